@@ -1,0 +1,1 @@
+"""Test the feedback and history designs of language-model revision loops."""

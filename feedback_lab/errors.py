@@ -1,0 +1,52 @@
+"""The faults the product expects, sorted by how much of a run each one ends."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class LabError(Exception):
+    """A fault whose message is all the user needs: it is shown without a traceback."""
+
+
+class InputError(LabError):
+    """Bad input. Each problem names the file, the place and the fix."""
+
+    SHOWN = 30
+
+    def __init__(self, *problems: str) -> None:
+        super().__init__(*problems)
+        self.problems = problems
+
+    def __str__(self) -> str:
+        hidden = len(self.problems) - self.SHOWN
+        return "\n".join([*self.problems[: self.SHOWN], *([f"... and {hidden} more"] if hidden > 0 else [])])
+
+
+class EpisodeError(LabError):
+    """A provider, judge, sandbox or plug-in fault. It is neither a pass nor a failed attempt."""
+
+
+class RunStopped(LabError):
+    """A fault that would repeat on every call, such as an empty account or a spent budget."""
+
+
+class SetupError(RunStopped):
+    """A stop that the experiment's settings caused, such as a rejected key or an unknown model."""
+
+
+class OutOfContext(LabError):
+    """A prompt outgrew the model's context: the design's own failure, so the episode ends unsolved."""
+
+
+def suggestion(name: object, valid: Iterable[str]) -> str:
+    """The fix for an unknown name: the nearest valid one, or else the choices."""
+    choices = list(valid)
+    if nearest := get_close_matches(str(name), choices, n=1):
+        return f"Did you mean {nearest[0]!r}?"
+    return f"Choose from: {', '.join(choices[:20])}{', ...' if len(choices) > 20 else ''}."
+
+
+def missing_extra(feature: str, extra: str) -> InputError:
+    return InputError(
+        f'{feature} needs the "{extra}" extra. In your clone of feedback-lab, run: pip install ".[{extra}]"'
+    )

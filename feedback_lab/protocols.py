@@ -1,0 +1,111 @@
+"""The four parts of the loop, and what each one is handed. A part can see nothing else."""
+
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from feedback_lab.types import Finding, Message, Reply, Request, Task, Verdict, as_text
+
+
+class Ask(Protocol):
+    """A component's only way to a model, so that every call is stored, shared, priced and budgeted."""
+
+    async def __call__(
+        self, prompt: str | Sequence[Message], *, model: Any = None, schema: Mapping[str, Any] | None = None
+    ) -> Reply:
+        """Ask `model` (a name, an id or a Model; by default the actor), for JSON if there is a `schema`."""
+
+
+class Memo(Protocol):
+    async def __call__(self, key: Any, compute: Callable[[], Awaitable[Any]], *, keep: bool) -> Any:
+        """Compute a JSON value once for all arms of a trial, and with `keep` for later runs too."""
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    """A failed attempt and the feedback it got."""
+
+    number: int
+    answer: str
+    feedback: str
+    score: float | None = None
+    findings: tuple[Finding, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class CriticContext:
+    """A failed answer. For a blind critic, `score` is None and `findings` is empty, in `earlier` too."""
+
+    messages: tuple[Message, ...]
+    answer: str
+    attempt: int
+    score: float | None
+    findings: tuple[Finding, ...]
+    earlier: tuple[Turn, ...]
+    ask: Ask
+
+    @property
+    def task(self) -> str:
+        return as_text(self.messages)
+
+    @property
+    def failed(self) -> tuple[Finding, ...]:
+        return tuple(finding for finding in self.findings if not finding.satisfied)
+
+
+@dataclass(frozen=True, slots=True)
+class HistoryContext:
+    """The task's messages, and every attempt so far: at least one."""
+
+    messages: tuple[Message, ...]
+    turns: tuple[Turn, ...]
+    ask: Ask
+
+    @property
+    def task(self) -> str:
+        return as_text(self.messages)
+
+    def replay(self, turns: Sequence[Turn], note: str = "") -> list[Message]:
+        """The task, then `note`, then each of `turns` as an answer and its feedback."""
+        messages = extend_last(self.messages, note)
+        for turn in turns:
+            # Providers refuse an empty message, though they can return one.
+            messages.append({"role": "assistant", "content": turn.answer.strip() or "(no answer)"})
+            messages.append({"role": "user", "content": turn.feedback})
+        return messages
+
+
+def extend_last(messages: Sequence[Message], note: str) -> list[Message]:
+    """Add `note` to the last message: some chat templates refuse two user turns in a row."""
+    *before, last = messages
+    return [*before, {"role": last["role"], "content": f"{last['content']}\n\n{note}"} if note else last]
+
+
+@dataclass(frozen=True, slots=True)
+class GradingContext:
+    task: Task
+    answer: str
+    ask: Ask
+    memo: Memo
+
+
+class Client(Protocol):
+    async def complete(self, request: Request) -> Reply: ...
+
+    async def close(self) -> None: ...
+
+
+class Verifier(Protocol):
+    async def __call__(self, context: GradingContext, /) -> Verdict: ...
+
+
+class Critic(Protocol):
+    """Writes the feedback on a failed answer. One with a true `blind` attribute is handed no findings."""
+
+    async def __call__(self, context: CriticContext, /) -> str: ...
+
+
+class HistoryStrategy(Protocol):
+    """Builds the next prompt, which starts with the task and ends with a user message."""
+
+    async def __call__(self, context: HistoryContext, /) -> list[Message]: ...

@@ -1,0 +1,162 @@
+"""The data that flows through a revision loop."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, TypedDict
+
+INDEPENDENT = "independent"
+
+Role = Literal["actor", "critic", "history", "judge"]
+Stop = Literal["done", "truncated", "refused", "out_of_context"]
+
+
+class Message(TypedDict):
+    role: Literal["system", "user", "assistant"]
+    content: str
+
+
+def as_messages(prompt: str | Sequence[Message]) -> tuple[Message, ...]:
+    return ({"role": "user", "content": prompt},) if isinstance(prompt, str) else tuple(prompt)
+
+
+def as_text(messages: Sequence[Message]) -> str:
+    if len(messages) == 1:
+        return messages[0]["content"]
+    return "\n\n".join(f"[{message['role']}]\n{message['content']}" for message in messages)
+
+
+@dataclass(frozen=True, slots=True)
+class Requirement:
+    """One checkable demand, such as ``Requirement("short", "max_words", 60)``."""
+
+    id: str
+    check: str
+    value: Any
+    weight: float = 1.0
+    """A negative weight makes a penalty, which is satisfied when its check is not met."""
+    held_out: bool = False
+    critical: bool = False
+    """Must be satisfied for a pass, whatever the task's threshold."""
+    description: str = ""
+    """What the check demands, in words. Task loading fills it in where it is empty."""
+    expected: str = ""
+    """The literal value that the check looks for, if any: feedback that quotes it gives the answer away."""
+
+
+@dataclass(frozen=True, slots=True)
+class Task:
+    id: str
+    prompt: str | Sequence[Message]
+    requirements: Sequence[Requirement] = ()
+    tests: str = ""
+    """Python source. Task loading adds a requirement with the check "test" for each test in it."""
+    reference: str | None = None
+    threshold: float | None = None
+    """The score that passes. Without one, every requirement must be satisfied."""
+    scoring: Literal["share", "points", "positive"] = "share"
+    """share: satisfied weight over all weight. points: met weight, penalties subtracted, over positive
+    weight. positive: met positive weight over positive weight."""
+
+    @property
+    def messages(self) -> tuple[Message, ...]:
+        return as_messages(self.prompt)
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    """What one check found, before weights and penalties apply."""
+
+    met: bool
+    detail: str = ""
+    timed_out: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """How an answer fared on one requirement."""
+
+    id: str
+    description: str
+    satisfied: bool
+    detail: str = ""
+    weight: float = 1.0
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    passed: bool
+    score: float
+    findings: tuple[Finding, ...]
+    held_out: tuple[Finding, ...] = ()
+    timed_out: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Usage:
+    """Input tokens include cached ones, and output tokens include reasoning. Cost is None if unknown."""
+
+    calls: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cost: float | None = 0.0
+
+    def __add__(self, other: "Usage") -> "Usage":
+        return Usage(
+            self.calls + other.calls,
+            self.input_tokens + other.input_tokens,
+            self.output_tokens + other.output_tokens,
+            None if self.cost is None or other.cost is None else self.cost + other.cost,
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    messages: tuple[Message, ...]
+    schema: Mapping[str, Any] | None = None
+    recurring: str = ""
+    """Text that later requests repeat, so that a provider may cache the prompt up to its end."""
+    output_cap: int | None = None
+    """The most output tokens that the budget can pay for, when that is below the model's own cap."""
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    text: str
+    stop: Stop = "done"
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cache_read_tokens: int = 0
+    cache_write_tokens: int = 0
+    estimated: bool = False
+    """The provider reported no usage, so the token counts are guesses from the text's length."""
+    cost: float | None = None
+    """USD at list price, before any batch discount."""
+
+
+@dataclass(frozen=True, slots=True)
+class Attempt:
+    passed: bool
+    score: float
+    requirements: Mapping[str, bool] = field(default_factory=dict)
+    answer: str | None = None
+    feedback: str | None = None
+    """What the critic said about this attempt. The last attempt of an episode gets none."""
+    held_out: Mapping[str, bool] = field(default_factory=dict)
+    details: Mapping[str, str] = field(default_factory=dict)
+    prompt: Sequence[Message] = ()
+    usage: Mapping[str, Usage] = field(default_factory=dict)
+    """By role, what it took to get from the attempt before to this verdict, had the arm run alone."""
+    incidents: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Episode:
+    arm: str
+    task: str
+    repeat: int
+    attempts: Sequence[Attempt]
+    error: str | None = None
+    """Why the episode is unfinished. Such an episode counts as neither solved nor unsolved."""
+    out_of_context: bool = False
+    rubric: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """Each requirement's description and expected value, by id."""

@@ -1,0 +1,1 @@
+"""Graders that turn an answer into a verdict."""
