@@ -1,0 +1,112 @@
+"""Questions about Python syntax trees, asked of both answers and tests."""
+
+import ast
+import re
+import warnings
+from collections.abc import Iterator
+
+Function = ast.FunctionDef | ast.AsyncFunctionDef
+Definition = Function | ast.ClassDef
+Import = ast.Import | ast.ImportFrom
+
+# What the parser raises on null bytes and on absurd nesting, besides SyntaxError.
+UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
+
+
+def parse(source: str) -> ast.Module:
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        return ast.parse(source)
+
+
+def unix_newlines(text: str) -> str:
+    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+class Source:
+    """Cuts nodes out of their text. ``ast.get_source_segment`` would split the text anew for each."""
+
+    def __init__(self, text: str) -> None:
+        self._lines = text.encode().split(b"\n")
+
+    def of(self, node: ast.stmt | ast.expr) -> str:
+        lines = self._lines[first_line(node) - 1 : node.end_lineno]
+        lines[-1] = lines[-1][: node.end_col_offset]
+        lines[0] = lines[0][node.col_offset :]
+        return b"\n".join(lines).decode()
+
+
+def first_line(node: ast.stmt | ast.expr) -> int:
+    decorated = isinstance(node, Definition) and node.decorator_list
+    return decorated[0].lineno if decorated else node.lineno
+
+
+def mentions(text: str, name: str) -> bool:
+    return re.search(rf"(?<![A-Za-z0-9_]){re.escape(name)}(?![A-Za-z0-9_])", text) is not None
+
+
+def root_name(node: ast.AST) -> str:
+    """The name that a chain such as ``a.b[0].c()`` starts from, or ""."""
+    while isinstance(node, ast.Attribute | ast.Subscript | ast.Call):
+        node = node.func if isinstance(node, ast.Call) else node.value
+    return node.id if isinstance(node, ast.Name) else ""
+
+
+def last_name(node: ast.AST) -> str:
+    """The name that a chain such as ``a.b.c()`` ends with, or ""."""
+    if isinstance(node, ast.Call):
+        node = node.func
+    return node.attr if isinstance(node, ast.Attribute) else node.id if isinstance(node, ast.Name) else ""
+
+
+def is_literal(node: ast.expr) -> bool:
+    try:
+        ast.literal_eval(node)
+    except (ValueError, TypeError):
+        return False
+    return True
+
+
+def is_main_guard(node: ast.stmt) -> bool:
+    return (
+        isinstance(node, ast.If)
+        and isinstance(node.test, ast.Compare)
+        and ast.unparse(node.test) in ("__name__ == '__main__'", "'__main__' == __name__")
+    )
+
+
+def names_bound_by(node: ast.AST) -> Iterator[str]:
+    """The names that this one node binds, its children aside."""
+    if isinstance(node, ast.Name):
+        if not isinstance(node.ctx, ast.Load):
+            yield node.id
+    elif isinstance(node, Import):
+        yield from ((alias.asname or alias.name).partition(".")[0] for alias in node.names)
+    elif isinstance(node, ast.arg):
+        yield node.arg
+    elif isinstance(node, Definition | ast.ExceptHandler | ast.MatchAs | ast.MatchStar) and node.name:
+        yield node.name
+
+
+def bound_names(statement: ast.AST) -> set[str]:
+    """The names that a statement binds in its own scope."""
+    names = set(names_bound_by(statement))
+    if not isinstance(statement, Definition | ast.Lambda | ast.comprehension):
+        for child in ast.iter_child_nodes(statement):
+            names |= bound_names(child)
+    return names
+
+
+def free_names(tree: ast.AST) -> set[str]:
+    """The names that are read in `tree` and bound nowhere in it."""
+    read: set[str] = set()
+    bound: set[str] = set()
+    declared: set[str] = set()
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Name):
+            (read if isinstance(node.ctx, ast.Load) else bound).add(node.id)
+        elif isinstance(node, ast.Global):
+            declared.update(node.names)
+        elif not isinstance(node, ast.expr | ast.expr_context):
+            bound.update(names_bound_by(node))
+    return (read - bound) | declared
