@@ -1,0 +1,94 @@
+"""Finds the guards that this platform offers, and applies them to a job's process."""
+
+from __future__ import annotations
+
+import os
+import resource
+import sys
+from collections.abc import Callable
+from typing import Any
+
+from . import kernel, landlock, seccomp
+
+MB = 1 << 20
+_OPEN_FILES = 256
+
+
+class Guards:
+    def __init__(self, settings: dict[str, Any]) -> None:
+        self.settings = settings
+        self.missing: dict[str, str] = {}
+        self.landlock: landlock.Landlock | None = None
+        self.filter: seccomp.Filter | None = None
+        if not sys.platform.startswith("linux"):
+            self.missing["memory"] = f"it needs Linux, and this is {sys.platform}"
+        try:
+            kernel.adopt_orphans()
+            self.filter = _working_filter(supervised=False)
+        except OSError as error:
+            self.missing.update(
+                dict.fromkeys(("files", "network", "processes"), f"no seccomp filter: {error}")
+            )
+        else:
+            try:
+                self.filter = _working_filter(supervised=True)
+            except OSError as error:
+                self.missing["processes"] = f"no seccomp notifications: {error}"
+        try:
+            self.landlock = landlock.Landlock(settings["readable"])
+        except OSError as error:
+            self.missing["files"] = str(error)
+
+    def apply(self, ruleset: int | None) -> list[int]:
+        """Confine this process for good. Returns the filter's listener, if there is one."""
+        if self.filter or self.landlock:
+            kernel.drop_privileges()
+            kernel.die_with_parent()
+        if ruleset is not None:
+            landlock.restrict(ruleset)
+        return self.filter.install() if self.filter else []
+
+    def limit_resources(self) -> None:
+        limits = {
+            resource.RLIMIT_CORE: 0,
+            resource.RLIMIT_NOFILE: _OPEN_FILES,
+            resource.RLIMIT_FSIZE: self.settings["disk_mb"] * MB,
+        }
+        if "memory" not in self.missing:
+            limits[resource.RLIMIT_AS] = self.settings["memory_mb"] * MB
+        for kind, wanted in limits.items():
+            ceiling = resource.getrlimit(kind)[1]
+            limit = wanted if ceiling == resource.RLIM_INFINITY else min(wanted, ceiling)
+            resource.setrlimit(kind, (limit, limit))
+
+
+def _working_filter(supervised: bool) -> seccomp.Filter:
+    candidate = seccomp.Filter(supervised)
+
+    def attempt() -> None:
+        kernel.drop_privileges()
+        candidate.install()
+
+    _try_in_child(attempt)
+    # Letting a call go ahead came after notifications themselves, and cannot be probed without making one.
+    if supervised and tuple(int(part) for part in os.uname().release.replace("-", ".").split(".")[:2]) < (
+        5,
+        5,
+    ):
+        raise OSError("they need Linux 5.5")
+    return candidate
+
+
+def _try_in_child(action: Callable[[], None]) -> None:
+    pid = os.fork()
+    if pid == 0:
+        status = 1
+        try:
+            action()
+            status = 0
+        except OSError as error:
+            status = error.errno or 1
+        finally:
+            os._exit(status)
+    if status := os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]):
+        raise OSError(os.strerror(status) if status > 0 else f"the attempt was killed by signal {-status}")

@@ -1,0 +1,80 @@
+"""Limits a process to reading the interpreter and the system's libraries, and writing one folder."""
+
+from __future__ import annotations
+
+import os
+import site
+import stat
+import struct
+import sys
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+
+from . import kernel
+
+_CREATE_RULESET, _ADD_RULE, _RESTRICT_SELF = 444, 445, 446
+_EXECUTE, _WRITE_FILE, _READ_FILE, _READ_FOLDER, _TRUNCATE = 1, 2, 4, 8, 1 << 14
+_FILE_RIGHTS = _EXECUTE | _WRITE_FILE | _READ_FILE | _TRUNCATE
+_READ = _EXECUTE | _READ_FILE | _READ_FOLDER
+
+# Not all of /usr or /etc: containers keep projects in /usr/src, and /etc holds secrets.
+_PROGRAM_FOLDERS = ("bin", "sbin", "lib", "lib32", "lib64", "libexec")
+_SYSTEM = (
+    *(f"{prefix}/{folder}" for prefix in ("", "/usr", "/usr/local") for folder in _PROGRAM_FOLDERS),
+    *("/usr/share", "/nix/store", "/etc/ld.so.cache", "/etc/localtime", "/etc/mime.types", "/etc/fonts"),
+    *(
+        "/dev/zero",
+        "/dev/random",
+        "/dev/urandom",
+        "/proc/cpuinfo",
+        "/proc/meminfo",
+        "/sys/devices/system/cpu",
+    ),
+)
+
+
+def _interpreter_paths() -> list[str]:
+    """Not all of sys.path, where an editable install puts the user's whole project."""
+    parts = (*_PROGRAM_FOLDERS, "pyvenv.cfg", "share/zoneinfo")
+    paths = [
+        f"{prefix}/{part}" for prefix in (sys.prefix, sys.base_prefix, sys.base_exec_prefix) for part in parts
+    ]
+    paths += [sys.executable, str(Path(os.__file__).parent), *site.getsitepackages()]
+    return [*paths, site.getusersitepackages()] if site.ENABLE_USER_SITE else paths
+
+
+class Landlock:
+    def __init__(self, readable: Iterable[str]) -> None:
+        try:
+            version = kernel.call("syscall", _CREATE_RULESET, 0, 0, 1)
+        except OSError as error:
+            reason = f"Landlock is off or older than Linux 5.13: {error.strerror}" if error.errno else error
+            raise OSError(reason) from None
+        self._all_rights = (1 << {1: 13, 2: 14}.get(version, 15)) - 1
+        paths = {Path(path).resolve() for path in (*_SYSTEM, *_interpreter_paths(), *readable)}
+        self._rules = [self._rule(os.devnull, _FILE_RIGHTS)[1]]
+        for path in paths:
+            if paths.isdisjoint(path.parents):
+                with suppress(OSError):
+                    self._rules.append(self._rule(str(path), _READ)[1])
+
+    def _rule(self, path: str, rights: int) -> tuple[int, bytes]:
+        handle = os.open(path, os.O_PATH)
+        if not stat.S_ISDIR(os.fstat(handle).st_mode):
+            rights &= _FILE_RIGHTS
+        return handle, struct.pack("=Qi", rights & self._all_rights, handle)
+
+    def ruleset(self, scratch: str) -> int:
+        ruleset = kernel.call("syscall", _CREATE_RULESET, struct.pack("Q", self._all_rights), 8, 0)
+        handle, scratch_rule = self._rule(scratch, self._all_rights)
+        try:
+            for rule in (*self._rules, scratch_rule):
+                kernel.call("syscall", _ADD_RULE, ruleset, 1, rule, 0)
+        finally:
+            os.close(handle)
+        return ruleset
+
+
+def restrict(ruleset: int) -> None:
+    kernel.call("syscall", _RESTRICT_SELF, ruleset, 0)

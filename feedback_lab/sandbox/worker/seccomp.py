@@ -1,0 +1,151 @@
+"""A system-call filter for what Landlock leaves open: sockets, other processes and files' metadata."""
+
+from __future__ import annotations
+
+import errno
+import fcntl
+import os
+import struct
+import sys
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+
+from . import kernel
+
+_ARCHITECTURES = {"x86_64": (0, 0xC000003E), "aarch64": (1, 0xC00000B7)}
+
+# Each call's number on x86-64 and on ARM64, where it exists.
+# fmt: off
+_REFUSED = {
+    "socket": (41, 198), "connect": (42, 203), "bind": (49, 200),
+    "setsid": (112, 157), "setpgid": (109, 154), "unshare": (272, 97), "setns": (308, 268),
+    "ptrace": (101, 117), "process_vm_readv": (310, 270), "process_vm_writev": (311, 271),
+    "setpriority": (141, 140), "ioprio_set": (251, 30), "migrate_pages": (256, 238), "move_pages": (279, 239),
+    "sched_setparam": (142, 118), "sched_setscheduler": (144, 119), "sched_setattr": (314, 274),
+    "keyctl": (250, 219), "add_key": (248, 217), "request_key": (249, 218), "syslog": (103, 116),
+    "bpf": (321, 280), "perf_event_open": (298, 241), "userfaultfd": (323, 282),
+    "open_by_handle_at": (304, 265), "truncate": (76, 45), "fallocate": (285, 47), "memfd_create": (319, 279),
+    "inotify_add_watch": (254, 27), "fanotify_init": (300, 262),
+    "shmget": (29, 194), "shmat": (30, 196), "shmctl": (31, 195),
+    "mq_open": (240, 180), "mq_unlink": (241, 181),
+    "semget": (64, 190), "semop": (65, 193), "semtimedop": (220, 192), "semctl": (66, 191),
+    "msgget": (68, 186), "msgsnd": (69, 189), "msgrcv": (70, 188), "msgctl": (71, 187),
+}
+# A filter cannot see paths, and refusing these would break shutil.copy inside the scratch folder.
+_IGNORED = {
+    "chmod": (90, None), "fchmod": (91, 52), "fchmodat": (268, 53),
+    "chown": (92, None), "fchown": (93, 55), "lchown": (94, None), "fchownat": (260, 54),
+    "utime": (132, None), "utimes": (235, None), "futimesat": (261, None), "utimensat": (280, 88),
+    "setxattr": (188, 5), "lsetxattr": (189, 6), "fsetxattr": (190, 7),
+    "removexattr": (197, 14), "lremovexattr": (198, 15), "fremovexattr": (199, 16),
+}
+_STARTS = {"clone": (56, 220), "fork": (57, None), "vfork": (58, None)}
+_SIGNALS = {
+    "kill": (62, 129), "tkill": (200, 130), "tgkill": (234, 131),
+    "rt_sigqueueinfo": (129, 138), "rt_tgsigqueueinfo": (297, 240),
+}
+# fmt: on
+_ON_SELF_ONLY = {"prlimit64": (302, 261), "sched_setaffinity": (203, 122)}
+_SOCKETPAIR, _IOCTL, _FCNTL, _SECCOMP = (53, 199), (16, 29), (72, 25), (317, 277)
+_OPEN, _OPENAT = (2, None), (257, 56)
+
+# Newer calls (io_uring, clone3, openat2...) would get round the rules, and libraries do without them.
+_FIRST_NEW_CALL = 424
+_HARMLESS_NEW_CALLS = {"close_range": 436, "faccessat2": 439, "epoll_pwait2": 441}
+_HARMLESS_IOCTLS = {
+    "TCGETS": 0x5401,
+    "FIONREAD": 0x541B,
+    "FIONBIO": 0x5421,
+    "FIONCLEX": 0x5450,
+    "FIOCLEX": 0x5451,
+}
+_SIGNALLING_FCNTLS = {"F_SETOWN": 8, "F_SETOWN_EX": 15, "F_SETLEASE": 1024}
+
+_LOAD, _AND, _IF_EQUAL, _IF_AT_LEAST, _RETURN = 0x20, 0x54, 0x15, 0x35, 0x06
+_ALLOW, _ASK, _ERROR, _KILL = 0x7FFF0000, 0x7FC00000, 0x00050000, 0x80000000
+_REFUSE = _ERROR | errno.EPERM
+_RECEIVE, _REPLY = 0xC0502100, 0xC0182101
+_SET_FILTER, _NEW_LISTENER, _CONTINUE = 1, 8, 1
+
+
+def _instruction(code: int, value: int, if_true: int = 0, if_false: int = 0) -> bytes:
+    return struct.pack("HBBI", code, if_true, if_false, value)
+
+
+def _return(action: int) -> list[bytes]:
+    return [_instruction(_RETURN, action)]
+
+
+def _when(value: int | None, body: list[bytes]) -> list[bytes]:
+    return [] if value is None else [_instruction(_IF_EQUAL, value, 0, len(body)), *body]
+
+
+def _any_of(values: Iterable[int | None], action: int) -> list[bytes]:
+    known = [value for value in values if value is not None]
+    jumps = [
+        _instruction(_IF_EQUAL, value, len(known) - 1 - at, at == len(known) - 1)
+        for at, value in enumerate(known)
+    ]
+    return jumps + _return(action)
+
+
+def _by_argument(
+    index: int, values: Iterable[int], then: int, otherwise: int, mask: int = 0xFFFFFFFF
+) -> list[bytes]:
+    load = [_instruction(_LOAD, 16 + 8 * index), _instruction(_AND, mask)]
+    return load + _any_of(values, then) + _return(otherwise)
+
+
+class Filter:
+    """With `supervised`, starting a task or sending a signal waits for the listener's consent."""
+
+    def __init__(self, supervised: bool) -> None:
+        machine = os.uname().machine
+        if machine not in _ARCHITECTURES or sys.maxsize < 2**32:
+            raise OSError(f"the filter needs a 64-bit interpreter on x86-64 or ARM64, and this is {machine}")
+        column, architecture = _ARCHITECTURES[machine]
+        self.supervised = supervised
+        self._call = _SECCOMP[column]
+        self._starts = {numbers[column] for numbers in _STARTS.values()}
+
+        program = [_instruction(_LOAD, 4), _instruction(_IF_EQUAL, architecture, 1), *_return(_KILL)]
+        program += [_instruction(_LOAD, 0), *_any_of(_HARMLESS_NEW_CALLS.values(), _ALLOW)]
+        program += [_instruction(_IF_AT_LEAST, _FIRST_NEW_CALL, 0, 1), *_return(_ERROR | errno.ENOSYS)]
+        program += _any_of((numbers[column] for numbers in _REFUSED.values()), _REFUSE)
+        program += _any_of((numbers[column] for numbers in _IGNORED.values()), _ERROR)
+        if supervised:
+            program += _any_of([*self._starts, *(numbers[column] for numbers in _SIGNALS.values())], _ASK)
+        for pair in _ON_SELF_ONLY.values():
+            program += _when(pair[column], _by_argument(0, [0], _ALLOW, _REFUSE))
+        # asyncio needs a stream pair. A datagram pair could send to any socket file on the host.
+        program += _when(_SOCKETPAIR[column], _by_argument(1, [1], _ALLOW, _REFUSE, mask=0xF))
+        program += _when(
+            _IOCTL[column], _by_argument(1, _HARMLESS_IOCTLS.values(), _ALLOW, _ERROR | errno.ENOTTY)
+        )
+        program += _when(_FCNTL[column], _by_argument(1, _SIGNALLING_FCNTLS.values(), _REFUSE, _ALLOW))
+        # Before Linux 6.2, Landlock lets a file that is opened without write access be truncated.
+        truncating = (os.O_TRUNC, os.O_TRUNC | 3)
+        for call, flags in (_OPEN[column], 1), (_OPENAT[column], 2):
+            program += _when(call, _by_argument(flags, truncating, _REFUSE, _ALLOW, mask=os.O_TRUNC | 3))
+        program += _return(_ALLOW)
+        self._program = kernel.buffer(b"".join(program))
+        self._header = struct.pack("HP", len(program), kernel.address(self._program))
+
+    def install(self) -> list[int]:
+        """Apply the filter to this process and its descendants. Returns the listener, if there is one."""
+        listener = kernel.call(
+            "syscall", self._call, _SET_FILTER, _NEW_LISTENER * self.supervised, self._header
+        )
+        return [listener] if self.supervised else []
+
+    def answer(self, listener: int, may_start: Callable[[], bool], may_signal: Callable[[int], bool]) -> None:
+        request = bytearray(80)
+        # The caller can die at any point of this exchange.
+        with suppress(FileNotFoundError, InterruptedError):
+            fcntl.ioctl(listener, _RECEIVE, request)
+            ticket, call, target = struct.unpack_from("=Q8xi12xi", request)
+            if call in self._starts:
+                error = 0 if may_start() else errno.EAGAIN
+            else:
+                error = 0 if may_signal(target) else errno.EPERM
+            fcntl.ioctl(listener, _REPLY, struct.pack("=QqiI", ticket, 0, -error, 0 if error else _CONTINUE))

@@ -1,0 +1,79 @@
+"""The fork server: reads jobs as JSON lines, and answers each with a result for every step."""
+
+from __future__ import annotations
+
+import gc
+import importlib
+import json
+import os
+import sys
+import warnings
+from contextlib import suppress
+from functools import lru_cache, partial
+from pathlib import Path
+from types import CodeType
+from typing import Any
+
+from . import execution, scratch
+from .guards import Guards
+from .supervisor import FAILED, PASSED, HarnessGone, Result, supervise
+
+# Most answers import one of these, and a fork gets them for nothing.
+_PRELOADED = ("bisect", "collections", "functools", "heapq", "itertools", "re", "string", "typing")
+
+
+def serve() -> None:
+    root = Path.cwd()
+    try:
+        with suppress(HarnessGone, BrokenPipeError):
+            guards = Guards(_receive())
+            for name in _PRELOADED:
+                importlib.import_module(name)
+            warnings.simplefilter("ignore", SyntaxWarning)
+            sys.argv = [execution.ANSWER_MODULE]
+            _send({"missing": guards.missing, "version": sys.version, "path": sys.path})
+            # The collector would otherwise touch, and so copy, every page in each fork.
+            gc.freeze()
+            while True:
+                _send(_grade(guards, root, _receive()))
+    finally:
+        scratch.remove(root)
+
+
+def _receive() -> Any:
+    line = sys.stdin.buffer.readline()
+    if not line.endswith(b"\n"):
+        raise HarnessGone
+    return json.loads(line)
+
+
+def _send(message: Any) -> None:
+    data = json.dumps(message).encode() + b"\n"
+    while data:
+        data = data[os.write(sys.stdout.fileno(), data) :]
+
+
+@lru_cache(maxsize=1024)
+def _compile(source: str) -> CodeType | str:
+    try:
+        return compile(source, "tests.py", "exec", dont_inherit=True)
+    except SyntaxError as error:
+        return f"the test is not valid Python: {error.msg}"
+
+
+def _grade(guards: Guards, root: Path, job: dict[str, Any]) -> dict[str, Any]:
+    """A step that ends the process is skipped in a new one, which repeats the others for their effects."""
+    steps = [_compile(step["source"]) for step in job["steps"]]
+    job["memory_mb"] = guards.settings["memory_mb"]
+    skip = set(job["skip"])
+    results: list[Result] = []
+    while True:
+        load, *attempt = supervise(guards, root, partial(execution.run, job, steps, skip), len(steps) + 1)
+        if load[0] != PASSED:
+            return {"load": load, "steps": results}
+        results += attempt[len(results) :]
+        if len(results) == len(steps):
+            return {"load": load, "steps": results}
+        if len(attempt) - 1 in skip:
+            return {"load": (FAILED, "ended the process between two tests"), "steps": results}
+        skip.add(len(attempt) - 1)

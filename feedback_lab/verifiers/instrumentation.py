@@ -1,0 +1,225 @@
+"""Rewrites a task's tests into the program that the sandbox runs against each answer."""
+
+import ast
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any, TypeGuard
+
+from feedback_lab.verifiers import syntax
+from feedback_lab.verifiers.syntax import Function, last_name, root_name
+from feedback_lab.verifiers.test_source import (
+    PROVIDED_NAMES,
+    Step,
+    equality_sides,
+    is_assertion_call,
+    parse_tests,
+    plan,
+    starts_test_runner,
+)
+
+_ANSWER_MODULE = "solution"
+_CATCH_ALLS = ("Exception", "BaseException", "AssertionError")
+
+
+@dataclass(frozen=True, slots=True)
+class Program:
+    steps: tuple[Step, ...]
+    wanted: frozenset[str]
+    """The names that the answer has to define."""
+    job: dict[str, Any]
+    """What the sandbox's worker reads, apart from the answer."""
+
+
+@lru_cache(maxsize=1024)
+def instrument(tests: str, prompt: str, reference: str) -> Program:
+    tree = parse_tests(tests)
+    nodes = list(ast.walk(tree))
+    free = syntax.free_names(tree)
+    imported = {alias.name for node in nodes if _imports_answer(node) for alias in node.names}
+    redefined = _redefined_builtins(free, nodes, f"{prompt}\n{reference}", stands_alone=not imported)
+    wanted = (free - PROVIDED_NAMES) | redefined | imported
+    rewriter = _Rewriter(wanted, {node.name for node in nodes if isinstance(node, Function)})
+    steps = plan(tests)
+    attributes = {node.attr for node in nodes if isinstance(node, ast.Attribute)}
+    attributes |= {node.name for node in nodes if isinstance(node, ast.alias)}
+    job = {
+        "steps": [
+            {
+                "source": rewriter.source_of(step),
+                "test": step.test is not None,
+                "must_assert": step.must_assert,
+                "binds": [] if step.test else sorted(syntax.bound_names(step.node)),
+            }
+            for step in steps
+        ],
+        "sites": rewriter.sites,
+        "redefined": sorted(redefined),
+        "shared": sorted(_shared_names(tree, prompt)),
+        "modules": sorted({"math", *_modules(nodes)} - {_ANSWER_MODULE, "__main__", "__future__"}),
+        "attributes": sorted(attributes),
+        "patched": sorted(attributes.intersection(_patched_names(nodes))),
+        "words": [word for word in ("ANY", "approx") if word in attributes],
+        "classes": sorted(node.name for node in nodes if isinstance(node, ast.ClassDef)),
+    }
+    return Program(steps, frozenset(wanted), job)
+
+
+def _imports_answer(node: ast.AST) -> TypeGuard[ast.ImportFrom]:
+    return isinstance(node, ast.ImportFrom) and node.module == _ANSWER_MODULE
+
+
+def _redefined_builtins(free: set[str], nodes: list[ast.AST], brief: str, stands_alone: bool) -> set[str]:
+    """Builtins that the task asks the answer to define, as in "write sum(a, b)"."""
+    used = free & PROVIDED_NAMES
+    declared = {name for name in used if re.search(rf"^(?:def|class) {name}\b", brief, re.MULTILINE)}
+    if declared or free - used or not stands_alone:
+        return declared
+    called = {root_name(node) for node in nodes if isinstance(node, ast.Call)}
+    return {name for name in used & called if re.search(rf"\b{name}[(`]", brief)}
+
+
+def _shared_names(tree: ast.Module, prompt: str) -> Iterator[str]:
+    """Set-up that the answer may use. Other variables stay hidden, as they may hold expected values."""
+    for node in tree.body:
+        for name in syntax.bound_names(node):
+            promised = (isinstance(node, Function) or name.isupper()) and syntax.mentions(prompt, name)
+            if promised or isinstance(node, ast.ClassDef | syntax.Import):
+                yield name
+
+
+def _modules(nodes: list[ast.AST]) -> Iterator[str]:
+    for node in nodes:
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and node.module:
+            yield node.module
+
+
+def _patched_names(nodes: list[ast.AST]) -> Iterator[str]:
+    for node in nodes:
+        if isinstance(node, ast.Attribute) and not isinstance(node.ctx, ast.Load):
+            yield node.attr
+        elif isinstance(node, ast.Constant) and isinstance(node.value, str):
+            yield node.value.rpartition(".")[2]
+
+
+def _recorder(method: str, *arguments: ast.expr | str | int) -> ast.Call:
+    values = [value if isinstance(value, ast.expr) else ast.Constant(value) for value in arguments]
+    return ast.Call(ast.Attribute(ast.Name("__recorder__"), method), values, [])
+
+
+class _Rewriter(ast.NodeTransformer):
+    """Reports every assert to the recorder, along with every value that an assert could be fooled by."""
+
+    def __init__(self, wanted: set[str], helpers: set[str]) -> None:
+        self._wanted = wanted
+        self._helpers = helpers
+        self._may_raise = self._may_fail = False
+        self._lazy_annotations = ""
+        self.sites: list[dict[str, Any]] = []
+
+    def source_of(self, step: Step) -> str:
+        if step.target:
+            owner, *method = step.target
+            return f"__call_test__({', '.join([owner, *map(repr, method)])})"
+        source = ast.unparse(step.node)
+        if isinstance(step.node, ast.ImportFrom) and step.node.module == "__future__":
+            # Each step is compiled apart, so each needs the import.
+            self._lazy_annotations = f"{source}\n"
+        # The plan's own nodes are cached, and must stay as they are.
+        tree = self.visit(syntax.parse(source))
+        return self._lazy_annotations + ast.unparse(ast.fix_missing_locations(tree))
+
+    def visit_Expr(self, node: ast.Expr) -> ast.AST:
+        return ast.Pass() if starts_test_runner(node) else self.generic_visit(node)
+
+    def visit_JoinedStr(self, node: ast.JoinedStr) -> ast.AST:
+        # Before Python 3.12, an f-string cannot hold the quotes that a rewritten call needs.
+        return node
+
+    def visit_Try(self, node: ast.Try) -> ast.AST:
+        expects_error = any(map(_expects_error, node.handlers))
+        node.body = self._visit_block(node.body, may_raise=expects_error, may_fail=False)
+        node.handlers = [self.visit(handler) for handler in node.handlers]
+        node.orelse = [self.visit(statement) for statement in node.orelse]
+        node.finalbody = [self.visit(statement) for statement in node.finalbody]
+        return node
+
+    def visit_With(self, node: ast.With) -> ast.AST:
+        managers = [item.context_expr for item in node.items]
+        expecting = [call for call in managers if "raises" in last_name(call).lower()]
+        may_fail = any("AssertionError" in ast.unparse(call) for call in expecting)
+        node.items = [self.visit(item) for item in node.items]
+        node.body = self._visit_block(node.body, may_raise=bool(expecting), may_fail=may_fail)
+        return node
+
+    def _visit_block(self, body: Sequence[ast.stmt], may_raise: bool, may_fail: bool) -> list[ast.stmt]:
+        outer = self._may_raise, self._may_fail
+        self._may_raise, self._may_fail = outer[0] or may_raise, outer[1] or may_fail
+        visited = [self.visit(statement) for statement in body]
+        self._may_raise, self._may_fail = outer
+        return visited
+
+    def visit_Assert(self, node: ast.Assert) -> ast.AST:
+        sides = equality_sides(node.test)
+        calls = [part for part in ast.walk(node.test) if isinstance(part, ast.Call)]
+        own_calls = [call for call in calls if root_name(call) not in PROVIDED_NAMES - self._wanted]
+        # A helper may be handed a table of every test's values, which a detail must not show.
+        arguments = [
+            value for call in own_calls if root_name(call) not in self._helpers for value in call.args
+        ]
+        parts = [call for call in own_calls if root_name(call) in self._wanted]
+        operands = [node.test.left, *node.test.comparators] if isinstance(node.test, ast.Compare) else []
+        self.sites.append(
+            {
+                "actual": ast.unparse(sides[0] if sides else node.test),
+                "expected": ast.unparse(sides[1]) if sides else "",
+                "arguments": [value.id for value in arguments if isinstance(value, ast.Name)],
+                "parts": [
+                    ast.unparse(part) for part in (*parts, *operands[:1]) if not syntax.is_literal(part)
+                ],
+                "may_raise": self._may_raise,
+                "may_fail": self._may_fail,
+            }
+        )
+        manager = ast.withitem(_recorder("asserting", len(self.sites) - 1))
+        refute = ast.Raise(_recorder("refute", *([node.msg] if node.msg else [])))
+        return ast.With([manager], [ast.If(ast.UnaryOp(ast.Not(), self.visit(node.test)), [refute], [])])
+
+    def visit_Compare(self, node: ast.Compare) -> ast.AST:
+        node.left = self._watched(node.left, "operand")
+        node.comparators = [
+            self._watched(operand, "container" if isinstance(operator, ast.In) else "operand")
+            for operator, operand in zip(node.ops, node.comparators, strict=True)
+        ]
+        return node
+
+    def visit_Call(self, node: ast.Call) -> ast.AST:
+        if is_assertion_call(node):
+            node.args = [self._watched(argument, "operand") for argument in node.args]
+            return node
+        source = ast.unparse(node) if root_name(node) in self._wanted else None
+        self.generic_visit(node)
+        return _recorder("watch", node, source, "result") if source else node
+
+    def _watched(self, node: ast.expr, role: str) -> ast.expr:
+        if isinstance(node, ast.Starred):
+            return node
+        source = ast.unparse(node)
+        if syntax.is_literal(node):
+            return _recorder("note", node, source)
+        is_result = (
+            isinstance(node, ast.Call) and root_name(node) in self._wanted and not is_assertion_call(node)
+        )
+        visited: ast.expr = self.visit(node)
+        return visited if is_result and role == "operand" else _recorder("watch", visited, source, role)
+
+
+def _expects_error(handler: ast.ExceptHandler) -> bool:
+    """Whether a handler is part of what is tested, rather than a way to print a failure and go on."""
+    if any(isinstance(node, ast.Assert) for node in ast.walk(handler)):
+        return True
+    caught = handler.type.elts if isinstance(handler.type, ast.Tuple) else [handler.type]
+    return any(kind is not None and last_name(kind) not in _CATCH_ALLS for kind in caught)
