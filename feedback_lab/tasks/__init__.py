@@ -1,0 +1,152 @@
+"""Loads tasks from a file, a benchmark or Python objects, and checks them all before anything is spent."""
+
+import hashlib
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from feedback_lab.benchmarks import BENCHMARKS, read_benchmark
+from feedback_lab.errors import InputError
+from feedback_lab.files import Layout, Problems, Record, read_records
+from feedback_lab.files.values import as_bool, as_choice, as_count, as_filled_text, as_name, as_names, shown
+from feedback_lab.tasks.building import LAYOUT, build_task, task_fields
+from feedback_lab.tasks.requirements import Loader, loader_for
+from feedback_lab.types import Task
+
+__all__ = ["TaskSet", "TaskSource", "load_tasks"]
+
+TaskSource = str | os.PathLike[str] | Mapping[str, Any] | Iterable[Task | Mapping[str, Any]]
+
+_RULES = ("official", "study")
+_SELECTORS: dict[str, Callable[[Any], Any]] = {
+    "ids": as_names,
+    "exclude": as_names,
+    "sample": as_count,
+    "seed": as_count,
+    "limit": as_count,
+}
+
+
+@dataclass(frozen=True)
+class TaskSet:
+    tasks: tuple[Task, ...]
+    name: str
+    settings: dict[str, Any] = field(default_factory=dict)
+    """How the tasks were chosen, as JSON."""
+    rule: str | None = None
+    """A benchmark's scoring rule: "official" or "study"."""
+    keep_flagged: bool = False
+    judging: dict[str, bool] = field(default_factory=dict)
+    """A benchmark's defaults for the judge: `per_criterion` and `sees_task`."""
+
+
+def load_tasks(source: TaskSource, base: Path) -> TaskSet:
+    """`source` is a path relative to `base`, an experiment's `tasks` table, or Tasks and dicts."""
+    if isinstance(source, str | os.PathLike):
+        return _load_table({"path": source}, base)
+    if isinstance(source, Mapping):
+        return _load_table(source, base)
+    if not isinstance(source, Iterable):
+        raise InputError(f"tasks must be a path, a table or a list of tasks, not {shown(source)}.")
+    problems = Problems()
+    tasks = _build_all(_object_records(source, problems), loader_for(base), "tasks", problems)
+    return TaskSet(tuple(tasks), "tasks")
+
+
+def _load_table(table: Mapping[str, Any], base: Path) -> TaskSet:
+    problems = Problems()
+    with problems.at("tasks"):
+        name = Record("", table).get("benchmark", lambda value: as_choice(value, tuple(BENCHMARKS)), None)
+    problems.raise_any()
+    benchmark = BENCHMARKS[name] if name else None
+    readers = {"benchmark": as_name, "path": _as_path, "keep_flagged": as_bool, **_SELECTORS}
+    if benchmark:
+        readers |= {"rule": lambda value: as_choice(value, _RULES), **benchmark.options}
+    settings = _read_settings(table, readers)
+    settings.pop("benchmark", None)
+    path = base / settings.pop("path") if "path" in settings else None
+    keep_flagged = settings.pop("keep_flagged", False)
+    if name and benchmark:
+        rule = settings.pop("rule", "official")
+        # Only the chosen rows are built, so that `exclude` can get round a faulty one upstream.
+        rows = read_benchmark(name, path, {**settings, "rule": rule})
+        chosen = _select([task.id for _, task in rows], settings, name)
+        records = (Record(place, task_fields(task)) for place, task in rows if task.id in chosen)
+        tasks = _build_all(records, loader_for(base), name, problems)
+        return TaskSet(tuple(tasks), name, settings, rule, keep_flagged, dict(benchmark.judging))
+    if path is None:
+        raise InputError('tasks: name a file with `path = "tasks.jsonl"`, or a `benchmark`.')
+    if str(table.get("path")) in BENCHMARKS and not path.is_file():
+        raise InputError(f'tasks: for a benchmark, write tasks = {{ benchmark = "{path.name}" }}.')
+    tasks = _build_all(read_records(path, LAYOUT, problems), loader_for(path.parent), path.name, problems)
+    chosen = _select([task.id for task in tasks], settings, path.name)
+    return TaskSet(
+        tuple(task for task in tasks if task.id in chosen), path.name, settings, None, keep_flagged
+    )
+
+
+def _as_path(value: Any) -> Path:
+    return Path(os.path.expanduser(value if isinstance(value, os.PathLike) else as_filled_text(value)))  # noqa: PTH111
+
+
+def _read_settings(table: Mapping[str, Any], readers: Mapping[str, Callable[[Any], Any]]) -> dict[str, Any]:
+    problems = Problems()
+    record = Layout(optional=tuple(readers), closed=True).record("tasks", table, problems)
+    settings = {}
+    for key, read in readers.items():
+        with problems.at("tasks"):
+            if record and (value := record.get(key, read, None)) is not None:
+                settings[key] = value
+    for key in ("sample", "limit", "ids"):
+        if key in settings and not settings[key]:
+            problems.add("tasks", f"{key} = {settings[key]} leaves no task. Remove it to run them all.")
+    problems.raise_any()
+    return {**settings, "seed": settings.get("seed", 0)} if "sample" in settings else settings
+
+
+def _object_records(items: Iterable[Any], problems: Problems) -> Iterator[Record]:
+    for index, item in enumerate(items):
+        fields = task_fields(item) if isinstance(item, Task) else item
+        if record := LAYOUT.record(f"tasks[{index}]", fields, problems):
+            yield record
+
+
+def _build_all(records: Iterable[Record], load: Loader, name: str, problems: Problems) -> list[Task]:
+    tasks = []
+    first_place: dict[str, str] = {}
+    for record in records:
+        task_id = ""
+        with problems.at(record.place):
+            task_id = record.need("id", as_name)
+            if task_id in first_place:
+                raise InputError(
+                    f"the id {shown(task_id)} is a duplicate of {first_place[task_id]}. Rename one."
+                )
+            first_place[task_id] = record.place
+        if task := build_task(task_id, record, load, problems):
+            tasks.append(task)
+    problems.raise_any()
+    if not tasks:
+        raise InputError(
+            f'{name} holds no tasks. Add one such as {{"id": "t1", "prompt": "...", "contains": "..."}}.'
+        )
+    return tasks
+
+
+def _select(ids: Sequence[str], settings: Mapping[str, Any], name: str) -> set[str]:
+    wanted, excluded = set(settings.get("ids", ids)), set(settings.get("exclude", ()))
+    if unknown := sorted((wanted | excluded).difference(ids)):
+        raise InputError(f"tasks: {name} has no task {shown(unknown)}. Its ids are like {shown(ids[0])}.")
+    kept = [task_id for task_id in ids if task_id in wanted and task_id not in excluded]
+    if not kept:
+        raise InputError(f"tasks: exclude leaves no task of {name}.")
+    if "sample" in settings:
+        # Ranked by hash, so that a larger sample holds a smaller one whatever the file's order.
+        ranked = sorted(
+            kept, key=lambda task_id: hashlib.sha256(f"{settings['seed']}:{task_id}".encode()).digest()
+        )
+        sampled = set(ranked[: settings["sample"]])
+        kept = [task_id for task_id in kept if task_id in sampled]
+    return set(kept[: settings.get("limit")])

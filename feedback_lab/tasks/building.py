@@ -1,0 +1,150 @@
+"""Makes a checked Task of a record."""
+
+import dataclasses
+from collections.abc import Iterator
+from typing import Any, Literal, cast
+
+from feedback_lab.errors import InputError, suggestion
+from feedback_lab.files import Layout, Problems, Record
+from feedback_lab.files.values import (
+    as_choice,
+    as_conversation,
+    as_filled_text,
+    as_list,
+    as_names,
+    as_score,
+    as_text,
+    shown,
+)
+from feedback_lab.tasks.requirements import CHECKS, Loader, build_requirement, with_ids
+from feedback_lab.types import Message, Requirement, Task
+from feedback_lab.verifiers.test_source import split_tests
+
+Scoring = Literal["share", "points", "positive"]
+
+LAYOUT = Layout(
+    required=("id", "prompt"),
+    optional=("requirements", "tests", "reference", "threshold", "scoring", "held_out"),
+    repeatable=CHECKS,
+    nested=("metadata",),
+    closed=True,
+)
+
+
+def task_fields(task: Task) -> dict[str, Any]:
+    return {field.name: getattr(task, field.name) for field in dataclasses.fields(Task)}
+
+
+def build_task(task_id: str, record: Record, load: Loader, problems: Problems) -> Task | None:
+    """None if the record has faults, which all go into `problems`."""
+    known_faults = len(problems.found)
+    here = problems.at(record.place)
+    with here:
+        prompt = record.need("prompt", _as_prompt_cell if record.tabular else _as_prompt)
+    with here:
+        tests = record.get("tests", _as_source, "")
+        from_tests = split_tests(tests) if tests else []
+    with here:
+        reference = record.get("reference", as_text, None)
+    with here:
+        threshold = record.get("threshold", _as_threshold, None)
+    with here:
+        scoring = cast(Scoring, record.get("scoring", _as_scoring, "share"))
+    with here:
+        held_out = record.get("held_out", _as_held_out, ())
+    listed = []
+    with here:
+        for label, item in _requirement_items(record):
+            if requirement := build_requirement(f"{record.place}, {label}", item, load, problems):
+                listed.append(requirement)
+    if len(problems.found) > known_faults:
+        return None
+    with here:
+        requirements = _hold_out(with_ids(_join(listed, from_tests)), held_out)
+        # Tests that yield no requirement are flagged before the run, and only that task is left out.
+        if not all(requirement.held_out for requirement in requirements) or (tests and not from_tests):
+            return Task(task_id, prompt, tuple(requirements), tests, reference, threshold, scoring)
+        raise InputError(
+            "every requirement is held out, so nothing decides a pass. Add one that is not."
+            if requirements
+            else f"nothing checks the answer. Add requirements, tests, or a check: {', '.join(CHECKS)}."
+        )
+    return None
+
+
+def _requirement_items(record: Record) -> Iterator[tuple[str, Any]]:
+    for number, item in enumerate(record.get("requirements", as_list, ()), 1):
+        yield f"requirement {number}", item
+    for check in CHECKS:
+        values = record.data.get(check)
+        for value in values if isinstance(values, list) else () if values is None else (values,):
+            # A space at the end of a cell cannot be seen in a spreadsheet.
+            yield f"check {check}", {check: value.strip() if record.tabular else value}
+
+
+def _join(listed: list[Requirement], from_tests: list[Requirement]) -> list[Requirement]:
+    """A listed test, as in a Task that was loaded before, stands for the test with its id."""
+    given = {item.id: item for item in listed if item.check == "test"}
+    if unknown := given.keys() - {test.id for test in from_tests}:
+        raise InputError(f"tests has no test {shown(min(unknown))}. Remove that requirement.")
+    tests = [
+        dataclasses.replace(test, weight=own.weight, held_out=own.held_out, critical=own.critical)
+        if (own := given.get(test.id))
+        else test
+        for test in from_tests
+    ]
+    return [item for item in listed if item.check != "test"] + tests
+
+
+def _hold_out(requirements: list[Requirement], ids: Any) -> list[Requirement]:
+    if not ids:
+        return requirements
+    known = [requirement.id for requirement in requirements]
+    if unknown := [name for name in ids if name not in known]:
+        raise InputError(
+            *(f"held_out names no requirement {shown(name)}. {suggestion(name, known)}" for name in unknown)
+        )
+    return [dataclasses.replace(item, held_out=True) if item.id in ids else item for item in requirements]
+
+
+def _as_held_out(value: Any) -> list[str]:
+    if isinstance(value, str) and not value.lstrip().startswith("["):
+        return as_names(value.replace(";", ",").split(","))
+    if isinstance(value, bool):
+        raise InputError('lists requirement ids, such as ["test-2"]. On a requirement it can be true.')
+    return as_names(value)
+
+
+def _as_prompt(value: Any) -> str | tuple[Message, ...]:
+    if isinstance(value, dict):
+        raise InputError("must be text or a list of messages. In YAML, put text that holds ': ' in quotes.")
+    if not isinstance(value, list | tuple):
+        return as_filled_text(value)
+    messages = as_conversation(value)
+    if not messages or messages[-1]["role"] != "user":
+        raise InputError("must end with a user message, for the model to answer.")
+    for number, message in enumerate(messages, 1):
+        if not message["content"].strip():
+            raise InputError(f"message {number} is empty, which providers refuse. Fill it in or remove it.")
+    return messages
+
+
+def _as_prompt_cell(cell: str) -> str | tuple[Message, ...]:
+    text = cell.strip()
+    is_chat = text.startswith("[") and text.endswith("]") and ('"role"' in text or "'role'" in text)
+    return _as_prompt(as_list(text) if is_chat else text)
+
+
+def _as_source(value: Any) -> str:
+    return "\n".join(map(as_text, value)) if isinstance(value, list | tuple) else as_text(value)
+
+
+def _as_threshold(value: Any) -> float:
+    threshold = as_score(value)
+    if threshold < 0:
+        raise InputError(f"must be between 0 and 1, not {shown(value)}.")
+    return threshold
+
+
+def _as_scoring(value: Any) -> str:
+    return as_choice(value, ("share", "points", "positive"))

@@ -1,0 +1,40 @@
+"""Sentences and words, divided as NLTK divides them for IFEval's grader, without its trained model."""
+
+import re
+
+# The last word of a possible sentence, its end mark, and the start of what follows.
+_STOP = re.compile(
+    r"""(?<![\w.'’-])(?P<word>[\w.'’-]*?)(?P<mark>\.++|[?!]++)
+        (?: ["')\]}]++ (?=\s*+\S) | (?=[;*:@({\[]) | (?=\s++(?P<next>\w+|\S)) )""",
+    re.VERBOSE,
+)
+_ABBREVIATION = re.compile(
+    r"mrs?|ms|dr|prof|st|jr|sr|vs|inc|ltd|co|corp|gen|sen|rep|col|lt|ft|ave|ph\.d"
+    r"|jan|feb|aug|sept?|oct|nov|dec|[ap]\.m|u\.[skn]|u\.s\.a|d\.c|l\.a|n\.y"
+)
+_OPENER = re.compile(r"The|This|These|It|He|They|In|If|But|However|Yet|So|Some|Many|Most|There|When|While|I")
+_NUMBER = re.compile(r"-?\.?\d[\d.-]*")
+_WORD_BREAK = re.compile(r"""[\s;@#$%&?!*()\[\]{}<>"`«»“”\u2018’„]+|--|\.{2,}|[,:](?!\d)""")
+_CLITIC = re.compile(r"(?<=[^'])(n't|'(?:s|m|d|ll|re|ve))\.?$", re.IGNORECASE)
+_LONG_RUN = re.compile(r"([\w.'’-]{40})[\w.'’-]+(?=[\w.'’-]{40})")
+
+
+def count_sentences(text: str) -> int:
+    # The middle of a very long word decides nothing, and would make the search slow.
+    return 1 + sum(map(_ends_sentence, _STOP.finditer(_LONG_RUN.sub(r"\1", text.strip()))))
+
+
+def _ends_sentence(stop: re.Match[str]) -> bool:
+    word, mark, following = stop["word"].lower(), stop["mark"], stop["next"] or ""
+    if mark[0] != ".":
+        return True
+    if len(mark) > 1 or _ABBREVIATION.fullmatch(word.rpartition("-")[2]):
+        return bool(_OPENER.fullmatch(following))
+    if len(word) == 1 and word.isalpha():
+        return not following[:1].isalpha() or bool(_OPENER.fullmatch(following))
+    return not (_NUMBER.fullmatch(word) and following[:1].islower())
+
+
+def split_words(text: str) -> list[str]:
+    """A hyphenated word is one word, and a contraction such as "DON'T" is two."""
+    return [part for word in _WORD_BREAK.split(text) for part in _CLITIC.split(word) if part]
