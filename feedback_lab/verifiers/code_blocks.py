@@ -13,7 +13,8 @@ _OPENING = re.compile(
 _PYTHON = re.compile(r"\{?\.?(?:i?py(?:thon)?[\d.]*)?\}?", re.IGNORECASE)
 _INLINE = re.compile(r"`+(?:python )?((?:def|class|import|from) [^`]+)`+|<code>(.+?)</code>", re.DOTALL)
 _CODE_START = re.compile(
-    r"(?:async +)?def +\w+ *[(\[]|class +\w+ *[(:\[]|import +[\w.]+(?: *,| +as | *$| *#)|from +[\w.]+ +import |@\w"
+    r"(?:async +)?def +\w+ *[(\[]|class +\w+ *[(:\[]|@\w"
+    r"|import +[\w.]+(?: *,| +as | *$| *#)|from +[\w.]+ +import "
     r"|[A-Za-z_]\w*(?: *: *[\w\[\], .]+)? *= *\S"
 )
 _CONTINUATION = re.compile(

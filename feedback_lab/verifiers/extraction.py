@@ -141,11 +141,11 @@ def _demonstrations(statements: list[_Statement], wanted: set[str]) -> set[ast.s
     found: set[ast.stmt] = set()
     for part in statements:
         node = part.node
-        if isinstance(node, Function) and part.reads & tried and not part.binds & needed:
+        if part.binds & needed or _changed_names(node) & needed:
+            continue
+        if isinstance(node, Function) and part.reads & tried:
             tried |= part.binds
         if isinstance(node, Definition | Import) or syntax.is_main_guard(node):
-            continue
-        if (part.binds | _changed_names(node)) & needed:
             continue
         reports = isinstance(node, ast.Assert) or (
             isinstance(node, ast.Expr) and root_name(node.value) == "print"
@@ -162,6 +162,8 @@ def _changed_names(statement: ast.stmt) -> set[str]:
     for node in ast.walk(statement):
         if isinstance(node, ast.Subscript | ast.Attribute) and not isinstance(node.ctx, ast.Load):
             names.add(root_name(node))
+        elif isinstance(node, ast.Global):
+            names.update(node.names)
         elif isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
             function = node.value.func
             if isinstance(function, ast.Attribute) and isinstance(function.value, ast.Name):

@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, TypeGuard
@@ -20,6 +20,10 @@ from feedback_lab.verifiers.test_source import (
 )
 
 _ANSWER_MODULE = "solution"
+_DECLARATION = re.compile(
+    r"^(?:def|class) (\w+)|\b(?:write|implement|define|a function|named) `?(?:def )?(\w+)[(`]",
+    re.MULTILINE | re.IGNORECASE,
+)
 _CATCH_ALLS = ("Exception", "BaseException", "AssertionError")
 
 
@@ -36,12 +40,15 @@ class Program:
 def instrument(tests: str, prompt: str, reference: str) -> Program:
     tree = parse_tests(tests)
     nodes = list(ast.walk(tree))
-    free = syntax.free_names(tree)
+    free = syntax.outside_names(tree)
     imported = {alias.name for node in nodes if _imports_answer(node) for alias in node.names}
     redefined = _redefined_builtins(free, nodes, f"{prompt}\n{reference}", stands_alone=not imported)
     wanted = (free - PROVIDED_NAMES) | redefined | imported
-    rewriter = _Rewriter(wanted, {node.name for node in nodes if isinstance(node, Function)})
-    steps = plan(tests)
+    # Tests that carry their own copy of the solution would pass any answer.
+    copies = set() if wanted else _declared(_function_names(tree.body), prompt)
+    wanted |= copies
+    rewriter = _Rewriter(wanted, _function_names(nodes) - copies)
+    steps = tuple(step for step in plan(tests) if step.test or not _function_names([step.node]) & copies)
     attributes = {node.attr for node in nodes if isinstance(node, ast.Attribute)}
     attributes |= {node.name for node in nodes if isinstance(node, ast.alias)}
     job = {
@@ -70,10 +77,19 @@ def _imports_answer(node: ast.AST) -> TypeGuard[ast.ImportFrom]:
     return isinstance(node, ast.ImportFrom) and node.module == _ANSWER_MODULE
 
 
+def _function_names(nodes: Iterable[ast.AST]) -> set[str]:
+    return {node.name for node in nodes if isinstance(node, Function)}
+
+
+def _declared(names: set[str], brief: str) -> set[str]:
+    """Those of `names` that the brief asks for in so many words."""
+    return {name for match in _DECLARATION.findall(brief) for name in match} & names if names else set()
+
+
 def _redefined_builtins(free: set[str], nodes: list[ast.AST], brief: str, stands_alone: bool) -> set[str]:
     """Builtins that the task asks the answer to define, as in "write sum(a, b)"."""
     used = free & PROVIDED_NAMES
-    declared = {name for name in used if re.search(rf"^(?:def|class) {name}\b", brief, re.MULTILINE)}
+    declared = _declared(used, brief)
     if declared or free - used or not stands_alone:
         return declared
     called = {root_name(node) for node in nodes if isinstance(node, ast.Call)}

@@ -110,3 +110,9 @@ def free_names(tree: ast.AST) -> set[str]:
         elif not isinstance(node, ast.expr | ast.expr_context):
             bound.update(names_bound_by(node))
     return (read - bound) | declared
+
+
+def outside_names(module: ast.Module) -> set[str]:
+    """The names that a module reads and does not define. One statement's locals do not hide another's."""
+    read = {name for statement in module.body for name in free_names(statement)}
+    return read.difference(*map(bound_names, module.body))

@@ -55,7 +55,7 @@ def unknown_names(task: Task) -> list[str]:
     called = {root_name(call) for call in calls}
     called |= {root_name(value) for call in calls if root_name(call) in helpers for value in call.args}
     prompt = as_text(task.messages)
-    candidates = (called & syntax.free_names(tree)) - PROVIDED_NAMES
+    candidates = (called & syntax.outside_names(tree)) - PROVIDED_NAMES
     return sorted(name for name in candidates if not syntax.mentions(prompt, name))
 
 

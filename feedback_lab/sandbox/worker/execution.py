@@ -95,9 +95,7 @@ def _run_step(step: CodeType | str, scope: dict[str, Any], recorder: Recorder) -
     try:
         exec(step, scope)
     except BaseException as error:
-        if recorder.excused and recorder.excused[0] is error:
-            recorder.fail(recorder.excused[1])
-        recorder.fail(recorder.explain(error))
+        recorder.escaped(error)
 
 
 def _call_test(target: Any, method: str | None = None) -> None:

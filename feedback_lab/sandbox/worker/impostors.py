@@ -78,7 +78,7 @@ def find_impostor(value: Any, is_trusted: Callable[[type], bool]) -> type | None
                 continue
             probed[kind] = probed.get(kind, 0) + 1
             if probed[kind] <= _PROBES_PER_TYPE and _agrees_with_anything(item):
-                return kind
+                return type(item)
         # What an object holds matters only if its equality looks inside it.
         if kind.__eq__ is not object.__eq__ and not callable(item):
             pending += [part for part in get_referents(item) if type(part) not in _ATOMS]

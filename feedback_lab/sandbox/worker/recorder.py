@@ -43,15 +43,16 @@ def _contrast(actual: object, expected: object) -> tuple[str, str]:
 class Recorder:
     def __init__(self, job: Mapping[str, Any]) -> None:
         self._job = job
+        self.reset()
+
+    def reset(self) -> None:
         self.failure: str | None = None
         self.asserts_run = 0
         self.open: list[Assertion] = []
+        self.last_result: tuple[str, Any] | None = None
         self.refutations: list[AssertionError] = []
         self.excused: tuple[BaseException, str] | None = None
         """An exception that the test looked ready to catch, and what to say if it does not."""
-
-    def reset(self) -> None:
-        self.failure, self.asserts_run, self.open, self.refutations = None, 0, [], []
 
     def fail(self, detail: str) -> None:
         """Noted here as well as raised, so that a test's own ``except`` cannot turn it into a pass."""
@@ -77,6 +78,8 @@ class Recorder:
                 f"{source} gave an object that matches anything ({impostor.__name__}), not a real value"
             )
             raise AssertionError(self.failure)
+        if role == "result":
+            self.last_result = (source, value)
         return self.note(value, source)
 
     def note(self, value: Value, source: str) -> Value:
@@ -91,6 +94,16 @@ class Recorder:
         if kind.__module__.startswith("_pytest."):
             return "approx" in self._job["words"]
         return kind.__module__ == "__main__" and kind.__name__ in self._job["classes"]
+
+    def escaped(self, error: BaseException) -> None:
+        """Fail the step for an exception that nothing caught."""
+        if self.excused and self.excused[0] is error:
+            self.fail(self.excused[1])
+        elif self.failure is None and isinstance(error, AssertionError) and self.last_result:
+            source, value = self.last_result
+            self.fail(f"{self.explain(error)}, after {shorten(source)} returned {shorten(_represent(value))}")
+        else:
+            self.fail(self.explain(error))
 
     def explain(self, error: BaseException) -> str:
         """The exception, and the answer's line that raised it."""
