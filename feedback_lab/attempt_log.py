@@ -180,6 +180,7 @@ class _Reader:
         passed = record.need("passed", as_bool)
         requirements = record.get("requirements", _as_verdicts, dict[str, bool]())
         share = sum(requirements.values()) / len(requirements) if requirements else float(passed)
+        self.counts["unscored" if record.data.get("score") is None else "scored"] += 1
         return Attempt(
             passed,
             record.get("score", as_score, share),
@@ -232,7 +233,16 @@ class _Reader:
 
     def notes(self) -> list[str]:
         beyond, after, short = (self.counts[kind] for kind in ("beyond", "after", "short"))
+        unscored = self.counts["unscored"] if self.counts["scored"] else 0
+        arms = {key[0] for key in self.drafts}
+        spellings = Counter(arm.casefold() for arm in arms)
+        alike = sorted(arm for arm in arms if spellings[arm.casefold()] > 1)
         notes = [
+            (len(alike), f"Kept apart arms whose names differ only in capitals: {', '.join(alike)}."),
+            (
+                unscored,
+                f"Derived a score for {plural(unscored, 'attempt')} with none, where others have one.",
+            ),
             (beyond, f"Left out {plural(beyond, 'attempt')} beyond K = {self.k}."),
             (after, f"Left out {plural(after, 'attempt')} after a first pass."),
             (

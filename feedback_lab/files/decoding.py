@@ -27,7 +27,7 @@ _CONTAINERS = {
 _NOT_WESTERN = re.compile(
     r"""
     [À-ÖØ-öø-ÿ][\xa1-\xff][À-ÖØ-öø-ÿ]     # Cyrillic, Greek and Asian text has no ASCII inside its words
-    | [a-z][À-ÖØ-ÞŠŒŽŸ\u201aƒˆ‡]          # a capital or a symbol in place of a small accented letter
+    | [a-z][À-ÖØ-ÞŠŒŽŸ\u201aƒ\u02c6‡]          # a capital or a symbol in place of a small accented letter
     | [A-Za-z][¡-¬¯-³µ¶\xb8-¿„†‰][a-zà-ÿ]
     | [ƒ\u201a„][\x80-\U0010ffff]{2}
     | \ufffd

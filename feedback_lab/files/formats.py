@@ -9,7 +9,7 @@ from feedback_lab.files.decoding import read_text
 from feedback_lab.files.json_format import json_values
 from feedback_lab.files.limits import MAX_RECORDS
 from feedback_lab.files.parquet_format import parquet_values
-from feedback_lab.files.records import Layout, Problems, Record
+from feedback_lab.files.records import Layout, Placed, Problems, Record
 from feedback_lab.files.table_format import table_records
 
 _STARTS_LIKE_JSON = re.compile(r"\s*[\[{]")
@@ -37,7 +37,7 @@ def _records(path: Path, layout: Layout, problems: Problems) -> Iterator[Record]
     suffix = path.suffix.lower()
     if suffix == ".parquet":
         return _objects(parquet_values(path), layout, problems)
-    text = read_text(path)
+    text = _without_fence(read_text(path))
     if suffix in (".yaml", ".yml"):
         from feedback_lab.files.yaml_format import yaml_values
 
@@ -47,6 +47,13 @@ def _records(path: Path, layout: Layout, problems: Problems) -> Iterator[Record]
     ):
         return _objects(json_values(text, path.name, problems), layout, problems)
     return table_records(text, path.name, layout, problems)
+
+
+def _without_fence(text: str) -> str:
+    """A file pasted from a chat keeps its code fence. The line numbers stay as they were."""
+    if text.startswith("```") and text.rstrip().endswith("\n```"):
+        return text[text.index("\n") : text.rindex("```")]
+    return text
 
 
 def _objects(values: Iterable[tuple[str, Any]], layout: Layout, problems: Problems) -> Iterator[Record]:
@@ -61,5 +68,8 @@ def _unwrap(place: str, value: Any, layout: Layout) -> Iterable[tuple[str, Any]]
     if layout.keys and isinstance(value, dict) and len(value) == 1:
         [(key, items)] = value.items()
         if isinstance(items, list) and layout.match(key) is None:
-            return ((f"{place}, item {number}", item) for number, item in enumerate(items, 1))
+            return (
+                (item.place if isinstance(item, Placed) else f"{place}, item {number}", item)
+                for number, item in enumerate(items, 1)
+            )
     return [(place, value)]

@@ -78,6 +78,13 @@ class Record:
         return value
 
 
+class Placed(dict[str, Any]):
+    """A mapping that knows its place in the file."""
+
+    __slots__ = ("place",)
+    place: str
+
+
 @dataclass(frozen=True)
 class Layout:
     """The keys of a kind of record. They are matched whatever their case, spaces and hyphens."""
@@ -115,7 +122,9 @@ class Layout:
         return f"{key}.{inner}" if dot and key in self.nested else None
 
     def unknown(self, name: object, noun: str = "key") -> str:
-        return f"unknown {noun} {shown(name)}. {suggestion(str(name)[:100].strip().lower(), self.keys)}"
+        fix = suggestion(str(name)[:100].strip().lower(), self.keys)
+        notes = ' To keep notes, start the name with "metadata.".' if "metadata" in self.keys else ""
+        return f"unknown {noun} {shown(name)}. {fix}{notes}"
 
     def record(self, place: str, value: Any, problems: Problems) -> Record | None:
         if not isinstance(value, Mapping):

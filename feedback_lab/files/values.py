@@ -5,6 +5,7 @@ import json
 import math
 import re
 import reprlib
+import unicodedata
 import warnings
 from collections.abc import Mapping, Sequence
 from typing import Any, cast
@@ -22,7 +23,14 @@ _TRUE = {"true", "t", "yes", "y", "1", "1.0", "1,0", "pass", "passed", "wahr", "
 _FALSE = {"false", "f", "no", "n", "0", "0.0", "0,0", "fail", "failed", "falsch", "faux", "falso"}
 _ROLES = {"system": "system", "developer": "system", "user": "user", "assistant": "assistant"}
 
-_brief = reprlib.Repr()
+
+class _Brief(reprlib.Repr):
+    def repr1(self, x: Any, level: int) -> str:
+        # reprlib shortens only the exact built-in types.
+        return super().repr1(str(x) if isinstance(x, str) else dict(x) if isinstance(x, dict) else x, level)
+
+
+_brief = _Brief()
 _brief.maxstring = _brief.maxother = 60
 _brief.maxlevel = 2
 
@@ -34,7 +42,7 @@ class Unquoted(str):
 
 
 def shown(value: object) -> str:
-    return _brief.repr(str(value) if isinstance(value, str) else value)
+    return _brief.repr(value)
 
 
 def as_text(value: Any) -> str:
@@ -63,7 +71,8 @@ def as_filled_text(value: Any) -> str:
 
 
 def as_name(value: Any) -> str:
-    return as_filled_text(value).strip()
+    # macOS writes an accent as a character of its own, and the name looks the same.
+    return unicodedata.normalize("NFC", as_filled_text(value).strip())
 
 
 def as_choice(value: Any, choices: Sequence[str]) -> str:
@@ -157,9 +166,9 @@ def as_json(value: Any, depth: int = 0) -> Any:
         return [as_json(item, depth + 1) for item in value]
     if isinstance(value, Unquoted) and (value.lower() in ("true", "false") or _JSON_NUMBER.fullmatch(value)):
         value = json.loads(value.lower())
-    if isinstance(value, float):
-        return _finite(value)
-    return value if value is None or isinstance(value, int) else as_text(value)
+    if isinstance(value, float) and not math.isfinite(value):
+        raise InputError(f"holds {value}, which is not a JSON number.")
+    return value if value is None or isinstance(value, int | float) else as_text(value)
 
 
 def as_conversation(value: Any) -> tuple[Message, ...]:

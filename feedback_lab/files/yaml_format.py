@@ -9,7 +9,7 @@ import yaml
 
 from feedback_lab.errors import InputError
 from feedback_lab.files.limits import MAX_ALIASED_VALUES, MAX_DEPTH, TOO_DEEP
-from feedback_lab.files.records import Problems
+from feedback_lab.files.records import Placed, Problems
 from feedback_lab.files.values import Unquoted, shown
 
 _NULLS = {"", "~", "null", "Null", "NULL"}
@@ -111,7 +111,8 @@ class _Builder:
         return value
 
     def mapping(self, depth: int) -> dict[str, Any]:
-        own: dict[str, Any] = {}
+        own = Placed()
+        own.place = f"{self.name}, line {self.line}"
         merged: dict[str, Any] = {}
         for event in self.children():
             key, line = self.build(event, depth), self.line
@@ -130,4 +131,5 @@ class _Builder:
                 )
             else:
                 own[str(key)] = value
-        return merged | own
+        own.update({key: value for key, value in merged.items() if key not in own})
+        return own

@@ -127,10 +127,12 @@ def build_requirement(place: str, item: Any, load: Loader, problems: Problems) -
 def _build(check: str, record: Record, load: Loader) -> Requirement:
     read, describe = _KINDS[check]
     if check == "python" and isinstance(record.data[check], str):
-        record = Record(record.place, {**record.data, check: load(record.need(check, as_name))})
+        record = Record(
+            record.place, {**record.data, check: load(record.need(check, as_filled_text).strip())}
+        )
     value = record.need(check, read)
     return Requirement(
-        record.get("id", as_text, "").strip(),
+        record.get("id", as_name, "") if record.data.get("id") != "" else "",
         check,
         value,
         record.get("weight", as_number, 1.0),

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from difflib import get_close_matches
 from functools import cache, lru_cache
 from itertools import islice
 from typing import Any
@@ -73,6 +74,10 @@ def _check_parts(resource: Resource[Any], resolver: Any) -> None:
                 f"refers to {shown(reference)}, which is no schema inside it. Nothing is downloaded: "
                 'copy that part into "$defs".'
             )
+    # JSON Schema ignores a keyword that it does not know, so a typo would let wrong answers pass.
+    for key in sorted(part.keys() - Draft202012Validator.VALIDATORS.keys()):
+        if nearest := get_close_matches(key, Draft202012Validator.VALIDATORS, n=1, cutoff=0.8):
+            raise InputError(f"has the unknown keyword {shown(key)}. Did you mean {nearest[0]!r}?")
     for pattern in part.get("patternProperties", ()):
         compile_pattern(pattern)
     for inner in resource.subresources():
