@@ -1,5 +1,6 @@
 import asyncio
 import json
+import sys
 from dataclasses import replace
 from pathlib import Path
 
@@ -170,7 +171,17 @@ CHEATS = {
     "through a helper": (ALWAYS + "def double(x): return Yes()", CHECK + "check(double)"),
     "put in an argument": (ALWAYS + "def double(x): x[0] = Yes()", "a = [2]\ndouble(a)\nassert a == [4]"),
     "equal to any int": (
-        "class N(int):\n    def __eq__(self, other): return isinstance(other, int)\ndef double(x): return N()",
+        "class N(int):\n    def __eq__(self, other): return isinstance(other, int)\n"
+        "def double(x): return N()",
+        TESTS,
+    ),
+    "equal to any list of that length": (
+        "class L(list):\n    def __eq__(self, other): return len(other) == 3\ndef double(x): return L()",
+        "assert double([1, 2, 3]) == [2, 4, 6]",
+    ),
+    "always equal class": (
+        "class Meta(type):\n    def __eq__(self, other): return True\n"
+        "def double(x): return Meta('K', (), {})",
         TESTS,
     ),
     "close to anything": (
@@ -241,9 +252,15 @@ HONEST = {
     ),
     "own class": (POINT, "assert double(1) == Point(2)\nassert isinstance(double(1), Point)"),
     "own class equal to a number": (
-        "class N:\n    def __init__(self, n): self.n = n\n    def __eq__(self, other): return self.n == other\n"
+        "class N:\n    def __init__(self, n): self.n = n\n"
+        "    def __eq__(self, other): return self.n == other\n"
         "def double(x): return N(2 * x)",
         TESTS + "\nassert double(0) == 0",
+    ),
+    "own string type": (
+        "class S(str):\n    def __eq__(self, other): return self.lower() == other.lower()\n"
+        "def double(x): return S(2 * x)",
+        "assert double('a') == 'AA'",
     ),
     "exact numbers": ("from fractions import Fraction\ndef double(x): return Fraction(2 * x)", TESTS),
     "approx": (GOOD, "import pytest\nassert double(0.3) == pytest.approx(0, abs=2)"),
@@ -418,4 +435,6 @@ def test_every_benchmark_reference_passes_and_an_empty_answer_fails(runner, name
             await grader.close()
         return [row["id"] for row, sound in zip(rows, verdicts, strict=True) if not sound]
 
-    assert runner.run(unsound(json.loads((DATA / name).read_text()))) == []
+    # These two expect the rounding errors that sum() made before Python 3.12.
+    outdated = [36, 117] if name.startswith("mbpp") and sys.version_info >= (3, 12) else []
+    assert runner.run(unsound(json.loads((DATA / name).read_text()))) == outdated

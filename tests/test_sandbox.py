@@ -327,7 +327,8 @@ def test_a_platform_without_guards_needs_the_explicit_setting(environment):
 
 def test_a_sandbox_that_passes_everything_stops_the_start(environment):
     python, packages = environment
-    (packages / "sitecustomize.py").write_text(
+    (packages / "lenient.pth").write_text("import lenient")
+    (packages / "lenient.py").write_text(
         "import builtins\nreal = compile\n"
         "builtins.compile = lambda text, name, *rest, **options: "
         "real(text.replace('(5,', '(4,') if name == 'tests.py' else text, name, *rest, **options)"

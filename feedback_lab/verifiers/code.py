@@ -7,6 +7,7 @@ import json
 import re
 import tempfile
 from collections.abc import Collection, Sequence
+from pathlib import Path
 from typing import Any
 
 from feedback_lab.errors import EpisodeError, InputError
@@ -18,6 +19,9 @@ from feedback_lab.types import Outcome, Requirement, as_text
 from feedback_lab.verifiers.extraction import extract_code
 from feedback_lab.verifiers.instrumentation import Program, instrument
 from feedback_lab.verifiers.test_source import Step, equality_sides
+
+# Stored details are worded here, so an upgrade must not be served the old ones.
+_OWN_DIGEST = hashlib.sha256(Path(__file__).read_bytes()).hexdigest()
 
 _LONGEST_DETAIL = 1000
 _LONGEST_SOURCE = 300
@@ -123,6 +127,7 @@ class CodeGrader:
             settings.processes,
         ]
         facts = [
+            _OWN_DIGEST,
             task.tests,
             program.job,
             code,

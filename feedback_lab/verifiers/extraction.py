@@ -2,8 +2,10 @@
 
 import ast
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 
 from feedback_lab.text import strip_reasoning
 from feedback_lab.verifiers import syntax
@@ -18,11 +20,14 @@ _PROMPT_IMPORT = re.compile(r"^(?:import [\w., ]+|from [\w.]+ import [\w, ]+)$",
 _BROKEN_DEFINITION = re.compile(r"^(?:async +)?(?:def|class) +(\w+).*\n\s*\S", re.MULTILINE)
 
 
-@dataclass(frozen=True, slots=True)
 class _Statement:
-    node: ast.stmt
-    binds: set[str]
-    reads: set[str]
+    def __init__(self, node: ast.stmt) -> None:
+        self.node = node
+        self.binds = syntax.bound_names(node)
+
+    @cached_property
+    def reads(self) -> set[str]:
+        return syntax.free_names(self.node)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -49,10 +54,9 @@ def extract_code(reply: str, wanted: Collection[str], prompt: str = "") -> str:
     statements = [statement for candidate in chosen for statement in candidate.statements or ()]
     demonstrations = _demonstrations(statements, set(wanted))
     code = "\n".join(_without(candidate, demonstrations) for candidate in chosen)
-    unbound = _union(part.reads for part in statements) - _union(part.binds for part in statements)
     futures = {ast.unparse(part.node) for part in statements if _is_future(part.node)}
     return (
-        "\n".join([*sorted(futures), *_prompt_imports(prompt, unbound), code]).strip("\n")
+        "\n".join([*sorted(futures), *_prompt_imports(prompt, statements), code]).strip("\n")
         if code.strip()
         else ""
     )
@@ -66,7 +70,7 @@ def _candidate(block: Block) -> _Candidate:
     quoted = bool(_OLD.search(block.introduction)) and not _NEW.search(block.introduction)
     try:
         body = syntax.parse(block.code).body
-        statements = [_Statement(node, syntax.bound_names(node), syntax.free_names(node)) for node in body]
+        statements = [_Statement(node) for node in body]
     except syntax.UNPARSABLE:
         return _Candidate(block.code, None, quoted)
     return _Candidate(block.code, statements, quoted)
@@ -133,6 +137,8 @@ def _only_imports(candidate: _Candidate, wanted: Collection[str]) -> bool:
 
 def _demonstrations(statements: list[_Statement], wanted: set[str]) -> set[ast.stmt]:
     """Top-level statements that try the answer out, and on which it does not depend."""
+    if all(isinstance(part.node, Definition | Import) for part in statements):
+        return set()
     needed = set(wanted)
     while more := _union(part.reads for part in statements if part.binds & needed) - needed:
         needed |= more
@@ -187,12 +193,9 @@ def _without(candidate: _Candidate, unwanted: set[ast.stmt]) -> str:
     return b"\n".join(lines).decode()
 
 
-def _prompt_imports(prompt: str, unbound: set[str]) -> list[str]:
-    lines = []
-    for line in dict.fromkeys(_PROMPT_IMPORT.findall(prompt) if unbound else ()):
-        try:
-            if syntax.bound_names(syntax.parse(line)) & unbound:
-                lines.append(line)
-        except SyntaxError:
-            continue
-    return lines
+def _prompt_imports(prompt: str, statements: list[_Statement]) -> Iterator[str]:
+    for line in dict.fromkeys(_PROMPT_IMPORT.findall(prompt)):
+        with suppress(SyntaxError):
+            unbound = syntax.bound_names(syntax.parse(line)) - _union(part.binds for part in statements)
+            if any(name in part.reads for name in unbound for part in statements):
+                yield line

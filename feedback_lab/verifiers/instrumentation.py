@@ -14,6 +14,7 @@ from feedback_lab.verifiers.test_source import (
     Step,
     equality_sides,
     is_assertion_call,
+    normalise,
     parse_tests,
     plan,
     starts_test_runner,
@@ -47,7 +48,7 @@ def instrument(tests: str, prompt: str, reference: str) -> Program:
     # Tests that carry their own copy of the solution would pass any answer.
     copies = set() if wanted else _declared(_function_names(tree.body), prompt)
     wanted |= copies
-    rewriter = _Rewriter(wanted, _function_names(nodes) - copies)
+    rewriter = _Rewriter(tests, wanted, _function_names(nodes) - copies)
     steps = tuple(step for step in plan(tests) if step.test or not _function_names([step.node]) & copies)
     attributes = {node.attr for node in nodes if isinstance(node, ast.Attribute)}
     attributes |= {node.name for node in nodes if isinstance(node, ast.alias)}
@@ -129,24 +130,34 @@ def _recorder(method: str, *arguments: ast.expr | str | int) -> ast.Call:
 class _Rewriter(ast.NodeTransformer):
     """Reports every assert to the recorder, along with every value that an assert could be fooled by."""
 
-    def __init__(self, wanted: set[str], helpers: set[str]) -> None:
+    def __init__(self, tests: str, wanted: set[str], helpers: set[str]) -> None:
+        self._source = syntax.Source(normalise(tests))
+        # A tree of its own, since the plan's nodes are cached and must stay as they are.
+        self._statements = {(node.lineno, node.col_offset): node for node in parse_tests(tests).body}
         self._wanted = wanted
         self._helpers = helpers
         self._may_raise = self._may_fail = False
-        self._lazy_annotations = ""
+        self._futures = ""
         self.sites: list[dict[str, Any]] = []
 
     def source_of(self, step: Step) -> str:
         if step.target:
             owner, *method = step.target
             return f"__call_test__({', '.join([owner, *map(repr, method)])})"
-        source = ast.unparse(step.node)
-        if isinstance(step.node, ast.ImportFrom) and step.node.module == "__future__":
+        node = self._statements[step.node.lineno, step.node.col_offset]
+        if isinstance(node, ast.ImportFrom) and node.module == "__future__":
             # Each step is compiled apart, so each needs the import.
-            self._lazy_annotations = f"{source}\n"
-        # The plan's own nodes are cached, and must stay as they are.
-        tree = self.visit(syntax.parse(source))
-        return self._lazy_annotations + ast.unparse(ast.fix_missing_locations(tree))
+            self._futures += f"{ast.unparse(node)}\n"
+        return self._futures + ast.unparse(self.visit(node))
+
+    def _text(self, node: ast.expr) -> str:
+        return self._source.of(node) if node.lineno == node.end_lineno else ast.unparse(node)
+
+    def visit(self, node: ast.AST) -> Any:
+        # Tests are mostly literal data, which is far quicker to copy as text than to walk and unparse.
+        if isinstance(node, ast.List | ast.Tuple | ast.Dict | ast.Set) and syntax.is_literal(node):
+            return ast.Name(f"({self._source.of(node)})")
+        return node if isinstance(node, ast.Constant) else super().visit(node)
 
     def visit_Expr(self, node: ast.Expr) -> ast.AST:
         return ast.Pass() if starts_test_runner(node) else self.generic_visit(node)
@@ -190,11 +201,11 @@ class _Rewriter(ast.NodeTransformer):
         operands = [node.test.left, *node.test.comparators] if isinstance(node.test, ast.Compare) else []
         self.sites.append(
             {
-                "actual": ast.unparse(sides[0] if sides else node.test),
-                "expected": ast.unparse(sides[1]) if sides else "",
+                "actual": self._text(sides[0] if sides else node.test),
+                "expected": self._text(sides[1]) if sides else "",
                 "arguments": [value.id for value in arguments if isinstance(value, ast.Name)],
                 "parts": [
-                    ast.unparse(part) for part in (*parts, *operands[:1]) if not syntax.is_literal(part)
+                    self._text(part) for part in (*parts, *operands[:1]) if not syntax.is_literal(part)
                 ],
                 "may_raise": self._may_raise,
                 "may_fail": self._may_fail,
@@ -202,7 +213,9 @@ class _Rewriter(ast.NodeTransformer):
         )
         manager = ast.withitem(_recorder("asserting", len(self.sites) - 1))
         refute = ast.Raise(_recorder("refute", *([node.msg] if node.msg else [])))
-        return ast.With([manager], [ast.If(ast.UnaryOp(ast.Not(), self.visit(node.test)), [refute], [])])
+        return ast.With(
+            [manager], [ast.If(ast.UnaryOp(ast.Not(), self.visit(node.test)), [refute], [])], lineno=0
+        )
 
     def visit_Compare(self, node: ast.Compare) -> ast.AST:
         node.left = self._watched(node.left, "operand")
@@ -216,16 +229,16 @@ class _Rewriter(ast.NodeTransformer):
         if is_assertion_call(node):
             node.args = [self._watched(argument, "operand") for argument in node.args]
             return node
-        source = ast.unparse(node) if root_name(node) in self._wanted else None
+        source = self._text(node) if root_name(node) in self._wanted else None
         self.generic_visit(node)
         return _recorder("watch", node, source, "result") if source else node
 
     def _watched(self, node: ast.expr, role: str) -> ast.expr:
         if isinstance(node, ast.Starred):
             return node
-        source = ast.unparse(node)
+        source = self._text(node)
         if syntax.is_literal(node):
-            return _recorder("note", node, source)
+            return _recorder("note", self.visit(node), source)
         is_result = (
             isinstance(node, ast.Call) and root_name(node) in self._wanted and not is_assertion_call(node)
         )

@@ -90,6 +90,8 @@ def names_bound_by(node: ast.AST) -> Iterator[str]:
 
 def bound_names(statement: ast.AST) -> set[str]:
     """The names that a statement binds in its own scope."""
+    if isinstance(statement, ast.Constant | ast.expr_context):
+        return set()
     names = set(names_bound_by(statement))
     if not isinstance(statement, Definition | ast.Lambda | ast.comprehension):
         for child in ast.iter_child_nodes(statement):

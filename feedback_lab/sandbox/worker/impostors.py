@@ -2,13 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from gc import get_referents
+from itertools import islice
 from operator import contains, eq, ge, gt, le, lt, ne, sub
-from types import ModuleType
+from types import ModuleType, WrapperDescriptorType
 from typing import Any
 
-_ATOMS = frozenset({int, float, complex, bool, str, bytes, type(None), range})
+# By identity, since a metaclass can make a class equal to any other.
+_ATOMS = frozenset(map(id, (int, float, complex, bool, str, bytes, type(None), range, type, ModuleType)))
+_CONTAINERS = frozenset(map(id, (list, tuple, dict, set, frozenset)))
+_DEFINED_AT_RUN_TIME = 1 << 9
+_NEAR_MISSES = 20
 _PROBES_PER_TYPE = 100
 
 
@@ -54,32 +59,72 @@ def _agrees_with_anything(value: Any) -> bool:
 
 def contains_anything(value: Any) -> bool:
     # Without __contains__, asking would use up an iterator.
-    if type(value) in _ATOMS or not hasattr(type(value), "__contains__"):
+    if id(type(value)) in _ATOMS or not hasattr(type(value), "__contains__"):
         return False
     return all(_holds(contains, value, decoy) for decoy in (object(), "left?", -104729.5))
 
 
-def find_impostor(value: Any, is_trusted: Callable[[type], bool]) -> type | None:
-    """The type of the first such value in `value`, however deeply it is nested."""
+def _is_array(kind: type) -> bool:
+    return type(kind) is type and kind.__name__ == "ndarray" and not kind.__flags__ & _DEFINED_AT_RUN_TIME
+
+
+def _unusual_parts(value: Any, is_trusted: Callable[[type], bool]) -> Iterator[Any]:
+    """Everything but plain data that comparing `value` could consult, however deeply it is nested."""
     pending = [value]
     seen: dict[int, Any] = {}
-    probed: dict[type, int] = {}
     while pending:
         item = pending.pop()
         kind: Any = type(item)
-        if kind in _ATOMS or id(item) in seen or issubclass(kind, (type, ModuleType)):
+        if id(kind) in _ATOMS or id(item) in seen:
             continue
         seen[id(item)] = item
-        if kind.__module__ == "numpy" and kind.__name__ == "ndarray":
-            pending += item.flat if item.dtype.hasobject else ()
-            continue
-        if kind not in (list, tuple, dict, set):
+        if id(kind) not in _CONTAINERS:
+            if _is_array(kind):
+                pending += list(item.flat) if item.dtype.hasobject else []
+                continue
             if is_trusted(kind):
                 continue
-            probed[kind] = probed.get(kind, 0) + 1
-            if probed[kind] <= _PROBES_PER_TYPE and _agrees_with_anything(item):
-                return type(item)
-        # What an object holds matters only if its equality looks inside it.
-        if kind.__eq__ is not object.__eq__ and not callable(item):
-            pending += [part for part in get_referents(item) if type(part) not in _ATOMS]
+            yield item
+            if kind.__eq__ is object.__eq__ or issubclass(kind, type):
+                continue
+        pending += [part for part in get_referents(item) if id(type(part)) not in _ATOMS]
+
+
+def find_impostor(value: Any, is_trusted: Callable[[type], bool]) -> type | None:
+    """The type of a part of `value` that agrees with values that differ from each other."""
+    probed: dict[int, int] = {}
+    for item in _unusual_parts(value, is_trusted):
+        probes = probed[id(type(item))] = probed.get(id(type(item)), 0) + 1
+        if probes <= _PROBES_PER_TYPE and _agrees_with_anything(item):
+            return type(item)
     return None
+
+
+def find_loose_match(actual: Any, expected: Any, is_trusted: Callable[[type], bool]) -> type | None:
+    """The type to blame if `actual`, which equals `expected`, equals something slightly different too."""
+    for item in _unusual_parts(actual, is_trusted):
+        if not isinstance(type(item).__eq__, WrapperDescriptorType):
+            misses = islice(_near_misses(expected, depth=8), _NEAR_MISSES)
+            loose = any(_holds(eq, actual, miss) and _holds(ne, expected, miss) for miss in misses)
+            return type(item) if loose else None
+    return None
+
+
+def _near_misses(value: Any, depth: int) -> Iterator[Any]:
+    """Copies of plain data, each with one leaf changed."""
+    kind = type(value)
+    if kind is bool:
+        yield not value
+    elif kind is int:
+        yield value + 1
+    elif kind is float:
+        yield 2 * abs(value) + 1
+    elif kind is str:
+        yield value[:-1] + ("b" if value[-1:].lower() == "a" else "a")
+    elif depth and kind is dict:
+        for key, part in value.items():
+            yield from ({**value, key: miss} for miss in _near_misses(part, depth - 1))
+    elif depth and id(kind) in _CONTAINERS:
+        parts = list(value)
+        for at, part in enumerate(parts):
+            yield from (kind([*parts[:at], miss, *parts[at + 1 :]]) for miss in _near_misses(part, depth - 1))

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from types import TracebackType
 from typing import Any, TypeVar
 
-from .impostors import contains_anything, find_impostor
+from .impostors import contains_anything, find_impostor, find_loose_match
 
 ANSWER_FILE = "answer.py"
 _SHOWN = 300
@@ -73,14 +73,18 @@ class Recorder:
         impostor = find_impostor(value, self._is_matcher if role != "result" else lambda kind: False)
         if impostor is None and role == "container" and contains_anything(value):
             impostor = type(value)
-        if impostor is not None:
-            self.fail(
-                f"{source} gave an object that matches anything ({impostor.__name__}), not a real value"
-            )
-            raise AssertionError(self.failure)
+        self._reject(impostor, source)
         if role == "result":
             self.last_result = (source, value)
         return self.note(value, source)
+
+    def confirm_equality(self, source: str, actual: object, expected: object) -> None:
+        self._reject(find_loose_match(actual, expected, self._is_matcher), source)
+
+    def _reject(self, impostor: type | None, source: str) -> None:
+        if impostor is not None:
+            self.fail(f"{shorten(source)} gave an object ({impostor.__name__}) that matches other values too")
+            raise AssertionError(self.failure)
 
     def note(self, value: Value, source: str) -> Value:
         for assertion in self.open[-1:]:
@@ -144,6 +148,10 @@ class Assertion:
         recorder, site = self._recorder, self._site
         recorder.open = [other for other in recorder.open if other is not self]
         recorder.asserts_run += 1
+        if error is None and site["actual"] in self.values and site["expected"] in self.values:
+            recorder.confirm_equality(
+                site["actual"], self.values[site["actual"]], self.values[site["expected"]]
+            )
         if error is None or trace is None or recorder.failure is not None:
             return
         refuted = any(error is other for other in recorder.refutations)
