@@ -15,7 +15,7 @@ _DELIMITERS = ",;\t|"
 # Not splitlines(), which also splits at U+2028.
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
 # How exporters stop a spreadsheet from dropping leading zeros.
-_TEXT_FORMULA = re.compile(r'="([^"]*)"')
+_TEXT_FORMULA = re.compile(r'="(\d[^"]*)"')
 _INDEX_COLUMNS = ("", "Unnamed: 0")
 
 

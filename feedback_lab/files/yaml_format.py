@@ -12,6 +12,7 @@ from feedback_lab.files.limits import MAX_ALIASED_VALUES, MAX_DEPTH, TOO_DEEP
 from feedback_lab.files.records import Placed, Problems
 from feedback_lab.files.values import Unquoted, shown
 
+_USUAL_FIX = "Indent with spaces, and put text that holds ': ' or a backslash in single quotes."
 _NULLS = {"", "~", "null", "Null", "NULL"}
 _TAGS = {f"tag:yaml.org,2002:{kind}" for kind in ("str", "int", "float", "bool", "null", "seq", "map")}
 # YAML 1.1 breaks lines at these, where editors and YAML 1.2 do not. Unused code points stand in for them.
@@ -34,11 +35,8 @@ def yaml_values(text: str, name: str, problems: Problems) -> Iterator[tuple[str,
         yield from builder.records()
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else builder.line
-        problems.add(
-            f"{name}, line {line}",
-            f"not valid YAML: {error.problem}. Indent with spaces, and put text that holds ': ' or a "
-            "backslash in single quotes.",
-        )
+        problem = f"not valid YAML: {error.problem}. {_USUAL_FIX}"
+        problems.add(f"{name}, line {line}", f"the record {TOO_DEEP}" if "nesting" in problem else problem)
     except yaml.YAMLError as error:
         problems.add(name, f"not valid YAML: {str(error).splitlines()[0]}. Remove that character.")
     except _Unreadable as error:

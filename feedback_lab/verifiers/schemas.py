@@ -27,7 +27,9 @@ def validator_for(schema: Any) -> Any:
 def schema_faults(schema: Any, instance: Any, most: int) -> list[str]:
     try:
         errors = list(islice(validator_for(schema).iter_errors(instance), most))
-    except (RecursionError, Unresolvable, ArithmeticError) as error:
+    except EpisodeError:
+        raise
+    except Exception as error:  # A $ref can loop, or lead to an object that was never checked as a schema.
         raise EpisodeError(f"the JSON schema could not be applied: {type(error).__name__}.") from None
     # A message opens with the whole offending value, which could crowd out what is wrong with it.
     return [

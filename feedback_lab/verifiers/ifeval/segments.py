@@ -5,7 +5,7 @@ import re
 # The last word of a possible sentence, its end mark, and the start of what follows.
 _STOP = re.compile(
     r"""(?<![\w.'’-])(?P<word>[\w.'’-]*?)(?P<mark>\.++|[?!]++)
-        (?: ["')\]}]++ (?=\s*+\S) | (?=[;*:@({\[]) | (?=\s++(?P<next>\w+|\S)) )""",
+        (?: ["')\]}]++ (?=\s*+[^.]) | (?=[;*:@({\[]) | (?=\s++(?P<next>\w+|\S)) )""",
     re.VERBOSE,
 )
 _ABBREVIATION = re.compile(
@@ -21,7 +21,8 @@ _LONG_RUN = re.compile(r"([\w.'’-]{40})[\w.'’-]+(?=[\w.'’-]{40})")
 
 def count_sentences(text: str) -> int:
     # The middle of a very long word decides nothing, and would make the search slow.
-    return 1 + sum(map(_ends_sentence, _STOP.finditer(_LONG_RUN.sub(r"\1", text.strip()))))
+    text = _LONG_RUN.sub(r"\1", text.strip().rstrip("\"')]}"))
+    return 1 + sum(map(_ends_sentence, _STOP.finditer(text)))
 
 
 def _ends_sentence(stop: re.Match[str]) -> bool:
