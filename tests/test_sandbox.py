@@ -203,11 +203,13 @@ def test_an_answer_past_a_limit_fails_and_grading_goes_on(act, body, detail):
 
 def test_each_answer_starts_afresh_and_leaves_no_files(temporary):
     async def work(grader):
-        litter = "sys.mark = 1\nos.mkdir('locked', 0)\nfor _ in range(1500): os.mkdir('d'); os.chdir('d')"
-        await acting(grader, litter)
-        return await acting(grader, "assert not os.listdir() and not hasattr(sys, 'mark')")
+        litter = "os.mkdir('locked', 0)\nfor _ in range(1500): os.mkdir('d'); os.chdir('d')"
+        for body in litter, "sys.mark = 1; os.set_blocking(1, False)", "os.kill(0, 9)":
+            await acting(grader, body)
+            check = "assert not os.listdir() and not hasattr(sys, 'mark') and os.get_blocking(1)"
+            assert (await acting(grader, check)).met
 
-    assert using(Sandbox(workers=1), work).met
+    using(Sandbox(workers=1), work)
     assert list(temporary.iterdir()) == []
 
 
@@ -259,7 +261,7 @@ def test_a_killed_worker_or_a_cancelled_call_is_no_verdict(temporary, fault):
         call = asyncio.create_task(acting(grader, f"subprocess.run({command})"))
         [child] = await asyncio.to_thread(wait_until, lambda: running(command))
         if fault is EpisodeError:
-            os.kill(parent_of(parent_of(child)), signal.SIGKILL)
+            os.kill(parent_of(parent_of(parent_of(child))), signal.SIGKILL)
         else:
             call.cancel()
         with pytest.raises(fault):
@@ -323,6 +325,21 @@ def test_a_platform_without_guards_needs_the_explicit_setting(environment):
     good, endless, description = using(unguarded, work)
     assert good.met and endless.timed_out
     assert description.endswith("guards: none; missing: files, network, processes, memory")
+
+
+def test_the_other_guards_hold_where_one_is_missing(environment, secret):
+    python, packages = environment
+    (packages / "old_kernel.pth").write_text(
+        "import os; real = os.uname(); "
+        "os.uname = lambda u=os.uname_result((*real[:2], '5.4.0', *real[3:])): u"
+    )
+
+    async def work(grader):
+        return await acting(grader, f"open({str(secret)!r})"), grader.describe()
+
+    outcome, description = using(Sandbox(python=python, allow_missing=("files", "processes")), work)
+    assert "PermissionError" in outcome.detail
+    assert description.endswith("guards: files, network, memory; missing: processes")
 
 
 def test_a_sandbox_that_passes_everything_stops_the_start(environment):

@@ -91,7 +91,7 @@ class _Worker:
             await self.process.wait()
         # Both are left only by a worker that was killed.
         with suppress(OSError):
-            processes.kill(int((self._root / "job").readlink().name))
+            processes.kill(int((self._root / "cell").readlink().name))
         with suppress(OSError):
             scratch.remove(self._root)
 

@@ -39,8 +39,9 @@ class Program:
 
 @lru_cache(maxsize=1024)
 def instrument(tests: str, prompt: str, reference: str) -> Program:
+    # A tree of its own to rewrite, since the plan's nodes are cached.
     tree = parse_tests(tests)
-    nodes = list(ast.walk(tree))
+    nodes = syntax.walk(tree)
     free = syntax.outside_names(tree)
     imported = {alias.name for node in nodes if _imports_answer(node) for alias in node.names}
     redefined = _redefined_builtins(free, nodes, f"{prompt}\n{reference}", stands_alone=not imported)
@@ -48,21 +49,11 @@ def instrument(tests: str, prompt: str, reference: str) -> Program:
     # Tests that carry their own copy of the solution would pass any answer.
     copies = set() if wanted else _declared(_function_names(tree.body), prompt)
     wanted |= copies
-    rewriter = _Rewriter(tests, wanted, _function_names(nodes) - copies)
+    rewriter = _Rewriter(tests, tree, wanted, _function_names(nodes) - copies)
     steps = tuple(step for step in plan(tests) if step.test or not _function_names([step.node]) & copies)
     attributes = {node.attr for node in nodes if isinstance(node, ast.Attribute)}
     attributes |= {node.name for node in nodes if isinstance(node, ast.alias)}
-    job = {
-        "steps": [
-            {
-                "source": rewriter.source_of(step),
-                "test": step.test is not None,
-                "must_assert": step.must_assert,
-                "binds": [] if step.test else sorted(syntax.bound_names(step.node)),
-            }
-            for step in steps
-        ],
-        "sites": rewriter.sites,
+    job: dict[str, Any] = {
         "redefined": sorted(redefined),
         "shared": sorted(_shared_names(tree, prompt)),
         "modules": sorted({"math", *_modules(nodes)} - {_ANSWER_MODULE, "__main__", "__future__"}),
@@ -71,6 +62,16 @@ def instrument(tests: str, prompt: str, reference: str) -> Program:
         "words": [word for word in ("ANY", "approx") if word in attributes],
         "classes": sorted(node.name for node in nodes if isinstance(node, ast.ClassDef)),
     }
+    job["steps"] = [
+        {
+            "source": rewriter.source_of(step),
+            "test": step.test is not None,
+            "must_assert": step.must_assert,
+            "binds": [] if step.test else sorted(syntax.bound_names(step.node)),
+        }
+        for step in steps
+    ]
+    job["sites"] = rewriter.sites
     return Program(steps, frozenset(wanted), job)
 
 
@@ -100,7 +101,7 @@ def _redefined_builtins(free: set[str], nodes: list[ast.AST], brief: str, stands
 def _shared_names(tree: ast.Module, prompt: str) -> Iterator[str]:
     """Set-up that the answer may use. Other variables stay hidden, as they may hold expected values."""
     for node in tree.body:
-        for name in syntax.bound_names(node):
+        for name in () if isinstance(node, ast.Assert) else syntax.bound_names(node):
             promised = (isinstance(node, Function) or name.isupper()) and syntax.mentions(prompt, name)
             if promised or isinstance(node, ast.ClassDef | syntax.Import):
                 yield name
@@ -118,8 +119,9 @@ def _patched_names(nodes: list[ast.AST]) -> Iterator[str]:
     for node in nodes:
         if isinstance(node, ast.Attribute) and not isinstance(node.ctx, ast.Load):
             yield node.attr
-        elif isinstance(node, ast.Constant) and isinstance(node.value, str):
-            yield node.value.rpartition(".")[2]
+        elif isinstance(node, ast.Call):
+            texts = [argument.value for argument in node.args if isinstance(argument, ast.Constant)]
+            yield from (text.rpartition(".")[2] for text in texts if isinstance(text, str))
 
 
 def _recorder(method: str, *arguments: ast.expr | str | int) -> ast.Call:
@@ -130,10 +132,9 @@ def _recorder(method: str, *arguments: ast.expr | str | int) -> ast.Call:
 class _Rewriter(ast.NodeTransformer):
     """Reports every assert to the recorder, along with every value that an assert could be fooled by."""
 
-    def __init__(self, tests: str, wanted: set[str], helpers: set[str]) -> None:
+    def __init__(self, tests: str, tree: ast.Module, wanted: set[str], helpers: set[str]) -> None:
         self._source = syntax.Source(normalise(tests))
-        # A tree of its own, since the plan's nodes are cached and must stay as they are.
-        self._statements = {(node.lineno, node.col_offset): node for node in parse_tests(tests).body}
+        self._statements = {(node.lineno, node.col_offset): node for node in tree.body}
         self._wanted = wanted
         self._helpers = helpers
         self._may_raise = self._may_fail = False
@@ -191,7 +192,7 @@ class _Rewriter(ast.NodeTransformer):
 
     def visit_Assert(self, node: ast.Assert) -> ast.AST:
         sides = equality_sides(node.test)
-        calls = [part for part in ast.walk(node.test) if isinstance(part, ast.Call)]
+        calls = [part for part in syntax.walk(node.test) if isinstance(part, ast.Call)]
         own_calls = [call for call in calls if root_name(call) not in PROVIDED_NAMES - self._wanted]
         # A helper may be handed a table of every test's values, which a detail must not show.
         arguments = [

@@ -11,6 +11,27 @@ Import = ast.Import | ast.ImportFrom
 
 # What the parser raises on null bytes and on absurd nesting, besides SyntaxError.
 UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
+_SCOPES = Definition | ast.Lambda | ast.comprehension
+_NAMED = Definition | ast.ExceptHandler | ast.MatchAs | ast.MatchStar
+_LEAVES = (ast.Constant, ast.expr_context)
+
+
+def children(node: ast.AST) -> list[ast.AST]:
+    """Without constants and contexts, which are most of a test's nodes and name nothing."""
+    found = []
+    for field in node._fields:
+        value = getattr(node, field, None)
+        for child in value if type(value) is list else (value,):
+            if isinstance(child, ast.AST) and not isinstance(child, _LEAVES):
+                found.append(child)
+    return found
+
+
+def walk(tree: ast.AST) -> list[ast.AST]:
+    nodes = [tree]
+    for node in nodes:
+        nodes += children(node)
+    return nodes
 
 
 def parse(source: str) -> ast.Module:
@@ -84,17 +105,15 @@ def names_bound_by(node: ast.AST) -> Iterator[str]:
         yield from ((alias.asname or alias.name).partition(".")[0] for alias in node.names)
     elif isinstance(node, ast.arg):
         yield node.arg
-    elif isinstance(node, Definition | ast.ExceptHandler | ast.MatchAs | ast.MatchStar) and node.name:
+    elif isinstance(node, _NAMED) and node.name:
         yield node.name
 
 
 def bound_names(statement: ast.AST) -> set[str]:
     """The names that a statement binds in its own scope."""
-    if isinstance(statement, ast.Constant | ast.expr_context):
-        return set()
     names = set(names_bound_by(statement))
-    if not isinstance(statement, Definition | ast.Lambda | ast.comprehension):
-        for child in ast.iter_child_nodes(statement):
+    if not isinstance(statement, _SCOPES):
+        for child in children(statement):
             names |= bound_names(child)
     return names
 
@@ -104,12 +123,12 @@ def free_names(tree: ast.AST) -> set[str]:
     read: set[str] = set()
     bound: set[str] = set()
     declared: set[str] = set()
-    for node in ast.walk(tree):
+    for node in walk(tree):
         if isinstance(node, ast.Name):
             (read if isinstance(node.ctx, ast.Load) else bound).add(node.id)
         elif isinstance(node, ast.Global):
             declared.update(node.names)
-        elif not isinstance(node, ast.expr | ast.expr_context):
+        elif not isinstance(node, ast.expr):
             bound.update(names_bound_by(node))
     return (read - bound) | declared
 

@@ -47,7 +47,7 @@ def split_tests(source: str) -> list[Requirement]:
 def unknown_names(task: Task) -> list[str]:
     """Names that the tests call and that an answer could only guess."""
     tree = parse_tests(task.tests)
-    nodes = list(ast.walk(tree))
+    nodes = syntax.walk(tree)
     if any(isinstance(node, ast.alias) and node.name == "*" for node in nodes):
         return []
     calls = [node for node in nodes if isinstance(node, ast.Call)]

@@ -1,4 +1,4 @@
-"""Finds the guards that this platform offers, and applies them to a job's process."""
+"""Finds the guards that this platform offers, and applies them to a process."""
 
 from __future__ import annotations
 
@@ -39,16 +39,17 @@ class Guards:
         except OSError as error:
             self.missing["files"] = str(error)
 
-    def apply(self, ruleset: int | None) -> list[int]:
+    def apply(self, scratch: str) -> list[int]:
         """Confine this process for good. Returns the filter's listener, if there is one."""
         if self.filter or self.landlock:
             kernel.drop_privileges()
             kernel.die_with_parent()
-        if ruleset is not None:
-            landlock.restrict(ruleset)
+        if self.landlock:
+            self.landlock.restrict(scratch)
+        self._limit_resources()
         return self.filter.install() if self.filter else []
 
-    def limit_resources(self) -> None:
+    def _limit_resources(self) -> None:
         limits = {
             resource.RLIMIT_CORE: 0,
             resource.RLIMIT_NOFILE: _OPEN_FILES,

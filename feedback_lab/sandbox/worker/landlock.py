@@ -52,29 +52,24 @@ class Landlock:
             reason = f"Landlock is off or older than Linux 5.13: {error.strerror}" if error.errno else error
             raise OSError(reason) from None
         self._all_rights = (1 << {1: 13, 2: 14}.get(version, 15)) - 1
-        paths = {Path(path).resolve() for path in (*_SYSTEM, *_interpreter_paths(), *readable)}
-        self._rules = [self._rule(os.devnull, _FILE_RIGHTS)[1]]
-        for path in paths:
-            if paths.isdisjoint(path.parents):
-                with suppress(OSError):
-                    self._rules.append(self._rule(str(path), _READ)[1])
+        self._readable = [*_SYSTEM, *_interpreter_paths(), *readable]
 
-    def _rule(self, path: str, rights: int) -> tuple[int, bytes]:
-        handle = os.open(path, os.O_PATH)
-        if not stat.S_ISDIR(os.fstat(handle).st_mode):
-            rights &= _FILE_RIGHTS
-        return handle, struct.pack("=Qi", rights & self._all_rights, handle)
-
-    def ruleset(self, scratch: str) -> int:
+    def restrict(self, scratch: str) -> None:
         ruleset = kernel.call("syscall", _CREATE_RULESET, struct.pack("Q", self._all_rights), 8, 0)
-        handle, scratch_rule = self._rule(scratch, self._all_rights)
+        self._allow(ruleset, scratch, self._all_rights)
+        self._allow(ruleset, os.devnull, _FILE_RIGHTS)
+        for path in self._readable:
+            with suppress(FileNotFoundError, NotADirectoryError, PermissionError):
+                self._allow(ruleset, path, _READ)
+        kernel.call("syscall", _RESTRICT_SELF, ruleset, 0)
+        os.close(ruleset)
+
+    def _allow(self, ruleset: int, path: str, rights: int) -> None:
+        handle = os.open(path, os.O_PATH)
         try:
-            for rule in (*self._rules, scratch_rule):
-                kernel.call("syscall", _ADD_RULE, ruleset, 1, rule, 0)
+            if not stat.S_ISDIR(os.fstat(handle).st_mode):
+                rights &= _FILE_RIGHTS
+            rule = struct.pack("=Qi", rights & self._all_rights, handle)
+            kernel.call("syscall", _ADD_RULE, ruleset, 1, rule, 0)
         finally:
             os.close(handle)
-        return ruleset
-
-
-def restrict(ruleset: int) -> None:
-    kernel.call("syscall", _RESTRICT_SELF, ruleset, 0)

@@ -16,10 +16,11 @@ class Usage(NamedTuple):
 
 
 def usage(group: int) -> Usage:
+    """Of a group's members, apart from its leader. Nothing, on a system without /proc."""
     tasks, pages, pids = 0, 0, []
-    for entry in Path("/proc").iterdir():
+    for entry in Path("/proc").glob("[0-9]*"):
         with suppress(OSError):
-            if entry.name.isdigit() and os.getpgid(int(entry.name)) == group:
+            if int(entry.name) != group and os.getpgid(int(entry.name)) == group:
                 fields = (entry / "stat").read_bytes().rpartition(b")")[2].split()
                 tasks += int(fields[17])
                 pages += int(fields[21])

@@ -138,14 +138,16 @@ class Filter:
         )
         return [listener] if self.supervised else []
 
-    def answer(self, listener: int, may_start: Callable[[], bool], may_signal: Callable[[int], bool]) -> None:
+    def answer(
+        self, listener: int, may_start: Callable[[int], bool], may_signal: Callable[[int], bool]
+    ) -> None:
         request = bytearray(80)
         # The caller can die at any point of this exchange.
         with suppress(FileNotFoundError, InterruptedError):
             fcntl.ioctl(listener, _RECEIVE, request)
-            ticket, call, target = struct.unpack_from("=Q8xi12xi", request)
+            ticket, caller, call, target = struct.unpack_from("=QI4xi12xi", request)
             if call in self._starts:
-                error = 0 if may_start() else errno.EAGAIN
+                error = 0 if may_start(caller) else errno.EAGAIN
             else:
                 error = 0 if may_signal(target) else errno.EPERM
             fcntl.ioctl(listener, _REPLY, struct.pack("=QqiI", ticket, 0, -error, 0 if error else _CONTINUE))

@@ -8,15 +8,15 @@ import json
 import os
 import sys
 import warnings
-from contextlib import suppress
-from functools import lru_cache, partial
+from contextlib import closing, suppress
+from functools import lru_cache
 from pathlib import Path
 from types import CodeType
 from typing import Any
 
 from . import execution, scratch
 from .guards import Guards
-from .supervisor import FAILED, PASSED, HarnessGone, Result, supervise
+from .supervisor import FAILED, PASSED, HarnessGone, Result, Supervisor
 
 # Most answers import one of these, and a fork gets them for nothing.
 _PRELOADED = ("bisect", "collections", "functools", "heapq", "itertools", "re", "string", "typing")
@@ -34,8 +34,9 @@ def serve() -> None:
             _send({"missing": guards.missing, "version": sys.version, "path": sys.path})
             # The collector would otherwise touch, and so copy, every page in each fork.
             gc.freeze()
-            while True:
-                _send(_grade(guards, root, _receive()))
+            with closing(Supervisor(guards, root)) as supervisor:
+                while True:
+                    _send(_grade(supervisor, {**_receive(), "memory_mb": guards.settings["memory_mb"]}))
     finally:
         scratch.remove(root)
 
@@ -61,14 +62,13 @@ def _compile(source: str) -> CodeType | str:
         return f"the test is not valid Python: {error.msg}"
 
 
-def _grade(guards: Guards, root: Path, job: dict[str, Any]) -> dict[str, Any]:
+def _grade(supervisor: Supervisor, job: dict[str, Any]) -> dict[str, Any]:
     """A step that ends the process is skipped in a new one, which repeats the others for their effects."""
     steps = [_compile(step["source"]) for step in job["steps"]]
-    job["memory_mb"] = guards.settings["memory_mb"]
     skip = set(job["skip"])
     results: list[Result] = []
     while True:
-        load, *attempt = supervise(guards, root, partial(execution.run, job, steps, skip), len(steps) + 1)
+        load, *attempt = supervisor.run(len(steps) + 1, job, steps, skip)
         if load[0] != PASSED:
             return {"load": load, "steps": results}
         results += attempt[len(results) :]
