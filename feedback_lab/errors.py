@@ -26,6 +26,14 @@ class EpisodeError(LabError):
     """A provider, judge, sandbox or plug-in fault. It is neither a pass nor a failed attempt."""
 
 
+class UnusableReplies(EpisodeError):
+    """Replies that were paid for but cannot be read. A later run asks again instead of reusing them."""
+
+    def __init__(self, message: str, keys: Iterable[str] = ()) -> None:
+        super().__init__(message)
+        self.keys = tuple(keys)
+
+
 class RunStopped(LabError):
     """A fault that would repeat on every call, such as an empty account or a spent budget."""
 

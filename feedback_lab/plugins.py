@@ -1,12 +1,15 @@
 """Loads users' code by path ("critics/mine.py:Name") or import name ("package.module:Name")."""
 
 import asyncio
+import contextvars
 import hashlib
 import importlib
 import inspect
 import sys
+import threading
 import traceback
 from collections.abc import Callable
+from concurrent.futures import Future
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -77,5 +80,23 @@ async def call_plugin(function: Callable[..., Any], *arguments: Any) -> Any:
     """Await an async callable, or run a plain one in a thread so that it cannot stall other episodes."""
     if inspect.iscoroutinefunction(function) or inspect.iscoroutinefunction(type(function).__call__):
         return await function(*arguments)
-    result = await asyncio.to_thread(function, *arguments)
+    result = await in_thread(function, *arguments)
     return await result if inspect.isawaitable(result) else result
+
+
+async def in_thread(function: Callable[..., Any], *arguments: Any) -> Any:
+    """Unlike asyncio's pool, this neither caps concurrency nor keeps Ctrl-C waiting for a slow call."""
+    outcome: Future[Any] = Future()
+
+    def work() -> None:
+        if outcome.set_running_or_notify_cancel():
+            try:
+                outcome.set_result(function(*arguments))
+            except StopIteration as error:
+                # A future cannot carry this one, and its waiter would hang.
+                outcome.set_exception(RuntimeError(repr(error)).with_traceback(error.__traceback__))
+            except BaseException as error:
+                outcome.set_exception(error)
+
+    threading.Thread(target=contextvars.copy_context().run, args=(work,), daemon=True).start()
+    return await asyncio.wrap_future(outcome)

@@ -6,6 +6,8 @@ from typing import Any, Protocol
 
 from feedback_lab.types import Finding, Message, Reply, Request, Task, Verdict, as_text
 
+REVISE_NOTE = "Reply with a complete revised answer, and nothing else."
+
 
 class Ask(Protocol):
     """A component's only way to a model, so that every call is stored, shared, priced and budgeted."""
@@ -60,6 +62,7 @@ class HistoryContext:
     messages: tuple[Message, ...]
     turns: tuple[Turn, ...]
     ask: Ask
+    revise_note: str = REVISE_NOTE
 
     @property
     def task(self) -> str:
@@ -72,7 +75,8 @@ class HistoryContext:
             # Providers refuse an empty message, though they can return one.
             messages.append({"role": "assistant", "content": turn.answer.strip() or "(no answer)"})
             messages.append({"role": "user", "content": turn.feedback})
-        return messages
+            messages = extend_last(messages, self.revise_note)
+        return messages if turns else extend_last(messages, self.revise_note)
 
 
 def extend_last(messages: Sequence[Message], note: str) -> list[Message]:

@@ -1,5 +1,6 @@
 """Small rules about model text that every layer must apply alike."""
 
+import math
 import re
 
 _TAGS = "think|thinking|reasoning"
@@ -7,6 +8,7 @@ _LEADING_BLOCK = re.compile(rf"\s*<({_TAGS})>(?:.*?</\1>\s*|.*)", re.DOTALL | re
 _LATER_BLOCK = re.compile(r"^[ \t]*<think>(?:.*?</think>\s*|.*)", re.DOTALL | re.MULTILINE)
 # A server whose chat template opens the block returns the closing tag alone. A quoted tag is just text.
 _LONE_CLOSE = re.compile(r"(?<![\"'`])</think>(?![\"'`])\s*")
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def strip_reasoning(text: str) -> str:
@@ -25,5 +27,16 @@ def estimate_tokens(text: str) -> int:
     return -(-len(text.encode(errors="replace")) // 4)
 
 
+def printable(text: str) -> str:
+    """Control characters spelt out, so that users' and models' text cannot drive a terminal."""
+    return _CONTROL.sub(lambda found: found[0].encode("unicode_escape").decode(), text.replace("\r\n", "\n"))
+
+
 def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def dollars(amount: float | None) -> str:
+    if amount is None:
+        return "unknown"
+    return f"${amount:,.2f}" if amount >= 0.1 or not amount else f"${amount:.{2 - math.floor(math.log10(amount))}f}"

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, TypedDict
 
 INDEPENDENT = "independent"
+MARGIN = 0.05
+"""The difference, as a share, below which two designs count as equivalent."""
 
 Role = Literal["actor", "critic", "history", "judge"]
 Stop = Literal["done", "truncated", "refused", "out_of_context"]
@@ -131,6 +133,7 @@ class Reply:
     """The provider reported no usage, so the token counts are guesses from the text's length."""
     cost: float | None = None
     """USD at list price, before any batch discount."""
+    key: str = ""
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,0 +1,216 @@
+"""Digests of values and of users' code, so that an edit is never served the old code's results."""
+
+import dataclasses
+import dis
+import enum
+import functools
+import hashlib
+import importlib.util
+import inspect
+import json
+import linecache
+import re
+import sys
+import sysconfig
+from collections import deque
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path, PurePath
+from types import CodeType, FunctionType, MethodType, ModuleType
+from typing import Any
+
+SECRET_NAME = re.compile(r"api_?key|secret|password|authorization|(^|_)(token|key|sig)$", re.IGNORECASE)
+
+_LIBRARY_FOLDERS = [Path(sysconfig.get_path("stdlib")), Path(__file__).parent]
+_PLAIN = (str, int, float, bool, type(None))
+_encode = json.JSONEncoder(sort_keys=True, separators=(",", ":")).encode
+
+# What a callable changes in itself while it runs, such as a log of its calls, is not an edit.
+_before_use: dict[str, str] = {}
+
+
+def digest(value: Any) -> str:
+    """Of a JSON value. Stored calls are filed under it, so its output must never change."""
+    return hashlib.sha256(_encode(value).encode()).hexdigest()[:32]
+
+
+def fingerprint(value: Any) -> str:
+    """Of any object: its settings, its code, and the user code and values which that code refers to."""
+    current = digest(_Walk(value).describe(value))
+    return _before_use.get(current, current)
+
+
+@contextmanager
+def keeping_fingerprint(value: Any) -> Iterator[None]:
+    before = fingerprint(value)
+    try:
+        yield
+    finally:
+        _before_use[digest(_Walk(value).describe(value))] = before
+
+
+@functools.cache
+def is_user_file(name: str | None) -> bool:
+    if not name or name.startswith("<frozen") or name == "built-in":
+        return False
+    path = Path(name)
+    installed = {"site-packages", "dist-packages"} & set(path.parts)
+    return not installed and not any(path.is_relative_to(folder) for folder in _LIBRARY_FOLDERS)
+
+
+class _Walk:
+    def __init__(self, root: Any) -> None:
+        # The root's own package counts as the user's even when it is installed.
+        self.package = str(getattr(root, "__module__", "")).partition(".")[0]
+        self.seen: dict[int, Any] = {}
+
+    def owns(self, module: str) -> bool:
+        top = module.partition(".")[0]
+        if top in sys.stdlib_module_names or top == "feedback_lab":
+            return False
+        if top in (self.package, "__main__") or module not in sys.modules:
+            return True
+        return is_user_file(getattr(sys.modules[module], "__file__", None))
+
+    def describe(self, value: Any) -> Any:
+        if isinstance(value, _PLAIN):
+            return value
+        if isinstance(value, bytes | enum.Enum):
+            return repr(value)
+        if isinstance(value, re.Pattern):
+            return [repr(value.pattern), value.flags]
+        if isinstance(value, PurePath):
+            return (value.relative_to(Path.cwd()) if value.is_relative_to(Path.cwd()) else value).as_posix()
+        if isinstance(value, tuple):
+            return [self.describe(item) for item in value]
+        if isinstance(value, set | frozenset):
+            return sorted(digest(self.describe(item)) for item in value)
+        if id(value) in self.seen:
+            return "seen"
+        self.seen[id(value)] = value
+        if isinstance(value, list | deque):
+            return [self.describe(item) for item in value]
+        if isinstance(value, dict):
+            return [[self.describe(key), self.named(key, item)] for key, item in list(value.items())]
+        if isinstance(value, functools.partial):
+            return self.describe((value.func, value.args, value.keywords))
+        if isinstance(value, MethodType):
+            return self.describe((value.__func__, value.__self__))
+        if isinstance(value, property):
+            return self.describe(value.fget)
+        if isinstance(value, FunctionType):
+            return self.function(value)
+        if isinstance(value, type):
+            return self.kind(value)
+        return "module" if isinstance(value, ModuleType) else self.instance(value)
+
+    def named(self, name: Any, value: Any) -> Any:
+        secret = isinstance(value, str | None) and isinstance(name, str) and SECRET_NAME.search(name)
+        return None if secret and name.lower() != "key" else self.describe(value)
+
+    def members(self, values: Mapping[str, Any]) -> Any:
+        return {name: self.named(name, values[name]) for name in sorted(values)}
+
+    def kind(self, kind: type) -> Any:
+        if not self.owns(kind.__module__):
+            return kind.__qualname__
+        own = {
+            name: member
+            for name, member in vars(kind).items()
+            if not name.startswith(("__", "_abc")) or name in ("__call__", "__post_init__")
+        }
+        return [kind.__qualname__, self.members(own), self.describe(kind.__bases__)]
+
+    def instance(self, value: Any) -> Any:
+        if dataclasses.is_dataclass(value):
+            state = {field.name: getattr(value, field.name, None) for field in dataclasses.fields(value)}
+        elif self.owns(type(value).__module__):
+            slots = {name: getattr(value, name, None) for name in getattr(value, "__slots__", ())}
+            state = {**slots, **getattr(value, "__dict__", {})}
+        else:
+            # Of a library's object, such as an SDK client, only the plain public settings.
+            state = {
+                name: item
+                for name, item in getattr(value, "__dict__", {}).items()
+                if name == "__wrapped__" or (isinstance(item, _PLAIN) and not name.startswith("_"))
+            }
+        return [self.describe(type(value)), self.members(state)]
+
+    def function(self, function: FunctionType) -> Any:
+        closure = {}
+        for name, cell in zip(function.__code__.co_freevars, function.__closure__ or (), strict=True):
+            try:
+                closure[name] = cell.cell_contents
+            except ValueError:
+                continue
+        if not self.owns(function.__globals__.get("__name__", "__main__")):
+            return [function.__qualname__, self.describe(getattr(function, "__wrapped__", None))]
+        steps = [step for code in _nested(function.__code__) for step in dis.get_instructions(code)]
+        names = {name for code in _nested(function.__code__) for name in code.co_names}
+        loaded = {step.argval for step in steps if step.opname in ("LOAD_GLOBAL", "LOAD_NAME")}
+        used = {
+            name: function.__globals__[name]
+            for name in loaded & function.__globals__.keys()
+            if name.isidentifier() and not name.startswith("__")
+        }
+        used |= closure
+        for name, value in list(used.items()):
+            used |= self.module_members(name, value, names, depth=4)
+        imported = sorted({step.argval for step in steps if step.opname == "IMPORT_NAME"})
+        return [
+            _source_or_bytecode(function.__code__),
+            self.describe((function.__defaults__, function.__kwdefaults__)),
+            self.members(used),
+            [_user_module_source(name) for name in imported],
+        ]
+
+    def module_members(self, path: str, module: Any, names: set[str], depth: int) -> dict[str, Any]:
+        found: dict[str, Any] = {}
+        if depth and isinstance(module, ModuleType) and self.owns(module.__name__):
+            for name in names & vars(module).keys():
+                found[f"{path}.{name}"] = member = vars(module)[name]
+                found |= self.module_members(f"{path}.{name}", member, names, depth - 1)
+        return found
+
+
+def _nested(code: CodeType) -> Iterator[CodeType]:
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _nested(constant)
+
+
+def _bytecode(code: CodeType) -> list[Any]:
+    def constant(value: Any) -> Any:
+        if isinstance(value, CodeType):
+            return _bytecode(value)
+        return sorted(map(repr, value)) if isinstance(value, frozenset) else repr(value)
+
+    return [code.co_code.hex(), code.co_names, [constant(value) for value in code.co_consts]]
+
+
+def _source_or_bytecode(code: CodeType) -> Any:
+    """Source is the same on every Python version, but serves only while it is what really runs."""
+    running = _bytecode(code)
+    try:
+        linecache.checkcache(code.co_filename)
+        on_disk = _compiled("".join(linecache.getlines(code.co_filename)))
+        twins = [other for other in _nested(on_disk) if other.co_firstlineno == code.co_firstlineno]
+        if [_bytecode(twin) for twin in twins if twin.co_name == code.co_name] == [running]:
+            return inspect.getsource(code)
+    except (OSError, SyntaxError, ValueError):
+        pass
+    return running
+
+
+@functools.lru_cache(maxsize=32)
+def _compiled(source: str) -> CodeType:
+    return compile(source, "<source>", "exec", dont_inherit=True)
+
+
+def _user_module_source(name: str) -> str | None:
+    try:
+        spec = importlib.util.find_spec(name)
+        return Path(spec.origin).read_text() if spec and spec.origin and is_user_file(spec.origin) else None
+    except (ImportError, OSError, ValueError):
+        return None

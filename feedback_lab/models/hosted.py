@@ -1,0 +1,71 @@
+"""Calls through the official anthropic and openai SDKs."""
+
+import importlib
+from typing import Any
+
+import httpx2
+
+from feedback_lab.errors import EpisodeError
+from feedback_lab.models.anthropic_format import MESSAGES
+from feedback_lab.models.credentials import api_key
+from feedback_lab.models.faults import PassingFault, Unreachable, reply_or_raise
+from feedback_lab.models.openai_formats import CHAT, RESPONSES
+from feedback_lab.models.spec import Model
+from feedback_lab.models.wire import Json
+from feedback_lab.types import Reply, Request
+
+# Past this, Anthropic expects a reply to take longer than an idle connection survives.
+_STREAM_ABOVE_TOKENS = 21_333
+
+
+class HostedClient:
+    def __init__(self, model: Model) -> None:
+        self.model = model
+        self.module = importlib.import_module(model.provider)
+        anthropic = model.provider == "anthropic"
+        self.format = MESSAGES if anthropic else RESPONSES if model.api == "responses" else CHAT
+        # Left to itself, OpenAI's raw call would also offer an admin key found in the environment.
+        self._options = {} if anthropic else {"security": {"bearer_auth": True}}
+        self.sdk = (self.module.AsyncAnthropic if anthropic else self.module.AsyncOpenAI)(
+            api_key=api_key(model),
+            base_url=model.url,
+            # The SDKs would retry an empty account, and sleep for as long as a server says.
+            max_retries=0,
+            timeout=httpx2.Timeout(model.timeout, connect=min(model.timeout, 15)),
+            http_client=self.module.DefaultAioHttpClient(),
+        )
+
+    async def complete(self, request: Request) -> Reply:
+        body = self.format.body(self.model, request)
+        try:
+            if self.format is MESSAGES and body["max_tokens"] > _STREAM_ABOVE_TOKENS:
+                return self.format.reply(self.model, await self._stream(body))
+            # The raw reply spares the SDK's typed models, which take a third of its CPU time.
+            response = await self.sdk.post(self.format.path, body=body, cast_to=httpx2.Response, options=self._options)
+        except (self.module.APIError, httpx2.HTTPError) as error:
+            return self.reply_to_error(error)
+        try:
+            return self.format.reply(self.model, response.json())
+        except ValueError:
+            raise PassingFault(f"{self.model.id}: the reply is not JSON: {response.text[:200]}") from None
+
+    def reply_to_error(self, error: Any) -> Reply:
+        if isinstance(error, self.module.APIStatusError):
+            return reply_or_raise(self.model, error.status_code, error.body, error.response.headers)
+        cause = error.__cause__ or error
+        if isinstance(cause, httpx2.ConnectError | httpx2.ConnectTimeout):
+            raise Unreachable(f"{self.model.id}: cannot connect to {self.model.host}")
+        if isinstance(error, self.module.APIConnectionError | httpx2.HTTPError):
+            raise PassingFault(f"{self.model.id}: the connection failed ({type(cause).__name__})")
+        raise EpisodeError(f"{self.model.id}: {error}")
+
+    async def _stream(self, body: Json) -> Any:
+        required = {name: body[name] for name in ("model", "max_tokens", "messages")}
+        async with self.sdk.messages.stream(**required, extra_body=body) as stream:
+            events = [event.type async for event in stream if event.type.startswith("message_")]
+            if "message_stop" not in events:
+                raise PassingFault(f"{self.model.id}: the stream ended early")
+            return (await stream.get_final_message()).to_dict()
+
+    async def close(self) -> None:
+        await self.sdk.close()
