@@ -125,9 +125,7 @@ def _python(function: Callable[..., Any], answer: str, task: Task) -> Outcome:
     met, detail = result if isinstance(result, tuple) and len(result) == 2 else (result, "")
     is_numpy_bool = type(met).__module__ == "numpy" and type(met).__name__ == "bool"
     if not (isinstance(met, bool) or is_numpy_bool) or not isinstance(detail, str):
-        raise EpisodeError(
-            f"the check {name} returned {shown(result)}. Return True, False, or a pair: (False, 'why')."
-        )
+        raise EpisodeError(f"the check {name} returned {shown(result)}. Return True, False, or a pair: (False, 'why').")
     return Outcome(bool(met), _ADDRESS.sub("", detail))
 
 

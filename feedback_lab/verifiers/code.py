@@ -90,9 +90,7 @@ class CodeGrader:
             return f"Python tests in a sandbox: {', '.join(limits)}"
         guards = ", ".join(guard for guard in GUARDS if guard not in missing) or "none"
         lacking = f"; missing: {', '.join(missing)}" if missing else ""
-        return (
-            f"Python {self._pool.version} tests in a sandbox: {', '.join(limits)}; guards: {guards}{lacking}"
-        )
+        return f"Python {self._pool.version} tests in a sandbox: {', '.join(limits)}; guards: {guards}{lacking}"
 
     async def __call__(self, requirements: Sequence[Requirement], context: GradingContext) -> list[Outcome]:
         if not requirements:
@@ -102,9 +100,7 @@ class CodeGrader:
         prompt = as_text(task.messages)
         program = instrument(task.tests, prompt, task.reference or "")
         known = {step.test for step in program.steps if step.test}
-        if unknown := [
-            item.id for item in requirements if not isinstance(item.value, str) or item.value not in known
-        ]:
+        if unknown := [item.id for item in requirements if not isinstance(item.value, str) or item.value not in known]:
             raise EpisodeError(f"task {task.id} has no test for the requirement {unknown[0]!r}")
         code = extract_code(context.answer, program.wanted, prompt)
         if not code:
@@ -114,9 +110,7 @@ class CodeGrader:
 
         async def compute() -> dict[str, list[Any]]:
             outcomes = await self._grade(program, code, held_out)
-            return {
-                test: [outcome.met, outcome.detail, outcome.timed_out] for test, outcome in outcomes.items()
-            }
+            return {test: [outcome.met, outcome.detail, outcome.timed_out] for test, outcome in outcomes.items()}
 
         settings = self.settings
         limits = [
@@ -167,9 +161,7 @@ class CodeGrader:
             elif step.test:
                 outcome = self._outcome(reply["steps"][index], *_subject(step))
             else:
-                outcome = self._outcome(
-                    reply["steps"][index], "the test's set-up", prefix="the test's set-up failed: "
-                )
+                outcome = self._outcome(reply["steps"][index], "the test's set-up", prefix="the test's set-up failed: ")
             if step.test:
                 outcomes[step.test], broken_set_up = broken_set_up or outcome, None
             elif not outcome.met:
@@ -184,12 +176,8 @@ class CodeGrader:
         if status == "passed":
             return Outcome(True)
         if status == "timed out":
-            return Outcome(
-                False, f"{subject} did not finish within {self.settings.timeout:g} s{expected}", True
-            )
-        return Outcome(
-            False, _normalise(f"{subject} {detail}{expected}" if status == "stopped" else prefix + detail)
-        )
+            return Outcome(False, f"{subject} did not finish within {self.settings.timeout:g} s{expected}", True)
+        return Outcome(False, _normalise(f"{subject} {detail}{expected}" if status == "stopped" else prefix + detail))
 
     async def _check_itself(self) -> None:
         with tempfile.NamedTemporaryFile() as secret:

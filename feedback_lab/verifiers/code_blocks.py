@@ -7,9 +7,7 @@ from dataclasses import dataclass
 
 from feedback_lab.verifiers import syntax
 
-_OPENING = re.compile(
-    r"(?P<before>[^`]*?)(?P<fence>`{3,}|~{3,})[ \t]*(?P<language>[\w+#.{}-]*)(?P<rest>[^`]*)"
-)
+_OPENING = re.compile(r"(?P<before>[^`]*?)(?P<fence>`{3,}|~{3,})[ \t]*(?P<language>[\w+#.{}-]*)(?P<rest>[^`]*)")
 _PYTHON = re.compile(r"\{?\.?(?:i?py(?:thon)?[\d.]*)?\}?", re.IGNORECASE)
 _INLINE = re.compile(r"`+(?:python )?((?:def|class|import|from) [^`]+)`+|<code>(.+?)</code>", re.DOTALL)
 _CODE_START = re.compile(
@@ -36,12 +34,7 @@ def find_blocks(reply: str) -> list[Block]:
     if _parses(reply):
         return [Block(reply)]
     fenced, prose = _split_fences(reply.split("\n"))
-    if any(
-        _CODE_START.match(line.lstrip())
-        for block in fenced
-        for line in block.code.split("\n")
-        if "def " in line
-    ):
+    if any(_CODE_START.match(line.lstrip()) for block in fenced for line in block.code.split("\n") if "def " in line):
         return fenced
     inline = [Block(textwrap.dedent(match[1] or match[2])) for match in _INLINE.finditer("\n".join(prose))]
     return [*(block for block in inline if _parses(block.code)), *_unfenced(prose), *fenced]
@@ -131,9 +124,7 @@ def _unfenced(lines: list[str]) -> Iterator[Block]:
             continue
         margin = lines[at][: _indent(lines[at])]
         rest = [line.removeprefix(margin) for line in lines[at:]]
-        cuts = [
-            cut for cut, line in enumerate(rest) if not (_CONTINUATION.match(line) or _CODE_START.match(line))
-        ]
+        cuts = [cut for cut, line in enumerate(rest) if not (_CONTINUATION.match(line) or _CODE_START.match(line))]
         cuts = [*cuts[:_MOST_CUTS], len(rest)]
         # What looks like prose may be the inside of a string, so a later cut may be the one that parses.
         end = next((cut for cut in cuts if _parses("\n".join(rest[:cut]))), cuts[0])

@@ -12,9 +12,7 @@ from feedback_lab.verifiers import syntax
 from feedback_lab.verifiers.code_blocks import Block, find_blocks
 from feedback_lab.verifiers.syntax import Definition, Function, Import, root_name
 
-_OLD = re.compile(
-    r"\b(previous(ly)?|old|original|earlier|before|buggy|wrong|incorrect|broken)\b", re.IGNORECASE
-)
+_OLD = re.compile(r"\b(previous(ly)?|old|original|earlier|before|buggy|wrong|incorrect|broken)\b", re.IGNORECASE)
 _NEW = re.compile(r"\b(fix|correct|new|updat|revis|final|improv|rewrit|instead|after|now)", re.IGNORECASE)
 _PROMPT_IMPORT = re.compile(r"^(?:import [\w., ]+|from [\w.]+ import [\w, ]+)$", re.MULTILINE)
 _BROKEN_DEFINITION = re.compile(r"^(?:async +)?(?:def|class) +(\w+).*\n\s*\S", re.MULTILINE)
@@ -55,11 +53,7 @@ def extract_code(reply: str, wanted: Collection[str], prompt: str = "") -> str:
     demonstrations = _demonstrations(statements, set(wanted))
     code = "\n".join(_without(candidate, demonstrations) for candidate in chosen)
     futures = {ast.unparse(part.node) for part in statements if _is_future(part.node)}
-    return (
-        "\n".join([*sorted(futures), *_prompt_imports(prompt, statements), code]).strip("\n")
-        if code.strip()
-        else ""
-    )
+    return "\n".join([*sorted(futures), *_prompt_imports(prompt, statements), code]).strip("\n") if code.strip() else ""
 
 
 def _union(sets: Iterable[set[str]]) -> set[str]:
@@ -111,28 +105,18 @@ def _choose(candidates: list[_Candidate], wanted: Collection[str]) -> list[_Cand
         # Only a definition supersedes what a chosen block already has.
         if owners and (best == 3 or not set(owners) & set(chosen)):
             chosen.append(owners[0])
-        for part in (
-            part for candidate in chosen for part in candidate.statements or () if name in part.binds
-        ):
+        for part in (part for candidate in chosen for part in candidate.statements or () if name in part.binds):
             needed += sorted(part.reads.difference(needed))
     if not chosen:
         # Running it will say which name is missing.
-        return [
-            next(
-                (block for block in reversed(candidates) if re.search(r"\bdef ", block.code)), candidates[-1]
-            )
-        ]
+        return [next((block for block in reversed(candidates) if re.search(r"\bdef ", block.code)), candidates[-1])]
     imports = [candidate for candidate in candidates if _only_imports(candidate, wanted)]
-    return imports + [
-        candidate for candidate in candidates if candidate in chosen and candidate not in imports
-    ]
+    return imports + [candidate for candidate in candidates if candidate in chosen and candidate not in imports]
 
 
 def _only_imports(candidate: _Candidate, wanted: Collection[str]) -> bool:
     parts = candidate.statements
-    return bool(parts) and all(
-        isinstance(part.node, Import) and part.binds.isdisjoint(wanted) for part in parts or ()
-    )
+    return bool(parts) and all(isinstance(part.node, Import) and part.binds.isdisjoint(wanted) for part in parts or ())
 
 
 def _demonstrations(statements: list[_Statement], wanted: set[str]) -> set[ast.stmt]:
@@ -153,9 +137,7 @@ def _demonstrations(statements: list[_Statement], wanted: set[str]) -> set[ast.s
             tried |= part.binds
         if isinstance(node, Definition | Import) or syntax.is_main_guard(node):
             continue
-        reports = isinstance(node, ast.Assert) or (
-            isinstance(node, ast.Expr) and root_name(node.value) == "print"
-        )
+        reports = isinstance(node, ast.Assert) or (isinstance(node, ast.Expr) and root_name(node.value) == "print")
         if part.reads & (tried | own if reports else tried):
             found.add(node)
             tried |= part.binds

@@ -195,9 +195,7 @@ class _Rewriter(ast.NodeTransformer):
         calls = [part for part in syntax.walk(node.test) if isinstance(part, ast.Call)]
         own_calls = [call for call in calls if root_name(call) not in PROVIDED_NAMES - self._wanted]
         # A helper may be handed a table of every test's values, which a detail must not show.
-        arguments = [
-            value for call in own_calls if root_name(call) not in self._helpers for value in call.args
-        ]
+        arguments = [value for call in own_calls if root_name(call) not in self._helpers for value in call.args]
         parts = [call for call in own_calls if root_name(call) in self._wanted]
         operands = [node.test.left, *node.test.comparators] if isinstance(node.test, ast.Compare) else []
         self.sites.append(
@@ -205,18 +203,14 @@ class _Rewriter(ast.NodeTransformer):
                 "actual": self._text(sides[0] if sides else node.test),
                 "expected": self._text(sides[1]) if sides else "",
                 "arguments": [value.id for value in arguments if isinstance(value, ast.Name)],
-                "parts": [
-                    self._text(part) for part in (*parts, *operands[:1]) if not syntax.is_literal(part)
-                ],
+                "parts": [self._text(part) for part in (*parts, *operands[:1]) if not syntax.is_literal(part)],
                 "may_raise": self._may_raise,
                 "may_fail": self._may_fail,
             }
         )
         manager = ast.withitem(_recorder("asserting", len(self.sites) - 1))
         refute = ast.Raise(_recorder("refute", *([node.msg] if node.msg else [])))
-        return ast.With(
-            [manager], [ast.If(ast.UnaryOp(ast.Not(), self.visit(node.test)), [refute], [])], lineno=0
-        )
+        return ast.With([manager], [ast.If(ast.UnaryOp(ast.Not(), self.visit(node.test)), [refute], [])], lineno=0)
 
     def visit_Compare(self, node: ast.Compare) -> ast.AST:
         node.left = self._watched(node.left, "operand")
@@ -240,9 +234,7 @@ class _Rewriter(ast.NodeTransformer):
         source = self._text(node)
         if syntax.is_literal(node):
             return _recorder("note", self.visit(node), source)
-        is_result = (
-            isinstance(node, ast.Call) and root_name(node) in self._wanted and not is_assertion_call(node)
-        )
+        is_result = isinstance(node, ast.Call) and root_name(node) in self._wanted and not is_assertion_call(node)
         visited: ast.expr = self.visit(node)
         return visited if is_result and role == "operand" else _recorder("watch", visited, source, role)
 

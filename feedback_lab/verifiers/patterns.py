@@ -21,13 +21,9 @@ def compile_pattern(pattern: str) -> "regex.Pattern[str]":
     import regex
 
     if "\b" in pattern:
-        raise InputError(
-            rf"{shown(pattern)} holds a backspace. For a word boundary in double quotes, write \\b."
-        )
+        raise InputError(rf"{shown(pattern)} holds a backspace. For a word boundary in double quotes, write \\b.")
     if len(pattern) > MAX_SIZE or _unrolled_size(pattern) > MAX_SIZE:
-        raise InputError(
-            f"{shown(pattern)} is over the limit of {MAX_SIZE:,} items, counting repeats. Shorten it."
-        )
+        raise InputError(f"{shown(pattern)} is over the limit of {MAX_SIZE:,} items, counting repeats. Shorten it.")
     try:
         return regex.compile(pattern)
     except Exception as error:  # Some malformed patterns raise KeyError, ValueError or RecursionError.

@@ -112,18 +112,14 @@ def _pattern(validator: Any, pattern: str, instance: Any, schema: Any) -> Iterat
         yield ValidationError(f"{instance!r} does not match {pattern!r}")
 
 
-def _pattern_properties(
-    validator: Any, patterns: Any, instance: Any, schema: Any
-) -> Iterator[ValidationError]:
+def _pattern_properties(validator: Any, patterns: Any, instance: Any, schema: Any) -> Iterator[ValidationError]:
     for key in instance if isinstance(instance, dict) else ():
         for pattern, part in patterns.items():
             if search(pattern, key):
                 yield from validator.descend(instance[key], part, path=key, schema_path=pattern)
 
 
-def _additional_properties(
-    validator: Any, part: Any, instance: Any, schema: Any
-) -> Iterator[ValidationError]:
+def _additional_properties(validator: Any, part: Any, instance: Any, schema: Any) -> Iterator[ValidationError]:
     named, patterns = schema.get("properties", ()), schema.get("patternProperties", ())
     for key in instance if isinstance(instance, dict) else ():
         if key in named or any(search(pattern, key) for pattern in patterns):

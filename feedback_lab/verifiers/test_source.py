@@ -70,26 +70,18 @@ def parse_tests(source: str) -> ast.Module:
         return syntax.parse(normalise(source))
     except SyntaxError as error:
         line = f": {error.text.strip()}" if error.text else ""
-        raise InputError(
-            f"the tests have a syntax error on line {error.lineno} ({error.msg}){line}"
-        ) from None
+        raise InputError(f"the tests have a syntax error on line {error.lineno} ({error.msg}){line}") from None
     except syntax.UNPARSABLE as error:
         raise InputError(f"the tests are not valid Python: {error}") from None
 
 
 def equality_sides(test: ast.expr) -> tuple[ast.expr, ast.expr] | None:
     """The actual and the expected side of ``a == b`` or ``a is b``."""
-    if not (
-        isinstance(test, ast.Compare) and len(test.ops) == 1 and isinstance(test.ops[0], ast.Eq | ast.Is)
-    ):
+    if not (isinstance(test, ast.Compare) and len(test.ops) == 1 and isinstance(test.ops[0], ast.Eq | ast.Is)):
         return None
     left, right = test.left, test.comparators[0]
     named_first = isinstance(left, ast.Name) and left.id.startswith(("expect", "want"))
-    return (
-        (right, left)
-        if named_first or (syntax.is_literal(left) and not syntax.is_literal(right))
-        else (left, right)
-    )
+    return (right, left) if named_first or (syntax.is_literal(left) and not syntax.is_literal(right)) else (left, right)
 
 
 def is_assertion_call(node: ast.AST) -> bool:
@@ -161,16 +153,12 @@ def _with_unique_ids(steps: list[Step]) -> Iterator[Step]:
         yield step
 
 
-def _tests_defined_by(
-    node: Definition, helpers: Mapping[str, Definition], body: list[ast.stmt]
-) -> Iterator[Step]:
+def _tests_defined_by(node: Definition, helpers: Mapping[str, Definition], body: list[ast.stmt]) -> Iterator[Step]:
     if isinstance(node, ast.ClassDef):
         family = _family(node, helpers)
         bases = [last_name(base) for member in family for base in member.bases]
         if node.name.startswith("Test") or any(base.endswith("TestCase") for base in bases):
-            methods = {
-                part.name: part for member in family for part in member.body if isinstance(part, Function)
-            }
+            methods = {part.name: part for member in family for part in member.body if isinstance(part, Function)}
             for name, method in methods.items():
                 if name.startswith("test"):
                     plain = _asserts_plainly(_reach(method, helpers))
@@ -206,11 +194,7 @@ def _reach(start: ast.AST, helpers: Mapping[str, Definition]) -> list[ast.AST]:
 
 
 def _can_fail(node: ast.AST) -> bool:
-    return (
-        isinstance(node, ast.Assert)
-        or (isinstance(node, ast.Raise) and bool(node.exc))
-        or is_assertion_call(node)
-    )
+    return isinstance(node, ast.Assert) or (isinstance(node, ast.Raise) and bool(node.exc)) or is_assertion_call(node)
 
 
 def _asserts_plainly(nodes: list[ast.AST]) -> bool:

@@ -194,9 +194,7 @@ RULES = {
         _placeholders, "Has at least {num_placeholders} placeholders in square brackets"
     ),
     "detectable_content:postscript": Rule(_postscript, 'Has a postscript marked "{postscript_marker}"'),
-    "detectable_format:number_bullet_lists": Rule(
-        _bullets, "Has exactly {num_bullets} Markdown bullet points"
-    ),
+    "detectable_format:number_bullet_lists": Rule(_bullets, "Has exactly {num_bullets} Markdown bullet points"),
     "detectable_format:constrained_response": Rule(_fixed_answer, f"Says one of {list(_FIXED_ANSWERS)}"),
     "detectable_format:number_highlighted_sections": Rule(
         _highlights, "Has at least {num_highlights} passages *highlighted* in Markdown"
@@ -207,9 +205,7 @@ RULES = {
     "detectable_format:json_format": Rule(_json, "Is JSON and nothing else, with or without a code fence"),
     "detectable_format:title": Rule(_title, "Has a title written <<like this>>"),
     "combination:two_responses": Rule(_two_responses, "Gives two different responses, divided by ******"),
-    "combination:repeat_prompt": Rule(
-        _repeats_prompt, 'Starts with the request itself: "{prompt_to_repeat}"'
-    ),
+    "combination:repeat_prompt": Rule(_repeats_prompt, 'Starts with the request itself: "{prompt_to_repeat}"'),
     "startend:end_checker": Rule(_ending, 'Ends with "{end_phrase}"'),
     "startend:quotation": Rule(_quotation, "Starts and ends with a straight double quote"),
     "change_case:capital_word_frequency": Rule(

@@ -1,0 +1,40 @@
+"""Critics that need no model."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+from feedback_lab.protocols import CriticContext
+
+NOT_PASSED = "Your answer did not pass."
+
+
+@dataclass(frozen=True)
+class VerdictOnly:
+    """Says that the answer failed, and no more."""
+
+    blind: ClassVar[bool] = True
+
+    async def __call__(self, context: CriticContext) -> str:
+        return NOT_PASSED
+
+
+@dataclass(frozen=True)
+class Diagnostics:
+    """Lists the failed requirements with what the verifier found, at most `limit` of them."""
+
+    limit: int | None = None
+
+    def __post_init__(self) -> None:
+        if self.limit is not None and self.limit < 1:
+            raise ValueError("limit must be 1 or more")
+
+    async def __call__(self, context: CriticContext) -> str:
+        failed = context.failed
+        shown = failed[: self.limit]
+        lines = [f"{NOT_PASSED} It failed these requirements:"]
+        for finding in shown:
+            lines.append(f"- {finding.description}")
+            lines += [f"  {line}" for line in finding.detail.splitlines()]
+        if len(failed) > len(shown):
+            lines.append(f"- and {len(failed) - len(shown)} more")
+        return "\n".join(lines)

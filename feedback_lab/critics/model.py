@@ -1,0 +1,56 @@
+"""Critics that ask a model."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, ClassVar
+
+from feedback_lab.critics.mechanical import NOT_PASSED
+from feedback_lab.prompts import BUILT_IN, Template
+from feedback_lab.protocols import CriticContext, Turn
+from feedback_lab.types import Finding
+
+_FINDINGS = (Finding("a", "sample", True), Finding("b", "sample", False, "sample"))
+_EARLIER = (Turn(1, "sample", "sample", 0.5, _FINDINGS),)
+
+
+@dataclass(frozen=True)
+class LLMBlind:
+    """A model reviews the answer from the task alone. By default the actor reviews itself."""
+
+    blind: ClassVar[bool] = True
+    default_prompt: ClassVar[str] = "blind_critic.j2"
+
+    prompt: str | Path | None = None
+    model: Any = None
+    template: Template = field(init=False, repr=False)
+
+    def __post_init__(self) -> None:
+        no_model: Any = None
+        sample = CriticContext(
+            ({"role": "user", "content": "sample"},), "sample", 2, 0.5, _FINDINGS, _EARLIER, no_model
+        )
+        template = Template.load(self.prompt or BUILT_IN / self.default_prompt, self.variables(sample))
+        object.__setattr__(self, "template", template)
+
+    def variables(self, context: CriticContext) -> dict[str, Any]:
+        return {name: getattr(context, name) for name in ("task", "messages", "answer", "attempt", "earlier")}
+
+    async def __call__(self, context: CriticContext) -> str:
+        reply = await context.ask(self.template.render(self.variables(context)), model=self.model)
+        return f"{NOT_PASSED}\n\n{reply.text.strip()}".strip()
+
+
+@dataclass(frozen=True)
+class LLMRubric(LLMBlind):
+    """A model reviews the answer, knowing the requirements and how each fared."""
+
+    blind: ClassVar[bool] = False
+    default_prompt: ClassVar[str] = "rubric_critic.j2"
+
+    def variables(self, context: CriticContext) -> dict[str, Any]:
+        return super().variables(context) | {
+            "score": context.score,
+            "requirements": context.findings,
+            "failed": context.failed,
+            "satisfied": tuple(finding for finding in context.findings if finding.satisfied),
+        }

@@ -1,0 +1,44 @@
+"""The strategy that has a model summarise earlier attempts."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from feedback_lab.prompts import BUILT_IN, Template
+from feedback_lab.protocols import HistoryContext, Turn
+from feedback_lab.types import Message
+
+
+@dataclass(frozen=True)
+class Summarized:
+    """The task, a summary of earlier attempts, then the `last` attempts as they were written."""
+
+    last: int = 0
+    max_words: int = 200
+    prompt: str | Path | None = None
+    model: Any = None
+    template: Template = field(init=False, repr=False)
+
+    def __post_init__(self) -> None:
+        if self.last < 0 or self.max_words < 1:
+            raise ValueError("last must be 0 or more, and max_words 1 or more")
+        sample = self._variables("sample", (Turn(1, "sample", "sample"),))
+        object.__setattr__(self, "template", Template.load(self.prompt or BUILT_IN / "summary.j2", sample))
+
+    @property
+    def verbatim_turns(self) -> int:
+        return self.last
+
+    def _variables(self, task: str, turns: tuple[Turn, ...]) -> dict[str, Any]:
+        # Only what the actor has seen: findings would let a summary undo a blind critic.
+        seen = [Turn(turn.number, turn.answer, turn.feedback) for turn in turns]
+        return {"task": task, "turns": seen, "max_words": self.max_words}
+
+    async def __call__(self, context: HistoryContext) -> list[Message]:
+        split = max(0, len(context.turns) - self.last)
+        older, recent = context.turns[:split], context.turns[split:]
+        if not older:
+            return context.replay(recent)
+        reply = await context.ask(self.template.render(self._variables(context.task, older)), model=self.model)
+        note = f"Your earlier attempts at this did not pass. A summary of them:\n{reply.text.strip() or '(none)'}"
+        return context.replay(recent, note)

@@ -1,0 +1,64 @@
+"""Strategies that replay attempts as they were written."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import ClassVar
+
+from feedback_lab.protocols import HistoryContext, Turn
+from feedback_lab.text import estimate_tokens
+from feedback_lab.types import Message
+
+_SMALLEST_BUDGET = 50
+_GAP = " [...] "
+
+
+@dataclass(frozen=True)
+class Full:
+    """The task, then every attempt and its feedback."""
+
+    verbatim_turns: ClassVar[float] = math.inf
+
+    async def __call__(self, context: HistoryContext) -> list[Message]:
+        return context.replay(context.turns)
+
+
+@dataclass(frozen=True)
+class Truncated:
+    """The task, then the `last` attempts, or as many as fit in `max_tokens`. By default, the last one."""
+
+    last: int | None = None
+    max_tokens: int | None = None
+
+    def __post_init__(self) -> None:
+        if self.last is not None and self.last < 1:
+            raise ValueError("last must be 1 or more")
+        if self.max_tokens is not None and self.max_tokens < _SMALLEST_BUDGET:
+            raise ValueError(f"max_tokens must be {_SMALLEST_BUDGET} or more")
+
+    @property
+    def verbatim_turns(self) -> int:
+        return 0 if self.max_tokens else self.last or 1
+
+    async def __call__(self, context: HistoryContext) -> list[Message]:
+        if self.max_tokens is None:
+            return context.replay(context.turns[-self.verbatim_turns :])
+        turns = list(context.turns[-self.last :] if self.last else context.turns)
+        while len(turns) > 1 and _tokens(context, turns) > self.max_tokens:
+            del turns[0]
+        # The latest feedback is the point of the loop, so it is cut only after the answer is gone.
+        for part in ("answer", "feedback"):
+            text = getattr(turns[0], part)
+            length = len(text)
+            while length and (excess := _tokens(context, turns) - self.max_tokens) > 0:
+                length = max(0, length - excess)
+                turns[0] = replace(turns[0], **{part: _clipped(text, length)})  # type: ignore[arg-type]
+        return context.replay(turns)
+
+
+def _tokens(context: HistoryContext, turns: list[Turn]) -> int:
+    added = context.replay(turns)[len(context.messages) :]
+    return sum(estimate_tokens(message["content"]) for message in added)
+
+
+def _clipped(text: str, length: int) -> str:
+    return text[: length - length // 2] + _GAP + text[len(text) - length // 2 :]

@@ -1,0 +1,76 @@
+"""Prompt templates: Jinja, sandboxed, and strict about unknown names.
+
+The text of a built-in prompt is part of the key of every call made with it, so it never changes.
+A better prompt ships as a new file.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, Self
+
+import jinja2
+from jinja2 import meta
+from jinja2.sandbox import ImmutableSandboxedEnvironment
+
+from feedback_lab.errors import EpisodeError, InputError, suggestion
+from feedback_lab.files import read_text
+
+__all__ = ["BUILT_IN", "Template"]
+
+BUILT_IN = Path(__file__).parent
+
+_JINJA = ImmutableSandboxedEnvironment(undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True)
+# A prompt that differs from run to run would be paid for again on each one.
+del _JINJA.filters["random"], _JINJA.globals["lipsum"]
+
+
+@dataclass(frozen=True)
+class Template:
+    name: str
+    source: str
+
+    @classmethod
+    def load(cls, path: str | Path, sample: Mapping[str, Any]) -> Self:
+        """Read a template, and prove before any call that it renders with values like `sample`."""
+        template = cls(Path(path).name, read_text(Path(path)))
+        try:
+            tree = _JINJA.parse(template.source)
+            unknown = meta.find_undeclared_variables(tree) - sample.keys()
+            lines = {name.name: name.lineno for name in reversed(list(tree.find_all(jinja2.nodes.Name)))}
+            if unknown:
+                raise InputError(
+                    *(
+                        f"{path}, line {lines[name]}: this prompt cannot see {name!r}. {suggestion(name, sample)}"
+                        for name in sorted(unknown)
+                    )
+                )
+            if not _compiled(template.source).render(sample).strip():
+                raise InputError(f"{path}: the prompt is empty. Write one that uses {', '.join(sample)}.")
+        except InputError:
+            raise
+        except Exception as error:
+            raise InputError(f"{path}{_line(error)}: {error}. Correct the Jinja template.") from error
+        return template
+
+    def render(self, values: Mapping[str, Any]) -> str:
+        try:
+            return _compiled(self.source).render(values).strip()
+        except Exception as error:
+            raise EpisodeError(f"{self.name}{_line(error)}: {error}") from error
+
+
+@lru_cache(maxsize=128)
+def _compiled(source: str) -> jinja2.Template:
+    return _JINJA.from_string(source)
+
+
+def _line(error: Exception) -> str:
+    line = getattr(error, "lineno", None)
+    frame = error.__traceback__
+    while frame:
+        if frame.tb_frame.f_code.co_filename == "<template>":
+            line = frame.tb_lineno
+        frame = frame.tb_next
+    return f", line {line}" if line else ""
