@@ -1,0 +1,105 @@
+"""Returns a stored reply, joins an identical call in flight, or has the call sent."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Protocol
+
+from feedback_lab.errors import EpisodeError
+from feedback_lab.fingerprint import digest
+from feedback_lab.models import Model
+from feedback_lab.store import Store
+from feedback_lab.types import Reply, Request, Role
+
+
+@dataclass(frozen=True)
+class Call:
+    task: str
+    repeat: int
+    role: Role
+    attempt: int
+    """0 for the judge, whose verdict on an answer must not depend on when it was given."""
+    sample: int
+    """Tells apart identical requests that one component makes on purpose."""
+    model: Model
+    request: Request
+
+    @cached_property
+    def key(self) -> str:
+        """Users' paid calls are filed under this, so a change to it needs a migration."""
+        messages = [(message["role"], message["content"]) for message in self.request.messages]
+        place = [self.task, self.repeat, self.role, self.attempt, self.sample]
+        return digest([place, self.model.identity, messages, self.request.schema])
+
+
+class Gateway(Protocol):
+    async def reply(self, call: Call) -> Reply: ...
+
+    async def discard(self, keys: Sequence[str], reason: str) -> None: ...
+
+    async def recall(self, key: str) -> Any: ...
+
+    async def remember(self, key: str, value: Any) -> None: ...
+
+
+class Shared:
+    """Runs one computation per key at a time. A waiter that is cancelled leaves it running for the rest."""
+
+    def __init__(self, *, keep_results: bool) -> None:
+        self._keep_results = keep_results
+        self.running: dict[str, asyncio.Future[Any]] = {}
+
+    async def __call__(self, key: str, compute: Callable[[], Awaitable[Any]]) -> Any:
+        if key not in self.running:
+            self.running[key] = asyncio.ensure_future(compute())
+            self.running[key].add_done_callback(lambda done: self._finish(key, done))
+        return await asyncio.shield(self.running[key])
+
+    def _finish(self, key: str, done: asyncio.Future[Any]) -> None:
+        if not done.cancelled():
+            # Marks the error as seen, in case every waiter has gone.
+            done.exception()
+        if not self._keep_results:
+            del self.running[key]
+
+
+class StoredCalls:
+    def __init__(self, store: Store, send: Callable[[Call], Awaitable[Reply]]) -> None:
+        self.store = store
+        self._send = send
+        self._in_flight = Shared(keep_results=False)
+        # For this run only, so that each arm does not sit through the same failure again.
+        self.failures: dict[str, str] = {}
+
+    async def reply(self, call: Call) -> Reply:
+        if call.key in self.failures:
+            raise EpisodeError(self.failures[call.key])
+        if call.key not in self._in_flight.running and (stored := self.store.reply(call.key)):
+            return stored
+        try:
+            reply: Reply = await self._in_flight(call.key, lambda: self._send(call))
+        except EpisodeError as error:
+            self.failures[call.key] = str(error)
+            raise
+        return reply
+
+    async def discard(self, keys: Sequence[str], reason: str) -> None:
+        self.store.retire(keys)
+        self.failures.update(dict.fromkeys(keys, reason))
+
+    async def recall(self, key: str) -> Any:
+        return self.store.memo(key)
+
+    async def remember(self, key: str, value: Any) -> None:
+        self.store.save_memo(key, value)
+
+    async def finish(self, patience: float | None = None) -> None:
+        """Let calls in flight reach the store, since they are paid for."""
+        if running := list(self._in_flight.running.values()):
+            try:
+                await asyncio.wait(running, timeout=patience)
+            finally:
+                for call in running:
+                    call.cancel()
+                await asyncio.wait(running)

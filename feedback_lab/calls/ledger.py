@@ -1,0 +1,50 @@
+"""Prices each reply and writes it to the store as it arrives."""
+
+import uuid
+from dataclasses import replace
+
+from feedback_lab.calls.budget import Grant
+from feedback_lab.models import Model
+from feedback_lab.models.credentials import Redactor
+from feedback_lab.models.pricing import price_of_tokens
+from feedback_lab.store import Store
+from feedback_lab.text import estimate_tokens
+from feedback_lab.types import Reply, Request, Usage
+
+
+class Ledger:
+    def __init__(self, store: Store, redact: Redactor) -> None:
+        self._store = store
+        self.redact = redact
+        self.spent = store.spent()
+        self.new_calls = 0
+
+    def record(
+        self, key: str, model: Model, reply: Reply, prompt_tokens: int, grant: Grant, discount: float = 1.0
+    ) -> tuple[Reply, float]:
+        """The reply as stored, and what it counts against the budget."""
+        if reply.estimated:
+            reply = replace(reply, input_tokens=prompt_tokens, output_tokens=estimate_tokens(reply.text))
+        price = price_of_tokens(model, reply) if reply.input_tokens or reply.output_tokens else reply.cost or 0.0
+        charged = None if price is None else price * discount
+        if reply.estimated and price:
+            # Unreported reasoning may have run to the cap, so the budget assumes that it did.
+            charged = max(price * discount, grant.amount)
+            price = None
+        if cut_by_budget(reply, grant):
+            key = f"retired-{uuid.uuid4().hex}"
+        reply = replace(reply, text=self.redact(reply.text), cost=price, key=key)
+        self._store.save_reply(reply, model.identity, charged, discount)
+        if reply.stop != "out_of_context":
+            self.new_calls += 1
+            self.spent += Usage(1, reply.input_tokens, reply.output_tokens, None if price is None else charged)
+        return reply, charged or 0.0
+
+
+def cut_by_budget(reply: Reply, grant: Grant) -> bool:
+    """Such a reply says nothing about the design, so it is billed but never used."""
+    return grant.output_cap is not None and reply.stop == "truncated"
+
+
+def prompt_tokens(request: Request) -> int:
+    return sum(estimate_tokens(message["content"]) for message in request.messages)

@@ -1,0 +1,128 @@
+"""Sends calls now, within each host's concurrency and the budget, and retries passing faults."""
+
+import asyncio
+import contextlib
+import random
+import time
+from collections import Counter
+from dataclasses import replace
+
+from feedback_lab.calls.budget import Budget, Grant
+from feedback_lab.calls.gateway import Call
+from feedback_lab.calls.ledger import Ledger, cut_by_budget, prompt_tokens
+from feedback_lab.calls.limiter import Limiter
+from feedback_lab.errors import EpisodeError, RunStopped
+from feedback_lab.models import Model, connect
+from feedback_lab.models.faults import PassingFault, Unreachable
+from feedback_lab.protocols import Client
+from feedback_lab.types import Reply
+
+_FIRST_DELAY, _LONGEST_DELAY, _LONGEST_RETRY_AFTER = 0.25, 30.0, 120.0
+_FAILURES_IN_A_ROW = 50
+
+
+class LiveSender:
+    def __init__(self, ledger: Ledger, concurrency: int) -> None:
+        self._ledger = ledger
+        self._concurrency = concurrency
+        self.budget: Budget | None = None
+        self._clients: dict[str, Client] = {}
+        self._limiters: dict[str, Limiter] = {}
+        self._own_limits: dict[str, asyncio.Semaphore] = {}
+        self._answered: set[str] = set()
+        self._failures_in_a_row: Counter[str] = Counter()
+        self._stopping = asyncio.Event()
+        self._stop: RunStopped | None = None
+
+    def stop(self, reason: RunStopped) -> None:
+        """Send nothing more. Calls in flight go on."""
+        self._stop = self._stop or reason
+        self._stopping.set()
+
+    def resume(self) -> None:
+        self._stop = None
+        self._stopping.clear()
+
+    def client(self, model: Model) -> Client:
+        if model.identity not in self._clients:
+            self._clients[model.identity] = connect(model)
+        return self._clients[model.identity]
+
+    async def close(self) -> None:
+        for client in self._clients.values():
+            await client.close()
+
+    async def __call__(self, call: Call) -> Reply:
+        model = call.model
+        try:
+            reply = await self._with_retries(call)
+        except RunStopped as reason:
+            self.stop(reason)
+            raise
+        except EpisodeError as error:
+            self._failures_in_a_row[model.identity] += 1
+            if self._failures_in_a_row[model.identity] >= _FAILURES_IN_A_ROW:
+                self.stop(RunStopped(f"{_FAILURES_IN_A_ROW} calls in a row failed. The last: {error}"))
+            raise
+        self._failures_in_a_row[model.identity] = 0
+        self._answered.add(model.host)
+        return reply
+
+    async def _with_retries(self, call: Call) -> Reply:
+        model = call.model
+        # A rate limit clears by the minute, so it deserves more patience than a server's error.
+        patience = float(model.retries)
+        tries = 0
+        while True:
+            try:
+                return await self._once(call)
+            except PassingFault as fault:
+                tries += 1
+                patience -= 0.5 if fault.pushback else 1
+                if (fault.retry_after or 0) > _LONGEST_RETRY_AFTER:
+                    raise RunStopped(f"The server asks for a wait of {fault.retry_after:.0f} s. {fault}") from None
+                if patience < 0 and isinstance(fault, Unreachable) and model.host not in self._answered:
+                    raise RunStopped(f"{fault}. Check the address, and that the server is running.") from None
+                if patience < 0:
+                    raise EpisodeError(f"{fault} (tried {tries} times)") from None
+                backoff = min(_LONGEST_DELAY, _FIRST_DELAY * 2 ** (tries - 1)) * random.uniform(0.75, 1)
+                delay = backoff if fault.retry_after is None else fault.retry_after
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(self._stopping.wait(), delay)
+
+    async def _once(self, call: Call) -> Reply:
+        model = call.model
+        if model.host not in self._limiters:
+            self._limiters[model.host] = Limiter(self._concurrency)
+        if model.identity not in self._own_limits:
+            self._own_limits[model.identity] = asyncio.Semaphore(model.concurrency or self._concurrency)
+        limiter = self._limiters[model.host]
+        async with self._own_limits[model.identity], limiter:
+            grant = await self.budget.reserve(call) if self.budget and not self._stop else Grant()
+            charged = 0.0
+            sent_at = time.monotonic()
+            try:
+                if self._stop:
+                    raise self._stop.with_traceback(None)
+                request = replace(call.request, output_cap=grant.output_cap) if grant.output_cap else call.request
+                reply = await self.client(model).complete(request)
+                guess = prompt_tokens(request) if reply.estimated else 0
+                reply, charged = self._ledger.record(call.key, model, reply, guess, grant)
+                if self.budget:
+                    self.budget.learn(call, reply)
+            except PassingFault as fault:
+                if fault.pushback:
+                    limiter.pushed_back(sent_at)
+                raise
+            finally:
+                if self.budget:
+                    self.budget.settle(grant, charged)
+            limiter.succeeded()
+        if cut_by_budget(reply, grant):
+            raise cut_off(model, grant)
+        return reply
+
+
+def cut_off(model: Model, grant: Grant) -> RunStopped:
+    fix = "Raise --max-cost" if model.output_limit else f"Raise --max-cost, or set max_tokens for {model.id}"
+    return RunStopped(f"A reply ran past the {grant.output_cap:,} tokens that the budget allowed it. {fix}.")

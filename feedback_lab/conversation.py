@@ -1,0 +1,47 @@
+"""How a history becomes the prompt that the actor gets."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from feedback_lab.protocols import extend_last
+from feedback_lab.types import Message
+
+_ROLES = ("system", "user", "assistant")
+
+
+@dataclass(frozen=True)
+class Conversation:
+    k: int
+    horizon: bool
+    layout: Literal["chat", "single"]
+    revise_note: str
+
+    def prompt(self, task: Sequence[Message], history: Sequence[Message], attempt: int) -> Sequence[Message]:
+        if self.layout == "single":
+            history = extend_last(history[: len(task)], self._as_one_text(history[len(task) :]))
+        return extend_last(history, f"This is attempt {attempt} of {self.k}.") if self.horizon else history
+
+    def _as_one_text(self, messages: Sequence[Message]) -> str:
+        parts = []
+        for message in messages:
+            tag = "your_earlier_answer" if message["role"] == "assistant" else "feedback"
+            parts.append(f"<{tag}>\n{message['content'].removesuffix(self.revise_note).strip()}\n</{tag}>")
+        return "\n\n".join([*parts, self.revise_note]).strip() if parts else ""
+
+
+def message_problem(messages: Any, task: Sequence[Message]) -> str | None:
+    """What is wrong with a history strategy's output, if anything."""
+    if not isinstance(messages, list | tuple) or not messages:
+        return f"returned {messages!r:.60}. Return a list of messages."
+    for message in messages:
+        well_formed = isinstance(message, dict) and message.keys() == {"role", "content"}
+        if not (well_formed and message["role"] in _ROLES and isinstance(message["content"], str)):
+            return f'returned the message {message!r:.60}. A message is {{"role": ..., "content": text}}.'
+        if not message["content"].strip() and message not in task:
+            return "returned an empty message, which providers refuse."
+    if messages[-1]["role"] != "user":
+        return "did not end with a user message."
+    if not all(any(part["content"] in message["content"] for message in messages) for part in task):
+        return "dropped the task. Start from context.messages, or use context.replay()."
+    return None

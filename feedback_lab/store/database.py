@@ -1,0 +1,96 @@
+"""Opens a run directory's SQLite file, and turns its faults into messages."""
+
+import os
+import sqlite3
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from feedback_lab.errors import InputError, RunStopped
+
+FILE_NAME = "run.sqlite"
+FORMAT = 1
+
+_APPLICATION_ID = int.from_bytes(b"FbLb")
+_SCHEMA = f"""
+BEGIN;
+CREATE TABLE meta (name TEXT PRIMARY KEY, value TEXT NOT NULL);
+CREATE TABLE texts (id TEXT PRIMARY KEY, body BLOB NOT NULL);
+CREATE TABLE calls (
+    key TEXT PRIMARY KEY, text TEXT NOT NULL, stop TEXT NOT NULL, input_tokens INTEGER NOT NULL,
+    output_tokens INTEGER NOT NULL, cache_read_tokens INTEGER NOT NULL, cache_write_tokens INTEGER NOT NULL,
+    estimated INTEGER NOT NULL, cost REAL, charged REAL, discount REAL NOT NULL, model TEXT NOT NULL
+);
+CREATE TABLE memos (key TEXT PRIMARY KEY, value TEXT NOT NULL);
+CREATE TABLE episodes (arm TEXT, task TEXT, repeat INTEGER, body BLOB NOT NULL, PRIMARY KEY (task, repeat, arm));
+PRAGMA application_id = {_APPLICATION_ID};
+PRAGMA user_version = {FORMAT};
+COMMIT;
+"""
+
+
+class DamagedStore(InputError):
+    pass
+
+
+@contextmanager
+def explained(path: Path | None) -> Iterator[None]:
+    try:
+        yield
+    except (sqlite3.DatabaseError, zlib.error) as error:
+        name = getattr(error, "sqlite_errorname", "")
+        if name.startswith(("SQLITE_FULL", "SQLITE_IOERR")):
+            raise RunStopped(
+                f"Cannot write to {path} ({error}). The disk may be full: free some space. "
+                "What was stored before is safe."
+            ) from error
+        if name.startswith(("SQLITE_CANTOPEN", "SQLITE_READONLY", "SQLITE_BUSY", "SQLITE_PERM")):
+            raise InputError(f"Cannot use {path} ({error}). Check its permissions and what has it open.") from error
+        raise DamagedStore(
+            f"{path} is damaged ({error}), and was left as it is. Restore a copy, or save what can be saved "
+            f"into a new folder: sqlite3 {FILE_NAME} .recover | sqlite3 NEW/{FILE_NAME}"
+        ) from error
+
+
+def connect(path: Path | None, *, write: bool) -> sqlite3.Connection:
+    """Open the store at `path`, or one in memory."""
+    if path is None:
+        database = sqlite3.connect(":memory:", check_same_thread=False)
+        database.executescript(_SCHEMA)
+        return database
+    # WAL mode needs side files even to read, unless the file is known not to change.
+    frozen = not os.access(path.parent, os.W_OK) and not Path(f"{path}-wal").exists()
+    mode = "mode=rwc" if write else "immutable=1" if frozen else "mode=ro"
+    with explained(path):
+        database = sqlite3.connect(f"{path.resolve().as_uri()}?{mode}", uri=True, check_same_thread=False)
+        try:
+            _prepare(database, path, write=write)
+        except BaseException:
+            database.close()
+            raise
+    return database
+
+
+def _prepare(database: sqlite3.Connection, path: Path, *, write: bool) -> None:
+    def pragma(name: str) -> object:
+        return database.execute(f"PRAGMA {name}").fetchone()[0]
+
+    empty = not database.execute("SELECT 1 FROM sqlite_master").fetchone()
+    if empty and not write:
+        raise InputError(f"{path.parent} holds no results yet.")
+    if not empty and pragma("application_id") != _APPLICATION_ID:
+        raise InputError(f"{path} is not a feedback-lab store. Choose another directory.")
+    if not empty and (version := pragma("user_version")) != FORMAT:
+        raise InputError(
+            f"{path} has format {version}, from a newer feedback-lab; this one reads format {FORMAT}. "
+            "Upgrade feedback-lab. The store was left as it is."
+        )
+    if write:
+        if (finding := pragma("quick_check(1)")) != "ok":
+            raise sqlite3.DatabaseError(" ".join(str(finding).split()))
+        # WAL lets a report read during a run, and keeps every commit through a kill without an fsync each.
+        pragma("journal_mode = WAL")
+        database.execute("PRAGMA synchronous = NORMAL")
+        if empty:
+            database.executescript(_SCHEMA)
