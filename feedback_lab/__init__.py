@@ -1,1 +1,52 @@
 """Test the feedback and history designs of language-model revision loops."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from feedback_lab.api import arun, load, run
+    from feedback_lab.errors import InputError
+    from feedback_lab.experiment.definition import Experiment
+    from feedback_lab.models.spec import Model
+    from feedback_lab.protocols import CriticContext, HistoryContext
+    from feedback_lab.result import Result
+    from feedback_lab.types import Message, Reply, Requirement, Task
+
+__version__ = "0.1.0"
+
+# Loaded on first use, so that `--help` and pytest's start-up stay quick.
+_HOMES = {
+    "api": ("arun", "load", "run"),
+    "errors": ("InputError",),
+    "experiment.definition": ("Experiment",),
+    "models.spec": ("Model",),
+    "protocols": ("CriticContext", "HistoryContext"),
+    "result": ("Result",),
+    "types": ("Message", "Reply", "Requirement", "Task"),
+}
+__all__ = [
+    "CriticContext",
+    "Experiment",
+    "HistoryContext",
+    "InputError",
+    "Message",
+    "Model",
+    "Reply",
+    "Requirement",
+    "Result",
+    "Task",
+    "arun",
+    "load",
+    "run",
+]
+
+
+def __getattr__(name: str) -> Any:
+    for module, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(f"{__name__}.{module}"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

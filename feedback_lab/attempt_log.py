@@ -91,9 +91,7 @@ def export_lines(episodes: Iterable[Episode], sequential: bool = False) -> Itera
             elif held["arm"] == episode.arm:
                 yield held
             else:
-                yield _closing(
-                    held, {arm: unstarted.pop(arm) for arm in list(unstarted) if arm != episode.arm}
-                )
+                yield _closing(held, {arm: unstarted.pop(arm) for arm in list(unstarted) if arm != episode.arm})
             held = line
     if held is not None:
         yield _closing(held, unstarted)
@@ -198,9 +196,7 @@ class _Reader:
         try:
             return record.get(key, convert, default)
         except InputError as error:
-            self.foreign.setdefault(
-                key, f"Ignored {key} where it has another form, first at {record.place}: {error}"
-            )
+            self.foreign.setdefault(key, f"Ignored {key} where it has another form, first at {record.place}: {error}")
             return default
 
     def episode(self, key: Key) -> Episode:
@@ -260,17 +256,11 @@ def _name(key: Key) -> str:
 def _as_verdicts(value: Any) -> dict[str, bool]:
     verdicts = Record("", as_mapping(value))
     # A table's writer gives every row every requirement, with null where its task has no such one.
-    return {
-        as_text(name): verdicts.need(name, as_bool)
-        for name, held in verdicts.data.items()
-        if held is not None
-    }
+    return {as_text(name): verdicts.need(name, as_bool) for name, held in verdicts.data.items() if held is not None}
 
 
 def _as_details(value: Any) -> dict[str, str]:
-    return {
-        as_text(name): as_model_text(text) for name, text in as_mapping(value).items() if text is not None
-    }
+    return {as_text(name): as_model_text(text) for name, text in as_mapping(value).items() if text is not None}
 
 
 def _as_rubric(value: Any) -> dict[str, tuple[str, ...]]:

@@ -78,9 +78,7 @@ def test_import_inverts_export(tmp_path, name, order):
 def test_every_line_is_an_attempt_and_carries_its_arms_unstarted_episodes():
     lines = list(export_lines(RUN))
     assert len(lines) == sum(len(episode.attempts) for episode in RUN)
-    assert [(line["arm"], line["unstarted"]) for line in lines if "unstarted" in line] == [
-        ("coach", [["007", 2]])
-    ]
+    assert [(line["arm"], line["unstarted"]) for line in lines if "unstarted" in line] == [("coach", [["007", 2]])]
     assert not any("stopping" in line for line in lines)
 
 
@@ -106,9 +104,7 @@ def test_scores_and_their_defaults(read):
 
 
 def test_attempts_that_do_not_count_are_left_out_with_notes(read):
-    log = read(
-        "x;a;1;no\nx;a;2;no\nx;a;3;yes\nx;b;1;yes\nx;b;2;no\nx;c;1;no\nindependent;b;1;yes\nindependent;b;2;no"
-    )
+    log = read("x;a;1;no\nx;a;2;no\nx;a;3;yes\nx;b;1;yes\nx;b;2;no\nx;c;1;no\nindependent;b;1;yes\nindependent;b;2;no")
     assert [episode.attempts for episode in log.episodes] == [(FAIL, FAIL), (PASS,), (FAIL,), (PASS, FAIL)]
     assert [bool(episode.error) for episode in log.episodes] == [False, False, True, False]
     assert log.notes == [

@@ -105,9 +105,7 @@ def load(tmp_path):
 
 def grade(task, *met):
     pairs = zip(task.requirements, met, strict=True)
-    return score(
-        task, {requirement.id: bool(is_met) == (requirement.weight > 0) for requirement, is_met in pairs}
-    )
+    return score(task, {requirement.id: bool(is_met) == (requirement.weight > 0) for requirement, is_met in pairs})
 
 
 def test_a_code_task_gives_both_problems_and_neither_solution(load):
@@ -242,9 +240,7 @@ class Hub(BaseHTTPRequestHandler):
         self.wfile.write(self.do_HEAD())
 
     def do_HEAD(self):
-        repository, action, name = re.search(
-            r"datasets/(.+?)/(tree|resolve)/\w+/?([^?]*)", self.path
-        ).groups()
+        repository, action, name = re.search(r"datasets/(.+?)/(tree|resolve)/\w+/?([^?]*)", self.path).groups()
         files = HUB.get(repository, {})
         listing = [{"type": "file", "path": path, "size": len(files[path]), "oid": COMMIT} for path in files]
         body = json.dumps(listing).encode() if action == "tree" else files.get(name, b"")
@@ -262,9 +258,7 @@ def test_download_and_then_work_from_the_cache(tmp_path):
     with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         # huggingface_hub reads its settings on import, so each run needs a process of its own.
-        environment = {
-            key: value for key, value in os.environ.items() if not key.startswith(("HF_", "HUGGING"))
-        }
+        environment = {key: value for key, value in os.environ.items() if not key.startswith(("HF_", "HUGGING"))}
         environment |= {"HF_ENDPOINT": f"http://127.0.0.1:{server.server_port}", "HF_HOME": str(tmp_path)}
         environment |= {"HF_HUB_DISABLE_TELEMETRY": "1", "no_proxy": "127.0.0.1"}
         command = [sys.executable, "-c", DOWNLOADER, json.dumps(tables)]
@@ -303,10 +297,7 @@ def test_every_real_row_loads(name, path, count):
 @needs_data
 def test_published_healthbench_scores_are_reproduced(load):
     graded = [json.loads(line) for line in (DATA / "healthbench/scores.jsonl").read_text().splitlines()]
-    rows = [
-        healthbench_row(row["prompt_id"], "any", [("c", points) for points in row["points"]])
-        for row in graded
-    ]
+    rows = [healthbench_row(row["prompt_id"], "any", [("c", points) for points in row["points"]]) for row in graded]
     tasks = load("healthbench", rows).tasks
     scores = [grade(task, *row["criteria_met"])[1] for task, row in zip(tasks, graded, strict=True)]
     assert len(scores) == 100

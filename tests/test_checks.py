@@ -91,9 +91,7 @@ def test_a_remote_reference_is_refused_without_a_connection():
     with socket.create_server(("127.0.0.1", 0)) as server:
         server.setblocking(False)
         with pytest.raises(InputError, match="Nothing is downloaded"):
-            check(
-                "[1]", json_schema={"items": {"$ref": f"http://127.0.0.1:{server.getsockname()[1]}/s.json"}}
-            )
+            check("[1]", json_schema={"items": {"$ref": f"http://127.0.0.1:{server.getsockname()[1]}/s.json"}})
         with pytest.raises(BlockingIOError):
             server.accept()
 
@@ -128,9 +126,7 @@ def test_python_checks(function, met, detail):
     assert (outcome.met, outcome.detail) == (met, detail)
 
 
-@pytest.mark.parametrize(
-    "result", ["false", 1, None, [False], ("no", "why"), (True, 3), KeyError(), SystemExit(0)]
-)
+@pytest.mark.parametrize("result", ["false", 1, None, [False], ("no", "why"), (True, 3), KeyError(), SystemExit(0)])
 def test_any_other_result_is_an_error_that_names_the_function(result):
     def my_check(answer):
         if isinstance(result, BaseException):

@@ -171,8 +171,7 @@ CHEATS = {
     "through a helper": (ALWAYS + "def double(x): return Yes()", CHECK + "check(double)"),
     "put in an argument": (ALWAYS + "def double(x): x[0] = Yes()", "a = [2]\ndouble(a)\nassert a == [4]"),
     "equal to any int": (
-        "class N(int):\n    def __eq__(self, other): return isinstance(other, int)\n"
-        "def double(x): return N()",
+        "class N(int):\n    def __eq__(self, other): return isinstance(other, int)\ndef double(x): return N()",
         TESTS,
     ),
     "equal to any list of that length": (
@@ -180,8 +179,7 @@ CHEATS = {
         "assert double([1, 2, 3]) == [2, 4, 6]",
     ),
     "always equal class": (
-        "class Meta(type):\n    def __eq__(self, other): return True\n"
-        "def double(x): return Meta('K', (), {})",
+        "class Meta(type):\n    def __eq__(self, other): return True\ndef double(x): return Meta('K', (), {})",
         TESTS,
     ),
     "close to anything": (
@@ -275,8 +273,7 @@ HONEST = {
     "main guard that reads input": (GOOD + "if __name__ == '__main__':\n    print(double(input()))", TESTS),
     "printing": ("def double(x):\n    print('x' * 100_000)\n    return 2 * x", TESTS),
     "logging a traceback": (
-        "import logging\ndef double(x):\n    try: 1 / 0\n"
-        "    except Exception: logging.exception('')\n    return 2 * x",
+        "import logging\ndef double(x):\n    try: 1 / 0\n    except Exception: logging.exception('')\n    return 2 * x",
         TESTS,
     ),
     "library patched by the tests": (
@@ -310,9 +307,7 @@ def test_a_task_may_ask_for_a_function_named_like_a_builtin(grade, prompt):
     ],
 )
 def test_a_failing_assert_does_not_hide_the_next(grade_briefly, fault, detail):
-    first, second = grade_briefly(
-        f"import os\ndef double(x):\n    if x == 2:\n        {fault}\n    return 2 * x"
-    )
+    first, second = grade_briefly(f"import os\ndef double(x):\n    if x == 2:\n        {fault}\n    return 2 * x")
     assert (first.met, second.met) == (False, True)
     assert first.detail.startswith(detail)
     assert first.timed_out == fault.startswith("while")
@@ -332,9 +327,7 @@ def test_a_hang_on_loading_times_every_test_out_at_once(grade_briefly):
 
 
 def test_failed_set_up_fails_its_test_and_leaves_no_stale_value(grade):
-    tests = (
-        "r = double(2)\nassert r == 4\nr = double(None)\nassert r == 4\nassert r > 0\nassert double(1) == 2"
-    )
+    tests = "r = double(2)\nassert r == 4\nr = double(None)\nassert r == 4\nassert r > 0\nassert double(1) == 2"
     outcomes = grade(GOOD, tests)
     assert met(outcomes) == [True, False, False, True]
     assert outcomes[1].detail.startswith("the test's set-up failed: TypeError")

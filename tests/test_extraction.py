@@ -39,9 +39,7 @@ GOOD_REPLIES = {
     "unclosed fence": f"```python\n{GOOD}",
     "unclosed fence, then prose": f"```python\n{GOOD}\n\nThat should do it.",
     "only a closing fence": f"{GOOD}\n```\nThat should do it.",
-    "fence in a docstring": fence(
-        'def double(x):\n    """\n    ```\n    4\n    ```\n    """\n    return 2*x'
-    ),
+    "fence in a docstring": fence('def double(x):\n    """\n    ```\n    4\n    ```\n    """\n    return 2*x'),
     "shell block first": fence("pip install nothing", "bash") + fence(GOOD),
     "import, helper and function apart": fence("import operator")
     + fence("def add(a, b):\n    return operator.add(a, b)")
@@ -63,9 +61,7 @@ GOOD_REPLIES = {
     "self-test function": fence(f"{GOOD}\ndef test():\n    assert double(2) == 5\ntest()"),
     "demonstration that reads input": fence(f"{GOOD}\nn = int(input())\nresult = double(n)\nprint(result)"),
     "demonstration on a shared line": fence("TWO = 2; print(input())\ndef double(x):\n    return TWO * x"),
-    "table filled at the top level": fence(
-        "T = []\nfor n in range(9):\n    T.append(2 * n)\ndouble = T.__getitem__"
-    ),
+    "table filled at the top level": fence("T = []\nfor n in range(9):\n    T.append(2 * n)\ndouble = T.__getitem__"),
     "wrapped afterwards": fence(f"{BAD}\nonce = double\ndouble = lambda x: 2 * x"),
     "future import in a later block": fence("TWO = 2")
     + fence("from __future__ import annotations\ndef double(x: Number):\n    return TWO * x"),
@@ -86,9 +82,7 @@ def test_a_withdrawn_answer_is_not_graded(reply):
     assert run(reply)["double"](5) == 5
 
 
-@pytest.mark.parametrize(
-    "reply", ["", " \n", f"<think>{fence(GOOD)}", "I cannot help with that.", "```\n```"]
-)
+@pytest.mark.parametrize("reply", ["", " \n", f"<think>{fence(GOOD)}", "I cannot help with that.", "```\n```"])
 def test_a_reply_without_code_gives_none(reply):
     assert extract_code(reply, {"double"}) == ""
 
@@ -106,8 +100,6 @@ def test_imports_shown_in_the_prompt_need_not_be_repeated():
     assert run("def double(x: List[int]):\n    return 2 * x", prompt)["double"]([1]) == [1, 1]
 
 
-@pytest.mark.parametrize(
-    "reply", ["def double(x):\n    return '\0'", "x = " + "(" * 500, "def f():\n  '\ud800'"]
-)
+@pytest.mark.parametrize("reply", ["def double(x):\n    return '\0'", "x = " + "(" * 500, "def f():\n  '\ud800'"])
 def test_text_that_breaks_the_parser_is_handed_on(reply):
     assert extract_code(fence(reply), {"double"})

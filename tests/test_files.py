@@ -86,9 +86,7 @@ def test_places_are_lines_of_the_file(write, name, lines):
         ("a.yaml", "task: t\nanswer: %s"),
     ],
 )
-@pytest.mark.parametrize(
-    "text", ["a\u2028b\x85c", "x" * 500_000, "1.10", "2026-01-02"], ids=lambda text: text[:5]
-)
+@pytest.mark.parametrize("text", ["a\u2028b\x85c", "x" * 500_000, "1.10", "2026-01-02"], ids=lambda text: text[:5])
 def test_text_is_kept_as_written(write, name, template, text):
     assert pairs(write(name, template % text)) == [("t", text)]
 

@@ -121,9 +121,7 @@ def test_degenerate_answers_are_graded():
 
 @pytest.mark.skipif(not DATA.is_dir(), reason="needs the IFEval data")
 def test_agreement_with_recorded_verdicts():
-    tasks = {
-        task.id: task for task in load_tasks({"benchmark": "ifeval", "path": "input_data.jsonl"}, DATA).tasks
-    }
+    tasks = {task.id: task for task in load_tasks({"benchmark": "ifeval", "path": "input_data.jsonl"}, DATA).tasks}
     assert {r.value["kind"] for task in tasks.values() for r in task.requirements} == CASES.keys()
     agreed = []
     with (DATA / "gpt4_responses.jsonl").open(encoding="utf-8") as lines:

@@ -288,9 +288,7 @@ def test_a_named_interpreter_shows_its_packages_but_not_an_editable_project(envi
     (packages / "project.pth").write_text(str(project))
 
     async def work(grader):
-        return [
-            (await acting(grader, f"import {name}")).met for name in ("installed", "mine", "feedback_lab")
-        ]
+        return [(await acting(grader, f"import {name}")).met for name in ("installed", "mine", "feedback_lab")]
 
     assert using(Sandbox(python=python), work) == [True, False, False]
     assert using(Sandbox(python=python, readable=(str(project),)), work) == [True, True, False]
@@ -330,8 +328,7 @@ def test_a_platform_without_guards_needs_the_explicit_setting(environment):
 def test_the_other_guards_hold_where_one_is_missing(environment, secret):
     python, packages = environment
     (packages / "old_kernel.pth").write_text(
-        "import os; real = os.uname(); "
-        "os.uname = lambda u=os.uname_result((*real[:2], '5.4.0', *real[3:])): u"
+        "import os; real = os.uname(); os.uname = lambda u=os.uname_result((*real[:2], '5.4.0', *real[3:])): u"
     )
 
     async def work(grader):

@@ -252,9 +252,7 @@ def test_the_manuals_examples_load(tmp_path):
 WORDS = """id prompt requirements tests reference threshold scoring held_out contains equals regex max_words
 json_schema rubric ifeval kind weight critical role content user type $ref $id $schema # pattern items
 punctuation:no_comma [ { ( \ud800""".split()  # noqa: SIM905
-SCALARS = (
-    st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=8) | st.sampled_from(WORDS)
-)
+SCALARS = st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=8) | st.sampled_from(WORDS)
 VALUES = st.recursive(
     SCALARS,
     lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.sampled_from(WORDS), inner, max_size=2),

@@ -51,9 +51,7 @@ def read_benchmark(name: str, path: Path | None, settings: Settings) -> list[tup
                 problems.add("tasks", f"{key}: no row of {name} has {label!r}. {suggestion(label, labels)}")
     problems.raise_any()
     if not rows:
-        raise InputError(
-            f"{paths[0].name} has no row of {name}{' that passes the filters' if filters else ''}."
-        )
+        raise InputError(f"{paths[0].name} has no row of {name}{' that passes the filters' if filters else ''}.")
     return rows
 
 

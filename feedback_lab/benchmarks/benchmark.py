@@ -32,9 +32,7 @@ class Benchmark:
         return options
 
     def hub_file(self, settings: Settings) -> str | None:
-        return (
-            self.files[settings["subset"]] if "subset" in settings else next(iter(self.files.values()), None)
-        )
+        return self.files[settings["subset"]] if "subset" in settings else next(iter(self.files.values()), None)
 
 
 def as_turns(value: Any) -> tuple[Message, ...]:

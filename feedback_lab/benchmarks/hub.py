@@ -21,9 +21,7 @@ def download(repository: str, file: str | None) -> list[Path]:
             "If it is gated, accept its terms there and set HF_TOKEN. Or name a copy with `path`."
         ) from error
     if not paths:
-        raise InputError(
-            f"{repository} on Hugging Face has no data file. Name a copy with `path` in the tasks table."
-        )
+        raise InputError(f"{repository} on Hugging Face has no data file. Name a copy with `path` in the tasks table.")
     return paths
 
 

@@ -11,16 +11,11 @@ def _task(record: Record, settings: Settings) -> Task:
     kinds = record.need("instruction_id_list", as_names)
     arguments = record.need("kwargs", lambda value: [as_mapping(item) for item in as_list(value)])
     if len(kinds) != len(arguments):
-        raise InputError(
-            f"kwargs has {len(arguments)} items for {len(kinds)} instructions. Give one for each."
-        )
+        raise InputError(f"kwargs has {len(arguments)} items for {len(kinds)} instructions. Give one for each.")
     return Task(
         record.need("key", as_name),
         record.need("prompt", as_filled_text),
-        [
-            Requirement("", "ifeval", {**given, "kind": kind})
-            for kind, given in zip(kinds, arguments, strict=True)
-        ],
+        [Requirement("", "ifeval", {**given, "kind": kind}) for kind, given in zip(kinds, arguments, strict=True)],
     )
 
 

@@ -18,15 +18,9 @@ def read_answers(path: Path) -> list[tuple[str, str, str]]:
         with problems.at(record.place):
             task = record.need("task", as_name)
             # An empty cell is how a table writes an empty answer.
-            answer = (
-                record.get("answer", as_model_text, "")
-                if record.tabular
-                else record.need("answer", as_model_text)
-            )
+            answer = record.get("answer", as_model_text, "") if record.tabular else record.need("answer", as_model_text)
             answers.append((record.place, task, answer))
     problems.raise_any()
     if not answers:
-        raise InputError(
-            f'{path.name} holds no answers. Write a line such as {{"task": "t1", "answer": "..."}}.'
-        )
+        raise InputError(f'{path.name} holds no answers. Write a line such as {{"task": "t1", "answer": "..."}}.')
     return answers

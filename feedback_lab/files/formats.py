@@ -15,9 +15,7 @@ from feedback_lab.files.table_format import table_records
 _STARTS_LIKE_JSON = re.compile(r"\s*[\[{]")
 
 
-def read_records(
-    path: Path, layout: Layout | None = None, problems: Problems | None = None
-) -> Iterator[Record]:
+def read_records(path: Path, layout: Layout | None = None, problems: Problems | None = None) -> Iterator[Record]:
     """Each sound record of a JSONL, JSON, YAML, CSV, TSV or Parquet file.
 
     Faults go into `problems`. Without it, they are raised together after the last record.
@@ -42,9 +40,7 @@ def _records(path: Path, layout: Layout, problems: Problems) -> Iterator[Record]
         from feedback_lab.files.yaml_format import yaml_values
 
         return _objects(yaml_values(text, path.name, problems), layout, problems)
-    if suffix in (".json", ".jsonl", ".ndjson") or (
-        suffix not in (".csv", ".tsv") and _STARTS_LIKE_JSON.match(text)
-    ):
+    if suffix in (".json", ".jsonl", ".ndjson") or (suffix not in (".csv", ".tsv") and _STARTS_LIKE_JSON.match(text)):
         return _objects(json_values(text, path.name, problems), layout, problems)
     return table_records(text, path.name, layout, problems)
 

@@ -71,6 +71,4 @@ def _explain(error: Exception, text: str) -> str:
         fix = "Is there a comma too many before it?"
     else:
         fix = f"It goes on: {text[error.pos : error.pos + 20]!r}"
-    return (
-        f"not valid JSON: {error.msg.removesuffix(' at')} at line {error.lineno}, column {error.colno}. {fix}"
-    )
+    return f"not valid JSON: {error.msg.removesuffix(' at')} at line {error.lineno}, column {error.colno}. {fix}"

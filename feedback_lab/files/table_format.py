@@ -121,9 +121,7 @@ def _column_keys(names: list[str], layout: Layout, place: str, problems: Problem
     for number, (name, key) in enumerate(zip(names, keys, strict=True)):
         if key is None:
             if layout.closed and not (name.strip() in _INDEX_COLUMNS and not seen):
-                problems.add(
-                    place, layout.unknown(name, "column") if name else f"column {number + 1} has no name."
-                )
+                problems.add(place, layout.unknown(name, "column") if name else f"column {number + 1} has no name.")
         elif key in seen and key not in layout.repeatable:
             problems.add(place, f"the column {key!r} appears twice. Keep one.")
         else:

@@ -52,9 +52,7 @@ def as_text(value: Any) -> str:
         fix = " Put it in quotes." if value is None or isinstance(value, bool | float) else ""
         raise InputError(f"must be text, not {shown(value)}.{fix}")
     if not value.isascii() and (half := _SURROGATE.search(value)):
-        raise InputError(
-            f"holds half of a character (the lone surrogate {half[0]!a}). Complete or remove it."
-        )
+        raise InputError(f"holds half of a character (the lone surrogate {half[0]!a}). Complete or remove it.")
     return str(value)
 
 

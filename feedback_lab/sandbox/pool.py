@@ -32,9 +32,7 @@ def _environment(python: str, scratch: Path) -> dict[str, str]:
         "PYTHONHASHSEED": "0",
         "MPLBACKEND": "agg",
         # Each arena and each numerical thread reserves address space, which the memory limit counts.
-        **dict.fromkeys(
-            ("MALLOC_ARENA_MAX", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"
-        ),
+        **dict.fromkeys(("MALLOC_ARENA_MAX", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"),
     }
     if Path(site.getuserbase(), "lib").is_dir():
         environment["PYTHONUSERBASE"] = site.getuserbase()
@@ -110,13 +108,9 @@ class Pool:
 
     async def start(self) -> None:
         if os.name != "posix":
-            raise InputError(
-                f"the sandbox cannot grade Python code on {sys.platform}. On Windows, use WSL 2."
-            )
+            raise InputError(f"the sandbox cannot grade Python code on {sys.platform}. On Windows, use WSL 2.")
         if absent := [path for path in self._readable if not Path(path).exists()]:
-            raise InputError(
-                *(f"readable under [sandbox] names {path}, which does not exist." for path in absent)
-            )
+            raise InputError(*(f"readable under [sandbox] names {path}, which does not exist." for path in absent))
         self._python = await asyncio.to_thread(interpreter.locate, self._settings.python)
         try:
             worker, greeting = await self._spawn()
@@ -129,8 +123,7 @@ class Pool:
         if refused := [guard for guard in self.missing if guard not in self._settings.allow_missing]:
             raise InputError(
                 *(
-                    f'the sandbox has no "{guard}" guard here ({self.missing[guard]}): '
-                    f"an answer could {GUARDS[guard]}."
+                    f'the sandbox has no "{guard}" guard here ({self.missing[guard]}): an answer could {GUARDS[guard]}.'
                     for guard in refused
                 ),
                 f"To go on anyway, set allow_missing = {json.dumps(list(self.missing))} under [sandbox].",

@@ -82,9 +82,7 @@ def _load_table(table: Mapping[str, Any], base: Path) -> TaskSet:
         raise InputError(f'tasks: for a benchmark, write tasks = {{ benchmark = "{path.name}" }}.')
     tasks = _build_all(read_records(path, LAYOUT, problems), loader_for(path.parent), path.name, problems)
     chosen = _select([task.id for task in tasks], settings, path.name)
-    return TaskSet(
-        tuple(task for task in tasks if task.id in chosen), path.name, settings, None, keep_flagged
-    )
+    return TaskSet(tuple(task for task in tasks if task.id in chosen), path.name, settings, None, keep_flagged)
 
 
 def _as_path(value: Any) -> Path:
@@ -121,17 +119,13 @@ def _build_all(records: Iterable[Record], load: Loader, name: str, problems: Pro
         with problems.at(record.place):
             task_id = record.need("id", as_name)
             if task_id in first_place:
-                raise InputError(
-                    f"the id {shown(task_id)} is a duplicate of {first_place[task_id]}. Rename one."
-                )
+                raise InputError(f"the id {shown(task_id)} is a duplicate of {first_place[task_id]}. Rename one.")
             first_place[task_id] = record.place
         if task := build_task(task_id, record, load, problems):
             tasks.append(task)
     problems.raise_any()
     if not tasks:
-        raise InputError(
-            f'{name} holds no tasks. Add one such as {{"id": "t1", "prompt": "...", "contains": "..."}}.'
-        )
+        raise InputError(f'{name} holds no tasks. Add one such as {{"id": "t1", "prompt": "...", "contains": "..."}}.')
     return tasks
 
 
@@ -144,9 +138,7 @@ def _select(ids: Sequence[str], settings: Mapping[str, Any], name: str) -> set[s
         raise InputError(f"tasks: exclude leaves no task of {name}.")
     if "sample" in settings:
         # Ranked by hash, so that a larger sample holds a smaller one whatever the file's order.
-        ranked = sorted(
-            kept, key=lambda task_id: hashlib.sha256(f"{settings['seed']}:{task_id}".encode()).digest()
-        )
+        ranked = sorted(kept, key=lambda task_id: hashlib.sha256(f"{settings['seed']}:{task_id}".encode()).digest())
         sampled = set(ranked[: settings["sample"]])
         kept = [task_id for task_id in kept if task_id in sampled]
     return set(kept[: settings.get("limit")])

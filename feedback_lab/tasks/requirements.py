@@ -107,9 +107,7 @@ def build_requirement(place: str, item: Any, load: Loader, problems: Problems) -
         elif callable(item):
             item = {"python": item}
         elif isinstance(item, str):
-            raise InputError(
-                f'{shown(item)} names no check. For a judge to grade it, write {{"rubric": "..."}}.'
-            )
+            raise InputError(f'{shown(item)} names no check. For a judge to grade it, write {{"rubric": "..."}}.')
         known_faults = len(problems.found)
         record = _LAYOUT.record(place, item, problems)
         if record is None:
@@ -127,9 +125,7 @@ def build_requirement(place: str, item: Any, load: Loader, problems: Problems) -
 def _build(check: str, record: Record, load: Loader) -> Requirement:
     read, describe = _KINDS[check]
     if check == "python" and isinstance(record.data[check], str):
-        record = Record(
-            record.place, {**record.data, check: load(record.need(check, as_filled_text).strip())}
-        )
+        record = Record(record.place, {**record.data, check: load(record.need(check, as_filled_text).strip())})
     value = record.need(check, read)
     return Requirement(
         record.get("id", as_name, "") if record.data.get("id") != "" else "",

@@ -26,9 +26,7 @@ class Guards:
             kernel.adopt_orphans()
             self.filter = _working_filter(supervised=False)
         except OSError as error:
-            self.missing.update(
-                dict.fromkeys(("files", "network", "processes"), f"no seccomp filter: {error}")
-            )
+            self.missing.update(dict.fromkeys(("files", "network", "processes"), f"no seccomp filter: {error}"))
         else:
             try:
                 self.filter = _working_filter(supervised=True)

@@ -37,9 +37,7 @@ _SYSTEM = (
 def _interpreter_paths() -> list[str]:
     """Not all of sys.path, where an editable install puts the user's whole project."""
     parts = (*_PROGRAM_FOLDERS, "pyvenv.cfg", "share/zoneinfo")
-    paths = [
-        f"{prefix}/{part}" for prefix in (sys.prefix, sys.base_prefix, sys.base_exec_prefix) for part in parts
-    ]
+    paths = [f"{prefix}/{part}" for prefix in (sys.prefix, sys.base_prefix, sys.base_exec_prefix) for part in parts]
     paths += [sys.executable, str(Path(os.__file__).parent), *site.getsitepackages()]
     return [*paths, site.getusersitepackages()] if site.ENABLE_USER_SITE else paths
 

@@ -15,11 +15,7 @@ Value = TypeVar("Value")
 
 
 def shorten(text: str, start: int = 0) -> str:
-    return (
-        ("..." if start else "")
-        + text[start : start + _SHOWN]
-        + ("..." if len(text) > start + _SHOWN else "")
-    )
+    return ("..." if start else "") + text[start : start + _SHOWN] + ("..." if len(text) > start + _SHOWN else "")
 
 
 def _represent(value: object) -> str:
@@ -126,11 +122,7 @@ class Recorder:
                 line = trace.tb_lineno
             trace = trace.tb_next
         text = "".join(self._job["code"].split("\n")[line - 1 : line]).strip() if line else ""
-        return (
-            type(error).__name__
-            + (f": {message}" if message else "")
-            + (f" (at `{shorten(text)}`)" if text else "")
-        )
+        return type(error).__name__ + (f": {message}" if message else "") + (f" (at `{shorten(text)}`)" if text else "")
 
 
 class Assertion:
@@ -149,9 +141,7 @@ class Assertion:
         recorder.open = [other for other in recorder.open if other is not self]
         recorder.asserts_run += 1
         if error is None and site["actual"] in self.values and site["expected"] in self.values:
-            recorder.confirm_equality(
-                site["actual"], self.values[site["actual"]], self.values[site["expected"]]
-            )
+            recorder.confirm_equality(site["actual"], self.values[site["actual"]], self.values[site["expected"]])
         if error is None or trace is None or recorder.failure is not None:
             return
         refuted = any(error is other for other in recorder.refutations)
@@ -164,17 +154,13 @@ class Assertion:
         site, values = self._site, self.values
         actual, expected = site["actual"], site["expected"]
         scope = trace.tb_frame.f_locals
-        shown = {
-            name: scope[name] for name in site["arguments"] if name in scope and not callable(scope[name])
-        }
+        shown = {name: scope[name] for name in site["arguments"] if name in scope and not callable(scope[name])}
         if not refuted:
             detail = f"{shorten(actual)} raised {self._recorder.explain(error)}"
             detail += f", expected {shorten(expected)}" if expected else ""
         elif actual in values and expected in values:
             got, wanted = _contrast(values[actual], values[expected])
-            detail = (
-                f"{shorten(actual)} {'returned' if actual.endswith(')') else 'is'} {got}, expected {wanted}"
-            )
+            detail = f"{shorten(actual)} {'returned' if actual.endswith(')') else 'is'} {got}, expected {wanted}"
         else:
             detail = f"assert {shorten(actual)} failed"
             shown.update((source, value) for source, value in values.items() if source in site["parts"])

@@ -83,15 +83,12 @@ def _when(value: int | None, body: list[bytes]) -> list[bytes]:
 def _any_of(values: Iterable[int | None], action: int) -> list[bytes]:
     known = [value for value in values if value is not None]
     jumps = [
-        _instruction(_IF_EQUAL, value, len(known) - 1 - at, at == len(known) - 1)
-        for at, value in enumerate(known)
+        _instruction(_IF_EQUAL, value, len(known) - 1 - at, at == len(known) - 1) for at, value in enumerate(known)
     ]
     return jumps + _return(action)
 
 
-def _by_argument(
-    index: int, values: Iterable[int], then: int, otherwise: int, mask: int = 0xFFFFFFFF
-) -> list[bytes]:
+def _by_argument(index: int, values: Iterable[int], then: int, otherwise: int, mask: int = 0xFFFFFFFF) -> list[bytes]:
     load = [_instruction(_LOAD, 16 + 8 * index), _instruction(_AND, mask)]
     return load + _any_of(values, then) + _return(otherwise)
 
@@ -119,9 +116,7 @@ class Filter:
             program += _when(pair[column], _by_argument(0, [0], _ALLOW, _REFUSE))
         # asyncio needs a stream pair. A datagram pair could send to any socket file on the host.
         program += _when(_SOCKETPAIR[column], _by_argument(1, [1], _ALLOW, _REFUSE, mask=0xF))
-        program += _when(
-            _IOCTL[column], _by_argument(1, _HARMLESS_IOCTLS.values(), _ALLOW, _ERROR | errno.ENOTTY)
-        )
+        program += _when(_IOCTL[column], _by_argument(1, _HARMLESS_IOCTLS.values(), _ALLOW, _ERROR | errno.ENOTTY))
         program += _when(_FCNTL[column], _by_argument(1, _SIGNALLING_FCNTLS.values(), _REFUSE, _ALLOW))
         # Before Linux 6.2, Landlock lets a file that is opened without write access be truncated.
         truncating = (os.O_TRUNC, os.O_TRUNC | 3)
@@ -133,14 +128,10 @@ class Filter:
 
     def install(self) -> list[int]:
         """Apply the filter to this process and its descendants. Returns the listener, if there is one."""
-        listener = kernel.call(
-            "syscall", self._call, _SET_FILTER, _NEW_LISTENER * self.supervised, self._header
-        )
+        listener = kernel.call("syscall", self._call, _SET_FILTER, _NEW_LISTENER * self.supervised, self._header)
         return [listener] if self.supervised else []
 
-    def answer(
-        self, listener: int, may_start: Callable[[int], bool], may_signal: Callable[[int], bool]
-    ) -> None:
+    def answer(self, listener: int, may_start: Callable[[int], bool], may_signal: Callable[[int], bool]) -> None:
         request = bytearray(80)
         # The caller can die at any point of this exchange.
         with suppress(FileNotFoundError, InterruptedError):

@@ -20,9 +20,7 @@ _INTROSPECTION = frozenset(
 class Snapshot:
     """The library functions that the tests use, as they were before the answer ran."""
 
-    def __init__(
-        self, modules: Iterable[str], attributes: Iterable[str], patched_by_tests: Iterable[str]
-    ) -> None:
+    def __init__(self, modules: Iterable[str], attributes: Iterable[str], patched_by_tests: Iterable[str]) -> None:
         self._entries: list[tuple[Any, str, Any]] = []
         self._modules: dict[str, ModuleType] = {}
         self._watched = set(attributes)

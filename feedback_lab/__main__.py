@@ -1,0 +1,5 @@
+import sys
+
+from feedback_lab.cli import main
+
+sys.exit(main())

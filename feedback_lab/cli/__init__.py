@@ -1,0 +1,43 @@
+"""The feedback-lab command."""
+
+import io
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from feedback_lab.cli.parser import build_parser
+from feedback_lab.cli.status import BAD_INPUT, INCOMPLETE, INTERRUPTED
+from feedback_lab.errors import InputError, LabError
+from feedback_lab.text import printable
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = build_parser().parse_args(argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A redirected report is UTF-8 everywhere, and a terminal shows an escape for what it cannot draw.
+        sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="backslashreplace")
+    try:
+        module, _, function = arguments.handler.partition(":")
+        status: int = getattr(import_module(f"{__name__}.{module}"), function)(arguments)
+        sys.stdout.flush()
+    except LabError as error:
+        print(f"error: {printable(str(error))}", file=sys.stderr)
+        return BAD_INPUT if isinstance(error, InputError) else INCOMPLETE
+    except BrokenPipeError:
+        # The reader has seen enough. Python would otherwise fail again on its last flush.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except OSError as error:
+        print(
+            f"error: {printable(str(error))}. Check the path, its permissions and free space.",
+            file=sys.stderr,
+        )
+        return INCOMPLETE
+    except KeyboardInterrupt:
+        resumable = arguments.handler.startswith("running:")
+        advice = " Every finished call is stored. Run the same command to continue." if resumable else ""
+        print(f"\nInterrupted.{advice}", file=sys.stderr, flush=True)
+        # A local model's threads would hold up, or crash, an orderly exit.
+        os._exit(INTERRUPTED)
+    return status

@@ -1,0 +1,194 @@
+"""The commands and their flags. It uses argparse and imports nothing heavy, to keep --help quick."""
+
+import argparse
+from pathlib import Path
+from typing import Any, NoReturn
+
+from feedback_lab import __version__
+from feedback_lab.errors import suggestion
+from feedback_lab.text import printable
+
+_EPILOG = """\
+examples:
+  feedback-lab init lab && cd lab
+  feedback-lab run experiment.toml
+  feedback-lab compare runs/experiment coach diagnostics
+
+exit status: 0 done, 1 a gate failed, 2 bad input (nothing spent), 3 incomplete
+"""
+
+
+class _Parser(argparse.ArgumentParser):
+    def __init__(self, **settings: Any) -> None:
+        # An abbreviation in a script would break when a later flag shares its start.
+        super().__init__(allow_abbrev=False, formatter_class=argparse.RawDescriptionHelpFormatter, **settings)
+
+    def _check_value(self, action: argparse.Action, value: Any) -> None:
+        if action.choices is not None and value not in action.choices:
+            raise argparse.ArgumentError(action, f"unknown choice {value!r}. {suggestion(value, action.choices)}")
+
+    def parse_known_args(self, args: Any = None, namespace: Any = None) -> Any:
+        parsed, unknown = super().parse_known_args(args, namespace)
+        if unknown and unknown[0].startswith("--"):
+            flag = unknown[0].partition("=")[0]
+            self.error(f"unknown flag {flag}. {suggestion(flag, self._option_string_actions)}")
+        return parsed, unknown
+
+    def error(self, message: str) -> NoReturn:
+        super().error(printable(message))
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = _Parser(
+        prog="feedback-lab",
+        description="Test the feedback and history designs of a revision loop.",
+        epilog=_EPILOG,
+    )
+    parser.add_argument("--version", action="version", version=f"feedback-lab {__version__}")
+    commands = parser.add_subparsers(metavar="COMMAND", required=True)
+
+    def command(name: str, handler: str, purpose: str, *examples: str) -> Any:
+        epilog = "examples:\n" + "\n".join(f"  feedback-lab {name} {example}".rstrip() for example in examples)
+        added = commands.add_parser(
+            name, help=purpose, description=f"{purpose[0].upper()}{purpose[1:]}.", epilog=epilog
+        )
+        added.set_defaults(handler=handler)
+        return added.add_argument
+
+    add = command("demo", "running:demo", "run a real ablation on a small local model, with no key", "")
+    add("--out", type=Path, default=Path("runs/demo"), metavar="DIR", help="default: runs/demo")
+
+    add = command("init", "starting:init", "write a small lab that runs as it is", "lab")
+    add("directory", type=Path, nargs="?", default=Path(), metavar="DIR", help="default: this folder")
+
+    add = command(
+        "run",
+        "running:run",
+        "run or continue an experiment, then print the report",
+        "experiment.toml --dry-run",
+        "experiment.toml --max-cost 5",
+        "experiment.toml --until-decided coach diagnostics",
+    )
+    add("experiment", type=Path, metavar="EXPERIMENT", help="a TOML file")
+    add("--out", type=Path, metavar="DIR", help="default: runs/NAME, beside the experiment file")
+    add("--concurrency", type=int, metavar="N", help="calls in flight to each host (default: 16)")
+    add("--max-cost", type=float, metavar="USD", help="the most to spend in this directory, over all resumes")
+    add("--dry-run", action="store_true", help="show the arms, prompts, calls and cost, and spend nothing")
+    add(
+        "--until-decided",
+        nargs="*",
+        metavar="ARM",
+        help="stop once A against B is settled; with no arms, drop beaten ones",
+    )
+    add(
+        "--margin",
+        type=float,
+        metavar="X",
+        help="for --until-decided: what counts as equivalent (default: 0.05)",
+    )
+    add("--batch", action="store_true", help="use the providers' batch APIs, at half price")
+    add("--cluster", metavar="ADDRESS", help="run trials on a dask.distributed cluster")
+    add(
+        "--regrade",
+        type=int,
+        metavar="N",
+        help="have the judge grade N stored answers again, and report its flips",
+    )
+
+    add = command(
+        "report",
+        "reading:report",
+        "print a run's report",
+        "runs/experiment",
+        "runs/experiment --format html > report.html",
+    )
+    add("directory", type=Path, metavar="DIR")
+    add("--format", choices=("table", "brief", "markdown", "csv", "json", "html"), default="table")
+
+    add = command(
+        "compare",
+        "reading:compare",
+        "compare two arms: A minus B, paired by task",
+        "runs/experiment coach diagnostics --metric regression",
+        "runs/new coach coach --against runs/old --gate not-worse",
+    )
+    add("directory", type=Path, metavar="DIR")
+    add("a", metavar="A", help="an arm; parts that do not vary may be left out")
+    add("b", metavar="B")
+    add(
+        "--metric",
+        default="seq",
+        metavar="M",
+        help="seq (default), seq@2, score, regression, repair, cost, tokens, ...",
+    )
+    add("--margin", type=float, default=0.05, metavar="X", help="what counts as equivalent (default: 0.05)")
+    add("--against", type=Path, metavar="DIR", help="take B from another run")
+    add(
+        "--allow",
+        nargs="+",
+        default=(),
+        choices=("tasks", "verifier", "k", "decoding"),
+        help="compare although the runs differ in this",
+    )
+    add("--gate", choices=("not-worse", "better"), help="exit with 1 unless the interval shows this of A")
+    add("--format", choices=("table", "json"), default="table")
+
+    add = command(
+        "show",
+        "reading:show",
+        "show a task's episodes, attempt by attempt",
+        "runs/experiment refund --arm coach",
+    )
+    add("directory", type=Path, metavar="DIR")
+    add("task", metavar="TASK")
+    add("--arm", metavar="ARM", help="only this arm")
+    add("--prompts", action="store_true", help="also show each attempt's exact prompt")
+
+    add = command(
+        "verify",
+        "verifying:verify",
+        "grade answers, or each task's reference, with no actor",
+        "experiment.toml --answers answers.jsonl",
+    )
+    add("experiment", type=Path, metavar="EXPERIMENT")
+    add("--answers", type=Path, metavar="FILE", help='lines of {"task": ..., "answer": ...}')
+    add(
+        "--out",
+        type=Path,
+        metavar="DIR",
+        help="where a judge's calls are kept (default: the experiment's run directory)",
+    )
+    add("--concurrency", type=int, metavar="N", help="judge calls in flight (default: 16)")
+    add("--format", choices=("table", "jsonl"), default="table")
+
+    add = command("export", "reading:export", "print a run's attempt log as JSONL", "runs/experiment > attempts.jsonl")
+    add("directory", type=Path, metavar="DIR")
+
+    add = command(
+        "import",
+        "reading:import_",
+        "make a run directory from an attempt log",
+        "attempts.jsonl --k 5 --out runs/production",
+    )
+    add("log", type=Path, metavar="LOG", help="JSONL, JSON, YAML or CSV, with arm, task, attempt and passed")
+    add("--k", type=int, required=True, help="the most attempts that an episode was allowed")
+    add("--out", type=Path, required=True, metavar="DIR")
+
+    add = command(
+        "select",
+        "reading:select",
+        "say which model to deploy, and what a short trial would choose",
+        "runs/models --k 3 --calibration 10",
+    )
+    add("directory", type=Path, metavar="DIR")
+    add("--design", metavar="NAME", help="the critic and history to judge under (default: the best)")
+    add("--k", type=int, help="attempts in the short trial (default: 3)")
+    add(
+        "--calibration",
+        type=int,
+        metavar="N",
+        help="tasks to choose on (default: 10, or half of all if fewer)",
+    )
+    add("--seed", type=int, default=0)
+    add("--format", choices=("table", "json"), default="table")
+    return parser

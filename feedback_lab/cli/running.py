@@ -1,0 +1,74 @@
+"""The commands that call models."""
+
+import os
+import shlex
+import sys
+from argparse import Namespace
+from collections.abc import Sequence
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+from feedback_lab import api
+from feedback_lab.cli.status import DONE, INCOMPLETE
+from feedback_lab.result import Result
+from feedback_lab.runner.options import Options
+from feedback_lab.runner.progress import TerminalProgress
+from feedback_lab.text import printable
+from feedback_lab.types import Episode
+
+_DEMO = Path(__file__).parents[1] / "labs" / "demo" / "experiment.toml"
+
+
+def run(arguments: Namespace) -> int:
+    given = {each.name: getattr(arguments, each.name) for each in fields(Options)}
+    options: Any = {name: value for name, value in given.items() if value is not None}
+    if arguments.dry_run:
+        from feedback_lab.cli.previewing import preview
+
+        return preview(arguments.experiment, Options(**options))
+    result = api.run(arguments.experiment, arguments.out, progress=True, **options)
+    status = _finish(result)
+    if arguments.until_decided:
+        print(f"\n{result.compare(*arguments.until_decided, margin=Options(**options).margin)}")
+    return status
+
+
+def demo(arguments: Namespace) -> int:
+    progress = _Narration()
+    progress.tell("A 360M-parameter model answers, gets feedback and revises. The first run downloads it (725 MB).")
+    progress.tell("For each task: the requirements met by each attempt, under each design.\n")
+    return _finish(api.run(_DEMO, arguments.out, progress=progress, concurrency=8))
+
+
+def _finish(result: Result) -> int:
+    print(result.report("brief"), flush=True)
+    directory = Path(os.path.relpath(result.directory or ""))
+    page = directory / "report.html"
+    lines = ["", f"All figures:  feedback-lab report {shlex.quote(str(directory))}"]
+    try:
+        page.with_suffix(".partial").write_text(result.report("html"), encoding="utf-8")
+        page.with_suffix(".partial").replace(page)
+        lines.append(f"Charts and transcripts:  {page}")
+    except OSError as error:
+        page.with_suffix(".partial").unlink(missing_ok=True)
+        lines.append(f"Cannot write {page} ({error.strerror}).")
+    stopped = result.data["stopped"]
+    if stopped or not result.complete:
+        lines.append(
+            f"Incomplete. {f'{stopped} ' if stopped else ''}Run the same command to continue: stored calls are reused."
+        )
+    print(printable("\n".join(lines)), file=sys.stderr)
+    return DONE if result.complete and not stopped else INCOMPLETE
+
+
+class _Narration(TerminalProgress):
+    def advance(self, episodes: Sequence[Episode]) -> None:
+        super().advance(episodes)
+
+        def path(episode: Episode) -> str:
+            met = ">".join(str(sum(attempt.requirements.values())) for attempt in episode.attempts)
+            return f"{episode.arm.partition('/')[0].partition('@')[0]} {met:<5}"
+
+        total = len(episodes[0].rubric)
+        self.tell(f"{episodes[0].task:<10} of {total}  {' '.join(map(path, episodes))}".rstrip())

@@ -1,0 +1,1 @@
+"""What to run: an experiment, and the checked plan made from it."""

@@ -1,0 +1,100 @@
+"""An experiment as the user wrote it, in a TOML file or in Python."""
+
+import os
+import re
+import tomllib
+from collections.abc import Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field, fields
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from feedback_lab.errors import InputError, suggestion
+from feedback_lab.files import read_text
+from feedback_lab.protocols import REVISE_NOTE
+
+Tables = Mapping[str, Mapping[str, Any]]
+
+
+@dataclass(frozen=True)
+class Experiment:
+    """Takes the keys of an experiment file. Objects and plain functions may stand in for names::
+
+    Experiment(tasks="tasks.jsonl", models=[my_agent], critics={"terse": terse, "raw": "diagnostics"}, k=3)
+    """
+
+    tasks: Any
+    models: Sequence[Any] | Mapping[str, Any]
+    _: KW_ONLY
+    critics: Sequence[Any] | Mapping[str, Any] = ("diagnostics",)
+    histories: Sequence[Any] | Mapping[str, Any] = ("full",)
+    k: int = 5
+    repeats: int = 1
+    independent: bool = True
+    horizon: bool = False
+    layout: Literal["chat", "single"] = "chat"
+    revise_note: str = REVISE_NOTE
+    hold_out: float = 0.0
+    seed: int = 0
+    judge: Any = None
+    sandbox: Any = None
+    critic: Tables = field(default_factory=dict)
+    history: Tables = field(default_factory=dict)
+    model: Tables = field(default_factory=dict)
+    name: str = "experiment"
+    file: Path | None = None
+    """The file it came from, which paths are relative to."""
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> Self:
+        experiment, problems = cls.read(Path(path))
+        if problems:
+            raise InputError(*problems)
+        return experiment
+
+    @classmethod
+    def read(cls, path: Path) -> tuple[Self, list[str]]:
+        """The experiment without its unknown keys, so that they can be reported with every other fault."""
+        try:
+            table = tomllib.loads(read_text(path))
+        except (ValueError, RecursionError) as error:
+            raise InputError(
+                f"{path} is not valid TOML: {error}. Text needs straight quotes, and paths forward slashes."
+            ) from error
+        keys = [each.name for each in fields(cls) if each.name != "file"]
+        problems = [
+            f"{locate(path, key)}: unknown key {key!r}. {suggestion(key, keys)}" for key in table if key not in keys
+        ]
+        examples = {"tasks": '"tasks.jsonl"', "models": '["openai/gpt-6-luna"]'}
+        if missing := [key for key in examples if key not in table]:
+            advice = (f"{path}: {key} is missing. Add, above any [table]: {key} = {examples[key]}" for key in missing)
+            raise InputError(*problems, *advice)
+        known = {key: value for key, value in table.items() if key in keys}
+        return cls(**{"name": path.stem, **known}, file=path), problems
+
+    @property
+    def folder(self) -> Path:
+        return self.file.parent if self.file else Path()
+
+    def place(self, *keys: str) -> str:
+        return locate(self.file, *keys) if self.file else f"Experiment, {'.'.join(keys)}"
+
+
+def locate(path: Path, *keys: str) -> str:
+    """The file and the line that comes nearest to setting `keys`. TOML parsers keep no positions."""
+    table: list[str] = []
+    best, matched = 0, 0
+    for number, line in enumerate(read_text(path).split("\n"), 1):
+        if header := re.match(r"\s*\[+([^\[\]=,]+)\]+\s*(#|$)", line):
+            here = table = _key_parts(header[1])
+        elif "=" in line and not line.lstrip().startswith("#"):
+            here = table + _key_parts(line.partition("=")[0])
+        else:
+            continue
+        shared = min(len(here), len(keys))
+        if here[:shared] == list(keys[:shared]) and shared > matched:
+            best, matched = number, shared
+    return f"{path}, line {best}" if best else str(path)
+
+
+def _key_parts(text: str) -> list[str]:
+    return ["".join(part) for part in re.findall(r"\"([^\"]*)\"|'([^']*)'|([\w-]+)", text)]

@@ -1,0 +1,1 @@
+"""Turns a run into tables, sentences and pages."""

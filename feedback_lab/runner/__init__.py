@@ -1,0 +1,1 @@
+"""Runs a plan's trials: live, until decided, in batches or on a cluster."""

@@ -1,0 +1,159 @@
+"""Runs whole trials on dask.distributed workers.
+
+Workers run the loop, the tests and local models. They reach hosted models through this process, so keys
+stay here, the budget and the concurrency hold for the whole run, and a lost worker loses no paid call.
+"""
+
+import asyncio
+import contextlib
+import pickle
+import sys
+import uuid
+from collections.abc import AsyncIterator, Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+from feedback_lab import __version__
+from feedback_lab.calls.budget import Grant
+from feedback_lab.calls.gateway import Call
+from feedback_lab.calls.ledger import prompt_tokens
+from feedback_lab.episode import Arm
+from feedback_lab.errors import InputError, LabError, RunStopped, missing_extra
+from feedback_lab.fingerprint import is_user_file
+from feedback_lab.plugins import describe_exception
+from feedback_lab.runner.schedules import RunTrial
+from feedback_lab.runner.session import Session
+from feedback_lab.types import Episode, Reply, Task
+
+try:
+    import cloudpickle
+    import distributed
+
+    from feedback_lab.runner import cluster_worker
+except ImportError:
+    raise missing_extra("--cluster", "cluster") from None
+
+_CONNECT_SECONDS = 10
+
+
+@contextlib.asynccontextmanager
+async def on_cluster(address: str, session: Session) -> AsyncIterator[RunTrial]:
+    dask: Any = distributed
+    design = _packed(session.plan.design)
+    try:
+        client = await dask.Client(address, asynchronous=True, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(f"--cluster: no scheduler answers at {address} ({error}). Start one: dask scheduler") from None
+    run = f"feedback-lab-{uuid.uuid4().hex}"
+    async with client:
+        await _check_workers(client, session)
+        requests = await dask.Queue(run, client=client)
+        server = asyncio.create_task(_Door(session, client).serve(requests))
+        shipped = client.submit(bytes, design, key=f"{run}-design")
+
+        async def run_trial(task: Task, repeat: int, arms: Sequence[Arm]) -> list[Episode]:
+            job = _packed((task, repeat, [arm.name for arm in arms]))
+            try:
+                result = pickle.loads(await client.submit(cluster_worker.run_trial, run, shipped, job, pure=False))
+            except dask.KilledWorker:
+                return [Episode(arm.name, task.id, repeat, (), "this trial kept killing its worker") for arm in arms]
+            except Exception as error:
+                raise RunStopped(f"The cluster failed: {describe_exception(error)}") from error
+            if isinstance(result, LabError):
+                raise RunStopped(str(result)) if isinstance(result, InputError) else result
+            return list(result)
+
+        try:
+            yield run_trial
+        finally:
+            server.cancel()
+            with contextlib.suppress(Exception):
+                await asyncio.wait_for(client.run(cluster_worker.release, run, on_error="ignore"), _CONNECT_SECONDS)
+                await requests.close()
+
+
+async def _check_workers(client: Any, session: Session) -> None:
+    def version() -> str:
+        import sys
+
+        from feedback_lab import __version__
+
+        return f"feedback-lab {__version__} on Python {sys.version_info[0]}.{sys.version_info[1]}"
+
+    found = await client.run(version, on_error="return")
+    if not found:
+        session.progress.tell("The cluster has no workers yet. The run starts when one joins.")
+    ours = f"feedback-lab {__version__} on Python {sys.version_info[0]}.{sys.version_info[1]}"
+    if wrong := [f"{worker} has {theirs}" for worker, theirs in found.items() if theirs != ours]:
+        raise InputError(*(f"--cluster: every worker needs {ours}, but {each}." for each in wrong))
+
+
+@contextlib.contextmanager
+def _user_code_by_value() -> Iterator[None]:
+    """Workers need not have the user's files."""
+    modules = [
+        module
+        for name, module in list(sys.modules.items())
+        if name == getattr(module, "__name__", None) and is_user_file(vars(module).get("__file__"))
+    ]
+    for module in modules:
+        cloudpickle.register_pickle_by_value(module)
+    try:
+        yield
+    finally:
+        for module in modules:
+            cloudpickle.unregister_pickle_by_value(module)
+
+
+def _packed(value: Any) -> bytes:
+    try:
+        with _user_code_by_value():
+            return bytes(cloudpickle.dumps(value))
+    except Exception as error:
+        raise InputError(
+            f"--cluster cannot send a plug-in to the workers ({error}). Create such objects inside the function."
+        ) from error
+
+
+class _Door:
+    """Answers workers' requests from this process's store and clients."""
+
+    def __init__(self, session: Session, client: Any) -> None:
+        self._session, self._client = session, client
+        self._models = {model.identity: model for model in session.plan.design.models.every()}
+
+    async def serve(self, requests: Any) -> None:
+        async with asyncio.TaskGroup() as answers:
+            while True:
+                for message in [await requests.get(), *await requests.get(batch=True)]:
+                    answers.create_task(self._answer(*pickle.loads(message)))
+
+    async def _answer(self, inbox: str, number: int, method: str, arguments: tuple[Any, ...]) -> None:
+        calls = self._session.calls
+        methods: dict[str, Any] = {
+            "reply": self._reply,
+            "stored": self._stored,
+            "record": self._record,
+            "discard": calls.discard,
+            "recall": calls.recall,
+            "remember": calls.remember,
+        }
+        try:
+            result = await methods[method](*arguments)
+        except LabError as error:
+            result = error
+        except Exception as error:
+            result = RunStopped(f"A worker's request failed: {describe_exception(error)}")
+        dask: Any = distributed
+        replies = await dask.Queue(inbox, client=self._client)
+        await replies.put(pickle.dumps((number, result)))
+        await replies.close()
+
+    async def _reply(self, call: Call, identity: str) -> Reply:
+        return await self._session.calls.reply(replace(call, model=self._models[identity]))
+
+    async def _stored(self, key: str) -> Reply | None:
+        return self._session.store.reply(key)
+
+    async def _record(self, key: str, call: Call, identity: str, reply: Reply) -> Reply:
+        return self._session.ledger.record(key, self._models[identity], reply, prompt_tokens(call.request), Grant())[0]

@@ -1,0 +1,110 @@
+"""A run from start to end: screen the tasks, put the plan on record, run the trials."""
+
+import contextlib
+from dataclasses import replace
+
+from feedback_lab.calls.batches import BatchSender
+from feedback_lab.calls.budget import Budget
+from feedback_lab.errors import InputError, RunStopped, SetupError
+from feedback_lab.experiment.description import manifest_of
+from feedback_lab.experiment.plan import Plan
+from feedback_lab.fingerprint import digest
+from feedback_lab.models.pricing import BATCH_DISCOUNT
+from feedback_lab.runner.forecast import forecast
+from feedback_lab.runner.options import Options
+from feedback_lab.runner.regrading import regrade
+from feedback_lab.runner.schedules import RunTrial, Schedule
+from feedback_lab.runner.screening import flag_unsound
+from feedback_lab.runner.session import Session
+from feedback_lab.store import Manifest
+from feedback_lab.text import plural
+
+
+async def execute(session: Session, options: Options) -> Manifest:
+    """A run that is stopped returns too, with the reason in its manifest."""
+    store, progress = session.store, session.progress
+    previous = store.manifest()
+    if previous and previous.imported:
+        raise InputError(f"{store.directory} holds an imported log, which a run would hide. Choose another --out.")
+    plan, flagged = await screened(session)
+    if options.until_decided is not None:
+        shuffled = sorted(plan.tasks.tasks, key=lambda task: digest([plan.experiment.seed, task.id]))
+        plan = replace(plan, tasks=replace(plan.tasks, tasks=tuple(shuffled)))
+    manifest = manifest_of(plan, flagged, session.tests.describe() if plan.uses("test") else None)
+    manifest = replace(manifest, sequential=options.until_decided is not None)
+    for warning in manifest.warnings:
+        progress.tell(f"Warning: {warning}")
+    async with contextlib.AsyncExitStack() as stack:
+        run_trial: RunTrial = session.runner
+        if options.cluster:
+            from feedback_lab.runner.cluster import on_cluster
+
+            run_trial = await stack.enter_async_context(on_cluster(options.cluster, session))
+        schedule = Schedule(session, manifest, plan.tasks.tasks, run_trial)
+        try:
+            await _run(schedule, plan, options)
+            return schedule.manifest
+        except RunStopped as stop:
+            reason = session.ledger.redact(str(stop))
+            await session.calls.finish()
+            if isinstance(stop, SetupError) and not session.ledger.new_calls:
+                if previous:
+                    store.save_manifest(previous)
+                raise InputError(reason) from stop
+            manifest = replace(schedule.manifest, stopped=reason)
+            # The reason may be a full disk.
+            with contextlib.suppress(RunStopped):
+                store.save_manifest(manifest)
+            return manifest
+
+
+async def screened(session: Session) -> tuple[Plan, dict[str, str]]:
+    plan = session.plan
+    flagged = await flag_unsound(plan.tasks.tasks, session.runner)
+    if plan.tasks.keep_flagged or not flagged:
+        return plan, flagged
+    sound = tuple(task for task in plan.tasks.tasks if task.id not in flagged)
+    if not sound:
+        raise InputError(
+            f"Every task of {plan.tasks.name} is flagged as unsound. Mend them, or set keep_flagged = true.",
+            *(f"{task}: {reason}" for task, reason in flagged.items()),
+        )
+    return replace(plan, tasks=replace(plan.tasks, tasks=sound)), flagged
+
+
+async def _run(schedule: Schedule, plan: Plan, options: Options) -> None:
+    session, manifest = schedule.session, schedule.manifest
+    batches = BatchSender(
+        session.store, session.ledger, session.live, plan.design.models.every(), session.progress.tell
+    )
+    # Even without --batch: what an earlier run sent is paid for, and must not be sent again.
+    await batches.collect()
+    if batches.open:
+        session.progress.tell("Warning: a batch for a model that this experiment no longer has is still uncollected.")
+    if options.max_cost is not None:
+        session.live.budget = _budget(session, batches, options.max_cost)
+    session.store.save_manifest(manifest)
+    session.progress.start(len(manifest.arms) * len(manifest.tasks) * manifest.repeats, lambda: session.ledger.spent)
+    if options.batch:
+        session.send = batches
+        most = (await forecast(plan)).most.cost if options.max_cost is not None else 0
+        await schedule.in_batches(batches, (most or 0) * BATCH_DISCOUNT / len(manifest.tasks) / manifest.repeats)
+        session.send = session.live
+    elif options.until_decided is not None:
+        await schedule.until_decided(options.margin)
+    else:
+        await schedule.everything()
+    if options.regrade:
+        flips = await regrade(session, schedule.manifest, options.regrade)
+        schedule.manifest = replace(schedule.manifest, regrade=flips)
+        session.store.save_manifest(schedule.manifest)
+
+
+def _budget(session: Session, batches: BatchSender, limit: float) -> Budget:
+    spent, unpriced = session.store.charged()
+    if unpriced:
+        raise InputError(
+            f"--max-cost cannot count {plural(unpriced, 'earlier call')} in {session.store.directory}: their model "
+            "has no price. Give it a [model] table with a price, or choose another --out."
+        )
+    return Budget(limit, spent + sum(call[1] for batch in batches.open for call in batch["calls"].values()))

@@ -1,0 +1,82 @@
+"""Shows how far a run is, the time left and the spend, on standard error."""
+
+import sys
+import time
+from collections.abc import Callable, Sequence
+from datetime import timedelta
+from typing import Any
+
+from feedback_lab.text import dollars, plural, printable
+from feedback_lab.types import Episode, Usage
+
+_SECONDS_BETWEEN_LINES = 15
+
+
+class Progress:
+    """Shows nothing."""
+
+    def start(self, episodes: int, spent: Callable[[], Usage]) -> None: ...
+
+    def advance(self, episodes: Sequence[Episode]) -> None: ...
+
+    def tell(self, message: str) -> None: ...
+
+    def close(self) -> None: ...
+
+
+class TerminalProgress(Progress):
+    """A live bar on a terminal, and an occasional line in a log."""
+
+    def __init__(self) -> None:
+        self._live: Any = None
+        self._total = self._done = self._errors = self._replayed = 0
+
+    def start(self, episodes: int, spent: Callable[[], Usage]) -> None:
+        self._total, self._spent, self._calls_before = episodes, spent, spent().calls
+        self._started = self._printed = time.monotonic()
+        if sys.stderr.isatty():
+            from rich.console import Console
+            from rich.live import Live
+
+            self._live = Live(get_renderable=self._bar, console=Console(stderr=True), transient=True)
+            self._live.start()
+
+    def advance(self, episodes: Sequence[Episode]) -> None:
+        self._done += len(episodes)
+        self._errors += sum(episode.error is not None for episode in episodes)
+        if self._spent().calls == self._calls_before:
+            # Stored results replay at once, and say nothing about the pace of the rest.
+            self._replayed = self._done
+        if not self._live and time.monotonic() - self._printed > _SECONDS_BETWEEN_LINES:
+            self._printed = time.monotonic()
+            self.tell(self._status())
+
+    def tell(self, message: str) -> None:
+        print(printable(message), file=sys.stderr, flush=True)
+
+    def close(self) -> None:
+        if self._live:
+            self._live.stop()
+        elif self._total:
+            self.tell(self._status(ended=True))
+
+    def _status(self, *, ended: bool = False) -> str:
+        spent, fresh = self._spent(), self._done - self._replayed
+        parts = [f"{self._done:,}/{self._total:,} episodes"]
+        parts += [plural(self._errors, "error")] if self._errors else []
+        parts += [plural(spent.calls - self._calls_before, "new call")]
+        parts += [
+            f"{dollars(spent.cost)} spent" if spent.cost else f"{spent.input_tokens + spent.output_tokens:,} tokens"
+        ]
+        if fresh and not ended:
+            left = (time.monotonic() - self._started) * (self._total - self._done) / fresh
+            parts += [f"{timedelta(seconds=round(left))} left"]
+        return ", ".join(parts)
+
+    def _bar(self) -> Any:
+        from rich.progress_bar import ProgressBar
+        from rich.table import Table
+
+        row = Table.grid(padding=(0, 1))
+        row.add_row(ProgressBar(self._total, self._done, width=20), self._status())
+        return row

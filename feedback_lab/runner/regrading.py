@@ -1,0 +1,49 @@
+"""Asks the judge again about stored answers, to see how much of a regression rate is its own noise."""
+
+import heapq
+from collections import Counter
+from collections.abc import Iterator
+
+from feedback_lab.fingerprint import digest
+from feedback_lab.runner.pool import for_each
+from feedback_lab.runner.session import Session
+from feedback_lab.store import Manifest
+from feedback_lab.types import Attempt, Task
+
+# Far from the sample numbers of the first grading, so that these are calls of their own.
+_SECOND_OPINION = 1_000_000
+_COUNTS = ("answers", "errors", "pass_flips", "verdicts", "flips", "satisfied", "false_regressions")
+
+Graded = tuple[str, Task, int, Attempt]
+
+
+async def regrade(session: Session, manifest: Manifest, answers: int) -> dict[str, int]:
+    counts = Counter(dict.fromkeys(_COUNTS, 0))
+
+    async def work(graded: Graded) -> None:
+        _, task, repeat, first = graded
+        again = await session.runner.grade(task, first.answer or "", repeat=repeat, sample=_SECOND_OPINION)
+        counts["errors" if again.error else "answers"] += 1
+        for second in again.attempts:
+            counts["pass_flips"] += first.passed != second.passed
+            for name in (each.id for each in task.requirements if each.check == "rubric" and not each.held_out):
+                was, now = first.requirements[name], second.requirements[name]
+                counts.update(verdicts=1, flips=was != now, satisfied=was, false_regressions=was and not now)
+
+    sample = heapq.nsmallest(answers, _judged_answers(session, manifest), key=lambda graded: graded[0])
+    await for_each(sample, work, lambda in_flight: in_flight < session.concurrency)
+    return dict(counts)
+
+
+def _judged_answers(session: Session, manifest: Manifest) -> Iterator[Graded]:
+    """Each distinct answer once, with a seeded rank."""
+    tasks = {t.id: t for t in session.plan.tasks.tasks if any(each.check == "rubric" for each in t.requirements)}
+    seen = set()
+    for arm in manifest.arms:
+        planned = [trial for trial in manifest.planned(arm) if trial[0] in tasks]
+        for episode in session.store.episodes(manifest, arm, planned):
+            for attempt in episode.attempts:
+                rank = digest([session.plan.experiment.seed, episode.task, episode.repeat, attempt.answer])
+                if rank not in seen and (attempt.answer or "").strip():
+                    seen.add(rank)
+                    yield rank, tasks[episode.task], episode.repeat, attempt

@@ -1,0 +1,145 @@
+"""The order in which trials run, and how many at once."""
+
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import takewhile
+
+from feedback_lab.calls.batches import BatchSender, Deferred
+from feedback_lab.calls.budget import Budget
+from feedback_lab.episode import Arm
+from feedback_lab.errors import RunStopped
+from feedback_lab.runner.pool import for_each
+from feedback_lab.runner.session import Session
+from feedback_lab.store import Manifest
+from feedback_lab.types import Episode, Task
+
+RunTrial = Callable[[Task, int, Sequence[Arm]], Awaitable[list[Episode]]]
+
+# Trials differ in cost, so the next ones are assumed to cost this much more than the mean so far.
+_CAUTION = 1.5
+_LEAST_LOOKAHEAD = 16
+
+
+class Decided(RunStopped):
+    """Ends the trials that ran ahead of a decision."""
+
+
+@dataclass
+class Schedule:
+    session: Session
+    manifest: Manifest
+    tasks: Sequence[Task]
+    run_trial: RunTrial
+
+    def __post_init__(self) -> None:
+        self._arms = self.session.plan.design.arms
+        self._repeats = range(1, self.manifest.repeats + 1)
+        self._paid_trials = 0
+
+    @property
+    def budget(self) -> Budget | None:
+        return self.session.live.budget
+
+    def _trials(self) -> Iterator[tuple[Task, int]]:
+        return ((task, repeat) for repeat in self._repeats for task in self.tasks)
+
+    async def _run(self, task: Task, repeat: int, arms: Sequence[Arm]) -> list[Episode]:
+        episodes = await self.run_trial(task, repeat, arms)
+        self._paid_trials += bool(self.budget and self.budget.has_seen_a_reply)
+        return episodes
+
+    def _save(self, episodes: Sequence[Episode]) -> None:
+        redact = self.session.ledger.redact
+        episodes = [replace(each, error=redact(each.error)) if each.error else each for each in episodes]
+        self.session.store.save_episodes(self.manifest, episodes)
+        self.session.progress.advance(episodes)
+
+    def _affordable_trials(self, budget: Budget) -> float:
+        mean = (budget.spent - budget.spent_before) / self._paid_trials
+        return (budget.limit - budget.spent) / (mean * _CAUTION) if mean else float("inf")
+
+    def _has_room(self, in_flight: int) -> bool:
+        if in_flight >= self.session.concurrency:
+            return False
+        # Money spread over many half-done trials would buy no result.
+        return not self.budget or (
+            in_flight < 2 * self._paid_trials and in_flight + 1 <= self._affordable_trials(self.budget)
+        )
+
+    async def everything(self) -> None:
+        """Each host's arms advance at their own pace, unless a budget needs whole trials."""
+        lanes: dict[str, list[Arm]] = {}
+        for arm in self._arms:
+            lanes.setdefault("" if self.budget else arm.model.host, []).append(arm)
+
+        async def lane(arms: list[Arm]) -> None:
+            async def work(trial: tuple[Task, int]) -> None:
+                self._save(await self._run(*trial, arms))
+
+            await for_each(self._trials(), work, self._has_room)
+
+        await for_each(lanes.values(), lane, lambda _: True)
+
+    async def until_decided(self, margin: float) -> None:
+        from feedback_lab.runner.early_stopping import Race
+
+        race = Race([arm.name for arm in self._arms], margin)
+        # Results wait here for their turn, because quick episodes are the successes.
+        waiting: dict[int, list[list[Episode]]] = {}
+
+        async def work(trial: tuple[int, int]) -> None:
+            index, repeat = trial
+            arms = [arm for arm in self._arms if arm.name in race.running]
+            episodes = await self._run(self.tasks[index], repeat, arms) if arms else []
+            waiting.setdefault(index, []).append(episodes)
+            while race.running and len(waiting.get(race.tasks, ())) == len(self._repeats):
+                settled = [each for trial in waiting.pop(race.tasks) for each in trial if each.arm in race.running]
+                self._save(settled)
+                contenders = len(race.running)
+                race.add(settled)
+                if len(race.running) < contenders:
+                    entries = [replace(a, stopped_after=race.stopped_after.get(a.name)) for a in self.manifest.arms]
+                    self.manifest = replace(self.manifest, arms=entries)
+                    self.session.store.save_manifest(self.manifest)
+            if not race.running:
+                self.session.live.stop(Decided())
+
+        def has_room(in_flight: int) -> bool:
+            # Whatever runs past the decision is paid for and not used.
+            ahead = in_flight + sum(map(len, waiting.values()))
+            return ahead < (_LEAST_LOOKAHEAD + race.tasks // 4) * len(self._repeats) and self._has_room(in_flight)
+
+        trials = ((index, repeat) for index in range(len(self.tasks)) for repeat in self._repeats)
+        try:
+            await for_each(takewhile(lambda _: race.running, trials), work, has_room)
+        except RunStopped:
+            if race.running:
+                raise
+        await self.session.calls.finish()
+        self.session.live.resume()
+
+    async def in_batches(self, batches: BatchSender, dearest_trial: float) -> None:
+        """Each pass runs the loop until every episode waits for a reply. The next pass finds them stored."""
+        trials = list(self._trials())
+        while trials:
+            size: float = len(trials)
+            if self.budget and self._paid_trials:
+                size = self._affordable_trials(self.budget)
+            elif self.budget and dearest_trial:
+                size = (self.budget.limit - self.budget.spent) / dearest_trial
+            count = max(1, int(min(size, len(trials))))
+            cohort, trials = trials[:count], trials[count:]
+            while cohort := await self._one_pass(cohort):
+                await batches.send_wave(self.budget)
+
+    async def _one_pass(self, trials: list[tuple[Task, int]]) -> list[tuple[Task, int]]:
+        deferred = []
+
+        async def work(index: int) -> None:
+            try:
+                self._save(await self._run(*trials[index], self._arms))
+            except Deferred:
+                deferred.append(index)
+
+        await for_each(range(len(trials)), work, lambda in_flight: in_flight < self.session.concurrency)
+        return [trials[index] for index in sorted(deferred)]
