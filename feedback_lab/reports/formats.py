@@ -19,12 +19,18 @@ def render(name: str, run: StoredRun, report: dict[str, Any]) -> str:
         "brief": lambda: terminal.render(report, detail=False),
         "markdown": lambda: markdown.render(report),
         "csv": lambda: spreadsheet.render(report),
-        "html": lambda: notebook_html(report),
+        "html": lambda: _page(run, report),
         "json": lambda: json.dumps(report, indent=2, allow_nan=False),
     }
     if name not in formats:
         raise InputError(f"there is no format {name!r}. {suggestion(name, formats)}")
     return formats[name]()
+
+
+def _page(run: StoredRun, report: dict[str, Any]) -> str:
+    from feedback_lab.reports import html
+
+    return html.render(run, report)
 
 
 def notebook_html(report: dict[str, Any]) -> str:

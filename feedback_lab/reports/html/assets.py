@@ -1,0 +1,36 @@
+"""The scripts and styles that the page carries inside itself."""
+
+import base64
+import hashlib
+from pathlib import Path
+
+FOLDER = Path(__file__).parent
+
+# Each may use those before it.
+_LIBRARIES = ("d3-7.9.2", "plot-0.6.19", "jsdiff-10.0.1")
+_SCRIPTS = ("elements", "run", "labels", "charts", "diff", "episode", "task-list", "task", "side-by-side", "router")
+_STYLES = ("base", "summary", "transcripts")
+
+
+def scripts() -> list[str]:
+    # Every report is a copy of these libraries, so it carries their licences.
+    libraries = [f"/*\n{_read(f'vendor/{name}.LICENSE')}*/\n{_read(f'vendor/{name}.min.js')}" for name in _LIBRARIES]
+    return [*libraries, "\n".join(['"use strict";', *(_read(f"scripts/{name}.js") for name in _SCRIPTS)])]
+
+
+def styles() -> str:
+    return "\n".join(_read(f"styles/{name}.css") for name in _STYLES)
+
+
+def security_policy(allowed_scripts: list[str]) -> str:
+    """Nothing may be fetched, and no other script may run, whatever a model wrote."""
+    digests = (base64.b64encode(hashlib.sha256(script.encode()).digest()).decode() for script in allowed_scripts)
+    sources = " ".join(f"'sha256-{digest}'" for digest in digests)
+    return (
+        f"default-src 'none'; script-src {sources}; style-src 'unsafe-inline'; img-src data:; "
+        "base-uri 'none'; form-action 'none'"
+    )
+
+
+def _read(name: str) -> str:
+    return (FOLDER / name).read_text(encoding="utf-8")

@@ -1,0 +1,199 @@
+// Draws the summary's charts. Arms are told apart by position and label, never by colour alone.
+
+const [ACCENT, MUTED, FAINT, PAPER] = ["accent", "muted", "faint", "paper"].map((name) => `var(--${name})`);
+const DASHES = "4 3";
+const MOST_NAMED_ARMS = 7;
+
+function chart(description, options) {
+  return Plot.plot({ ariaLabel: description, style: { fontSize: "12px", fontFamily: "inherit" }, ...options });
+}
+
+function shortened(text, width) {
+  const [characters, most] = [[...text], Math.floor(width / LABEL.characterWidth)];
+  return characters.length > most ? `${characters.slice(0, most - 1).join("")}…` : text;
+}
+
+function curveChart(width, { arm: position }) {
+  const arm = run.standings[position];
+  const others = run.standings.filter((other) => other !== arm && !other.errors);
+  const [line, band] = [
+    { x: "k", y: "value" },
+    { x: "k", y1: "low", y2: "high" },
+  ];
+  const title = ({ k, text }) => `Seq@${k} ${text}${arm.pass.length ? `\npass@${k} ${arm.pass[k - 1].text}` : ""}`;
+  const highest = d3.max(run.standings, (each) => d3.max([...each.seq, ...each.pass], (point) => point.high));
+  return chart(`${arm.label}: ${arm.seq.map(({ k, text }) => `Seq@${k} ${text}`).join(", ")}`, {
+    ...{ width, height: Math.min(230, Math.max(140, width * 0.62)), marginLeft: 38, marginRight: 10, marginTop: 10 },
+    marginBottom: 24,
+    x: { label: null, ticks: d3.ticks(1, run.k, Math.min(run.k - 1, 5)), tickFormat: "d", tickSize: 0, tickPadding: 8 },
+    y: { label: null, domain: [0, highest], nice: 4, ticks: 4, tickFormat: "%", tickSize: 0, grid: true },
+    marks: [
+      others.map((other) => Plot.line(other.seq, { ...line, stroke: FAINT, strokeWidth: 1 })),
+      arm.errors
+        ? Plot.areaY(arm.seq, { ...band, fill: MUTED, fillOpacity: 0.25, stroke: MUTED })
+        : Plot.areaY(arm.seq, { ...band, fill: ACCENT, fillOpacity: 0.15 }),
+      Plot.line(arm.pass, { ...line, strokeDasharray: DASHES }),
+      !arm.errors && Plot.line(arm.seq, { ...line, stroke: ACCENT, strokeWidth: 2.5, marker: run.k < 9 && "dot" }),
+      Plot.tip(arm.seq, Plot.pointerX({ x: "k", y: "level", title })),
+    ].filter(Boolean),
+  });
+}
+
+// Points are {label, x, y, title}. Where names would crowd the chart, they become numbers with a key.
+function labelledScatter(description, width, { x, y, marks, points, unlabelled = [] }) {
+  const frame = {
+    width,
+    height: width < 450 ? 320 : 380,
+    marginLeft: 44,
+    marginRight: 20,
+    marginTop: 30,
+    marginBottom: 42,
+  };
+  const bounds = { left: frame.marginLeft, right: width, top: 18, bottom: frame.height - frame.marginBottom };
+  const across = d3.scaleLinear(x.domain, [bounds.left, width - frame.marginRight]).nice(5);
+  const up = d3.scaleLinear(y.domain, [bounds.bottom, frame.marginTop]).nice(5);
+  const named = points.length <= MOST_NAMED_ARMS && points.every(({ label }) => shortened(label, width / 3) === label);
+  const number = ({ label }) => String(run.standings.findIndex((arm) => arm.label === label) + 1);
+  const textFor = (point) => (named ? point.label : number(point));
+  const boxes = placeLabels(
+    points.map((point) => ({ x: across(point.x), y: up(point.y), text: textFor(point) })),
+    bounds,
+  );
+  const labels = d3.zip(points, boxes).map(([point, box]) => ({ ...point, ...box }));
+  const position = (key, suffix) => ({
+    [`x${suffix}`]: (label) => across.invert(label[key][0]),
+    [`y${suffix}`]: (label) => up.invert(label[key][1]),
+  });
+  const axis = { ticks: 5, tickSize: 0, tickPadding: 6, grid: true, labelArrow: "none" };
+  const drawing = chart(description, {
+    ...frame,
+    x: { ...axis, ...x, ticks: width < 450 ? 3 : 5, domain: across.domain(), labelAnchor: "center", labelOffset: 38 },
+    y: { ...axis, ...y, domain: up.domain() },
+    marks: [
+      Plot.link(labels, { x1: "x", y1: "y", ...position("edge", 2), stroke: MUTED, strokeWidth: 0.7 }),
+      marks,
+      Plot.text(labels, {
+        ...position("centre", ""),
+        text: textFor,
+        fill: "currentColor",
+        stroke: PAPER,
+        fontWeight: 600,
+      }),
+      Plot.tip([...points, ...unlabelled], Plot.pointer({ x: "x", y: "y", title: "title", lineWidth: 28 })),
+    ],
+  });
+  const key = points.map((point) => element("span", {}, element("b", {}, number(point)), point.label));
+  return element("div", {}, drawing, !named && element("p", { class: "legend key" }, key));
+}
+
+function armDots(points) {
+  return Plot.dot(points, { x: "x", y: "y", r: 5, stroke: PAPER, fill: (arm) => (arm.independent ? MUTED : ACCENT) });
+}
+
+function revisionsChart(width) {
+  const points = run.standings
+    .filter(({ regression, repair }) => regression.of && repair.of)
+    .map((arm) => ({
+      ...arm,
+      x: arm.regression.value,
+      y: arm.repair.value,
+      title: `${arm.label}\nrepairs ${arm.repair.text}\nregressions ${arm.regression.text}`,
+    }));
+  const floors = points.filter((arm) => arm.independent);
+  const domain = (rate) => [0, Math.max(0.05, ...points.map((arm) => arm[rate].high))];
+  const [floor, bar] = [
+    { stroke: MUTED, strokeDasharray: DASHES },
+    { stroke: ACCENT, strokeOpacity: 0.3, strokeWidth: 1.5 },
+  ];
+  return labelledScatter("Repair rate against regression rate, by arm", width, {
+    x: { label: "Regressions: passing requirements that broke", domain: domain("regression"), tickFormat: "%" },
+    y: { label: "Repairs: failing requirements that were fixed", domain: domain("repair"), tickFormat: "%" },
+    points,
+    marks: [
+      Plot.ruleX(floors, { x: "x", ...floor }),
+      Plot.ruleY(floors, { y: "y", ...floor }),
+      Plot.ruleY(points, { y: "y", x1: (arm) => arm.regression.low, x2: (arm) => arm.regression.high, ...bar }),
+      Plot.ruleX(points, { x: "x", y1: (arm) => arm.repair.low, y2: (arm) => arm.repair.high, ...bar }),
+      armDots(points),
+    ],
+  });
+}
+
+function costChart(width) {
+  const priced = run.frontier.unit === "cost";
+  const steps = run.frontier.points.map((point) => ({
+    ...point,
+    x: point.cost,
+    y: point.level,
+    title: `${point.label}\nSeq@${point.k} ${point.text}\n${point.spent}`,
+  }));
+  const points = run.standings.flatMap((arm) => {
+    const last = steps.findLast(({ label }) => label === arm.label);
+    return last ? [{ ...arm, ...last }] : [];
+  });
+  const [known, open] = [steps.filter(({ value }) => value !== null), points.filter(({ errors }) => errors)];
+  const optimal = d3.sort(
+    steps.filter((step) => step.optimal),
+    (step) => step.x,
+  );
+  const [lowest, highest] = d3.extent([...steps.map(({ y }) => y), ...open.map(({ high }) => high)]);
+  return labelledScatter("Share solved against the cost of an episode, by arm and attempt", width, {
+    x: {
+      label: priced ? "Cost of an episode" : "Tokens in an episode",
+      domain: [0, d3.max(steps, ({ x }) => x) || 1],
+      tickFormat: priced ? "$,~r" : "~s",
+    },
+    y: { label: "Solved", domain: [Math.max(0, lowest - 0.05), Math.min(1, highest + 0.05)], tickFormat: "%" },
+    points,
+    unlabelled: known,
+    marks: [
+      Plot.line(optimal, { x: "x", y: "y", curve: "step-after", stroke: ACCENT, strokeWidth: 6, strokeOpacity: 0.3 }),
+      Plot.line(known, { x: "x", y: "y", z: "label", stroke: FAINT, strokeWidth: 1 }),
+      Plot.dot(known, { x: "x", y: "y", r: 2, fill: MUTED }),
+      Plot.ruleX(open, { x: "x", y1: "low", y2: "high", stroke: MUTED, strokeWidth: 4, strokeLinecap: "round" }),
+      armDots(points.filter(({ errors }) => !errors)),
+    ],
+  });
+}
+
+function ranksChart(width) {
+  const margin = Math.min(width * 0.42, 24 + d3.max(run.ranks, ({ model }) => model.length) * LABEL.characterWidth);
+  const ends = ["pass", "seq"].map((by) =>
+    // Tied models share a rank, and would share a line of text.
+    d3.sort(run.ranks, (row) => row[by].rank).map((row, place) => ({ by, place, model: row.model, ...row[by] })),
+  );
+  const at = { x: "by", y: "place" };
+  const text = (end) => `${shortened(end.model, margin - 16)}\n${end.text}`.trim();
+  const order = (side) => side.map(({ model }) => model).join(", ");
+  return chart(`By pass@${run.k}: ${order(ends[0])}. By Seq@${run.k}: ${order(ends[1])}.`, {
+    ...{ width, height: 60 + 44 * run.ranks.length, marginLeft: margin, marginRight: margin, marginTop: 30 },
+    x: {
+      axis: "top",
+      label: null,
+      padding: 0,
+      tickSize: 0,
+      tickFormat: (by) => `${by === "seq" ? "Seq" : by}@${run.k}`,
+    },
+    y: { axis: null, domain: [run.ranks.length - 0.7, -0.4] },
+    marks: [
+      Plot.line(ends.flat(), { ...at, z: "model", stroke: ACCENT, strokeWidth: 2 }),
+      Plot.dot(ends.flat(), { ...at, r: 11, fill: PAPER, stroke: ACCENT }),
+      Plot.text(ends.flat(), { ...at, text: ({ rank }) => String(rank), fontSize: 11, fontWeight: 600 }),
+      Plot.text(ends[0], { ...at, text, title: "model", lineHeight: 1.2, textAnchor: "end", dx: -16 }),
+      Plot.text(ends[1], { ...at, text, title: "model", lineHeight: 1.2, textAnchor: "start", dx: 16 }),
+    ],
+  });
+}
+
+const CHARTS = { curve: curveChart, revisions: revisionsChart, cost: costChart, ranks: ranksChart };
+
+// Drawn again at each new width, since scaling a chart would shrink its text.
+function drawCharts() {
+  for (const holder of document.querySelectorAll("[data-chart]")) {
+    const width = holder.clientWidth;
+    if (width && width !== Number(holder.dataset.width)) {
+      holder.dataset.width = width;
+      holder.replaceChildren(CHARTS[holder.dataset.chart](width, holder.dataset));
+    }
+  }
+}

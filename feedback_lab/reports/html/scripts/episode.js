@@ -1,0 +1,143 @@
+// The parts of an episode: its outcome, its grid of requirements by attempt, and each attempt.
+
+const MARKS = { met: "✓", unmet: "✗", fixed: "▲", broke: "▼", ungraded: "·" };
+
+function badge(kind, text) {
+  return element("span", { class: `badge ${kind}` }, text);
+}
+
+function outcomeBadges({ finished, solved, solvedAt, unfinished }) {
+  if (finished + unfinished > 1) {
+    const kind = solved === finished ? "met" : solved ? "partly" : "unmet";
+    return [
+      finished && badge(kind, `solved ${solved} of ${finished}`),
+      unfinished && badge("partly", `${unfinished} unfinished`),
+    ];
+  }
+  if (!finished) return badge("partly", unfinished ? "unfinished" : "not run");
+  return solved ? badge("met", `✓ solved at ${solvedAt}`) : badge("unmet", "✗ unsolved");
+}
+
+function regressionBadge({ regressions }) {
+  return regressions && badge("broke", `${MARKS.broke} broke ${regressions}`);
+}
+
+function gridView({ requirements, attempts }, placeOf) {
+  if (!attempts.length) return null;
+  const row = (header, cell) =>
+    element(
+      "tr",
+      {},
+      element("th", { scope: "row" }, header),
+      attempts.map((each) => element("td", {}, cell(each))),
+    );
+  const requirementRow = ({ name, description }, at) =>
+    row([name, description !== name && description && element("small", {}, description)], ({ marks, number }) => {
+      const mark = marks[at];
+      const changed = mark === "broke" || mark === "fixed";
+      const href = placeOf && changed && address(placeOf(number));
+      const label = `${name}, attempt ${number}: ${mark}`;
+      const attributes = { class: `mark ${mark}`, href, role: !href && "img", "aria-label": label };
+      return element(href ? "a" : "span", attributes, MARKS[mark], changed && element("span", {}, ` ${mark}`));
+    });
+  const rows = (heldOut) =>
+    requirements.flatMap((each, at) => (each.heldOut === heldOut ? [requirementRow(each, at)] : []));
+  const held = rows(true);
+  const heldTitle = element("th", { scope: "rowgroup", colspan: attempts.length + 1 }, "Held out from feedback");
+  const numbers = attempts.map(({ number }) => element("th", { scope: "col" }, String(number)));
+  const table = element(
+    "table",
+    { class: "grid" },
+    element("thead", {}, element("tr", {}, element("th", { scope: "col" }, "Requirement, by attempt"), numbers)),
+    element(
+      "tbody",
+      {},
+      rows(false),
+      row("Score", ({ score }) => score.toFixed(2)),
+    ),
+    held.length && element("tbody", { class: "held-out" }, element("tr", {}, heldTitle), held),
+  );
+  return scrolling("Requirements by attempt", table);
+}
+
+function textBlock(title, text, kind = "") {
+  return [element("h5", {}, title), element("div", { class: `text ${kind}` }, text || element("i", {}, "(empty)"))];
+}
+
+function feedbackView(attempt) {
+  return attempt?.feedback && textBlock(`Feedback on attempt ${attempt.number}`, attempt.feedback, "feedback");
+}
+
+function answerView({ answer, before }) {
+  if (answer === null) return null;
+  if (!before || before.answer === null) return textBlock("Answer", answer);
+  if (answer === before.answer) return element("h5", {}, `The same answer as attempt ${before.number}`);
+  return [element("h5", {}, `Answer, against attempt ${before.number}`), diffView(before.answer, answer)];
+}
+
+function findingsView({ requirements }, { marks, details }) {
+  const marked = (mark) => requirements.filter((_, row) => marks[row] === mark);
+  const finding = ({ name, heldOut }) =>
+    element(
+      "span",
+      {},
+      element("b", {}, name),
+      heldOut && " (held out)",
+      details.has(name) && `: ${details.get(name)}`,
+    );
+  const list = (items) =>
+    items.length &&
+    element(
+      "ul",
+      { class: "findings" },
+      items.map((item) => element("li", {}, item)),
+    );
+  const fixed = marked("fixed")
+    .map(({ name }) => name)
+    .join(", ");
+  const checked = requirements.filter(({ name }) => details.has(name));
+  return {
+    changes: list([
+      ...marked("broke").map((each) => [badge("broke", `${MARKS.broke} broke`), finding(each)]),
+      ...(fixed ? [[badge("fixed", `${MARKS.fixed} fixed`), element("span", {}, fixed)]] : []),
+    ]),
+    checks: checked.length && folded("What the checks found", () => list(checked.map(finding))),
+  };
+}
+
+// Reads as cause and effect: the feedback that came before, what changed, and what that broke or fixed.
+function attemptView(episode, attempt, owner) {
+  const { changes, checks } = findingsView(episode, attempt);
+  return element(
+    "article",
+    { class: "attempt card", tabindex: -1, "data-attempt": `${episode.repeat}/${attempt.number}` },
+    element(
+      "h4",
+      {},
+      `Attempt ${attempt.number}`,
+      attempt.passed ? badge("met", "✓ passed") : badge("unmet", "✗ failed"),
+      element("span", { class: "muted" }, `score ${attempt.score.toFixed(2)}`),
+      attempt.incidents.map((incident) => element("span", { class: "tag" }, incident)),
+      owner && element("span", { class: "owner" }, owner),
+    ),
+    feedbackView(attempt.before),
+    answerView(attempt),
+    changes,
+    element(
+      "div",
+      { class: "folds" },
+      attempt.before &&
+        attempt.answer &&
+        folded("Whole answer", () => element("div", { class: "text" }, attempt.answer)),
+      checks,
+      attempt.prompt.length &&
+        folded("Exact prompt", () => attempt.prompt.map(([role, text]) => textBlock(role, text))),
+    ),
+  );
+}
+
+function endingView({ attempts, error, outOfContext }) {
+  const reason = error ? `Unfinished: ${error}` : outOfContext && "Unsolved: the prompt outgrew the model’s context.";
+  const parts = [feedbackView(attempts.at(-1)), reason && element("p", { class: "notice" }, reason)].filter(Boolean);
+  return parts.length ? element("div", {}, parts) : null;
+}
