@@ -111,7 +111,7 @@ async def _critique(
     critic: Component, messages: Sequence[Message], turn: Turn, earlier: Sequence[Turn], meter: Meter
 ) -> str:
     if getattr(critic.run, "blind", False):
-        *earlier, turn = (Turn(each.number, each.answer, each.feedback) for each in (*earlier, turn))
+        *earlier, turn = (each.blinded() for each in (*earlier, turn))
     ask = meter.ask_as("critic", turn.number)
     context = CriticContext(_copied(messages), turn.answer, turn.number, turn.score, turn.findings, tuple(earlier), ask)
     feedback = await _call("critic", critic, context)

@@ -1,5 +1,7 @@
 """Digests of values and of users' code, so that an edit is never served the old code's results."""
 
+import argparse
+import ast
 import dataclasses
 import dis
 import enum
@@ -16,7 +18,7 @@ from collections import deque
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path, PurePath
-from types import CodeType, FunctionType, MethodType, ModuleType
+from types import CodeType, FunctionType, MethodType, ModuleType, SimpleNamespace
 from typing import Any
 
 SECRET_NAME = re.compile(r"api_?key|secret|password|authorization|(^|_)(token|key|sig)$", re.IGNORECASE)
@@ -124,15 +126,17 @@ class _Walk:
     def instance(self, value: Any) -> Any:
         if dataclasses.is_dataclass(value):
             state = {field.name: getattr(value, field.name, None) for field in dataclasses.fields(value)}
-        elif self.owns(type(value).__module__):
+        elif self.owns(type(value).__module__) or isinstance(value, SimpleNamespace | argparse.Namespace):
             slots = {name: getattr(value, name, None) for name in getattr(value, "__slots__", ())}
             state = {**slots, **getattr(value, "__dict__", {})}
         else:
-            # Of a library's object, such as an SDK client, only the plain public settings.
+            # Of a library's object, such as an SDK client, only its plain public settings. The rest is
+            # connections and caches, except in a pydantic model, whose fields are all settings.
+            declared = getattr(type(value), "model_fields", ())
             state = {
                 name: item
                 for name, item in getattr(value, "__dict__", {}).items()
-                if name == "__wrapped__" or (isinstance(item, _PLAIN) and not name.startswith("_"))
+                if name == "__wrapped__" or name in declared or (isinstance(item, _PLAIN) and not name.startswith("_"))
             }
         return [self.describe(type(value)), self.members(state)]
 
@@ -156,12 +160,15 @@ class _Walk:
         used |= closure
         for name, value in list(used.items()):
             used |= self.module_members(name, value, names, depth=4)
-        imported = sorted({step.argval for step in steps if step.opname == "IMPORT_NAME"})
+        imported = [step.argval for step in steps if step.opname == "IMPORT_NAME"]
+        imported += [f"{module}.{step.argval}" for module in imported for step in steps if step.opname == "IMPORT_FROM"]
+        if package := function.__globals__.get("__package__"):
+            imported += [f"{package}.{module.lstrip('.')}" for module in imported]
         return [
             _source_or_bytecode(function.__code__),
             self.describe((function.__defaults__, function.__kwdefaults__)),
             self.members(used),
-            [_user_module_source(name) for name in imported],
+            _user_sources(imported),
         ]
 
     def module_members(self, path: str, module: Any, names: set[str], depth: int) -> dict[str, Any]:
@@ -208,9 +215,24 @@ def _compiled(source: str) -> CodeType:
     return compile(source, "<source>", "exec", dont_inherit=True)
 
 
-def _user_module_source(name: str) -> str | None:
-    try:
-        spec = importlib.util.find_spec(name)
-        return Path(spec.origin).read_text() if spec and spec.origin and is_user_file(spec.origin) else None
-    except (ImportError, OSError, ValueError):
-        return None
+def _user_sources(modules: list[str]) -> dict[str, str]:
+    """A module imported inside a function may not be loaded yet, so its file stands in, with those it imports."""
+    sources: dict[str, str] = {}
+    while modules:
+        name = modules.pop()
+        try:
+            # Looking inside a package imports it, which only the user's own packages are worth.
+            top = importlib.util.find_spec(name.partition(".")[0])
+            spec = importlib.util.find_spec(name) if top and (not top.origin or is_user_file(top.origin)) else None
+            if name in sources or not (spec and spec.origin and is_user_file(spec.origin)):
+                continue
+            sources[name] = Path(spec.origin).read_text(encoding="utf-8")
+            for node in ast.walk(ast.parse(sources[name])):
+                if isinstance(node, ast.Import):
+                    modules += [alias.name for alias in node.names]
+                elif isinstance(node, ast.ImportFrom):
+                    origin = importlib.util.resolve_name("." * node.level + (node.module or ""), spec.parent)
+                    modules += [origin, *(f"{origin}.{alias.name}" for alias in node.names)]
+        except (ImportError, OSError, SyntaxError, ValueError):
+            continue
+    return sources

@@ -1,6 +1,6 @@
 """Assertions on a run. Too little evidence fails as inconclusive, and an incomplete run never passes."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Any
@@ -41,20 +41,25 @@ class GateResult:
 listener: ContextVar[Callable[[GateResult], None] | None] = ContextVar("gate listener", default=None)
 
 
-def _conclude(result: GateResult, explain: Callable[[], Iterator[str]]) -> None:
+def conclude(result: GateResult, explain: Callable[[], Iterable[str]]) -> None:
     if hear := listener.get():
         hear(result)
     if result.outcome != "passed":
         raise GateFailed("\n".join([f"{result.outcome}: {result.gate}", *explain()]), result.outcome)
 
 
+def incompleteness(run: StoredRun) -> str | None:
+    for tally in run.tallies:
+        if tally.unfinished:
+            cause = run.manifest.stopped or tally.errors.most_common(1)[0][0]
+            return f"{plural(len(tally.unfinished), 'episode')} of {tally.name} did not finish: {cause}"
+    return None
+
+
 def _weigh(evidence: Evidence | None, holds: Holds, runs: tuple[StoredRun, ...]) -> tuple[str, list[str]]:
     """`holds` says whether an interval proves the claim. Returns the outcome and what to do about it."""
-    for run in runs:
-        if not run.complete:
-            tally = next(tally for tally in run.tallies if tally.unfinished)
-            cause = run.manifest.stopped or tally.errors.most_common(1)[0][0]
-            return "incomplete", [f"{plural(len(tally.unfinished), 'episode')} of {tally.name} did not finish: {cause}"]
+    if problems := [problem for run in runs if (problem := incompleteness(run))]:
+        return "incomplete", problems[:1]
     if evidence is None:
         return "inconclusive", ["The run has nothing to measure this on. Add tasks that need revising."]
     low, high = evidence.interval()
@@ -85,6 +90,7 @@ class Comparison(Difference):
     """A minus B, paired by task. It has the fields of `compare --format json`."""
 
     runs: tuple[StoredRun, ...] = field(default=(), repr=False, compare=False)
+    sides: tuple[Tally, ...] = field(default=(), repr=False, compare=False)
 
     def assert_not_worse(self, margin: float | None = None) -> None:
         """The interval rules out A being worse than B by more than `margin`."""
@@ -108,11 +114,11 @@ class Comparison(Difference):
         def explain() -> Iterator[str]:
             yield from comparison_lines(self)[1:2]
             yield from advice
-            lost = yield from flipped_tasks(self.runs[0], self.a, self.runs[1], self.b)
+            lost = yield from flipped_tasks(*self.sides)
             yield from broken_requirements(self.runs[0], self.a, first=lost)
 
         summary = f"{difference} [{low}, {high}], {plural(self.tasks, 'task')}"
-        _conclude(GateResult(f"{self.a} is {claim}", outcome, summary, figures), explain)
+        conclude(GateResult(f"{self.a} is {claim}", outcome, summary, figures), explain)
 
     def __str__(self) -> str:
         return "\n".join(map(wrapped, comparison_lines(self)))
@@ -201,19 +207,17 @@ class ArmResult:
                 yield from unsolved_tasks(self._tally, metric)
             yield from broken_requirements(self._run, name)
 
-        _conclude(GateResult(f"{name} has {claim}", outcome, summary, figures), explain)
+        conclude(GateResult(f"{name} has {claim}", outcome, summary, figures), explain)
 
     def _fact(
         self, claim: str, holds: bool | None, summary: str, figures: dict[str, Any], broken: str | None = None
     ) -> None:
         """A claim about what this run did, which needs no interval."""
-        outcome, advice = _weigh(None, lambda *_: False, (self._run,))
-        if outcome != "incomplete" and holds is not None:
-            outcome, advice = "passed" if holds else "failed", []
+        problem = incompleteness(self._run)
+        outcome = "incomplete" if problem else {True: "passed", False: "failed", None: "inconclusive"}[holds]
 
         def explain() -> Iterator[str]:
-            yield f"It is {summary}."
-            yield from advice if broken or outcome == "incomplete" else ()
+            yield problem or f"It is {summary}."
             yield from broken_requirements(self._run, self._tally.name, only=broken) if broken else ()
 
-        _conclude(GateResult(f"{self._tally.name} {claim}", outcome, summary, figures), explain)
+        conclude(GateResult(f"{self._tally.name} {claim}", outcome, summary, figures), explain)

@@ -33,6 +33,9 @@ class Turn:
     score: float | None = None
     findings: tuple[Finding, ...] = ()
 
+    def blinded(self) -> "Turn":
+        return Turn(self.number, self.answer, self.feedback)
+
 
 @dataclass(frozen=True, slots=True)
 class CriticContext:

@@ -64,7 +64,7 @@ class Result:
         elif first is second:
             raise InputError(f"{a!r} and {b!r} are the same arm. Name two different ones.")
         found = Comparison.between(first, second, Metric.named(metric, min(first.k, second.k)), margin)
-        return replace(found, runs=(ours, theirs))
+        return replace(found, runs=(ours, theirs), sides=(first, second))
 
     def select(
         self,

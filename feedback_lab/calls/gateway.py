@@ -1,6 +1,7 @@
 """Returns a stored reply, joins an identical call in flight, or has the call sent."""
 
 import asyncio
+from collections import Counter
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -69,6 +70,7 @@ class StoredCalls:
         self.store = store
         self._send = send
         self._in_flight = Shared(keep_results=False)
+        self.sent: Counter[tuple[str, int]] = Counter()
         # For this run only, so that each arm does not sit through the same failure again.
         self.failures: dict[str, str] = {}
 
@@ -77,6 +79,7 @@ class StoredCalls:
             raise EpisodeError(self.failures[call.key])
         if call.key not in self._in_flight.running and (stored := self.store.reply(call.key)):
             return stored
+        self.sent[call.task, call.repeat] += call.key not in self._in_flight.running
         try:
             reply: Reply = await self._in_flight(call.key, lambda: self._send(call))
         except EpisodeError as error:

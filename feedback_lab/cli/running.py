@@ -1,15 +1,16 @@
 """The commands that call models."""
 
-import os
 import shlex
 import sys
+import time
 from argparse import Namespace
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
 from feedback_lab import api
+from feedback_lab.analysis.transitions import until_solved
 from feedback_lab.cli.status import DONE, INCOMPLETE
 from feedback_lab.result import Result
 from feedback_lab.runner.options import Options
@@ -37,13 +38,14 @@ def run(arguments: Namespace) -> int:
 def demo(arguments: Namespace) -> int:
     progress = _Narration()
     progress.tell("A 360M-parameter model answers, gets feedback and revises. The first run downloads it (725 MB).")
-    progress.tell("For each task: the requirements met by each attempt, under each design.\n")
+    progress.tell("Each cell gives how many of the 4 requirements each attempt met.\n")
     return _finish(api.run(_DEMO, arguments.out, progress=progress, concurrency=8))
 
 
 def _finish(result: Result) -> int:
     print(result.report("brief"), flush=True)
-    directory = Path(os.path.relpath(result.directory or ""))
+    directory = result.directory or Path()
+    directory = directory.relative_to(Path.cwd()) if directory.is_relative_to(Path.cwd()) else directory
     page = directory / "report.html"
     lines = ["", f"All figures:  feedback-lab report {shlex.quote(str(directory))}"]
     try:
@@ -63,12 +65,19 @@ def _finish(result: Result) -> int:
 
 
 class _Narration(TerminalProgress):
-    def advance(self, episodes: Sequence[Episode]) -> None:
-        super().advance(episodes)
+    def advance(self, episodes: Sequence[Episode], new_calls: int) -> None:
+        def row(label: str, cells: Iterable[str]) -> None:
+            self.tell(f"{label:<10}{''.join(f'{cell:<13}' for cell in cells)}".rstrip())
 
         def path(episode: Episode) -> str:
-            met = ">".join(str(sum(attempt.requirements.values())) for attempt in episode.attempts)
-            return f"{episode.arm.partition('/')[0].partition('@')[0]} {met:<5}"
+            attempts = until_solved(episode)
+            met = " ".join(str(sum(attempt.requirements.values())) for attempt in attempts)
+            return f"{met} pass" if attempts and attempts[-1].passed else met
 
-        total = len(episodes[0].rubric)
-        self.tell(f"{episodes[0].task:<10} of {total}  {' '.join(map(path, episodes))}".rstrip())
+        if not self._done:
+            designs = [episode.arm.partition("@")[0].partition("/") for episode in episodes]
+            row("", (critic for critic, _, _ in designs))
+            row("task", (history for _, _, history in designs))
+        row(episodes[0].task, map(path, episodes))
+        self._printed = time.monotonic()
+        super().advance(episodes, new_calls)

@@ -7,6 +7,8 @@ from feedback_lab.protocols import CriticContext
 
 NOT_PASSED = "Your answer did not pass."
 
+_WORTH_REPEATING = 40
+
 
 @dataclass(frozen=True)
 class VerdictOnly:
@@ -32,9 +34,13 @@ class Diagnostics:
         failed = context.failed
         shown = failed[: self.limit]
         lines = [f"{NOT_PASSED} It failed these requirements:"]
+        previous = ""
         for finding in shown:
             lines.append(f"- {finding.description}")
-            lines += [f"  {line}" for line in finding.detail.splitlines()]
+            # One syntax error fails every test, and is worth its tokens once.
+            repeated = finding.detail == previous and len(previous) > _WORTH_REPEATING
+            lines += ["  the same"] if repeated else [f"  {line}" for line in finding.detail.splitlines()]
+            previous = finding.detail
         if len(failed) > len(shown):
             lines.append(f"- and {len(failed) - len(shown)} more")
         return "\n".join(lines)

@@ -42,7 +42,9 @@ class Experiment:
     model: Tables = field(default_factory=dict)
     name: str = "experiment"
     file: Path | None = None
-    """The file it came from, which paths are relative to."""
+    """The file it came from."""
+    base: Path | None = None
+    """The folder that paths are relative to: by default the file's, or else the working directory."""
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
@@ -60,7 +62,7 @@ class Experiment:
             raise InputError(
                 f"{path} is not valid TOML: {error}. Text needs straight quotes, and paths forward slashes."
             ) from error
-        keys = [each.name for each in fields(cls) if each.name != "file"]
+        keys = [each.name for each in fields(cls) if each.name not in ("file", "base")]
         problems = [
             f"{locate(path, key)}: unknown key {key!r}. {suggestion(key, keys)}" for key in table if key not in keys
         ]
@@ -73,7 +75,7 @@ class Experiment:
 
     @property
     def folder(self) -> Path:
-        return self.file.parent if self.file else Path()
+        return Path(self.base or (self.file.parent if self.file else ""))
 
     def place(self, *keys: str) -> str:
         return locate(self.file, *keys) if self.file else f"Experiment, {'.'.join(keys)}"

@@ -151,7 +151,8 @@ def _judge(builder: Builder, resolver: ModelResolver, tasks: TaskSet, first_acto
     }
     judge = replace(judge, **{key: value for key, value in defaults.items() if getattr(judge, key) is None})
     needed = any(each.check == "rubric" for task in tasks.tasks for each in task.requirements)
-    if judge.model is not None:
+    if judge.model is not None and not resolver.models.get(judge.model):
+        # A judge with no rubric to grade is checked, but needs no key.
         (resolver if needed else ModelResolver(builder, pin=False)).resolve(judge.model, "judge")
     return judge
 

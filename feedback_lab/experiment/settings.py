@@ -14,7 +14,7 @@ from feedback_lab.errors import InputError, suggestion
 from feedback_lab.experiment.definition import Experiment
 from feedback_lab.plugins import describe_exception
 
-_TOP_LEVEL_KEYS = set(inspect.signature(Experiment).parameters) - {"file"}
+_TOP_LEVEL_KEYS = set(inspect.signature(Experiment).parameters) - {"file", "base"}
 
 
 class Builder:

@@ -31,7 +31,7 @@ class Summarized:
 
     def _variables(self, task: str, turns: tuple[Turn, ...]) -> dict[str, Any]:
         # Only what the actor has seen: findings would let a summary undo a blind critic.
-        seen = [Turn(turn.number, turn.answer, turn.feedback) for turn in turns]
+        seen = [turn.blinded() for turn in turns]
         return {"task": task, "turns": seen, "max_words": self.max_words}
 
     async def __call__(self, context: HistoryContext) -> list[Message]:

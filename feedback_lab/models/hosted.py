@@ -1,7 +1,9 @@
 """Calls through the official anthropic and openai SDKs."""
 
+import base64
 import importlib
 from typing import Any
+from urllib.parse import parse_qsl, unquote, urlsplit
 
 import httpx2
 
@@ -26,9 +28,13 @@ class HostedClient:
         self.format = MESSAGES if anthropic else RESPONSES if model.api == "responses" else CHAT
         # Left to itself, OpenAI's raw call would also offer an admin key found in the environment.
         self._options = {} if anthropic else {"security": {"bearer_auth": True}}
+        url = urlsplit(model.url)
+        login = base64.b64encode(unquote(f"{url.username}:{url.password or ''}").encode()).decode()
         self.sdk = (self.module.AsyncAnthropic if anthropic else self.module.AsyncOpenAI)(
             api_key=api_key(model),
-            base_url=model.url,
+            base_url=url._replace(netloc=model.host, query="").geturl(),
+            default_query=dict(parse_qsl(url.query)),
+            default_headers={"Authorization": f"Basic {login}"} if url.username else None,
             # The SDKs would retry an empty account, and sleep for as long as a server says.
             max_retries=0,
             timeout=httpx2.Timeout(model.timeout, connect=min(model.timeout, 15)),

@@ -13,14 +13,14 @@ from feedback_lab.reports.figures import listed
 _TASKS_SHOWN, _REGRESSIONS_SHOWN, _LONGEST_QUOTE = 12, 3, 400
 
 
-def flipped_tasks(run_a: StoredRun, a: str, run_b: StoredRun, b: str) -> Generator[str, None, list[str]]:
+def flipped_tasks(a: Tally, b: Tally) -> Generator[str, None, list[str]]:
     """Returns the tasks that A lost."""
-    paired = Paired.of([run_a.tally(a), run_b.tally(b)], Metric("seq", min(run_a.manifest.k, run_b.manifest.k)))
+    paired = Paired.of([a, b], Metric("seq", min(a.k, b.k)))
     change = dict(zip(paired.tasks, paired.means(0) - paired.means(1), strict=True))
     lost, won = ([task for task, value in change.items() if value * sign > 0] for sign in (-1, 1))
     for verb, tasks in (("lost", lost), ("won", won)):
         if tasks:
-            yield f"Tasks that {a} {verb} ({len(tasks)}): {listed(tasks, _TASKS_SHOWN)}"
+            yield f"Tasks that {a.name} {verb} ({len(tasks)}): {listed(tasks, _TASKS_SHOWN)}"
     return lost
 
 

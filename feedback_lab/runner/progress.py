@@ -17,7 +17,7 @@ class Progress:
 
     def start(self, episodes: int, spent: Callable[[], Usage]) -> None: ...
 
-    def advance(self, episodes: Sequence[Episode]) -> None: ...
+    def advance(self, episodes: Sequence[Episode], new_calls: int) -> None: ...
 
     def tell(self, message: str) -> None: ...
 
@@ -29,7 +29,7 @@ class TerminalProgress(Progress):
 
     def __init__(self) -> None:
         self._live: Any = None
-        self._total = self._done = self._errors = self._replayed = 0
+        self._total = self._done = self._errors = self._replayed = self._calls_of_done = 0
 
     def start(self, episodes: int, spent: Callable[[], Usage]) -> None:
         self._total, self._spent, self._calls_before = episodes, spent, spent().calls
@@ -41,12 +41,12 @@ class TerminalProgress(Progress):
             self._live = Live(get_renderable=self._bar, console=Console(stderr=True), transient=True)
             self._live.start()
 
-    def advance(self, episodes: Sequence[Episode]) -> None:
+    def advance(self, episodes: Sequence[Episode], new_calls: int) -> None:
         self._done += len(episodes)
         self._errors += sum(episode.error is not None for episode in episodes)
-        if self._spent().calls == self._calls_before:
-            # Stored results replay at once, and say nothing about the pace of the rest.
-            self._replayed = self._done
+        self._calls_of_done += new_calls
+        # Stored results replay at once, and say nothing about the pace of the rest.
+        self._replayed += 0 if new_calls else len(episodes)
         if not self._live and time.monotonic() - self._printed > _SECONDS_BETWEEN_LINES:
             self._printed = time.monotonic()
             self.tell(self._status())
@@ -68,8 +68,10 @@ class TerminalProgress(Progress):
         parts += [
             f"{dollars(spent.cost)} spent" if spent.cost else f"{spent.input_tokens + spent.output_tokens:,} tokens"
         ]
-        if fresh and not ended:
-            left = (time.monotonic() - self._started) * (self._total - self._done) / fresh
+        if fresh and (made := spent.calls - self._calls_before) and not ended:
+            # Counted in calls, since many episodes are part done at any moment.
+            expected = self._calls_of_done / fresh * (self._total - self._replayed)
+            left = (time.monotonic() - self._started) * max(0, expected - made) / made
             parts += [f"{timedelta(seconds=round(left))} left"]
         return ", ".join(parts)
 

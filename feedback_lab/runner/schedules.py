@@ -52,7 +52,8 @@ class Schedule:
         redact = self.session.ledger.redact
         episodes = [replace(each, error=redact(each.error)) if each.error else each for each in episodes]
         self.session.store.save_episodes(self.manifest, episodes)
-        self.session.progress.advance(episodes)
+        sent = sum(self.session.calls.sent.pop((each.task, each.repeat), 0) for each in episodes)
+        self.session.progress.advance(episodes, sent)
 
     def _affordable_trials(self, budget: Budget) -> float:
         mean = (budget.spent - budget.spent_before) / self._paid_trials

@@ -1,0 +1,70 @@
+"""A committed baseline: a header line, then the attempt log without its text."""
+
+import json
+from dataclasses import asdict, replace
+from pathlib import Path
+
+from feedback_lab.analysis.stored_run import StoredRun
+from feedback_lab.errors import InputError
+from feedback_lab.fingerprint import digest
+from feedback_lab.pytest_plugin.files import replace_text
+from feedback_lab.store import ArmEntry, Manifest, Store
+from feedback_lab.types import Attempt, Episode, Usage
+
+FORMAT = 1
+
+_KEPT = ("passed", "score", "requirements")
+
+
+def transcript_digest(run: StoredRun, arm: ArmEntry) -> str:
+    """Equal only if the loop did exactly the same. Baselines store it, so a change needs a migration."""
+    episodes = (
+        digest([each.task, each.repeat, [[a.prompt, a.answer, a.passed, a.requirements] for a in each.attempts]])
+        for each in run.episodes(arm, prompts=True)
+    )
+    return digest(sorted(episodes))
+
+
+def write_baseline(path: Path, run: StoredRun) -> None:
+    manifest = run.manifest
+    header = {
+        "format": FORMAT,
+        "k": manifest.k,
+        "repeats": manifest.repeats,
+        "arms": [asdict(replace(arm, key=transcript_digest(run, arm))) for arm in manifest.arms],
+        "protocol": {key: manifest.protocol[key] for key in ("verifier", "models") if key in manifest.protocol},
+        "sequential": manifest.sequential,
+        "tasks": manifest.tasks,
+    }
+    attempts = (
+        {"arm": arm.name, "task": episode.task, "repeat": episode.repeat, "attempt": number}
+        | {key: getattr(attempt, key) for key in _KEPT}
+        for arm in manifest.arms
+        for episode in run.episodes(arm)
+        for number, attempt in enumerate(episode.attempts, 1)
+    )
+    replace_text(path, "".join(f"{json.dumps(line)}\n" for line in (header, *attempts)))
+
+
+def read_baseline(path: Path) -> StoredRun:
+    try:
+        header, *lines = map(json.loads, filter(str.strip, path.read_text(encoding="utf-8-sig").split("\n")))
+        if (version := header.pop("format")) != FORMAT:
+            raise InputError(f"{path} has format {version}, from a newer feedback-lab. Upgrade to read it.")
+        manifest = Manifest.from_json(header)
+        attempts: dict[tuple[str, str, int], list[Attempt]] = {
+            (arm.name, *trial): [] for arm in manifest.arms for trial in manifest.planned(arm)
+        }
+        for line in lines:
+            attempts[line["arm"], line["task"], line["repeat"]].append(Attempt(*(line[key] for key in _KEPT)))
+    except (LookupError, TypeError, ValueError, AttributeError) as error:
+        raise InputError(f"{path} is damaged ({error}). Restore it, or accept a new one: --feedback-update.") from error
+    # Arms that did exactly the same have the same digest, and the store needs a key for each.
+    stored = replace(manifest, arms=[replace(arm, key=f"{arm.key} {arm.name}") for arm in manifest.arms])
+    store = Store()
+    store.save_episodes(stored, (Episode(*trial, made) for trial, made in attempts.items()))
+    return StoredRun(store, stored, Usage())
+
+
+def is_unchanged(run: StoredRun, arm: ArmEntry, accepted: ArmEntry) -> bool:
+    return accepted.key == f"{transcript_digest(run, arm)} {arm.name}"

@@ -1,0 +1,50 @@
+"""Where a test's recording and baseline live, and which of those files have lost their test."""
+
+import hashlib
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+import pytest
+
+FOLDER = "__feedback__"
+RECORDING, BASELINE = ".yaml", ".baseline.jsonl"
+
+_LONGEST_NAME = 100
+
+
+def folder_of(item: pytest.Item) -> Path:
+    return item.path.parent / FOLDER / item.path.stem
+
+
+def stem_of(item: pytest.Item) -> str:
+    classes = [node.name for node in item.listchain() if isinstance(node, pytest.Class)]
+    name = "-".join([*classes, item.name])
+    safe = re.sub(r"[^A-Za-z0-9_-]+", "-", name).strip("-")[:_LONGEST_NAME]
+    # The digest keeps apart names that differ only in punctuation or, on some disks, in case.
+    plain = safe == name and item.name.islower()
+    return safe if plain else f"{safe}-{hashlib.sha256(name.encode()).hexdigest()[:8]}"
+
+
+def orphans(config: pytest.Config, collected: Iterable[pytest.Item]) -> list[str]:
+    """Only what is certain: a test that was merely left out of this session still owns its files."""
+    if any("::" in argument for argument in config.args) or config.getoption("lf", False):
+        return []
+    modules: dict[Path, list[pytest.Item]] = {}
+    for item in collected:
+        modules.setdefault(item.path, []).append(item)
+    found = []
+    for root in {module.parent / FOLDER for module in modules}:
+        for file in root.glob("*/*") if root.is_dir() else ():
+            module = root.parent / f"{file.parent.name}.py"
+            owned = file.name.partition(".")[0] in map(stem_of, modules.get(module, ()))
+            if file.name.endswith((RECORDING, BASELINE)) and not owned and (module in modules or not module.exists()):
+                found.append(str(file))
+    return found
+
+
+def replace_text(path: Path, text: str) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f"{path.name}.partial")
+    partial.write_text(text, encoding="utf-8", newline="\n")
+    partial.replace(path)

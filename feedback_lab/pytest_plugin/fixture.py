@@ -1,0 +1,161 @@
+"""What the `ablation` fixture hands to a test."""
+
+import contextlib
+import shlex
+import tempfile
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+
+import pytest
+
+from feedback_lab.analysis.compatibility import differences
+from feedback_lab.analysis.stored_run import StoredRun
+from feedback_lab.api import run_blocking
+from feedback_lab.errors import InputError
+from feedback_lab.experiment.definition import Experiment
+from feedback_lab.experiment.plan import Source, make_plan
+from feedback_lab.fingerprint import digest
+from feedback_lab.gates import GateFailed, GateResult, conclude, incompleteness
+from feedback_lab.pytest_plugin import baseline
+from feedback_lab.pytest_plugin.files import BASELINE, RECORDING, folder_of, stem_of
+from feedback_lab.pytest_plugin.recording import Recording
+from feedback_lab.pytest_plugin.replay import Replay
+from feedback_lab.pytest_plugin.summary import Activity
+from feedback_lab.result import Result
+from feedback_lab.runner.options import CONCURRENCY, Options
+from feedback_lab.store import ArmEntry
+from feedback_lab.text import printable
+from feedback_lab.types import MARGIN
+
+__tracebackhide__ = True
+
+
+class Ablation:
+    def __init__(self, item: pytest.Item, activity: Activity) -> None:
+        self._item, self._activity = item, activity
+        self._runs = self._baselines = 0
+
+    @cached_property
+    def _replay(self) -> Replay:
+        return Replay(Recording(self._file(RECORDING)), record=self._item.config.getoption("feedback_record"))
+
+    def __call__(self, experiment: Source, *, concurrency: int = CONCURRENCY, max_cost: float | None = None) -> Result:
+        """Paths are relative to the test file. `max_cost` caps what one recording session may spend on it."""
+        if not isinstance(experiment, Experiment):
+            experiment = self._item.path.parent / experiment
+        elif experiment.base is None and experiment.file is None:
+            experiment = replace(experiment, base=self._item.path.parent)
+        with _failing_plainly(), self._one_recorder_at_a_time():
+            replay = self._replay
+            options = Options(concurrency, max_cost if replay.record else None)
+            run = run_blocking(replay.run(options.applied_to(make_plan(experiment, pin=False)), options))
+        if replay.missing:
+            first = min(replay.missing, key=lambda call: (call.attempt, call.task, call.repeat, call.key))
+            absence = replay.recording.explain_absence(first, replay.used)
+            _fail(f"{absence}\n\nTo call the model for what is missing: {self._command('--feedback-record')}")
+        result = Result(run)
+        self._runs += 1
+        for name in result.arms:
+            arm = result.arm(name)
+            figures = {f"seq@{point['k']}": point["value"] for point in arm.seq[-1:]} | {
+                "regression": arm.regression["value"]
+            }
+            self._to_junit(f"run{self._runs}.{name}", figures)
+        return result
+
+    def assert_matches_baseline(self, result: Result, margin: float = MARGIN) -> None:
+        """Each arm did exactly what the baseline did, or else is shown to be no worse on Seq@K."""
+        self._baselines += 1
+        path = self._file(f".{self._baselines}{BASELINE}" if self._baselines > 1 else BASELINE)
+        run, accept = result._run, f"If this is as it should be, accept it: {self._command('--feedback-update')}"
+        if problem := incompleteness(run):
+            conclude(GateResult("matches the baseline", "incomplete", "", {}), lambda: [problem])
+        if self._item.config.getoption("feedback_update"):
+            baseline.write_baseline(path, run)
+            self._activity.baselines_written += 1
+            return
+        with _failing_plainly():
+            accepted = baseline.read_baseline(path) if path.exists() else None
+        if problems := _mismatches(run, accepted):
+            conclude(GateResult("matches the baseline", "failed", problems[0], {}), lambda: [*problems, accept])
+        failures = []
+        for arm in accepted.manifest.arms if accepted else ():
+            try:
+                _check_arm(result, Result(accepted or run), arm, margin)
+            except GateFailed as failure:
+                failures.append(failure)
+        if failures:
+            raise GateFailed("\n\n".join([*map(str, failures), accept]), failures[0].outcome)
+
+    def note_gate(self, result: GateResult) -> None:
+        self._activity.gates.append([result.outcome, result.gate, result.summary])
+        figures = {"claim": result.gate, "outcome": result.outcome, **result.figures}
+        self._to_junit(f"gate{len(self._activity.gates)}", figures)
+
+    def finish(self) -> None:
+        if "_replay" not in vars(self):
+            return
+        replay, activity = self._replay, self._activity
+        activity.replayed, activity.recorded = len(replay.used - replay.paid), len(replay.paid)
+        # A test that failed may have stopped before it reached the rest of its calls.
+        if activity.passed:
+            activity.unused = len(replay.recording.entries.keys() - replay.used)
+            if activity.unused and self._item.config.getoption("feedback_prune"):
+                replay.recording.keep(replay.used)
+
+    def _file(self, ending: str) -> Path:
+        return folder_of(self._item) / f"{stem_of(self._item)}{ending}"
+
+    def _command(self, flag: str) -> str:
+        return f"pytest {shlex.quote(self._item.config.cwd_relative_nodeid(self._item.nodeid))} {flag}"
+
+    def _to_junit(self, prefix: str, figures: dict[str, object]) -> None:
+        self._item.user_properties += [(f"feedback_lab.{prefix}.{name}", value) for name, value in figures.items()]
+
+    def _one_recorder_at_a_time(self) -> contextlib.AbstractContextManager[object]:
+        """xdist workers that record the same experiment would each pay for it."""
+        if not self._item.config.getoption("feedback_record"):
+            return contextlib.nullcontext()
+        from filelock import FileLock
+
+        return FileLock(Path(tempfile.gettempdir()) / f"feedback-lab-{digest(str(self._item.path.parent))}.lock")
+
+
+def _mismatches(run: StoredRun, accepted: StoredRun | None) -> list[str]:
+    if accepted is None:
+        return ["There is no baseline yet."]
+    now, before = ({arm.name: arm for arm in each.manifest.arms} for each in (run, accepted))
+    problems = [f"The arm {name} is not in the baseline." for name in now if name not in before]
+    problems += [f"The baseline's arm {name} is gone." for name in before if name not in now]
+    for name in sorted(now.keys() & before.keys()):
+        found = differences(run.manifest, now[name], accepted.manifest, before[name])
+        problems += [f"The baseline differs in {aspect}: {how}." for aspect, how in found.items()]
+    return list(dict.fromkeys(problems))
+
+
+def _check_arm(result: Result, accepted: Result, arm: ArmEntry, margin: float) -> None:
+    run, name = result._run, arm.name
+    if baseline.is_unchanged(run, run.tally(name).arm, arm):
+        return conclude(GateResult(f"{name} matches the baseline", "passed", "identical transcripts", {}), list)
+    success, breakage = (
+        replace(result.compare(name, name, metric=metric, margin=margin, against=accepted), b="the baseline")
+        for metric in ("seq", "regression")
+    )
+    success.assert_not_worse()
+    if breakage.verdict == "worse":
+        breakage.assert_not_worse()
+    return None
+
+
+def _fail(message: str) -> None:
+    raise pytest.fail.Exception(printable(message), pytrace=False) from None
+
+
+@contextlib.contextmanager
+def _failing_plainly() -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        _fail(str(error))

@@ -1,0 +1,99 @@
+"""What every critic and history strategy must do, checked on generated inputs."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from feedback_lab.api import run_blocking
+from feedback_lab.conversation import message_problem
+from feedback_lab.plugins import call_plugin
+from feedback_lab.protocols import CriticContext, HistoryContext, Turn
+from feedback_lab.testing.strategies import SECRET, histories, tasks
+from feedback_lab.text import estimate_tokens
+from feedback_lab.types import Message, Reply, Task, as_messages, as_text
+
+Case = tuple[Task, tuple[Turn, ...]]
+
+_CASES = tasks().flatmap(lambda task: st.tuples(st.just(task), histories(task)))
+
+
+@dataclass
+class _Listener:
+    """An `ask` that keeps every prompt."""
+
+    reply: str
+    heard: list[str] = field(default_factory=list)
+
+    async def __call__(
+        self, prompt: str | Sequence[Message], *, model: Any = None, schema: Mapping[str, Any] | None = None
+    ) -> Reply:
+        self.heard.append(as_text(as_messages(prompt)))
+        return Reply(self.reply)
+
+
+def _for_every_case(check: Callable[[Case], None], examples: int) -> None:
+    quiet = settings(max_examples=examples, derandomize=True, database=None, deadline=None, report_multiple_bugs=False)
+    settings(quiet, suppress_health_check=list(HealthCheck))(given(_CASES)(check))()
+
+
+def _require(holds: object, breach: str) -> None:
+    if not holds:
+        raise AssertionError(breach)
+
+
+def check_history_strategy(
+    strategy: Callable[..., Any], *, max_tokens: int | None = None, reply: str = "A reply.", examples: int = 50
+) -> None:
+    """It keeps the task, yields valid messages, gives the same ones each time, and stays in its budget.
+
+    `max_tokens` is what it may add to the task, by default its own `max_tokens`. Any model it asks says `reply`.
+    """
+    budget = max_tokens or getattr(strategy, "max_tokens", None)
+
+    def check(case: Case) -> None:
+        task, turns = case
+        messages, again = (
+            run_blocking(
+                call_plugin(strategy, HistoryContext(tuple(m.copy() for m in task.messages), turns, _Listener(reply)))
+            )
+            for _ in range(2)
+        )
+        problem = message_problem(messages, task.messages)
+        _require(not problem, f"The strategy {problem}")
+        _require(
+            messages == again, "The strategy gave other messages for the same history, so a rerun would pay again."
+        )
+        sent, given_ = (sum(estimate_tokens(each["content"]) for each in side) for side in (messages, task.messages))
+        _require(
+            not budget or sent - given_ <= budget, f"The strategy added {sent - given_} tokens, over its {budget}."
+        )
+
+    _for_every_case(check, examples)
+
+
+def check_critic(critic: Callable[..., Any], *, reply: str = "A reply.", examples: int = 50) -> None:
+    """It returns text, the same each time. If it is declared blind, it reveals no requirement even when handed them."""
+
+    def check(case: Case) -> None:
+        task, (*earlier, last) = case
+        ask = _Listener(reply)
+        sighted = CriticContext(task.messages, last.answer, last.number, last.score, last.findings, tuple(earlier), ask)
+        blind = getattr(critic, "blind", False)
+        contexts = [sighted]
+        if blind:
+            contexts.append(
+                replace(sighted, score=None, findings=(), earlier=tuple(turn.blinded() for turn in earlier))
+            )
+        for context in contexts:
+            feedback, again = (run_blocking(call_plugin(critic, context)) for _ in range(2))
+            _require(isinstance(feedback, str) and feedback.strip(), f"The critic returned {feedback!r}, not feedback.")
+            _require(
+                feedback == again, "The critic gave other feedback on the same answer, so a rerun would pay again."
+            )
+            leaked = any(SECRET in text for text in (feedback, *ask.heard))
+            _require(not (blind and leaked), "The critic is declared blind, but reveals a requirement.")
+
+    _for_every_case(check, examples)
