@@ -9,8 +9,8 @@ from feedback_lab.text import plural
 
 _FIXES = {
     "truncated": "Raise max_tokens.",
-    "refused": "Read them with `show`.",
-    "empty": "Read them with `show`.",
+    "refused": "Read them with the show command.",
+    "empty": "Read them with the show command.",
     "out of context": "They count as unsolved. Use a larger context or a shorter history.",
     "test timeout": "If the answers are only slow, raise the sandbox's timeout.",
 }

@@ -45,22 +45,22 @@ def _best(report: Json) -> Iterator[str]:
     if not best["beaten"] and all(each["difference"] == 0 for each in rivals) and rivals:
         sentence = f"No design leads: all tie at {metric} {value}."
     else:
-        contenders = listed([labels[name] for name in best["contenders"]])
+        contenders = listed([labels[name] for name in best["contenders"]], most=4)
         sentence = f"{leader} leads, but cannot be told from {contenders}{corrected}."
     if best["beaten"]:
-        sentence += f" It beats {listed([labels[name] for name in best['beaten']])}."
+        sentence += f" It beats {listed([labels[name] for name in best['beaten']], most=4)}."
     if equivalent := [labels[each["b"]] for each in rivals if each["verdict"] == "equivalent"]:
         sentence += f" It is within {rivals[0]['margin'] * 100:g} points of {listed(equivalent)}."
     if open_ := [each for each in rivals if each["more_tasks"]]:
         nearest = min(open_, key=lambda each: each["more_tasks"])
-        sentence += (
-            f" About {plural(nearest['more_tasks'], 'more task')} would settle it against {labels[nearest['b']]}."
-        )
+        more = plural(nearest["more_tasks"], "more task")
+        sentence += f" About {more} like these would settle it against {labels[nearest['b']]}."
     yield sentence
 
 
 def _axes(report: Json) -> Iterator[str]:
-    for effect in report["axes"]:
+    # With two designs, the sentence on the best one has said it all.
+    for effect in report["axes"] if sum(not arm["independent"] for arm in report["arms"]) > 2 else ():
         best, *rest = effect["levels"]
         figures = ", ".join(f"{level['level']} {percent(level['value'])}" for level in effect["levels"])
         clear = [
@@ -70,6 +70,7 @@ def _axes(report: Json) -> Iterator[str]:
         ]
         verdict = f"{best['level']} beats {listed(clear)}." if clear else "The differences could be chance."
         averaged = ", averaged over the other axes" if len(report["axes"]) > 1 else ""
+        averaged += "" if report["complete"] else f", on the {plural(effect['tasks'], 'task')} that finished"
         yield f"By {effect['axis']}{averaged}: {figures}. {verdict}"
 
 
@@ -98,8 +99,8 @@ def _history(report: Json) -> Iterator[str]:
         f" About {plural(option['more_tasks'], 'more task')} could show it is safe." if option["more_tasks"] else ""
     )
     yield (
-        f"Keep the full history{under} for now. {option['history']} would save {saving}, but differs by "
-        f"{points(gap['difference'])} points ({points(gap['low'])} to {points(gap['high'])}).{outlook}"
+        f"Keep the full history{under} for now. {option['history']} would save {saving}, but may lose as much as "
+        f"{-gap['low'] * 100:.0f} points (measured: {points(gap['difference'])}).{outlook}"
     )
 
 
@@ -150,5 +151,5 @@ def _models(report: Json) -> Iterator[str]:
         if by_pass != by_seq:
             yield (
                 f"pass@{k} puts {by_pass} first, but Seq@{k} under {ranking['design']} puts {by_seq} first. "
-                "`select` weighs the choice."
+                "The select command weighs the choice."
             )

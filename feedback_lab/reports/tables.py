@@ -1,7 +1,7 @@
 """The report's tables, as plain cells that any format can lay out."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from feedback_lab.reports.figures import (
@@ -13,7 +13,8 @@ from feedback_lab.reports.figures import (
     with_counts,
     with_interval,
 )
-from feedback_lab.text import dollars
+from feedback_lab.store import NOT_RUN
+from feedback_lab.text import dollars, plural
 
 Json = dict[str, Any]
 Columns = dict[str, Callable[[Json], str]]
@@ -35,6 +36,7 @@ class Table:
 def tables(report: Json) -> Iterator[Table]:
     makers = (
         _success,
+        _smaller_run,
         _revisions,
         _scores,
         _first_attempts,
@@ -45,7 +47,10 @@ def tables(report: Json) -> Iterator[Table]:
         _broken,
         _incidents,
     )
-    return (table for make in makers if (table := make(report)) and table.rows)
+    for make in makers:
+        if (table := make(report)) and table.rows:
+            partial = not report["complete"] and make not in (_success, _smaller_run)
+            yield replace(table, title=f"{table.title} (finished episodes only)") if partial else table
 
 
 def _by_arm(report: Json, title: str, columns: Columns, note: str = "", *, detail: bool = False) -> Table | None:
@@ -66,10 +71,22 @@ def _seq(point: Json) -> str:
     return with_interval(point)
 
 
-def _success(report: Json) -> Table | None:
-    most, arms = report["protocol"]["k"], report["arms"]
+def _seq_columns(report: Json, show: Callable[[Json], str]) -> Columns:
+    most = report["protocol"]["k"]
     steps = range(1, most + 1) if most <= _MOST_K_COLUMNS else (1, 2, 3, (most + 3) // 2, most)
-    columns: Columns = {f"Seq@{k}": _at("seq", k, _seq) for k in steps}
+    return {f"Seq@{k}": _at("seq", k, show) for k in steps}
+
+
+def _smaller_run(report: Json) -> Table | None:
+    """A stop leaves whole trials, whose figures are fair, unlike those that errors leave."""
+    if not report["stopped"] or [each["error"] for each in report["errors"]] != [NOT_RUN]:
+        return None
+    finished = plural(min(arm["episodes"] for arm in report["arms"]), "trial")
+    return _by_arm(report, f"The same for the {finished} that ran before the stop", _seq_columns(report, with_interval))
+
+
+def _success(report: Json) -> Table | None:
+    arms, columns = report["arms"], _seq_columns(report, _seq)
     if len({arm["tasks"] for arm in arms}) > 1:
         columns["tasks"] = lambda arm: str(arm["tasks"])
     note = ""
@@ -104,7 +121,7 @@ def _scores(report: Json) -> Table | None:
         "score@1": _at("score", 1, value),
         f"score@{k}": _at("score", k, value),
         "last score": _at("last_score", k, value),
-        f"pass@{k}": _at("pass", k, lambda point: percent(point["value"])),
+        f"pass@{k}": lambda arm: _seq(arm["seq"][-1] if arm["errors"] else arm["pass"][-1]) if arm["pass"] else ABSENT,
         "gain": lambda arm: ABSENT if arm["gain"] is None else points(arm["gain"]),
         "early share": lambda arm: percent(arm["egs"]),
         "late share": lambda arm: percent(arm["lgs"]),
@@ -164,7 +181,7 @@ def _cost(report: Json) -> Table | None:
 
 
 def _frontier(report: Json) -> Table | None:
-    if not (frontier := report["frontier"]):
+    if not (frontier := report["frontier"]) or not report["complete"]:
         return None
     labels = {arm["name"]: arm["label"] for arm in report["arms"]}
     steps: dict[tuple[float, float, int], list[str]] = {}

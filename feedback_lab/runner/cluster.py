@@ -33,12 +33,13 @@ try:
 except ImportError:
     raise missing_extra("--cluster", "cluster") from None
 
+dask: Any = distributed
+
 _CONNECT_SECONDS = 10
 
 
 @contextlib.asynccontextmanager
 async def on_cluster(address: str, session: Session) -> AsyncIterator[RunTrial]:
-    dask: Any = distributed
     design = _packed(session.plan.design)
     try:
         client = await dask.Client(address, asynchronous=True, timeout=_CONNECT_SECONDS, set_as_default=False)
@@ -47,8 +48,8 @@ async def on_cluster(address: str, session: Session) -> AsyncIterator[RunTrial]:
     run = f"feedback-lab-{uuid.uuid4().hex}"
     async with client:
         await _check_workers(client, session)
-        requests = await dask.Queue(run, client=client)
-        server = asyncio.create_task(_Door(session, client).serve(requests))
+        door = _Door(session, client)
+        server = asyncio.create_task(door.serve(await dask.Queue(run, client=client)))
         shipped = client.submit(bytes, design, key=f"{run}-design")
 
         async def run_trial(task: Task, repeat: int, arms: Sequence[Arm]) -> list[Episode]:
@@ -67,9 +68,8 @@ async def on_cluster(address: str, session: Session) -> AsyncIterator[RunTrial]:
             yield run_trial
         finally:
             server.cancel()
-            with contextlib.suppress(Exception):
-                await asyncio.wait_for(client.run(cluster_worker.release, run, on_error="ignore"), _CONNECT_SECONDS)
-                await requests.close()
+            with contextlib.suppress(OSError):
+                await asyncio.wait_for(door.tell_workers(b""), _CONNECT_SECONDS)
 
 
 async def _check_workers(client: Any, session: Session) -> None:
@@ -120,15 +120,28 @@ class _Door:
 
     def __init__(self, session: Session, client: Any) -> None:
         self._session, self._client = session, client
+        self._inboxes: dict[str, Any] = {}
         self._models = {model.identity: model for model in session.plan.design.models.every()}
 
     async def serve(self, requests: Any) -> None:
         async with asyncio.TaskGroup() as answers:
+            answers.create_task(self._keep_in_touch())
             while True:
                 for message in [await requests.get(), *await requests.get(batch=True)]:
                     answers.create_task(self._answer(*pickle.loads(message)))
 
+    async def _keep_in_touch(self) -> None:
+        while True:
+            await asyncio.sleep(cluster_worker.HEARTBEAT_SECONDS)
+            await self.tell_workers(pickle.dumps((None, None)))
+
+    async def tell_workers(self, message: bytes) -> None:
+        for inbox in list(self._inboxes.values()):
+            await inbox.put(message)
+
     async def _answer(self, inbox: str, number: int, method: str, arguments: tuple[Any, ...]) -> None:
+        if inbox not in self._inboxes:
+            self._inboxes[inbox] = dask.Queue(inbox, client=self._client)
         calls = self._session.calls
         methods: dict[str, Any] = {
             "reply": self._reply,
@@ -144,10 +157,7 @@ class _Door:
             result = error
         except Exception as error:
             result = RunStopped(f"A worker's request failed: {describe_exception(error)}")
-        dask: Any = distributed
-        replies = await dask.Queue(inbox, client=self._client)
-        await replies.put(pickle.dumps((number, result)))
-        await replies.close()
+        await self._inboxes[inbox].put(pickle.dumps((number, result)))
 
     async def _reply(self, call: Call, identity: str) -> Reply:
         return await self._session.calls.reply(replace(call, model=self._models[identity]))

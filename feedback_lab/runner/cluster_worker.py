@@ -5,13 +5,13 @@ import itertools
 import pickle
 import uuid
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from typing import Any
 
 import distributed
 
 from feedback_lab.calls.gateway import Call, Shared
-from feedback_lab.errors import EpisodeError, LabError
+from feedback_lab.errors import EpisodeError, LabError, RunStopped
 from feedback_lab.experiment.plan import Design
 from feedback_lab.models import Model, check_available, connect
 from feedback_lab.models.faults import PassingFault
@@ -23,66 +23,69 @@ from feedback_lab.verifiers.code import CodeGrader
 dask: Any = distributed
 
 
-@dataclass
-class _Resources:
-    """What a worker keeps between the trials of one run."""
+HEARTBEAT_SECONDS = 10
+_SILENCE_SECONDS = 12 * HEARTBEAT_SECONDS
 
-    design: Design
-    tests: CodeGrader
-    local_models: dict[str, Client] = field(default_factory=dict)
+_runs: dict[tuple[str, int], "_Run"] = {}
 
 
-_runs: dict[tuple[str, int], _Resources] = {}
+def _key(run: str) -> tuple[str, int]:
+    return run, id(asyncio.get_running_loop())
 
 
 async def run_trial(run: str, design: bytes, job: bytes) -> bytes:
-    key = run, id(asyncio.get_running_loop())
-    if key not in _runs:
-        unpacked: Design = pickle.loads(design)
-        _runs[key] = _Resources(unpacked, CodeGrader(unpacked.sandbox))
-    resources = _runs[key]
+    if _key(run) not in _runs:
+        _runs[_key(run)] = _Run(run, pickle.loads(design))
+    runner = _runs[_key(run)].runner
     task, repeat, names = pickle.loads(job)
-    client = dask.get_client()
-    inbox = await dask.Queue(f"{run}-{uuid.uuid4().hex}", client=client)
-    requests = await dask.Queue(run, client=client)
-    gateway = _RemoteGateway(resources, requests, inbox)
-    listener = asyncio.create_task(gateway.listen())
     try:
-        arms = [arm for arm in resources.design.arms if arm.name in names]
-        return pickle.dumps(await TrialRunner(resources.design, gateway, resources.tests)(task, repeat, arms))
+        return pickle.dumps(await runner(task, repeat, [arm for arm in runner.design.arms if arm.name in names]))
     except LabError as error:
         return pickle.dumps(error)
-    finally:
-        await inbox.put(pickle.dumps((None, None)))
-        await listener
-        await inbox.close()
-        await requests.close()
 
 
-async def release(run: str) -> None:
-    if resources := _runs.pop((run, id(asyncio.get_running_loop())), None):
-        await resources.tests.close()
-        for client in resources.local_models.values():
-            await client.close()
+class _Run:
+    """What a worker keeps between the trials of one run, and its gateway to the run's own process."""
 
-
-class _RemoteGateway:
-    def __init__(self, resources: _Resources, requests: Any, inbox: Any) -> None:
-        self._resources, self._requests, self._inbox = resources, requests, inbox
+    def __init__(self, name: str, design: Design) -> None:
+        self._name = name
+        self._tests = CodeGrader(design.sandbox)
+        self.runner = TrialRunner(design, self, self._tests)
+        self._local_models: dict[str, Client] = {}
         self._numbers = itertools.count()
         self._waiting: dict[int, asyncio.Future[Any]] = {}
         self._replies = Shared(keep_results=False)
+        self._queues = asyncio.ensure_future(self._open_queues())
+        self._listener = asyncio.ensure_future(self._listen())
 
-    async def listen(self) -> None:
-        while (message := pickle.loads(await self._inbox.get()))[0] is not None:
-            if not (waiter := self._waiting.pop(message[0])).done():
-                waiter.set_result(message[1])
+    async def _open_queues(self) -> tuple[Any, Any]:
+        client = dask.get_client()
+        inbox = f"{self._name}-{uuid.uuid4().hex}"
+        return await dask.Queue(self._name, client=client), await dask.Queue(inbox, client=client)
+
+    async def _listen(self) -> None:
+        """Ends when the run says so, or falls silent: a killed run must not hold the worker's threads."""
+        try:
+            _, inbox = await self._queues
+            while message := await asyncio.wait_for(inbox.get(), _SILENCE_SECONDS):
+                number, result = pickle.loads(message)
+                if (waiter := self._waiting.pop(number, None)) and not waiter.done():
+                    waiter.set_result(result)
+        finally:
+            del _runs[_key(self._name)]
+            await self._tests.close()
+            for client in self._local_models.values():
+                await client.close()
 
     async def _ask(self, method: str, *arguments: Any) -> Any:
+        requests, inbox = await self._queues
         number = next(self._numbers)
         waiter = self._waiting[number] = asyncio.get_running_loop().create_future()
-        await self._requests.put(pickle.dumps((self._inbox.name, number, method, arguments)))
-        if isinstance(result := await waiter, LabError):
+        await requests.put(pickle.dumps((inbox.name, number, method, arguments)))
+        either: set[asyncio.Future[Any]] = {waiter, self._listener}
+        await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
+        result = waiter.result() if waiter.done() else RunStopped("A worker lost touch with the run.")
+        if isinstance(result, LabError):
             raise result
         return result
 
@@ -98,7 +101,7 @@ class _RemoteGateway:
             return await self._ask("reply", bare, model.identity)
         if stored := await self._ask("stored", call.key):
             return stored
-        clients = self._resources.local_models
+        clients = self._local_models
         if model.identity not in clients:
             check_available([model])
             clients[model.identity] = connect(model)

@@ -16,7 +16,7 @@ from feedback_lab.store.manifest import ArmEntry, Manifest
 from feedback_lab.store.texts import Texts
 from feedback_lab.types import Episode, Reply, Usage
 
-__all__ = ["ArmEntry", "Manifest", "Store"]
+__all__ = ["NOT_RUN", "ArmEntry", "Manifest", "Store"]
 
 NOT_RUN = "not run yet"
 

@@ -52,7 +52,7 @@ def load_tasks(source: TaskSource, base: Path) -> TaskSet:
         raise InputError(f"tasks must be a path, a table or a list of tasks, not {shown(source)}.")
     problems = Problems()
     tasks = _build_all(_object_records(source, problems), loader_for(base), "tasks", problems)
-    return TaskSet(tuple(tasks), "tasks")
+    return TaskSet(tuple(tasks), "Python objects")
 
 
 def _load_table(table: Mapping[str, Any], base: Path) -> TaskSet:

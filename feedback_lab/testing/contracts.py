@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
 from feedback_lab.api import run_blocking
@@ -36,7 +36,8 @@ class _Listener:
 
 def _for_every_case(check: Callable[[Case], None], examples: int) -> None:
     quiet = settings(max_examples=examples, derandomize=True, database=None, deadline=None, report_multiple_bugs=False)
-    settings(quiet, suppress_health_check=list(HealthCheck))(given(_CASES)(check))()
+    # Generation starts from the simplest cases, and shrinking would take a minute to add little.
+    settings(quiet, phases=[Phase.generate], suppress_health_check=list(HealthCheck))(given(_CASES)(check))()
 
 
 def _require(holds: object, breach: str) -> None:

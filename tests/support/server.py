@@ -1,0 +1,225 @@
+"""A loopback server that speaks enough of both providers' APIs for the real SDKs, batches included."""
+
+import email.parser
+import hashlib
+import json
+import threading
+import time
+from dataclasses import dataclass, field
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+WORDS = ("alpha", "bravo", "charlie")
+
+
+@dataclass
+class Seen:
+    path: str
+    body: dict
+    headers: dict
+    batched: bool = False
+
+    @property
+    def model(self):
+        return self.body["model"]
+
+    @property
+    def messages(self):
+        def flat(content):
+            return content if isinstance(content, str) else "".join(block["text"] for block in content)
+
+        listed = self.body.get("messages") or self.body["input"]
+        return [{"role": each["role"], "content": flat(each["content"])} for each in listed]
+
+    @property
+    def text(self):
+        return "\n".join(each["content"] for each in self.messages)
+
+
+@dataclass
+class Say:
+    """A model's reply. `stop` is the provider's own word, and `usage` its own object, or False for none."""
+
+    text: str | None
+    stop: str | None = None
+    usage: dict | bool | None = None
+
+
+@dataclass
+class Raw:
+    status: int
+    body: object = ""
+    headers: dict = field(default_factory=dict)
+    cut: bool = False
+
+
+def error(status, message="it went wrong", headers=None, **fields):
+    return Raw(status, {"type": "error", "error": {"message": message, **fields}}, headers or {})
+
+
+def deterministic(seen):
+    """Depends on the prompt alone. It says each word now and then, and mostly when feedback names it."""
+    noise = hashlib.sha256(f"{seen.model}{seen.text}".encode()).digest()
+    told = seen.messages[-1]["content"]
+    said = [word for word, roll in zip(WORDS, noise, strict=False) if roll < (220 if word in told else 130)]
+    return f"{' '.join(said)} {noise.hex()[:8]}"
+
+
+class Server(ThreadingHTTPServer):
+    daemon_threads = True
+    request_queue_size = 256
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        self.respond = deterministic
+        self.seen = []
+        self.lock = threading.Lock()
+        self.in_flight = self.peak = 0
+        self.files, self.batches = {}, {}
+        self.batches_done = True
+        self.after_batch_created = lambda: None
+        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
+
+    def handle_error(self, request, client_address):
+        """Killed clients reset their connections, as the tests intend."""
+
+    def stop(self):
+        self.shutdown()
+        self.server_close()
+
+    def answer(self, seen):
+        with self.lock:
+            self.seen.append(seen)
+            self.in_flight += 1
+            self.peak = max(self.peak, self.in_flight)
+        try:
+            reply = self.respond(seen)
+        finally:
+            with self.lock:
+                self.in_flight -= 1
+        if reply is None or isinstance(reply, Raw):
+            return reply
+        return Raw(200, _reply_body(seen, reply if isinstance(reply, Say) else Say(reply)))
+
+
+def _reply_body(seen, say):
+    given, produced = len(seen.text) // 4 + 1, len(say.text or "") // 4 + 1
+    usage = {"input_tokens": given, "output_tokens": produced}
+    if seen.path.endswith("/messages"):
+        content = [{"type": "thinking", "thinking": "private", "signature": "s"}]
+        content += [{"type": "text", "text": say.text}] if say.text else []
+        body = {"id": "m", "type": "message", "role": "assistant", "content": content}
+        body["stop_reason"] = say.stop or "end_turn"
+    elif seen.path.endswith("/responses"):
+        output = [
+            {"type": "message", "phase": phase, "content": [{"type": "output_text", "text": text}]}
+            for phase, text in (("commentary", "private"), ("final_answer", say.text or ""))
+        ]
+        body = {"status": "incomplete" if say.stop else "completed", "output": output}
+        body["incomplete_details"] = say.stop and {"reason": say.stop}
+    else:
+        message = {"role": "assistant", "content": say.text, "reasoning": "private"}
+        body = {"choices": [{"message": message, "finish_reason": say.stop or "stop"}]}
+        usage = {"prompt_tokens": given, "completion_tokens": produced}
+    return body if say.usage is False else {**body, "usage": say.usage or usage}
+
+
+class _Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    wbufsize = -1
+
+    def log_message(self, *_):
+        pass
+
+    def do_POST(self):
+        content = self._content()
+        if self.path.endswith("/files"):
+            self._send(self._upload(content))
+        elif self.path.endswith("/batches"):
+            created = self._create_batch(json.loads(content))
+            self._send(self.server.after_batch_created() or created)
+        else:
+            headers = {name.lower(): value for name, value in self.headers.items()}
+            self._send(self.server.answer(Seen(self.path, json.loads(content), headers)))
+
+    def do_GET(self):
+        *_, kind, name = self.path.partition("?")[0].split("/")
+        if name in ("content", "results"):
+            self._send(Raw(200, self.server.files[kind]))
+        elif name == "batches":
+            listed = [self._batch(each) for each in reversed(self.server.batches)]
+            self._send(Raw(200, {"data": listed, "has_more": False}))
+        else:
+            self._send(Raw(200, self._batch(name)))
+
+    def _content(self):
+        if "Content-Length" in self.headers:
+            return self.rfile.read(int(self.headers["Content-Length"]))
+        content = b""
+        while size := int(self.rfile.readline(), 16):
+            content += self.rfile.read(size + 2)[:-2]
+        self.rfile.readline()
+        return content
+
+    def _send(self, raw):
+        content = (raw.body if isinstance(raw.body, str) else json.dumps(raw.body)).encode()
+        self.send_response(raw.status)
+        for name, value in {"Content-Type": "application/json", "Content-Length": len(content), **raw.headers}.items():
+            self.send_header(name, str(value))
+        self.end_headers()
+        self.wfile.write(content[: len(content) // 2] if raw.cut else content)
+        self.close_connection = raw.cut
+
+    def _upload(self, content):
+        form = email.parser.BytesParser().parsebytes(
+            f"Content-Type: {self.headers['Content-Type']}\n\n".encode() + content
+        )
+        name = f"file{len(self.server.files)}"
+        self.server.files[name] = next(part for part in form.walk() if part.get_filename()).get_payload()
+        return Raw(200, {"id": name})
+
+    def _create_batch(self, body):
+        name, lines = f"batch{len(self.server.batches)}", []
+        anthropic = "requests" in body
+        items = (
+            body["requests"] if anthropic else [*map(json.loads, self.server.files[body["input_file_id"]].splitlines())]
+        )
+        for item in reversed(items):
+            raw = self.server.answer(
+                Seen(item.get("url", "/v1/messages"), item.get("body") or item["params"], {}, True)
+            )
+            if not anthropic:
+                response = raw and {"status_code": raw.status, "body": raw.body}
+                line = {"response": response, "error": None if raw else {"code": "batch_expired"}}
+            elif raw is None:
+                line = {"result": {"type": "expired"}}
+            else:
+                ok = raw.status == 200
+                line = {
+                    "result": {"type": "succeeded", "message": raw.body}
+                    if ok
+                    else {"type": "errored", "error": raw.body}
+                }
+            lines.append(json.dumps({"custom_id": item["custom_id"], **line}))
+        self.server.files[name] = "\n".join(lines) + "\n"
+        self.server.batches[name] = {"anthropic": anthropic, "size": len(items), "at": time.time(), **body}
+        return Raw(200, self._batch(name))
+
+    def _batch(self, name):
+        batch, done = self.server.batches[name], self.server.batches_done
+        if not batch["anthropic"]:
+            state = {"status": "completed" if done else "in_progress", "output_file_id": name if done else None}
+            return {
+                "id": name,
+                "created_at": int(batch["at"]),
+                "metadata": batch["metadata"],
+                **state,
+                **batch.get("state", {}),
+            }
+        return {
+            "id": name,
+            "created_at": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(batch["at"])),
+            "processing_status": "ended" if done else "in_progress",
+            "request_counts": {"processing": batch["size"], "succeeded": 0, "errored": 0, "canceled": 0, "expired": 0},
+            "results_url": f"{self.server.url}/v1/messages/batches/{name}/results" if done else None,
+        }
