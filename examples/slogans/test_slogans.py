@@ -4,3 +4,5 @@
 def test_slogan_loop(ablation):
     result = ablation("experiment.toml")
     ablation.assert_matches_baseline(result)
+    result.arm("diagnostics").assert_regression_rate(at_most=0.4)
+    result.arm("diagnostics").assert_cost(tokens=350)

@@ -1,6 +1,7 @@
 """What the `ablation` fixture hands to a test."""
 
 import contextlib
+import os
 import shlex
 import tempfile
 from collections.abc import Iterator
@@ -109,7 +110,9 @@ class Ablation:
         return folder_of(self._item) / f"{stem_of(self._item)}{ending}"
 
     def _command(self, flag: str) -> str:
-        return f"pytest {shlex.quote(self._item.config.cwd_relative_nodeid(self._item.nodeid))} {flag}"
+        path = os.path.relpath(self._item.path, self._item.config.invocation_params.dir)
+        test = f"{path}::{self._item.nodeid.partition('::')[2]}"
+        return f"pytest {shlex.quote(test)} {flag}"
 
     def _to_junit(self, prefix: str, figures: dict[str, object]) -> None:
         self._item.user_properties += [(f"feedback_lab.{prefix}.{name}", value) for name, value in figures.items()]

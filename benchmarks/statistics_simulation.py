@@ -1,0 +1,119 @@
+"""Seeded simulations of interval coverage, false winners and early stopping, through the product's own code."""
+
+import argparse
+import itertools
+import statistics
+import sys
+from collections.abc import Iterator
+
+import numpy as np
+from scipy.special import expit
+from tabulate import tabulate
+
+from feedback_lab.analysis.comparison import Difference
+from feedback_lab.analysis.decisions import best_design
+from feedback_lab.analysis.metrics import Metric, Paired, of_arm
+from feedback_lab.analysis.tally import Tally
+from feedback_lab.runner.early_stopping import Race
+from feedback_lab.store import ArmEntry
+from feedback_lab.types import MARGIN, Attempt, Episode
+
+LEAST_COVERAGE, MOST_FALSE_WINNERS, MOST_TASKS_TO_DECIDE = 0.93, 0.05, 200
+# Tasks differ in difficulty, which correlates their repeats, and each arm suits some tasks better than others.
+TASK_SPREAD, ARM_BY_TASK_SPREAD = 1.5, 0.7
+# Log-odds of two arms: rates near one half, near one, and (as regression rates mostly are) low.
+LEVELS = {"0.5": (0.2, -0.2), "1": (4.5, 3.6), "0.1": (-2.6, -3.0)}
+SEQ, REGRESSION = Metric("seq", 2), Metric("regression")
+PASSED, FAILED = [Attempt(True, 1.0)], [Attempt(False, 0.0)] * 2
+
+Random = np.random.Generator
+
+
+def true_rate(log_odds: float) -> float:
+    nodes, weights = np.polynomial.hermite_e.hermegauss(60)
+    return float(expit(log_odds + np.hypot(TASK_SPREAD, ARM_BY_TASK_SPREAD) * nodes) @ weights / weights.sum())
+
+
+def revision(satisfied: int, broken: int) -> list[Attempt]:
+    before = {f"r{n}": True for n in range(satisfied)}
+    return [Attempt(False, 0.0, before), Attempt(False, 0.0, {name: n >= broken for n, name in enumerate(before)})]
+
+
+def simulate(random: Random, metric: Metric, arms: tuple[float, ...], tasks: int, repeats: int) -> list[Tally]:
+    difficulty = random.normal(0, TASK_SPREAD, tasks)
+    sizes = random.integers(1, 13, tasks) if metric is REGRESSION else np.ones(tasks, dtype=int)
+    tallies = []
+    for index, log_odds in enumerate(arms):
+        chances = expit(log_odds + difficulty + random.normal(0, ARM_BY_TASK_SPREAD, tasks))
+        counts = random.binomial(sizes, chances, (repeats, tasks)).tolist()
+        episodes = (
+            Episode(
+                "", str(task), repeat, revision(sizes[task], n) if metric is REGRESSION else PASSED if n else FAILED
+            )
+            for repeat, row in enumerate(counts)
+            for task, n in enumerate(row)
+        )
+        tallies.append(Tally(ArmEntry(f"arm{index}", None, None, None, ""), 2, episodes))
+    return tallies
+
+
+def coverage(random: Random, runs: int) -> Iterator[tuple[str, str, int, int, float, float]]:
+    for metric, level, tasks, repeats in itertools.product((SEQ, REGRESSION), LEVELS, (12, 30, 200), (1, 3)):
+        a, b = map(true_rate, LEVELS[level])
+        single = paired = 0
+        for _ in range(runs):
+            tallies = simulate(random, metric, LEVELS[level], tasks, repeats)
+            alone, both = of_arm(tallies[0], metric), Paired.of(tallies, metric).first_minus_second()
+            assert alone and both
+            (low, high), (least, most) = alone.interval(), both[2].interval()
+            single, paired = single + (low <= a <= high), paired + (least <= a - b <= most)
+        yield str(metric), level, tasks, repeats, single / runs, paired / runs
+
+
+def false_winners(random: Random, tasks: int, runs: int) -> tuple[float, float]:
+    """How often one of 12 equal designs is named the winner, and how often it is said to beat any other."""
+    found = [best_design(simulate(random, SEQ, (0.0,) * 12, tasks, 1)) or {} for _ in range(runs)]
+    return sum(bool(each["winner"]) for each in found) / runs, sum(bool(each["beaten"]) for each in found) / runs
+
+
+def race(random: Random, effect: float) -> tuple[int, str]:
+    """Both arms share a first attempt that solves 40% of tasks, then revise the rest independently."""
+    contest, episodes = Race(["a", "b"], MARGIN), list[Episode]()
+    while contest.running and contest.tasks < 1000:
+        at_once = random.random() < 0.4
+        solved = {arm: at_once or random.random() < 0.4 + gain / 0.6 for arm, gain in (("a", effect), ("b", 0.0))}
+        episodes += [Episode(arm, str(contest.tasks), 1, PASSED if ok else FAILED) for arm, ok in solved.items()]
+        contest.add(episodes[-2:])
+    a, b = (
+        Tally(ArmEntry(arm, None, None, None, ""), 2, episodes[n::2], sequential=True) for n, arm in enumerate("ab")
+    )
+    return contest.tasks, Difference.between(a, b, SEQ).verdict
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--runs", type=int, default=1000, help="simulated runs in each cell")
+    runs, random = parser.parse_args().runs, np.random.default_rng(0)
+
+    rows = list(coverage(random, runs))
+    print(tabulate(rows, ["metric", "rate near", "tasks", "repeats", "single", "paired"], floatfmt=".3f"))
+    lowest = min(min(row[-2:]) for row in rows)
+    print(f"\nLowest coverage: {lowest:.1%}")
+
+    winners = {tasks: false_winners(random, tasks, runs) for tasks in (12, 30, 200)}
+    for tasks, (named, beaten) in winners.items():
+        print(f"12 equal designs, {tasks} tasks: a winner in {named:.1%}, any design beaten in {beaten:.1%}")
+
+    planted, equal = ([race(random, effect) for _ in range(runs // 2)] for effect in (0.12, 0.0))
+    median = statistics.median(tasks for tasks, _ in planted)
+    right = statistics.mean(verdict == "better" for _, verdict in planted)
+    wrong = statistics.mean(verdict in ("better", "worse") for _, verdict in equal)
+    print(f"Early stopping, a 12-point effect: a median of {median:g} of 1,000 tasks, and 'better' in {right:.1%}")
+    print(f"Early stopping, equal designs: a winner in {wrong:.1%}")
+
+    worst = max(wrong, *(named for named, _ in winners.values()))
+    return int(lowest < LEAST_COVERAGE or worst > MOST_FALSE_WINNERS or median > MOST_TASKS_TO_DECIDE)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

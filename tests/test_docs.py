@@ -1,0 +1,78 @@
+"""Runs each page's examples in order, in a lab made by `init`, against the loopback server.
+
+A block with a title is a file. The examples of tasks.md and datasets.md are loaded by the readers' own tests.
+"""
+
+import re
+import shlex
+import subprocess
+import sys
+import tomllib
+
+import pytest
+
+from feedback_lab.sandbox import Sandbox
+from support.lab import ROOT
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+BLOCK = re.compile(r'^```(\w+)(?: title="(.+)")?\n((?s:.*?))^```$', re.MULTILINE)
+RUNNABLE = [page for page in PAGES if "```" in page.read_text() and page.stem not in ("tasks", "datasets", "sandbox")]
+
+
+def mends_when_told_how(seen):
+    if "Customer:" not in seen.messages[0]["content"] or "Team Juniper" in seen.messages[0]["content"]:
+        return "Say sorry, give the facts, and end with Team Juniper."
+    facts = re.search(r"Facts: (.*)", seen.text)[1]
+    return f"Sorry. {facts} Team Juniper" if "Juniper" in seen.text else "Thanks for writing."
+
+
+def run_line(lab, line, monkeypatch):
+    program, *arguments = shlex.split(line, comments=True)
+    if program == "feedback-lab":
+        output = lab.cli(*arguments)
+        assert output.status == 0, f"{line}\n{output.words}"
+    elif program == "cd":
+        monkeypatch.chdir(*arguments)
+    elif program == "make":
+        # The demo downloads a model, and the tests are this suite, so only their recipes are checked here.
+        subprocess.run(["make", "--dry-run", *arguments], cwd=ROOT, check=True, capture_output=True)
+    elif program == "pip":
+        extras = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["optional-dependencies"]
+        assert arguments[-1] in (".", *(f".[{extra}]" for extra in extras))
+    else:
+        assert program == "pytest", f"no test runs this: {line}"
+        done = subprocess.run([sys.executable, "-m", "pytest", *arguments], capture_output=True, text=True)
+        assert done.returncode == 0, done.stdout
+
+
+@pytest.mark.parametrize("page", RUNNABLE, ids=lambda page: page.stem)
+def test_examples_run(lab, server, monkeypatch, page):
+    server.respond = mends_when_told_how
+    monkeypatch.delenv("ANTHROPIC_API_KEY")
+    assert lab.cli("init").status == 0
+    monkeypatch.setenv("ANTHROPIC_API_KEY", "test")
+    for language, title, text in BLOCK.findall(page.read_text()):
+        if title:
+            lab.write(title, text)
+        elif language == "python":
+            subprocess.run([sys.executable, "-c", text], check=True)
+        elif language != "text":
+            assert language == "sh", f"no test runs this block: {text}"
+            for line in text.splitlines():
+                run_line(lab, line, monkeypatch)
+    assert server.seen
+
+
+def test_the_sandbox_pages_settings_are_valid():
+    [(_, _, text)] = BLOCK.findall((ROOT / "docs" / "sandbox.md").read_text())
+    assert isinstance(Sandbox(**tomllib.loads(text)["sandbox"]), Sandbox)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+def test_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        if anchor:
+            headings = re.findall(r"^#+ (.+)", target.read_text(), re.MULTILINE)
+            assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
