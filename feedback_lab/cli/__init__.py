@@ -1,5 +1,7 @@
 """The feedback-lab command."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -11,9 +13,15 @@ from feedback_lab.cli.status import BAD_INPUT, INCOMPLETE, INTERRUPTED
 from feedback_lab.errors import InputError, LabError
 from feedback_lab.text import printable
 
+# At Python's default, the collector keeps walking the imported libraries and the trials in flight.
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 50_000
+
 
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = build_parser().parse_args(argv)
+    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
+    # The last collection would only free memory that the system is about to take back.
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A redirected report is UTF-8 everywhere, and a terminal shows an escape for what it cannot draw.
         sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="backslashreplace")

@@ -1,9 +1,13 @@
 """The cost of a call in USD, or None when the price is unknown."""
 
-from functools import lru_cache
+from functools import cache
+from typing import TYPE_CHECKING
 
 from feedback_lab.models.spec import Model
 from feedback_lab.types import Reply
+
+if TYPE_CHECKING:
+    from genai_prices.types import ModelPrice
 
 BATCH_DISCOUNT = 0.5
 
@@ -26,12 +30,26 @@ def price_of_tokens(model: Model, reply: Reply) -> float | None:
     return _listed(model.provider, model.name, reply.input_tokens, reply.output_tokens, read, written)
 
 
-@lru_cache(maxsize=4096)
-def _listed(provider: str, name: str, given: int, produced: int, read: int, written: int) -> float | None:
+@cache
+def _listing(provider: str, name: str) -> "ModelPrice | None":
     from genai_prices import Usage, calc_price
 
-    usage = Usage(input_tokens=given, output_tokens=produced, cache_read_tokens=read, cache_write_tokens=written)
     try:
-        return float(calc_price(usage, name, provider_id=provider).total_price)
+        return calc_price(Usage(), name, provider_id=provider).model_price
     except LookupError:
         return None
+
+
+def _listed(provider: str, name: str, given: int, produced: int, read: int, written: int) -> float | None:
+    """What `calc_price` gives, without its checks of the whole price list, which take ten times as long."""
+    from genai_prices.types import calc_unit_price
+
+    if (listing := _listing(provider, name)) is None:
+        return None
+    rates = vars(listing)
+    cached = {"cache_read_mtok": read, "cache_write_mtok": written}
+    # Cached tokens with no rate of their own are plain input.
+    plain = given - sum(count for unit, count in cached.items() if rates.get(unit) is not None)
+    counts = {"input_mtok": plain, **cached, "output_mtok": produced}
+    tokens = sum(calc_unit_price(rates.get(unit), count, given, 1_000_000) for unit, count in counts.items())
+    return float(tokens + calc_unit_price(rates.get("requests_kcount"), 1, given, 1_000))
