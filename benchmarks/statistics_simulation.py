@@ -53,7 +53,7 @@ def simulate(random: Random, metric: Metric, arms: tuple[float, ...], tasks: int
             for repeat, row in enumerate(counts)
             for task, n in enumerate(row)
         )
-        tallies.append(Tally(ArmEntry(f"arm{index}", None, None, None, ""), 2, episodes))
+        tallies.append(Tally(ArmEntry(f"arm{index}", None, None, None), 2, episodes))
     return tallies
 
 
@@ -84,9 +84,7 @@ def race(random: Random, effect: float) -> tuple[int, str]:
         solved = {arm: at_once or random.random() < 0.4 + gain / 0.6 for arm, gain in (("a", effect), ("b", 0.0))}
         episodes += [Episode(arm, str(contest.tasks), 1, PASSED if ok else FAILED) for arm, ok in solved.items()]
         contest.add(episodes[-2:])
-    a, b = (
-        Tally(ArmEntry(arm, None, None, None, ""), 2, episodes[n::2], sequential=True) for n, arm in enumerate("ab")
-    )
+    a, b = (Tally(ArmEntry(arm, None, None, None), 2, episodes[n::2], sequential=True) for n, arm in enumerate("ab"))
     return contest.tasks, Difference.between(a, b, SEQ).verdict
 
 

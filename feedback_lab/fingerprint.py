@@ -14,17 +14,25 @@ import linecache
 import re
 import sys
 import sysconfig
-from collections import deque
+from collections import ChainMap, UserDict, deque
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path, PurePath
-from types import CodeType, FunctionType, MethodType, ModuleType, SimpleNamespace
+from types import CodeType, FunctionType, MappingProxyType, MethodType, ModuleType, SimpleNamespace
 from typing import Any
 
-SECRET_NAME = re.compile(r"api_?key|secret|password|authorization|(^|_)(token|key|sig)$", re.IGNORECASE)
+_CREDENTIAL = r"(^|_)(api_?key|secret(_key)?|password|authorization|(access|api|auth|hf)_token)$"
+SECRET_NAME = re.compile(rf"{_CREDENTIAL}|^(key|token|sig)$", re.IGNORECASE)
+"""Of a setting or a URL parameter. In code, a name such as `key` is too often no secret."""
 
 _LIBRARY_FOLDERS = [Path(sysconfig.get_path("stdlib")), Path(__file__).parent]
 _PLAIN = (str, int, float, bool, type(None))
+_WRAPPERS = (
+    (property, "fget"),
+    (functools.cached_property, "func"),
+    (staticmethod, "__func__"),
+    (classmethod, "__func__"),
+)
 _encode = json.JSONEncoder(sort_keys=True, separators=(",", ":")).encode
 
 # What a callable changes in itself while it runs, such as a log of its calls, is not an edit.
@@ -92,14 +100,15 @@ class _Walk:
         self.seen[id(value)] = value
         if isinstance(value, list | deque):
             return [self.describe(item) for item in value]
-        if isinstance(value, dict):
+        if isinstance(value, dict | MappingProxyType | ChainMap | UserDict):
             return [[self.describe(key), self.named(key, item)] for key, item in list(value.items())]
         if isinstance(value, functools.partial):
             return self.describe((value.func, value.args, value.keywords))
         if isinstance(value, MethodType):
             return self.describe((value.__func__, value.__self__))
-        if isinstance(value, property):
-            return self.describe(value.fget)
+        for wrapper, inner in _WRAPPERS:
+            if isinstance(value, wrapper):
+                return self.describe(getattr(value, inner))
         if isinstance(value, FunctionType):
             return self.function(value)
         if isinstance(value, type):
@@ -107,8 +116,9 @@ class _Walk:
         return "module" if isinstance(value, ModuleType) else self.instance(value)
 
     def named(self, name: Any, value: Any) -> Any:
-        secret = isinstance(value, str | None) and isinstance(name, str) and SECRET_NAME.search(name)
-        return None if secret and name.lower() != "key" else self.describe(value)
+        if isinstance(value, str | None) and (re.search(_CREDENTIAL, str(name), re.I) or str(value).startswith("sk-")):
+            return None
+        return self.describe(value)
 
     def members(self, values: Mapping[str, Any]) -> Any:
         return {name: self.named(name, values[name]) for name in sorted(values)}
@@ -130,14 +140,18 @@ class _Walk:
             slots = {name: getattr(value, name, None) for name in getattr(value, "__slots__", ())}
             state = {**slots, **getattr(value, "__dict__", {})}
         else:
-            # Of a library's object, such as an SDK client, only its plain public settings. The rest is
+            # Of a library's object, such as an SDK client, only its public settings and functions. The rest is
             # connections and caches, except in a pydantic model, whose fields are all settings.
             declared = getattr(type(value), "model_fields", ())
             state = {
                 name: item
                 for name, item in getattr(value, "__dict__", {}).items()
-                if name == "__wrapped__" or name in declared or (isinstance(item, _PLAIN) and not name.startswith("_"))
+                if name == "__wrapped__"
+                or name in declared
+                or (isinstance(item, (*_PLAIN, FunctionType)) and not name.startswith("_"))
             }
+            if hasattr(type(value), "base_url"):
+                state["base_url"] = str(value.base_url).rpartition("@")[2].partition("?")[0]
         return [self.describe(type(value)), self.members(state)]
 
     def function(self, function: FunctionType) -> Any:

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Mapping, Sequence
 
 _TAGS = "think|thinking|reasoning"
 _LEADING_BLOCK = re.compile(rf"\s*<({_TAGS})>(?:.*?</\1>\s*|.*)", re.DOTALL | re.IGNORECASE)
@@ -11,11 +12,16 @@ _LONE_CLOSE = re.compile(r"(?<![\"'`])</think>(?![\"'`])\s*")
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
-def strip_reasoning(text: str) -> str:
-    """The answer without the reasoning around it. Reasoning that never closes leaves no answer."""
+def strip_reasoning(text: str, task: Sequence[Mapping[str, object]] = ()) -> str:
+    """The answer without the reasoning around it. Reasoning that never closes leaves no answer.
+
+    A block that the task's messages ask for by its tag is part of the answer, except <think>.
+    """
     if "<" not in text:
         return text
     while block := _LEADING_BLOCK.match(text):
+        if block[1] != "think" and any(f"<{block[1]}>" in str(message["content"]) for message in task):
+            break
         text = text[block.end() :]
     text = _LATER_BLOCK.sub("", text)
     close = _LONE_CLOSE.search(text)

@@ -199,3 +199,10 @@ def test_every_real_row_runs_against_a_loopback_judge(lab, server, benchmark, fi
     log = lab.log()
     assert log and len(log) == (rows or len(log))
     assert benchmark == "ifeval" or all(line["passed"] for line in log)
+
+
+def test_a_check_that_raises_on_the_reference_drops_no_task(lab, server):
+    lab.write("checks.py", "def down(answer):\n    raise ConnectionError")
+    lab.experiment([{"id": "t", "prompt": "Go.", "python": "checks.py:down", "reference": "x"}], k=1)
+    assert "ConnectionError" in lab.run(expect=3).out
+    assert lab.report()["protocol"]["tasks"]["flagged"] == {}

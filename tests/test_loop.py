@@ -167,3 +167,12 @@ def test_a_plugin_loads_by_import_name_with_settings_and_its_own_model(lab, serv
     assert lab.log()[0]["feedback"] == "tiny-2 tiny-3"
     assert lab.log()[1]["usage"]["critic"]["calls"] == 2
     assert GPT in lab.report()["protocol"]["models"]
+
+
+@pytest.mark.parametrize(("prompt", "kept"), [("Explain in <reasoning> tags.", True), ("Answer.", False)])
+def test_a_reasoning_block_is_graded_only_if_the_task_asks_for_it(tmp_path, prompt, kept):
+    actor = ScriptedModel("<reasoning>because</reasoning>4")
+    result = feedback_lab.run(
+        Experiment([{"id": "t", "prompt": prompt, "contains": "because"}], [actor], k=1), tmp_path
+    )
+    assert result.rows("attempts")[0]["passed"] == kept

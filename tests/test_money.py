@@ -4,8 +4,8 @@ import time
 
 import pytest
 
-from support.lab import CLAUDE, GPT
-from support.server import Say, deterministic
+from support.lab import CLAUDE, GPT, word_tasks
+from support.server import Say, deterministic, error
 
 GOOD = "alpha bravo charlie"
 A_DOLLAR_PER_THOUSAND = {"input": 1000, "output": 1000}
@@ -151,3 +151,32 @@ def test_a_dry_run_spends_nothing_and_its_bounds_are_reached(lab, server, passin
     lab.run()
     bound = next(line for line in preview.splitlines() if line.startswith("least" if passing else "most"))
     assert int(bound.split()[1]) == len(server.seen)
+
+
+def test_the_budgets_own_cap_changes_no_result(lab, server):
+    def small_context(seen):
+        if "max_completion_tokens" in seen.body and "1" in seen.text:
+            return error(400, "This model's maximum context length is 8192 tokens.")
+        return Say(GOOD, "length")
+
+    server.respond = small_context
+    priced(lab, 2, {"max_tokens": None}, k=1)
+    lab.run("--max-cost", 100)
+    assert [(line["passed"], line["incidents"]) for line in lab.log()] == [(True, ["truncated"])] * 4
+
+
+def test_a_reply_that_broke_off_is_billed(lab, server):
+    server.respond = lambda seen: Say(GOOD, "error" if len(server.seen) == 1 else None)
+    priced(lab, 1, k=1)
+    lab.run()
+    assert lab.report()["spent"]["calls"] == 2 and lab.log()[0]["usage"]["actor"]["calls"] == 1
+
+
+def test_a_stopped_rerun_shows_no_old_figure_and_loses_no_stored_trial(lab, server):
+    server.respond = lambda seen: "no"
+    tasks = word_tasks(3)
+    priced(lab, tasks)
+    lab.run()
+    priced(lab, [{**tasks[0], "prompt": "Edited."}, *tasks[1:]])
+    lab.run("--max-cost", 0, expect=3)
+    assert {line["task"] for line in lab.log()} == {"t2", "t3"}

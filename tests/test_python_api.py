@@ -81,6 +81,9 @@ AGENTS = {
         "class A:\n    def word(self):\n        return 'OLD'\n"
         "    def go(self, messages):\n        return self.word()\nagent = A().go"
     ),
+    "static": "class A:\n    @staticmethod\n    def word():\n        return 'OLD'\ndef agent(m):\n    return A.word()",
+    "template": "import jinja2\nPROMPT = jinja2.Template('OLD')\ndef agent(m):\n    return PROMPT.render()",
+    "named like a key": "PROMPT_KEY = 'OLD'\ndef agent(m):\n    return PROMPT_KEY",
     "cached": "import functools\n@functools.cache\ndef word():\n    return 'OLD'\ndef agent(m):\n    return word()",
     "namespace": (
         "from types import SimpleNamespace as Box\nCONFIG = Box(inner=Box(words=['OLD']))\n"
@@ -164,3 +167,23 @@ def test_an_agent_that_raises_is_an_error_and_not_a_failed_attempt(lab):
     result = feedback_lab.run(Experiment(word_tasks(1), [agent]))
     assert not result.complete and result.rows("attempts") == []
     assert "agent agent raised ConnectionError: down (test_python_api.py" in result.data["errors"][0]["error"]
+
+
+def test_a_result_is_not_changed_by_a_later_run_with_the_same_settings(lab):
+    def run(advice):
+        lab.write("advice.txt", advice)
+        actor = ScriptedModel("no", {"good": "alpha bravo charlie"})
+        critics = {"c": lambda context: (lab.folder / "advice.txt").read_text()}
+        return feedback_lab.run(Experiment(word_tasks(10), {"m": actor}, critics=critics, k=2))
+
+    old, new = run("good"), run("bad")
+    assert new.compare("c", "c", against=old).verdict == "worse"
+    for _ in range(9):
+        run("bad")
+    with pytest.raises(feedback_lab.InputError, match="Run it again"):
+        old.rows("attempts")
+
+
+def test_an_agent_that_reports_no_usage_has_an_unknown_cost(lab):
+    result = feedback_lab.run(Experiment(word_tasks(1), {"m": lambda messages: Reply("hi")}, k=1))
+    assert result.data["spent"]["cost"] is None

@@ -160,6 +160,14 @@ def test_the_budget_holds_in_batches_and_buys_whole_trials(lab, server):
     assert len({seen.messages[0]["content"] for seen in server.seen}) <= report["arms"][0]["episodes"] + 1
 
 
+def test_a_critic_that_never_repeats_itself_cannot_make_batches_go_on_for_ever(lab, server):
+    server.respond = lambda seen: "no"
+    lab.write("mine.py", "import uuid\ndef mine(context):\n    return str(uuid.uuid4())")
+    lab.experiment(1, critics=["mine.py:mine"], k=2)
+    assert "the same text for the same input" in lab.run("--batch", expect=3).words
+    assert len(server.batches) == 2
+
+
 @pytest.fixture
 def cluster(tmp_path_factory):
     """A scheduler and two workers on loopback, which have neither the lab's files nor its keys."""

@@ -31,6 +31,11 @@ def cautions(tallies: Sequence[Tally], names: Mapping[str, str]) -> Iterator[str
         )
     if estimated := totals.pop("usage estimated", 0):
         yield f"No usage was reported for {plural(estimated, 'attempt')}, so tokens there are estimated from text."
+    if never_began := max(int((tally.columns["samples"] == 0).sum()) for tally in tallies):
+        yield (
+            f"In {plural(never_began, 'episode')} of an arm the task alone outgrew the context, before any feedback. "
+            "They count as unsolved. Use a larger context, or a lower max_tokens."
+        )
     values = {t.name: evidence.value for t in tallies if (evidence := of_arm(t, Metric("seq", t.k)))}
     for incident in sorted(totals):
         # Each incident could have cost its arm one episode.

@@ -57,6 +57,7 @@ class BatchSender:
         self._wave: dict[str, Call] = {}
         self._tries: Counter[str] = Counter()
         self._failed: dict[str, str] = {}
+        self._wandering: set[tuple[str, int]] = set()
         self._most_calls: int | None = None
 
     async def __call__(self, call: Call) -> Reply:
@@ -64,10 +65,18 @@ class BatchSender:
             return await self._live(call)
         if call.key in self._failed:
             raise EpisodeError(self._failed[call.key])
+        if (call.task, call.repeat) in self._wandering:
+            raise EpisodeError("--batch needs checks and components that give the same text for the same input")
         self._wave[call.key] = call
         raise Deferred
 
-    async def send_wave(self, budget: Budget | None) -> None:
+    async def send_wave(self, budget: Budget | None, unclaimed: dict[str, Call]) -> None:
+        # A trial that did not ask again for what the last wave answered would go on paying for ever.
+        self._wandering |= {(call.task, call.repeat) for call in unclaimed.values()}
+        unclaimed.clear()
+        for key, call in list(self._wave.items()):
+            if (call.task, call.repeat) in self._wandering:
+                del self._wave[key]
         by_model: dict[str, list[tuple[Call, Grant]]] = {}
         for call in list(self._wave.values())[: self._most_calls]:
             if (grant := budget.try_reserve(call, BATCH_DISCOUNT) if budget else Grant()) is None:
@@ -89,6 +98,7 @@ class BatchSender:
                 self._save()
                 await self._submit(api, record, [item for _, _, item in chunk])
         await self.collect(budget, wave)
+        unclaimed |= {key: call for key, call in wave.items() if self._store.reply(key)}
 
     async def _submit(self, api: "BatchApi", record: Record, items: list[Any]) -> None:
         unsure = False

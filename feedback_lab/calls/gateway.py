@@ -71,6 +71,8 @@ class StoredCalls:
         self._send = send
         self._in_flight = Shared(keep_results=False)
         self.sent: Counter[tuple[str, int]] = Counter()
+        self.unclaimed: dict[str, Call] = {}
+        """Calls that a batch has answered, until their trials come back for them."""
         # For this run only, so that each arm does not sit through the same failure again.
         self.failures: dict[str, str] = {}
 
@@ -78,6 +80,7 @@ class StoredCalls:
         if call.key in self.failures:
             raise EpisodeError(self.failures[call.key])
         if call.key not in self._in_flight.running and (stored := self.store.reply(call.key)):
+            self.unclaimed.pop(call.key, None)
             return stored
         self.sent[call.task, call.repeat] += call.key not in self._in_flight.running
         try:

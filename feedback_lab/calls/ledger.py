@@ -20,9 +20,9 @@ class Ledger:
         self.new_calls = 0
 
     def record(
-        self, key: str, model: Model, reply: Reply, prompt_tokens: int, grant: Grant, discount: float = 1.0
+        self, key: str | None, model: Model, reply: Reply, prompt_tokens: int, grant: Grant, discount: float = 1.0
     ) -> tuple[Reply, float]:
-        """The reply as stored, and what it counts against the budget."""
+        """The reply as stored, and what it counts against the budget. With no key, it is only billed."""
         if reply.estimated:
             reply = replace(reply, input_tokens=prompt_tokens, output_tokens=estimate_tokens(reply.text))
         price = price_of_tokens(model, reply) if reply.input_tokens or reply.output_tokens else reply.cost or 0.0
@@ -31,7 +31,7 @@ class Ledger:
             # Unreported reasoning may have run to the cap, so the budget assumes that it did.
             charged = max(price * discount, grant.amount)
             price = None
-        if cut_by_budget(reply, grant):
+        if key is None or cut_by_budget(reply, grant):
             key = f"retired-{uuid.uuid4().hex}"
         reply = replace(reply, text=self.redact(reply.text), cost=price, key=key)
         self._store.save_reply(reply, model.identity, charged, discount)
@@ -43,7 +43,8 @@ class Ledger:
 
 def cut_by_budget(reply: Reply, grant: Grant) -> bool:
     """Such a reply says nothing about the design, so it is billed but never used."""
-    return grant.output_cap is not None and reply.stop == "truncated"
+    cap = grant.output_cap
+    return cap is not None and reply.stop == "truncated" and (reply.estimated or reply.output_tokens >= cap)
 
 
 def prompt_tokens(request: Request) -> int:

@@ -13,7 +13,7 @@ from feedback_lab.calls.ledger import Ledger, cut_by_budget, prompt_tokens
 from feedback_lab.calls.limiter import Limiter
 from feedback_lab.errors import EpisodeError, RunStopped
 from feedback_lab.models import Model, connect
-from feedback_lab.models.faults import PassingFault, Unreachable
+from feedback_lab.models.faults import PassingFault, TimedOut, Unreachable
 from feedback_lab.protocols import Client
 from feedback_lab.types import Reply
 
@@ -29,6 +29,7 @@ class LiveSender:
         self._clients: dict[str, Client] = {}
         self._limiters: dict[str, Limiter] = {}
         self._own_limits: dict[str, asyncio.Semaphore] = {}
+        self._turnstile = asyncio.Lock()
         self._answered: set[str] = set()
         self._failures_in_a_row: Counter[str] = Counter()
         self._stopping = asyncio.Event()
@@ -98,6 +99,9 @@ class LiveSender:
             self._own_limits[model.identity] = asyncio.Semaphore(model.concurrency or self._concurrency)
         limiter = self._limiters[model.host]
         async with self._own_limits[model.identity], limiter:
+            # Calls that leave together return together, and each then waits while all the others are handled.
+            async with self._turnstile:
+                await asyncio.sleep(0)
             grant = await self.budget.reserve(call) if self.budget and not self._stop else Grant()
             charged = 0.0
             sent_at = time.monotonic()
@@ -106,11 +110,19 @@ class LiveSender:
                     raise self._stop.with_traceback(None)
                 request = replace(call.request, output_cap=grant.output_cap) if grant.output_cap else call.request
                 reply = await self.client(model).complete(request)
+                if reply.stop == "out_of_context" and grant.output_cap and not model.output_limit:
+                    # The server counted the budget's cap against its context, which then bounds the reply itself.
+                    reply = await self.client(model).complete(call.request)
                 guess = prompt_tokens(request) if reply.estimated else 0
                 reply, charged = self._ledger.record(call.key, model, reply, guess, grant)
                 if self.budget:
                     self.budget.learn(call, reply)
             except PassingFault as fault:
+                if fault.billed:
+                    charged = self._ledger.record(None, model, fault.billed, 0, Grant())[1]
+                elif isinstance(fault, TimedOut):
+                    # The model may have written its whole reply, and been paid for it.
+                    charged = grant.amount
                 if fault.pushback:
                     limiter.pushed_back(sent_at)
                 raise

@@ -59,7 +59,7 @@ class Meter:
             reply = await trial.gateway.reply(replace(call, sample=sample + before) if before else call)
             if reply.stop == "out_of_context":
                 raise OutOfContext(f"the {role}'s prompt outgrew the context of {chosen.id}")
-            answer = strip_reasoning(reply.text)
+            answer = strip_reasoning(reply.text, trial.task.messages if role == "actor" else ())
             self._count(role, reply, answer)
             return reply if answer == reply.text else replace(reply, text=answer)
 

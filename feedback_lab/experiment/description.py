@@ -1,4 +1,4 @@
-"""Puts a plan on record: its protocol, its warnings, and digests of its tasks and arms."""
+"""Puts a plan on record: its protocol, its warnings, and digests of its tasks."""
 
 import dataclasses
 from collections.abc import Iterator, Mapping
@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from feedback_lab import critics, history_strategies
-from feedback_lab.episode import Arm, Component
+from feedback_lab.episode import Component
 from feedback_lab.experiment.plan import Plan
 from feedback_lab.fingerprint import SECRET_NAME, digest, fingerprint
 from feedback_lab.models import Model
@@ -21,7 +21,6 @@ _BUILT_IN_NAMES = {kind: name for name, kind in (critics.BUILT_IN | history_stra
 
 def manifest_of(plan: Plan, flagged: Mapping[str, str], sandbox: str | None) -> Manifest:
     experiment, design = plan.experiment, plan.design
-    verifier = _verifier(plan)
     protocol = {
         "experiment": experiment.name,
         "tasks": {
@@ -32,7 +31,7 @@ def manifest_of(plan: Plan, flagged: Mapping[str, str], sandbox: str | None) -> 
             "keep_flagged": plan.tasks.keep_flagged,
             "hold_out": experiment.hold_out,
         },
-        "verifier": verifier,
+        "verifier": _verifier(plan),
         "sandbox": sandbox,
         "feedback": {arm.critic.name: _component(plan, arm.critic) for arm in design.arms if arm.critic},
         "history": {arm.history.name: _component(plan, arm.history) for arm in design.arms if arm.history},
@@ -41,19 +40,11 @@ def manifest_of(plan: Plan, flagged: Mapping[str, str], sandbox: str | None) -> 
         "seed": experiment.seed,
         **dataclasses.asdict(design.conversation),
     }
-    judge = design.models.find(design.judge.model).identity if "judge" in verifier else None
-    common = [verifier, judge, dataclasses.astuple(design.conversation)]
-    parts = {id(part): part for arm in design.arms for part in (arm.critic, arm.history) if part}
-    digests = {key: _component_digest(plan, part) for key, part in parts.items()}
-
-    def entry(arm: Arm) -> ArmEntry:
-        key = digest([arm.name, arm.model.identity, digests.get(id(arm.critic)), digests.get(id(arm.history)), common])
-        return ArmEntry(arm.name, *arm.parts, key)
-
+    arms = [ArmEntry(arm.name, *arm.parts) for arm in design.arms]
     checks: dict[int, str] = {}
     tasks = {task.id: _task_digest(task, checks) for task in plan.tasks.tasks}
     warnings = [*_flag_warning(plan, flagged), *_warnings(plan)]
-    return Manifest(experiment.k, experiment.repeats, tasks, [entry(arm) for arm in design.arms], protocol, warnings)
+    return Manifest(experiment.k, experiment.repeats, tasks, arms, protocol, warnings)
 
 
 def _task_digest(task: Task, checks: dict[int, str]) -> str:
@@ -69,11 +60,6 @@ def _task_digest(task: Task, checks: dict[int, str]) -> str:
         for each in task.requirements
     ]
     return digest([task.id, task.messages, requirements, task.tests, task.threshold, task.scoring])
-
-
-def _component_digest(plan: Plan, component: Component) -> list[str | None]:
-    model = plan.design.models.get(getattr(component.run, "model", None))
-    return [fingerprint(component.run), model.identity if model else None]
 
 
 def _verifier(plan: Plan) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import ExitStack
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from feedback_lab.errors import EpisodeError, LabError
@@ -31,7 +31,7 @@ class AgentClient:
         if isinstance(reply, str):
             return Reply(reply, estimated=True)
         if isinstance(reply, Reply):
-            return reply
+            return replace(reply, estimated=not (reply.input_tokens or reply.output_tokens or reply.cost is not None))
         raise EpisodeError(f"agent {self.name} returned {type(reply).__name__}. Return the answer as text.")
 
     async def close(self) -> None:

@@ -1,7 +1,5 @@
 """Anthropic's Messages API."""
 
-from typing import Any
-
 from feedback_lab.models.faults import PassingFault
 from feedback_lab.models.spec import Model
 from feedback_lab.models.wire import Json, WireFormat, present, schema_of
@@ -55,14 +53,16 @@ def _decode(model: Model, body: Json) -> Reply:
     if body["stop_reason"] is None:
         raise PassingFault(f"{model.id}: the reply broke off before its stop reason")
     text = "".join(block["text"] for block in body["content"] or () if block["type"] == "text")
-    stop = _STOPS.get(body["stop_reason"], "done")
-    usage: dict[str, Any] = body.get("usage") or {}
+    return Reply(text, _STOPS.get(body["stop_reason"], "done"))
+
+
+def _usage(usage: Json) -> Reply:
     if usage.get("input_tokens") is None or usage.get("output_tokens") is None:
-        return Reply(text, stop, estimated=True)
+        return Reply("", estimated=True)
     read = int(usage.get("cache_read_input_tokens") or 0)
     written = int(usage.get("cache_creation_input_tokens") or 0)
     input_tokens = int(usage["input_tokens"]) + read + written
-    return Reply(text, stop, input_tokens, int(usage["output_tokens"]), read, written)
+    return Reply("", "done", input_tokens, int(usage["output_tokens"]), read, written)
 
 
-MESSAGES = WireFormat("/v1/messages", _encode, _decode)
+MESSAGES = WireFormat("/v1/messages", _encode, _decode, _usage)

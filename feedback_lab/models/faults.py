@@ -37,9 +37,14 @@ class PassingFault(Exception):
         super().__init__(message)
         self.pushback = pushback
         self.retry_after = retry_after
+        self.billed: Reply | None = None
 
 
 class Unreachable(PassingFault):
+    pass
+
+
+class TimedOut(PassingFault):
     pass
 
 
@@ -57,7 +62,10 @@ def reply_or_raise(model: Model, status: int, body: Any, headers: Mapping[str, s
     wait = _retry_after(headers or {})
     if _BILLING.search(whole) or (status == 402 and wait is None):
         raise RunStopped(f"Billing: the account is out of credit or at its spend limit. {message}")
-    if status != 429 and _OVERFLOW.search(whole):
+    # A server error about context may only mean that other requests have filled it for now.
+    if _OVERFLOW.search(whole) and (
+        status in (400, 413, 422) or "exceed_context_size" in whole or "_length_exceeded" in whole
+    ):
         return Reply("", "out_of_context")
     if status in (400, 403) and (_POLICY.search(whole) or "moderation" in whole):
         return Reply("", "refused")

@@ -10,7 +10,7 @@ import httpx2
 from feedback_lab.errors import EpisodeError
 from feedback_lab.models.anthropic_format import MESSAGES
 from feedback_lab.models.credentials import api_key
-from feedback_lab.models.faults import PassingFault, Unreachable, reply_or_raise
+from feedback_lab.models.faults import PassingFault, TimedOut, Unreachable, reply_or_raise
 from feedback_lab.models.openai_formats import CHAT, RESPONSES
 from feedback_lab.models.spec import Model
 from feedback_lab.models.wire import Json
@@ -61,6 +61,8 @@ class HostedClient:
         cause = error.__cause__ or error
         if isinstance(cause, httpx2.ConnectError | httpx2.ConnectTimeout):
             raise Unreachable(f"{self.model.id}: cannot connect to {self.model.host}")
+        if isinstance(cause, httpx2.ReadTimeout):
+            raise TimedOut(f"{self.model.id}: no reply within {self.model.timeout:g} s. Raise the model's timeout")
         if isinstance(error, self.module.APIConnectionError | httpx2.HTTPError):
             raise PassingFault(f"{self.model.id}: the connection failed ({type(cause).__name__})")
         raise EpisodeError(f"{self.model.id}: {error}")

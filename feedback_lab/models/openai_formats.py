@@ -1,9 +1,11 @@
 """OpenAI's Chat Completions, which compatible servers speak too, and its Responses API."""
 
+from functools import partial
+
 from feedback_lab.errors import EpisodeError
 from feedback_lab.models.faults import PassingFault, reply_or_raise
 from feedback_lab.models.spec import Model
-from feedback_lab.models.wire import Json, WireFormat, openai_reply, present, schema_of
+from feedback_lab.models.wire import Json, WireFormat, present, schema_of
 from feedback_lab.types import Reply, Request, Stop
 
 _CHAT_STOPS: dict[str, Stop] = {
@@ -42,7 +44,7 @@ def _decode_chat(model: Model, body: Json) -> Reply:
     if not isinstance(text, str):
         text = "".join(part["text"] for part in text if part["type"] == "text")
     stop = "refused" if message.get("refusal") else _CHAT_STOPS.get(finish, "done")
-    return openai_reply(text, stop, body.get("usage"), "prompt_tokens", "completion_tokens")
+    return Reply(text, stop)
 
 
 def _encode_response(model: Model, request: Request) -> Json:
@@ -75,8 +77,20 @@ def _decode_response(model: Model, body: Json) -> Reply:
     if reason == "content_filter" or any(part["type"] == "refusal" for part in parts):
         stop = "refused"
     text = "".join(part["text"] for part in parts if part["type"] == "output_text")
-    return openai_reply(text, stop, body.get("usage"), "input_tokens", "output_tokens")
+    return Reply(text, stop)
 
 
-CHAT = WireFormat("/chat/completions", _encode_chat, _decode_chat)
-RESPONSES = WireFormat("/responses", _encode_response, _decode_response)
+def _usage(given: str, produced: str, usage: Json) -> Reply:
+    if not usage.get(given) or usage.get(produced) is None:
+        return Reply("", estimated=True)
+    details = usage.get(f"{given}_details") or {}
+    read, written = (int(details.get(name) or 0) for name in ("cached_tokens", "cache_write_tokens"))
+    return Reply("", "done", int(usage[given]), int(usage[produced]), read, written)
+
+
+CHAT = WireFormat(
+    "/chat/completions", _encode_chat, _decode_chat, partial(_usage, "prompt_tokens", "completion_tokens")
+)
+RESPONSES = WireFormat(
+    "/responses", _encode_response, _decode_response, partial(_usage, "input_tokens", "output_tokens")
+)

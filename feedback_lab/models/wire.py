@@ -1,12 +1,12 @@
 """What the providers' request and reply formats have in common."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from feedback_lab.models.faults import PassingFault, reply_or_raise
 from feedback_lab.models.spec import Model
-from feedback_lab.types import Reply, Request, Stop
+from feedback_lab.types import Reply, Request
 
 Json = dict[str, Any]
 
@@ -16,6 +16,8 @@ class WireFormat:
     path: str
     encode: Callable[[Model, Request], Json]
     decode: Callable[[Model, Json], Reply]
+    usage: Callable[[Json], Reply]
+    """Reads the usage alone, into a reply with no text."""
 
     def body(self, model: Model, request: Request) -> Json:
         return _merged(self.encode(model, request), model.extra)
@@ -24,7 +26,12 @@ class WireFormat:
         try:
             if body.get("error"):
                 return reply_or_raise(model, 200, body)
-            return self.decode(model, body)
+            reply = self.decode(model, body)
+            return replace(self.usage(body.get("usage") or {}), text=reply.text, stop=reply.stop)
+        except PassingFault as fault:
+            usage = self.usage(body.get("usage") or {})
+            fault.billed = None if usage.estimated else usage
+            raise
         except (AttributeError, LookupError, TypeError, ValueError):
             raise PassingFault(f"{model.id}: not a model's reply: {str(body)[:200]}") from None
 
@@ -43,17 +50,3 @@ def present(**fields: Any) -> Json:
 
 def schema_of(model: Model, request: Request) -> Json | None:
     return dict(request.schema) if request.schema and model.structured_output else None
-
-
-def openai_reply(text: str, stop: Stop, usage: Json | None, input_name: str, output_name: str) -> Reply:
-    if not usage or not usage.get(input_name) or usage.get(output_name) is None:
-        return Reply(text, stop, estimated=True)
-    details = usage.get(f"{input_name}_details") or {}
-    return Reply(
-        text,
-        stop,
-        int(usage[input_name]),
-        int(usage[output_name]),
-        int(details.get("cached_tokens") or 0),
-        int(details.get("cache_write_tokens") or 0),
-    )

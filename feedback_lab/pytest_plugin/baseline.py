@@ -1,7 +1,7 @@
 """A committed baseline: a header line, then the attempt log without its text."""
 
 import json
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
 
 from feedback_lab.analysis.stored_run import StoredRun
@@ -31,7 +31,8 @@ def write_baseline(path: Path, run: StoredRun) -> None:
         "format": FORMAT,
         "k": manifest.k,
         "repeats": manifest.repeats,
-        "arms": [asdict(replace(arm, key=transcript_digest(run, arm))) for arm in manifest.arms],
+        "arms": [asdict(arm) for arm in manifest.arms],
+        "transcripts": {arm.name: transcript_digest(run, arm) for arm in manifest.arms},
         "protocol": {key: manifest.protocol[key] for key in ("verifier", "models") if key in manifest.protocol},
         "sequential": manifest.sequential,
         "tasks": manifest.tasks,
@@ -46,11 +47,13 @@ def write_baseline(path: Path, run: StoredRun) -> None:
     replace_text(path, "".join(f"{json.dumps(line)}\n" for line in (header, *attempts)))
 
 
-def read_baseline(path: Path) -> StoredRun:
+def read_baseline(path: Path) -> tuple[StoredRun, dict[str, str]]:
+    """The accepted run, and the digest of each arm's transcripts."""
     try:
         header, *lines = map(json.loads, filter(str.strip, path.read_text(encoding="utf-8-sig").split("\n")))
         if (version := header.pop("format")) != FORMAT:
             raise InputError(f"{path} has format {version}, from a newer feedback-lab. Upgrade to read it.")
+        transcripts = header.pop("transcripts")
         manifest = Manifest.from_json(header)
         attempts: dict[tuple[str, str, int], list[Attempt]] = {
             (arm.name, *trial): [] for arm in manifest.arms for trial in manifest.planned(arm)
@@ -59,12 +62,6 @@ def read_baseline(path: Path) -> StoredRun:
             attempts[line["arm"], line["task"], line["repeat"]].append(Attempt(*(line[key] for key in _KEPT)))
     except (LookupError, TypeError, ValueError, AttributeError) as error:
         raise InputError(f"{path} is damaged ({error}). Restore it, or accept a new one: --feedback-update.") from error
-    # Arms that did exactly the same have the same digest, and the store needs a key for each.
-    stored = replace(manifest, arms=[replace(arm, key=f"{arm.key} {arm.name}") for arm in manifest.arms])
     store = Store()
-    store.save_episodes(stored, (Episode(*trial, made) for trial, made in attempts.items()))
-    return StoredRun(store, stored, Usage())
-
-
-def is_unchanged(run: StoredRun, arm: ArmEntry, accepted: ArmEntry) -> bool:
-    return accepted.key == f"{transcript_digest(run, arm)} {arm.name}"
+    store.save_episodes(manifest, (Episode(*trial, made) for trial, made in attempts.items()))
+    return StoredRun(store, manifest, Usage()), transcripts

@@ -26,7 +26,6 @@ from feedback_lab.pytest_plugin.replay import Replay
 from feedback_lab.pytest_plugin.summary import Activity
 from feedback_lab.result import Result
 from feedback_lab.runner.options import CONCURRENCY, Options
-from feedback_lab.store import ArmEntry
 from feedback_lab.text import printable
 from feedback_lab.types import MARGIN
 
@@ -58,6 +57,7 @@ class Ablation:
             _fail(f"{absence}\n\nTo call the model for what is missing: {self._command('--feedback-record')}")
         result = Result(run)
         self._runs += 1
+        self._activity.warnings += result.data["warnings"]
         for name in result.arms:
             arm = result.arm(name)
             figures = {f"seq@{point['k']}": point["value"] for point in arm.seq[-1:]} | {
@@ -78,13 +78,18 @@ class Ablation:
             self._activity.baselines_written += 1
             return
         with _failing_plainly():
-            accepted = baseline.read_baseline(path) if path.exists() else None
+            accepted, transcripts = baseline.read_baseline(path) if path.exists() else (None, {})
         if problems := _mismatches(run, accepted):
             conclude(GateResult("matches the baseline", "failed", problems[0], {}), lambda: [*problems, accept])
         failures = []
-        for arm in accepted.manifest.arms if accepted else ():
+        for arm in run.manifest.arms:
             try:
-                _check_arm(result, Result(accepted or run), arm, margin)
+                if transcripts[arm.name] == baseline.transcript_digest(run, arm):
+                    conclude(
+                        GateResult(f"{arm.name} matches the baseline", "passed", "identical transcripts", {}), list
+                    )
+                elif accepted:
+                    _require_no_worse(result, Result(accepted), arm.name, margin)
             except GateFailed as failure:
                 failures.append(failure)
         if failures:
@@ -138,10 +143,7 @@ def _mismatches(run: StoredRun, accepted: StoredRun | None) -> list[str]:
     return list(dict.fromkeys(problems))
 
 
-def _check_arm(result: Result, accepted: Result, arm: ArmEntry, margin: float) -> None:
-    run, name = result._run, arm.name
-    if baseline.is_unchanged(run, run.tally(name).arm, arm):
-        return conclude(GateResult(f"{name} matches the baseline", "passed", "identical transcripts", {}), list)
+def _require_no_worse(result: Result, accepted: Result, name: str, margin: float) -> None:
     success, breakage = (
         replace(result.compare(name, name, metric=metric, margin=margin, against=accepted), b="the baseline")
         for metric in ("seq", "regression")
@@ -149,7 +151,6 @@ def _check_arm(result: Result, accepted: Result, arm: ArmEntry, margin: float) -
     success.assert_not_worse()
     if breakage.verdict == "worse":
         breakage.assert_not_worse()
-    return None
 
 
 def _fail(message: str) -> None:

@@ -17,6 +17,7 @@ _NAME = "feedback_lab"
 @dataclass
 class Activity:
     gates: list[list[str]] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
     replayed: int = 0
     recorded: int = 0
     unused: int = 0
@@ -79,6 +80,7 @@ class Summary:
         tests = dict(sorted(self._tests.items()))
         rows = [[test.rpartition("::")[2], *gate] for test, activity in tests.items() for gate in activity.gates]
         lines = [tabulate(rows, ["test", "outcome", "gate", "figures"], disable_numparse=True)] if rows else []
+        lines += dict.fromkeys(f"Warning: {text}" for activity in tests.values() for text in activity.warnings)
         replayed, recorded, unused, baselines = (
             sum(getattr(activity, name) for activity in tests.values())
             for name in ("replayed", "recorded", "unused", "baselines_written")

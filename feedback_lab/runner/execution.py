@@ -31,7 +31,10 @@ async def execute(session: Session, options: Options) -> Manifest:
         shuffled = sorted(plan.tasks.tasks, key=lambda task: digest([plan.experiment.seed, task.id]))
         plan = replace(plan, tasks=replace(plan.tasks, tasks=tuple(shuffled)))
     manifest = manifest_of(plan, flagged, session.tests.describe() if plan.uses("test") else None)
-    manifest = replace(manifest, sequential=options.until_decided is not None)
+    manifest = replace(manifest, sequential=options.until_decided is not None, run=store.next_run())
+    names = {arm.name for arm in manifest.arms}
+    if dropped := [arm.name for arm in (previous.arms if previous else ()) if arm.name not in names]:
+        progress.tell(f"{plural(len(dropped), 'earlier arm')} will leave the report. Run again, they cost nothing.")
     for warning in manifest.warnings:
         progress.tell(f"Warning: {warning}")
     async with contextlib.AsyncExitStack() as stack:
@@ -46,6 +49,7 @@ async def execute(session: Session, options: Options) -> Manifest:
             return schedule.manifest
         except RunStopped as stop:
             reason = session.ledger.redact(str(stop))
+            session.live.stop(stop)
             await session.calls.finish()
             if isinstance(stop, SetupError) and not session.ledger.new_calls:
                 if previous:
@@ -55,6 +59,8 @@ async def execute(session: Session, options: Options) -> Manifest:
             # The reason may be a full disk.
             with contextlib.suppress(RunStopped):
                 store.save_manifest(manifest)
+                if previous and not manifest.sequential:
+                    await schedule.replay_stored()
             return manifest
 
 

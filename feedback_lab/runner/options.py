@@ -46,7 +46,7 @@ class Options:
             _require_prices(plan)
         if not self.until_decided:
             return plan
-        entries = [ArmEntry(arm.name, *arm.parts, "") for arm in plan.design.arms]
+        entries = [ArmEntry(arm.name, *arm.parts) for arm in plan.design.arms]
         names = {find_arm(entries, name).name for name in self.until_decided}
         if len(names) < 2:
             raise InputError("--until-decided names the same arm twice. Name two different ones.")

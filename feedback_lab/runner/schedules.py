@@ -1,5 +1,6 @@
 """The order in which trials run, and how many at once."""
 
+import contextlib
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import takewhile
@@ -48,12 +49,13 @@ class Schedule:
         self._paid_trials += bool(self.budget and self.budget.has_seen_a_reply)
         return episodes
 
-    def _save(self, episodes: Sequence[Episode]) -> None:
+    def _save(self, episodes: Sequence[Episode], *, show: bool = True) -> None:
         redact = self.session.ledger.redact
         episodes = [replace(each, error=redact(each.error)) if each.error else each for each in episodes]
         self.session.store.save_episodes(self.manifest, episodes)
         sent = sum(self.session.calls.sent.pop((each.task, each.repeat), 0) for each in episodes)
-        self.session.progress.advance(episodes, sent)
+        if show:
+            self.session.progress.advance(episodes, sent)
 
     def _affordable_trials(self, budget: Budget) -> float:
         mean = (budget.spent - budget.spent_before) / self._paid_trials
@@ -80,6 +82,17 @@ class Schedule:
             await for_each(self._trials(), work, self._has_room)
 
         await for_each(lanes.values(), lane, lambda _: True)
+
+    async def replay_stored(self) -> None:
+        """After a stop, trials further down the list may still be whole in the store."""
+        self.session.send = self.session.live
+
+        async def work(trial: tuple[Task, int]) -> None:
+            with contextlib.suppress(RunStopped):
+                episodes = await self.session.runner(*trial, self._arms)
+                self._save(episodes, show=False)
+
+        await for_each(self._trials(), work, lambda in_flight: in_flight < self.session.concurrency)
 
     async def until_decided(self, margin: float) -> None:
         from feedback_lab.runner.early_stopping import Race
@@ -131,7 +144,7 @@ class Schedule:
             count = max(1, int(min(size, len(trials))))
             cohort, trials = trials[:count], trials[count:]
             while cohort := await self._one_pass(cohort):
-                await batches.send_wave(self.budget)
+                await batches.send_wave(self.budget, self.session.calls.unclaimed)
 
     async def _one_pass(self, trials: list[tuple[Task, int]]) -> list[tuple[Task, int]]:
         deferred = []

@@ -37,7 +37,8 @@ async def _flaw_in_reference(task: Task, runner: TrialRunner) -> str | None:
         return None
     graded = await runner.grade(task, task.reference, rubric=_assume_satisfied)
     if graded.error:
-        return f"the reference cannot be graded: {graded.error}"
+        # A check's fault says nothing about the task, and leaving it out would quietly change the task set.
+        return None
     [attempt] = graded.attempts
     verdicts = {**({} if attempt.passed else attempt.requirements), **attempt.held_out}
     failed = [name for name, satisfied in verdicts.items() if not satisfied]

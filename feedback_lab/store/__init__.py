@@ -20,6 +20,7 @@ __all__ = ["NOT_RUN", "ArmEntry", "Manifest", "Store"]
 
 NOT_RUN = "not run yet"
 
+_RUNS_KEPT = 10
 _TOKENS = "input_tokens, output_tokens, cache_read_tokens, cache_write_tokens"
 
 
@@ -84,6 +85,17 @@ class Store:
     def save_manifest(self, manifest: Manifest) -> None:
         self.save_note("manifest", {**vars(manifest), "arms": [asdict(arm) for arm in manifest.arms]})
 
+    def next_run(self) -> int:
+        """Old episodes follow from the stored calls, and stay only for results that a notebook may still hold."""
+        number = (self.note("last run") or 0) + 1
+        current = self.note("manifest") or {"run": number}
+        oldest = min(current["run"], number - _RUNS_KEPT + 1)
+        self.save_note("last run", number)
+        self.save_note("oldest run", oldest)
+        with self._transaction() as database:
+            database.execute("DELETE FROM episodes WHERE run < ?", (oldest,))
+        return int(number)
+
     def reply(self, key: str) -> Reply | None:
         with explained(self._path):
             query = f"SELECT text, stop, {_TOKENS}, estimated, cost FROM calls WHERE key = ?"
@@ -146,22 +158,23 @@ class Store:
             database.execute("REPLACE INTO memos VALUES (?, ?)", (key, json.dumps(value)))
 
     def save_episodes(self, manifest: Manifest, finished: Iterable[Episode]) -> None:
-        keys = {arm.name: arm.key for arm in manifest.arms}
         with self._transaction() as database:
             rows = [
-                (keys[each.arm], manifest.tasks[each.task], each.repeat, episodes.encode(each, self._texts))
+                (manifest.run, each.task, each.repeat, each.arm, episodes.encode(each, self._texts))
                 for each in finished
             ]
-            database.executemany("REPLACE INTO episodes VALUES (?, ?, ?, ?)", rows)
+            database.executemany("REPLACE INTO episodes VALUES (?, ?, ?, ?, ?)", rows)
 
     def episodes(
         self, manifest: Manifest, arm: ArmEntry, planned: Iterable[tuple[str, int]], *, prompts: bool = False
     ) -> Iterator[Episode]:
         """One episode for each planned task and repeat. One that never ran comes as unfinished."""
-        query = "SELECT body FROM episodes WHERE task = ? AND repeat = ? AND arm = ?"
+        if manifest.run < (self.note("oldest run") or 0):
+            raise InputError(f"This result is {_RUNS_KEPT} or more runs behind {self.directory}. Run it again.")
+        query = "SELECT body FROM episodes WHERE run = ? AND task = ? AND repeat = ? AND arm = ?"
         with explained(self._path):
             for task, repeat in planned:
-                if row := self._database.execute(query, (manifest.tasks[task], repeat, arm.key)).fetchone():
+                if row := self._database.execute(query, (manifest.run, task, repeat, arm.name)).fetchone():
                     yield episodes.decode(row[0], self._texts, arm.name, task, repeat, prompts=prompts)
                 else:
                     yield Episode(arm.name, task, repeat, (), NOT_RUN)

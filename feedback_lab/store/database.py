@@ -23,7 +23,9 @@ CREATE TABLE calls (
     estimated INTEGER NOT NULL, cost REAL, charged REAL, discount REAL NOT NULL, model TEXT NOT NULL
 );
 CREATE TABLE memos (key TEXT PRIMARY KEY, value TEXT NOT NULL);
-CREATE TABLE episodes (arm TEXT, task TEXT, repeat INTEGER, body BLOB NOT NULL, PRIMARY KEY (task, repeat, arm));
+CREATE TABLE episodes (
+    run INTEGER, task TEXT, repeat INTEGER, arm TEXT, body BLOB NOT NULL, PRIMARY KEY (run, task, repeat, arm)
+);
 PRAGMA application_id = {_APPLICATION_ID};
 PRAGMA user_version = {FORMAT};
 COMMIT;

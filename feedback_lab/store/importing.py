@@ -21,7 +21,7 @@ def import_log(store: Store, log: Log, k: int, source: str) -> Manifest:
         "k": k,
         "repeats": repeats,
     }
-    arms = [ArmEntry(name, *parts_of(name), digest(name), planned=_trials(e)) for name, e in by_arm.items()]
+    arms = [ArmEntry(name, *parts_of(name), planned=_trials(e)) for name, e in by_arm.items()]
     warnings = list(log.notes)
     if not log.sequential and len({frozenset(each.task for each in e) for e in by_arm.values()}) > 1:
         warnings.append("The arms did not all run the same tasks, so trust comparisons, which are paired, over tables.")

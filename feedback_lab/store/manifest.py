@@ -10,8 +10,6 @@ class ArmEntry:
     model: str | None
     critic: str | None
     history: str | None
-    key: str
-    """A digest of everything that shapes the arm's episodes, so that an edit never shows old ones."""
     stopped_after: int | None = None
     """How many tasks count, when a sequential test ended the arm early."""
     planned: list[list[Any]] | None = None
@@ -31,6 +29,8 @@ class Manifest:
     imported: bool = False
     stopped: str | None = None
     regrade: dict[str, int] | None = None
+    run: int = 0
+    """Which run in the directory this is. Its episodes are its own, so an edit can never show old ones."""
 
     def planned(self, arm: ArmEntry) -> list[tuple[str, int]]:
         if arm.planned is not None:

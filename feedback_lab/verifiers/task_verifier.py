@@ -31,7 +31,7 @@ class TaskVerifier:
         task = context.task
         if runs_no_test(task):
             raise EpisodeError(NO_TEST_RUNS)
-        answer = strip_reasoning(context.answer)
+        answer = strip_reasoning(context.answer, task.messages)
         if answer.strip():
             outcomes = await self._outcomes(GradingContext(task, answer, context.ask, context.memo))
         else:
