@@ -7,7 +7,9 @@ BIN := $(VENV)/bin
 demo: $(VENV)/.local
 	$(BIN)/feedback-lab demo
 
+# Many tests start the command afresh, and would each compile it where Python may not write bytecode.
 test: $(VENV)/.dev
+	$(BIN)/python -m compileall -q feedback_lab
 	$(BIN)/pytest -q -n 2
 
 lint: $(VENV)/.dev

@@ -1,5 +1,7 @@
 """The faults the product expects, sorted by how much of a run each one ends."""
 
+import shlex
+import sys
 from collections.abc import Iterable
 from difflib import get_close_matches
 
@@ -55,6 +57,6 @@ def suggestion(name: object, valid: Iterable[str]) -> str:
 
 
 def missing_extra(feature: str, extra: str) -> InputError:
-    return InputError(
-        f'{feature} needs the "{extra}" extra. In your clone of feedback-lab, run: pip install ".[{extra}]"'
-    )
+    # With this interpreter, pip finds the package installed and fetches only what the extra adds.
+    command = f'{shlex.quote(sys.executable)} -m pip install "feedback-lab[{extra}]"'
+    return InputError(f'{feature} needs the "{extra}" extra. Run: {command}')

@@ -45,5 +45,5 @@ def test_runs_beside_the_users_own_folders(lab, server, tmp_path_factory, source
     done = command("run", "experiment.toml")
     assert done.returncode == 0, done.stderr
     assert "terse" in done.stdout and (lab.folder / "runs" / "experiment" / "report.html").stat().st_size > 100_000
-    assert 'pip install ".[local]"' in command("demo").stderr
-    assert 'pip install ".[cluster]"' in command("run", "experiment.toml", "--cluster", "127.0.0.1:1").stderr
+    assert 'pip install "feedback-lab[local]"' in command("demo").stderr
+    assert 'pip install "feedback-lab[cluster]"' in command("run", "experiment.toml", "--cluster", "127.0.0.1:1").stderr

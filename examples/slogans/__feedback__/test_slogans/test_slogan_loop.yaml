@@ -1,822 +1,738 @@
 # Model calls recorded by feedback-lab. Add to them with: pytest --feedback-record
 format: 1
 calls:
-- call: {task: airline, repeat: 1, role: actor, attempt: 1, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 119f6666f9a31e976123dbd80587fc65, input_tokens: 48, output_tokens: 10, cache_read_tokens: 29, cost: 0.0}
+- call: {task: airline, repeat: 1, role: actor, attempt: 1, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 119f6666f9a31e976123dbd80587fc65, input_tokens: 48, output_tokens: 25, cache_read_tokens: 29, cost: 0.0}
   prompt:
-  - user: Write one short slogan for an airline. Use the words "world" and "comfort".
-  reply: '"World of Comfort: Relax at Home"'
-- call: {task: bakery, repeat: 1, role: actor, attempt: 1, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: dcba3f41164c8965a3f808bf9ea2fd2e, input_tokens: 49, output_tokens: 14, cost: 0.0}
+  - user: &d85a564b757b Write one short slogan for an airline. Use the words "world" and "comfort".
+  reply: &53c410ad0af5 '"Flying to the world with your comfort, at the comfort of the airline, at the comfort of the world."'
+- call: {task: airline, repeat: 1, role: actor, attempt: 2, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 3f0883fd246e847787d2ef88800830d1, input_tokens: 116, output_tokens: 21, cache_read_tokens: 30, cost: 0.0}
   prompt:
-  - user: Write one short slogan for a bakery. Use the words "bread" and "morning".
-  reply: '"Bread for the morning, a warm smile awaits you."'
-- call: {task: bank, repeat: 1, role: actor, attempt: 1, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 91a0a4368f215f558ef86591e8190158, input_tokens: 48, output_tokens: 21, cache_read_tokens: 30, cost: 0.0}
+  - user: *d85a564b757b
+  - assistant: *53c410ad0af5
+  - user: &60b23e333aac |-
+      Your answer did not pass. It failed these requirements:
+      - Use at most 10 words
+        has 19 words
+
+      Write a new slogan.
+  reply: &78dcaa19ee8b '"Traveling to the world at the comfort of the airline, at the comfort of the world."'
+- call: {task: airline, repeat: 1, role: actor, attempt: 2, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 712c67838d42ff5c9ac8bc9b25d5d4b3, input_tokens: 96, output_tokens: 15, cache_read_tokens: 72, cost: 0.0}
   prompt:
-  - user: &dd50a8054eff Write one short slogan for a bank. Use the words "money" and "safe".
-  reply: &fe49571f985e '"Secure and reliable, our bank''s slogan is a reminder to always keep your money safe."'
-- call: {task: bank, repeat: 1, role: actor, attempt: 2, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 8e2aba5a071aceb7b89debe145709cc7, input_tokens: 92, output_tokens: 13, cache_read_tokens: 68, cost: 0.0}
-  prompt:
-  - user: *dd50a8054eff
-  - assistant: *fe49571f985e
+  - user: *d85a564b757b
+  - assistant: *53c410ad0af5
   - user: &253619075884 |-
       Your answer did not pass.
 
       Write a new slogan.
-  reply: &72a463a74728 '"Safe and secure, we''re your bank''s voice."'
-- call: {task: bank, repeat: 1, role: actor, attempt: 2, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: aa6d70433de1640a8987e63cbfb9853f, input_tokens: 111, output_tokens: 21, cache_read_tokens: 30, cost: 0.0}
+  reply: '"Comfortable on the plane, yet travel to the world."'
+- call: {task: airline, repeat: 1, role: actor, attempt: 3, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 161ef8df22e08eb92d82a69a4c91778f, input_tokens: 180, output_tokens: 18, cache_read_tokens: 136, cost: 0.0}
   prompt:
-  - user: *dd50a8054eff
-  - assistant: *fe49571f985e
-  - user: &5cd96bf4586f |-
+  - user: *d85a564b757b
+  - assistant: *53c410ad0af5
+  - user: *60b23e333aac
+  - assistant: *78dcaa19ee8b
+  - user: |-
       Your answer did not pass. It failed these requirements:
-      - Use at most 9 words
-        has 15 words
+      - Use at most 10 words
+        has 16 words
 
       Write a new slogan.
-  reply: *fe49571f985e
-- call: {task: bank, repeat: 1, role: actor, attempt: 3, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 20e8e6fd31a2280a3ec0ec1a151a0922, input_tokens: 174, output_tokens: 21, cache_read_tokens: 131, cost: 0.0}
+  reply: '"Comfort at the comfort of the airline, with the comfort of the world."'
+- call: {task: bakery, repeat: 1, role: actor, attempt: 1, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: dcba3f41164c8965a3f808bf9ea2fd2e, input_tokens: 49, output_tokens: 17, cost: 0.0}
   prompt:
-  - user: *dd50a8054eff
-  - assistant: *fe49571f985e
-  - user: *5cd96bf4586f
-  - assistant: *fe49571f985e
-  - user: *5cd96bf4586f
-  reply: *fe49571f985e
-- call: {task: bank, repeat: 1, role: actor, attempt: 3, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 3f4393e696b7c7509196ac65a4050387, input_tokens: 128, output_tokens: 14, cache_read_tokens: 104, cost: 0.0}
+  - user: &cdc8d109ca52 Write one short slogan for a bakery. Use the words "bread" and "morning".
+  reply: &5252f0b7e1c7 '"A warm loaf of bread and the start of a new day awaits!"'
+- call: {task: bakery, repeat: 1, role: actor, attempt: 2, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 4ff3f3277b0740731f64f88afe7dac17, input_tokens: 88, output_tokens: 15, cache_read_tokens: 52, cost: 0.0}
   prompt:
-  - user: *dd50a8054eff
-  - assistant: *fe49571f985e
+  - user: *cdc8d109ca52
+  - assistant: *5252f0b7e1c7
   - user: *253619075884
-  - assistant: *72a463a74728
-  - user: *253619075884
-  reply: '"Secure and reliable, we''ll keep your money safe."'
-- call: {task: barber, repeat: 1, role: actor, attempt: 1, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 7c3dc9a7746e463ca1d0ea0b71cc535e, input_tokens: 49, output_tokens: 13, cache_read_tokens: 30, cost: 0.0}
+  reply: &b9920bc5722a '"The sweet taste of fresh bread and a start to the day!"'
+- call: {task: bakery, repeat: 1, role: actor, attempt: 2, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: df6662d0a33d2c0c6d379f34d85a2c58, input_tokens: 132, output_tokens: 12, cache_read_tokens: 30, cost: 0.0}
   prompt:
-  - user: &d0eed2035f66 Write one short slogan for a barber. Use the words "sharp" and "style".
-  reply: '"Sharp and Stylish, A Great Barber!"'
-- call: {task: barber, repeat: 1, role: actor, attempt: 2, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 504d6d67bf1fb5738b2e1f9446a15b42, input_tokens: 112, output_tokens: 12, cache_read_tokens: 30, cost: 0.0}
-  prompt:
-  - user: *d0eed2035f66
-  - assistant: '"Sharp and Stylish, A Great Barber!"'
-  - user: &2260dbb3d1a1 |-
+  - user: *cdc8d109ca52
+  - assistant: *5252f0b7e1c7
+  - user: &0b0f48fadba8 |-
       Your answer did not pass. It failed these requirements:
-      - Use the word "style"
+      - Use the word "morning"
         has no match
+      - Use at most 10 words
+        has 13 words
       - Use no exclamation mark
         contains "!"
 
       Write a new slogan.
-  reply: '"Sharp and Stylish, A Great Barber!"'
-- call: {task: barber, repeat: 1, role: actor, attempt: 2, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 5ae9d6c0c90c69d8fae5986a092e88f0, input_tokens: 84, output_tokens: 19, cache_read_tokens: 58, cost: 0.0}
+  reply: '"Bread, a warm start to the day"'
+- call: {task: bakery, repeat: 1, role: actor, attempt: 3, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 2dbec22ec649d5106b9a251720b6f148, input_tokens: 126, output_tokens: 18, cache_read_tokens: 102, cost: 0.0}
+  prompt:
+  - user: *cdc8d109ca52
+  - assistant: *5252f0b7e1c7
+  - user: *253619075884
+  - assistant: *b9920bc5722a
+  - user: *253619075884
+  reply: '"Bread and a bright start to the day – ready for a busy morning!"'
+- call: {task: bakery, repeat: 1, role: actor, attempt: 3, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 5c48e1844fa48e84a37c32ba5367ab9c, input_tokens: 185, output_tokens: 12, cache_read_tokens: 143, cost: 0.0}
+  prompt:
+  - user: *cdc8d109ca52
+  - assistant: *5252f0b7e1c7
+  - user: *0b0f48fadba8
+  - assistant: '"Bread, a warm start to the day"'
+  - user: |-
+      Your answer did not pass. It failed these requirements:
+      - Use the word "morning"
+        has no match
+
+      Write a new slogan.
+  reply: '"A warm loaf of bread to start the day"'
+- call: {task: bank, repeat: 1, role: actor, attempt: 1, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 91a0a4368f215f558ef86591e8190158, input_tokens: 48, output_tokens: 7, cache_read_tokens: 30, cost: 0.0}
+  prompt:
+  - user: &dd50a8054eff Write one short slogan for a bank. Use the words "money" and "safe".
+  reply: '"Safe in the Safe"'
+- call: {task: bank, repeat: 1, role: actor, attempt: 2, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: ae5080830fa8584bbeade857592d7494, input_tokens: 95, output_tokens: 9, cache_read_tokens: 30, cost: 0.0}
+  prompt:
+  - user: *dd50a8054eff
+  - assistant: '"Safe in the Safe"'
+  - user: |-
+      Your answer did not pass. It failed these requirements:
+      - Use the word "money"
+        has no match
+
+      Write a new slogan.
+  reply: '"Money is Safe in Your Hands"'
+- call: {task: bank, repeat: 1, role: actor, attempt: 2, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: ba04dde2c53b3769e65a5c26a58fc504, input_tokens: 78, output_tokens: 6, cache_read_tokens: 30, cost: 0.0}
+  prompt:
+  - user: *dd50a8054eff
+  - assistant: '"Safe in the Safe"'
+  - user: *253619075884
+  reply: '"Money and Security"'
+- call: {task: bank, repeat: 1, role: actor, attempt: 3, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 6a40e9db5b79714ec035f26bc7ef3ac1, input_tokens: 107, output_tokens: 7, cache_read_tokens: 83, cost: 0.0}
+  prompt:
+  - user: *dd50a8054eff
+  - assistant: '"Safe in the Safe"'
+  - user: *253619075884
+  - assistant: '"Money and Security"'
+  - user: *253619075884
+  reply: '"Trust in Your Money"'
+- call: {task: barber, repeat: 1, role: actor, attempt: 1, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 7c3dc9a7746e463ca1d0ea0b71cc535e, input_tokens: 49, output_tokens: 8, cache_read_tokens: 30, cost: 0.0}
+  prompt:
+  - user: &d0eed2035f66 Write one short slogan for a barber. Use the words "sharp" and "style".
+  reply: '"A razor edge of beauty"'
+- call: {task: barber, repeat: 1, role: actor, attempt: 2, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 13a671d81a065606b879e6a36de0618a, input_tokens: 80, output_tokens: 11, cache_read_tokens: 30, cost: 0.0}
   prompt:
   - user: *d0eed2035f66
-  - assistant: '"Sharp and Stylish, A Great Barber!"'
+  - assistant: '"A razor edge of beauty"'
   - user: *253619075884
-  reply: &fab47a5c5a58 '"Achieving a Sharp and Stylish, 9-to-5 Barber!"'
-- call: {task: barber, repeat: 1, role: actor, attempt: 3, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 25bc775043502fe7dde8b96a38ee558e, input_tokens: 126, output_tokens: 22, cache_read_tokens: 102, cost: 0.0}
+  reply: '"Excellence, sharpness, style"'
+- call: {task: barber, repeat: 1, role: actor, attempt: 2, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: dbbd4c54216e50c10aa59802aaa9dcda, input_tokens: 109, output_tokens: 8, cache_read_tokens: 30, cost: 0.0}
   prompt:
   - user: *d0eed2035f66
-  - assistant: '"Sharp and Stylish, A Great Barber!"'
-  - user: *253619075884
-  - assistant: *fab47a5c5a58
-  - user: *253619075884
-  reply: '"Achieving a Sharp and Stylish, 9-to-5 Barber, All Day!"'
-- call: {task: barber, repeat: 1, role: actor, attempt: 3, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 50ad52a2b37be6ad2c70d8fb65fa53f8, input_tokens: 175, output_tokens: 12, cache_read_tokens: 123, cost: 0.0}
+  - assistant: '"A razor edge of beauty"'
+  - user: &efb3b1401384 |-
+      Your answer did not pass. It failed these requirements:
+      - Use the word "sharp"
+        has no match
+      - Use the word "style"
+        has no match
+
+      Write a new slogan.
+  reply: '"A sharp edge to beauty"'
+- call: {task: barber, repeat: 1, role: actor, attempt: 3, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 810a48cc0351883a7bbb41591a79522c, input_tokens: 157, output_tokens: 8, cache_read_tokens: 116, cost: 0.0}
   prompt:
   - user: *d0eed2035f66
-  - assistant: '"Sharp and Stylish, A Great Barber!"'
-  - user: *2260dbb3d1a1
-  - assistant: '"Sharp and Stylish, A Great Barber!"'
-  - user: *2260dbb3d1a1
-  reply: '"Sharp and Stylish, A Great Barber!"'
-- call: {task: bikes, repeat: 1, role: actor, attempt: 1, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 75b0997da4c43caf78c2ac80df6fd416, input_tokens: 49, output_tokens: 10, cost: 0.0}
+  - assistant: '"A razor edge of beauty"'
+  - user: *efb3b1401384
+  - assistant: '"A sharp edge to beauty"'
+  - user: |-
+      Your answer did not pass. It failed these requirements:
+      - Use the word "style"
+        has no match
+
+      Write a new slogan.
+  reply: '"A sharp edge to beauty"'
+- call: {task: bikes, repeat: 1, role: actor, attempt: 1, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 75b0997da4c43caf78c2ac80df6fd416, input_tokens: 49, output_tokens: 17, cache_read_tokens: 30, cost: 0.0}
   prompt:
   - user: &6c94dc287dcf Write one short slogan for a bike shop. Use the words "ride" and "city".
-  reply: '"RIDE, CITY, GO!"'
-- call: {task: bikes, repeat: 1, role: actor, attempt: 2, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 40b89ee4978ad7b66008fcd3796a143d, input_tokens: 82, output_tokens: 15, cache_read_tokens: 30, cost: 0.0}
+  reply: &bd8ae3231a1f '"Bike for the ride and the city, one pedal at a time!"'
+- call: {task: bikes, repeat: 1, role: actor, attempt: 2, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 2155d3783301bdecdc5844f82d2cbd71, input_tokens: 89, output_tokens: 26, cache_read_tokens: 65, cost: 0.0}
   prompt:
   - user: *6c94dc287dcf
-  - assistant: '"RIDE, CITY, GO!"'
+  - assistant: *bd8ae3231a1f
   - user: *253619075884
-  reply: '"RIDE, CITY, GO, SUPERSPORT!"'
-- call: {task: bikes, repeat: 1, role: actor, attempt: 2, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: da1de6cf66c04e5e3da8e6b85db0ed74, input_tokens: 98, output_tokens: 21, cache_read_tokens: 30, cost: 0.0}
+  reply: &1c60ade3b84b '"Bike for the ride and the city, one pedal at a time – 100% authentic and real!"'
+- call: {task: bikes, repeat: 1, role: actor, attempt: 2, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 5f379177a23743774f8ab596c5959f58, input_tokens: 120, output_tokens: 29, cache_read_tokens: 30, cost: 0.0}
   prompt:
   - user: *6c94dc287dcf
-  - assistant: '"RIDE, CITY, GO!"'
+  - assistant: *bd8ae3231a1f
+  - user: &fc1b412e84b6 |-
+      Your answer did not pass. It failed these requirements:
+      - Use at most 10 words
+        has 12 words
+      - Use no exclamation mark
+        contains "!"
+
+      Write a new slogan.
+  reply: &952a03e6cfe4 '"Bike for the ride and the city, one pedal at a time, with Hugging Face and Smol LM at your side"'
+- call: {task: bikes, repeat: 1, role: actor, attempt: 3, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 200e4b312a9f39a935b1a636916679b3, input_tokens: 138, output_tokens: 38, cache_read_tokens: 114, cost: 0.0}
+  prompt:
+  - user: *6c94dc287dcf
+  - assistant: *bd8ae3231a1f
+  - user: *253619075884
+  - assistant: *1c60ade3b84b
+  - user: *253619075884
+  reply: '"Bike for the ride and the city, one pedal at a time – 100% authentic and real – a chance to be part of the city''s bike journey"'
+- call: {task: bikes, repeat: 1, role: actor, attempt: 3, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: b81dcbb9de5b7561ac4904751c965c0a, input_tokens: 192, output_tokens: 29, cache_read_tokens: 148, cost: 0.0}
+  prompt:
+  - user: *6c94dc287dcf
+  - assistant: *bd8ae3231a1f
+  - user: *fc1b412e84b6
+  - assistant: *952a03e6cfe4
+  - user: |-
+      Your answer did not pass. It failed these requirements:
+      - Use at most 10 words
+        has 21 words
+
+      Write a new slogan.
+  reply: *952a03e6cfe4
+- call: {task: cafe, repeat: 1, role: actor, attempt: 1, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 427dfdb2810ad1a933a29f9391bb0561, input_tokens: 51, output_tokens: 15, cost: 0.0}
+  prompt:
+  - user: Write one short slogan for a cafe. Use the words "coffee" and "friends".
+  reply: '"Coffee & Friends, where our coffee is for your friend."'
+- call: {task: campsite, repeat: 1, role: actor, attempt: 1, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 49e79169cebbbe2f4d63c6d090b9ea66, input_tokens: 50, output_tokens: 21, cache_read_tokens: 30, cost: 0.0}
+  prompt:
+  - user: &a24c4d385c25 Write one short slogan for a campsite. Use the words "stars" and "tent".
+  reply: &36358ea4e0cc '"Stay safe, enjoy your time, and don''t forget to take in the starry night!"'
+- call: {task: campsite, repeat: 1, role: actor, attempt: 2, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 4382440ed33e73c26c5dd3ad16b2b8e6, input_tokens: 150, output_tokens: 23, cache_read_tokens: 30, cost: 0.0}
+  prompt:
+  - user: *a24c4d385c25
+  - assistant: *36358ea4e0cc
+  - user: &cc7ea0a179f4 |-
+      Your answer did not pass. It failed these requirements:
+      - Use the word "stars"
+        has no match
+      - Use the word "tent"
+        has no match
+      - Use at most 10 words
+        has 14 words
+      - Use no exclamation mark
+        contains "!"
+
+      Write a new slogan.
+  reply: &94147848bc8f '"Stay safe, enjoy your time, and don''t forget to take in the stars and enjoy your tent!"'
+- call: {task: campsite, repeat: 1, role: actor, attempt: 2, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: b2ea3103354467d322f08d316d21507c, input_tokens: 94, output_tokens: 17, cache_read_tokens: 70, cost: 0.0}
+  prompt:
+  - user: *a24c4d385c25
+  - assistant: *36358ea4e0cc
+  - user: *253619075884
+  reply: &0668b20193ff '"Be warm, be happy, and be safe in the starry night!"'
+- call: {task: campsite, repeat: 1, role: actor, attempt: 3, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 01bc6125c361201d45f4f56ba856a8bc, input_tokens: 227, output_tokens: 23, cache_read_tokens: 172, cost: 0.0}
+  prompt:
+  - user: *a24c4d385c25
+  - assistant: *36358ea4e0cc
+  - user: *cc7ea0a179f4
+  - assistant: *94147848bc8f
+  - user: &be75c2558f0d |-
+      Your answer did not pass. It failed these requirements:
+      - Use at most 10 words
+        has 17 words
+      - Use no exclamation mark
+        contains "!"
+
+      Write a new slogan.
+  reply: *94147848bc8f
+- call: {task: campsite, repeat: 1, role: actor, attempt: 3, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 84142917fba37ae6a82737364ae0685c, input_tokens: 134, output_tokens: 15, cache_read_tokens: 110, cost: 0.0}
+  prompt:
+  - user: *a24c4d385c25
+  - assistant: *36358ea4e0cc
+  - user: *253619075884
+  - assistant: *0668b20193ff
+  - user: *253619075884
+  reply: '"Be safe, be warm, and enjoy the starry night!"'
+- call: {task: cinema, repeat: 1, role: actor, attempt: 1, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: a9b89d862137b877c867d7b05304b54f, input_tokens: 49, output_tokens: 12, cache_read_tokens: 30, cost: 0.0}
+  prompt:
+  - user: &fa11142ada67 Write one short slogan for a cinema. Use the words "movie" and "popcorn".
+  reply: &829ff5fccf12 '"Enjoying the Movie with a Popcorn Pop!"'
+- call: {task: cinema, repeat: 1, role: actor, attempt: 2, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: c1a84dcd338b05929c8bd37956a8d946, input_tokens: 84, output_tokens: 8, cache_read_tokens: 30, cost: 0.0}
+  prompt:
+  - user: *fa11142ada67
+  - assistant: *829ff5fccf12
+  - user: *253619075884
+  reply: '"Popping Popcorn Movies"'
+- call: {task: cinema, repeat: 1, role: actor, attempt: 2, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: e8aeb0b288e020d1c02f4bcd9395e3ae, input_tokens: 100, output_tokens: 10, cache_read_tokens: 60, cost: 0.0}
+  prompt:
+  - user: *fa11142ada67
+  - assistant: *829ff5fccf12
   - user: &8e15097bd04e |-
       Your answer did not pass. It failed these requirements:
       - Use no exclamation mark
         contains "!"
 
       Write a new slogan.
-  reply: &4d1937c94a25 '"RIDE, CITY, GO! - A FUN Way To Get Around The City!"'
-- call: {task: bikes, repeat: 1, role: actor, attempt: 3, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 7f9598afe1f8fb0cd40f6df3eca0bfab, input_tokens: 172, output_tokens: 20, cache_read_tokens: 118, cost: 0.0}
+  reply: '"Enjoy Your Movie, Popcorn Time!"'
+- call: {task: cinema, repeat: 1, role: actor, attempt: 3, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 0a4bc9d9c42d609e8eff4a93ebdcddb5, input_tokens: 149, output_tokens: 10, cache_read_tokens: 109, cost: 0.0}
   prompt:
-  - user: *6c94dc287dcf
-  - assistant: '"RIDE, CITY, GO!"'
+  - user: *fa11142ada67
+  - assistant: *829ff5fccf12
   - user: *8e15097bd04e
-  - assistant: *4d1937c94a25
-  - user: &2e66f6141ad7 |-
+  - assistant: '"Enjoy Your Movie, Popcorn Time!"'
+  - user: *8e15097bd04e
+  reply: '"Enjoy Your Movie, Popcorn Time!"'
+- call: {task: dentist, repeat: 1, role: actor, attempt: 1, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 0378462400ed1590c3e6abdb322b284a, input_tokens: 50, output_tokens: 10, cost: 0.0}
+  prompt:
+  - user: Write one short slogan for a dentist. Use the words "smile" and "gentle".
+  reply: '"Smile, Gentle, Dental Care"'
+- call: {task: ferry, repeat: 1, role: actor, attempt: 1, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 8a26773610b74864042e88a35c6654b7, input_tokens: 49, output_tokens: 24, cache_read_tokens: 30, cost: 0.0}
+  prompt:
+  - user: &0d69aecee221 Write one short slogan for a ferry. Use the words "island" and "waves".
+  reply: &6998c0f45662 '"Welcome aboard, our ferry sails smoothly on the gentle waves of an island, a symbol of tranquility and freedom!"'
+- call: {task: ferry, repeat: 1, role: actor, attempt: 2, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 21eaa7ffe4c2f8688c73885d192c5d04, input_tokens: 127, output_tokens: 24, cache_read_tokens: 30, cost: 0.0}
+  prompt:
+  - user: *0d69aecee221
+  - assistant: *6998c0f45662
+  - user: &278b629b3bcf |-
       Your answer did not pass. It failed these requirements:
-      - Use at most 9 words
-        has 12 words
+      - Use at most 10 words
+        has 19 words
       - Use no exclamation mark
         contains "!"
 
       Write a new slogan.
-  reply: '"RIDE, CITY, GO! - A Fun Way To Get Around The City!"'
-- call: {task: bikes, repeat: 1, role: actor, attempt: 3, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: bfee67a3af608fa72afc2c491b560a2e, input_tokens: 120, output_tokens: 20, cache_read_tokens: 96, cost: 0.0}
-  prompt:
-  - user: *6c94dc287dcf
-  - assistant: '"RIDE, CITY, GO!"'
-  - user: *253619075884
-  - assistant: '"RIDE, CITY, GO, SUPERSPORT!"'
-  - user: *253619075884
-  reply: '"RIDE, CITY, GO, SUPERSPORT, RIGHT THERE!"'
-- call: {task: cafe, repeat: 1, role: actor, attempt: 1, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 427dfdb2810ad1a933a29f9391bb0561, input_tokens: 51, output_tokens: 12, cost: 0.0}
-  prompt:
-  - user: &becbee38ca3e Write one short slogan for a cafe. Use the words "coffee" and "friends".
-  reply: &651d11bf579c '"Coffee and friends, where everyone''s welcome!"'
-- call: {task: cafe, repeat: 1, role: actor, attempt: 2, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 64abbda537c2a549061a552d36be7d54, input_tokens: 86, output_tokens: 12, cache_read_tokens: 29, cost: 0.0}
-  prompt:
-  - user: *becbee38ca3e
-  - assistant: *651d11bf579c
-  - user: *253619075884
-  reply: *651d11bf579c
-- call: {task: cafe, repeat: 1, role: actor, attempt: 2, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: df3b6750acf327cb8a107ba7dc561e80, input_tokens: 102, output_tokens: 12, cache_read_tokens: 62, cost: 0.0}
-  prompt:
-  - user: *becbee38ca3e
-  - assistant: *651d11bf579c
-  - user: *8e15097bd04e
-  reply: *651d11bf579c
-- call: {task: cafe, repeat: 1, role: actor, attempt: 3, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 2bab13c9d31ec63f7a1317305a0d70fe, input_tokens: 153, output_tokens: 12, cache_read_tokens: 113, cost: 0.0}
-  prompt:
-  - user: *becbee38ca3e
-  - assistant: *651d11bf579c
-  - user: *8e15097bd04e
-  - assistant: *651d11bf579c
-  - user: *8e15097bd04e
-  reply: *651d11bf579c
-- call: {task: cafe, repeat: 1, role: actor, attempt: 3, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: d7156be9c7006ebbfab1afa4521fbe8b, input_tokens: 121, output_tokens: 12, cache_read_tokens: 97, cost: 0.0}
-  prompt:
-  - user: *becbee38ca3e
-  - assistant: *651d11bf579c
-  - user: *253619075884
-  - assistant: *651d11bf579c
-  - user: *253619075884
-  reply: *651d11bf579c
-- call: {task: campsite, repeat: 1, role: actor, attempt: 1, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 49e79169cebbbe2f4d63c6d090b9ea66, input_tokens: 50, output_tokens: 10, cache_read_tokens: 30, cost: 0.0}
-  prompt:
-  - user: &a24c4d385c25 Write one short slogan for a campsite. Use the words "stars" and "tent".
-  reply: '"Stay Safe & Savor Your Adventure"'
-- call: {task: campsite, repeat: 1, role: actor, attempt: 2, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 0011978f9fe7e5b6b31b9fe180d97cb7, input_tokens: 113, output_tokens: 9, cache_read_tokens: 30, cost: 0.0}
-  prompt:
-  - user: *a24c4d385c25
-  - assistant: '"Stay Safe & Savor Your Adventure"'
-  - user: &f4ea8e6c3ff4 |-
-      Your answer did not pass. It failed these requirements:
-      - Use the word "stars"
-        has no match
-      - Use the word "tent"
-        has no match
-
-      Write a new slogan.
-  reply: '"Hear the Hanging Sky"'
-- call: {task: campsite, repeat: 1, role: actor, attempt: 2, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: da0a43a1ebfab5a67039c6263ceac656, input_tokens: 83, output_tokens: 12, cache_read_tokens: 30, cost: 0.0}
-  prompt:
-  - user: *a24c4d385c25
-  - assistant: '"Stay Safe & Savor Your Adventure"'
-  - user: *253619075884
-  reply: &e1255f2ab043 '"Spend Time with Nature and Enjoy Your Adventure"'
-- call: {task: campsite, repeat: 1, role: actor, attempt: 3, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 88dad6e32d392ae9cd5e828d7723656f, input_tokens: 118, output_tokens: 10, cache_read_tokens: 94, cost: 0.0}
-  prompt:
-  - user: *a24c4d385c25
-  - assistant: '"Stay Safe & Savor Your Adventure"'
-  - user: *253619075884
-  - assistant: *e1255f2ab043
-  - user: *253619075884
-  reply: '"Explore and Enjoy the Great Outdoors"'
-- call: {task: campsite, repeat: 1, role: actor, attempt: 3, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: c5b2f0dec9c8640c7eda72995a708fbd, input_tokens: 175, output_tokens: 7, cache_read_tokens: 121, cost: 0.0}
-  prompt:
-  - user: *a24c4d385c25
-  - assistant: '"Stay Safe & Savor Your Adventure"'
-  - user: *f4ea8e6c3ff4
-  - assistant: '"Hear the Hanging Sky"'
-  - user: *f4ea8e6c3ff4
-  reply: '"The Starry Night"'
-- call: {task: cinema, repeat: 1, role: actor, attempt: 1, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: a9b89d862137b877c867d7b05304b54f, input_tokens: 49, output_tokens: 21, cache_read_tokens: 30, cost: 0.0}
-  prompt:
-  - user: &fa11142ada67 Write one short slogan for a cinema. Use the words "movie" and "popcorn".
-  reply: &8a89c7e6897f '"Movie in the cinema, Popcorn in the cinema, A movie and a Popcorn."'
-- call: {task: cinema, repeat: 1, role: actor, attempt: 2, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 15c1a4b9d4ee2c82dcd8fbe468f15cd4, input_tokens: 112, output_tokens: 15, cache_read_tokens: 30, cost: 0.0}
-  prompt:
-  - user: *fa11142ada67
-  - assistant: *8a89c7e6897f
-  - user: &58ba5acc8ecf |-
-      Your answer did not pass. It failed these requirements:
-      - Use at most 9 words
-        has 13 words
-
-      Write a new slogan.
-  reply: '"Movie, Popcorn, Movie, Popcorn, Movie."'
-- call: {task: cinema, repeat: 1, role: actor, attempt: 2, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 5dac2582ce39b6f84a79cd6c47170838, input_tokens: 93, output_tokens: 27, cache_read_tokens: 69, cost: 0.0}
-  prompt:
-  - user: *fa11142ada67
-  - assistant: *8a89c7e6897f
-  - user: *253619075884
-  reply: &219254969476 '"Pilgrimage of popcorn: Movie in the cinema, Popcorn on the screen, A movie and a Popcorn."'
-- call: {task: cinema, repeat: 1, role: actor, attempt: 3, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 00970d6de5c875a2b4a179b387daab2c, input_tokens: 143, output_tokens: 27, cache_read_tokens: 119, cost: 0.0}
-  prompt:
-  - user: *fa11142ada67
-  - assistant: *8a89c7e6897f
-  - user: *253619075884
-  - assistant: *219254969476
-  - user: *253619075884
-  reply: *219254969476
-- call: {task: dentist, repeat: 1, role: actor, attempt: 1, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 0378462400ed1590c3e6abdb322b284a, input_tokens: 50, output_tokens: 22, cost: 0.0}
-  prompt:
-  - user: &a87540b81287 Write one short slogan for a dentist. Use the words "smile" and "gentle".
-  reply: &86ed5e29fb5d '"Welcome to our clinic, where smile and gentle care are the key to a healthy, happy smile."'
-- call: {task: dentist, repeat: 1, role: actor, attempt: 2, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 0841d28ef867b12286d937979ab76f69, input_tokens: 114, output_tokens: 20, cache_read_tokens: 30, cost: 0.0}
-  prompt:
-  - user: *a87540b81287
-  - assistant: *86ed5e29fb5d
-  - user: &e2e50f2d7ffc |-
-      Your answer did not pass. It failed these requirements:
-      - Use at most 9 words
-        has 17 words
-
-      Write a new slogan.
-  reply: &65d5ce75418c '"A smile from a smile clinic, where gentle care and healthy smiles go a long way."'
-- call: {task: dentist, repeat: 1, role: actor, attempt: 2, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: e8621f6ae9dd378ab760c726e42d758e, input_tokens: 95, output_tokens: 25, cache_read_tokens: 71, cost: 0.0}
-  prompt:
-  - user: *a87540b81287
-  - assistant: *86ed5e29fb5d
-  - user: *253619075884
-  reply: &b52ef262e85e '"We''re here for your smile and smile for you - everything to make your visit as comfortable and enjoyable as possible."'
-- call: {task: dentist, repeat: 1, role: actor, attempt: 3, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 4b3e7ea74000ee65456c899d7c181983, input_tokens: 143, output_tokens: 30, cache_read_tokens: 119, cost: 0.0}
-  prompt:
-  - user: *a87540b81287
-  - assistant: *86ed5e29fb5d
-  - user: *253619075884
-  - assistant: *b52ef262e85e
-  - user: *253619075884
-  reply: '"Smiles that shine brighter than the brightest light – our team of experts will make sure you have a smile you''ll be forever grateful for."'
-- call: {task: dentist, repeat: 1, role: actor, attempt: 3, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: a5b5d5cfd82ddca24f3655d805d1a25e, input_tokens: 176, output_tokens: 19, cache_read_tokens: 133, cost: 0.0}
-  prompt:
-  - user: *a87540b81287
-  - assistant: *86ed5e29fb5d
-  - user: *e2e50f2d7ffc
-  - assistant: *65d5ce75418c
-  - user: |-
-      Your answer did not pass. It failed these requirements:
-      - Use at most 9 words
-        has 16 words
-
-      Write a new slogan.
-  reply: '"A smile, a gentle touch, and a healthy smile, all from our clinic."'
-- call: {task: ferry, repeat: 1, role: actor, attempt: 1, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 8a26773610b74864042e88a35c6654b7, input_tokens: 49, output_tokens: 18, cache_read_tokens: 30, cost: 0.0}
-  prompt:
-  - user: &0d69aecee221 Write one short slogan for a ferry. Use the words "island" and "waves".
-  reply: &592913d12aaf '"Floating on the Beach of Waves, a ferry of peace and hope."'
-- call: {task: ferry, repeat: 1, role: actor, attempt: 2, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 06d28b9fc763dcd1da52b90e49c9995a, input_tokens: 90, output_tokens: 13, cache_read_tokens: 66, cost: 0.0}
+  reply: *6998c0f45662
+- call: {task: ferry, repeat: 1, role: actor, attempt: 2, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: f586164f0ad04a6cf5636a7cb148c1c8, input_tokens: 96, output_tokens: 26, cache_read_tokens: 72, cost: 0.0}
   prompt:
   - user: *0d69aecee221
-  - assistant: *592913d12aaf
+  - assistant: *6998c0f45662
   - user: *253619075884
-  reply: &df579a24b259 '"Floating on the Waves of Peace and Hope."'
-- call: {task: ferry, repeat: 1, role: actor, attempt: 2, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 75a782ca70c217c7004fcfdd0af13379, input_tokens: 122, output_tokens: 18, cache_read_tokens: 30, cost: 0.0}
+  reply: &be9bdf5290ac '"Paddle towards the island, and discover the tranquility of a ferry on the waves, a symbol of peace and freedom!"'
+- call: {task: ferry, repeat: 1, role: actor, attempt: 3, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 1411b0923c8d609fff6ea19ae87ccaa9, input_tokens: 145, output_tokens: 30, cache_read_tokens: 83, cost: 0.0}
   prompt:
   - user: *0d69aecee221
-  - assistant: *592913d12aaf
-  - user: &4b6ff61dc149 |-
-      Your answer did not pass. It failed these requirements:
-      - Use the word "island"
-        has no match
-      - Use at most 9 words
-        has 12 words
-
-      Write a new slogan.
-  reply: &36c2936c13e3 '"A boat on the water''s edge, a ferry for the journey to shore."'
-- call: {task: ferry, repeat: 1, role: actor, attempt: 3, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 310aa093224d31740a064dce8328e66d, input_tokens: 207, output_tokens: 16, cache_read_tokens: 139, cost: 0.0}
+  - assistant: *6998c0f45662
+  - user: *253619075884
+  - assistant: *be9bdf5290ac
+  - user: *253619075884
+  reply: '"A wave on the ferry, and a symbol of peace, an island awaits, a place where calm and freedom are just a breeze away!"'
+- call: {task: ferry, repeat: 1, role: actor, attempt: 3, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: b5627c61efb7f968a2a0fcad92b0035e, input_tokens: 205, output_tokens: 24, cache_read_tokens: 83, cost: 0.0}
   prompt:
   - user: *0d69aecee221
-  - assistant: *592913d12aaf
-  - user: *4b6ff61dc149
-  - assistant: *36c2936c13e3
-  - user: |-
-      Your answer did not pass. It failed these requirements:
-      - Use the word "island"
-        has no match
-      - Use the word "waves"
-        has no match
-      - Use at most 9 words
-        has 13 words
-
-      Write a new slogan.
-  reply: '"A boat on the beach, a ferry for the journey to shore."'
-- call: {task: ferry, repeat: 1, role: actor, attempt: 3, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: b9e608eddd78c6355637f740c11bb567, input_tokens: 126, output_tokens: 13, cache_read_tokens: 102, cost: 0.0}
-  prompt:
-  - user: *0d69aecee221
-  - assistant: *592913d12aaf
-  - user: *253619075884
-  - assistant: *df579a24b259
-  - user: *253619075884
-  reply: *df579a24b259
-- call: {task: florist, repeat: 1, role: actor, attempt: 1, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 343127764715f1a37e631415e3613df0, input_tokens: 50, output_tokens: 11, cache_read_tokens: 30, cost: 0.0}
+  - assistant: *6998c0f45662
+  - user: *278b629b3bcf
+  - assistant: *6998c0f45662
+  - user: *278b629b3bcf
+  reply: *6998c0f45662
+- call: {task: florist, repeat: 1, role: actor, attempt: 1, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 343127764715f1a37e631415e3613df0, input_tokens: 50, output_tokens: 10, cost: 0.0}
   prompt:
   - user: &422090bb0ef0 Write one short slogan for a flower shop. Use the words "roses" and "love".
-  reply: &db805df4c04b '"Love blooms in the petals of the rose."'
-- call: {task: florist, repeat: 1, role: actor, attempt: 2, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 2cbc05ae5ada389fc75a0e935dbbef4f, input_tokens: 84, output_tokens: 13, cache_read_tokens: 30, cost: 0.0}
+  reply: '"Rose and Love: The Perfect Mix"'
+- call: {task: florist, repeat: 1, role: actor, attempt: 2, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 6ed26e8417cc5bd7f8bf34559e0ae773, input_tokens: 101, output_tokens: 10, cache_read_tokens: 30, cost: 0.0}
   prompt:
   - user: *422090bb0ef0
-  - assistant: *db805df4c04b
-  - user: *253619075884
-  reply: &cabf26b1cef0 '"Love''s bright glow in the rose''s sweet embrace."'
-- call: {task: florist, repeat: 1, role: actor, attempt: 2, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: dfa8432e515d26f1ec43f17e45e358ae, input_tokens: 102, output_tokens: 14, cache_read_tokens: 60, cost: 0.0}
-  prompt:
-  - user: *422090bb0ef0
-  - assistant: *db805df4c04b
+  - assistant: '"Rose and Love: The Perfect Mix"'
   - user: &b5eada7e5cfe |-
       Your answer did not pass. It failed these requirements:
       - Use the word "roses"
         has no match
 
       Write a new slogan.
-  reply: &f6165f4b9b02 '"The beauty of love is in the blooms of the rose."'
-- call: {task: florist, repeat: 1, role: actor, attempt: 3, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 779a894c6a0fe4af1e2c723edd63ed05, input_tokens: 120, output_tokens: 12, cache_read_tokens: 96, cost: 0.0}
+  reply: '"Rose and Love: The Perfect Blend"'
+- call: {task: florist, repeat: 1, role: actor, attempt: 2, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: aff85ec75d0f13150714b9fed5c10a89, input_tokens: 83, output_tokens: 13, cache_read_tokens: 30, cost: 0.0}
   prompt:
   - user: *422090bb0ef0
-  - assistant: *db805df4c04b
+  - assistant: '"Rose and Love: The Perfect Mix"'
   - user: *253619075884
-  - assistant: *cabf26b1cef0
-  - user: *253619075884
-  reply: '"Roses that sing with love''s pure song."'
-- call: {task: florist, repeat: 1, role: actor, attempt: 3, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: c992157bbec6788575e6220d87de4740, input_tokens: 171, output_tokens: 16, cache_read_tokens: 115, cost: 0.0}
+  reply: '"Sweet Love: The Rose and Roses of Life"'
+- call: {task: florist, repeat: 1, role: actor, attempt: 3, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 6a5ef5158ae502a2c5ab62e5d3acecc9, input_tokens: 152, output_tokens: 11, cache_read_tokens: 110, cost: 0.0}
   prompt:
   - user: *422090bb0ef0
-  - assistant: *db805df4c04b
+  - assistant: '"Rose and Love: The Perfect Mix"'
   - user: *b5eada7e5cfe
-  - assistant: *f6165f4b9b02
-  - user: |-
-      Your answer did not pass. It failed these requirements:
-      - Use the word "roses"
-        has no match
-      - Use at most 9 words
-        has 11 words
-
-      Write a new slogan.
-  reply: '"The rose is a symbol of love, a delicate gift of beauty."'
-- call: {task: garage, repeat: 1, role: actor, attempt: 1, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 74342709cb379e32b28cbfda31b18b3a, input_tokens: 49, output_tokens: 11, cache_read_tokens: 30, cost: 0.0}
+  - assistant: '"Rose and Love: The Perfect Blend"'
+  - user: *b5eada7e5cfe
+  reply: '"Love and Lilies: The Perfect Blend"'
+- call: {task: garage, repeat: 1, role: actor, attempt: 1, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 74342709cb379e32b28cbfda31b18b3a, input_tokens: 49, output_tokens: 16, cost: 0.0}
   prompt:
   - user: &f1b1723ded73 Write one short slogan for a car garage. Use the words "engine" and "trust".
-  reply: &3aea6a03e654 '"Trust your engine and never take any shortcuts!"'
-- call: {task: garage, repeat: 1, role: actor, attempt: 2, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 5f87ce064c681667cca17f75114e9839, input_tokens: 83, output_tokens: 10, cache_read_tokens: 30, cost: 0.0}
+  reply: &37b2c97c4d1a '"Trust the engine, trust the garage, and drive away with confidence!"'
+- call: {task: garage, repeat: 1, role: actor, attempt: 2, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 58ea755acf704ef4f6118cbe9a786f5a, input_tokens: 119, output_tokens: 16, cache_read_tokens: 30, cost: 0.0}
   prompt:
   - user: *f1b1723ded73
-  - assistant: *3aea6a03e654
-  - user: *253619075884
-  reply: &8f24ea2ec120 '"Trust Your Engine and Trust Your Driver!"'
-- call: {task: garage, repeat: 1, role: actor, attempt: 2, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 6f984063c7d8ad8880c0cecf8dfef3c0, input_tokens: 99, output_tokens: 13, cache_read_tokens: 30, cost: 0.0}
+  - assistant: *37b2c97c4d1a
+  - user: &16c92f6d413a |-
+      Your answer did not pass. It failed these requirements:
+      - Use at most 10 words
+        has 11 words
+      - Use no exclamation mark
+        contains "!"
+
+      Write a new slogan.
+  reply: *37b2c97c4d1a
+- call: {task: garage, repeat: 1, role: actor, attempt: 2, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 6e62e87c5bc80076f22bf0aaf6f0eb57, input_tokens: 88, output_tokens: 16, cache_read_tokens: 64, cost: 0.0}
   prompt:
   - user: *f1b1723ded73
-  - assistant: *3aea6a03e654
-  - user: *8e15097bd04e
-  reply: &b6d1d3b84648 '"Trust your engine, and we''re your trusted ride!"'
-- call: {task: garage, repeat: 1, role: actor, attempt: 3, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: cc7062247e213d6af0cac8cf6e2a4223, input_tokens: 151, output_tokens: 13, cache_read_tokens: 111, cost: 0.0}
+  - assistant: *37b2c97c4d1a
+  - user: *253619075884
+  reply: &9510fd5f3ae6 '"Trust the engine, trust the service, and drive away with satisfaction!"'
+- call: {task: garage, repeat: 1, role: actor, attempt: 3, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 717aabd42d37be761a73a9ba6847a7b5, input_tokens: 127, output_tokens: 16, cache_read_tokens: 103, cost: 0.0}
   prompt:
   - user: *f1b1723ded73
-  - assistant: *3aea6a03e654
-  - user: *8e15097bd04e
-  - assistant: *b6d1d3b84648
-  - user: *8e15097bd04e
-  reply: *b6d1d3b84648
-- call: {task: garage, repeat: 1, role: actor, attempt: 3, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: f93bf95cc7deb28ea27953657663cb2c, input_tokens: 116, output_tokens: 10, cache_read_tokens: 92, cost: 0.0}
+  - assistant: *37b2c97c4d1a
+  - user: *253619075884
+  - assistant: *9510fd5f3ae6
+  - user: *253619075884
+  reply: '"Trust the engine, trust the service, and drive away with confidence!"'
+- call: {task: garage, repeat: 1, role: actor, attempt: 3, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: f9ac4b26de4132e8260d2b51c5953893, input_tokens: 189, output_tokens: 16, cache_read_tokens: 134, cost: 0.0}
   prompt:
   - user: *f1b1723ded73
-  - assistant: *3aea6a03e654
-  - user: *253619075884
-  - assistant: *8f24ea2ec120
-  - user: *253619075884
-  reply: '"Trust Your Engine and Trust Your Trust!"'
-- call: {task: gym, repeat: 1, role: actor, attempt: 1, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 03917c25e593ebd612fadcf427557f20, input_tokens: 48, output_tokens: 7, cost: 0.0}
+  - assistant: *37b2c97c4d1a
+  - user: *16c92f6d413a
+  - assistant: *37b2c97c4d1a
+  - user: *16c92f6d413a
+  reply: *37b2c97c4d1a
+- call: {task: gym, repeat: 1, role: actor, attempt: 1, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 03917c25e593ebd612fadcf427557f20, input_tokens: 48, output_tokens: 12, cost: 0.0}
   prompt:
-  - user: &5d161e22d216 Write one short slogan for a gym. Use the words "strong" and "today".
-  reply: '"Today, stay strong!"'
-- call: {task: gym, repeat: 1, role: actor, attempt: 2, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: f7b969db66cd27d2d478e32b62d39ae4, input_tokens: 94, output_tokens: 14, cache_read_tokens: 30, cost: 0.0}
-  prompt:
-  - user: *5d161e22d216
-  - assistant: '"Today, stay strong!"'
-  - user: *8e15097bd04e
-  reply: &8ad9c83e3c57 '"Stay strong today, and let''s start your day right!"'
-- call: {task: gym, repeat: 1, role: actor, attempt: 2, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: fd9150b237687388baf2f217f30ebb5e, input_tokens: 78, output_tokens: 19, cache_read_tokens: 30, cost: 0.0}
-  prompt:
-  - user: *5d161e22d216
-  - assistant: '"Today, stay strong!"'
-  - user: *253619075884
-  reply: &33585c641cd7 '"Today, stay strong with us, and let the world move in sync with you!"'
-- call: {task: gym, repeat: 1, role: actor, attempt: 3, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 5d97937d5eedda2ad33a7d4fa4b903b5, input_tokens: 120, output_tokens: 10, cache_read_tokens: 96, cost: 0.0}
-  prompt:
-  - user: *5d161e22d216
-  - assistant: '"Today, stay strong!"'
-  - user: *253619075884
-  - assistant: *33585c641cd7
-  - user: *253619075884
-  reply: '"Today, let''s show our strength!"'
-- call: {task: gym, repeat: 1, role: actor, attempt: 3, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: e144b942217214aeb7ef7c6c997e0a25, input_tokens: 147, output_tokens: 18, cache_read_tokens: 107, cost: 0.0}
-  prompt:
-  - user: *5d161e22d216
-  - assistant: '"Today, stay strong!"'
-  - user: *8e15097bd04e
-  - assistant: *8ad9c83e3c57
-  - user: *8e15097bd04e
-  reply: '"Stay strong today, let''s start your day right with our strength training today!"'
-- call: {task: hotel, repeat: 1, role: actor, attempt: 1, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 7a3446bb25b6b563f6a4ef90a12a992a, input_tokens: 51, output_tokens: 24, cost: 0.0}
+  - user: Write one short slogan for a gym. Use the words "strong" and "today".
+  reply: '"Today''s strongest gym, tomorrow''s strongest body"'
+- call: {task: hotel, repeat: 1, role: actor, attempt: 1, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 7a3446bb25b6b563f6a4ef90a12a992a, input_tokens: 51, output_tokens: 26, cost: 0.0}
   prompt:
   - user: &0ea1c4f096ee Write one short slogan for a seaside hotel. Use the words "beach" and "sleep".
-  reply: &22cf2860ba24 '"Our Beachside Seaside Hotel is a perfect place to relax and unwind with a good night''s sleep."'
-- call: {task: hotel, repeat: 1, role: actor, attempt: 2, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 1f4a5df8baa4d23ee4841a7a5cb50f35, input_tokens: 117, output_tokens: 19, cache_read_tokens: 30, cost: 0.0}
+  reply: &84888ca04905 '"Beach, sleep, and a great spot to relax – a perfect spot to unwind at our seaside hotel."'
+- call: {task: hotel, repeat: 1, role: actor, attempt: 2, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 372f0647dec36553f565355db968fc95, input_tokens: 100, output_tokens: 20, cache_read_tokens: 76, cost: 0.0}
   prompt:
   - user: *0ea1c4f096ee
-  - assistant: *22cf2860ba24
-  - user: *e2e50f2d7ffc
-  reply: &7702edecc207 '"A peaceful retreat with crystal-clear waters and a comfortable bed to rest your head."'
-- call: {task: hotel, repeat: 1, role: actor, attempt: 2, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 8a4b939898f4ce27c7e699f839fe00d4, input_tokens: 98, output_tokens: 16, cache_read_tokens: 74, cost: 0.0}
-  prompt:
-  - user: *0ea1c4f096ee
-  - assistant: *22cf2860ba24
+  - assistant: *84888ca04905
   - user: *253619075884
-  reply: &b7c852122c1f '"Luxury on the Beach: A Perfect Fit for Your Sleep."'
-- call: {task: hotel, repeat: 1, role: actor, attempt: 3, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 526c4e4ae609d450cbc12b4db732f056, input_tokens: 137, output_tokens: 15, cache_read_tokens: 113, cost: 0.0}
+  reply: &bc16349231df '"Beach, sleep, and a peaceful place to unwind – our seaside hotel."'
+- call: {task: hotel, repeat: 1, role: actor, attempt: 2, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: e8a867524060ffb749fbd84ca6f160f6, input_tokens: 120, output_tokens: 27, cache_read_tokens: 30, cost: 0.0}
   prompt:
   - user: *0ea1c4f096ee
-  - assistant: *22cf2860ba24
-  - user: *253619075884
-  - assistant: *b7c852122c1f
-  - user: *253619075884
-  reply: '"The Perfect Beachside Hotel for a Restful Night''s Sleep."'
-- call: {task: hotel, repeat: 1, role: actor, attempt: 3, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 5ae790aa47be5df000335ed4f5b58873, input_tokens: 203, output_tokens: 18, cache_read_tokens: 135, cost: 0.0}
+  - assistant: *84888ca04905
+  - user: &62b83638536c |-
+      Your answer did not pass. It failed these requirements:
+      - Use at most 10 words
+        has 18 words
+
+      Write a new slogan.
+  reply: &cf7472fab81d '"A perfect spot to unwind and enjoy the beauty of the sea – a great spot to relax at our seaside hotel."'
+- call: {task: hotel, repeat: 1, role: actor, attempt: 3, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 3e2292ef007e56efbf04b006209f6802, input_tokens: 143, output_tokens: 20, cache_read_tokens: 119, cost: 0.0}
   prompt:
   - user: *0ea1c4f096ee
-  - assistant: *22cf2860ba24
-  - user: *e2e50f2d7ffc
-  - assistant: *7702edecc207
+  - assistant: *84888ca04905
+  - user: *253619075884
+  - assistant: *bc16349231df
+  - user: *253619075884
+  reply: *bc16349231df
+- call: {task: hotel, repeat: 1, role: actor, attempt: 3, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 95230ad53805a60221f4840dbb66f03b, input_tokens: 215, output_tokens: 27, cache_read_tokens: 146, cost: 0.0}
+  prompt:
+  - user: *0ea1c4f096ee
+  - assistant: *84888ca04905
+  - user: *62b83638536c
+  - assistant: *cf7472fab81d
   - user: |-
       Your answer did not pass. It failed these requirements:
       - Use the word "beach"
         has no match
       - Use the word "sleep"
         has no match
-      - Use at most 9 words
-        has 14 words
-
-      Write a new slogan.
-  reply: '"A relaxing seaside getaway with a warm towel to soak up the sun."'
-- call: {task: laundry, repeat: 1, role: actor, attempt: 1, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 06f48e1a3049f8dd43a1d76c69d7cda1, input_tokens: 48, output_tokens: 21, cache_read_tokens: 30, cost: 0.0}
-  prompt:
-  - user: &8d75b1b4467d Write one short slogan for a laundry. Use the words "clean" and "hour".
-  reply: &66134fc10967 '"Your Laundry, Clean, Clean, Clean – 1 Hour for a Full Show!"'
-- call: {task: laundry, repeat: 1, role: actor, attempt: 2, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 085a5c21cd61f70b5d99880d4a902606, input_tokens: 122, output_tokens: 16, cache_read_tokens: 30, cost: 0.0}
-  prompt:
-  - user: *8d75b1b4467d
-  - assistant: *66134fc10967
-  - user: *2e66f6141ad7
-  reply: &d2252b3dc89e '"Clean, Clean, Clean – 1 Hour for a Full Show!"'
-- call: {task: laundry, repeat: 1, role: actor, attempt: 2, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 600dbc1c7064da853583e3202d1aa576, input_tokens: 92, output_tokens: 21, cache_read_tokens: 68, cost: 0.0}
-  prompt:
-  - user: *8d75b1b4467d
-  - assistant: *66134fc10967
-  - user: *253619075884
-  reply: &e75fbc24f6d7 '"Your Laundry, Clean, Clean, Clean – 1 Hour to Your Finest"'
-- call: {task: laundry, repeat: 1, role: actor, attempt: 3, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 34ba0eadc0ba6d17a14d6bd5a0ae4e8d, input_tokens: 136, output_tokens: 26, cache_read_tokens: 112, cost: 0.0}
-  prompt:
-  - user: *8d75b1b4467d
-  - assistant: *66134fc10967
-  - user: *253619075884
-  - assistant: *e75fbc24f6d7
-  - user: *253619075884
-  reply: '"Your Laundry, Clean, Clean, Clean – 1 Hour to Your Finest, Plus Extra Luxury"'
-- call: {task: laundry, repeat: 1, role: actor, attempt: 3, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 8adbb67354980d67663acd9c7366bbbe, input_tokens: 191, output_tokens: 16, cache_read_tokens: 137, cost: 0.0}
-  prompt:
-  - user: *8d75b1b4467d
-  - assistant: *66134fc10967
-  - user: *2e66f6141ad7
-  - assistant: *d2252b3dc89e
-  - user: |-
-      Your answer did not pass. It failed these requirements:
-      - Use at most 9 words
-        has 10 words
-      - Use no exclamation mark
-        contains "!"
-
-      Write a new slogan.
-  reply: *d2252b3dc89e
-- call: {task: library, repeat: 1, role: actor, attempt: 1, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 2061a2ca5175d2d20f202e940f0a918b, input_tokens: 48, output_tokens: 10, cost: 0.0}
-  prompt:
-  - user: Write one short slogan for a library. Use the words "books" and "free".
-  reply: '"Books, Free, Free, Free"'
-- call: {task: market, repeat: 1, role: actor, attempt: 1, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 7f261787133e82c758ff3cca41a95587, input_tokens: 50, output_tokens: 20, cache_read_tokens: 30, cost: 0.0}
-  prompt:
-  - user: &80ba6eaef6fc Write one short slogan for a farmers' market. Use the words "fresh" and "local".
-  reply: &ba6072f7d70d 'Here''s one short slogan for a farmers'' market: "Fresh and local, every time."'
-- call: {task: market, repeat: 1, role: actor, attempt: 2, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 825da2cc4ae49407b25e4959694c3cfa, input_tokens: 93, output_tokens: 10, cache_read_tokens: 69, cost: 0.0}
-  prompt:
-  - user: *80ba6eaef6fc
-  - assistant: *ba6072f7d70d
-  - user: *253619075884
-  reply: '"From Farm to Table, Every Day"'
-- call: {task: market, repeat: 1, role: actor, attempt: 2, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 94c4096c0d800aaf56c9ff7ba275a017, input_tokens: 112, output_tokens: 24, cache_read_tokens: 30, cost: 0.0}
-  prompt:
-  - user: *80ba6eaef6fc
-  - assistant: *ba6072f7d70d
-  - user: *58ba5acc8ecf
-  reply: &be15b0c72e66 'Here''s a new slogan using the words "fresh" and "local": "Fresh and local, every day."'
-- call: {task: market, repeat: 1, role: actor, attempt: 3, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 3e9e641218cb0568b0a14e26ccdcfe9f, input_tokens: 178, output_tokens: 27, cache_read_tokens: 80, cost: 0.0}
-  prompt:
-  - user: *80ba6eaef6fc
-  - assistant: *ba6072f7d70d
-  - user: *58ba5acc8ecf
-  - assistant: *be15b0c72e66
-  - user: *5cd96bf4586f
-  reply: 'Here''s a new slogan using the words "fresh" and "local": "Fresh and local, every day, every day."'
-- call: {task: market, repeat: 1, role: actor, attempt: 3, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 900ba83a3ed57e74ccaf10e48681bc9f, input_tokens: 126, output_tokens: 9, cache_read_tokens: 102, cost: 0.0}
-  prompt:
-  - user: *80ba6eaef6fc
-  - assistant: *ba6072f7d70d
-  - user: *253619075884
-  - assistant: '"From Farm to Table, Every Day"'
-  - user: *253619075884
-  reply: '"Farm to Table, Every Day"'
-- call: {task: museum, repeat: 1, role: actor, attempt: 1, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: c96e4064ad7234182404d3f69bd4e9f9, input_tokens: 49, output_tokens: 13, cache_read_tokens: 30, cost: 0.0}
-  prompt:
-  - user: &9ee50dada8bf Write one short slogan for a museum. Use the words "history" and "discover".
-  reply: &77f8a73b647d '"Discover the stories of our past and shape the future."'
-- call: {task: museum, repeat: 1, role: actor, attempt: 2, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: d7a974c34ac5873422d8652ea16c2745, input_tokens: 116, output_tokens: 15, cache_read_tokens: 30, cost: 0.0}
-  prompt:
-  - user: *9ee50dada8bf
-  - assistant: *77f8a73b647d
-  - user: &ac9ebddab229 |-
-      Your answer did not pass. It failed these requirements:
-      - Use the word "history"
-        has no match
-      - Use at most 9 words
-        has 10 words
-
-      Write a new slogan.
-  reply: &3cb195efbe15 '"Uncover the secrets of the past and shape a brighter tomorrow."'
-- call: {task: museum, repeat: 1, role: actor, attempt: 2, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: ffd1dee65a91fad4f819ca63e9c8dbe4, input_tokens: 85, output_tokens: 11, cache_read_tokens: 61, cost: 0.0}
-  prompt:
-  - user: *9ee50dada8bf
-  - assistant: *77f8a73b647d
-  - user: *253619075884
-  reply: '"History awaits, your journey of discovery begins."'
-- call: {task: museum, repeat: 1, role: actor, attempt: 3, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 0ba6278a080dd77b2a4f803df7eebee2, input_tokens: 198, output_tokens: 15, cache_read_tokens: 130, cost: 0.0}
-  prompt:
-  - user: *9ee50dada8bf
-  - assistant: *77f8a73b647d
-  - user: *ac9ebddab229
-  - assistant: *3cb195efbe15
-  - user: |-
-      Your answer did not pass. It failed these requirements:
-      - Use the word "history"
-        has no match
-      - Use the word "discover"
-        has no match
-      - Use at most 9 words
-        has 11 words
-
-      Write a new slogan.
-  reply: '"Uncover the secrets of the past and shape a brighter future."'
-- call: {task: pizzeria, repeat: 1, role: actor, attempt: 1, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: a89276288d924d9724e03399fd40e5dd, input_tokens: 50, output_tokens: 27, cost: 0.0}
-  prompt:
-  - user: &4e96a1d88da7 Write one short slogan for a pizza restaurant. Use the words "cheese" and "oven".
-  reply: &cd2c8d1bf457 '"Our Pizza Parlour, where every slice is made with the finest cheese, baked to perfection in our artisanal oven."'
-- call: {task: pizzeria, repeat: 1, role: actor, attempt: 2, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 74a26362c4e181015c3ee9cf49c491a1, input_tokens: 100, output_tokens: 29, cache_read_tokens: 76, cost: 0.0}
-  prompt:
-  - user: *4e96a1d88da7
-  - assistant: *cd2c8d1bf457
-  - user: *253619075884
-  reply: &1055cb4998d1 '"Our Pizza Parlour, where every slice is made with the finest cheese, baked in our artisanal oven, and to perfection."'
-- call: {task: pizzeria, repeat: 1, role: actor, attempt: 2, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: b434f8dbe8623e65193d483b9746f002, input_tokens: 119, output_tokens: 30, cache_read_tokens: 30, cost: 0.0}
-  prompt:
-  - user: *4e96a1d88da7
-  - assistant: *cd2c8d1bf457
-  - user: &0e78aa551c74 |-
-      Your answer did not pass. It failed these requirements:
-      - Use at most 9 words
-        has 19 words
-
-      Write a new slogan.
-  reply: &50ec6289afec '"At our Pizza Parlour, every slice is made with the finest cheese, and we bake it to perfection in our artisanal oven."'
-- call: {task: pizzeria, repeat: 1, role: actor, attempt: 3, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 794b190697f1896fa5d37b485b58650b, input_tokens: 191, output_tokens: 30, cache_read_tokens: 148, cost: 0.0}
-  prompt:
-  - user: *4e96a1d88da7
-  - assistant: *cd2c8d1bf457
-  - user: *0e78aa551c74
-  - assistant: *50ec6289afec
-  - user: |-
-      Your answer did not pass. It failed these requirements:
-      - Use at most 9 words
+      - Use at most 10 words
         has 22 words
 
       Write a new slogan.
-  reply: *50ec6289afec
-- call: {task: pizzeria, repeat: 1, role: actor, attempt: 3, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 83bcf4c5b476c15ff7a2dda3138fb5d0, input_tokens: 152, output_tokens: 28, cache_read_tokens: 128, cost: 0.0}
+  reply: *cf7472fab81d
+- call: {task: laundry, repeat: 1, role: actor, attempt: 1, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 06f48e1a3049f8dd43a1d76c69d7cda1, stop: truncated, input_tokens: 48, output_tokens: 40, cache_read_tokens: 30, cost: 0.0}
   prompt:
-  - user: *4e96a1d88da7
-  - assistant: *cd2c8d1bf457
+  - user: &8d75b1b4467d Write one short slogan for a laundry. Use the words "clean" and "hour".
+  reply: &13fa41e96f82 |-
+    SECTION 1: The slogan should start with "Song" or "Songify."
+
+    SONG: "The Clean-Hour Laundry: A Piece of Work
+- call: {task: laundry, repeat: 1, role: actor, attempt: 2, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 09b9fcb7250e5630279d72eac77e7ce9, input_tokens: 112, output_tokens: 37, cache_read_tokens: 70, cost: 0.0}
+  prompt:
+  - user: *8d75b1b4467d
+  - assistant: *13fa41e96f82
   - user: *253619075884
-  - assistant: *1055cb4998d1
+  reply: &29a3f551a47e |-
+    SECTION 1: The slogan should start with "Songify."
+
+    SONGIFY: "Songify your clean-hour laundry with our creative slogan."
+- call: {task: laundry, repeat: 1, role: actor, attempt: 2, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: c552617b870c2845d5e98b8863c1c3a3, stop: truncated, input_tokens: 132, output_tokens: 40, cache_read_tokens: 30, cost: 0.0}
+  prompt:
+  - user: *8d75b1b4467d
+  - assistant: *13fa41e96f82
+  - user: *62b83638536c
+  reply: *13fa41e96f82
+- call: {task: laundry, repeat: 1, role: actor, attempt: 3, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: a2c23a7058c82caa9febb31cd076b996, stop: truncated, input_tokens: 216, output_tokens: 40, cache_read_tokens: 171, cost: 0.0}
+  prompt:
+  - user: *8d75b1b4467d
+  - assistant: *13fa41e96f82
+  - user: *62b83638536c
+  - assistant: *13fa41e96f82
+  - user: *62b83638536c
+  reply: *13fa41e96f82
+- call: {task: laundry, repeat: 1, role: actor, attempt: 3, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: f9f1676ee119661c2953797b6cd1e1e0, stop: truncated, input_tokens: 172, output_tokens: 40, cache_read_tokens: 129, cost: 0.0}
+  prompt:
+  - user: *8d75b1b4467d
+  - assistant: *13fa41e96f82
   - user: *253619075884
-  reply: '"Pizza Parlour, where every slice is made with the finest cheese, baked in our artisanal oven, and to perfection."'
-- call: {task: pool, repeat: 1, role: actor, attempt: 1, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 3ea59b87838bf218b33cd42cf7e9fc9a, input_tokens: 49, output_tokens: 16, cache_read_tokens: 30, cost: 0.0}
+  - assistant: *29a3f551a47e
+  - user: *253619075884
+  reply: |-
+    SECTION 1: The slogan should start with "Songify."
+
+    SONGIFY: "Songify your clean-hour laundry with our creative slogan - now, let's
+- call: {task: library, repeat: 1, role: actor, attempt: 1, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 2061a2ca5175d2d20f202e940f0a918b, input_tokens: 48, output_tokens: 11, cost: 0.0}
   prompt:
-  - user: &837c643ded99 Write one short slogan for a swimming pool. Use the words "water" and "summer".
-  reply: &e9f69b71b6e1 '"Enjoy the refreshing water of the summer pool while staying cool and hydrated!"'
-- call: {task: pool, repeat: 1, role: actor, attempt: 2, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 0be0110adc51cc09658d6b38175eae6c, input_tokens: 118, output_tokens: 16, cache_read_tokens: 30, cost: 0.0}
+  - user: &bfeafdb8e922 Write one short slogan for a library. Use the words "books" and "free".
+  reply: &0d6a15db9f8c '"Free to discover, discover to be free."'
+- call: {task: library, repeat: 1, role: actor, attempt: 2, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 352ad4c7e236f349e6458ce4b2ee95fb, input_tokens: 82, output_tokens: 16, cache_read_tokens: 30, cost: 0.0}
   prompt:
-  - user: *837c643ded99
-  - assistant: *e9f69b71b6e1
-  - user: &db695e485d6d |-
+  - user: *bfeafdb8e922
+  - assistant: *0d6a15db9f8c
+  - user: *253619075884
+  reply: &05ee52658670 '"Discover your love of learning, and you''ll be free to explore."'
+- call: {task: library, repeat: 1, role: actor, attempt: 2, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: ae6d9a292ff5ce2761e2d8684875a984, input_tokens: 99, output_tokens: 15, cache_read_tokens: 30, cost: 0.0}
+  prompt:
+  - user: *bfeafdb8e922
+  - assistant: *0d6a15db9f8c
+  - user: &f752bd8ee14b |-
       Your answer did not pass. It failed these requirements:
-      - Use at most 9 words
-        has 13 words
-      - Use no exclamation mark
-        contains "!"
+      - Use the word "books"
+        has no match
 
       Write a new slogan.
-  reply: &601b7151358a '"Enjoy the refreshing water of the summer pool, stay cool and hydrated!"'
-- call: {task: pool, repeat: 1, role: actor, attempt: 2, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 7ece6e3d06cef0b3fb0a4d4173796795, input_tokens: 88, output_tokens: 20, cache_read_tokens: 64, cost: 0.0}
+  reply: &63b275cb9f58 '"Get lost in the stories, and discover the worlds around you."'
+- call: {task: library, repeat: 1, role: actor, attempt: 3, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 022bc2dc2c6bfc74e885d4adf64b3d28, input_tokens: 181, output_tokens: 11, cache_read_tokens: 113, cost: 0.0}
   prompt:
-  - user: *837c643ded99
-  - assistant: *e9f69b71b6e1
-  - user: *253619075884
-  reply: &39eadc01a58c '"Stay cool and hydrated with the refreshing water of the summer pool during the perfect summer days!"'
-- call: {task: pool, repeat: 1, role: actor, attempt: 3, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 4270929c3aad2e135b699adf429d008b, input_tokens: 131, output_tokens: 21, cache_read_tokens: 107, cost: 0.0}
-  prompt:
-  - user: *837c643ded99
-  - assistant: *e9f69b71b6e1
-  - user: *253619075884
-  - assistant: *39eadc01a58c
-  - user: *253619075884
-  reply: '"Stay cool and hydrated with the refreshing water of the summer pool, enjoying the perfect summer days!"'
-- call: {task: pool, repeat: 1, role: actor, attempt: 3, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 754402a5fb4d40e653e7431402bb3bfe, input_tokens: 187, output_tokens: 16, cache_read_tokens: 133, cost: 0.0}
-  prompt:
-  - user: *837c643ded99
-  - assistant: *e9f69b71b6e1
-  - user: *db695e485d6d
-  - assistant: *601b7151358a
-  - user: *2e66f6141ad7
-  reply: *601b7151358a
-- call: {task: tailor, repeat: 1, role: actor, attempt: 1, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 6f200a2e56c9c7fcce9e87cf88edc780, input_tokens: 49, output_tokens: 22, cache_read_tokens: 30, cost: 0.0}
-  prompt:
-  - user: &72b485781892 Write one short slogan for a tailor. Use the words "suit" and "perfect".
-  reply: &109b60e53777 '"A perfect suit, crafted with love and care, to make you stand out and look your best."'
-- call: {task: tailor, repeat: 1, role: actor, attempt: 2, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 1690b845584918e9c602ad27b33fde5b, input_tokens: 113, output_tokens: 20, cache_read_tokens: 70, cost: 0.0}
-  prompt:
-  - user: *72b485781892
-  - assistant: *109b60e53777
-  - user: *e2e50f2d7ffc
-  reply: &a9d8458fa026 '"A perfect fit, made to fit you best, to make you feel confident and stylish."'
-- call: {task: tailor, repeat: 1, role: actor, attempt: 2, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: eaec7c987de9c1c9181bebaff12301b4, input_tokens: 94, output_tokens: 11, cache_read_tokens: 30, cost: 0.0}
-  prompt:
-  - user: *72b485781892
-  - assistant: *109b60e53777
-  - user: *253619075884
-  reply: '"A perfect fit, tailored just for you."'
-- call: {task: tailor, repeat: 1, role: actor, attempt: 3, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: a9ebd111f8dc1fc17ae5cf16c36d9300, input_tokens: 128, output_tokens: 18, cache_read_tokens: 104, cost: 0.0}
-  prompt:
-  - user: *72b485781892
-  - assistant: *109b60e53777
-  - user: *253619075884
-  - assistant: '"A perfect fit, tailored just for you."'
-  - user: *253619075884
-  reply: '"Your style comes first, and our perfect fit is here to make it shine."'
-- call: {task: tailor, repeat: 1, role: actor, attempt: 3, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: e68ea6f8eeeed08b46b06528749ae932, input_tokens: 188, output_tokens: 20, cache_read_tokens: 132, cost: 0.0}
-  prompt:
-  - user: *72b485781892
-  - assistant: *109b60e53777
-  - user: *e2e50f2d7ffc
-  - assistant: *a9d8458fa026
+  - user: *bfeafdb8e922
+  - assistant: *0d6a15db9f8c
+  - user: *f752bd8ee14b
+  - assistant: *63b275cb9f58
   - user: |-
       Your answer did not pass. It failed these requirements:
-      - Use the word "suit"
+      - Use the word "books"
         has no match
-      - Use at most 9 words
-        has 15 words
+      - Use the word "free"
+        has no match
+      - Use at most 10 words
+        has 11 words
 
       Write a new slogan.
-  reply: *a9d8458fa026
-- call: {task: toys, repeat: 1, role: actor, attempt: 1, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 6209fa246f6cb53cb53f24e274045cf4, input_tokens: 50, output_tokens: 23, cache_read_tokens: 30, cost: 0.0}
+  reply: '"Discover the worlds of knowledge within your reach."'
+- call: {task: library, repeat: 1, role: actor, attempt: 3, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 34845df9a6c858abe582f65f70d5cae5, input_tokens: 121, output_tokens: 16, cache_read_tokens: 97, cost: 0.0}
   prompt:
-  - user: &90a84fb1650a Write one short slogan for a toy shop. Use the words "play" and "gift".
-  reply: &d50262a13a9a '"Find the perfect toy for your little one''s adventure, and then surprise them with a beautifully wrapped gift!"'
-- call: {task: toys, repeat: 1, role: actor, attempt: 2, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 20ddaea282dbade217dd6d64527c78e5, input_tokens: 138, output_tokens: 21, cache_read_tokens: 30, cost: 0.0}
+  - user: *bfeafdb8e922
+  - assistant: *0d6a15db9f8c
+  - user: *253619075884
+  - assistant: *05ee52658670
+  - user: *253619075884
+  reply: *05ee52658670
+- call: {task: market, repeat: 1, role: actor, attempt: 1, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 7f261787133e82c758ff3cca41a95587, input_tokens: 50, output_tokens: 8, cache_read_tokens: 30, cost: 0.0}
   prompt:
-  - user: *90a84fb1650a
-  - assistant: *d50262a13a9a
-  - user: &dbd43b2a96af |-
+  - user: Write one short slogan for a farmers' market. Use the words "fresh" and "local".
+  reply: '"Fresh, local, fresh"'
+- call: {task: museum, repeat: 1, role: actor, attempt: 1, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: c96e4064ad7234182404d3f69bd4e9f9, input_tokens: 49, output_tokens: 8, cache_read_tokens: 30, cost: 0.0}
+  prompt:
+  - user: Write one short slogan for a museum. Use the words "history" and "discover".
+  reply: '"Discover the stories of history"'
+- call: {task: pizzeria, repeat: 1, role: actor, attempt: 1, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: a89276288d924d9724e03399fd40e5dd, input_tokens: 50, output_tokens: 26, cache_read_tokens: 30, cost: 0.0}
+  prompt:
+  - user: &4e96a1d88da7 Write one short slogan for a pizza restaurant. Use the words "cheese" and "oven".
+  reply: &7535982144d8 '"A delicious slice from a cozy pizzeria with a warm oven, made with the finest cheese, every time!"'
+- call: {task: pizzeria, repeat: 1, role: actor, attempt: 2, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 04c3f7147b48236ef8c8c6daffca18e6, input_tokens: 99, output_tokens: 17, cache_read_tokens: 75, cost: 0.0}
+  prompt:
+  - user: *4e96a1d88da7
+  - assistant: *7535982144d8
+  - user: *253619075884
+  reply: &7d2f20a801da '"Taste the warmth of a homemade pizza in your every-day life"'
+- call: {task: pizzeria, repeat: 1, role: actor, attempt: 2, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: fcafec5aaa8beeb31c18a0cfbf6614b0, input_tokens: 130, output_tokens: 22, cache_read_tokens: 30, cost: 0.0}
+  prompt:
+  - user: *4e96a1d88da7
+  - assistant: *7535982144d8
+  - user: &1844e9af0f3c |-
       Your answer did not pass. It failed these requirements:
-      - Use the word "play"
-        has no match
-      - Use at most 9 words
+      - Use at most 10 words
         has 18 words
       - Use no exclamation mark
         contains "!"
 
       Write a new slogan.
-  reply: &ae63edeb1a55 '"Discover the fun of play and discover new friends, all wrapped up in a bundle of joy!"'
-- call: {task: toys, repeat: 1, role: actor, attempt: 2, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 78c546500068d22bc956275f6dc215fe, input_tokens: 96, output_tokens: 15, cache_read_tokens: 72, cost: 0.0}
+  reply: &7043e4964e2a '"A mouthwatering pizza with a warm oven, made with the finest cheese, every bite is a surprise!"'
+- call: {task: pizzeria, repeat: 1, role: actor, attempt: 3, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 68b40c59f4ea14579b0d2b36b40c5d18, input_tokens: 206, output_tokens: 24, cache_read_tokens: 151, cost: 0.0}
   prompt:
-  - user: *90a84fb1650a
-  - assistant: *d50262a13a9a
+  - user: *4e96a1d88da7
+  - assistant: *7535982144d8
+  - user: *1844e9af0f3c
+  - assistant: *7043e4964e2a
+  - user: *be75c2558f0d
+  reply: '"A mouthful of pizza with a warm oven, made with the finest cheese, every bite is a surprise!"'
+- call: {task: pizzeria, repeat: 1, role: actor, attempt: 3, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: dfa0331345738d8362191146a768d9bb, input_tokens: 139, output_tokens: 10, cache_read_tokens: 115, cost: 0.0}
+  prompt:
+  - user: *4e96a1d88da7
+  - assistant: *7535982144d8
   - user: *253619075884
-  reply: &5b2a28314a60 '"Discover the joy of playing and surprise them with a unique gift!"'
-- call: {task: toys, repeat: 1, role: actor, attempt: 3, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 403bc48e347bb8825517999167bae148, input_tokens: 225, output_tokens: 28, cache_read_tokens: 158, cost: 0.0}
+  - assistant: *7d2f20a801da
+  - user: *253619075884
+  reply: '"The perfect slice to start your day"'
+- call: {task: pool, repeat: 1, role: actor, attempt: 1, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 3ea59b87838bf218b33cd42cf7e9fc9a, input_tokens: 49, output_tokens: 12, cache_read_tokens: 30, cost: 0.0}
   prompt:
-  - user: *90a84fb1650a
-  - assistant: *d50262a13a9a
-  - user: *dbd43b2a96af
-  - assistant: *ae63edeb1a55
+  - user: &837c643ded99 Write one short slogan for a swimming pool. Use the words "water" and "summer".
+  reply: '"Warm, Washing, and Swim"'
+- call: {task: pool, repeat: 1, role: actor, attempt: 2, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 95e8ac589e08bbde54cc40d693f28475, input_tokens: 113, output_tokens: 12, cache_read_tokens: 30, cost: 0.0}
+  prompt:
+  - user: *837c643ded99
+  - assistant: '"Warm, Washing, and Swim"'
+  - user: &b0fd63d9215b |-
+      Your answer did not pass. It failed these requirements:
+      - Use the word "water"
+        has no match
+      - Use the word "summer"
+        has no match
+
+      Write a new slogan.
+  reply: '"Warm, Washing, and Swim"'
+- call: {task: pool, repeat: 1, role: actor, attempt: 2, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: ea8312b9871cc13f4006de53aa8f6b06, input_tokens: 84, output_tokens: 12, cache_read_tokens: 30, cost: 0.0}
+  prompt:
+  - user: *837c643ded99
+  - assistant: '"Warm, Washing, and Swim"'
+  - user: *253619075884
+  reply: '"Warm, Washing, and Swim"'
+- call: {task: pool, repeat: 1, role: actor, attempt: 3, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 064380207e75b1f03ab0ec822647544b, input_tokens: 119, output_tokens: 12, cache_read_tokens: 95, cost: 0.0}
+  prompt:
+  - user: *837c643ded99
+  - assistant: '"Warm, Washing, and Swim"'
+  - user: *253619075884
+  - assistant: '"Warm, Washing, and Swim"'
+  - user: *253619075884
+  reply: '"Warm, Washing, and Swim"'
+- call: {task: pool, repeat: 1, role: actor, attempt: 3, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 99c3b08d7ebe0f36709ebec494141498, input_tokens: 177, output_tokens: 12, cache_read_tokens: 71, cost: 0.0}
+  prompt:
+  - user: *837c643ded99
+  - assistant: '"Warm, Washing, and Swim"'
+  - user: *b0fd63d9215b
+  - assistant: '"Warm, Washing, and Swim"'
+  - user: *b0fd63d9215b
+  reply: '"Warm, Washing, and Swim"'
+- call: {task: tailor, repeat: 1, role: actor, attempt: 1, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 6f200a2e56c9c7fcce9e87cf88edc780, input_tokens: 49, output_tokens: 17, cache_read_tokens: 30, cost: 0.0}
+  prompt:
+  - user: &72b485781892 Write one short slogan for a tailor. Use the words "suit" and "perfect".
+  reply: &ac7e022b6459 '"A perfect suit, tailored to your skin tone, perfect for your occasion."'
+- call: {task: tailor, repeat: 1, role: actor, attempt: 2, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 32d7f299637e77e78fadef88bee09e85, input_tokens: 89, output_tokens: 12, cache_read_tokens: 65, cost: 0.0}
+  prompt:
+  - user: *72b485781892
+  - assistant: *ac7e022b6459
+  - user: *253619075884
+  reply: &eacf41916d92 '"A perfect fit, tailored to your unique style."'
+- call: {task: tailor, repeat: 1, role: actor, attempt: 2, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: f2398075a691b004e83d9d956432a042, input_tokens: 109, output_tokens: 17, cache_read_tokens: 30, cost: 0.0}
+  prompt:
+  - user: *72b485781892
+  - assistant: *ac7e022b6459
+  - user: &a48936d5eace |-
+      Your answer did not pass. It failed these requirements:
+      - Use at most 10 words
+        has 12 words
+
+      Write a new slogan.
+  reply: &e47f98bb8487 '"A perfect fit, tailored to your skin tone, perfect for your occasion."'
+- call: {task: tailor, repeat: 1, role: actor, attempt: 3, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 27c712fe2339e279d22573c7f2e178ec, input_tokens: 124, output_tokens: 13, cache_read_tokens: 100, cost: 0.0}
+  prompt:
+  - user: *72b485781892
+  - assistant: *ac7e022b6459
+  - user: *253619075884
+  - assistant: *eacf41916d92
+  - user: *253619075884
+  reply: '"A perfect fit, tailored to your perfect skin tone."'
+- call: {task: tailor, repeat: 1, role: actor, attempt: 3, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 3dca51f4982905edaa656900606b2b81, input_tokens: 182, output_tokens: 17, cache_read_tokens: 125, cost: 0.0}
+  prompt:
+  - user: *72b485781892
+  - assistant: *ac7e022b6459
+  - user: *a48936d5eace
+  - assistant: *e47f98bb8487
   - user: |-
       Your answer did not pass. It failed these requirements:
-      - Use the word "gift"
+      - Use the word "suit"
         has no match
-      - Use at most 9 words
-        has 17 words
+      - Use at most 10 words
+        has 12 words
+
+      Write a new slogan.
+  reply: *e47f98bb8487
+- call: {task: toys, repeat: 1, role: actor, attempt: 1, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 6209fa246f6cb53cb53f24e274045cf4, input_tokens: 50, output_tokens: 16, cache_read_tokens: 30, cost: 0.0}
+  prompt:
+  - user: &90a84fb1650a Write one short slogan for a toy shop. Use the words "play" and "gift".
+  reply: &d659035607fe '"Play with me, I''m a toy shop, gift to enjoy!"'
+- call: {task: toys, repeat: 1, role: actor, attempt: 2, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 66430b69a0d54c2d45991ca46a387f4e, input_tokens: 89, output_tokens: 17, cache_read_tokens: 65, cost: 0.0}
+  prompt:
+  - user: *90a84fb1650a
+  - assistant: *d659035607fe
+  - user: *253619075884
+  reply: &ae3634c32190 '"Discover new play and joy with me, my toy shop gift to enjoy!"'
+- call: {task: toys, repeat: 1, role: actor, attempt: 2, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 926a500e1a97334b869e62252293903c, input_tokens: 105, output_tokens: 11, cache_read_tokens: 30, cost: 0.0}
+  prompt:
+  - user: *90a84fb1650a
+  - assistant: *d659035607fe
+  - user: *8e15097bd04e
+  reply: '"Gift of play, play with me!"'
+- call: {task: toys, repeat: 1, role: actor, attempt: 3, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 73c356afc0823d0c9bde7d092bed615c, input_tokens: 129, output_tokens: 15, cache_read_tokens: 105, cost: 0.0}
+  prompt:
+  - user: *90a84fb1650a
+  - assistant: *d659035607fe
+  - user: *253619075884
+  - assistant: *ae3634c32190
+  - user: *253619075884
+  reply: '"Find your play and joy in my toy shop gift to enjoy!"'
+- call: {task: toys, repeat: 1, role: actor, attempt: 3, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: bcc7ff9331430c4657b1e8563c5aeef3, input_tokens: 155, output_tokens: 16, cache_read_tokens: 115, cost: 0.0}
+  prompt:
+  - user: *90a84fb1650a
+  - assistant: *d659035607fe
+  - user: *8e15097bd04e
+  - assistant: '"Gift of play, play with me!"'
+  - user: *8e15097bd04e
+  reply: *d659035607fe
+- call: {task: vet, repeat: 1, role: actor, attempt: 1, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: b4539db6c939b67e1611b43eadfac1c3, input_tokens: 50, output_tokens: 11, cache_read_tokens: 29, cost: 0.0}
+  prompt:
+  - user: Write one short slogan for an animal clinic. Use the words "pets" and "care".
+  reply: '"Pets, Care, Pets, Care"'
+- call: {task: zoo, repeat: 1, role: actor, attempt: 1, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 614d5bae37700f4ac915afeff0a1fc40, input_tokens: 48, output_tokens: 26, cache_read_tokens: 30, cost: 0.0}
+  prompt:
+  - user: &8ec98049a4a2 Write one short slogan for a zoo. Use the words "animals" and "family".
+  reply: &e52f6e1fd358 '"Family Time at the Zoo! Welcome to the Animal Kingdom, where you can bring your family animals and make memories together!"'
+- call: {task: zoo, repeat: 1, role: actor, attempt: 2, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 8ce5e820a0374748d1188acdb8ffa508, input_tokens: 97, output_tokens: 19, cache_read_tokens: 73, cost: 0.0}
+  prompt:
+  - user: *8ec98049a4a2
+  - assistant: *e52f6e1fd358
+  - user: *253619075884
+  reply: &693b751c0b1d '"Meet the Family at the Zoo - Bringing You and Your Family Together in Fun Adventures!"'
+- call: {task: zoo, repeat: 1, role: actor, attempt: 2, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: a2a1e6679e17515dd5916a9f91701609, input_tokens: 128, output_tokens: 10, cache_read_tokens: 30, cost: 0.0}
+  prompt:
+  - user: *8ec98049a4a2
+  - assistant: *e52f6e1fd358
+  - user: &c5e861ecd406 |-
+      Your answer did not pass. It failed these requirements:
+      - Use at most 10 words
+        has 21 words
       - Use no exclamation mark
         contains "!"
 
       Write a new slogan.
-  reply: '"Find the perfect toy for your little one, and then surprise them with a gift that will make the day just a little brighter!"'
-- call: {task: toys, repeat: 1, role: actor, attempt: 3, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 56317afbad5df64b7465ed72fd0d1a1c, input_tokens: 134, output_tokens: 28, cache_read_tokens: 110, cost: 0.0}
-  prompt:
-  - user: *90a84fb1650a
-  - assistant: *d50262a13a9a
-  - user: *253619075884
-  - assistant: *5b2a28314a60
-  - user: *253619075884
-  reply: '"Find the perfect toy for your little one''s adventure, and then discover the joy of playing and surprise them with a unique gift!"'
-- call: {task: vet, repeat: 1, role: actor, attempt: 1, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: b4539db6c939b67e1611b43eadfac1c3, input_tokens: 50, output_tokens: 20, cache_read_tokens: 29, cost: 0.0}
-  prompt:
-  - user: &8682bc639e51 Write one short slogan for an animal clinic. Use the words "pets" and "care".
-  reply: &7e38876187cf '"Pets, care, and happy days, that''s the mission at the animal clinic!"'
-- call: {task: vet, repeat: 1, role: actor, attempt: 2, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 027ab065f2cf9352d7204ed1695747dd, input_tokens: 93, output_tokens: 14, cache_read_tokens: 69, cost: 0.0}
-  prompt:
-  - user: *8682bc639e51
-  - assistant: *7e38876187cf
-  - user: *253619075884
-  reply: &57af75e7b523 '"Pets, care, and a happy, furry future!"'
-- call: {task: vet, repeat: 1, role: actor, attempt: 2, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 0a3891a26e156a2bbf572a54ff1cd484, input_tokens: 123, output_tokens: 20, cache_read_tokens: 29, cost: 0.0}
-  prompt:
-  - user: *8682bc639e51
-  - assistant: *7e38876187cf
-  - user: *2e66f6141ad7
-  reply: *7e38876187cf
-- call: {task: vet, repeat: 1, role: actor, attempt: 3, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 06ba2c2cc09d166a3b9dcb4d712ff290, input_tokens: 196, output_tokens: 20, cache_read_tokens: 142, cost: 0.0}
-  prompt:
-  - user: *8682bc639e51
-  - assistant: *7e38876187cf
-  - user: *2e66f6141ad7
-  - assistant: *7e38876187cf
-  - user: *2e66f6141ad7
-  reply: *7e38876187cf
-- call: {task: vet, repeat: 1, role: actor, attempt: 3, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 17aa79966cb1398f80443f84c496e968, input_tokens: 130, output_tokens: 16, cache_read_tokens: 106, cost: 0.0}
-  prompt:
-  - user: *8682bc639e51
-  - assistant: *7e38876187cf
-  - user: *253619075884
-  - assistant: *57af75e7b523
-  - user: *253619075884
-  reply: '"Pets, care, and a furry, furry, furry future!"'
-- call: {task: zoo, repeat: 1, role: actor, attempt: 1, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 614d5bae37700f4ac915afeff0a1fc40, input_tokens: 48, output_tokens: 13, cache_read_tokens: 30, cost: 0.0}
-  prompt:
-  - user: &8ec98049a4a2 Write one short slogan for a zoo. Use the words "animals" and "family".
-  reply: &a466ec9c53e6 '"Animals Embrace Family, So We Call It ZooLife!"'
-- call: {task: zoo, repeat: 1, role: actor, attempt: 2, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 0e2e1a1f37cc92d638da40a2dc08997b, input_tokens: 100, output_tokens: 13, cache_read_tokens: 30, cost: 0.0}
+  reply: '"Watching Animals Together at the Zoo!"'
+- call: {task: zoo, repeat: 1, role: actor, attempt: 3, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: aede7fe3c75187e3fc0468fdb1ac17ba, input_tokens: 139, output_tokens: 12, cache_read_tokens: 115, cost: 0.0}
   prompt:
   - user: *8ec98049a4a2
-  - assistant: *a466ec9c53e6
-  - user: *8e15097bd04e
-  reply: *a466ec9c53e6
-- call: {task: zoo, repeat: 1, role: actor, attempt: 2, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: aabbbc7331c989e09edb849160c3734d, input_tokens: 84, output_tokens: 40, cache_read_tokens: 30, cost: 0.0}
+  - assistant: *e52f6e1fd358
+  - user: *253619075884
+  - assistant: *693b751c0b1d
+  - user: *253619075884
+  reply: '"Family Fun at the Zoo - Together for Fun!"'
+- call: {task: zoo, repeat: 1, role: actor, attempt: 3, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: b4024dd7ed0acda5035e4ad4d419469f, input_tokens: 189, output_tokens: 16, cache_read_tokens: 137, cost: 0.0}
   prompt:
   - user: *8ec98049a4a2
-  - assistant: *a466ec9c53e6
-  - user: *253619075884
-  reply: &29c2aeafa531 '"Experience the joy of a zoo with our Animal-Family-Friendly ZooLife, where families and friends can enjoy a safe, entertaining, and educational experience while spending time with amazing animals."'
-- call: {task: zoo, repeat: 1, role: actor, attempt: 3, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 071f659ed2faf2148c3a4a8d25d3634b, input_tokens: 152, output_tokens: 13, cache_read_tokens: 112, cost: 0.0}
-  prompt:
-  - user: *8ec98049a4a2
-  - assistant: *a466ec9c53e6
-  - user: *8e15097bd04e
-  - assistant: *a466ec9c53e6
-  - user: *8e15097bd04e
-  reply: *a466ec9c53e6
-- call: {task: zoo, repeat: 1, role: actor, attempt: 3, model: local/HuggingFaceTB/SmolLM2-360M-Instruct, identity: d3079cbf6f43d20c78b6b0ecf27dc40f, key: 5cf0d071ba0ff1fb755bf402ccabb7ba, input_tokens: 147, output_tokens: 32, cache_read_tokens: 123, cost: 0.0}
-  prompt:
-  - user: *8ec98049a4a2
-  - assistant: *a466ec9c53e6
-  - user: *253619075884
-  - assistant: *29c2aeafa531
-  - user: *253619075884
-  reply: '"Stay close to the family as you journey through ZooLife, where the best of nature meets a safe, engaging, and memorable adventure for all ages."'
+  - assistant: *e52f6e1fd358
+  - user: *c5e861ecd406
+  - assistant: '"Watching Animals Together at the Zoo!"'
+  - user: |-
+      Your answer did not pass. It failed these requirements:
+      - Use the word "family"
+        has no match
+      - Use no exclamation mark
+        contains "!"
+
+      Write a new slogan.
+  reply: '"Let''s go, family, and make memories at the Animal Kingdom!"'
