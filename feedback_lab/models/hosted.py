@@ -40,6 +40,8 @@ class HostedClient:
             timeout=httpx2.Timeout(model.timeout, connect=min(model.timeout, 15)),
             http_client=self.module.DefaultAioHttpClient(),
         )
+        # Given only a path, the SDK would join it to the base URL again on every call.
+        self._url = str(self.sdk.base_url).removesuffix("/") + self.format.path
 
     async def complete(self, request: Request) -> Reply:
         body = self.format.body(self.model, request)
@@ -47,7 +49,7 @@ class HostedClient:
             if self.format is MESSAGES and body["max_tokens"] > _STREAM_ABOVE_TOKENS:
                 return self.format.reply(self.model, await self._stream(body))
             # The raw reply spares the SDK's typed models, which take a third of its CPU time.
-            response = await self.sdk.post(self.format.path, body=body, cast_to=httpx2.Response, options=self._options)
+            response = await self.sdk.post(self._url, body=body, cast_to=httpx2.Response, options=self._options)
         except (self.module.APIError, httpx2.HTTPError) as error:
             return self.reply_to_error(error)
         try:

@@ -1,5 +1,6 @@
 """Opens a run directory's SQLite file, and turns its faults into messages."""
 
+import json
 import os
 import sqlite3
 import zlib
@@ -40,7 +41,7 @@ class DamagedStore(InputError):
 def explained(path: Path | None) -> Iterator[None]:
     try:
         yield
-    except (sqlite3.DatabaseError, zlib.error) as error:
+    except (sqlite3.DatabaseError, zlib.error, json.JSONDecodeError) as error:
         name = getattr(error, "sqlite_errorname", "")
         if name.startswith(("SQLITE_FULL", "SQLITE_IOERR")):
             raise RunStopped(
@@ -96,3 +97,6 @@ def _prepare(database: sqlite3.Connection, path: Path, *, write: bool) -> None:
         database.execute("PRAGMA synchronous = NORMAL")
         if empty:
             database.executescript(_SCHEMA)
+    else:
+        # A reader keeps one snapshot, which spares it a file lock for each query.
+        database.execute("BEGIN")
