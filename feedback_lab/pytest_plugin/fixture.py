@@ -18,7 +18,7 @@ from feedback_lab.errors import InputError
 from feedback_lab.experiment.definition import Experiment
 from feedback_lab.experiment.plan import Source, make_plan
 from feedback_lab.fingerprint import digest
-from feedback_lab.gates import GateFailed, GateResult, conclude, incompleteness
+from feedback_lab.gates.outcomes import GateFailed, GateResult, conclude, incompleteness
 from feedback_lab.pytest_plugin import baseline
 from feedback_lab.pytest_plugin.files import BASELINE, RECORDING, folder_of, stem_of
 from feedback_lab.pytest_plugin.recording import Recording

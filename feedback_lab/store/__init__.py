@@ -70,9 +70,13 @@ class Store:
         with explained(self._path):
             return self._database.execute(query, values).fetchall()
 
+    def _json(self, query: str, key: str) -> Any:
+        with explained(self._path):
+            row = self._database.execute(query, (key,)).fetchone()
+            return json.loads(row[0]) if row else None
+
     def note(self, name: str) -> Any:
-        rows = self._rows("SELECT value FROM meta WHERE name = ?", name)
-        return json.loads(rows[0][0]) if rows else None
+        return self._json("SELECT value FROM meta WHERE name = ?", name)
 
     def save_note(self, name: str, value: Any) -> None:
         with self._transaction() as database:
@@ -150,8 +154,7 @@ class Store:
         return total, unpriced
 
     def memo(self, key: str) -> Any:
-        rows = self._rows("SELECT value FROM memos WHERE key = ?", key)
-        return json.loads(rows[0][0]) if rows else None
+        return self._json("SELECT value FROM memos WHERE key = ?", key)
 
     def save_memo(self, key: str, value: Any) -> None:
         with self._transaction() as database:

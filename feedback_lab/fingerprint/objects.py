@@ -1,31 +1,22 @@
-"""Digests of values and of users' code, so that an edit is never served the old code's results."""
+"""Digests of live objects. Agents' paid answers are filed under them, so a change needs a migration."""
 
 import argparse
-import ast
 import dataclasses
 import dis
 import enum
 import functools
-import hashlib
-import importlib.util
-import inspect
-import json
-import linecache
 import re
 import sys
-import sysconfig
 from collections import ChainMap, UserDict, deque
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path, PurePath
-from types import CodeType, FunctionType, MappingProxyType, MethodType, ModuleType, SimpleNamespace
+from types import FunctionType, MappingProxyType, MethodType, ModuleType, SimpleNamespace
 from typing import Any
 
-_CREDENTIAL = r"(^|_)(api_?key|secret(_key)?|password|authorization|(access|api|auth|hf)_token)$"
-SECRET_NAME = re.compile(rf"{_CREDENTIAL}|^(key|token|sig)$", re.IGNORECASE)
-"""Of a setting or a URL parameter. In code, a name such as `key` is too often no secret."""
+from feedback_lab.fingerprint.digests import CREDENTIAL, digest
+from feedback_lab.fingerprint.sources import is_user_file, nested, source_or_bytecode, user_sources
 
-_LIBRARY_FOLDERS = [Path(sysconfig.get_path("stdlib")), Path(__file__).parent]
 _PLAIN = (str, int, float, bool, type(None))
 _WRAPPERS = (
     (property, "fget"),
@@ -33,15 +24,9 @@ _WRAPPERS = (
     (staticmethod, "__func__"),
     (classmethod, "__func__"),
 )
-_encode = json.JSONEncoder(sort_keys=True, separators=(",", ":")).encode
 
 # What a callable changes in itself while it runs, such as a log of its calls, is not an edit.
 _before_use: dict[str, str] = {}
-
-
-def digest(value: Any) -> str:
-    """Of a JSON value. Stored calls are filed under it, so its output must never change."""
-    return hashlib.sha256(_encode(value).encode()).hexdigest()[:32]
 
 
 def fingerprint(value: Any) -> str:
@@ -57,15 +42,6 @@ def keeping_fingerprint(value: Any) -> Iterator[None]:
         yield
     finally:
         _before_use[digest(_Walk(value).describe(value))] = before
-
-
-@functools.cache
-def is_user_file(name: str | None) -> bool:
-    if not name or name.startswith("<frozen") or name == "built-in":
-        return False
-    path = Path(name)
-    installed = {"site-packages", "dist-packages"} & set(path.parts)
-    return not installed and not any(path.is_relative_to(folder) for folder in _LIBRARY_FOLDERS)
 
 
 class _Walk:
@@ -116,7 +92,7 @@ class _Walk:
         return "module" if isinstance(value, ModuleType) else self.instance(value)
 
     def named(self, name: Any, value: Any) -> Any:
-        if isinstance(value, str | None) and (re.search(_CREDENTIAL, str(name), re.I) or str(value).startswith("sk-")):
+        if isinstance(value, str | None) and (re.search(CREDENTIAL, str(name), re.I) or str(value).startswith("sk-")):
             return None
         return self.describe(value)
 
@@ -163,8 +139,8 @@ class _Walk:
                 continue
         if not self.owns(function.__globals__.get("__name__", "__main__")):
             return [function.__qualname__, self.describe(getattr(function, "__wrapped__", None))]
-        steps = [step for code in _nested(function.__code__) for step in dis.get_instructions(code)]
-        names = {name for code in _nested(function.__code__) for name in code.co_names}
+        steps = [step for code in nested(function.__code__) for step in dis.get_instructions(code)]
+        names = {name for code in nested(function.__code__) for name in code.co_names}
         loaded = {step.argval for step in steps if step.opname in ("LOAD_GLOBAL", "LOAD_NAME")}
         used = {
             name: function.__globals__[name]
@@ -179,10 +155,10 @@ class _Walk:
         if package := function.__globals__.get("__package__"):
             imported += [f"{package}.{module.lstrip('.')}" for module in imported]
         return [
-            _source_or_bytecode(function.__code__),
+            source_or_bytecode(function.__code__),
             self.describe((function.__defaults__, function.__kwdefaults__)),
             self.members(used),
-            _user_sources(imported),
+            user_sources(imported),
         ]
 
     def module_members(self, path: str, module: Any, names: set[str], depth: int) -> dict[str, Any]:
@@ -192,61 +168,3 @@ class _Walk:
                 found[f"{path}.{name}"] = member = vars(module)[name]
                 found |= self.module_members(f"{path}.{name}", member, names, depth - 1)
         return found
-
-
-def _nested(code: CodeType) -> Iterator[CodeType]:
-    yield code
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _nested(constant)
-
-
-def _bytecode(code: CodeType) -> list[Any]:
-    def constant(value: Any) -> Any:
-        if isinstance(value, CodeType):
-            return _bytecode(value)
-        return sorted(map(repr, value)) if isinstance(value, frozenset) else repr(value)
-
-    return [code.co_code.hex(), code.co_names, [constant(value) for value in code.co_consts]]
-
-
-def _source_or_bytecode(code: CodeType) -> Any:
-    """Source is the same on every Python version, but serves only while it is what really runs."""
-    running = _bytecode(code)
-    try:
-        linecache.checkcache(code.co_filename)
-        on_disk = _compiled("".join(linecache.getlines(code.co_filename)))
-        twins = [other for other in _nested(on_disk) if other.co_firstlineno == code.co_firstlineno]
-        if [_bytecode(twin) for twin in twins if twin.co_name == code.co_name] == [running]:
-            return inspect.getsource(code)
-    except (OSError, SyntaxError, ValueError):
-        pass
-    return running
-
-
-@functools.lru_cache(maxsize=32)
-def _compiled(source: str) -> CodeType:
-    return compile(source, "<source>", "exec", dont_inherit=True)
-
-
-def _user_sources(modules: list[str]) -> dict[str, str]:
-    """A module imported inside a function may not be loaded yet, so its file stands in, with those it imports."""
-    sources: dict[str, str] = {}
-    while modules:
-        name = modules.pop()
-        try:
-            # Looking inside a package imports it, which only the user's own packages are worth.
-            top = importlib.util.find_spec(name.partition(".")[0])
-            spec = importlib.util.find_spec(name) if top and (not top.origin or is_user_file(top.origin)) else None
-            if name in sources or not (spec and spec.origin and is_user_file(spec.origin)):
-                continue
-            sources[name] = Path(spec.origin).read_text(encoding="utf-8")
-            for node in ast.walk(ast.parse(sources[name])):
-                if isinstance(node, ast.Import):
-                    modules += [alias.name for alias in node.names]
-                elif isinstance(node, ast.ImportFrom):
-                    origin = importlib.util.resolve_name("." * node.level + (node.module or ""), spec.parent)
-                    modules += [origin, *(f"{origin}.{alias.name}" for alias in node.names)]
-        except (ImportError, OSError, SyntaxError, ValueError):
-            continue
-    return sources

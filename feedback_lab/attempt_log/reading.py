@@ -1,12 +1,12 @@
-"""The attempt log, out and in: a line per attempt, which other programs can write too."""
+"""An attempt log, in any format and order, as episodes."""
 
-import dataclasses
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
 
+from feedback_lab.attempt_log.writing import UNSTARTED, UNSTARTED_OUT_OF_CONTEXT
 from feedback_lab.errors import InputError
 from feedback_lab.files import Layout, Problems, Record, read_records
 from feedback_lab.files.values import (
@@ -26,11 +26,8 @@ from feedback_lab.text import plural
 from feedback_lab.types import INDEPENDENT, Attempt, Episode, Usage
 
 T = TypeVar("T")
-Line = dict[str, Any]
 Key = tuple[str, str, int]
 
-UNSTARTED = "unstarted"
-UNSTARTED_OUT_OF_CONTEXT = "unstarted_out_of_context"
 NOT_STARTED = "no attempt was made"
 
 _LAYOUT = Layout(
@@ -48,59 +45,6 @@ class Log:
     episodes: list[Episode]
     sequential: bool
     notes: list[str]
-
-
-def log_lines(episode: Episode) -> Iterator[Line]:
-    for number, attempt in enumerate(episode.attempts, 1):
-        first, last = number == 1, number == len(episode.attempts)
-        extras = {
-            "held_out": dict(attempt.held_out),
-            "details": dict(attempt.details),
-            "usage": {role: dataclasses.asdict(usage) for role, usage in attempt.usage.items()},
-            "incidents": list(attempt.incidents),
-            "rubric": first and {name: list(texts) for name, texts in episode.rubric.items()},
-            "error": last and episode.error,
-            "out_of_context": last and episode.out_of_context,
-        }
-        yield {
-            "arm": episode.arm,
-            "task": episode.task,
-            "repeat": episode.repeat,
-            "attempt": number,
-            "passed": attempt.passed,
-            "score": attempt.score,
-            "requirements": dict(attempt.requirements),
-            "answer": attempt.answer,
-            "feedback": attempt.feedback,
-            **{key: value for key, value in extras.items() if value},
-        }
-
-
-def export_lines(episodes: Iterable[Episode], sequential: bool = False) -> Iterator[Line]:
-    """A whole run, from episodes grouped by arm. One with no attempt goes on its arm's last line."""
-    # One line is held back, since only the next shows whether it is its arm's last.
-    held: Line | None = None
-    unstarted: dict[str, Line] = {}
-    for episode in episodes:
-        if not episode.attempts:
-            kind = UNSTARTED_OUT_OF_CONTEXT if episode.out_of_context else UNSTARTED
-            unstarted.setdefault(episode.arm, {}).setdefault(kind, []).append([episode.task, episode.repeat])
-        for line in log_lines(episode):
-            if held is None:
-                line |= {"stopping": "sequential"} if sequential else {}
-            elif held["arm"] == episode.arm:
-                yield held
-            else:
-                yield _closing(held, {arm: unstarted.pop(arm) for arm in list(unstarted) if arm != episode.arm})
-            held = line
-    if held is not None:
-        yield _closing(held, unstarted)
-
-
-def _closing(line: Line, unstarted: dict[str, Line]) -> Line:
-    """An arm without a single attempt has no line, so it is listed on its neighbour's."""
-    others = {arm: lists for arm, lists in unstarted.items() if arm != line["arm"]}
-    return line | unstarted.get(line["arm"], {}) | ({"unstarted_arms": others} if others else {})
 
 
 def read_log(path: Path, k: int) -> Log:
