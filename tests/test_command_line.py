@@ -43,7 +43,7 @@ def test_every_fault_is_reported_together_by_file_and_line(lab, server):
 
 
 @pytest.mark.parametrize(
-    "template", ["{{ task.__class__.__mro__ }}", "{{ failed[0].nothing }}", "{% include 'x' %}", ""]
+    "template", ["{{ task.__class__.__mro__ }}", "{{ failed[0].nothing }}", "{% include 'x' %}", "Review {answer}", ""]
 )
 def test_templates_are_sandboxed_and_strict(lab, server, template):
     lab.write("coach.j2", template)
@@ -58,6 +58,7 @@ def test_templates_are_sandboxed_and_strict(lab, server, template):
         ({"models": GPT}, "models must be a list"),
         ({"models": ["gpt-6-luna"]}, "does not start with anthropic/, openai/ or local/"),
         ({"models": [f"openai/m{n}" for n in range(501)]}, "pass the limit of 1,000 arms"),
+        ({"models": ["m"], "model": {"m": {"id": "claude-haiku-5-5"}}}, "Did you mean 'anthropic/claude-haiku-5-5'?"),
         ({"critics": ["verdict", "verdict"]}, "has 'verdict' twice"),
         ({"critic": ["verdict"]}, "Did you mean critics"),
         ({"history": {"truncate": {"last": 2}}}, "Did you mean 'truncated'?"),

@@ -1,6 +1,7 @@
 """`run --dry-run`."""
 
 import asyncio
+import contextlib
 import textwrap
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from feedback_lab.errors import InputError
 from feedback_lab.experiment.description import manifest_of
 from feedback_lab.experiment.plan import Plan, make_plan
 from feedback_lab.models import check_available
+from feedback_lab.models.pricing import unpriced
 from feedback_lab.reports.tables import Table
 from feedback_lab.reports.terminal import table_text, wrapped
 from feedback_lab.runner.execution import screened
@@ -19,11 +21,17 @@ from feedback_lab.runner.session import Session
 from feedback_lab.store import Store
 from feedback_lab.text import dollars, plural, printable
 
+_BASELINE = " (the baseline: fresh samples, with no feedback)"
 _LONGEST_MESSAGE = 1600
 
 
-def preview(experiment: Path, options: Options) -> int:
-    print(asyncio.run(_describe(options.applied_to(make_plan(experiment)), options)))
+def preview(experiment: Path, out: Path | None, options: Options) -> int:
+    plan = options.applied_to(make_plan(experiment))
+    print(asyncio.run(_describe(plan, options)))
+    directory = out or plan.directory
+    with contextlib.suppress(InputError), contextlib.closing(Store.reading(directory)) as store:
+        stored = plural(store.spent().calls, "call")
+        print(wrapped(f"{directory} holds {stored} already. Each whose prompt is unchanged comes off these figures."))
     return DONE
 
 
@@ -43,7 +51,7 @@ async def _describe(plan: Plan, options: Options) -> str:
         "\n".join(
             [
                 f"{plural(len(plan.design.arms), 'arm')} on {size}:",
-                *(wrapped(a.name, "  ") for a in plan.design.arms),
+                *(wrapped(a.name + _BASELINE * (not a.critic), "  ") for a in plan.design.arms),
             ]
         )
     )
@@ -59,12 +67,12 @@ async def _describe(plan: Plan, options: Options) -> str:
     ]
     note = (
         "Least: every first answer passes, in one token. Most: none ever passes, and every reply fills max_tokens "
-        f"({ASSUMED_CAP:,} where unset). Tokens are estimated from text, at list price. Stored calls would be reused."
+        f"({ASSUMED_CAP:,} where unset). Tokens are estimated from text, at list price."
     )
     blocks.append(
         table_text(
             Table(
-                "Nothing was spent. A full run would take:",
+                "Nothing was spent. A run from scratch would take:",
                 ["", "calls", "tokens in", "tokens out", "cost"],
                 rows,
                 note,
@@ -74,6 +82,10 @@ async def _describe(plan: Plan, options: Options) -> str:
     notices = [
         *manifest_of(plan, flagged, None).warnings,
         *(f"With placeholder answers, {error}" for error in errors),
+    ]
+    notices += [
+        f"{model.id} has no known price. Check its name, or set price in its [model] table."
+        for model in unpriced(plan.design.models.in_use())
     ]
     try:
         check_available(plan.design.models.in_use())

@@ -27,7 +27,7 @@ def run(arguments: Namespace) -> int:
     if arguments.dry_run:
         from feedback_lab.cli.previewing import preview
 
-        return preview(arguments.experiment, Options(**options))
+        return preview(arguments.experiment, arguments.out, Options(**options))
     result = api.run(arguments.experiment, arguments.out, progress=True, **options)
     status = _finish(result)
     if arguments.until_decided:
@@ -47,7 +47,8 @@ def _finish(result: Result) -> int:
     directory = result.directory or Path()
     directory = directory.relative_to(Path.cwd()) if directory.is_relative_to(Path.cwd()) else directory
     page = directory / "report.html"
-    lines = ["", f"All figures:  feedback-lab report {shlex.quote(str(directory))}"]
+    quoted, task = shlex.quote(str(directory)), shlex.quote(next(result.episodes(prompts=False)).task)
+    lines = ["", f"All figures:  feedback-lab report {quoted}", f"One task:  feedback-lab show {quoted} {task}"]
     try:
         page.with_suffix(".partial").write_text(result.report("html"), encoding="utf-8")
         page.with_suffix(".partial").replace(page)
@@ -58,7 +59,7 @@ def _finish(result: Result) -> int:
     stopped = result.data["stopped"]
     if stopped or not result.complete:
         lines.append(
-            f"Incomplete. {f'{stopped} ' if stopped else ''}Run the same command to continue: stored calls are reused."
+            f"Incomplete. {stopped or 'Mend any error above.'} Then run again to continue: stored calls are reused."
         )
     print(printable("\n".join(lines)), file=sys.stderr)
     return DONE if result.complete and not stopped else INCOMPLETE

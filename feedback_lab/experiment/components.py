@@ -15,6 +15,7 @@ from feedback_lab.plugins import load_object
 from feedback_lab.types import INDEPENDENT
 
 _AXES = {"critic": ("critics", critics.BUILT_IN), "history": ("histories", history_strategies.BUILT_IN)}
+_BY_PATH = {"critic": 'Name a prompt by its path: "prompts/mine.j2".', "history": 'Name your own "file.py:name".'}
 _TEMPLATE_ENDINGS = (".j2", ".jinja", ".jinja2")
 
 
@@ -79,7 +80,9 @@ def components(builder: Builder, axis: str) -> list[Component]:
                 kind, settings = "llm-rubric", {"prompt": kind, **settings}
             if isinstance(kind, str):
                 if ":" not in kind and kind not in built_in:
-                    raise InputError(f"unknown {axis} {kind!r}. {suggestion(kind, [*built_in, *tables])}")
+                    raise InputError(
+                        f"unknown {axis} {kind!r}. {suggestion(kind, [*built_in, *tables])} {_BY_PATH[axis]}"
+                    )
                 kind = built_in.get(kind) or load_object(kind, builder.experiment.folder)
             if isinstance(kind, type):
                 if (kind := builder.construct(kind, settings, *place)) is None:
@@ -173,7 +176,7 @@ class ModelResolver:
         hosted_or_local = model.provider in ("anthropic", "openai", "local", "agent")
         if not hosted_or_local and (".py:" in model.id or (":" in model.id and "/" not in model.id)):
             model = replace(model, function=load_object(model.id, experiment.folder))
-        elif "/" not in model.id and not model.function and model.id not in experiment.model and experiment.model:
+        elif "/" not in model.id and not model.function and keys[0] != "model" and experiment.model:
             raise InputError(f"unknown model {model.id!r}. {suggestion(model.id, experiment.model)}")
         if model.function:
             _require_one_argument(model.id, model.function, "messages")

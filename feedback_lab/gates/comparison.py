@@ -51,4 +51,7 @@ class Comparison(Difference):
         conclude(GateResult(f"{self.a} is {claim}", outcome, summary, figures), explain)
 
     def __str__(self) -> str:
-        return "\n".join(map(wrapped, comparison_lines(self)))
+        lines = comparison_lines(self)
+        if self.verdict in ("better", "worse") and (arms := len(self.runs[0].manifest.arms)) > 2:
+            lines.append(f"This holds for a comparison planned beforehand. To pick among {arms} arms, use the report.")
+        return "\n".join(map(wrapped, lines))

@@ -36,7 +36,9 @@ def conclude(result: GateResult, explain: Callable[[], Iterable[str]]) -> None:
     if hear := listener.get():
         hear(result)
     if result.outcome != "passed":
-        raise GateFailed("\n".join([f"{result.outcome}: {result.gate}", *explain()]), result.outcome)
+        raise GateFailed(
+            "\n".join([f"{result.outcome}: could not show that {result.gate}", *explain()]), result.outcome
+        )
 
 
 def incompleteness(run: StoredRun) -> str | None:

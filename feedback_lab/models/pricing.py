@@ -1,5 +1,6 @@
 """The cost of a call in USD, or None when the price is unknown."""
 
+from collections.abc import Iterable
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -28,6 +29,10 @@ def price_of_tokens(model: Model, reply: Reply) -> float | None:
     if not model.made_by_provider:
         return reply.cost
     return _listed(model.provider, model.name, reply.input_tokens, reply.output_tokens, read, written)
+
+
+def unpriced(models: Iterable[Model]) -> list[Model]:
+    return [model for model in models if price_of_tokens(model, Reply("", "done", 1, 1)) is None]
 
 
 @cache

@@ -22,8 +22,8 @@ _ALWAYS_REASONS = re.compile(r"gpt-6.*astra|gpt-6\.1-sol|gpt-6\.2")
 
 def problems(model: Model) -> Iterator[str]:
     if model.provider not in _NOT_FOR or not (model.function or model.name):
-        prefixes = ["anthropic", "openai", "local"]
-        hint = suggestion(model.provider, prefixes) if model.name else 'Write, say, "openai/gpt-6-luna".'
+        prefixes, maker = ["anthropic", "openai", "local"], "anthropic" if "claude" in model.id else "openai"
+        hint = suggestion(model.provider, prefixes) if model.name else f"Did you mean '{maker}/{model.id}'?"
         yield f"{model.id!r} does not start with anthropic/, openai/ or local/. {hint}"
         return
     for setting in _NOT_FOR[model.provider]:

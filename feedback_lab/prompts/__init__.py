@@ -46,6 +46,9 @@ class Template:
                         for name in sorted(unknown)
                     )
                 )
+            for name in sorted(sample.keys() - lines.keys()):
+                if f"{{{name}}}" in template.source:
+                    raise InputError(f"{path}: {{{name}}} would be sent as it is. Jinja writes it {{{{ {name} }}}}.")
             if not _compiled(template.source).render(sample).strip():
                 raise InputError(f"{path}: the prompt is empty. Write one that uses {', '.join(sample)}.")
         except InputError:

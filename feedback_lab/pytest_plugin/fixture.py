@@ -72,7 +72,7 @@ class Ablation:
         path = self._file(f".{self._baselines}{BASELINE}" if self._baselines > 1 else BASELINE)
         run, accept = result._run, f"If this is as it should be, accept it: {self._command('--feedback-update')}"
         if problem := incompleteness(run):
-            conclude(GateResult("matches the baseline", "incomplete", "", {}), lambda: [problem])
+            conclude(GateResult("the run matches the baseline", "incomplete", "", {}), lambda: [problem])
         if self._item.config.getoption("feedback_update"):
             baseline.write_baseline(path, run)
             self._activity.baselines_written += 1
@@ -80,7 +80,7 @@ class Ablation:
         with _failing_plainly():
             accepted, transcripts = baseline.read_baseline(path) if path.exists() else (None, {})
         if problems := _mismatches(run, accepted):
-            conclude(GateResult("matches the baseline", "failed", problems[0], {}), lambda: [*problems, accept])
+            conclude(GateResult("the run matches the baseline", "failed", problems[0], {}), lambda: [*problems, accept])
         failures = []
         for arm in run.manifest.arms:
             try:

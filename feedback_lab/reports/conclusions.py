@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from feedback_lab.analysis.intervals import ALPHA
 from feedback_lab.reports.figures import listed, percent, points
 from feedback_lab.text import plural
 
@@ -47,11 +48,13 @@ def _best(report: Json) -> Iterator[str]:
     else:
         contenders = listed([labels[name] for name in best["contenders"]], most=4)
         sentence = f"{leader} leads, but cannot be told from {contenders}{corrected}."
+    if alone := [labels[each["b"]] for each in rivals if (each["difference"] or 0) > 0 and each["p"] < ALPHA]:
+        sentence += f" If that was the one comparison you planned, it does beat {listed(alone, most=4)}."
     if best["beaten"]:
         sentence += f" It beats {listed([labels[name] for name in best['beaten']], most=4)}."
     if equivalent := [labels[each["b"]] for each in rivals if each["verdict"] == "equivalent"]:
         sentence += f" It is within {rivals[0]['margin'] * 100:g} points of {listed(equivalent)}."
-    if open_ := [each for each in rivals if each["more_tasks"]]:
+    if report["complete"] and (open_ := [each for each in rivals if each["more_tasks"]]):
         nearest = min(open_, key=lambda each: each["more_tasks"])
         more = plural(nearest["more_tasks"], "more task")
         sentence += f" About {more} like these would settle it against {labels[nearest['b']]}."

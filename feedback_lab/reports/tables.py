@@ -91,8 +91,8 @@ def _success(report: Json) -> Table | None:
         columns["tasks"] = lambda arm: str(arm["tasks"])
     note = ""
     if not report["complete"]:
-        columns["errors"] = lambda arm: str(arm["errors"])
-        note = "An arm with errors shows its range: from every unfinished episode failing to every one passing."
+        columns["unfinished"] = lambda arm: str(arm["errors"])
+        note = "Ranges run from every unfinished episode failing to every one passing."
     return _by_arm(report, "Solved by attempt k, with 95% intervals over tasks", columns, note)
 
 

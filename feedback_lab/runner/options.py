@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 
 from feedback_lab.errors import InputError
 from feedback_lab.experiment.plan import Plan
-from feedback_lab.models.pricing import price_of_tokens
+from feedback_lab.models.pricing import unpriced
 from feedback_lab.store import ArmEntry
 from feedback_lab.store.naming import find_arm
-from feedback_lab.types import MARGIN, Reply
+from feedback_lab.types import MARGIN
 
 CONCURRENCY = 16
 _MOST_CONCURRENCY = 1000
@@ -54,7 +54,6 @@ class Options:
 
 
 def _require_prices(plan: Plan) -> None:
-    unpriced = [m for m in plan.design.models.every() if price_of_tokens(m, Reply("", "done", 1, 1)) is None]
-    if unpriced:
+    if models := unpriced(plan.design.models.every()):
         fix = "Add to its [model] table, in USD per million tokens: price = { input = 2, output = 10 }"
-        raise InputError(*(f"--max-cost needs a price for {model.id}. {fix}" for model in unpriced))
+        raise InputError(*(f"--max-cost needs a price for {model.id}. {fix}" for model in models))

@@ -66,7 +66,9 @@ class TerminalProgress(Progress):
         parts += [plural(self._errors, "error")] if self._errors else []
         parts += [plural(spent.calls - self._calls_before, "new call")]
         parts += [
-            f"{dollars(spent.cost)} spent" if spent.cost else f"{spent.input_tokens + spent.output_tokens:,} tokens"
+            f"{dollars(spent.cost)} spent in all"
+            if spent.cost
+            else f"{spent.input_tokens + spent.output_tokens:,} tokens"
         ]
         if fresh and (made := spent.calls - self._calls_before) and not ended:
             # Counted in calls, since many episodes are part done at any moment.

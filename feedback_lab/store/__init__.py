@@ -9,7 +9,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any, Self
 
-from feedback_lab.errors import InputError
+from feedback_lab.errors import InputError, suggestion
 from feedback_lab.store import episodes
 from feedback_lab.store.database import FILE_NAME, connect, explained
 from feedback_lab.store.manifest import ArmEntry, Manifest
@@ -50,7 +50,13 @@ class Store:
     @classmethod
     def reading(cls, directory: Path) -> Self:
         if not (directory / FILE_NAME).is_file():
-            raise InputError(f"{directory} is not a run directory: it has no {FILE_NAME}. Name the --out of a run.")
+            near = [*directory.glob(f"*/{FILE_NAME}"), *(directory.parent / "runs").glob(f"*/{FILE_NAME}")]
+            fix = (
+                suggestion(directory, sorted({str(each.parent) for each in near}))
+                if near
+                else "Run an experiment first."
+            )
+            raise InputError(f"{directory} is not a run directory: it has no {FILE_NAME}. {fix}")
         return cls(directory, write=False)
 
     def close(self) -> None:
