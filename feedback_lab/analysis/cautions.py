@@ -14,6 +14,8 @@ _FIXES = {
     "out of context": "They count as unsolved. Use a larger context or a shorter history.",
     "test timeout": "If the answers are only slow, raise the sandbox's timeout.",
 }
+_SUBJECTS = {"out of context": "Prompts that ran out of context", "test timeout": "Tests that timed out"}
+_REPLIES = {"truncated": "Truncated", "refused": "Refused", "empty": "Empty"}
 
 
 def error_summary(tallies: Sequence[Tally]) -> list[dict[str, object]]:
@@ -50,4 +52,11 @@ def cautions(tallies: Sequence[Tally], names: Mapping[str, str]) -> Iterator[str
         if suspects:
             fix = _FIXES.get(incident) or _FIXES.get(incident.partition(" ")[2], "")
             listed = ", ".join(suspects[:6]) + (", ..." if len(suspects) > 6 else "")
-            yield f'Attempts marked "{incident}" could explain a difference between arms ({listed}). {fix}'.strip()
+            yield f"{_subject(incident)} could explain a difference between arms ({listed}). {fix}".strip()
+
+
+def _subject(incident: str) -> str:
+    role, _, kind = incident.rpartition(" ")
+    if incident in _SUBJECTS or kind not in _REPLIES:
+        return _SUBJECTS.get(incident, f'Attempts marked "{incident}"')
+    return f"{_REPLIES[kind]} {role + ' replies' if role else 'answers'}"

@@ -85,16 +85,20 @@ def _step(before: Attempt, after: Attempt) -> tuple[int, int, int, int]:
 
 
 def _recites(feedback: str, description: str, expected: str = "") -> bool:
-    text, runs = _wording(feedback)
-    value = _wording(expected)[0]
+    text, value, runs = _spaced(feedback), _spaced(expected), _runs_of_three(description)
     if len(value.strip()) >= _SHORTEST_TELLING_VALUE and value in text:
         return True
-    whole, parts = _wording(description)
-    return 2 * len(parts & runs) > len(parts) if parts else bool(whole.strip()) and whole in text
+    return 2 * sum(run in text for run in runs) > len(runs)
 
 
 @lru_cache(maxsize=512)
-def _wording(text: str) -> tuple[str, frozenset[tuple[str, ...]]]:
-    """The text's words between spaces, and every run of three of them."""
-    words = _WORD.findall(text.lower())
-    return f" {' '.join(words)} ", frozenset(zip(words, words[1:], words[2:], strict=False))
+def _spaced(text: str) -> str:
+    """The text's words, each between spaces."""
+    return f" {' '.join(_WORD.findall(text.lower()))} "
+
+
+@lru_cache(maxsize=512)
+def _runs_of_three(text: str) -> frozenset[str]:
+    """A shorter text is one run."""
+    words = _spaced(text).split()
+    return frozenset(f" {' '.join(words[start : start + 3])} " for start in range(max(len(words) - 2, bool(words))))

@@ -4,6 +4,10 @@ import asyncio
 import time
 from collections import deque
 
+# Seconds between departures: about twice what a call costs this process.
+_WIDEST_GAP = 0.004
+_HEADROOM = 0.85
+
 
 class Limiter:
     def __init__(self, most: int) -> None:
@@ -11,7 +15,8 @@ class Limiter:
         self._limit = float(most)
         self._active = 0
         self._waiting: deque[asyncio.Future[None]] = deque()
-        self._last_cut = 0.0
+        self._last_cut = self._next_departure = 0.0
+        self._gap = _WIDEST_GAP
 
     async def __aenter__(self) -> None:
         if self._active < int(self._limit) and not self._waiting:
@@ -33,7 +38,16 @@ class Limiter:
                 self._active += 1
                 turn.set_result(None)
 
-    def succeeded(self) -> None:
+    async def pace(self) -> None:
+        """Calls that leave together return together, and each then waits while all the others are handled."""
+        now = time.monotonic()
+        self._next_departure = max(now, self._next_departure + self._gap)
+        if self._next_departure > now:
+            await asyncio.sleep(self._next_departure - now)
+
+    def succeeded(self, sent_at: float) -> None:
+        # Always closer than the quickest replies would space them, so that pacing costs no throughput.
+        self._gap = min(self._gap, _HEADROOM * (time.monotonic() - sent_at) / self._most)
         self._limit = min(self._most, self._limit + 1 / self._limit)
 
     def pushed_back(self, sent_at: float) -> None:

@@ -19,8 +19,6 @@ from feedback_lab.types import Reply
 
 _FIRST_DELAY, _LONGEST_DELAY, _LONGEST_RETRY_AFTER = 0.25, 30.0, 120.0
 _FAILURES_IN_A_ROW = 50
-# About twice what a call costs this process.
-_GAP_IN_FIRST_WAVE = 0.004
 
 
 class LiveSender:
@@ -31,8 +29,6 @@ class LiveSender:
         self._clients: dict[str, Client] = {}
         self._limiters: dict[str, Limiter] = {}
         self._own_limits: dict[str, asyncio.Semaphore] = {}
-        self._turnstile = asyncio.Lock()
-        self._departures = 0
         self._answered: set[str] = set()
         self._failures_in_a_row: Counter[str] = Counter()
         self._stopping = asyncio.Event()
@@ -94,12 +90,6 @@ class LiveSender:
             with contextlib.suppress(TimeoutError):
                 await asyncio.wait_for(self._stopping.wait(), delay)
 
-    async def _stagger(self) -> None:
-        """Calls that leave together return together, and each then waits while all the others are handled."""
-        async with self._turnstile:
-            self._departures += 1
-            await asyncio.sleep(_GAP_IN_FIRST_WAVE if self._departures <= self._concurrency else 0)
-
     async def _once(self, call: Call) -> Reply:
         model = call.model
         if model.host not in self._limiters:
@@ -108,7 +98,7 @@ class LiveSender:
             self._own_limits[model.identity] = asyncio.Semaphore(model.concurrency or self._concurrency)
         limiter = self._limiters[model.host]
         async with self._own_limits[model.identity], limiter:
-            await self._stagger()
+            await limiter.pace()
             grant = await self.budget.reserve(call) if self.budget and not self._stop else Grant()
             charged = 0.0
             sent_at = time.monotonic()
@@ -136,7 +126,7 @@ class LiveSender:
             finally:
                 if self.budget:
                     self.budget.settle(grant, charged)
-            limiter.succeeded()
+            limiter.succeeded(sent_at)
         if cut_by_budget(reply, grant):
             raise cut_off(model, grant)
         return reply

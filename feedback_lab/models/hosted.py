@@ -2,6 +2,7 @@
 
 import base64
 import importlib
+import json
 from typing import Any
 from urllib.parse import parse_qsl, unquote, urlsplit
 
@@ -48,8 +49,9 @@ class HostedClient:
         try:
             if self.format is MESSAGES and body["max_tokens"] > _STREAM_ABOVE_TOKENS:
                 return self.format.reply(self.model, await self._stream(body))
-            # The raw reply spares the SDK's typed models, which take a third of its CPU time.
-            response = await self.sdk.post(self._url, body=body, cast_to=httpx2.Response, options=self._options)
+            # Raw bytes both ways spare the SDK's typed models, which take a third of its CPU time.
+            content = json.dumps(body).encode()
+            response = await self.sdk.post(self._url, content=content, cast_to=httpx2.Response, options=self._options)
         except (self.module.APIError, httpx2.HTTPError) as error:
             return self.reply_to_error(error)
         try:

@@ -44,21 +44,23 @@ def _best(report: Json) -> Iterator[str]:
         return
     rivals = [each for each in best["comparisons"] if each["b"] in best["contenders"]]
     if not best["beaten"] and all(each["difference"] == 0 for each in rivals) and rivals:
-        sentence = f"No design leads: all tie at {metric} {value}."
+        yield f"No design leads: all tie at {metric} {value}."
     else:
         contenders = listed([labels[name] for name in best["contenders"]], most=4)
-        sentence = f"{leader} leads, but cannot be told from {contenders}{corrected}."
+        yield f"{leader} leads, but cannot be told from {contenders}{corrected}."
+    details = []
     if alone := [labels[each["b"]] for each in rivals if (each["difference"] or 0) > 0 and each["p"] < ALPHA]:
-        sentence += f" If that was the one comparison you planned, it does beat {listed(alone, most=4)}."
+        details.append(f"In a single, planned comparison it would beat {listed(alone, most=4)}.")
     if best["beaten"]:
-        sentence += f" It beats {listed([labels[name] for name in best['beaten']], most=4)}."
+        details.append(f"It beats {listed([labels[name] for name in best['beaten']], most=4)}.")
     if equivalent := [labels[each["b"]] for each in rivals if each["verdict"] == "equivalent"]:
-        sentence += f" It is within {rivals[0]['margin'] * 100:g} points of {listed(equivalent)}."
+        details.append(f"It is within {rivals[0]['margin'] * 100:g} points of {listed(equivalent)}.")
     if report["complete"] and (open_ := [each for each in rivals if each["more_tasks"]]):
         nearest = min(open_, key=lambda each: each["more_tasks"])
         more = plural(nearest["more_tasks"], "more task")
-        sentence += f" About {more} like these would settle it against {labels[nearest['b']]}."
-    yield sentence
+        details.append(f"About {more} like these would settle it against {labels[nearest['b']]}.")
+    if details:
+        yield " ".join(details)
 
 
 def _axes(report: Json) -> Iterator[str]:

@@ -19,6 +19,8 @@ RunTrial = Callable[[Task, int, Sequence[Arm]], Awaitable[list[Episode]]]
 # Trials differ in cost, so the next ones are assumed to cost this much more than the mean so far.
 _CAUTION = 1.5
 _LEAST_LOOKAHEAD = 16
+# With spare trials, connections stay busy while the last ones work through their attempts.
+_TRIALS_PER_CONNECTION = 2
 
 
 class Decided(RunStopped):
@@ -62,7 +64,7 @@ class Schedule:
         return (budget.limit - budget.spent) / (mean * _CAUTION) if mean else float("inf")
 
     def _has_room(self, in_flight: int) -> bool:
-        if in_flight >= self.session.concurrency:
+        if in_flight >= _TRIALS_PER_CONNECTION * self.session.concurrency:
             return False
         # Money spread over many half-done trials would buy no result.
         return not self.budget or (
