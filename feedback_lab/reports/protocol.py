@@ -70,4 +70,5 @@ def _settings(settings: Json) -> str:
 
 def _spent(spent: Json) -> str:
     cost = "cost unknown" if spent["cost"] is None else dollars(spent["cost"])
-    return f"{plural(spent['calls'], 'call')}, {spent['input_tokens']:,} tokens in and {spent['output_tokens']:,} out, {cost}"
+    tokens = f"{spent['input_tokens']:,} tokens in and {spent['output_tokens']:,} out"
+    return f"{plural(spent['calls'], 'call')}, {tokens}, {cost}"
