@@ -14,7 +14,8 @@ _STARTER = Path(__file__).parents[1] / "labs" / "starter"
 _FILES = ("experiment.toml", "tasks.jsonl", "prompts/coach.j2", "test_feedback.py")
 _BY_KEY = {"ANTHROPIC_API_KEY": "anthropic/claude-haiku-5-5", "OPENAI_API_KEY": "openai/gpt-6-luna"}
 _LOCAL = "local/HuggingFaceTB/SmolLM2-360M-Instruct"
-_LOCAL_SETTINGS = "temperature = 0.8\nmax_tokens = 80\n"
+_LOCAL_SETTINGS = "temperature = 0.8\nmax_tokens = 60\n"
+_LOCAL_TASKS = '{ path = "tasks.jsonl", limit = 6 }    # few, since a local model is slow'
 
 
 def init(arguments: Namespace) -> int:
@@ -23,7 +24,9 @@ def init(arguments: Namespace) -> int:
         raise InputError(f"{folder} already has {', '.join(taken)}, and nothing was changed. Name another folder.")
     model = next((model for variable, model in _BY_KEY.items() if os.environ.get(variable, "").strip()), _LOCAL)
     texts = {name: (_STARTER / name).read_text(encoding="utf-8") for name in _FILES}
-    texts["experiment.toml"] += f'id = "{model}"\n' + _LOCAL_SETTINGS * (model == _LOCAL)
+    texts["experiment.toml"] += f'id = "{model}"\n'
+    if model == _LOCAL:
+        texts["experiment.toml"] = texts["experiment.toml"].replace('"tasks.jsonl"', _LOCAL_TASKS) + _LOCAL_SETTINGS
     if not (folder / ".gitignore").exists():
         texts[".gitignore"] = "runs/\n"
     try:
