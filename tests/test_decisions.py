@@ -156,3 +156,7 @@ def test_a_good_sampler_and_a_good_reviser_swap_ranks_and_select_picks_the_revis
 )
 def test_compare_gates_by_exit_status(lab, lines, gate, status):
     assert lab.cli("compare", lab.imported(lines, 2), "a", "b", "--gate", gate).status == status
+
+
+def test_a_run_that_solves_nothing_points_to_other_metrics(lab):
+    assert "--metric score" in result_of(lab, solving("a", 0, 5) + solving("b", 0, 5), 2).data["conclusions"][0]

@@ -10,12 +10,13 @@ from feedback_lab.errors import InputError
 from feedback_lab.models import Model, check_available
 from feedback_lab.text import printable
 
-_STARTER = Path(__file__).parents[1] / "labs" / "starter"
+_LABS = Path(__file__).parents[1] / "labs"
 _FILES = ("experiment.toml", "tasks.jsonl", "prompts/coach.j2", "test_feedback.py")
 _BY_KEY = {"ANTHROPIC_API_KEY": "anthropic/claude-haiku-5-5", "OPENAI_API_KEY": "openai/gpt-6-luna"}
 _LOCAL = "local/HuggingFaceTB/SmolLM2-360M-Instruct"
-_LOCAL_SETTINGS = "temperature = 0.8\nmax_tokens = 60\n"
-_LOCAL_TASKS = '{ path = "tasks.jsonl", limit = 6 }    # few, since a local model is slow'
+# The tiny model solves none of the starter's tasks, so it gets the demo's.
+_LOCAL_FILES = {"tasks.jsonl": "demo/tasks.jsonl", "prompts/coach.j2": "demo/coach.j2"}
+_LOCAL_TOP, _LOCAL_SETTINGS = 'revise_note = "Write a new slogan."\n', "temperature = 0.8\nmax_tokens = 40\n"
 
 
 def init(arguments: Namespace) -> int:
@@ -23,10 +24,11 @@ def init(arguments: Namespace) -> int:
     if taken := [name for name in _FILES if os.path.lexists(folder / name)]:
         raise InputError(f"{folder} already has {', '.join(taken)}, and nothing was changed. Name another folder.")
     model = next((model for variable, model in _BY_KEY.items() if os.environ.get(variable, "").strip()), _LOCAL)
-    texts = {name: (_STARTER / name).read_text(encoding="utf-8") for name in _FILES}
+    sources = {name: f"starter/{name}" for name in _FILES} | (_LOCAL_FILES if model == _LOCAL else {})
+    texts = {name: (_LABS / source).read_text(encoding="utf-8") for name, source in sources.items()}
     texts["experiment.toml"] += f'id = "{model}"\n'
     if model == _LOCAL:
-        texts["experiment.toml"] = texts["experiment.toml"].replace('"tasks.jsonl"', _LOCAL_TASKS) + _LOCAL_SETTINGS
+        texts["experiment.toml"] = _LOCAL_TOP + texts["experiment.toml"] + _LOCAL_SETTINGS
     if not (folder / ".gitignore").exists():
         texts[".gitignore"] = "runs/\n"
     try:

@@ -42,6 +42,9 @@ def _best(report: Json) -> Iterator[str]:
     if best["winner"]:
         yield f"{leader} is the best design: it beats every other{corrected}."
         return
+    if report["complete"] and not any(arm["seq"] and arm["seq"][-1]["value"] for arm in report["arms"]):
+        yield "No design solved any task. Compare them with --metric score or repair, or use easier tasks."
+        return
     rivals = [each for each in best["comparisons"] if each["b"] in best["contenders"]]
     if not best["beaten"] and all(each["difference"] == 0 for each in rivals) and rivals:
         yield f"No design leads: all tie at {metric} {value}."
