@@ -17,6 +17,10 @@ class Message(TypedDict):
     content: str
 
 
+def is_independent(arm: str) -> bool:
+    return arm.partition("@")[0] == INDEPENDENT
+
+
 def as_messages(prompt: str | Sequence[Message]) -> tuple[Message, ...]:
     return ({"role": "user", "content": prompt},) if isinstance(prompt, str) else tuple(prompt)
 

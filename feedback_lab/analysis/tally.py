@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from feedback_lab.analysis.intervals import Values
 from feedback_lab.analysis.transitions import RATES, rate_counts, requirement_label, until_solved
 from feedback_lab.store import ArmEntry
-from feedback_lab.types import INDEPENDENT, Attempt, Episode, Usage
+from feedback_lab.types import Attempt, Episode, Usage, is_independent
 
 Mask = NDArray[np.bool_]
 
@@ -28,7 +28,7 @@ class Tally:
 
     def __init__(self, arm: ArmEntry, k: int, episodes: Iterable[Episode], *, sequential: bool = False) -> None:
         self.arm, self.name, self.k, self.sequential = arm, arm.name, k, sequential
-        self.independent = arm.name.partition("@")[0] == INDEPENDENT
+        self.independent = is_independent(arm.name)
         self.unfinished: set[tuple[str, int]] = set()
         self.errors: Counter[str] = Counter()
         self.incidents: Counter[str] = Counter()
@@ -51,6 +51,8 @@ class Tally:
         table = np.frombuffer(rows).reshape(len(tasks), len(_COLUMNS) + 3 * k)
         self.columns: dict[str, Values] = {name: table[:, index] for index, name in enumerate(_COLUMNS)}
         self.scores, self.costs, self.tokens = np.split(table[:, len(_COLUMNS) :], 3, axis=1)
+        # Rows are summed in a fixed order, so that the order of a log's lines cannot move even the last digit.
+        self._order = np.lexsort((self.columns["repeat"], self._task_of_row))
 
     def _fold(self, episode: Episode) -> list[float]:
         attempts, looped = episode.attempts, until_solved(episode)
@@ -96,9 +98,7 @@ class Tally:
     def sums(self, values: Values, tasks: Sequence[str] | None = None, rows: Mask | None = None) -> Values:
         """Per task, the sum of its episodes' values."""
         chosen = values if rows is None else np.where(rows, values, 0.0)
-        # Summed in a fixed order, so that the order of a log's lines cannot move even the last digit.
-        order = np.lexsort((self.columns["repeat"], self._task_of_row))
-        sums = np.bincount(self._task_of_row[order], chosen[order], len(self.tasks)).astype(np.float64)
+        sums = np.bincount(self._task_of_row[self._order], chosen[self._order], len(self.tasks)).astype(np.float64)
         if tasks is None or tasks == self.tasks:
             return sums
         position = {task: index for index, task in enumerate(self.tasks)}

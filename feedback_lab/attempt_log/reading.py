@@ -23,7 +23,7 @@ from feedback_lab.files.values import (
     shown,
 )
 from feedback_lab.text import plural
-from feedback_lab.types import INDEPENDENT, Attempt, Episode, Usage
+from feedback_lab.types import Attempt, Episode, Usage, is_independent
 
 T = TypeVar("T")
 Key = tuple[str, str, int]
@@ -157,7 +157,7 @@ class _Reader:
         attempts = [draft.rows[number].attempt for number in sorted(draft.rows)[: self.k]]
         self.counts["beyond"] += len(draft.rows) - len(attempts)
         first_pass = next((number for number, attempt in enumerate(attempts, 1) if attempt.passed), None)
-        stops_at_pass = key[0].partition("@")[0] != INDEPENDENT
+        stops_at_pass = not is_independent(key[0])
         if first_pass and stops_at_pass:
             self.counts["after"] += len(attempts) - first_pass
             return Episode(*key, tuple(attempts[:first_pass]), rubric=draft.rubric)

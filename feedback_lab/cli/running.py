@@ -12,6 +12,7 @@ from typing import Any
 from feedback_lab import api
 from feedback_lab.analysis.transitions import until_solved
 from feedback_lab.cli.status import DONE, INCOMPLETE
+from feedback_lab.files.writing import replace_text
 from feedback_lab.result import Result
 from feedback_lab.runner.options import Options
 from feedback_lab.runner.progress import TerminalProgress
@@ -50,11 +51,9 @@ def _finish(result: Result) -> int:
     quoted, task = shlex.quote(str(directory)), shlex.quote(next(result.episodes(prompts=False)).task)
     lines = ["", f"All figures:  feedback-lab report {quoted}", f"One task:  feedback-lab show {quoted} {task}"]
     try:
-        page.with_suffix(".partial").write_text(result.report("html"), encoding="utf-8")
-        page.with_suffix(".partial").replace(page)
+        replace_text(page, result.report("html"))
         lines.append(f"Charts and transcripts:  {page}")
     except OSError as error:
-        page.with_suffix(".partial").unlink(missing_ok=True)
         lines.append(f"Cannot write {page} ({error.strerror}).")
     stopped = result.data["stopped"]
     if stopped or not result.complete:

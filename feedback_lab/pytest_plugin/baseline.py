@@ -6,8 +6,8 @@ from pathlib import Path
 
 from feedback_lab.analysis.stored_run import StoredRun
 from feedback_lab.errors import InputError
+from feedback_lab.files.writing import replace_text
 from feedback_lab.fingerprint import digest
-from feedback_lab.pytest_plugin.files import replace_text
 from feedback_lab.store import ArmEntry, Manifest, Store
 from feedback_lab.types import Attempt, Episode, Usage
 

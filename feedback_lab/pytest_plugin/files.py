@@ -41,10 +41,3 @@ def orphans(config: pytest.Config, collected: Iterable[pytest.Item]) -> list[str
             if file.name.endswith((RECORDING, BASELINE)) and not owned and (module in modules or not module.exists()):
                 found.append(str(file))
     return found
-
-
-def replace_text(path: Path, text: str) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f"{path.name}.partial")
-    partial.write_text(text, encoding="utf-8", newline="\n")
-    partial.replace(path)

@@ -58,12 +58,9 @@ class Ablation:
         result = Result(run)
         self._runs += 1
         self._activity.warnings += result.data["warnings"]
-        for name in result.arms:
-            arm = result.arm(name)
-            figures = {f"seq@{point['k']}": point["value"] for point in arm.seq[-1:]} | {
-                "regression": arm.regression["value"]
-            }
-            self._to_junit(f"run{self._runs}.{name}", figures)
+        for arm in result.data["arms"]:
+            figures = {f"seq@{point['k']}": point["value"] for point in arm["seq"][-1:]}
+            self._to_junit(f"run{self._runs}.{arm['name']}", figures | {"regression": arm["regression"]["value"]})
         return result
 
     def assert_matches_baseline(self, result: Result, margin: float = MARGIN) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from feedback_lab.errors import InputError, suggestion
 from feedback_lab.store.manifest import ArmEntry
-from feedback_lab.types import INDEPENDENT
+from feedback_lab.types import is_independent
 
 
 def parts_of(name: str) -> tuple[str | None, str | None, str | None]:
@@ -40,5 +40,5 @@ def find_arm(arms: Sequence[ArmEntry], name: str) -> ArmEntry:
 def _aliases(arm: ArmEntry) -> set[str | None]:
     design = arm.name.partition("@")[0]
     designs = {design, arm.critic, arm.history} - {None}
-    model_alone = set() if design == INDEPENDENT else {arm.model, f"@{arm.model}"}
+    model_alone = set() if is_independent(arm.name) else {arm.model, f"@{arm.model}"}
     return designs | {f"{each}@{arm.model}" for each in designs} | model_alone
