@@ -1,16 +1,20 @@
-"""What users stored with a release still opens, and still spares every call.
+"""What users stored with a release still opens and still spares every call, and their programs still work.
 
 The files in stored/ were written by the release that introduced each format, with a scripted model.
+Never regenerate them.
 """
 
 import json
 import shutil
+import subprocess
+import sys
 
 import pytest
 
 from support.lab import ROOT
 
 RELEASES = sorted((ROOT / "tests" / "stored").iterdir())
+SENTENCES = ("conclusions", "warnings")
 
 
 @pytest.fixture(params=RELEASES, ids=lambda folder: folder.name)
@@ -19,18 +23,29 @@ def stored(request, lab):
     return [json.loads(line) for line in (lab.folder / "attempts.jsonl").read_text().splitlines()]
 
 
-def keys_of(expected, lines):
-    """A later release may add keys."""
-    return [{key: line[key] for key in old} for old, line in zip(expected, lines, strict=True)]
+def assert_same(found, expected, path="."):
+    """A later release may add keys, and may reword the sentences of a report."""
+    if isinstance(expected, dict):
+        for key in expected:
+            if key in SENTENCES:
+                assert all(isinstance(sentence, str) for sentence in found[key])
+            else:
+                assert_same(found[key], expected[key], f"{path}/{key}")
+    elif isinstance(expected, list):
+        assert len(found) == len(expected), path
+        for index, pair in enumerate(zip(found, expected, strict=True)):
+            assert_same(*pair, f"{path}/{index}")
+    else:
+        assert found == (pytest.approx(expected, abs=1e-9) if isinstance(expected, float) else expected), path
 
 
 def test_a_run_directory_opens_and_reruns_without_a_call(lab, stored):
-    assert keys_of(stored, lab.log("run")) == stored
+    assert_same(lab.log("run"), stored)
     spent = lab.report("run")["spent"]
     # With nothing left to spend, a call that is no longer found stops the run before it is sent.
     lab.run("--max-cost", 0, out="run")
     assert lab.report("run")["spent"] == spent
-    assert keys_of(stored, lab.log("run")) == stored
+    assert_same(lab.log("run"), stored)
 
 
 def test_an_attempt_log_imports(lab, stored):
@@ -40,4 +55,11 @@ def test_an_attempt_log_imports(lab, stored):
 def test_a_recording_replays_and_matches_its_baseline(lab, stored, pytester):
     outcome = pytester.runpytest_subprocess(lab.folder / "suite.py", "--rootdir", lab.folder)
     outcome.assert_outcomes(passed=1)
-    assert "identical transcripts" in outcome.stdout.str()
+    gates = [line for line in outcome.outlines if line.startswith("test_stored")]
+    assert gates and all("identical transcripts" in line for line in gates)
+
+
+@pytest.mark.parametrize("program", sorted(ROOT.glob("tests/stored/*/program.py")), ids=lambda path: path.parent.name)
+def test_a_program_prints_what_it_printed(lab, program):
+    printed = subprocess.check_output([sys.executable, program], text=True)
+    assert_same(json.loads(printed), json.loads(program.with_suffix(".json").read_text()))

@@ -1,0 +1,5 @@
+OPENING = "Alpha, bravo"
+
+
+def numbered(text, number):
+    return f"{text} {number}"
