@@ -15,9 +15,9 @@ from pathlib import Path
 from playwright.sync_api import Browser, sync_playwright
 
 from feedback_lab import load
-from feedback_lab.attempt_log import Log
-from feedback_lab.store import Store
-from feedback_lab.store.importing import import_log
+from feedback_lab.calls.store import Store
+from feedback_lab.results.attempt_log import Log
+from feedback_lab.results.attempt_log.importing import import_log
 from feedback_lab.types import Attempt, Episode, Message, Usage
 
 LIMIT_SECONDS = 3.0

@@ -10,12 +10,12 @@ import numpy as np
 from scipy.special import expit
 from tabulate import tabulate
 
-from feedback_lab.analysis.comparison import Difference
-from feedback_lab.analysis.decisions import best_design
-from feedback_lab.analysis.metrics import Metric, Paired, of_arm
-from feedback_lab.analysis.tally import Tally
+from feedback_lab.calls.store import ArmEntry
+from feedback_lab.results.analysis.comparison import Difference
+from feedback_lab.results.analysis.decisions import best_design
+from feedback_lab.results.analysis.metrics import Metric, Paired, of_arm
+from feedback_lab.results.analysis.tally import Tally
 from feedback_lab.runner.early_stopping import Race
-from feedback_lab.store import ArmEntry
 from feedback_lab.types import MARGIN, Attempt, Episode
 
 LEAST_COVERAGE, MOST_FALSE_WINNERS, MOST_TASKS_TO_DECIDE = 0.93, 0.05, 200

@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from feedback_lab.api import arun, load, run
+    from feedback_lab.calls.model import Model
     from feedback_lab.errors import InputError
     from feedback_lab.experiment.definition import Experiment
-    from feedback_lab.models.spec import Model
     from feedback_lab.protocols import CriticContext, HistoryContext
-    from feedback_lab.result import Result
+    from feedback_lab.results.result import Result
     from feedback_lab.types import Message, Reply, Requirement, Task
 
 __version__ = "0.1.0"
@@ -19,9 +19,9 @@ _HOMES = {
     "api": ("arun", "load", "run"),
     "errors": ("InputError",),
     "experiment.definition": ("Experiment",),
-    "models.spec": ("Model",),
+    "calls.model": ("Model",),
     "protocols": ("CriticContext", "HistoryContext"),
-    "result": ("Result",),
+    "results.result": ("Result",),
     "types": ("Message", "Reply", "Requirement", "Task"),
 }
 __all__ = [

@@ -8,15 +8,15 @@ from concurrent.futures import Future
 from pathlib import Path
 from typing import Any, TypedDict, TypeVar, Unpack
 
-from feedback_lab.analysis.stored_run import StoredRun
+from feedback_lab.calls.providers import check_available
+from feedback_lab.calls.store import Store
 from feedback_lab.experiment.plan import Source, make_plan
-from feedback_lab.models import check_available
-from feedback_lab.result import Result
+from feedback_lab.results.result import Result
+from feedback_lab.results.stored_run import StoredRun
 from feedback_lab.runner.execution import execute
 from feedback_lab.runner.options import Options
 from feedback_lab.runner.progress import Progress, TerminalProgress
 from feedback_lab.runner.session import Session
-from feedback_lab.store import Store
 
 T = TypeVar("T")
 Directory = str | os.PathLike[str]

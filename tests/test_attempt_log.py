@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from feedback_lab.attempt_log import NOT_STARTED, export_lines, log_lines, read_log
 from feedback_lab.errors import InputError
+from feedback_lab.results.attempt_log import NOT_STARTED, export_lines, log_lines, read_log
 from feedback_lab.types import Attempt, Episode, Usage
 
 RECORDED = Path(__file__).parents[2] / "shared/data/recorded/healthbench.jsonl"

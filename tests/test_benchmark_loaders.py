@@ -13,10 +13,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from feedback_lab.benchmarks import BENCHMARKS
 from feedback_lab.errors import InputError
+from feedback_lab.grading.scoring import score
 from feedback_lab.tasks import load_tasks
-from feedback_lab.verifiers.scoring import score
+from feedback_lab.tasks.datasets import BENCHMARKS
 
 ROOT = Path(__file__).parents[1]
 DATA = ROOT.parent / "shared/data"

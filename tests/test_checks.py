@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from feedback_lab.errors import EpisodeError, InputError
+from feedback_lab.grading import patterns
+from feedback_lab.grading.checks.text import run_check
 from feedback_lab.tasks import load_tasks
-from feedback_lab.verifiers import patterns
-from feedback_lab.verifiers.checks import run_check
 
 PERSON = {"type": "object", "required": ["age"], "properties": {"age": {"type": "integer"}}}
 CODES = {"patternProperties": {"^x": {"type": "integer"}}, "additionalProperties": False}

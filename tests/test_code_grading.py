@@ -7,11 +7,11 @@ from pathlib import Path
 import pytest
 
 from feedback_lab.errors import InputError
+from feedback_lab.grading.checks.python_tests.grader import CodeGrader
+from feedback_lab.grading.checks.python_tests.splitting import split_tests, unknown_names
+from feedback_lab.grading.sandbox import Sandbox
 from feedback_lab.protocols import GradingContext
-from feedback_lab.sandbox import Sandbox
 from feedback_lab.types import Task
-from feedback_lab.verifiers.code import CodeGrader
-from feedback_lab.verifiers.test_source import split_tests, unknown_names
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data" / "codeeval-pro"
 TESTS = "assert double(2) == 4\nassert double(5) == 10"

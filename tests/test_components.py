@@ -9,7 +9,7 @@ from hypothesis import given, settings
 
 import feedback_lab
 from feedback_lab import critics, history_strategies
-from feedback_lab.plugins import load_object
+from feedback_lab.support.plugins import load_object
 from feedback_lab.testing import check_critic, check_history_strategy, verdicts
 from support.lab import ROOT, word_tasks
 

@@ -11,7 +11,7 @@ import tomllib
 
 import pytest
 
-from feedback_lab.sandbox import Sandbox
+from feedback_lab.grading.sandbox import Sandbox
 from support.lab import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -2,7 +2,7 @@ import textwrap
 
 import pytest
 
-from feedback_lab.verifiers.extraction import extract_code
+from feedback_lab.grading.checks.python_tests.extraction import extract_code
 
 GOOD = "def double(x):\n    return 2 * x"
 BAD = "def double(x):\n    return x"

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from feedback_lab.errors import InputError
-from feedback_lab.files import read_answers, read_records, read_text
+from feedback_lab.support.files import read_answers, read_records, read_text
 
 CLEAN = 'task,answer\n007,"Café, “crème”"\nno,"two\nlines"\n'
 ANSWERS = [("007", "Café, “crème”"), ("no", "two\nlines")]

@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
+from feedback_lab.grading.checks.text import run_check
 from feedback_lab.tasks import load_tasks
-from feedback_lab.verifiers.checks import run_check
 
 DATA = Path(__file__).parents[2] / "shared/data/ifeval"
 ENGLISH = "The weather is lovely today, and we are walking through the old town with our friends."

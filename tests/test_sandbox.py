@@ -15,11 +15,11 @@ from pathlib import Path
 import pytest
 
 from feedback_lab.errors import EpisodeError, InputError
+from feedback_lab.grading.checks.python_tests.grader import CodeGrader
+from feedback_lab.grading.checks.python_tests.splitting import split_tests
+from feedback_lab.grading.sandbox import Sandbox
 from feedback_lab.protocols import GradingContext
-from feedback_lab.sandbox import Sandbox
 from feedback_lab.types import Task
-from feedback_lab.verifiers.code import CodeGrader
-from feedback_lab.verifiers.test_source import split_tests
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the guards need Linux")
 

@@ -9,12 +9,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from feedback_lab.attempt_log import read_log
 from feedback_lab.errors import InputError
-from feedback_lab.files import read_answers
+from feedback_lab.grading.checks.text import run_check
+from feedback_lab.results.attempt_log import read_log
+from feedback_lab.support.files import read_answers
 from feedback_lab.tasks import load_tasks
 from feedback_lab.types import Requirement, Task
-from feedback_lab.verifiers.checks import run_check
 
 HERE = Path(__file__).parent
 TESTS = "assert f(1) == 2\ndef test_zero():\n    assert f(0) == 0"

@@ -13,18 +13,18 @@ from feedback_lab.calls.budget import Budget, Grant
 from feedback_lab.calls.gateway import Call
 from feedback_lab.calls.ledger import Ledger, cut_by_budget, prompt_tokens
 from feedback_lab.calls.live import LiveSender, cut_off
+from feedback_lab.calls.model import HOSTED
+from feedback_lab.calls.pricing import BATCH_DISCOUNT
+from feedback_lab.calls.providers import Model
+from feedback_lab.calls.providers.http_errors import PassingFault
+from feedback_lab.calls.store import Store
 from feedback_lab.errors import EpisodeError, RunStopped
-from feedback_lab.models import Model
-from feedback_lab.models.faults import PassingFault
-from feedback_lab.models.pricing import BATCH_DISCOUNT
-from feedback_lab.models.spec import HOSTED
-from feedback_lab.store import Store
-from feedback_lab.text import plural
+from feedback_lab.support.text import plural
 from feedback_lab.types import Reply
 
 if TYPE_CHECKING:
-    from feedback_lab.models.batch_apis import BatchApi, Results
-    from feedback_lab.models.hosted import HostedClient
+    from feedback_lab.calls.providers.batch_api import BatchApi, Results
+    from feedback_lab.calls.providers.sdk_client import HostedClient
 
 T = TypeVar("T")
 Record = dict[str, Any]
@@ -148,7 +148,7 @@ class BatchSender:
     def _take(
         self, record: Record, results: "Results", budget: Budget | None, wave: dict[str, Call]
     ) -> Iterator[RunStopped]:
-        from feedback_lab.models.batch_apis import QueueFull
+        from feedback_lab.calls.providers.batch_api import QueueFull
 
         model = self._models[record["model"]]
         whole_batch = results.get("", PassingFault(f"{model.id}: the request expired in its batch"))
@@ -189,7 +189,7 @@ class BatchSender:
         return await api.find(record["tag"], len(record["calls"]), record["at"], known)
 
     def _api(self, identity: str) -> "BatchApi":
-        from feedback_lab.models.batch_apis import batch_api
+        from feedback_lab.calls.providers.batch_api import batch_api
 
         return batch_api(cast("HostedClient", self._live.client(self._models[identity])))
 

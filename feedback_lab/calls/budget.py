@@ -4,8 +4,8 @@ import asyncio
 from dataclasses import dataclass
 
 from feedback_lab.calls.gateway import Call
+from feedback_lab.calls.pricing import price_of_tokens
 from feedback_lab.errors import RunStopped
-from feedback_lab.models.pricing import price_of_tokens
 from feedback_lab.types import Reply
 
 # A reply with no cap has no worst case, so under a budget it gets this one.

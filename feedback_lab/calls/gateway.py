@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Protocol
 
+from feedback_lab.calls.providers import Model
+from feedback_lab.calls.store import Store
 from feedback_lab.errors import EpisodeError
-from feedback_lab.fingerprint import digest
-from feedback_lab.models import Model
-from feedback_lab.store import Store
+from feedback_lab.support.fingerprint import digest
 from feedback_lab.types import Reply, Request, Role
 
 

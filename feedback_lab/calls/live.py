@@ -11,9 +11,9 @@ from feedback_lab.calls.budget import Budget, Grant
 from feedback_lab.calls.gateway import Call
 from feedback_lab.calls.ledger import Ledger, cut_by_budget, prompt_tokens
 from feedback_lab.calls.limiter import Limiter
+from feedback_lab.calls.providers import Model, connect
+from feedback_lab.calls.providers.http_errors import PassingFault, TimedOut, Unreachable
 from feedback_lab.errors import EpisodeError, RunStopped
-from feedback_lab.models import Model, connect
-from feedback_lab.models.faults import PassingFault, TimedOut, Unreachable
 from feedback_lab.protocols import Client
 from feedback_lab.types import Reply
 

@@ -11,7 +11,7 @@ from importlib import import_module
 from feedback_lab.cli.parser import build_parser
 from feedback_lab.cli.status import BAD_INPUT, INCOMPLETE, INTERRUPTED
 from feedback_lab.errors import InputError, LabError
-from feedback_lab.text import printable
+from feedback_lab.support.text import printable
 
 # At Python's default, the collector keeps walking the imported libraries and the trials in flight.
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 50_000
@@ -43,7 +43,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         )
         return INCOMPLETE
     except KeyboardInterrupt:
-        resumable = arguments.handler.startswith("running:")
+        resumable = arguments.handler.startswith("run:")
         advice = " Every finished call is stored. Run the same command to continue." if resumable else ""
         print(f"\nInterrupted.{advice}", file=sys.stderr, flush=True)
         # A local model's threads would hold up, or crash, an orderly exit.

@@ -6,7 +6,7 @@ from typing import Any, NoReturn
 
 from feedback_lab import __version__
 from feedback_lab.errors import suggestion
-from feedback_lab.text import printable
+from feedback_lab.support.text import printable
 
 _EPILOG = """\
 examples:
@@ -55,15 +55,15 @@ def build_parser() -> argparse.ArgumentParser:
         added.set_defaults(handler=handler)
         return added.add_argument
 
-    add = command("demo", "running:demo", "run a real ablation on a small local model, with no key", "")
+    add = command("demo", "run:demo", "run a real ablation on a small local model, with no key", "")
     add("--out", type=Path, default=Path("runs/demo"), metavar="DIR", help="default: runs/demo")
 
-    add = command("init", "starting:init", "write a small lab that runs as it is", "lab")
+    add = command("init", "init:init", "write a small lab that runs as it is", "lab")
     add("directory", type=Path, nargs="?", default=Path(), metavar="DIR", help="default: this folder")
 
     add = command(
         "run",
-        "running:run",
+        "run:run",
         "run or continue an experiment, then print the report",
         "experiment.toml --dry-run",
         "experiment.toml --max-cost 5",
@@ -97,7 +97,7 @@ def build_parser() -> argparse.ArgumentParser:
 
     add = command(
         "report",
-        "reading:report",
+        "results:report",
         "print a run's report",
         "runs/experiment",
         "runs/experiment --format html > report.html",
@@ -107,7 +107,7 @@ def build_parser() -> argparse.ArgumentParser:
 
     add = command(
         "compare",
-        "reading:compare",
+        "results:compare",
         "compare two arms: A minus B, paired by task",
         "runs/experiment coach diagnostics --metric regression",
         "runs/new coach coach --against runs/old --gate not-worse",
@@ -135,7 +135,7 @@ def build_parser() -> argparse.ArgumentParser:
 
     add = command(
         "show",
-        "reading:show",
+        "results:show",
         "show a task's episodes, attempt by attempt",
         "runs/experiment refund --arm coach",
     )
@@ -146,7 +146,7 @@ def build_parser() -> argparse.ArgumentParser:
 
     add = command(
         "verify",
-        "verifying:verify",
+        "verify:verify",
         "grade answers, or each task's reference, with no actor",
         "experiment.toml --answers answers.jsonl",
     )
@@ -161,12 +161,12 @@ def build_parser() -> argparse.ArgumentParser:
     add("--concurrency", type=int, metavar="N", help="judge calls in flight (default: 16)")
     add("--format", choices=("table", "jsonl"), default="table")
 
-    add = command("export", "reading:export", "print a run's attempt log as JSONL", "runs/experiment > attempts.jsonl")
+    add = command("export", "results:export", "print a run's attempt log as JSONL", "runs/experiment > attempts.jsonl")
     add("directory", type=Path, metavar="DIR")
 
     add = command(
         "import",
-        "reading:import_",
+        "results:import_",
         "make a run directory from an attempt log",
         "attempts.jsonl --k 5 --out runs/production",
     )
@@ -176,7 +176,7 @@ def build_parser() -> argparse.ArgumentParser:
 
     add = command(
         "select",
-        "reading:select",
+        "results:select",
         "say which model to deploy, and what a short trial would choose",
         "runs/models --k 3 --calibration 10",
     )

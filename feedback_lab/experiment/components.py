@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from feedback_lab import critics, history_strategies
-from feedback_lab.episode import Component
+from feedback_lab.calls import model_rules as rules
+from feedback_lab.calls.providers import Model
 from feedback_lab.errors import EpisodeError, InputError, suggestion
 from feedback_lab.experiment.settings import Builder
-from feedback_lab.models import Model, rules
-from feedback_lab.plugins import load_object
+from feedback_lab.loop.episode import Component
+from feedback_lab.support.plugins import load_object
 from feedback_lab.types import INDEPENDENT
 
 _AXES = {"critic": ("critics", critics.BUILT_IN), "history": ("histories", history_strategies.BUILT_IN)}

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any, Literal, Self
 
 from feedback_lab.errors import InputError, suggestion
-from feedback_lab.files import read_text
 from feedback_lab.protocols import REVISE_NOTE
+from feedback_lab.support.files import read_text
 
 Tables = Mapping[str, Mapping[str, Any]]
 

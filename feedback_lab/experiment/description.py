@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from feedback_lab import critics, history_strategies
-from feedback_lab.episode import Component
+from feedback_lab.calls.providers import Model
+from feedback_lab.calls.store import ArmEntry, Manifest
 from feedback_lab.experiment.plan import Plan
-from feedback_lab.fingerprint import SECRET_NAME, digest, fingerprint
-from feedback_lab.models import Model
+from feedback_lab.loop.episode import Component
 from feedback_lab.prompts import Template
-from feedback_lab.store import ArmEntry, Manifest
-from feedback_lab.text import plural
+from feedback_lab.support.fingerprint import SECRET_NAME, digest, fingerprint
+from feedback_lab.support.text import plural
 from feedback_lab.types import Task
 
 _BUILT_IN_NAMES = {kind: name for name, kind in (critics.BUILT_IN | history_strategies.BUILT_IN).items()}

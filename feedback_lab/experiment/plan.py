@@ -8,17 +8,17 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from feedback_lab.conversation import Conversation
-from feedback_lab.episode import Arm
 from feedback_lab.errors import InputError
 from feedback_lab.experiment.components import ModelResolver, Models, components
 from feedback_lab.experiment.definition import Experiment
 from feedback_lab.experiment.settings import Builder
-from feedback_lab.fingerprint import digest
-from feedback_lab.sandbox import Sandbox
+from feedback_lab.grading.checks.rubric.judge import Judge
+from feedback_lab.grading.sandbox import Sandbox
+from feedback_lab.loop.conversation import Conversation
+from feedback_lab.loop.episode import Arm
+from feedback_lab.support.fingerprint import digest
 from feedback_lab.tasks import TaskSet, load_tasks
 from feedback_lab.types import Task
-from feedback_lab.verifiers.judge import Judge
 
 Source = Experiment | str | os.PathLike[str]
 

@@ -12,7 +12,7 @@ import pydantic
 
 from feedback_lab.errors import InputError, suggestion
 from feedback_lab.experiment.definition import Experiment
-from feedback_lab.plugins import describe_exception
+from feedback_lab.support.plugins import describe_exception
 
 _TOP_LEVEL_KEYS = set(inspect.signature(Experiment).parameters) - {"file", "base"}
 

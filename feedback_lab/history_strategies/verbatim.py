@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import ClassVar
 
 from feedback_lab.protocols import HistoryContext, Turn
-from feedback_lab.text import estimate_tokens
+from feedback_lab.support.text import estimate_tokens
 from feedback_lab.types import Message
 
 _SMALLEST_BUDGET = 50

@@ -15,7 +15,7 @@ from jinja2 import meta
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from feedback_lab.errors import EpisodeError, InputError, suggestion
-from feedback_lab.files import read_text
+from feedback_lab.support.files import read_text
 
 __all__ = ["BUILT_IN", "Template"]
 

@@ -25,8 +25,8 @@ def pytest_configure(config: pytest.Config) -> None:
 @pytest.fixture
 def ablation(request: pytest.FixtureRequest) -> Iterator["Ablation"]:
     """Runs an experiment from its recorded calls: `result = ablation("experiment.toml")`."""
-    from feedback_lab.gates.outcomes import listener
     from feedback_lab.pytest_plugin.fixture import Ablation
+    from feedback_lab.results.gates.outcomes import listener
 
     activity = request.node.stash[ACTIVITY] = Activity()
     fixture = Ablation(request.node, activity)

@@ -4,11 +4,11 @@ import json
 from dataclasses import asdict
 from pathlib import Path
 
-from feedback_lab.analysis.stored_run import StoredRun
+from feedback_lab.calls.store import ArmEntry, Manifest, Store
 from feedback_lab.errors import InputError
-from feedback_lab.files.writing import replace_text
-from feedback_lab.fingerprint import digest
-from feedback_lab.store import ArmEntry, Manifest, Store
+from feedback_lab.results.stored_run import StoredRun
+from feedback_lab.support.files.writing import replace_text
+from feedback_lab.support.fingerprint import digest
 from feedback_lab.types import Attempt, Episode, Usage
 
 FORMAT = 1

@@ -11,22 +11,22 @@ from pathlib import Path
 
 import pytest
 
-from feedback_lab.analysis.compatibility import differences
-from feedback_lab.analysis.stored_run import StoredRun
 from feedback_lab.api import run_blocking
 from feedback_lab.errors import InputError
 from feedback_lab.experiment.definition import Experiment
 from feedback_lab.experiment.plan import Source, make_plan
-from feedback_lab.fingerprint import digest
-from feedback_lab.gates.outcomes import GateFailed, GateResult, conclude, incompleteness
 from feedback_lab.pytest_plugin import baseline
 from feedback_lab.pytest_plugin.files import BASELINE, RECORDING, folder_of, stem_of
 from feedback_lab.pytest_plugin.recording import Recording
 from feedback_lab.pytest_plugin.replay import Replay
 from feedback_lab.pytest_plugin.summary import Activity
-from feedback_lab.result import Result
+from feedback_lab.results.analysis.compatibility import differences
+from feedback_lab.results.gates.outcomes import GateFailed, GateResult, conclude, incompleteness
+from feedback_lab.results.result import Result
+from feedback_lab.results.stored_run import StoredRun
 from feedback_lab.runner.options import CONCURRENCY, Options
-from feedback_lab.text import printable
+from feedback_lab.support.fingerprint import digest
+from feedback_lab.support.text import printable
 from feedback_lab.types import MARGIN
 
 __tracebackhide__ = True

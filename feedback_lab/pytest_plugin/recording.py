@@ -11,7 +11,7 @@ import yaml
 
 from feedback_lab.calls.gateway import Call
 from feedback_lab.errors import InputError
-from feedback_lab.files.writing import replace_text
+from feedback_lab.support.files.writing import replace_text
 from feedback_lab.types import Reply
 
 FORMAT = 1

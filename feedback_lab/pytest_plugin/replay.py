@@ -3,19 +3,19 @@
 from dataclasses import replace
 from functools import cached_property
 
-from feedback_lab.analysis.stored_run import StoredRun
 from feedback_lab.calls.gateway import Call
+from feedback_lab.calls.pricing import price_of_tokens
+from feedback_lab.calls.providers import check_available
+from feedback_lab.calls.store import Store
 from feedback_lab.errors import InputError, RunStopped
 from feedback_lab.experiment.plan import Plan
-from feedback_lab.models import check_available
-from feedback_lab.models.pricing import price_of_tokens
 from feedback_lab.pytest_plugin.files import RECORDING
 from feedback_lab.pytest_plugin.recording import Entry, Recording
+from feedback_lab.results.stored_run import StoredRun
 from feedback_lab.runner.execution import execute
 from feedback_lab.runner.options import Options
 from feedback_lab.runner.progress import Progress
 from feedback_lab.runner.session import Session
-from feedback_lab.store import Store
 from feedback_lab.types import Reply
 
 

@@ -9,7 +9,7 @@ from typing import Any
 import pytest
 
 from feedback_lab.pytest_plugin.files import orphans
-from feedback_lab.text import plural, printable
+from feedback_lab.support.text import plural, printable
 
 _NAME = "feedback_lab"
 

@@ -17,12 +17,12 @@ from feedback_lab import __version__
 from feedback_lab.calls.budget import Grant
 from feedback_lab.calls.gateway import Call
 from feedback_lab.calls.ledger import prompt_tokens
-from feedback_lab.episode import Arm
 from feedback_lab.errors import InputError, LabError, RunStopped, missing_extra
-from feedback_lab.fingerprint import is_user_file
-from feedback_lab.plugins import describe_exception
+from feedback_lab.loop.episode import Arm
 from feedback_lab.runner.schedules import RunTrial
 from feedback_lab.runner.session import Session
+from feedback_lab.support.fingerprint import is_user_file
+from feedback_lab.support.plugins import describe_exception
 from feedback_lab.types import Episode, Reply, Task
 
 try:

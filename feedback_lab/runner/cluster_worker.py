@@ -11,14 +11,14 @@ from typing import Any
 import distributed
 
 from feedback_lab.calls.gateway import Call, Shared
+from feedback_lab.calls.providers import Model, check_available, connect
+from feedback_lab.calls.providers.http_errors import PassingFault
 from feedback_lab.errors import EpisodeError, LabError, RunStopped
 from feedback_lab.experiment.plan import Design
-from feedback_lab.models import Model, check_available, connect
-from feedback_lab.models.faults import PassingFault
+from feedback_lab.grading.checks.python_tests.grader import CodeGrader
 from feedback_lab.protocols import Client
 from feedback_lab.runner.trials import TrialRunner
 from feedback_lab.types import Reply
-from feedback_lab.verifiers.code import CodeGrader
 
 dask: Any = distributed
 

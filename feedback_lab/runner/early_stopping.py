@@ -6,8 +6,8 @@ from itertools import combinations
 
 import numpy as np
 
-from feedback_lab.analysis.betting import Bets
-from feedback_lab.analysis.decisions import corrected_alpha
+from feedback_lab.results.analysis.betting import Bets
+from feedback_lab.results.analysis.decisions import corrected_alpha
 from feedback_lab.types import Episode
 
 

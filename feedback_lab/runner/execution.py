@@ -5,19 +5,19 @@ from dataclasses import replace
 
 from feedback_lab.calls.batches import BatchSender
 from feedback_lab.calls.budget import Budget
+from feedback_lab.calls.pricing import BATCH_DISCOUNT
+from feedback_lab.calls.store import Manifest
 from feedback_lab.errors import InputError, RunStopped, SetupError
 from feedback_lab.experiment.description import manifest_of
 from feedback_lab.experiment.plan import Plan
-from feedback_lab.fingerprint import digest
-from feedback_lab.models.pricing import BATCH_DISCOUNT
 from feedback_lab.runner.forecast import forecast
 from feedback_lab.runner.options import Options
 from feedback_lab.runner.regrading import regrade
 from feedback_lab.runner.schedules import RunTrial, Schedule
 from feedback_lab.runner.screening import flag_unsound
 from feedback_lab.runner.session import Session
-from feedback_lab.store import Manifest
-from feedback_lab.text import plural
+from feedback_lab.support.fingerprint import digest
+from feedback_lab.support.text import plural
 
 
 async def execute(session: Session, options: Options) -> Manifest:

@@ -8,13 +8,13 @@ from typing import Any
 
 from feedback_lab.calls.gateway import Call
 from feedback_lab.calls.ledger import prompt_tokens
-from feedback_lab.calls.trial import Trial
-from feedback_lab.episode import Arm, run_episode
+from feedback_lab.calls.pricing import price_of_tokens
 from feedback_lab.experiment.plan import Design, Plan
-from feedback_lab.models.pricing import price_of_tokens
+from feedback_lab.grading.verifier import wording
+from feedback_lab.loop.episode import Arm, run_episode
+from feedback_lab.loop.trial import Trial
 from feedback_lab.protocols import GradingContext
 from feedback_lab.types import Finding, Message, Reply, Task, Usage, Verdict, as_text
-from feedback_lab.verifiers.task_verifier import wording
 
 ASSUMED_CAP = 2000
 """Tokens in the longest reply of a model that has no max_tokens."""

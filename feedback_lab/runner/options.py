@@ -4,11 +4,11 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from feedback_lab.calls.pricing import unpriced
+from feedback_lab.calls.store import ArmEntry
 from feedback_lab.errors import InputError
 from feedback_lab.experiment.plan import Plan
-from feedback_lab.models.pricing import unpriced
-from feedback_lab.store import ArmEntry
-from feedback_lab.store.naming import find_arm
+from feedback_lab.results.arm_names import find_arm
 from feedback_lab.types import MARGIN
 
 CONCURRENCY = 16

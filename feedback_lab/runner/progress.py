@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from datetime import timedelta
 from typing import Any
 
-from feedback_lab.text import dollars, plural, printable
+from feedback_lab.support.text import dollars, plural, printable
 from feedback_lab.types import Episode, Usage
 
 _SECONDS_BETWEEN_LINES = 15

@@ -4,10 +4,10 @@ import heapq
 from collections import Counter
 from collections.abc import Iterator
 
-from feedback_lab.fingerprint import digest
+from feedback_lab.calls.store import Manifest
 from feedback_lab.runner.pool import for_each
 from feedback_lab.runner.session import Session
-from feedback_lab.store import Manifest
+from feedback_lab.support.fingerprint import digest
 from feedback_lab.types import Attempt, Task
 
 # Far from the sample numbers of the first grading, so that these are calls of their own.

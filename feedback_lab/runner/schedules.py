@@ -7,11 +7,11 @@ from itertools import takewhile
 
 from feedback_lab.calls.batches import BatchSender, Deferred
 from feedback_lab.calls.budget import Budget
-from feedback_lab.episode import Arm
+from feedback_lab.calls.store import Manifest
 from feedback_lab.errors import RunStopped
+from feedback_lab.loop.episode import Arm
 from feedback_lab.runner.pool import for_each
 from feedback_lab.runner.session import Session
-from feedback_lab.store import Manifest
 from feedback_lab.types import Episode, Task
 
 RunTrial = Callable[[Task, int, Sequence[Arm]], Awaitable[list[Episode]]]

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
+from feedback_lab.grading.checks.python_tests.splitting import unknown_names
+from feedback_lab.grading.verifier import NO_TEST_RUNS, runs_no_test
 from feedback_lab.protocols import GradingContext
 from feedback_lab.runner.pool import for_each
 from feedback_lab.runner.trials import TrialRunner
 from feedback_lab.types import Outcome, Requirement, Task
-from feedback_lab.verifiers.task_verifier import NO_TEST_RUNS, runs_no_test
-from feedback_lab.verifiers.test_source import unknown_names
 
 _AT_ONCE = 32
 

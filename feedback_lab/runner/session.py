@@ -5,18 +5,18 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from functools import partial
 
+from feedback_lab.calls.credentials import Redactor
 from feedback_lab.calls.gateway import Call, StoredCalls
 from feedback_lab.calls.ledger import Ledger
 from feedback_lab.calls.live import LiveSender
+from feedback_lab.calls.pricing import price_of_tokens
+from feedback_lab.calls.store import Store
 from feedback_lab.errors import RunStopped
 from feedback_lab.experiment.plan import Plan
-from feedback_lab.models.credentials import Redactor
-from feedback_lab.models.pricing import price_of_tokens
+from feedback_lab.grading.checks.python_tests.grader import CodeGrader
 from feedback_lab.runner.progress import Progress
 from feedback_lab.runner.trials import TrialRunner
-from feedback_lab.store import Store
 from feedback_lab.types import Reply
-from feedback_lab.verifiers.code import CodeGrader
 
 _GRACE_SECONDS = 1.0
 

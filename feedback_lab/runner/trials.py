@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from feedback_lab.calls.gateway import Gateway
-from feedback_lab.calls.trial import Meter, Trial
-from feedback_lab.episode import Arm, as_attempt, rubric_of, run_episode
 from feedback_lab.errors import EpisodeError, UnusableReplies
 from feedback_lab.experiment.plan import Design
+from feedback_lab.grading.verifier import NO_TEST_RUNS, Grader, TaskVerifier, runs_no_test
+from feedback_lab.loop.episode import Arm, as_attempt, rubric_of, run_episode
+from feedback_lab.loop.trial import Meter, Trial
 from feedback_lab.protocols import GradingContext
 from feedback_lab.types import Episode, Task
-from feedback_lab.verifiers.task_verifier import NO_TEST_RUNS, Grader, TaskVerifier, runs_no_test
 
 
 @dataclass(frozen=True)

@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from feedback_lab.benchmarks import BENCHMARKS, read_benchmark
 from feedback_lab.errors import InputError
-from feedback_lab.files import Layout, Problems, Record, read_records
-from feedback_lab.files.values import as_bool, as_choice, as_count, as_filled_text, as_name, as_names, shown
+from feedback_lab.support.files import Layout, Problems, Record, read_records
+from feedback_lab.support.values import as_bool, as_choice, as_count, as_filled_text, as_name, as_names, shown
 from feedback_lab.tasks.building import LAYOUT, build_task, task_fields
+from feedback_lab.tasks.datasets import BENCHMARKS, read_benchmark
 from feedback_lab.tasks.requirements import Loader, loader_for
 from feedback_lab.types import Task
 

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from typing import Any, Literal, cast
 
 from feedback_lab.errors import InputError, suggestion
-from feedback_lab.files import Layout, Problems, Record
-from feedback_lab.files.values import (
+from feedback_lab.grading.checks.python_tests.splitting import split_tests
+from feedback_lab.support.files import Layout, Problems, Record
+from feedback_lab.support.values import (
     as_choice,
     as_conversation,
     as_filled_text,
@@ -18,7 +19,6 @@ from feedback_lab.files.values import (
 )
 from feedback_lab.tasks.requirements import CHECKS, Loader, build_requirement, with_ids
 from feedback_lab.types import Message, Requirement, Task
-from feedback_lab.verifiers.test_source import split_tests
 
 Scoring = Literal["share", "points", "positive"]
 

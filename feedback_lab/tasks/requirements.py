@@ -10,8 +10,13 @@ from pathlib import Path
 from typing import Any
 
 from feedback_lab.errors import InputError, suggestion
-from feedback_lab.files import Layout, Problems, Record
-from feedback_lab.files.values import (
+from feedback_lab.grading.checks.ifeval import as_instruction, describe_instruction
+from feedback_lab.grading.checks.text import argument_count, function_name
+from feedback_lab.grading.patterns import compile_pattern
+from feedback_lab.support.files import Layout, Problems, Record
+from feedback_lab.support.plugins import load_object
+from feedback_lab.support.text import plural
+from feedback_lab.support.values import (
     as_bool,
     as_count,
     as_filled_text,
@@ -22,12 +27,7 @@ from feedback_lab.files.values import (
     as_text,
     shown,
 )
-from feedback_lab.plugins import load_object
-from feedback_lab.text import plural
 from feedback_lab.types import Requirement
-from feedback_lab.verifiers.checks import argument_count, function_name
-from feedback_lab.verifiers.ifeval import as_instruction, describe_instruction
-from feedback_lab.verifiers.patterns import compile_pattern
 
 Loader = Callable[[str], Any]
 
@@ -47,7 +47,7 @@ def _as_pattern(value: Any) -> str:
 
 
 def _as_schema(value: Any) -> Any:
-    from feedback_lab.verifiers.schemas import validator_for
+    from feedback_lab.grading.checks.json_schema.validation import validator_for
 
     schema = as_json(as_mapping(value))
     validator_for(schema)

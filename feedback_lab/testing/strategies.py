@@ -2,9 +2,9 @@
 
 from hypothesis import strategies as st
 
+from feedback_lab.grading.scoring import score
 from feedback_lab.protocols import Turn
 from feedback_lab.types import Finding, Message, Requirement, Task, Verdict
-from feedback_lab.verifiers.scoring import score
 
 SECRET = "zq-requirement"
 """Marks each generated requirement's wording, so that a leak is easy to spot."""

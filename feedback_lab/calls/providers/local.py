@@ -1,0 +1,90 @@
+"""A real model in this process, run by llama.cpp."""
+
+import asyncio
+import os
+import re
+import secrets
+from pathlib import Path
+from typing import Any
+
+from feedback_lab.calls.model import Model
+from feedback_lab.calls.providers.openai import CHAT
+from feedback_lab.errors import SetupError
+from feedback_lab.support.plugins import in_thread
+from feedback_lab.types import Reply, Request
+
+SLOTS = 8
+_DEFAULT_CONTEXT = 4096
+_TOKENIZER_AND_CONFIG = ("config.json", "tokenizer.json", "tokenizer_config.json")
+
+
+class LocalClient:
+    def __init__(self, model: Model) -> None:
+        self._model = model
+        self._slots = model.concurrency or SLOTS
+        self._server: asyncio.Future[Any] | None = None
+
+    async def complete(self, request: Request) -> Reply:
+        if self._server is None:
+            self._server = asyncio.ensure_future(in_thread(self._start))
+        server = await asyncio.shield(self._server)
+        body = CHAT.body(self._model, request)
+        reply = await in_thread(server.handle_chat_completions, body)
+        # llama.cpp reports a failure as a bare error object.
+        return CHAT.reply(self._model, reply if "choices" in reply or "error" in reply else {"error": reply})
+
+    def _start(self) -> Any:
+        import xllamacpp
+
+        settings = xllamacpp.CommonParams()
+        settings.model.path = str(_weights(self._model))
+        settings.n_parallel = self._slots
+        settings.n_ctx = (self._model.context or _DEFAULT_CONTEXT) * self._slots
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        for threads in (settings.cpuparams, settings.cpuparams_batch):
+            threads.n_threads = min(cores, 8)
+            threads.poll = 0
+        settings.verbosity = -1
+        # The library also listens on a loopback port, which no other program should be able to use.
+        settings.api_keys = [secrets.token_hex(16)]
+        try:
+            return xllamacpp.Server(settings)
+        except RuntimeError as error:
+            raise SetupError(f"{self._model.id}: llama.cpp cannot load it as a GGUF model ({error})") from error
+
+    async def close(self) -> None:
+        self._server = None
+
+
+def _weights(model: Model) -> Path:
+    from feedback_lab.calls.providers.gguf_conversion import converted
+
+    path = model.weights or Path(model.name).expanduser()
+    if not path.exists():
+        path = _download(model)
+    if path.is_file():
+        return path
+    ready = sorted(path.glob("*.gguf"))
+    return ready[0] if len(ready) == 1 else converted(path, model.id)
+
+
+def _download(model: Model) -> Path:
+    from huggingface_hub import hf_hub_download, snapshot_download, try_to_load_from_cache
+
+    parts = re.fullmatch(r"([\w-][\w.-]*/[\w.-]+)(?:/(.+\.gguf))?", model.name)
+    fix = "Name a folder, a .gguf file, local/OWNER/REPO or local/OWNER/REPO/FILE.gguf."
+    if not parts:
+        raise SetupError(f"{model.id}: no such file or folder. {fix}")
+    repository, file = parts.groups()
+    try:
+        if file:
+            return Path(hf_hub_download(repository, file))
+        # The hub's client would ask for updates, and draw a progress bar, on every run.
+        if isinstance(cached := try_to_load_from_cache(repository, "model.safetensors"), str) and all(
+            Path(cached).with_name(name).exists() for name in _TOKENIZER_AND_CONFIG
+        ):
+            return Path(cached).parent
+        return Path(snapshot_download(repository, allow_patterns=["*.json", "*.jinja", "model*.safetensors"]))
+    except Exception as error:
+        cause = str(error).strip().partition("\n")[0]
+        raise SetupError(f"{model.id}: cannot download it from Hugging Face ({cause}). {fix}") from error

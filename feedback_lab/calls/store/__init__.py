@@ -1,0 +1,189 @@
+"""A run directory: every paid call, and the episodes that follow from them."""
+
+import json
+import sqlite3
+import uuid
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any, Self
+
+from feedback_lab.calls.store import episodes
+from feedback_lab.calls.store.database import FILE_NAME, connect, explained
+from feedback_lab.calls.store.manifest import ArmEntry, Manifest
+from feedback_lab.calls.store.texts import Texts
+from feedback_lab.errors import InputError, suggestion
+from feedback_lab.types import Episode, Reply, Usage
+
+__all__ = ["NOT_RUN", "ArmEntry", "Manifest", "Store"]
+
+NOT_RUN = "not run yet"
+
+_RUNS_KEPT = 10
+_TOKENS = "input_tokens, output_tokens, cache_read_tokens, cache_write_tokens"
+
+
+class Store:
+    def __init__(self, directory: Path | None = None, *, write: bool = True) -> None:
+        """With no directory, a store in memory."""
+        self.directory = directory
+        self._path = directory and directory / FILE_NAME
+        self._database = connect(self._path, write=write)
+        self._texts = Texts(self._database)
+
+    @classmethod
+    @contextmanager
+    def writing(cls, directory: Path) -> Iterator[Self]:
+        from filelock import FileLock, Timeout
+
+        with ExitStack() as stack:
+            try:
+                directory.mkdir(parents=True, exist_ok=True)
+                stack.enter_context(FileLock(directory / "run.lock", timeout=0))
+            except Timeout:
+                raise InputError(f"Another run is using {directory}. Wait for it, or choose another --out.") from None
+            except OSError as error:
+                raise InputError(f"Cannot write to {directory} ({error.strerror}). Choose another --out.") from error
+            yield stack.enter_context(closing(cls(directory)))
+
+    @classmethod
+    def reading(cls, directory: Path) -> Self:
+        if not (directory / FILE_NAME).is_file():
+            near = [*directory.glob(f"*/{FILE_NAME}"), *(directory.parent / "runs").glob(f"*/{FILE_NAME}")]
+            fix = (
+                suggestion(directory, sorted({str(each.parent) for each in near}))
+                if near
+                else "Run an experiment first."
+            )
+            raise InputError(f"{directory} is not a run directory: it has no {FILE_NAME}. {fix}")
+        return cls(directory, write=False)
+
+    def close(self) -> None:
+        self._database.close()
+
+    @contextmanager
+    def _transaction(self) -> Iterator[sqlite3.Connection]:
+        try:
+            with explained(self._path), self._database:
+                yield self._database
+        except BaseException:
+            # The texts that it remembers as stored were just rolled back.
+            self._texts.pack.cache_clear()
+            raise
+
+    def _rows(self, query: str, *values: Any) -> list[Any]:
+        with explained(self._path):
+            return self._database.execute(query, values).fetchall()
+
+    def _json(self, query: str, key: str) -> Any:
+        with explained(self._path):
+            row = self._database.execute(query, (key,)).fetchone()
+            return json.loads(row[0]) if row else None
+
+    def note(self, name: str) -> Any:
+        return self._json("SELECT value FROM meta WHERE name = ?", name)
+
+    def save_note(self, name: str, value: Any) -> None:
+        with self._transaction() as database:
+            database.execute("REPLACE INTO meta VALUES (?, ?)", (name, json.dumps(value)))
+
+    def manifest(self) -> Manifest | None:
+        data = self.note("manifest")
+        return Manifest.from_json(data) if data else None
+
+    def save_manifest(self, manifest: Manifest) -> None:
+        self.save_note("manifest", {**vars(manifest), "arms": [asdict(arm) for arm in manifest.arms]})
+
+    def next_run(self) -> int:
+        """Old episodes follow from the stored calls, and stay only for results that a notebook may still hold."""
+        number = (self.note("last run") or 0) + 1
+        current = self.note("manifest") or {"run": number}
+        oldest = min(current["run"], number - _RUNS_KEPT + 1)
+        self.save_note("last run", number)
+        self.save_note("oldest run", oldest)
+        with self._transaction() as database:
+            database.execute("DELETE FROM episodes WHERE run < ?", (oldest,))
+        return int(number)
+
+    def reply(self, key: str) -> Reply | None:
+        with explained(self._path):
+            query = f"SELECT text, stop, {_TOKENS}, estimated, cost FROM calls WHERE key = ?"
+            if (row := self._database.execute(query, (key,)).fetchone()) is None:
+                return None
+            text = self._texts.unpack(json.loads(row[0]))
+            return Reply(text, row[1], row[2], row[3], row[4], row[5], bool(row[6]), row[7], key)
+
+    def save_reply(self, reply: Reply, model: str, charged: float | None, discount: float = 1.0) -> None:
+        tokens = (reply.input_tokens, reply.output_tokens, reply.cache_read_tokens, reply.cache_write_tokens)
+        with self._transaction() as database:
+            text = json.dumps(self._texts.pack(reply.text))
+            database.execute(
+                "INSERT OR IGNORE INTO calls VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                (reply.key, text, reply.stop, *tokens, reply.estimated, reply.cost, charged, discount, model),
+            )
+
+    def retire(self, keys: Iterable[str]) -> None:
+        """Keep these calls on the bill, but never serve them again."""
+        with self._transaction() as database:
+            renamed = [(f"retired-{uuid.uuid4().hex}", key) for key in keys]
+            database.executemany("UPDATE calls SET key = ? WHERE key = ?", renamed)
+
+    def forget_overflows(self) -> None:
+        """A rejected prompt cost nothing, and the server may have a larger context by now."""
+        with self._transaction() as database:
+            database.execute("DELETE FROM calls WHERE stop = 'out_of_context'")
+
+    def reprice(self, model: str, price: Callable[[Reply], float | None], *, known_too: bool) -> None:
+        query = f"SELECT rowid, estimated, cost, {_TOKENS} FROM calls WHERE model = ? AND (? OR charged IS NULL)"
+        with self._transaction() as database:
+            for row, estimated, old, *tokens in database.execute(query, (model, known_too)):
+                new = price(Reply("", "done", *tokens))
+                if new is None or new == old:
+                    continue
+                if estimated and new:
+                    change = "cost = NULL, charged = max(coalesce(charged, 0), ?1 * discount)"
+                else:
+                    change = "cost = ?1, charged = ?1 * discount"
+                database.execute(f"UPDATE calls SET {change} WHERE rowid = ?2", (new, row))
+
+    def spent(self) -> Usage:
+        [(calls, given, produced, priced, charged)] = self._rows(
+            "SELECT count(*), total(input_tokens), total(output_tokens), count(cost), total(charged) "
+            "FROM calls WHERE stop != 'out_of_context'"
+        )
+        return Usage(calls, int(given), int(produced), charged if priced == calls else None)
+
+    def charged(self) -> tuple[float, int]:
+        """What counts against a budget, and the number of calls that have no price."""
+        [(total, unpriced)] = self._rows("SELECT total(charged), count(*) - count(charged) FROM calls")
+        return total, unpriced
+
+    def memo(self, key: str) -> Any:
+        return self._json("SELECT value FROM memos WHERE key = ?", key)
+
+    def save_memo(self, key: str, value: Any) -> None:
+        with self._transaction() as database:
+            database.execute("REPLACE INTO memos VALUES (?, ?)", (key, json.dumps(value)))
+
+    def save_episodes(self, manifest: Manifest, finished: Iterable[Episode]) -> None:
+        with self._transaction() as database:
+            rows = [
+                (manifest.run, each.task, each.repeat, each.arm, episodes.encode(each, self._texts))
+                for each in finished
+            ]
+            database.executemany("REPLACE INTO episodes VALUES (?, ?, ?, ?, ?)", rows)
+
+    def episodes(
+        self, manifest: Manifest, arm: ArmEntry, planned: Iterable[tuple[str, int]], *, prompts: bool = False
+    ) -> Iterator[Episode]:
+        """One episode for each planned task and repeat. One that never ran comes as unfinished."""
+        if manifest.run < (self.note("oldest run") or 0):
+            raise InputError(f"This result is {_RUNS_KEPT} or more runs behind {self.directory}. Run it again.")
+        query = "SELECT body FROM episodes WHERE run = ? AND task = ? AND repeat = ? AND arm = ?"
+        with explained(self._path):
+            for task, repeat in planned:
+                if row := self._database.execute(query, (manifest.run, task, repeat, arm.name)).fetchone():
+                    yield episodes.decode(row[0], self._texts, arm.name, task, repeat, prompts=prompts)
+                else:
+                    yield Episode(arm.name, task, repeat, (), NOT_RUN)

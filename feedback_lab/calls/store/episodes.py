@@ -1,0 +1,61 @@
+"""An episode's stored form: compressed JSON whose texts live in the shared table."""
+
+import json
+import zlib
+from typing import Any
+
+from feedback_lab.calls.store.texts import Texts
+from feedback_lab.types import Attempt, Episode, Usage
+
+
+def encode(episode: Episode, texts: Texts) -> bytes:
+    def pack(text: str | None) -> Any:
+        return None if text is None else texts.pack(text)
+
+    attempts = [
+        {
+            "passed": attempt.passed,
+            "score": attempt.score,
+            "requirements": attempt.requirements,
+            "answer": pack(attempt.answer),
+            "feedback": pack(attempt.feedback),
+            "held_out": attempt.held_out,
+            "details": attempt.details,
+            "prompt": [(message["role"], texts.pack(message["content"])) for message in attempt.prompt],
+            "usage": {r: (u.calls, u.input_tokens, u.output_tokens, u.cost) for r, u in attempt.usage.items()},
+            "incidents": attempt.incidents,
+        }
+        for attempt in episode.attempts
+    ]
+    body = {
+        "attempts": attempts,
+        "error": episode.error,
+        "out_of_context": episode.out_of_context,
+        "rubric": texts.pack(json.dumps(episode.rubric)),
+    }
+    # Compression also adds a checksum, which SQLite lacks.
+    return zlib.compress(json.dumps(body).encode(), 1)
+
+
+def decode(stored: bytes, texts: Texts, arm: str, task: str, repeat: int, *, prompts: bool) -> Episode:
+    def unpack(packed: Any) -> str | None:
+        return None if packed is None else texts.unpack(packed)
+
+    body = json.loads(zlib.decompress(stored))
+    attempts = [
+        Attempt(
+            item["passed"],
+            item["score"],
+            item["requirements"],
+            unpack(item["answer"]),
+            unpack(item["feedback"]),
+            item["held_out"],
+            item["details"],
+            [{"role": role, "content": texts.unpack(text)} for role, text in item["prompt"]] if prompts else (),
+            {role: Usage(*numbers) for role, numbers in item["usage"].items()},
+            tuple(item["incidents"]),
+        )
+        for item in body["attempts"]
+    ]
+    rubric = json.loads(texts.unpack(body["rubric"]))
+    return Episode(arm, task, repeat, attempts, body["error"], body["out_of_context"], rubric)

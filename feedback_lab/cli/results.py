@@ -1,0 +1,72 @@
+"""The commands that work on stored runs, and call no model."""
+
+import json
+import sys
+from argparse import Namespace
+
+from feedback_lab.calls.store import Store
+from feedback_lab.cli.status import DONE, GATE_FAILED, INCOMPLETE
+from feedback_lab.errors import InputError
+from feedback_lab.results.attempt_log import read_log
+from feedback_lab.results.attempt_log.importing import import_log
+from feedback_lab.results.gates import GateFailed
+from feedback_lab.results.reports.comparisons import selection_text
+from feedback_lab.results.result import Result
+from feedback_lab.results.stored_run import StoredRun
+
+
+def report(arguments: Namespace) -> int:
+    print(Result(StoredRun.open(arguments.directory)).report(arguments.format))
+    return DONE
+
+
+def compare(arguments: Namespace) -> int:
+    found = Result(StoredRun.open(arguments.directory)).compare(
+        arguments.a,
+        arguments.b,
+        metric=arguments.metric,
+        margin=arguments.margin,
+        against=arguments.against and Result(StoredRun.open(arguments.against)),
+        allow=arguments.allow,
+    )
+    print(json.dumps(found.as_json(), indent=2) if arguments.format == "json" else found, flush=True)
+    if not arguments.gate:
+        return DONE
+    try:
+        found.assert_better() if arguments.gate == "better" else found.assert_not_worse()
+    except GateFailed as failure:
+        print(f"\nGate {failure}", file=sys.stderr)
+        return INCOMPLETE if failure.outcome == "incomplete" else GATE_FAILED
+    return DONE
+
+
+def show(arguments: Namespace) -> int:
+    from feedback_lab.results.reports.transcripts import print_task
+
+    episodes = Result(StoredRun.open(arguments.directory)).episodes(arguments.arm, arguments.task)
+    print_task(list(episodes), prompts=arguments.prompts)
+    return DONE
+
+
+def export(arguments: Namespace) -> int:
+    for line in Result(StoredRun.open(arguments.directory)).attempt_log():
+        print(json.dumps(line))
+    return DONE
+
+
+def import_(arguments: Namespace) -> int:
+    log = read_log(arguments.log, arguments.k)
+    with Store.writing(arguments.out) as store:
+        if store.manifest() or store.spent().calls:
+            raise InputError(f"{arguments.out} already holds a run. Choose another --out.")
+        import_log(store, log, arguments.k, arguments.log.name)
+    print(Result(StoredRun.open(arguments.out)).report("brief"))
+    return DONE
+
+
+def select(arguments: Namespace) -> int:
+    choice = Result(StoredRun.open(arguments.directory)).select(
+        design=arguments.design, k=arguments.k, calibration=arguments.calibration, seed=arguments.seed
+    )
+    print(json.dumps(choice, indent=2) if arguments.format == "json" else selection_text(choice))
+    return DONE

@@ -1,7 +1,0 @@
-"""Assertions on a run. Too little evidence fails as inconclusive, and an incomplete run never passes."""
-
-from feedback_lab.gates.arm import ArmResult
-from feedback_lab.gates.comparison import Comparison
-from feedback_lab.gates.outcomes import GateFailed
-
-__all__ = ["ArmResult", "Comparison", "GateFailed"]

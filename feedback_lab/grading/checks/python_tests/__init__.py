@@ -1,0 +1,1 @@
+"""Requirements that are Python tests, run against the answer's code."""

@@ -1,0 +1,132 @@
+"""Finds the stretches of a reply that are meant as Python, fenced or not."""
+
+import re
+import textwrap
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from feedback_lab.grading.checks.python_tests import syntax
+
+_OPENING = re.compile(r"(?P<before>[^`]*?)(?P<fence>`{3,}|~{3,})[ \t]*(?P<language>[\w+#.{}-]*)(?P<rest>[^`]*)")
+_PYTHON = re.compile(r"\{?\.?(?:i?py(?:thon)?[\d.]*)?\}?", re.IGNORECASE)
+_INLINE = re.compile(r"`+(?:python )?((?:def|class|import|from) [^`]+)`+|<code>(.+?)</code>", re.DOTALL)
+_CODE_START = re.compile(
+    r"(?:async +)?def +\w+ *[(\[]|class +\w+ *[(:\[]|@\w"
+    r"|import +[\w.]+(?: *,| +as | *$| *#)|from +[\w.]+ +import "
+    r"|[A-Za-z_]\w*(?: *: *[\w\[\], .]+)? *= *\S"
+)
+_CONTINUATION = re.compile(
+    r"[\s#)\]}]|$|[\w.]+[(\[]"
+    r"|(?:if|elif|else|for|while|try|except|finally|with|assert)\b"
+)
+_MOST_CUTS = 40
+
+
+@dataclass(frozen=True, slots=True)
+class Block:
+    code: str
+    introduction: str = ""
+    """The last line of prose before the block."""
+
+
+def find_blocks(reply: str) -> list[Block]:
+    # Text that parses is code throughout, whatever fences its strings hold.
+    if _parses(reply):
+        return [Block(reply)]
+    fenced, prose = _split_fences(reply.split("\n"))
+    if any(_CODE_START.match(line.lstrip()) for block in fenced for line in block.code.split("\n") if "def " in line):
+        return fenced
+    inline = [Block(textwrap.dedent(match[1] or match[2])) for match in _INLINE.finditer("\n".join(prose))]
+    return [*(block for block in inline if _parses(block.code)), *_unfenced(prose), *fenced]
+
+
+def _parses(text: str) -> bool:
+    try:
+        syntax.parse(text)
+    except syntax.UNPARSABLE:
+        return False
+    return True
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip())
+
+
+def _dedent(lines: list[str]) -> str:
+    """Unlike textwrap.dedent, this is not put off by a string whose text starts at the margin."""
+    first = next((line for line in lines if line.strip() and not line.lstrip().startswith("#")), "")
+    margin = first[: _indent(first)]
+    return "\n".join(line.removeprefix(margin) for line in lines)
+
+
+def _split_fences(lines: list[str]) -> tuple[list[Block], list[str]]:
+    blocks: list[Block] = []
+    prose: list[str] = []
+    introduction = ""
+    at = 0
+    while at < len(lines):
+        line = lines[at]
+        at += 1
+        opening = _OPENING.fullmatch(line) if "```" in line or "~~~" in line else None
+        if opening is None or (opening["before"].strip() and opening["rest"].strip()):
+            prose.append(line)
+            introduction = line.strip() or introduction
+            continue
+        before = opening["before"]
+        body, at = _fence_body(lines, at, opening["fence"])
+        if before.lstrip().startswith(">"):
+            body = [re.sub(r"^\s*> ?", "", text) for text in body]
+        if _CODE_START.match(first := opening["language"] + opening["rest"]):
+            body.insert(0, first)
+        elif not _PYTHON.fullmatch(opening["language"]):
+            # A mislabelled block still counts if there is nothing better.
+            prose += ["", *body, "."]
+            body = []
+        elif _CODE_START.match(opening["rest"].strip()) and not re.match(r"\s*\w+=", opening["rest"]):
+            body.insert(0, opening["rest"].strip())
+        if body:
+            prose.append(".")
+            code = _dedent(body)
+            # An unclosed fence may run on into prose.
+            unclosed = at > len(lines) and not _parses(code)
+            pieces = list(_unfenced(code.split("\n"))) if unclosed else []
+            blocks += pieces or [Block(code, before.strip() or introduction)]
+        prose.append(before)
+        introduction = ""
+    return blocks, prose
+
+
+def _fence_body(lines: list[str], start: int, fence: str) -> tuple[list[str], int]:
+    """The lines inside a fence, and where to read on: past the end, if it never closes."""
+    for at in range(start, len(lines)):
+        text = lines[at].strip().removeprefix(">").lstrip()
+        body = lines[start:at]
+        if text.startswith(fence):
+            if _in_string(body) and any(fence in line for line in lines[at + 1 :]):
+                continue
+            reopens = text.lstrip(fence[0]).lower().startswith("py")
+            return body, at if reopens else at + 1
+        if text.endswith(fence) and not text.startswith("#") and not _in_string(body):
+            return [*body, lines[at].rstrip().rstrip(fence[0])], at + 1
+    return lines[start:], len(lines) + 1
+
+
+def _in_string(lines: list[str]) -> bool:
+    text = "\n".join(lines)
+    return bool(text.count('"""') % 2 or text.count("'''") % 2) and not _parses(_dedent(lines))
+
+
+def _unfenced(lines: list[str]) -> Iterator[Block]:
+    at = 0
+    while at < len(lines):
+        if not _CODE_START.match(lines[at].lstrip()):
+            at += 1
+            continue
+        margin = lines[at][: _indent(lines[at])]
+        rest = [line.removeprefix(margin) for line in lines[at:]]
+        cuts = [cut for cut, line in enumerate(rest) if not (_CONTINUATION.match(line) or _CODE_START.match(line))]
+        cuts = [*cuts[:_MOST_CUTS], len(rest)]
+        # What looks like prose may be the inside of a string, so a later cut may be the one that parses.
+        end = next((cut for cut in cuts if _parses("\n".join(rest[:cut]))), cuts[0])
+        yield Block("\n".join(rest[:end]), next((line for line in reversed(lines[:at]) if line.strip()), ""))
+        at += max(end, 1)

@@ -1,0 +1,86 @@
+"""A model grades rubric requirements."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from feedback_lab.errors import EpisodeError, OutOfContext, UnusableReplies
+from feedback_lab.grading.checks.rubric.replies import Unreadable, read_verdicts, reply_schema
+from feedback_lab.prompts import BUILT_IN, Template
+from feedback_lab.protocols import GradingContext
+from feedback_lab.types import Message, Outcome, Requirement, as_messages, as_text
+
+_ASKS = 2
+
+
+@dataclass(frozen=True)
+class Judge:
+    """Unset options take the benchmark's own value, or else true."""
+
+    model: Any = None
+    per_criterion: bool | None = None
+    sees_task: bool | None = None
+    prompt: str | Path | None = None
+    template: Template = field(init=False, repr=False)
+
+    def __post_init__(self) -> None:
+        sample = {"task": "sample", "answer": "sample", "criteria": [{"id": "a", "text": "sample"}]}
+        object.__setattr__(self, "template", Template.load(self.prompt or BUILT_IN / "judge.j2", sample))
+
+    def groups(self, requirements: Sequence[Requirement]) -> list[list[Requirement]]:
+        """The criteria of each call."""
+        if self.per_criterion is not False:
+            return [[requirement] for requirement in requirements]
+        # Apart, because the reasons for shown criteria reach the critic and could mention held-out ones.
+        halves = [[each for each in requirements if each.held_out == held] for held in (False, True)]
+        return [half for half in halves if half]
+
+    def question(self, group: Sequence[Requirement], context: GradingContext) -> str:
+        task = "" if self.sees_task is False else as_text(context.task.messages)
+        criteria = [{"id": requirement.id, "text": requirement.value} for requirement in group]
+        return self.template.render({"task": task, "answer": context.answer, "criteria": criteria})
+
+    async def __call__(self, requirements: Sequence[Requirement], context: GradingContext) -> list[Outcome]:
+        # Every call is awaited even if one fails, so that none is paid for and then lost.
+        results = await asyncio.gather(
+            *(self._grade(group, context) for group in self.groups(requirements)), return_exceptions=True
+        )
+        outcomes: dict[str, Outcome] = {}
+        unusable = []
+        for result in results:
+            if isinstance(result, UnusableReplies):
+                unusable.append(result)
+            elif isinstance(result, BaseException):
+                raise result
+            else:
+                outcomes |= result
+        if unusable:
+            raise UnusableReplies(str(unusable[0]), [key for error in unusable for key in error.keys])
+        return [outcomes[requirement.id] for requirement in requirements]
+
+    async def _grade(self, group: list[Requirement], context: GradingContext) -> dict[str, Outcome]:
+        ids = [requirement.id for requirement in group]
+        messages: list[Message] = list(as_messages(self.question(group, context)))
+        keys = []
+        for _ in range(_ASKS):
+            try:
+                reply = await context.ask(messages, model=self.model, schema=reply_schema(len(ids)))
+            except OutOfContext:
+                raise EpisodeError("the judge's prompt outgrew its context. Choose a larger judge.") from None
+            keys.append(reply.key)
+            if reply.stop == "truncated":
+                raise UnusableReplies(
+                    f"the judge's reply was cut off by its token cap after {reply.output_tokens} tokens. "
+                    "Raise max_tokens in the judge's [model] table.",
+                    keys,
+                )
+            try:
+                return read_verdicts(reply.text, ids, context.answer)
+            except Unreadable as error:
+                problem = "it refused" if reply.stop == "refused" else str(error)
+            messages.append({"role": "assistant", "content": reply.text.strip() or "(no reply)"})
+            correction = f"That reply cannot be used: {problem}. Reply again with the whole JSON object alone."
+            messages.append({"role": "user", "content": correction})
+        raise UnusableReplies(f"the judge was asked {_ASKS} times and gave no usable reply: {problem}", keys)

@@ -1,0 +1,1 @@
+"""The revision loop: answer, check, feedback, revise."""

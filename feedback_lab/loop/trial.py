@@ -1,0 +1,82 @@
+"""What the arms of one trial share, and the `ask` that each component is handed."""
+
+from collections import Counter
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from feedback_lab.calls.gateway import Call, Gateway, Shared
+from feedback_lab.calls.providers import Model
+from feedback_lab.errors import OutOfContext
+from feedback_lab.protocols import Ask
+from feedback_lab.support.fingerprint import digest
+from feedback_lab.support.text import strip_reasoning
+from feedback_lab.types import Message, Reply, Request, Role, Task, Usage, as_messages
+
+
+class Trial:
+    def __init__(self, task: Task, repeat: int, gateway: Gateway, find_model: Callable[[Any], Model]) -> None:
+        self.task = task
+        self.repeat = repeat
+        self.gateway = gateway
+        self.find_model = find_model
+        self._results = Shared(keep_results=True)
+
+    async def memo(self, key: Any, compute: Callable[[], Awaitable[Any]], *, keep: bool) -> Any:
+        name = digest([self.task.id, self.repeat, key])
+
+        async def recall_or_compute() -> Any:
+            if (value := await self.gateway.recall(name)) is None:
+                value = await compute()
+                await self.gateway.remember(name, value)
+            return value
+
+        return await self._results(name, recall_or_compute if keep else compute)
+
+
+class Meter:
+    """One episode's calls, counted as if its arm had run alone."""
+
+    def __init__(self, trial: Trial, actor: Model | None) -> None:
+        self._trial = trial
+        self._actor = actor
+        self._counted: set[str] = set()
+        self.usage: dict[str, Usage] = {}
+        self.incidents: list[str] = []
+
+    def ask_as(self, role: Role, attempt: int = 0, sample: int = 0) -> Ask:
+        trial = self._trial
+        asked: Counter[str] = Counter()
+
+        async def ask(
+            prompt: str | Sequence[Message], *, model: Any = None, schema: Mapping[str, Any] | None = None
+        ) -> Reply:
+            request = Request(as_messages(prompt), schema, trial.task.messages[-1]["content"])
+            chosen = self._actor if model is None and self._actor else trial.find_model(model)
+            call = Call(trial.task.id, trial.repeat, role, attempt, sample, chosen, request)
+            before = asked[call.key]
+            asked[call.key] += 1
+            reply = await trial.gateway.reply(replace(call, sample=sample + before) if before else call)
+            if reply.stop == "out_of_context":
+                raise OutOfContext(f"the {role}'s prompt outgrew the context of {chosen.id}")
+            answer = strip_reasoning(reply.text, trial.task.messages if role == "actor" else ())
+            self._count(role, reply, answer)
+            return reply if answer == reply.text else replace(reply, text=answer)
+
+        return ask
+
+    def _count(self, role: Role, reply: Reply, answer: str) -> None:
+        if reply.key not in self._counted:
+            self._counted.add(reply.key)
+            used = Usage(1, reply.input_tokens, reply.output_tokens, reply.cost)
+            self.usage[role] = self.usage[role] + used if role in self.usage else used
+        if role != "judge" and (reply.stop != "done" or not answer.strip()):
+            incident = "empty" if reply.stop == "done" else reply.stop
+            self.incidents.append(incident if role == "actor" else f"{role} {incident}")
+        if reply.estimated:
+            self.incidents.append("usage estimated")
+
+    def take(self) -> tuple[dict[str, Usage], tuple[str, ...]]:
+        taken = dict(sorted(self.usage.items())), tuple(sorted(set(self.incidents)))
+        self.usage, self.incidents = {}, []
+        return taken

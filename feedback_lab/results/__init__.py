@@ -1,0 +1,1 @@
+"""What a run showed: its figures, gates, reports and attempt log."""

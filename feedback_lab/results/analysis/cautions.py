@@ -1,0 +1,62 @@
+"""Reasons to doubt a run's figures."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+
+from feedback_lab.results.analysis.metrics import Metric, of_arm
+from feedback_lab.results.analysis.tally import Tally
+from feedback_lab.support.text import plural
+
+_FIXES = {
+    "truncated": "Raise max_tokens.",
+    "refused": "Read them with the show command.",
+    "empty": "Read them with the show command.",
+    "out of context": "They count as unsolved. Use a larger context or a shorter history.",
+    "test timeout": "If the answers are only slow, raise the sandbox's timeout.",
+}
+_SUBJECTS = {"out of context": "Prompts that ran out of context", "test timeout": "Tests that timed out"}
+_REPLIES = {"truncated": "Truncated", "refused": "Refused", "empty": "Empty"}
+
+
+def error_summary(tallies: Sequence[Tally]) -> list[dict[str, object]]:
+    errors = sum((tally.errors for tally in tallies), Counter[str]())
+    return [{"error": error, "episodes": errors[error]} for error in sorted(errors, key=lambda e: (-errors[e], e))[:20]]
+
+
+def cautions(tallies: Sequence[Tally], names: Mapping[str, str]) -> Iterator[str]:
+    totals = sum((tally.incidents for tally in tallies), Counter[str]())
+    if dropped := totals.pop("context dropped", 0):
+        yield (
+            f"On {plural(dropped, 'attempt')} the history grew while the reported prompt tokens fell: the server "
+            "is dropping context, perhaps the task itself. Raise its context (Ollama: OLLAMA_CONTEXT_LENGTH) "
+            "and run into a new directory."
+        )
+    if estimated := totals.pop("usage estimated", 0):
+        yield f"No usage was reported for {plural(estimated, 'attempt')}, so tokens there are estimated from text."
+    if never_began := max(int((tally.columns["samples"] == 0).sum()) for tally in tallies):
+        yield (
+            f"In {plural(never_began, 'episode')} of an arm the task alone outgrew the context, before any feedback. "
+            "They count as unsolved. Use a larger context, or a lower max_tokens."
+        )
+    values = {t.name: evidence.value for t in tallies if (evidence := of_arm(t, Metric("seq", t.k)))}
+    for incident in sorted(totals):
+        # Each incident could have cost its arm one episode.
+        suspects = [
+            f"{names[tally.name]} {tally.incidents[incident]}"
+            for tally in tallies
+            if tally.name in values
+            and any(
+                0 < v - values[tally.name] <= tally.incidents[incident] / tally.episodes + 1e-9 for v in values.values()
+            )
+        ]
+        if suspects:
+            fix = _FIXES.get(incident) or _FIXES.get(incident.partition(" ")[2], "")
+            listed = ", ".join(suspects[:6]) + (", ..." if len(suspects) > 6 else "")
+            yield f"{_subject(incident)} could explain a difference between arms ({listed}). {fix}".strip()
+
+
+def _subject(incident: str) -> str:
+    role, _, kind = incident.rpartition(" ")
+    if incident in _SUBJECTS or kind not in _REPLIES:
+        return _SUBJECTS.get(incident, f'Attempts marked "{incident}"')
+    return f"{_REPLIES[kind]} {role + ' replies' if role else 'answers'}"

@@ -1,0 +1,92 @@
+"""Is A better than B? A difference paired by task, and what it allows one to say."""
+
+import math
+from dataclasses import dataclass, field, fields
+from typing import Any, Literal, Self
+
+from feedback_lab.errors import InputError
+from feedback_lab.results.analysis.intervals import ALPHA, Evidence
+from feedback_lab.results.analysis.metrics import Metric, Paired, planned_tasks, range_if_finished, spending_metric
+from feedback_lab.results.analysis.tally import Tally
+from feedback_lab.types import MARGIN
+
+Conclusion = Literal["better", "worse", "equivalent", "inconclusive"]
+
+
+@dataclass(frozen=True)
+class Difference:
+    """A minus B. "better" means that A is: higher for success, and lower for regressions and cost."""
+
+    a: str
+    b: str
+    metric: str
+    margin: float
+    tasks: int = 0
+    value_a: float | None = None
+    value_b: float | None = None
+    difference: float | None = None
+    low: float | None = None
+    high: float | None = None
+    p: float | None = None
+    verdict: Conclusion = "inconclusive"
+    more_tasks: int | None = None
+    """If inconclusive: about how many more tasks would settle it, should they go like these."""
+    unfinished: int = 0
+    at_least: float | None = None
+    at_most: float | None = None
+    """Where unfinished episodes could take the difference."""
+    sequential: bool = False
+    measure: Metric = field(default=Metric("seq"), repr=False)
+    evidence: Evidence | None = field(default=None, repr=False, compare=False)
+
+    @classmethod
+    def between(cls, a: Tally, b: Tally, metric: Metric, margin: float = MARGIN, alpha: float = ALPHA) -> Self:
+        if not 0 <= margin < 1:
+            raise InputError(f"the margin is {margin}. It is a share, so write 0.05 for 5 points.")
+        if metric.kind == "cost":
+            metric = spending_metric([a, b], metric.k) or metric
+        known: dict[str, Any] = {
+            "unfinished": len(a.unfinished) + len(b.unfinished),
+            "sequential": a.sequential or b.sequential,
+            "measure": metric,
+        }
+        shared = sorted(set(planned_tasks(a)) & set(planned_tasks(b)))
+        if not shared:
+            raise InputError(f"{a.name} and {b.name} have no task in common, so they cannot be paired.")
+        if known["unfinished"] and metric.kind in ("seq", "score", "last_score"):
+            (least_a, most_a), (least_b, most_b) = (range_if_finished(side, metric, shared) for side in (a, b))
+            known |= {"at_least": least_a - most_b, "at_most": most_a - least_b}
+        if (found := Paired.of([a, b], metric).first_minus_second(alpha)) is None:
+            return cls(a.name, b.name, str(metric), margin, **known)
+        value_a, value_b, evidence = found
+        width = margin * ((value_a + value_b) / 2 if metric.is_spending else 1)
+
+        def conclude(low: float, high: float) -> Conclusion:
+            if -width <= low and high <= width:
+                return "equivalent"
+            if low > 0 or high < 0:
+                return "better" if math.copysign(1, low) == metric.direction else "worse"
+            return "inconclusive"
+
+        low, high = evidence.interval()
+        verdict = conclude(low, high)
+        if verdict == "inconclusive":
+            known["more_tasks"] = evidence.more_tasks_until(lambda *ends: conclude(*ends) != "inconclusive")
+        figures = (evidence.tasks, value_a, value_b, evidence.value, low, high, evidence.p, verdict)
+        return cls(a.name, b.name, str(metric), margin, *figures, evidence=evidence, **known)
+
+    @property
+    def complete(self) -> bool:
+        return not self.unfinished
+
+    def no_worse(self, margin: float, low: float, high: float) -> bool:
+        """Whether an interval rules out A being worse than B by more than `margin`."""
+        if self.measure.is_spending:
+            margin *= ((self.value_a or 0) + (self.value_b or 0)) / 2
+        return (low if self.measure.direction > 0 else -high) >= -margin
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            **{each.name: getattr(self, each.name) for each in fields(self) if each.repr},
+            "complete": self.complete,
+        }

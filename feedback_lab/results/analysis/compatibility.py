@@ -1,0 +1,51 @@
+"""What differs between two runs' protocols, which a comparison must never pass over."""
+
+from collections.abc import Collection
+from typing import Any
+
+from feedback_lab.calls.store import ArmEntry, Manifest
+from feedback_lab.errors import InputError, suggestion
+
+ASPECTS = ("tasks", "verifier", "k", "decoding")
+
+
+def differences(one: Manifest, a: ArmEntry, other: Manifest, b: ArmEntry) -> dict[str, str]:
+    found = {}
+    ids = one.tasks.keys() ^ other.tasks.keys()
+    edited = [task for task, key in one.tasks.items() if other.tasks.get(task, key) != key]
+    if ids or edited:
+        kinds = (("in one run only", sorted(ids)), ("with another prompt or other checks", edited))
+        found["tasks"] = "; ".join(f"{len(t)} {kind} ({', '.join(t[:3])})" for kind, t in kinds if t)
+    if one.k != other.k:
+        found["k"] = f"K is {one.k} against {other.k}"
+    pairs = {
+        "verifier": (one.protocol.get("verifier"), other.protocol.get("verifier")),
+        "decoding": (_decoding(one, a), _decoding(other, b)),
+    }
+    for aspect, sides in pairs.items():
+        left, right = (_flat(side) for side in sides)
+        names = [n for n in sorted({*left, *right}) if left.get(n) != right.get(n) and not n.endswith("endpoint")]
+        if names:
+            found[aspect] = ", ".join(f"{n} is {left.get(n, 'unset')} against {right.get(n, 'unset')}" for n in names)
+    return found
+
+
+def require_comparable(found: dict[str, str], allow: Collection[str]) -> None:
+    for aspect in allow:
+        if aspect not in ASPECTS:
+            raise InputError(f"cannot allow {aspect!r}. {suggestion(aspect, ASPECTS)}")
+    if refused := [aspect for aspect in found if aspect not in allow]:
+        raise InputError(
+            *(f"The runs differ in {aspect}: {found[aspect]}." for aspect in refused),
+            f"A difference between the arms could come from that. To compare anyway: --allow {' '.join(refused)}",
+        )
+
+
+def _decoding(manifest: Manifest, arm: ArmEntry) -> Any:
+    return manifest.protocol.get("models", {}).get(arm.model, {}).get("decoding")
+
+
+def _flat(value: Any, prefix: str = "") -> dict[str, Any]:
+    if not isinstance(value, dict):
+        return {} if value is None else {prefix: value}
+    return {n: v for key, item in value.items() for n, v in _flat(item, f"{prefix}.{key}".lstrip(".")).items()}

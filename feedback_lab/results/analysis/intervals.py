@@ -1,0 +1,110 @@
+"""Intervals over tasks. Every figure is a mean of one value per task, or is linearised into one."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import stdtr, stdtrit
+
+from feedback_lab.results.analysis.betting import Bets
+
+Values = NDArray[np.float64]
+Points = tuple[tuple[float, float], ...]
+
+ALPHA = 0.05
+# Imagined tasks, as (value, weight). They keep an interval honest when few real tasks differ.
+AROUND_A_SHARE: Points = ((0.0, 1.5), (1.0, 1.5))
+AROUND_A_DIFFERENCE: Points = ((-1.0, 0.5), (0.0, 1.0), (1.0, 0.5))
+
+_MOST_TASKS = 1_000_000
+# The variance of the normal mixture, which makes its bound tightest near 100 tasks.
+_MIXTURE = 0.08
+
+
+@dataclass(frozen=True)
+class Evidence:
+    values: Values
+    imagined: Points
+    bounds: tuple[float, float]
+    alpha: float = ALPHA
+    sequential: bool = False
+    """The run stopped when its results said so, so the interval must hold at every look."""
+    bounded: bool = False
+    """Every value lies within `bounds`, which allows an exact sequential interval."""
+
+    @property
+    def tasks(self) -> int:
+        return len(self.values)
+
+    @cached_property
+    def value(self) -> float:
+        return self._clip(float(self.values.mean()))
+
+    def interval(self, tasks: int | None = None) -> tuple[float, float]:
+        """The interval now, or as it would be if `tasks` tasks gave the same results."""
+        copies = (tasks or self.tasks) / self.tasks
+        if self.sequential and self.bounded:
+            low, high = Bets.on(self.values, self.bounds, copies).interval(self.alpha)
+        else:
+            centre, error, count = self._moments(copies)
+            reach = float(stdtrit(count - 1, 1 - self.alpha / 2))
+            if self.sequential:
+                mix = count * _MIXTURE
+                reach = max(reach, math.sqrt((1 + 1 / mix) * (math.log1p(mix) - 2 * math.log(self.alpha))))
+            low, high = centre - reach * error, centre + reach * error
+        return self._clip(min(low, self.value)), self._clip(max(high, self.value))
+
+    @property
+    def p(self) -> float:
+        """Two-sided, against a mean of zero."""
+        if self.sequential and self.bounded:
+            return Bets.on(self.values, self.bounds).p(0.0)
+        centre, error, count = self._moments(1.0)
+        z = abs(centre) / error if error else 0.0
+        p = 2 * float(stdtr(count - 1, -z))
+        if self.sequential:
+            mix = count * _MIXTURE
+            p = max(p, math.exp(math.log1p(mix) / 2 - z * z * mix / (2 + 2 * mix)))
+        return min(1.0, p)
+
+    def more_tasks_until(self, settled: Callable[[float, float], bool]) -> int | None:
+        """How many more tasks like these would settle it, or None if a million would not."""
+        too_few, enough = self.tasks, _MOST_TASKS
+        if not settled(*self.interval(enough)):
+            return None
+        while enough - too_few > 1:
+            middle = (too_few + enough) // 2
+            too_few, enough = (too_few, middle) if settled(*self.interval(middle)) else (middle, enough)
+        return enough - self.tasks
+
+    def as_json(self) -> dict[str, float]:
+        low, high = self.interval()
+        return {"value": self.value, "low": low, "high": high}
+
+    def _moments(self, copies: float) -> tuple[float, float, float]:
+        count = self.tasks * copies + sum(weight for _, weight in self.imagined)
+        centre = (float(self.values.sum()) * copies + sum(x * weight for x, weight in self.imagined)) / count
+        squares = float(np.square(self.values - centre).sum()) * copies
+        squares += sum(weight * (x - centre) ** 2 for x, weight in self.imagined)
+        return centre, math.sqrt(squares / (count - 1) / count), count
+
+    def _clip(self, value: float) -> float:
+        return min(max(value, self.bounds[0]), self.bounds[1])
+
+
+def scaled(points: Points, *, value: float = 1.0, weight: float = 1.0) -> Points:
+    return tuple((x * value, w * weight) for x, w in points)
+
+
+def linearised(counts: Values, totals: Values) -> Values:
+    """Per-task values whose mean is the pooled rate, and whose spread gives its error."""
+    rate = counts.sum() / totals.sum()
+    return np.asarray(rate + (counts - rate * totals) / totals.mean())
+
+
+def effective_tasks(totals: Values) -> float:
+    """A pooled rate that rests on a few large tasks is worth only those few."""
+    return float(totals.sum() ** 2 / np.square(totals).sum())

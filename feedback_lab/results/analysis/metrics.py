@@ -1,0 +1,183 @@
+"""The metrics by name, and the evidence for one arm's value or for a difference between arms."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from feedback_lab.errors import InputError, suggestion
+from feedback_lab.results.analysis.intervals import (
+    ALPHA,
+    AROUND_A_DIFFERENCE,
+    AROUND_A_SHARE,
+    Evidence,
+    Values,
+    effective_tasks,
+    linearised,
+    scaled,
+)
+from feedback_lab.results.analysis.tally import Mask, Tally
+from feedback_lab.results.analysis.transitions import RATES
+
+_CURVES = ("seq", "score", "last_score", "pass")
+_SPENDING = ("cost", "tokens")
+_LOWER_IS_BETTER = {"regression", "unchanged", "fixed_but_broke", "first_breakage", "recited", *_SPENDING}
+NAMES = (*_CURVES, *_SPENDING, *RATES, "held_out")
+
+
+@dataclass(frozen=True)
+class Metric:
+    kind: str
+    k: int | None = None
+
+    @classmethod
+    def named(cls, name: str, most: int) -> Self:
+        kind, _, k = name.lower().replace("-", "_").partition("@")
+        kind = kind.removesuffix("_rate")
+        if kind not in NAMES:
+            raise InputError(f"unknown metric {name!r}. {suggestion(kind, NAMES)}")
+        if kind not in _CURVES + _SPENDING:
+            if k:
+                raise InputError(f"{kind} is over whole episodes. Remove @{k}.")
+            return cls(kind)
+        if k in ("", "k"):
+            return cls(kind, most)
+        if not (k.isdecimal() and 1 <= int(k) <= most):
+            raise InputError(f"{name!r} is out of range: this run has K = {most}. Write {kind}@1 to {kind}@{most}.")
+        return cls(kind, int(k))
+
+    def __str__(self) -> str:
+        return self.kind if self.k is None else f"{self.kind}@{self.k}"
+
+    @property
+    def direction(self) -> int:
+        return -1 if self.kind in _LOWER_IS_BETTER else 1
+
+    @property
+    def is_spending(self) -> bool:
+        return self.kind in _SPENDING
+
+    @property
+    def is_rate(self) -> bool:
+        return self.kind in RATES
+
+    def per_episode(self, tally: Tally) -> Values:
+        """NaN where the episode cannot give it."""
+        k, columns = self.k or tally.k, tally.columns
+        if self.kind == "seq":
+            return (columns["solved_at"] <= k).astype(np.float64)
+        if self.kind == "score":
+            return np.asarray(tally.scores[:, :k].max(axis=1))
+        if self.kind == "last_score":
+            return np.asarray(tally.scores[:, k - 1])
+        if self.kind == "pass":
+            return _pass_at(tally, k)
+        if self.is_spending:
+            spent = (tally.costs if self.kind == "cost" else tally.tokens)[:, :k]
+            return np.asarray(np.where(np.arange(k) < columns["solved_at"][:, np.newaxis], spent, 0).sum(axis=1))
+        return columns["held_out_last" if self.kind == "held_out" else self.kind]
+
+
+def _pass_at(tally: Tally, k: int) -> Values:
+    n, samples = tally.k, tally.columns["samples"]
+    # Sampling that stopped at a pass would bias the estimate. An episode with no samples ran out of context.
+    if not tally.independent or ((samples > 0) & (samples < n)).any():
+        return np.full(tally.episodes, math.nan)
+    by_passes = np.array([1 - math.comb(n - passes, k) / math.comb(n, k) for passes in range(n + 1)])
+    return np.asarray(by_passes[tally.columns["passes"].astype(int)])
+
+
+def spending_metric(tallies: Sequence[Tally], k: int | None = None) -> Metric | None:
+    """Money if every call has a price and some are not free, else tokens, else nothing."""
+    for kind in _SPENDING:
+        metric = Metric(kind, k or tallies[0].k)
+        total = sum(float(metric.per_episode(tally).sum()) for tally in tallies)
+        if total > 0:
+            return metric
+    return None
+
+
+def of_arm(tally: Tally, metric: Metric) -> Evidence | None:
+    values = metric.per_episode(tally)
+    if metric.is_rate:
+        counts, totals = tally.sums(values), tally.sums(tally.columns[f"{metric.kind}_of"])
+        counts, totals = counts[totals > 0], totals[totals > 0]
+        if not len(totals):
+            return None
+        imagined = scaled(AROUND_A_SHARE, weight=len(totals) / effective_tasks(totals) / 2)
+        return Evidence(linearised(counts, totals), imagined, (0, 1), sequential=tally.sequential)
+    rows = ~np.isnan(values)
+    if not rows.any() or (metric.is_spending and not rows.all()):
+        return None
+    means = tally.means(values, tally.tasks_in(rows), rows)
+    if metric.is_spending:
+        return Evidence(means, scaled(AROUND_A_SHARE, value=2 * means.mean()), (0, math.inf), ALPHA, tally.sequential)
+    return Evidence(means, AROUND_A_SHARE, (0, 1), ALPHA, tally.sequential, bounded=metric.kind == "seq")
+
+
+def range_if_finished(tally: Tally, metric: Metric, tasks: Sequence[str] | None = None) -> tuple[float, float]:
+    """A share's value if every unfinished episode were to fail, and if every one were to pass."""
+    missing = Counter(task for task, _ in tally.unfinished)
+    earned = dict(zip(tally.tasks, tally.sums(metric.per_episode(tally)), strict=True))
+    done = dict(zip(tally.tasks, tally.sums(np.ones(tally.episodes)), strict=True))
+    tasks = tasks or planned_tasks(tally)
+    least, most = (
+        math.fsum((earned.get(t, 0) + outcome * missing[t]) / (done.get(t, 0) + missing[t]) for t in tasks) / len(tasks)
+        for outcome in (0, 1)
+    )
+    return least, most
+
+
+def planned_tasks(tally: Tally) -> list[str]:
+    return sorted({*tally.tasks, *(task for task, _ in tally.unfinished)})
+
+
+@dataclass(frozen=True)
+class Paired:
+    """Arms on the tasks that all of them finished. An unfinished episode leaves every side."""
+
+    tallies: Sequence[Tally]
+    metric: Metric
+    tasks: list[str]
+    rows: list[Mask]
+
+    @classmethod
+    def of(cls, tallies: Sequence[Tally], metric: Metric) -> Self:
+        unfinished = set().union(*(tally.unfinished for tally in tallies))
+        rows = [tally.without(unfinished) & ~np.isnan(metric.per_episode(tally)) for tally in tallies]
+        shared = set.intersection(*(set(t.tasks_in(mask)) for t, mask in zip(tallies, rows, strict=True)))
+        return cls(tallies, metric, sorted(shared), rows)
+
+    def means(self, index: int) -> Values:
+        tally = self.tallies[index]
+        return tally.means(self.metric.per_episode(tally), self.tasks, self.rows[index])
+
+    def difference(self, a: Values, b: Values, alpha: float = ALPHA) -> Evidence:
+        sequential = any(tally.sequential for tally in self.tallies)
+        evidence = Evidence(a - b, AROUND_A_DIFFERENCE, (-1, 1), alpha, sequential, self.metric.kind == "seq")
+        if self.metric.is_spending:
+            imagined = scaled(AROUND_A_DIFFERENCE, value=float((a + b).mean()) / 2)
+            return replace(evidence, imagined=imagined, bounds=(-math.inf, math.inf))
+        return evidence
+
+    def first_minus_second(self, alpha: float = ALPHA) -> tuple[float, float, Evidence] | None:
+        """Both arms' values, and the evidence for their difference."""
+        if not self.tasks:
+            return None
+        if not self.metric.is_rate:
+            a, b = self.means(0), self.means(1)
+            return float(a.mean()), float(b.mean()), self.difference(a, b, alpha)
+        counts, totals = (
+            [t.sums(t.columns[name], self.tasks, rows) for t, rows in zip(self.tallies, self.rows, strict=True)]
+            for name in (self.metric.kind, f"{self.metric.kind}_of")
+        )
+        if not (totals[0].any() and totals[1].any()):
+            return None
+        revised = totals[0] + totals[1] > 0
+        a, b = (linearised(counts[side][revised], totals[side][revised]) for side in (0, 1))
+        weight = math.sqrt(revised.sum() / min(map(effective_tasks, totals)))
+        evidence = replace(self.difference(a, b, alpha), imagined=scaled(AROUND_A_DIFFERENCE, value=weight))
+        return float(a.mean()), float(b.mean()), evidence

@@ -1,0 +1,109 @@
+"""One arm's figures, as they stand in the JSON report."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from feedback_lab.results.analysis.intervals import AROUND_A_DIFFERENCE, Evidence
+from feedback_lab.results.analysis.metrics import Metric, of_arm, planned_tasks, range_if_finished
+from feedback_lab.results.analysis.tally import Tally
+from feedback_lab.results.analysis.transitions import RATES
+from feedback_lab.types import Usage
+
+Json = dict[str, Any]
+
+_NO_FIGURE = {"value": None, "low": None, "high": None}
+_MOST_BROKEN = 10
+
+
+def summarise(tally: Tally) -> Json:
+    seq = _curve(tally, "seq")
+    if tally.unfinished:
+        seq = seq or [{"k": k, **_NO_FIGURE} for k in range(1, tally.k + 1)]
+        for point in seq:
+            point["at_least"], point["at_most"] = range_if_finished(tally, Metric("seq", point["k"]))
+    values = [point["value"] for point in seq]
+    gain = values[-1] - values[0] if tally.episodes else None
+    return {
+        "name": tally.name,
+        "model": tally.arm.model,
+        "critic": tally.arm.critic,
+        "history": tally.arm.history,
+        "independent": tally.independent,
+        "tasks": len(planned_tasks(tally)),
+        "episodes": tally.episodes,
+        "errors": len(tally.unfinished),
+        "seq": seq,
+        **{kind: _curve(tally, kind) for kind in ("score", "last_score", "pass")},
+        **{kind: _rate(tally, kind) for kind in RATES},
+        "gain": gain,
+        "egs": (values[1] - values[0]) / gain if gain else None,
+        "lgs": (values[-1] - values[-2]) / gain if gain else None,
+        "held_out": _held_out(tally),
+        "cost": _cost(tally),
+        "attempts": tally.attempts,
+        "incidents": dict(sorted(tally.incidents.items())),
+        "breaks_most": breaks_most([tally]),
+    }
+
+
+def _curve(tally: Tally, kind: str) -> list[Json]:
+    points = ((k, of_arm(tally, Metric(kind, k))) for k in range(1, tally.k + 1))
+    return [{"k": k, **evidence.as_json()} for k, evidence in points if evidence]
+
+
+def _rate(tally: Tally, kind: str) -> Json:
+    count, of = (int(tally.columns[name].sum()) for name in (kind, f"{kind}_of"))
+    evidence = of_arm(tally, Metric(kind))
+    if evidence is None:
+        return {"count": count, "of": of, **_NO_FIGURE}
+    low, high = evidence.interval()
+    return {
+        "count": count,
+        "of": of,
+        "value": count / of,
+        "low": min(low, count / of),
+        "high": max(high, count / of),
+    }
+
+
+def _held_out(tally: Tally) -> Json | None:
+    """The share of requirements satisfied by the first and by the final answer, held out and shown."""
+    rows = ~np.isnan(tally.columns["held_out_last"] + tally.columns["shown_last"])
+    if not rows.any():
+        return None
+    tasks = tally.tasks_in(rows)
+    figures: Json = {"tasks": len(tasks)}
+    for side in ("held_out", "shown"):
+        first, last = (tally.means(tally.columns[f"{side}_{end}"], tasks, rows) for end in ("first", "last"))
+        gain = Evidence(last - first, AROUND_A_DIFFERENCE, (-1, 1), sequential=tally.sequential)
+        figures[side] = {"first": float(first.mean()), "last": float(last.mean()), "gain": gain.as_json()}
+    return figures
+
+
+def _cost(tally: Tally) -> list[Json]:
+    """Per episode, in total and by role, what the arm alone spends up to each attempt."""
+
+    def per_episode(used: Usage) -> Json:
+        # Rounded, since sums of prices differ in their last digits with the order of the episodes.
+        cost = None if used.cost is None else round(used.cost / tally.episodes, 12)
+        counts = {name: getattr(used, name) / tally.episodes for name in ("calls", "input_tokens", "output_tokens")}
+        return {**counts, "tokens": (used.input_tokens + used.output_tokens) / tally.episodes, "cost": cost}
+
+    points, by_role = [], dict[str, Usage]()
+    for k, step in enumerate(tally.usage if tally.usage[0] else (), 1):
+        by_role = {role: by_role.get(role, Usage()) + step.get(role, Usage()) for role in sorted({*by_role, *step})}
+        roles = {role: per_episode(used) for role, used in by_role.items()}
+        points.append({"k": k, **per_episode(sum(by_role.values(), Usage())), "roles": roles})
+    return points
+
+
+def breaks_most(tallies: Sequence[Tally]) -> list[Json]:
+    broken = sum((tally.broken for tally in tallies), Counter[str]())
+    worst = sorted(broken, key=lambda label: (-broken[label], label))[:_MOST_BROKEN]
+    return [
+        {"requirement": label, "count": broken[label], "of": sum(tally.at_risk[label] for tally in tallies)}
+        for label in worst
+    ]

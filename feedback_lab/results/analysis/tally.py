@@ -1,0 +1,124 @@
+"""Folds an arm's episodes into a row of numbers each, so that no transcript stays in memory."""
+
+import math
+from array import array
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from feedback_lab.calls.store import ArmEntry
+from feedback_lab.results.analysis.intervals import Values
+from feedback_lab.results.analysis.transitions import RATES, rate_counts, requirement_label, until_solved
+from feedback_lab.types import Attempt, Episode, Usage, is_independent
+
+Mask = NDArray[np.bool_]
+
+_COLUMNS = (
+    *("repeat", "solved_at", "passes", "samples"),
+    *(name for rate in RATES for name in (rate, f"{rate}_of")),
+    *("held_out_first", "held_out_last", "shown_first", "shown_last"),
+)
+
+
+class Tally:
+    """One arm's finished episodes, a row each, and what is known of the rest."""
+
+    def __init__(self, arm: ArmEntry, k: int, episodes: Iterable[Episode], *, sequential: bool = False) -> None:
+        self.arm, self.name, self.k, self.sequential = arm, arm.name, k, sequential
+        self.independent = is_independent(arm.name)
+        self.unfinished: set[tuple[str, int]] = set()
+        self.errors: Counter[str] = Counter()
+        self.incidents: Counter[str] = Counter()
+        self.broken: Counter[str] = Counter()
+        self.at_risk: Counter[str] = Counter()
+        self.usage: list[dict[str, Usage]] = [{} for _ in range(k)]
+        """By attempt and role, summed over episodes, up to each one's first pass."""
+        self.attempts = 0
+        rows, tasks = array("d"), []
+        for episode in episodes:
+            if episode.error:
+                self.unfinished.add((episode.task, episode.repeat))
+                self.errors[episode.error] += 1
+            else:
+                tasks.append(episode.task)
+                rows.extend(self._fold(episode))
+        self.tasks = sorted(set(tasks))
+        position = {task: index for index, task in enumerate(self.tasks)}
+        self._task_of_row = np.array([position[task] for task in tasks], dtype=np.intp)
+        table = np.frombuffer(rows).reshape(len(tasks), len(_COLUMNS) + 3 * k)
+        self.columns: dict[str, Values] = {name: table[:, index] for index, name in enumerate(_COLUMNS)}
+        self.scores, self.costs, self.tokens = np.split(table[:, len(_COLUMNS) :], 3, axis=1)
+        # Rows are summed in a fixed order, so that the order of a log's lines cannot move even the last digit.
+        self._order = np.lexsort((self.columns["repeat"], self._task_of_row))
+
+    def _fold(self, episode: Episode) -> list[float]:
+        attempts, looped = episode.attempts, until_solved(episode)
+        self.attempts += len(attempts)
+        self.incidents.update(name for attempt in attempts for name in attempt.incidents)
+        if episode.out_of_context:
+            self.incidents["out of context"] += 1
+        for before, after in pairwise(looped):
+            for name, was in before.requirements.items():
+                if was and name in after.requirements:
+                    label = requirement_label(episode.task, name)
+                    self.at_risk[label] += 1
+                    if not after.requirements[name]:
+                        self.broken[label] += 1
+        for totals, attempt in zip(self.usage, looped, strict=False):
+            for role, used in attempt.usage.items():
+                totals[role] = totals[role] + used if role in totals else used
+        solved_at = len(looped) if looped and looped[-1].passed else math.inf
+        ends = (looped[0], looped[-1]) if looped and looped[0].held_out else None
+        shares = [_share(a.held_out) for a in ends] + [_share(a.requirements) for a in ends] if ends else []
+        unused = self.k - len(attempts)
+        scores = [attempt.score for attempt in attempts]
+        return [
+            *(episode.repeat, solved_at, sum(attempt.passed for attempt in attempts), len(attempts)),
+            *rate_counts(looped, episode.rubric),
+            *(shares or [math.nan] * 4),
+            *(scores + (scores[-1:] or [0.0]) * unused),
+            *([_cost(attempt) for attempt in attempts] + [0.0] * unused),
+            *([_tokens(attempt) for attempt in attempts] + [0.0] * unused),
+        ]
+
+    @property
+    def episodes(self) -> int:
+        return len(self._task_of_row)
+
+    def without(self, trials: Collection[tuple[str, int]]) -> Mask:
+        """The rows that are not among `trials`."""
+        if not trials:
+            return np.ones(self.episodes, dtype=bool)
+        rows = zip(self._task_of_row, self.columns["repeat"], strict=True)
+        return np.array([(self.tasks[task], int(repeat)) not in trials for task, repeat in rows], dtype=bool)
+
+    def sums(self, values: Values, tasks: Sequence[str] | None = None, rows: Mask | None = None) -> Values:
+        """Per task, the sum of its episodes' values."""
+        chosen = values if rows is None else np.where(rows, values, 0.0)
+        sums = np.bincount(self._task_of_row[self._order], chosen[self._order], len(self.tasks)).astype(np.float64)
+        if tasks is None or tasks == self.tasks:
+            return sums
+        position = {task: index for index, task in enumerate(self.tasks)}
+        return np.asarray(sums[[position[task] for task in tasks]])
+
+    def means(self, values: Values, tasks: Sequence[str] | None = None, rows: Mask | None = None) -> Values:
+        return self.sums(values, tasks, rows) / self.sums(np.ones(self.episodes), tasks, rows)
+
+    def tasks_in(self, rows: Mask) -> list[str]:
+        return [self.tasks[index] for index in np.unique(self._task_of_row[rows])]
+
+
+def _share(verdicts: Mapping[str, bool]) -> float:
+    return sum(verdicts.values()) / len(verdicts) if verdicts else math.nan
+
+
+def _cost(attempt: Attempt) -> float:
+    costs = [math.nan if used.cost is None else used.cost for used in attempt.usage.values()]
+    return sum(costs) if costs else math.nan
+
+
+def _tokens(attempt: Attempt) -> float:
+    return sum(u.input_tokens + u.output_tokens for u in attempt.usage.values()) if attempt.usage else math.nan

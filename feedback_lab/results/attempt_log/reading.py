@@ -1,0 +1,234 @@
+"""An attempt log, in any format and order, as episodes."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, TypeVar
+
+from feedback_lab.errors import InputError
+from feedback_lab.results.attempt_log.writing import UNSTARTED, UNSTARTED_OUT_OF_CONTEXT
+from feedback_lab.support.files import Layout, Problems, Record, read_records
+from feedback_lab.support.text import plural
+from feedback_lab.support.values import (
+    as_bool,
+    as_count,
+    as_list,
+    as_mapping,
+    as_model_text,
+    as_name,
+    as_names,
+    as_number,
+    as_score,
+    as_text,
+    shown,
+)
+from feedback_lab.types import Attempt, Episode, Usage, is_independent
+
+T = TypeVar("T")
+Key = tuple[str, str, int]
+
+NOT_STARTED = "no attempt was made"
+
+_LAYOUT = Layout(
+    required=("arm", "task", "attempt", "passed"),
+    optional=(
+        *("repeat", "score", "answer", "feedback", "usage", "incidents", "rubric", "error", "out_of_context"),
+        *("stopping", UNSTARTED, UNSTARTED_OUT_OF_CONTEXT, "unstarted_arms"),
+    ),
+    nested=("requirements", "held_out", "details"),
+)
+
+
+@dataclass(frozen=True)
+class Log:
+    episodes: list[Episode]
+    sequential: bool
+    notes: list[str]
+
+
+def read_log(path: Path, k: int) -> Log:
+    if k < 1:
+        raise InputError(f"k must be at least 1, not {k}.")
+    reader, problems = _Reader(k), Problems()
+    for record in read_records(path, _LAYOUT, problems):
+        with problems.at(record.place):
+            reader.add(record)
+    # A line that could not be read would also be reported as a missing attempt.
+    problems.raise_any()
+    if not reader.drafts:
+        raise InputError(f"{path.name} holds no attempts. Each line needs: {', '.join(_LAYOUT.required)}.")
+    arms = {arm: rank for rank, arm in enumerate(dict.fromkeys(key[0] for key in reader.drafts))}
+    tasks = {task: rank for rank, task in enumerate(dict.fromkeys(key[1] for key in reader.drafts))}
+    episodes = []
+    for key in sorted(reader.drafts, key=lambda key: (arms[key[0]], tasks[key[1]], key[2])):
+        with problems.at(""):
+            episodes.append(reader.episode(key))
+    problems.raise_any()
+    return Log(episodes, reader.sequential, reader.notes())
+
+
+@dataclass(frozen=True, slots=True)
+class _Row:
+    place: str
+    attempt: Attempt
+    error: str | None
+    out_of_context: bool
+
+
+@dataclass(slots=True)
+class _Draft:
+    rows: dict[int, _Row] = field(default_factory=dict)
+    rubric: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    out_of_context_at_start: bool = False
+
+
+class _Reader:
+    def __init__(self, k: int) -> None:
+        self.k = k
+        self.drafts: dict[Key, _Draft] = {}
+        self.sequential = False
+        self.foreign: dict[str, str] = {}
+        self.counts: Counter[str] = Counter()
+
+    def add(self, record: Record) -> None:
+        arm, task = record.need("arm", as_name), record.need("task", as_name)
+        key = arm, task, record.get("repeat", as_count, 1)
+        number = record.need("attempt", as_count)
+        if number == 0:
+            raise InputError("attempts are numbered from 1, not 0. Add 1 to every attempt number.")
+        draft = self.drafts.setdefault(key, _Draft())
+        if number in draft.rows:
+            raise InputError(
+                f"attempt {number} of {_name(key)} is a duplicate of {draft.rows[number].place}. "
+                'Remove one, or tell separate episodes apart with a "repeat" column.'
+            )
+        error = self.extra(record, "error", as_model_text, "") or None
+        out_of_context = self.extra(record, "out_of_context", as_bool, False)
+        draft.rows[number] = _Row(record.place, self.attempt(record), error, out_of_context)
+        draft.rubric = self.extra(record, "rubric", _as_rubric, draft.rubric)
+        self.sequential |= record.data.get("stopping") == "sequential"
+        self.add_unstarted(arm, record)
+        for other, lists in record.get("unstarted_arms", as_mapping, dict[str, Any]()).items():
+            self.add_unstarted(as_name(other), Record(record.place, as_mapping(lists)))
+
+    def add_unstarted(self, arm: str, record: Record) -> None:
+        for kind in (UNSTARTED, UNSTARTED_OUT_OF_CONTEXT):
+            for task, repeat in record.get(kind, _as_trials, ()):
+                draft = self.drafts.setdefault((arm, task, repeat), _Draft())
+                draft.out_of_context_at_start = kind == UNSTARTED_OUT_OF_CONTEXT
+
+    def attempt(self, record: Record) -> Attempt:
+        passed = record.need("passed", as_bool)
+        requirements = record.get("requirements", _as_verdicts, dict[str, bool]())
+        share = sum(requirements.values()) / len(requirements) if requirements else float(passed)
+        self.counts["unscored" if record.data.get("score") is None else "scored"] += 1
+        return Attempt(
+            passed,
+            record.get("score", as_score, share),
+            requirements,
+            record.get("answer", as_model_text, None),
+            record.get("feedback", as_model_text, None),
+            held_out=self.extra(record, "held_out", _as_verdicts, {}),
+            details=self.extra(record, "details", _as_details, {}),
+            usage=self.extra(record, "usage", _as_usage, {}),
+            incidents=tuple(self.extra(record, "incidents", as_names, [])),
+        )
+
+    def extra(self, record: Record, key: str, convert: Callable[[Any], T], default: T) -> T:
+        """A production log may have a column of its own under one of the names that export adds."""
+        try:
+            return record.get(key, convert, default)
+        except InputError as error:
+            self.foreign.setdefault(key, f"Ignored {key} where it has another form, first at {record.place}: {error}")
+            return default
+
+    def episode(self, key: Key) -> Episode:
+        draft = self.drafts[key]
+        if not draft.rows:
+            out_of_context = draft.out_of_context_at_start
+            return Episode(*key, (), None if out_of_context else NOT_STARTED, out_of_context)
+        for expected, number in enumerate(sorted(draft.rows), 1):
+            if number != expected:
+                raise InputError(
+                    f"{draft.rows[number].place}: {_name(key)} has attempt {number}, but attempt "
+                    f"{expected} is missing. Add it, or number each episode's attempts 1, 2, 3 and so on."
+                )
+        attempts = [draft.rows[number].attempt for number in sorted(draft.rows)[: self.k]]
+        self.counts["beyond"] += len(draft.rows) - len(attempts)
+        first_pass = next((number for number, attempt in enumerate(attempts, 1) if attempt.passed), None)
+        stops_at_pass = not is_independent(key[0])
+        if first_pass and stops_at_pass:
+            self.counts["after"] += len(attempts) - first_pass
+            return Episode(*key, tuple(attempts[:first_pass]), rubric=draft.rubric)
+        # What ended an episode later on does not matter to its first k attempts.
+        if len(attempts) == self.k:
+            return Episode(*key, tuple(attempts), rubric=draft.rubric)
+        last = draft.rows[len(attempts)]
+        error = last.error
+        if not (error or first_pass or last.out_of_context):
+            self.counts["short"] += 1
+            error = f"the log stops after attempt {len(attempts)} of {self.k}, with no pass"
+        return Episode(*key, tuple(attempts), error, last.out_of_context, draft.rubric)
+
+    def notes(self) -> list[str]:
+        beyond, after, short = (self.counts[kind] for kind in ("beyond", "after", "short"))
+        unscored = self.counts["unscored"] if self.counts["scored"] else 0
+        arms = {key[0] for key in self.drafts}
+        spellings = Counter(arm.casefold() for arm in arms)
+        alike = sorted(arm for arm in arms if spellings[arm.casefold()] > 1)
+        notes = [
+            (len(alike), f"Kept apart arms whose names differ only in capitals: {', '.join(alike)}."),
+            (
+                unscored,
+                f"Derived a score for {plural(unscored, 'attempt')} with none, where others have one.",
+            ),
+            (beyond, f"Left out {plural(beyond, 'attempt')} beyond K = {self.k}."),
+            (after, f"Left out {plural(after, 'attempt')} after a first pass."),
+            (
+                short,
+                f"Unfinished: {plural(short, 'episode')} with no pass and under {self.k} attempts.",
+            ),
+        ]
+        return [note for count, note in notes if count] + list(self.foreign.values())
+
+
+def _name(key: Key) -> str:
+    return f"arm {shown(key[0])}, task {shown(key[1])}, repeat {key[2]}"
+
+
+def _as_verdicts(value: Any) -> dict[str, bool]:
+    verdicts = Record("", as_mapping(value))
+    # A table's writer gives every row every requirement, with null where its task has no such one.
+    return {as_text(name): verdicts.need(name, as_bool) for name, held in verdicts.data.items() if held is not None}
+
+
+def _as_details(value: Any) -> dict[str, str]:
+    return {as_text(name): as_model_text(text) for name, text in as_mapping(value).items() if text is not None}
+
+
+def _as_rubric(value: Any) -> dict[str, tuple[str, ...]]:
+    rubric = {as_text(name): tuple(map(as_text, as_list(texts))) for name, texts in as_mapping(value).items()}
+    if any(len(texts) != 2 for texts in rubric.values()):
+        raise InputError("must give a description and an expected value for each requirement.")
+    return rubric
+
+
+def _as_usage(value: Any) -> dict[str, Usage]:
+    roles = {as_name(role): Record("", as_mapping(usage)) for role, usage in as_mapping(value).items()}
+    return {
+        role: Usage(
+            usage.need("calls", as_count),
+            usage.get("input_tokens", as_count, 0),
+            usage.get("output_tokens", as_count, 0),
+            usage.get("cost", as_number, None),
+        )
+        for role, usage in roles.items()
+    }
+
+
+def _as_trials(value: Any) -> list[tuple[str, int]]:
+    pairs = [as_list(pair) for pair in as_list(value)]
+    if any(len(pair) != 2 for pair in pairs):
+        raise InputError('must list pairs of a task and a repeat, such as [["refund", 1]].')
+    return [(as_name(task), as_count(repeat)) for task, repeat in pairs]

@@ -1,0 +1,116 @@
+"""Gates on one arm."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from feedback_lab.errors import InputError, suggestion
+from feedback_lab.results.analysis.metrics import Metric, of_arm, spending_metric
+from feedback_lab.results.analysis.summary import summarise
+from feedback_lab.results.analysis.tally import Tally
+from feedback_lab.results.analysis.transitions import regressions
+from feedback_lab.results.gates.outcomes import GateResult, Holds, conclude, incompleteness, require_share, weigh
+from feedback_lab.results.reports.figures import amount
+from feedback_lab.results.reports.gate_failures import broken_requirements, unsolved_tasks
+from feedback_lab.results.stored_run import StoredRun
+from feedback_lab.support.text import plural
+
+__tracebackhide__ = True
+
+
+class ArmResult:
+    """One arm of a result. The keys of its entry in the JSON report are attributes."""
+
+    def __init__(self, run: StoredRun, tally: Tally) -> None:
+        self._run, self._tally = run, tally
+        self.figures = summarise(tally)
+
+    def __getattr__(self, name: str) -> Any:
+        figures = vars(self).get("figures", {})
+        if name not in figures:
+            raise AttributeError(f"an arm has no {name!r}. {suggestion(name, [*figures, *dir(type(self))])}")
+        return figures[name]
+
+    def __repr__(self) -> str:
+        return f"<ArmResult {self._tally.name}>"
+
+    def assert_seq(self, at_least: float, k: int | None = None) -> None:
+        """The whole interval of Seq@k is at or above `at_least`."""
+        require_share("at_least", at_least)
+        metric = Metric.named("seq" if k is None else f"seq@{k}", self._tally.k)
+        self._gate(metric, f"{metric} of at least {at_least:g}", lambda low, _: low >= at_least)
+
+    def assert_regression_rate(self, at_most: float) -> None:
+        """The whole interval of the regression rate is at or below `at_most`."""
+        require_share("at_most", at_most)
+        self._gate(Metric("regression"), f"a regression rate of at most {at_most:g}", lambda _, high: high <= at_most)
+
+    def assert_never_regresses(self, requirement: str) -> None:
+        """No revision in this run broke the requirement with this id, and at least one could have."""
+        known: set[str] = set()
+        broken = 0
+        for episode in self._run.episodes(self._tally.arm):
+            known.update(name for attempt in episode.attempts[:1] for name in attempt.requirements)
+            broken += sum(name == requirement for _, name in regressions(episode))
+        if requirement not in known and self._run.complete:
+            raise InputError(f"no task shows a requirement {requirement!r}. {suggestion(requirement, sorted(known))}")
+        chances = sum(
+            n for label, n in self._tally.at_risk.items() if label == requirement or label.endswith(f": {requirement}")
+        )
+        summary = f"broken in {broken} of {plural(chances, 'revision')} that started with it satisfied"
+        self._fact(
+            f"never regresses on {requirement}",
+            not broken if chances else None,
+            summary,
+            {"count": broken, "of": chances},
+            requirement,
+        )
+
+    def assert_cost(self, at_most: float | None = None, *, tokens: float | None = None) -> None:
+        """The mean cost of an episode, as if the arm ran alone, is within `at_most` USD and `tokens` tokens."""
+        if at_most is None and tokens is None:
+            raise InputError("assert_cost needs a ceiling: at_most= in USD, or tokens=, for an episode.")
+        for kind, ceiling in (("cost", at_most), ("tokens", tokens)):
+            if ceiling is not None:
+                evidence = of_arm(self._tally, Metric(kind, self._tally.k))
+                unknown = (
+                    "set the model's price, or gate on tokens="
+                    if spending_metric([self._tally])
+                    else "no usage is recorded"
+                )
+                summary = f"{amount(evidence.value, kind)} an episode" if evidence else f"unknown: {unknown}"
+                holds = evidence.value <= ceiling if evidence else None
+                self._fact(
+                    f"costs at most {amount(ceiling, kind)}",
+                    holds,
+                    summary,
+                    {kind: evidence and evidence.value},
+                )
+
+    def _gate(self, metric: Metric, claim: str, holds: Holds) -> None:
+        evidence, name = of_arm(self._tally, metric), self._tally.name
+        outcome, advice = weigh(evidence, holds, (self._run,))
+        figures: dict[str, Any] = (
+            {"metric": str(metric), "tasks": evidence.tasks, **evidence.as_json()} if evidence else {}
+        )
+        summary = "{value:.1%} [{low:.1%}, {high:.1%}], {tasks} tasks".format(**figures) if figures else "no figure"
+
+        def explain() -> Iterator[str]:
+            yield from (f"{metric} is {summary}.", *advice)
+            if metric.kind == "seq":
+                yield from unsolved_tasks(self._tally, metric)
+            yield from broken_requirements(self._run, name)
+
+        conclude(GateResult(f"{name} has {claim}", outcome, summary, figures), explain)
+
+    def _fact(
+        self, claim: str, holds: bool | None, summary: str, figures: dict[str, Any], broken: str | None = None
+    ) -> None:
+        """A claim about what this run did, which needs no interval."""
+        problem = incompleteness(self._run)
+        outcome = "incomplete" if problem else {True: "passed", False: "failed", None: "inconclusive"}[holds]
+
+        def explain() -> Iterator[str]:
+            yield problem or f"It is {summary}."
+            yield from broken_requirements(self._run, self._tally.name, only=broken) if broken else ()
+
+        conclude(GateResult(f"{self._tally.name} {claim}", outcome, summary, figures), explain)

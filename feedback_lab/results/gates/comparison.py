@@ -1,0 +1,57 @@
+"""Gates on the difference between two arms."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from feedback_lab.results.analysis.comparison import Difference
+from feedback_lab.results.analysis.tally import Tally
+from feedback_lab.results.gates.outcomes import GateResult, Holds, conclude, require_share, weigh
+from feedback_lab.results.reports.comparisons import comparison_lines, figure
+from feedback_lab.results.reports.gate_failures import broken_requirements, flipped_tasks
+from feedback_lab.results.reports.terminal import wrapped
+from feedback_lab.results.stored_run import StoredRun
+from feedback_lab.support.text import plural
+
+__tracebackhide__ = True
+
+
+@dataclass(frozen=True)
+class Comparison(Difference):
+    """A minus B, paired by task. It has the fields of `compare --format json`."""
+
+    runs: tuple[StoredRun, ...] = field(default=(), repr=False, compare=False)
+    sides: tuple[Tally, ...] = field(default=(), repr=False, compare=False)
+
+    def assert_not_worse(self, margin: float | None = None) -> None:
+        """The interval rules out A being worse than B by more than `margin`."""
+        allowed = self.margin if margin is None else margin
+        require_share("margin", allowed)
+        claim = f"no worse than {self.b} on {self.metric}, within {allowed:g}"
+        self._gate(claim, lambda low, high: self.no_worse(allowed, low, high))
+
+    def assert_better(self) -> None:
+        """The interval rules out A being no better than B."""
+        self._gate(
+            f"better than {self.b} on {self.metric}",
+            lambda low, high: low > 0 if self.measure.direction > 0 else high < 0,
+        )
+
+    def _gate(self, claim: str, holds: Holds) -> None:
+        outcome, advice = weigh(self.evidence, holds, self.runs)
+        difference, low, high = (figure(self, each, signed=True) for each in (self.difference, self.low, self.high))
+        figures = {key: getattr(self, key) for key in ("metric", "tasks", "difference", "low", "high", "p", "verdict")}
+
+        def explain() -> Iterator[str]:
+            yield from comparison_lines(self)[1:2]
+            yield from advice
+            lost = yield from flipped_tasks(*self.sides)
+            yield from broken_requirements(self.runs[0], self.a, first=lost)
+
+        summary = f"{difference} [{low}, {high}], {plural(self.tasks, 'task')}"
+        conclude(GateResult(f"{self.a} is {claim}", outcome, summary, figures), explain)
+
+    def __str__(self) -> str:
+        lines = comparison_lines(self)
+        if self.verdict in ("better", "worse") and (arms := len(self.runs[0].manifest.arms)) > 2:
+            lines.append(f"This holds for a comparison planned beforehand. To pick among {arms} arms, use the report.")
+        return "\n".join(map(wrapped, lines))

@@ -1,0 +1,78 @@
+"""How a gate ends: passed, failed, inconclusive or incomplete."""
+
+from collections.abc import Callable, Iterable
+from contextvars import ContextVar
+from dataclasses import dataclass
+from typing import Any
+
+from feedback_lab.errors import InputError
+from feedback_lab.results.analysis.intervals import Evidence
+from feedback_lab.results.stored_run import StoredRun
+from feedback_lab.support.text import plural, printable
+
+__tracebackhide__ = True
+
+Holds = Callable[[float, float], bool]
+
+
+class GateFailed(AssertionError):
+    def __init__(self, message: str, outcome: str = "failed") -> None:
+        super().__init__(printable(message))
+        self.outcome = outcome
+
+
+@dataclass(frozen=True)
+class GateResult:
+    gate: str
+    outcome: str
+    summary: str
+    figures: dict[str, Any]
+
+
+listener: ContextVar[Callable[[GateResult], None] | None] = ContextVar("gate listener", default=None)
+
+
+def conclude(result: GateResult, explain: Callable[[], Iterable[str]]) -> None:
+    if hear := listener.get():
+        hear(result)
+    if result.outcome != "passed":
+        raise GateFailed(
+            "\n".join([f"{result.outcome}: could not show that {result.gate}", *explain()]), result.outcome
+        )
+
+
+def incompleteness(run: StoredRun) -> str | None:
+    for tally in run.tallies:
+        if tally.unfinished:
+            cause = run.manifest.stopped or tally.errors.most_common(1)[0][0]
+            return f"{plural(len(tally.unfinished), 'episode')} of {tally.name} did not finish: {cause}"
+    return None
+
+
+def weigh(evidence: Evidence | None, holds: Holds, runs: tuple[StoredRun, ...]) -> tuple[str, list[str]]:
+    """`holds` says whether an interval proves the claim. Returns the outcome and what to do about it."""
+    if problems := [problem for run in runs if (problem := incompleteness(run))]:
+        return "incomplete", problems[:1]
+    if evidence is None:
+        return "inconclusive", ["The run has nothing to measure this on. Add tasks that need revising."]
+    low, high = evidence.interval()
+    if holds(low, high):
+        return "passed", []
+    if not (holds(low, low) or holds(high, high)):
+        return "failed", []
+    if more := evidence.more_tasks_until(holds):
+        return "inconclusive", [
+            f"It needs about {plural(more, 'more task')} like these ({evidence.tasks + more:,} in all) to pass."
+        ]
+    more = evidence.more_tasks_until(lambda low, high: not (holds(low, low) or holds(high, high)))
+    outlook = (
+        f"about {plural(more, 'more task')} like these would show that it fails"
+        if more
+        else "no number of tasks like these would settle it"
+    )
+    return "inconclusive", [f"The estimate itself does not clear the bar: {outlook}."]
+
+
+def require_share(name: str, value: float) -> None:
+    if not 0 <= value <= 1:
+        raise InputError(f"{name} is {value}. It is a share, so write 0.7 for 70%.")

@@ -1,0 +1,70 @@
+"""A comparison and a model choice, in words."""
+
+from typing import Any
+
+from feedback_lab.results.analysis.comparison import Difference
+from feedback_lab.results.reports.figures import amount, listed, percent, points
+from feedback_lab.results.reports.tables import Table
+from feedback_lab.results.reports.terminal import table_text, wrapped
+from feedback_lab.support.text import plural
+
+
+def figure(found: Difference, value: float | None, *, signed: bool = False) -> str:
+    if value is None:
+        return "unknown"
+    if found.measure.is_spending:
+        return ("-" if value < 0 else "+" * signed) + amount(abs(value), found.measure.kind)
+    return points(value) if signed else f"{value:.1%}"
+
+
+def comparison_lines(found: Difference) -> list[str]:
+    relation = {"better": "is better than", "worse": "is worse than", "equivalent": "is equivalent to"}
+    verdict = relation.get(found.verdict, "cannot be told from")
+    lines = [f"{found.verdict}: {found.a} {verdict} {found.b} on {found.metric}."]
+    if found.p is None:
+        lines.append(f"No task gives {found.metric} for both arms.")
+    else:
+        difference, low, high = (figure(found, each, signed=True) for each in (found.difference, found.low, found.high))
+        unit, kind = " points" * (not found.measure.is_spending), "sequential " * found.sequential
+        p = "p < 0.001" if found.p < 0.001 else f"p = {found.p:.3f}"
+        lines.append(
+            f"{figure(found, found.value_a)} against {figure(found, found.value_b)}: {difference}{unit} "
+            f"({kind}95% interval {low} to {high}, {p}) over {plural(found.tasks, 'paired task')}."
+        )
+    if found.more_tasks:
+        lines.append(f"About {plural(found.more_tasks, 'more task')} would settle it, if they go like these.")
+    if found.unfinished:
+        lines.append(f"Incomplete: {plural(found.unfinished, 'unfinished episode')} left both sides.")
+    if found.at_least is not None and found.at_most is not None:
+        lines[-1] += (
+            f" They could put the difference anywhere from {points(found.at_least)} to {points(found.at_most)} points."
+        )
+    return lines
+
+
+def selection_text(choice: dict[str, Any]) -> str:
+    def spread(found: dict[str, Any] | None) -> str:
+        if not found:
+            return "unknown"
+        value, low, high = (amount(found[key], found["unit"]) for key in ("value", "low", "high"))
+        return f"{value} [{low.split()[0]}-{high.split()[0]}]"
+
+    rows = [
+        [
+            rule["by"],
+            f"{rule['choice']} ({percent(rule['chosen'][rule['choice']])})",
+            "{:.1f} [{:.1f}-{:.1f}]".format(*(rule["loss"][key] * 100 for key in ("value", "low", "high"))),
+            spread(rule["calibration_cost"]),
+        ]
+        for rule in choice["rules"]
+    ]
+    title = (
+        f"Choosing a model on {plural(choice['calibration'], 'calibration task')}, judged by {choice['metric']} "
+        f"under {choice['design']} on the other half of {choice['tasks']} tasks"
+    )
+    table = Table(title, ["chosen by", "usual choice", "loss, in points", "calibration cost"], rows)
+    advice = f"Deploy {choice['model']}: over all tasks it beats every other model on {choice['metric']}."
+    if choice["contenders"]:
+        advice = f"Over all tasks {choice['model']} leads, but cannot be told from {listed(choice['contenders'])}."
+    incomplete = "" if choice["complete"] else " The run is incomplete, so this may change."
+    return f"{table_text(table)}\n\n{wrapped(advice + incomplete)}"

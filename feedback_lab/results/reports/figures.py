@@ -1,0 +1,41 @@
+"""How figures are written."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from feedback_lab.support.text import dollars
+
+ABSENT = "-"
+
+
+def whole_percent(share: float) -> str:
+    """Only all and none are written as 100 and 0."""
+    text = f"{share * 100:.0f}"
+    return {"0": "<1", "100": ">99"}.get(text, text) if 1e-9 < share < 1 - 1e-9 else text
+
+
+def percent(share: float | None) -> str:
+    return ABSENT if share is None else f"{whole_percent(share)}%"
+
+
+def points(difference: float) -> str:
+    return f"{round(difference * 100, 1) + 0:+.1f}"
+
+
+def with_interval(figure: Mapping[str, Any]) -> str:
+    if figure["value"] is None:
+        return ABSENT
+    return f"{percent(figure['value'])} [{figure['low'] * 100:.0f}-{figure['high'] * 100:.0f}]"
+
+
+def with_counts(rate: Mapping[str, Any]) -> str:
+    return f"{percent(rate['value'])} ({rate['count']}/{rate['of']})" if rate["of"] else ABSENT
+
+
+def amount(value: float, unit: str) -> str:
+    return dollars(value) if unit == "cost" else f"{value:,.0f} tokens"
+
+
+def listed(names: Sequence[str], most: int = 6) -> str:
+    names = [*names[: most - 1], f"{len(names) - most + 1} more"] if len(names) > most else names
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))

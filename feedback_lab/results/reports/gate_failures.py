@@ -1,0 +1,51 @@
+"""Why a gate failed: the tasks that flipped, and what broke after which feedback."""
+
+import heapq
+import textwrap
+from collections.abc import Collection, Generator, Iterator
+
+from feedback_lab.results.analysis.metrics import Metric, Paired
+from feedback_lab.results.analysis.tally import Tally
+from feedback_lab.results.analysis.transitions import regressions
+from feedback_lab.results.reports.figures import listed
+from feedback_lab.results.stored_run import StoredRun
+
+_TASKS_SHOWN, _REGRESSIONS_SHOWN, _LONGEST_QUOTE = 12, 3, 400
+
+
+def flipped_tasks(a: Tally, b: Tally) -> Generator[str, None, list[str]]:
+    """Returns the tasks that A lost."""
+    paired = Paired.of([a, b], Metric("seq", min(a.k, b.k)))
+    change = dict(zip(paired.tasks, paired.means(0) - paired.means(1), strict=True))
+    lost, won = ([task for task, value in change.items() if value * sign > 0] for sign in (-1, 1))
+    for verb, tasks in (("lost", lost), ("won", won)):
+        if tasks:
+            yield f"Tasks that {a.name} {verb} ({len(tasks)}): {listed(tasks, _TASKS_SHOWN)}"
+    return lost
+
+
+def unsolved_tasks(tally: Tally, metric: Metric) -> Iterator[str]:
+    solved = tally.means(metric.per_episode(tally))
+    if tasks := [task for task, share in zip(tally.tasks, solved, strict=True) if share < 1]:
+        yield f"Unsolved ({len(tasks)}): {listed(tasks, _TASKS_SHOWN)}"
+
+
+def broken_requirements(
+    run: StoredRun, arm: str, *, first: Collection[str] = (), only: str | None = None
+) -> Iterator[str]:
+    found = (
+        (episode, number, name)
+        for episode in run.episodes(run.tally(arm).arm)
+        for number, name in regressions(episode)
+        if only in (None, name)
+    )
+    for episode, number, name in heapq.nsmallest(_REGRESSIONS_SHOWN, found, key=lambda each: each[0].task not in first):
+        before, after = episode.attempts[number - 2 : number]
+        what = "; ".join(filter(None, [*episode.rubric.get(name, ())[:1], after.details.get(name)]))
+        yield f"In task {episode.task}, attempt {number} broke {name}" + (f" ({_short(what)})" if what else "")
+        if before.feedback:
+            yield f"    after the feedback: {_short(before.feedback)}"
+
+
+def _short(text: str) -> str:
+    return textwrap.shorten(text, _LONGEST_QUOTE, placeholder=" ...")

@@ -1,0 +1,42 @@
+"""The report as a pull-request comment: the conclusion first, and the detail folded away."""
+
+import re
+from typing import Any
+
+from tabulate import tabulate
+
+from feedback_lab.results.reports.protocol import protocol_lines
+from feedback_lab.results.reports.tables import Table, tables
+from feedback_lab.results.reports.terminal import notices
+from feedback_lab.support.text import printable
+
+_MARKUP = re.compile(r"[\\`*_\[\]|~#!$]")
+_OPEN_TABLES = 2
+
+
+def render(report: dict[str, Any]) -> str:
+    every = [_table(table) for table in tables(report)]
+    blocks = [
+        "### feedback-lab" + (f": {_text(name)}" if (name := report["protocol"].get("experiment")) else ""),
+        "\n".join(f"- {_text(sentence)}" for sentence in report["conclusions"]),
+        *(f"> **Note:** {_text(notice)}" for notice in notices(report)),
+        *every[:_OPEN_TABLES],
+        "\n".join(f"- **{label}:** {_text(text)}" for label, text in protocol_lines(report)),
+        "<details><summary>More figures</summary>",
+        *every[_OPEN_TABLES:],
+        "</details>",
+    ]
+    return "\n\n".join(filter(None, blocks))
+
+
+def _table(table: Table) -> str:
+    rows = [[_text(cell) for cell in row] for row in table.rows]
+    body = tabulate(rows, table.headers, tablefmt="github", disable_numparse=True)
+    return f"**{_text(table.title)}**\n\n{body}\n\n{_text(table.note)}".strip()
+
+
+def _text(text: str) -> str:
+    text = _MARKUP.sub(r"\\\g<0>", " ".join(printable(text).split()))
+    text = text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+    # A word joiner keeps "@name" from notifying whoever has that account.
+    return re.sub(r"(?<!\w)@(?=\w)", "@&#8288;", text)

@@ -1,0 +1,74 @@
+"""The protocol in words: a Seq@K figure means something only beside it."""
+
+from typing import Any
+
+from feedback_lab.support.text import dollars, plural
+
+Json = dict[str, Any]
+
+_NOT_RECORDED = "not recorded in the imported log"
+_TASK_FACTS = ("source", "count", "flagged", "keep_flagged", "hold_out")
+
+
+def protocol_lines(report: Json) -> list[tuple[str, str]]:
+    protocol = report["protocol"]
+    tasks = protocol["tasks"]
+    chosen = _settings({key: value for key, value in tasks.items() if key not in _TASK_FACTS})
+    held = f"; {tasks['hold_out']:.0%} of requirements held out" if tasks.get("hold_out") else ""
+    attempts = f"K = {protocol['k']}, {plural(protocol['repeats'], 'repeat')}"
+    if protocol["sequential"]:
+        attempts += "; stopped by a sequential test, so intervals are sequential"
+    lines = [("Tasks", f"{tasks['count']:,} from {tasks['source']}{chosen}{held}"), ("Attempts", attempts)]
+    if "imported" in protocol:
+        return [*lines, ("Verifier, feedback, history, decoding", _NOT_RECORDED)]
+    layout = "as chat turns" if protocol["layout"] == "chat" else "in one user message"
+    horizon = "with" if protocol["horizon"] else "no"
+    return [
+        *lines,
+        ("Verifier", _verifier(protocol)),
+        ("Feedback", _components(protocol["feedback"])),
+        ("History", f"{_components(protocol['history'])}; {layout}, {horizon} horizon note"),
+        *(("Model", _model(model, name)) for name, model in protocol["models"].items()),
+        ("Spent", _spent(report["spent"])),
+    ]
+
+
+def _verifier(protocol: Json) -> str:
+    verifier = protocol["verifier"]
+    parts = [", ".join(verifier["checks"])]
+    parts += [f"{verifier['rule']} rule"] if verifier["rule"] else []
+    parts += [protocol["sandbox"]] if protocol["sandbox"] else []
+    parts += [f"judge{_settings(verifier['judge'])}"] if "judge" in verifier else []
+    return "; ".join(parts)
+
+
+def _components(components: Json) -> str:
+    return ", ".join(
+        name + _settings({key: v for key, v in settings.items() if (key, v) != ("type", name) and key != "blind"})
+        for name, settings in components.items()
+    )
+
+
+def _model(model: Json, name: str | None = None) -> str:
+    label = model["id"] if name in (None, model["id"]) else f"{name} = {model['id']}"
+    endpoint = f" at {model['endpoint']}" if "endpoint" in model else ""
+    return f"{label}{endpoint}{_settings(model['decoding']) or ' (default decoding)'}"
+
+
+def _settings(settings: Json) -> str:
+    def words(key: str, value: Any) -> str:
+        if key == "model" and isinstance(value, dict):
+            return _model(value)
+        if isinstance(value, bool):
+            value = str(value).lower()
+        if isinstance(value, list):
+            value = " ".join(map(str, value[:8])) + " ..." * (len(value) > 8)
+        return str(value) if key in ("type", "prompt") else f"{key} {value}"
+
+    return f" ({', '.join(words(key, value) for key, value in settings.items())})" if settings else ""
+
+
+def _spent(spent: Json) -> str:
+    cost = "cost unknown" if spent["cost"] is None else dollars(spent["cost"])
+    tokens = f"{spent['input_tokens']:,} tokens in and {spent['output_tokens']:,} out"
+    return f"{plural(spent['calls'], 'call')}, {tokens}, {cost}"

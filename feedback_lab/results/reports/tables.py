@@ -1,0 +1,242 @@
+"""The report's tables, as plain cells that any format can lay out."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+from feedback_lab.calls.store import NOT_RUN
+from feedback_lab.results.reports.figures import (
+    ABSENT,
+    amount,
+    percent,
+    points,
+    whole_percent,
+    with_counts,
+    with_interval,
+)
+from feedback_lab.support.text import dollars, plural
+
+Json = dict[str, Any]
+Columns = dict[str, Callable[[Json], str]]
+
+_MOST_K_COLUMNS = 5
+_ROLES = ("actor", "critic", "history", "judge")
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    headers: list[str]
+    rows: list[list[str]]
+    note: str = ""
+    detail: bool = False
+    """Worth having, but not what a reader needs first."""
+
+
+def tables(report: Json) -> Iterator[Table]:
+    makers = (
+        _success,
+        _smaller_run,
+        _revisions,
+        _scores,
+        _first_attempts,
+        _held_out,
+        _cost,
+        _frontier,
+        _rankings,
+        _broken,
+        _incidents,
+    )
+    for make in makers:
+        if (table := make(report)) and table.rows:
+            partial = not report["complete"] and make not in (_success, _smaller_run)
+            yield replace(table, title=f"{table.title} (finished episodes only)") if partial else table
+
+
+def _by_arm(report: Json, title: str, columns: Columns, note: str = "", *, detail: bool = False) -> Table | None:
+    """Columns and rows with nothing in them are left out."""
+    cells = {header: [cell(arm) for arm in report["arms"]] for header, cell in columns.items()}
+    cells = {header: column for header, column in cells.items() if set(column) != {ABSENT}}
+    rows = [[arm["label"], *row] for arm, *row in zip(report["arms"], *cells.values(), strict=True)]
+    return Table(title, ["arm", *cells], [row for row in rows if set(row[1:]) - {ABSENT}], note, detail)
+
+
+def _at(curve: str, k: int, show: Callable[[Json], str]) -> Callable[[Json], str]:
+    return lambda arm: show(arm[curve][k - 1]) if arm[curve] else ABSENT
+
+
+def _seq(point: Json) -> str:
+    if "at_least" in point:
+        return f"{whole_percent(point['at_least'])} to {percent(point['at_most'])}"
+    return with_interval(point)
+
+
+def _seq_columns(report: Json, show: Callable[[Json], str]) -> Columns:
+    most = report["protocol"]["k"]
+    steps = range(1, most + 1) if most <= _MOST_K_COLUMNS else (1, 2, 3, (most + 3) // 2, most)
+    return {f"Seq@{k}": _at("seq", k, show) for k in steps}
+
+
+def _smaller_run(report: Json) -> Table | None:
+    """A stop leaves whole trials, whose figures are fair, unlike those that errors leave."""
+    if not report["stopped"] or [each["error"] for each in report["errors"]] != [NOT_RUN]:
+        return None
+    finished = plural(min(arm["episodes"] for arm in report["arms"]), "trial")
+    return _by_arm(report, f"The same for the {finished} that ran before the stop", _seq_columns(report, with_interval))
+
+
+def _success(report: Json) -> Table | None:
+    arms, columns = report["arms"], _seq_columns(report, _seq)
+    if len({arm["tasks"] for arm in arms}) > 1:
+        columns["tasks"] = lambda arm: str(arm["tasks"])
+    note = ""
+    if not report["complete"]:
+        columns["unfinished"] = lambda arm: str(arm["errors"])
+        note = "Ranges run from every unfinished episode failing to every one passing."
+    return _by_arm(report, "Solved by attempt k, with 95% intervals over tasks", columns, note)
+
+
+def _revisions(report: Json) -> Table | None:
+    def regressions(arm: Json) -> str:
+        rate = arm["regression"]
+        return f"{with_interval(rate)} ({rate['count']}/{rate['of']})" if rate["of"] else ABSENT
+
+    columns: Columns = {
+        "regressions": regressions,
+        "repairs": lambda arm: with_counts(arm["repair"]),
+        "unchanged": lambda arm: with_counts(arm["unchanged"]),
+    }
+    floor = any(arm["independent"] for arm in report["arms"])
+    note = "independent is the floor: what resampling alone breaks and repairs." if floor else ""
+    return _by_arm(report, "What revisions did to requirements", columns, note)
+
+
+def _scores(report: Json) -> Table | None:
+    k = report["protocol"]["k"]
+
+    def value(point: Json) -> str:
+        return f"{point['value']:.3f}"
+
+    columns: Columns = {
+        "score@1": _at("score", 1, value),
+        f"score@{k}": _at("score", k, value),
+        "last score": _at("last_score", k, value),
+        f"pass@{k}": lambda arm: _seq(arm["seq"][-1] if arm["errors"] else arm["pass"][-1]) if arm["pass"] else ABSENT,
+        "gain": lambda arm: ABSENT if arm["gain"] is None else points(arm["gain"]),
+        "early share": lambda arm: percent(arm["egs"]),
+        "late share": lambda arm: percent(arm["lgs"]),
+    }
+    return _by_arm(report, "Scores, and when the gain came", columns, detail=True)
+
+
+def _first_attempts(report: Json) -> Table | None:
+    headers = {
+        "first repair": "first_repair",
+        "first breakage": "first_breakage",
+        "fixed but broke": "fixed_but_broke",
+        "recites": "recited",
+    }
+
+    def cell(key: str) -> Callable[[Json], str]:
+        return lambda arm: with_counts(arm[key])
+
+    title = "The best revision against attempt 1, and feedback that recites a requirement"
+    return _by_arm(report, title, {header: cell(key) for header, key in headers.items()}, detail=True)
+
+
+def _held_out(report: Json) -> Table | None:
+    def cell(side: str) -> Callable[[Json], str]:
+        def show(arm: Json) -> str:
+            if not (figures := arm["held_out"] and arm["held_out"][side]):
+                return ABSENT
+            gain = figures["gain"]
+            interval = f"[{gain['low'] * 100:+.0f}, {gain['high'] * 100:+.0f}]"
+            return f"{percent(figures['first'])} to {percent(figures['last'])} {interval}"
+
+        return show
+
+    title = "Requirements satisfied, first answer to final, with the interval of the gain"
+    return _by_arm(report, title, {"shown": cell("shown"), "held out": cell("held_out")})
+
+
+def _cost(report: Json) -> Table | None:
+    k = report["protocol"]["k"]
+    priced = (report["frontier"] or {}).get("unit") == "cost"
+
+    def role(name: str) -> Callable[[Json], str]:
+        def show(point: Json) -> str:
+            if name not in point["roles"]:
+                return ABSENT
+            return dollars(point["roles"][name]["cost"]) if priced else f"{point['roles'][name]['tokens']:,.0f}"
+
+        return _at("cost", k, show)
+
+    columns: Columns = {
+        "calls": _at("cost", k, lambda point: f"{point['calls']:.1f}"),
+        "tokens": _at("cost", k, lambda point: f"{point['tokens']:,.0f}"),
+        "cost": _at("cost", k, lambda point: dollars(point["cost"]) if priced else ABSENT),
+        **{name: role(name) for name in _ROLES},
+    }
+    return _by_arm(report, "Cost of an episode, had the arm run alone and stopped at its first pass", columns)
+
+
+def _frontier(report: Json) -> Table | None:
+    if not (frontier := report["frontier"]) or not report["complete"]:
+        return None
+    labels = {arm["name"]: arm["label"] for arm in report["arms"]}
+    steps: dict[tuple[float, float, int], list[str]] = {}
+    for point in frontier["points"]:
+        if point["optimal"]:
+            steps.setdefault((point["cost"], point["value"], point["k"]), []).append(labels[point["arm"]])
+    rows = [
+        [
+            names[0] + (f" and {len(names) - 1} more" if names[1:] else ""),
+            str(k),
+            percent(value),
+            amount(cost, frontier["unit"]),
+        ]
+        for (cost, value, k), names in sorted(steps.items())
+    ]
+    return Table(
+        "The frontier: nothing else solved as much for less",
+        ["arm", "k", "solved", "cost"],
+        rows,
+        detail=True,
+    )
+
+
+def _rankings(report: Json) -> Table | None:
+    if not (ranking := report["rankings"]):
+        return None
+    k = report["protocol"]["k"]
+    rows = [
+        [
+            row["model"],
+            percent(row["pass"]),
+            f"{row['pass_rank']:g}",
+            percent(row["seq"]),
+            f"{row['seq_rank']:g}",
+        ]
+        for row in sorted(ranking["models"], key=lambda row: row["seq_rank"])
+    ]
+    correlation = "undefined" if ranking["correlation"] is None else f"{ranking['correlation']:.2f}"
+    note = (
+        f"Rank correlation {correlation}. From best to worst: {ranking['pass_gap'] * 100:.0f} points by pass@{k}, "
+        f"{ranking['seq_gap'] * 100:.0f} by Seq@{k}."
+    )
+    title = f"Models by sampling, and by revising under {ranking['design']}"
+    return Table(title, ["model", f"pass@{k}", "rank", f"Seq@{k}", "rank"], rows, note)
+
+
+def _broken(report: Json) -> Table:
+    rows = [[each["requirement"], f"{each['count']}/{each['of']}"] for each in report["breaks_most"][:5]]
+    return Table("Requirements that revisions broke most", ["requirement", "broken"], rows)
+
+
+def _incidents(report: Json) -> Table:
+    rows = [
+        [arm["label"], ", ".join(f"{name} {count}" for name, count in found.items())]
+        for arm in report["arms"]
+        if (found := {name: count for name, count in arm["incidents"].items() if name != "usage estimated"})
+    ]
+    return Table("Attempts that were cut short", ["arm", "incidents"], rows)

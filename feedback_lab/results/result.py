@@ -1,0 +1,107 @@
+"""What a run found."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Literal
+
+from feedback_lab.errors import InputError, suggestion
+from feedback_lab.results.analysis import model_choice
+from feedback_lab.results.analysis.compatibility import differences, require_comparable
+from feedback_lab.results.analysis.metrics import Metric
+from feedback_lab.results.arm_names import find_arm
+from feedback_lab.results.attempt_log import export_lines
+from feedback_lab.results.gates import ArmResult, Comparison
+from feedback_lab.results.reports import formats
+from feedback_lab.results.reports.json_report import report_data
+from feedback_lab.results.reports.spreadsheet import arm_rows
+from feedback_lab.results.stored_run import StoredRun
+from feedback_lab.types import MARGIN, Episode
+
+
+class Result:
+    """Prints as the report, and shows as a table in a notebook."""
+
+    def __init__(self, run: StoredRun) -> None:
+        self._run = run
+
+    @property
+    def directory(self) -> Path | None:
+        return self._run.source if isinstance(self._run.source, Path) else None
+
+    @property
+    def complete(self) -> bool:
+        return self._run.complete
+
+    @property
+    def arms(self) -> list[str]:
+        return [arm.name for arm in self._run.manifest.arms]
+
+    @cached_property
+    def data(self) -> dict[str, Any]:
+        """The JSON report."""
+        return report_data(self._run)
+
+    def arm(self, name: str) -> ArmResult:
+        return ArmResult(self._run, self._run.tally(name))
+
+    def compare(
+        self,
+        a: str,
+        b: str,
+        *,
+        metric: str = "seq",
+        margin: float = MARGIN,
+        against: "Result | None" = None,
+        allow: Collection[str] = (),
+    ) -> Comparison:
+        """Arm `a` minus arm `b`, which is taken from the result `against` if there is one."""
+        ours, theirs = self._run, (against or self)._run
+        first, second = ours.tally(a), theirs.tally(b)
+        if against:
+            require_comparable(differences(ours.manifest, first.arm, theirs.manifest, second.arm), allow)
+        elif first is second:
+            raise InputError(f"{a!r} and {b!r} are the same arm. Name two different ones.")
+        found = Comparison.between(first, second, Metric.named(metric, min(first.k, second.k)), margin)
+        return replace(found, runs=(ours, theirs), sides=(first, second))
+
+    def select(
+        self,
+        *,
+        design: str | None = None,
+        k: int | None = None,
+        calibration: int | None = None,
+        seed: int = 0,
+    ) -> dict[str, Any]:
+        """Which model to deploy, and what choosing it by a short trial or by pass@K would lose."""
+        return model_choice.select(self._run.tallies, design, k, calibration, seed)
+
+    def episodes(self, arm: str | None = None, task: str | None = None, *, prompts: bool = True) -> Iterator[Episode]:
+        manifest = self._run.manifest
+        if task is not None and task not in manifest.tasks:
+            raise InputError(f"there is no task {task!r}. {suggestion(task, manifest.tasks)}")
+        arms = manifest.arms if arm is None else [find_arm(manifest.arms, arm)]
+        return (e for each in arms for e in self._run.episodes(each, None if task is None else {task}, prompts=prompts))
+
+    def rows(self, of: Literal["arms", "attempts"] = "arms") -> list[dict[str, Any]]:
+        """Rows for a DataFrame: one for each arm, or the attempt log."""
+        if of not in ("arms", "attempts"):
+            raise InputError(f"there are no rows of {of!r}. {suggestion(of, ('arms', 'attempts'))}")
+        return arm_rows(self.data) if of == "arms" else list(self.attempt_log())
+
+    def attempt_log(self) -> Iterator[dict[str, Any]]:
+        return export_lines(self.episodes(prompts=False), self._run.manifest.sequential)
+
+    def report(self, format: str = "table") -> str:
+        """As table, brief (its main parts), markdown, csv, json or html."""
+        return formats.render(format, self._run, self.data)
+
+    def __str__(self) -> str:
+        return self.report()
+
+    def __repr__(self) -> str:
+        return self.report("brief")
+
+    def _repr_html_(self) -> str:
+        return formats.notebook_html(self.data)

@@ -1,0 +1,54 @@
+"""A run as analysis and reports see it."""
+
+from collections.abc import Collection, Iterator
+from contextlib import closing, nullcontext
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Self
+
+from feedback_lab.calls.store import ArmEntry, Manifest, Store
+from feedback_lab.errors import InputError
+from feedback_lab.results.analysis.tally import Tally
+from feedback_lab.results.arm_names import find_arm, short_names
+from feedback_lab.types import Episode, Usage
+
+
+@dataclass(frozen=True)
+class StoredRun:
+    source: Path | Store
+    """A directory is opened only while it is read, so that a result holds no file open."""
+    manifest: Manifest
+    spent: Usage
+
+    @classmethod
+    def open(cls, directory: Path) -> Self:
+        with closing(Store.reading(directory)) as store:
+            if (manifest := store.manifest()) is None:
+                raise InputError(f"{directory} holds no results yet.")
+            return cls(directory, manifest, Usage(cost=None) if manifest.imported else store.spent())
+
+    def episodes(
+        self, arm: ArmEntry, tasks: Collection[str] | None = None, *, prompts: bool = False
+    ) -> Iterator[Episode]:
+        planned = [trial for trial in self.manifest.planned(arm) if tasks is None or trial[0] in tasks]
+        with (
+            closing(Store.reading(self.source)) if isinstance(self.source, Path) else nullcontext(self.source) as store
+        ):
+            yield from store.episodes(self.manifest, arm, planned, prompts=prompts)
+
+    @cached_property
+    def tallies(self) -> list[Tally]:
+        manifest = self.manifest
+        return [Tally(arm, manifest.k, self.episodes(arm), sequential=manifest.sequential) for arm in manifest.arms]
+
+    @cached_property
+    def short_names(self) -> dict[str, str]:
+        return short_names(self.manifest.arms)
+
+    @property
+    def complete(self) -> bool:
+        return not any(tally.unfinished for tally in self.tallies)
+
+    def tally(self, name: str) -> Tally:
+        return self.tallies[self.manifest.arms.index(find_arm(self.manifest.arms, name))]

@@ -1,0 +1,1 @@
+"""What every layer uses: reading files and values, loading users' code, digests and text."""

@@ -1,0 +1,71 @@
+"""Chooses the reader for a file."""
+
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from feedback_lab.support.files.decoding import read_text
+from feedback_lab.support.files.json_format import json_values
+from feedback_lab.support.files.limits import MAX_RECORDS
+from feedback_lab.support.files.parquet_format import parquet_values
+from feedback_lab.support.files.records import Layout, Placed, Problems, Record
+from feedback_lab.support.files.table_format import table_records
+
+_STARTS_LIKE_JSON = re.compile(r"\s*[\[{]")
+
+
+def read_records(path: Path, layout: Layout | None = None, problems: Problems | None = None) -> Iterator[Record]:
+    """Each sound record of a JSONL, JSON, YAML, CSV, TSV or Parquet file.
+
+    Faults go into `problems`. Without it, they are raised together after the last record.
+    """
+    found = problems or Problems()
+    with found.at(""):
+        for count, record in enumerate(_records(path, layout or Layout(), found), 1):
+            if count > MAX_RECORDS:
+                found.add(path.name, f"has more than the limit of {MAX_RECORDS:,} records. Split it.")
+                break
+            yield record
+    if problems is None:
+        found.raise_any()
+
+
+def _records(path: Path, layout: Layout, problems: Problems) -> Iterator[Record]:
+    suffix = path.suffix.lower()
+    if suffix == ".parquet":
+        return _objects(parquet_values(path), layout, problems)
+    text = _without_fence(read_text(path))
+    if suffix in (".yaml", ".yml"):
+        from feedback_lab.support.files.yaml_format import yaml_values
+
+        return _objects(yaml_values(text, path.name, problems), layout, problems)
+    if suffix in (".json", ".jsonl", ".ndjson") or (suffix not in (".csv", ".tsv") and _STARTS_LIKE_JSON.match(text)):
+        return _objects(json_values(text, path.name, problems), layout, problems)
+    return table_records(text, path.name, layout, problems)
+
+
+def _without_fence(text: str) -> str:
+    """A file pasted from a chat keeps its code fence. The line numbers stay as they were."""
+    if text.startswith("```") and text.rstrip().endswith("\n```"):
+        return text[text.index("\n") : text.rindex("```")]
+    return text
+
+
+def _objects(values: Iterable[tuple[str, Any]], layout: Layout, problems: Problems) -> Iterator[Record]:
+    for place, value in values:
+        for item_place, item in _unwrap(place, value, layout):
+            if record := layout.record(item_place, item, problems):
+                yield record
+
+
+def _unwrap(place: str, value: Any, layout: Layout) -> Iterable[tuple[str, Any]]:
+    """The records inside a wrapper such as {"tasks": [...]}, or else the value itself."""
+    if layout.keys and isinstance(value, dict) and len(value) == 1:
+        [(key, items)] = value.items()
+        if isinstance(items, list) and layout.match(key) is None:
+            return (
+                (item.place if isinstance(item, Placed) else f"{place}, item {number}", item)
+                for number, item in enumerate(items, 1)
+            )
+    return [(place, value)]

@@ -1,0 +1,129 @@
+"""CSV and TSV. The header is the first line that names the required columns, whatever divides them."""
+
+import csv
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+from feedback_lab.support.files.limits import MAX_BYTES, MAX_LINES_ABOVE_HEADER
+from feedback_lab.support.files.records import Layout, Problems, Record, gather
+from feedback_lab.support.values import shown
+
+_DELIMITERS = ",;\t|"
+# Not splitlines(), which also splits at U+2028.
+_LINE = re.compile(r"[^\n]*\n|[^\n]+")
+# How exporters stop a spreadsheet from dropping leading zeros.
+_TEXT_FORMULA = re.compile(r'="(\d[^"]*)"')
+_INDEX_COLUMNS = ("", "Unnamed: 0")
+
+
+@dataclass(frozen=True)
+class _Header:
+    lines_above: int
+    delimiter: str
+    padded: bool
+    """The file has a space after each delimiter, which is not part of the cell."""
+
+
+def table_records(text: str, name: str, layout: Layout, problems: Problems) -> Iterator[Record]:
+    # The csv module has only this process-wide setting, and its default refuses long prompts.
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_BYTES))
+    header = _find_header(text, layout)
+    rows = _rows(text, name, header, problems)
+    place, names = next(rows, (name, []))
+    keys = _column_keys(names, layout, place, problems)
+    if keys is None:
+        return
+    for place, cells in rows:
+        if cells == names:
+            continue
+        if any(cell.strip() for cell in cells[len(keys) :]):
+            problems.add(
+                place,
+                f"has more cells than the header's {len(keys)}. Put a cell that holds "
+                f"{header.delimiter!r} in double quotes.",
+            )
+            continue
+        data: dict[str, Any] = {}
+        for key, cell in zip(keys, cells, strict=False):
+            if key is None or not cell or cell.isspace():
+                continue
+            if cell[0] == "=" and (formula := _TEXT_FORMULA.fullmatch(cell)):
+                cell = formula[1]
+            if key in layout.repeatable:
+                data.setdefault(key, []).append(cell)
+            else:
+                data[key] = cell
+        yield Record(place, gather(data.items()) if layout.nested else data, tabular=True)
+
+
+def _lines(text: str) -> Iterator[str]:
+    return (line[0] for line in _LINE.finditer(text))
+
+
+def _find_header(text: str, layout: Layout) -> _Header:
+    """The line and delimiter that name the most required columns; the earliest, if several do."""
+    best, best_fit = _Header(0, ",", False), (-1, -1)
+    for above, line in enumerate(islice(_lines(text), MAX_LINES_ABOVE_HEADER + 1)):
+        if not line.strip():
+            continue
+        for delimiter in _DELIMITERS:
+            names = next(csv.reader([line[:100_000]], delimiter=delimiter, skipinitialspace=True))
+            keys = {layout.match(name) for name in names}
+            fit = len(keys.intersection(layout.required)), len(names) if above == best.lines_above else 0
+            if fit > best_fit:
+                best = _Header(above, delimiter, f"{delimiter} " in line)
+                best_fit = fit[0], len(names)
+        if best_fit[0] == len(layout.required):
+            break
+    return best
+
+
+def _rows(text: str, name: str, header: _Header, problems: Problems) -> Iterator[tuple[str, list[str]]]:
+    lines = islice(_lines(text), header.lines_above, None)
+    reader = csv.reader(lines, delimiter=header.delimiter, skipinitialspace=header.padded, strict=True)
+    while True:
+        place = f"{name}, line {header.lines_above + reader.line_num + 1}"
+        try:
+            cells = next(reader)
+        except StopIteration:
+            return
+        except csv.Error:
+            problems.add(
+                place,
+                "a cell that opens with a double quote does not close with one. Put the whole cell in double "
+                'quotes, and write each quote inside it twice ("").',
+            )
+            return
+        if any(cell.strip() for cell in cells):
+            yield place, cells
+
+
+def _column_keys(names: list[str], layout: Layout, place: str, problems: Problems) -> list[str | None] | None:
+    """The key of each column, None for one to ignore. None instead of a list if the header is unusable."""
+    while names and not names[-1].strip():
+        names = names[:-1]
+    if not names:
+        return None
+    if not layout.keys:
+        return [name.strip() or None for name in names]
+    keys = [layout.match(name) for name in names]
+    if missing := [key for key in layout.required if key not in keys]:
+        problems.add(
+            place,
+            f"no header names the column {' or '.join(map(repr, missing))}. The nearest line has "
+            f"{shown(names)}. Add or rename columns, so that it has: {', '.join(layout.required)}.",
+        )
+        return None
+    seen: set[str] = set()
+    for number, (name, key) in enumerate(zip(names, keys, strict=True)):
+        if key is None:
+            if layout.closed and not (name.strip() in _INDEX_COLUMNS and not seen):
+                problems.add(place, layout.unknown(name, "column") if name else f"column {number + 1} has no name.")
+        elif key in seen and key not in layout.repeatable:
+            problems.add(place, f"the column {key!r} appears twice. Keep one.")
+        else:
+            seen.add(key)
+    return keys

@@ -1,0 +1,216 @@
+"""Reads a value as the type that its key calls for. Each message continues a sentence that names the key."""
+
+import ast
+import json
+import math
+import re
+import reprlib
+import unicodedata
+import warnings
+from collections.abc import Mapping, Sequence
+from typing import Any, cast
+
+from feedback_lab.errors import InputError, suggestion
+from feedback_lab.support.files.limits import MAX_DEPTH, TOO_DEEP
+from feedback_lab.types import Message
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_DECIMAL = re.compile(r"[-+]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][-+]?\d+)?", re.ASCII)
+_MAYBE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}")
+_JSON_NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,99})(?:\.\d+)?(?:[eE][-+]?\d+)?", re.ASCII)
+# Spreadsheets write booleans in the user's language.
+_TRUE = {"true", "t", "yes", "y", "1", "1.0", "1,0", "pass", "passed", "wahr", "vrai", "verdadero"}
+_FALSE = {"false", "f", "no", "n", "0", "0.0", "0,0", "fail", "failed", "falsch", "faux", "falso"}
+_ROLES = {"system": "system", "developer": "system", "user": "user", "assistant": "assistant"}
+
+
+class _Brief(reprlib.Repr):
+    def repr1(self, x: Any, level: int) -> str:
+        # reprlib shortens only the exact built-in types.
+        return super().repr1(str(x) if isinstance(x, str) else dict(x) if isinstance(x, dict) else x, level)
+
+
+_brief = _Brief()
+_brief.maxstring = _brief.maxother = 60
+_brief.maxlevel = 2
+
+
+class Unquoted(str):
+    """A YAML scalar as it was written. Only its key can tell whether `no` or `007` is text."""
+
+    __slots__ = ()
+
+
+def shown(value: object) -> str:
+    return _brief.repr(value)
+
+
+def as_text(value: Any) -> str:
+    if type(value) is int:
+        return str(value)
+    if not isinstance(value, str):
+        fix = " Put it in quotes." if value is None or isinstance(value, bool | float) else ""
+        raise InputError(f"must be text, not {shown(value)}.{fix}")
+    if not value.isascii() and (half := _SURROGATE.search(value)):
+        raise InputError(f"holds half of a character (the lone surrogate {half[0]!a}). Complete or remove it.")
+    return str(value)
+
+
+def as_model_text(value: Any) -> str:
+    """A model can be cut off in the middle of a character, which is no reason to refuse its answer."""
+    return as_text(_SURROGATE.sub("\ufffd", value) if isinstance(value, str) else value)
+
+
+def as_filled_text(value: Any) -> str:
+    text = as_text(value)
+    if not text or text.isspace():
+        raise InputError("is empty. Fill it in.")
+    return text
+
+
+def as_name(value: Any) -> str:
+    # macOS writes an accent as a character of its own, and the name looks the same.
+    return unicodedata.normalize("NFC", as_filled_text(value).strip())
+
+
+def as_choice(value: Any, choices: Sequence[str]) -> str:
+    name = as_name(value)
+    for choice in choices:
+        if choice.casefold() == name.casefold():
+            return choice
+    raise InputError(f"cannot be {shown(name)}. {suggestion(name[:100], choices)}")
+
+
+def as_bool(value: Any) -> bool:
+    if isinstance(value, bool):
+        return value
+    word = str(value).strip().lower() if isinstance(value, str | int | float) else ""
+    if word not in _TRUE and word not in _FALSE:
+        raise InputError(f"must be true or false, not {shown(value)}.")
+    return word in _TRUE
+
+
+def as_number(value: Any) -> float:
+    _refuse_thousands(value, ",")
+    return _finite(value)
+
+
+def as_count(value: Any) -> int:
+    _refuse_thousands(value, ".,")
+    number = _finite(value)
+    if number < 0 or not number.is_integer():
+        raise InputError(f"must be a whole number, 0 or more, not {shown(value)}.")
+    return value if isinstance(value, int) else int(number)
+
+
+def as_score(value: Any) -> float:
+    """At most 1, so a comma in it can only be a decimal comma."""
+    percent = isinstance(value, str) and value.rstrip().endswith("%")
+    number = _finite(value.rstrip()[:-1]) / 100 if percent else _finite(value)
+    # A sum of weights can round to just over 1.
+    if number > 1 + 1e-9:
+        raise InputError(f"must be at most 1, not {shown(value)}. Divide it by the top of its scale.")
+    return number
+
+
+def _refuse_thousands(value: Any, separators: str) -> None:
+    match = _MAYBE_THOUSANDS.fullmatch(value.strip()) if isinstance(value, str) else None
+    if match and match[1] in separators:
+        raise InputError(
+            f"is ambiguous: {shown(value)} could be {match[0].replace(match[1], '')} or "
+            f"{float(match[0].replace(',', '.')):g}. Write the one you mean."
+        )
+
+
+def _finite(value: Any) -> float:
+    number = math.nan
+    if isinstance(value, str):
+        if _DECIMAL.fullmatch(text := value.strip().replace("−", "-")):
+            number = float(text.replace(",", "."))
+    elif isinstance(value, int | float) and not isinstance(value, bool) and abs(value) < 1e100:
+        number = float(value)
+    if not abs(number) < 1e100:
+        raise InputError(f"must be a finite number such as 2 or 0.5, not {shown(value)}.")
+    return number
+
+
+def as_list(value: Any) -> Sequence[Any]:
+    items = _unpack(value)
+    if not isinstance(items, list | tuple):
+        raise InputError(f"must be a list, not {shown(value)}.")
+    return items
+
+
+def as_mapping(value: Any) -> Mapping[str, Any]:
+    items = _unpack(value)
+    if not isinstance(items, Mapping):
+        raise InputError(f"must be an object of keys and values, not {shown(value)}.")
+    return items
+
+
+def as_names(value: Any) -> list[str]:
+    """A list of names, or a single one."""
+    several = isinstance(value, list | tuple) or (isinstance(value, str) and value.lstrip().startswith("["))
+    return [as_name(item) for item in (as_list(value) if several else [value])]
+
+
+def as_json(value: Any, depth: int = 0) -> Any:
+    """Free-form data, in which YAML's unquoted scalars mean what they would in JSON."""
+    if depth > MAX_DEPTH:
+        raise InputError(TOO_DEEP)
+    if isinstance(value, Mapping):
+        return {as_text(key): as_json(item, depth + 1) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [as_json(item, depth + 1) for item in value]
+    if isinstance(value, Unquoted) and (value.lower() in ("true", "false") or _JSON_NUMBER.fullmatch(value)):
+        value = json.loads(value.lower())
+    if isinstance(value, float) and not math.isfinite(value):
+        raise InputError(f"holds {value}, which is not a JSON number.")
+    return value if value is None or isinstance(value, int | float) else as_text(value)
+
+
+def as_conversation(value: Any) -> tuple[Message, ...]:
+    messages = []
+    for number, message in enumerate(as_list(value), 1):
+        if not isinstance(message, Mapping) or not {"role", "content"} <= message.keys():
+            raise InputError(f'message {number} must have a "role" and a "content", but is {shown(message)}.')
+        try:
+            role = _ROLES[as_choice(message["role"], tuple(_ROLES))]
+            messages.append(cast(Message, {"role": role, "content": _content(message["content"])}))
+        except InputError as error:
+            raise InputError(f"message {number}: its role or content {error}") from None
+    return tuple(messages)
+
+
+def _content(content: Any) -> str:
+    if isinstance(content, list) and all(isinstance(part, Mapping) and "text" in part for part in content):
+        return "\n\n".join(as_text(part["text"]) for part in content)
+    return as_text(content)
+
+
+def unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """For json's `object_pairs_hook`: by default the last of two equal keys silently wins."""
+    data = dict(pairs)
+    if len(data) < len(pairs):
+        seen: set[str] = set()
+        for key, _ in pairs:
+            if key in seen:
+                raise InputError(f"has the key {shown(key)} twice. Keep one.")
+            seen.add(key)
+    return data
+
+
+def _unpack(value: Any) -> Any:
+    """A cell holds a list or an object as JSON, or as Python prints it if pandas wrote the file."""
+    if not isinstance(value, str) or not value.lstrip().startswith(("[", "{")):
+        return value
+    try:
+        return json.loads(value, object_pairs_hook=unique_keys)
+    except RecursionError:
+        raise InputError(TOO_DEEP) from None
+    except ValueError as error:
+        try:
+            with warnings.catch_warnings(action="error"):
+                return ast.literal_eval(value.strip())
+        except (ValueError, TypeError, SyntaxError, MemoryError, RecursionError):
+            raise InputError(f"is not valid JSON: {error}.") from None

@@ -1,0 +1,56 @@
+"""What a benchmark's file says about it."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from feedback_lab.errors import InputError
+from feedback_lab.support.files import Layout, Record
+from feedback_lab.support.values import as_choice, as_conversation, as_mapping, as_names, as_text
+from feedback_lab.types import Message, Requirement, Task
+
+Settings = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Benchmark:
+    repository: str
+    files: Mapping[str, str]
+    """File names on the hub by `subset`, the default first. With none, the repository is searched."""
+    layout: Layout
+    task: Callable[[Record, Settings], Task]
+    filters: Mapping[str, Callable[[Record], list[str]]] = field(default_factory=dict)
+    """For each setting that filters rows, a row's labels. A row is kept if one of them is asked for."""
+    includes: Callable[[Record], bool] = lambda record: True
+    judging: Mapping[str, bool] = field(default_factory=dict)
+
+    @property
+    def options(self) -> dict[str, Callable[[Any], Any]]:
+        options: dict[str, Callable[[Any], Any]] = dict.fromkeys(self.filters, as_names)
+        if len(self.files) > 1:
+            options["subset"] = lambda value: as_choice(value, tuple(self.files))
+        return options
+
+    def hub_file(self, settings: Settings) -> str | None:
+        return self.files[settings["subset"]] if "subset" in settings else next(iter(self.files.values()), None)
+
+
+def as_turns(value: Any) -> tuple[Message, ...]:
+    """A conversation without its empty turns, which providers refuse."""
+    return tuple(message for message in as_conversation(value) if message["content"].strip())
+
+
+def as_record(value: Any) -> Record:
+    return Record("", as_mapping(value))
+
+
+def rubric(criteria: Iterable[tuple[Any, float, bool]]) -> tuple[Requirement, ...]:
+    """From (criterion, points, critical). An id gives the position upstream, also after a gap."""
+    try:
+        return tuple(
+            Requirement(f"r{number}", "rubric", text, weight=points, critical=critical)
+            for number, (criterion, points, critical) in enumerate(criteria, 1)
+            if (text := as_text(criterion).strip()) and points
+        )
+    except InputError as error:
+        raise InputError(f"in the rubric: {error}") from None
