@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint
+.PHONY: demo test quick lint
 
 demo: $(VENV)/.local
 	$(BIN)/feedback-lab demo
@@ -12,11 +12,15 @@ test: $(VENV)/.dev
 	$(BIN)/python -m compileall -q feedback_lab
 	$(BIN)/pytest -q -n 2
 
+quick: $(VENV)/.dev
+	$(BIN)/pytest -q -n 2 -m "not slow"
+
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
+	DENO_NO_UPDATE_CHECK=1 $(BIN)/deno lint --quiet --rules-include=no-undef feedback_lab/results/reports/html/scripts
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

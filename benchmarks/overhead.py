@@ -69,7 +69,7 @@ def main() -> int:
             print(f"Inspect AI, lean {lean}  ({lean.seconds / ours.seconds:.1f}x the time of feedback-lab)")
         arms = feedback_lab.load(folder / "run-0").data["arms"]
     theirs = json.loads(inspect.output.splitlines()[-1])
-    seq = {arm["name"].partition("@")[0]: arm["seq"][-1]["value"] for arm in arms}
+    seq = {arm["name"].partition("@")[0]: arm["seq"][-1]["value"] or 0.0 for arm in arms}
     print(f"Seq@{K} in feedback-lab: {seq}\nSeq@{K} in Inspect AI {theirs['version']}: {theirs['seq']}")
     speedup, cpu = inspect.seconds / ours.seconds, ours.cpu_seconds / bare.cpu_seconds
     return conclude(

@@ -72,7 +72,7 @@ def coverage(random: Random, runs: int) -> Iterator[tuple[str, str, int, int, fl
 
 def false_winners(random: Random, tasks: int, runs: int) -> tuple[float, float]:
     """How often one of 12 equal designs is named the winner, and how often it is said to beat any other."""
-    found = [best_design(simulate(random, SEQ, (0.0,) * 12, tasks, 1)) or {} for _ in range(runs)]
+    found = [best for _ in range(runs) if (best := best_design(simulate(random, SEQ, (0.0,) * 12, tasks, 1)))]
     return sum(bool(each["winner"]) for each in found) / runs, sum(bool(each["beaten"]) for each in found) / runs
 
 

@@ -6,11 +6,13 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from feedback_lab.api import arun, load, run
     from feedback_lab.calls.model import Model
+    from feedback_lab.calls.provider import Provider
     from feedback_lab.errors import InputError
     from feedback_lab.experiment.definition import Experiment
+    from feedback_lab.grading.check import Check, ModelCheck
     from feedback_lab.protocols import CriticContext, HistoryContext
     from feedback_lab.results.result import Result
-    from feedback_lab.types import Message, Reply, Requirement, Task
+    from feedback_lab.types import Message, Outcome, Reply, Requirement, Task
 
 __version__ = "0.1.0"
 
@@ -20,17 +22,23 @@ _HOMES = {
     "errors": ("InputError",),
     "experiment.definition": ("Experiment",),
     "calls.model": ("Model",),
+    "calls.provider": ("Provider",),
+    "grading.check": ("Check", "ModelCheck"),
     "protocols": ("CriticContext", "HistoryContext"),
     "results.result": ("Result",),
-    "types": ("Message", "Reply", "Requirement", "Task"),
+    "types": ("Message", "Outcome", "Reply", "Requirement", "Task"),
 }
 __all__ = [
+    "Check",
     "CriticContext",
     "Experiment",
     "HistoryContext",
     "InputError",
     "Message",
     "Model",
+    "ModelCheck",
+    "Outcome",
+    "Provider",
     "Reply",
     "Requirement",
     "Result",

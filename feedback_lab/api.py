@@ -6,9 +6,9 @@ import threading
 from collections.abc import Coroutine, Sequence
 from concurrent.futures import Future
 from pathlib import Path
-from typing import Any, TypedDict, TypeVar, Unpack
+from typing import TypedDict, TypeVar, Unpack
 
-from feedback_lab.calls.providers import check_available
+from feedback_lab.calls.model_rules import check_available
 from feedback_lab.calls.store import Store
 from feedback_lab.experiment.plan import Source, make_plan
 from feedback_lab.results.result import Result
@@ -61,8 +61,8 @@ async def arun(
     display = progress if isinstance(progress, Progress) else TerminalProgress() if progress else Progress()
     with Store.writing(directory) as store:
         store.forget_overflows()
-        async with Session(plan, store, settings.concurrency, display).opened() as session:
-            manifest = await execute(session, settings)
+        async with Session(plan, store, settings, display).opened() as session:
+            manifest = await execute(session)
         return Result(StoredRun(directory.absolute(), manifest, store.spent()))
 
 
@@ -71,7 +71,7 @@ def load(directory: Directory) -> Result:
     return Result(StoredRun.open(Path(directory).absolute()))
 
 
-def run_blocking(work: Coroutine[Any, Any, T]) -> T:
+def run_blocking(work: Coroutine[object, object, T]) -> T:
     """Inside a running event loop, as in Jupyter, the work gets a thread and a loop of its own."""
     try:
         asyncio.get_running_loop()
@@ -89,8 +89,8 @@ def run_blocking(work: Coroutine[Any, Any, T]) -> T:
     return results[0]
 
 
-def _in_its_own_thread(work: Coroutine[Any, Any, T]) -> T:
-    started: Future[asyncio.Task[Any]] = Future()
+def _in_its_own_thread(work: Coroutine[object, object, T]) -> T:
+    started: Future[asyncio.Task[T]] = Future()
     outcome: Future[T] = Future()
 
     async def main() -> None:

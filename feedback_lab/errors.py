@@ -1,9 +1,11 @@
-"""The faults the product expects, sorted by how much of a run each one ends."""
+"""The errors that we expect. Each class says how much it ends: one call, one episode or the run."""
 
 import shlex
 import sys
 from collections.abc import Iterable
 from difflib import get_close_matches
+
+from feedback_lab.types import Reply
 
 
 class LabError(Exception):
@@ -22,6 +24,28 @@ class InputError(LabError):
     def __str__(self) -> str:
         hidden = len(self.problems) - self.SHOWN
         return "\n".join([*self.problems[: self.SHOWN], *([f"... and {hidden} more"] if hidden > 0 else [])])
+
+
+class InvalidSetting(InputError, ValueError):
+    """A setting outside its range, found as the object was made."""
+
+
+class TransientError(LabError):
+    """A call that failed, and is worth trying again. `pushback` means that the server wants less traffic."""
+
+    def __init__(self, message: str, *, pushback: bool = False, retry_after: float | None = None) -> None:
+        super().__init__(message)
+        self.pushback = pushback
+        self.retry_after = retry_after
+        self.billed: Reply | None = None
+
+
+class Unreachable(TransientError):
+    """No connection could be made."""
+
+
+class TimedOut(TransientError):
+    """No reply came in time. The provider may still charge for one."""
 
 
 class EpisodeError(LabError):
@@ -45,7 +69,7 @@ class SetupError(RunStopped):
 
 
 class OutOfContext(LabError):
-    """A prompt outgrew the model's context: the design's own failure, so the episode ends unsolved."""
+    """A prompt is too long for the model. The design made that prompt, so the episode counts as unsolved."""
 
 
 def suggestion(name: object, valid: Iterable[str]) -> str:

@@ -1,26 +1,29 @@
-"""The four parts of the loop, and what each one is handed. A part can see nothing else."""
+"""The four parts of the loop (client, verifier, critic, history strategy), and what each one is given."""
 
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Protocol, TypeVar
 
 from feedback_lab.types import Finding, Message, Reply, Request, Task, Verdict, as_text
 
 REVISE_NOTE = "Reply with a complete revised answer, and nothing else."
 
 
+T = TypeVar("T")
+
+
 class Ask(Protocol):
     """A component's only way to a model, so that every call is stored, shared, priced and budgeted."""
 
     async def __call__(
-        self, prompt: str | Sequence[Message], *, model: Any = None, schema: Mapping[str, Any] | None = None
+        self, prompt: str | Sequence[Message], *, model: object = None, schema: Mapping[str, object] | None = None
     ) -> Reply:
         """Ask `model` (a name, an id or a Model; by default the actor), for JSON if there is a `schema`."""
 
 
 class Memo(Protocol):
-    async def __call__(self, key: Any, compute: Callable[[], Awaitable[Any]], *, keep: bool) -> Any:
-        """Compute a JSON value once for all arms of a trial, and with `keep` for later runs too."""
+    async def __call__(self, key: object, compute: Callable[[], Awaitable[T]], *, keep: bool) -> T:
+        """Compute a value once for all arms of a trial. With `keep`, it must be JSON, and later runs reuse it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,6 +100,8 @@ class GradingContext:
 
 
 class Client(Protocol):
+    """Sends requests to one model."""
+
     async def complete(self, request: Request) -> Reply: ...
 
     async def close(self) -> None: ...

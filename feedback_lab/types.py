@@ -1,8 +1,9 @@
 """The data that flows through a revision loop."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal, TypedDict
+from typing import Any, Literal, Self, TypedDict
 
 INDEPENDENT = "independent"
 MARGIN = 0.05
@@ -12,13 +13,57 @@ Role = Literal["actor", "critic", "history", "judge"]
 Stop = Literal["done", "truncated", "refused", "out_of_context"]
 
 
+Scoring = Literal["share", "points", "positive"]
+
+JsonObject = dict[str, Any]
+"""JSON whose shape someone else decides, such as a provider's reply. Our own JSON has types of its own."""
+
+ADDED_LATER = {"added_later": True}
+"""Marks a new field of a public dataclass. Agents' stored calls are keyed by the objects that they refer to,
+so without this mark a new field would change those keys."""
+
+
 class Message(TypedDict):
     role: Literal["system", "user", "assistant"]
     content: str
 
 
+@dataclass(frozen=True)
+class ArmId:
+    """An arm's name, `critic/history@model`, with its parts. An imported arm may lack any of the parts."""
+
+    name: str
+    model: str | None
+    critic: str | None
+    history: str | None
+
+    @classmethod
+    def of(cls, model: str, critic: str | None = None, history: str | None = None) -> Self:
+        return cls(f"{critic}/{history}@{model}" if critic else f"{INDEPENDENT}@{model}", model, critic, history)
+
+    @classmethod
+    def parse(cls, name: str) -> Self:
+        design, _, model = name.partition("@")
+        both = re.fullmatch(r"([^/]+)/([^/]+)", design)
+        return cls(name, model or None, both[1] if both else None, both[2] if both else None)
+
+    @property
+    def design(self) -> str:
+        """The name without the model."""
+        return self.name.removesuffix(f"@{self.model or ''}")
+
+    @property
+    def independent(self) -> bool:
+        """Whether this is the arm that asks afresh each time, with no feedback."""
+        return self.design == INDEPENDENT
+
+    @property
+    def axes(self) -> dict[str, str | None]:
+        return {"critic": self.critic, "history": self.history, "model": self.model}
+
+
 def is_independent(arm: str) -> bool:
-    return arm.partition("@")[0] == INDEPENDENT
+    return ArmId.parse(arm).independent
 
 
 def as_messages(prompt: str | Sequence[Message]) -> tuple[Message, ...]:
@@ -59,7 +104,7 @@ class Task:
     reference: str | None = None
     threshold: float | None = None
     """The score that passes. Without one, every requirement must be satisfied."""
-    scoring: Literal["share", "points", "positive"] = "share"
+    scoring: Scoring = "share"
     """share: satisfied weight over all weight. points: met weight, penalties subtracted, over positive
     weight. positive: met positive weight over positive weight."""
 
@@ -118,7 +163,7 @@ class Usage:
 @dataclass(frozen=True, slots=True)
 class Request:
     messages: tuple[Message, ...]
-    schema: Mapping[str, Any] | None = None
+    schema: Mapping[str, object] | None = None
     recurring: str = ""
     """Text that later requests repeat, so that a provider may cache the prompt up to its end."""
     output_cap: int | None = None
@@ -152,7 +197,7 @@ class Attempt:
     details: Mapping[str, str] = field(default_factory=dict)
     prompt: Sequence[Message] = ()
     usage: Mapping[str, Usage] = field(default_factory=dict)
-    """By role, what it took to get from the attempt before to this verdict, had the arm run alone."""
+    """By role, the calls made between the last verdict and this one, counted as if the arm had run alone."""
     incidents: tuple[str, ...] = ()
 
 

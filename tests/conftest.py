@@ -2,8 +2,8 @@ import os
 
 import pytest
 
-from support.lab import KEY, Lab
-from support.server import Server
+from helpers.lab import KEY, Lab
+from helpers.server import Server
 
 
 @pytest.fixture(autouse=True)

@@ -12,7 +12,9 @@ import tomllib
 import pytest
 
 from feedback_lab.grading.sandbox import Sandbox
-from support.lab import ROOT
+from helpers.lab import ROOT
+
+pytestmark = pytest.mark.slow
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r'^```(\w+)(?: title="(.+)")?\n((?s:.*?))^```$', re.MULTILINE)

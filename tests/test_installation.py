@@ -6,7 +6,9 @@ import sys
 
 import pytest
 
-from support.lab import ROOT
+from helpers.lab import ROOT
+
+pytestmark = pytest.mark.slow
 
 PIP = [sys.executable, "-m", "pip", "--quiet"]
 OFFLINE = ["--no-deps", "--no-build-isolation", "--no-index"]

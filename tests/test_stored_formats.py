@@ -11,7 +11,9 @@ import sys
 
 import pytest
 
-from support.lab import ROOT
+from helpers.lab import ROOT
+
+pytestmark = pytest.mark.slow
 
 RELEASES = sorted((ROOT / "tests" / "stored").iterdir())
 SENTENCES = ("conclusions", "warnings")

@@ -1,1 +1,1 @@
-"""The one door to models: each call is stored, shared between arms, priced and budgeted here."""
+"""The only way to a model. Each call is stored, shared between arms, priced and budgeted here."""

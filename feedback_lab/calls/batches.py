@@ -6,28 +6,24 @@ import time
 import uuid
 from collections import Counter
 from collections.abc import Awaitable, Callable, Iterable, Iterator
-from dataclasses import replace
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import NamedTuple, TypeVar, cast
 
+from feedback_lab.calls.batch_api import WHOLE_BATCH, BatchClient, QueueFull, Results
 from feedback_lab.calls.budget import Budget, Grant
 from feedback_lab.calls.gateway import Call
 from feedback_lab.calls.ledger import Ledger, cut_by_budget, prompt_tokens
 from feedback_lab.calls.live import LiveSender, cut_off
-from feedback_lab.calls.model import HOSTED
+from feedback_lab.calls.model import Model
 from feedback_lab.calls.pricing import BATCH_DISCOUNT
-from feedback_lab.calls.providers import Model
-from feedback_lab.calls.providers.http_errors import PassingFault
 from feedback_lab.calls.store import Store
-from feedback_lab.errors import EpisodeError, RunStopped
+from feedback_lab.errors import EpisodeError, RunStopped, TransientError
 from feedback_lab.support.text import plural
-from feedback_lab.types import Reply
-
-if TYPE_CHECKING:
-    from feedback_lab.calls.providers.batch_api import BatchApi, Results
-    from feedback_lab.calls.providers.sdk_client import HostedClient
+from feedback_lab.types import JsonObject, Reply
 
 T = TypeVar("T")
-Record = dict[str, Any]
 
 _FIRST_POLL, _LONGEST_POLL = 0.25, 60.0
 
@@ -36,103 +32,119 @@ class Deferred(BaseException):
     """The call joined the next wave. Not an Exception, so that a plug-in's handler cannot swallow it."""
 
 
-def is_batched(model: Model) -> bool:
-    return model.provider in HOSTED and model.batch
+class _SentCall(NamedTuple):
+    """Stored as a list, in this order."""
+
+    prompt_tokens: int
+    reserved: float
+    output_cap: int | None
+
+
+@dataclass
+class _Batch:
+    id: str | None
+    """The provider's. Until it is known, `tag` and `at` serve to find the batch."""
+    tag: str
+    at: float
+    model: str
+    calls: dict[str, _SentCall]
+
+    def __post_init__(self) -> None:
+        self.calls = {key: _SentCall(*call) for key, call in self.calls.items()}
 
 
 class BatchSender:
     def __init__(
-        self,
-        store: Store,
-        ledger: Ledger,
-        live: LiveSender,
-        models: Iterable[Model],
-        tell: Callable[[str], None],
+        self, store: Store, ledger: Ledger, live: LiveSender, models: Iterable[Model], tell: Callable[[str], None]
     ) -> None:
         self._store, self._ledger, self._live, self._tell = store, ledger, live, tell
         self._models = {model.identity: model for model in models}
         state = store.note("batches") or {"open": [], "collected": []}
-        self.open: list[Record] = state["open"]
-        self._collected: list[str] = state["collected"]
+        self.open = [_Batch(**batch) for batch in state["open"]]
+        self._collected: list[str | None] = state["collected"]
+        self._gathering = False
         self._wave: dict[str, Call] = {}
         self._tries: Counter[str] = Counter()
         self._failed: dict[str, str] = {}
-        self._wandering: set[tuple[str, int]] = set()
+        self._unrepeatable_trials: set[tuple[str, int]] = set()
         self._most_calls: int | None = None
 
+    @property
+    def reserved(self) -> float:
+        """The most that the open batches can cost."""
+        return sum(call.reserved for batch in self.open for call in batch.calls.values())
+
+    @contextmanager
+    def gathering(self) -> Iterator[None]:
+        """Calls made in this block form the next wave. Any other call goes live, since no wave would send it."""
+        self._gathering = True
+        try:
+            yield
+        finally:
+            self._gathering = False
+
     async def __call__(self, call: Call) -> Reply:
-        if not is_batched(call.model):
+        if not (self._gathering and call.model.service.has_batches and call.model.batch):
             return await self._live(call)
         if call.key in self._failed:
             raise EpisodeError(self._failed[call.key])
-        if (call.task, call.repeat) in self._wandering:
+        if (call.task, call.repeat) in self._unrepeatable_trials:
             raise EpisodeError("--batch needs checks and components that give the same text for the same input")
         self._wave[call.key] = call
         raise Deferred
 
     async def send_wave(self, budget: Budget | None, unclaimed: dict[str, Call]) -> None:
         # A trial that did not ask again for what the last wave answered would go on paying for ever.
-        self._wandering |= {(call.task, call.repeat) for call in unclaimed.values()}
+        self._unrepeatable_trials |= {(call.task, call.repeat) for call in unclaimed.values()}
         unclaimed.clear()
-        for key, call in list(self._wave.items()):
-            if (call.task, call.repeat) in self._wandering:
-                del self._wave[key]
+        wave = {key: c for key, c in self._wave.items() if (c.task, c.repeat) not in self._unrepeatable_trials}
+        self._wave = {}
         by_model: dict[str, list[tuple[Call, Grant]]] = {}
-        for call in list(self._wave.values())[: self._most_calls]:
+        for call in list(wave.values())[: self._most_calls]:
             if (grant := budget.try_reserve(call, BATCH_DISCOUNT) if budget else Grant()) is None:
                 break
             by_model.setdefault(call.model.identity, []).append((call, grant))
-        wave, self._wave = self._wave, {}
         for identity, granted in by_model.items():
-            api = self._api(identity)
-            for chunk in _within_limits(api, granted):
-                calls = {c.key: [prompt_tokens(c.request), g.amount, g.output_cap] for c, g, _ in chunk}
-                record = {
-                    "id": None,
-                    "tag": uuid.uuid4().hex,
-                    "at": time.time(),
-                    "model": identity,
-                    "calls": calls,
-                }
-                self.open.append(record)
+            for calls, items in _within_limits(self._client(identity), granted):
+                self.open.append(batch := _Batch(None, uuid.uuid4().hex, time.time(), identity, calls))
                 self._save()
-                await self._submit(api, record, [item for _, _, item in chunk])
+                await self._submit(batch, items)
         await self.collect(budget, wave)
         unclaimed |= {key: call for key, call in wave.items() if self._store.reply(key)}
 
-    async def _submit(self, api: "BatchApi", record: Record, items: list[Any]) -> None:
-        unsure = False
+    async def _submit(self, batch: _Batch, items: list[JsonObject]) -> None:
+        client, unsure = self._client(batch.model), False
 
         async def once() -> str:
             nonlocal unsure
             # A failed request may still have made the batch, and sending it again would pay twice.
-            found = await self._find(api, record) if unsure else None
+            found = await self._find(batch) if unsure else None
             unsure = True
-            return found or await api.submit(items, record["tag"])
+            return found or await client.submit_batch(items, batch.tag)
 
         try:
-            record["id"] = await self._patiently(api, once)
+            batch.id = await _with_retries(client, once)
         except RunStopped as stop:
-            if not isinstance(stop.__cause__, PassingFault):
-                self.open.remove(record)
+            if not isinstance(stop.__cause__, TransientError):
+                self.open.remove(batch)
             raise
         finally:
             self._save()
 
     async def collect(self, budget: Budget | None = None, wave: dict[str, Call] | None = None) -> None:
         """Wait for every open batch of this experiment's models, and store its replies."""
-        waiting = [record for record in self.open if record["model"] in self._models]
+        waiting = [batch for batch in self.open if batch.model in self._models]
         if waiting:
-            calls = plural(sum(len(record["calls"]) for record in waiting), "call")
+            calls = plural(sum(len(batch.calls) for batch in waiting), "call")
             self._tell(f"Waiting for a batch of {calls}. You can stop now: the same command picks it up later.")
         delay, stops = _FIRST_POLL, list[RunStopped]()
         while waiting:
-            for record in list(waiting):
-                if (results := await self._poll(record)) is not None:
-                    stops += self._take(record, results, budget, wave or {})
-                    waiting.remove(record)
-                    self.open.remove(record)
-                    self._collected.append(record["id"])
+            for batch in list(waiting):
+                if (results := await self._poll(batch)) is not None:
+                    stops += self._take(batch, results, budget, wave or {})
+                    waiting.remove(batch)
+                    self.open.remove(batch)
+                    self._collected.append(batch.id)
                     self._save()
             if waiting:
                 await asyncio.sleep(delay)
@@ -140,72 +152,72 @@ class BatchSender:
         if stops:
             raise stops[0]
 
-    async def _poll(self, record: Record) -> "Results | None":
-        api = self._api(record["model"])
-        record["id"] = record["id"] or await self._patiently(api, lambda: self._find(api, record))
-        return await self._patiently(api, lambda: api.results(record["id"])) if record["id"] else {}
+    async def _poll(self, batch: _Batch) -> Results | None:
+        client = self._client(batch.model)
+        batch.id = batch.id or await _with_retries(client, partial(self._find, batch))
+        return await _with_retries(client, partial(client.batch_results, batch.id)) if batch.id else {}
 
     def _take(
-        self, record: Record, results: "Results", budget: Budget | None, wave: dict[str, Call]
+        self, batch: _Batch, results: Results, budget: Budget | None, wave: dict[str, Call]
     ) -> Iterator[RunStopped]:
-        from feedback_lab.calls.providers.batch_api import QueueFull
-
-        model = self._models[record["model"]]
-        whole_batch = results.get("", PassingFault(f"{model.id}: the request expired in its batch"))
-        if isinstance(whole_batch, QueueFull) and len(record["calls"]) > 1:
-            self._most_calls = len(record["calls"]) // 2
-        for key, (tokens, amount, output_cap) in record["calls"].items():
-            grant, charged = Grant(amount, output_cap), 0.0
+        model = self._models[batch.model]
+        whole_batch = results.get(WHOLE_BATCH, TransientError(f"{model.id}: the request expired in its batch"))
+        if isinstance(whole_batch, QueueFull) and len(batch.calls) > 1:
+            self._most_calls = len(batch.calls) // 2
+        for key, sent in batch.calls.items():
+            grant, charged = Grant(sent.reserved, sent.output_cap), 0.0
             result = results.get(key, whole_batch)
             if isinstance(result, Reply):
-                reply, charged = self._ledger.record(key, model, result, tokens, grant, BATCH_DISCOUNT)
+                reply, charged = self._ledger.record(key, model, result, sent.prompt_tokens, grant, BATCH_DISCOUNT)
                 if budget and key in wave:
                     budget.learn(wave[key], reply)
                 if cut_by_budget(reply, grant):
                     yield cut_off(model, grant)
             elif isinstance(result, RunStopped):
                 yield result
-            elif not (isinstance(result, QueueFull) and len(record["calls"]) > 1):
+            elif not (isinstance(result, QueueFull) and len(batch.calls) > 1):
                 self._tries[key] += 1
                 if isinstance(result, EpisodeError) or self._tries[key] > model.retries:
                     self._failed[key] = str(result)
             if budget:
                 budget.settle(grant, charged)
 
-    async def _patiently(self, api: "BatchApi", action: Callable[[], Awaitable[T]]) -> T:
-        tries = 0
-        while True:
-            try:
-                async with api.faults():
-                    return await action()
-            except PassingFault as fault:
-                tries += 1
-                if tries > 2 * api.model.retries:
-                    raise RunStopped(f"The batch API does not answer. Sent batches are on record. {fault}") from fault
-                await asyncio.sleep(min(_LONGEST_POLL, fault.retry_after or _FIRST_POLL * 2 ** (tries - 1)))
+    async def _find(self, batch: _Batch) -> str | None:
+        known = set(filter(None, [*self._collected, *(each.id for each in self.open)]))
+        return await self._client(batch.model).find_batch(batch.tag, len(batch.calls), batch.at, known)
 
-    async def _find(self, api: "BatchApi", record: Record) -> str | None:
-        known = {*self._collected, *(each["id"] for each in self.open)}
-        return await api.find(record["tag"], len(record["calls"]), record["at"], known)
-
-    def _api(self, identity: str) -> "BatchApi":
-        from feedback_lab.calls.providers.batch_api import batch_api
-
-        return batch_api(cast("HostedClient", self._live.client(self._models[identity])))
+    def _client(self, identity: str) -> BatchClient:
+        return cast(BatchClient, self._live.clients.of(self._models[identity]))
 
     def _save(self) -> None:
-        self._store.save_note("batches", {"open": self.open, "collected": self._collected})
+        self._store.save_note("batches", {"open": [vars(batch) for batch in self.open], "collected": self._collected})
 
 
-def _within_limits(api: "BatchApi", granted: list[tuple[Call, Grant]]) -> Iterator[list[tuple[Call, Grant, Any]]]:
-    chunk: list[tuple[Call, Grant, Any]] = []
-    size = 0
+async def _with_retries(client: BatchClient, action: Callable[[], Awaitable[T]]) -> T:
+    tries = 0
+    while True:
+        try:
+            with client.batch_errors():
+                return await action()
+        except TransientError as error:
+            tries += 1
+            if tries > 2 * client.model.retries:
+                raise RunStopped(f"The batch API does not answer. Sent batches are on record. {error}") from error
+            await asyncio.sleep(min(_LONGEST_POLL, error.retry_after or _FIRST_POLL * 2 ** (tries - 1)))
+
+
+def _within_limits(
+    client: BatchClient, granted: list[tuple[Call, Grant]]
+) -> Iterator[tuple[dict[str, _SentCall], list[JsonObject]]]:
+    calls: dict[str, _SentCall] = {}
+    items, size = list[JsonObject](), 0
     for call, grant in granted:
-        item = api.item(call.key, replace(call.request, output_cap=grant.output_cap))
+        item = client.batch_item(call.key, replace(call.request, output_cap=grant.output_cap))
         length = len(json.dumps(item)) + 1
-        if chunk and (len(chunk) >= api.most_requests or size + length > api.most_bytes):
-            yield chunk
-            chunk, size = [], 0
-        chunk.append((call, grant, item))
+        if items and (len(items) >= client.most_requests or size + length > client.most_bytes):
+            yield calls, items
+            calls, items, size = {}, [], 0
+        calls[call.key] = _SentCall(prompt_tokens(call.request), grant.amount, grant.output_cap)
+        items.append(item)
         size += length
-    yield chunk
+    yield calls, items

@@ -16,6 +16,8 @@ _TOKENS_AROUND_A_MESSAGE = 8
 
 @dataclass(frozen=True)
 class Grant:
+    """The money set aside for one call."""
+
     amount: float = 0.0
     output_cap: int | None = None
     """Set when the budget, and not the model's settings, bounds the reply."""
@@ -62,7 +64,7 @@ class Budget:
         if (amount := _worst_case(call, given, cap) * discount) > left:
             if self._open_grants:
                 return None
-            # The last of the money still buys a call, with its reply capped to what is left.
+            # When little budget is left, the call is sent with a lower max_tokens.
             floor = _worst_case(call, given, 0) * discount
             cap = int(wanted * (left - floor) / (amount - floor)) if amount > floor else 0
             if cap < max(_SMALLEST_USEFUL_CAP, seen.longest_output):

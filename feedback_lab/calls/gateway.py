@@ -5,13 +5,15 @@ from collections import Counter
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Protocol
+from typing import Generic, Protocol, TypeVar
 
-from feedback_lab.calls.providers import Model
+from feedback_lab.calls.model import Model
 from feedback_lab.calls.store import Store
 from feedback_lab.errors import EpisodeError
 from feedback_lab.support.fingerprint import digest
 from feedback_lab.types import Reply, Request, Role
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -34,30 +36,36 @@ class Call:
         return digest([place, self.model.identity, messages, self.request.schema])
 
 
+Sender = Callable[[Call], Awaitable[Reply]]
+"""How a call that is not stored gets its reply: live, in a batch, or from a recording."""
+
+
 class Gateway(Protocol):
+    """What a trial needs from outside: replies to its calls, and a place for results worth keeping."""
+
     async def reply(self, call: Call) -> Reply: ...
 
     async def discard(self, keys: Sequence[str], reason: str) -> None: ...
 
-    async def recall(self, key: str) -> Any: ...
+    async def recall(self, key: str) -> object: ...
 
-    async def remember(self, key: str, value: Any) -> None: ...
+    async def remember(self, key: str, value: object) -> None: ...
 
 
-class Shared:
+class OncePerKey(Generic[T]):
     """Runs one computation per key at a time. A waiter that is cancelled leaves it running for the rest."""
 
     def __init__(self, *, keep_results: bool) -> None:
         self._keep_results = keep_results
-        self.running: dict[str, asyncio.Future[Any]] = {}
+        self.running: dict[str, asyncio.Future[T]] = {}
 
-    async def __call__(self, key: str, compute: Callable[[], Awaitable[Any]]) -> Any:
+    async def __call__(self, key: str, compute: Callable[[], Awaitable[T]]) -> T:
         if key not in self.running:
             self.running[key] = asyncio.ensure_future(compute())
             self.running[key].add_done_callback(lambda done: self._finish(key, done))
         return await asyncio.shield(self.running[key])
 
-    def _finish(self, key: str, done: asyncio.Future[Any]) -> None:
+    def _finish(self, key: str, done: asyncio.Future[T]) -> None:
         if not done.cancelled():
             # Marks the error as seen, in case every waiter has gone.
             done.exception()
@@ -66,10 +74,10 @@ class Shared:
 
 
 class StoredCalls:
-    def __init__(self, store: Store, send: Callable[[Call], Awaitable[Reply]]) -> None:
+    def __init__(self, store: Store, send: Sender) -> None:
         self.store = store
         self._send = send
-        self._in_flight = Shared(keep_results=False)
+        self._in_flight = OncePerKey[Reply](keep_results=False)
         self.sent: Counter[tuple[str, int]] = Counter()
         self.unclaimed: dict[str, Call] = {}
         """Calls that a batch has answered, until their trials come back for them."""
@@ -84,20 +92,19 @@ class StoredCalls:
             return stored
         self.sent[call.task, call.repeat] += call.key not in self._in_flight.running
         try:
-            reply: Reply = await self._in_flight(call.key, lambda: self._send(call))
+            return await self._in_flight(call.key, lambda: self._send(call))
         except EpisodeError as error:
             self.failures[call.key] = str(error)
             raise
-        return reply
 
     async def discard(self, keys: Sequence[str], reason: str) -> None:
         self.store.retire(keys)
         self.failures.update(dict.fromkeys(keys, reason))
 
-    async def recall(self, key: str) -> Any:
+    async def recall(self, key: str) -> object:
         return self.store.memo(key)
 
-    async def remember(self, key: str, value: Any) -> None:
+    async def remember(self, key: str, value: object) -> None:
         self.store.save_memo(key, value)
 
     async def finish(self, patience: float | None = None) -> None:

@@ -4,9 +4,9 @@ import uuid
 from dataclasses import replace
 
 from feedback_lab.calls.budget import Grant
-from feedback_lab.calls.credentials import Redactor
+from feedback_lab.calls.model import Model
 from feedback_lab.calls.pricing import price_of_tokens
-from feedback_lab.calls.providers import Model
+from feedback_lab.calls.secrets import Redactor
 from feedback_lab.calls.store import Store
 from feedback_lab.support.text import estimate_tokens
 from feedback_lab.types import Reply, Request, Usage

@@ -39,14 +39,14 @@ class Limiter:
                 turn.set_result(None)
 
     async def pace(self) -> None:
-        """Calls that leave together return together, and each then waits while all the others are handled."""
+        """Spaces calls out. Calls sent together return together, and then queue up to be handled."""
         now = time.monotonic()
         self._next_departure = max(now, self._next_departure + self._gap)
         if self._next_departure > now:
             await asyncio.sleep(self._next_departure - now)
 
     def succeeded(self, sent_at: float) -> None:
-        # Always closer than the quickest replies would space them, so that pacing costs no throughput.
+        # The gap stays below what the quickest replies would give anyway, so that pacing costs no throughput.
         self._gap = min(self._gap, _HEADROOM * (time.monotonic() - sent_at) / self._most)
         self._limit = min(self._most, self._limit + 1 / self._limit)
 

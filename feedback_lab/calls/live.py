@@ -1,4 +1,4 @@
-"""Sends calls now, within each host's concurrency and the budget, and retries passing faults."""
+"""Sends calls now, within each host's concurrency and the budget, and retries transient errors."""
 
 import asyncio
 import contextlib
@@ -8,13 +8,12 @@ from collections import Counter
 from dataclasses import replace
 
 from feedback_lab.calls.budget import Budget, Grant
+from feedback_lab.calls.clients import Clients
 from feedback_lab.calls.gateway import Call
 from feedback_lab.calls.ledger import Ledger, cut_by_budget, prompt_tokens
 from feedback_lab.calls.limiter import Limiter
-from feedback_lab.calls.providers import Model, connect
-from feedback_lab.calls.providers.http_errors import PassingFault, TimedOut, Unreachable
-from feedback_lab.errors import EpisodeError, RunStopped
-from feedback_lab.protocols import Client
+from feedback_lab.calls.model import Model
+from feedback_lab.errors import EpisodeError, RunStopped, TimedOut, TransientError, Unreachable
 from feedback_lab.types import Reply
 
 _FIRST_DELAY, _LONGEST_DELAY, _LONGEST_RETRY_AFTER = 0.25, 30.0, 120.0
@@ -26,7 +25,7 @@ class LiveSender:
         self._ledger = ledger
         self._concurrency = concurrency
         self.budget: Budget | None = None
-        self._clients: dict[str, Client] = {}
+        self.clients = Clients()
         self._limiters: dict[str, Limiter] = {}
         self._own_limits: dict[str, asyncio.Semaphore] = {}
         self._answered: set[str] = set()
@@ -42,15 +41,6 @@ class LiveSender:
     def resume(self) -> None:
         self._stop = None
         self._stopping.clear()
-
-    def client(self, model: Model) -> Client:
-        if model.identity not in self._clients:
-            self._clients[model.identity] = connect(model)
-        return self._clients[model.identity]
-
-    async def close(self) -> None:
-        for client in self._clients.values():
-            await client.close()
 
     async def __call__(self, call: Call) -> Reply:
         model = call.model
@@ -70,13 +60,13 @@ class LiveSender:
 
     async def _with_retries(self, call: Call) -> Reply:
         model = call.model
-        # A rate limit clears by the minute, so it deserves more patience than a server's error.
+        # A rate limit clears within a minute, so it uses up only half a retry.
         patience = float(model.retries)
         tries = 0
         while True:
             try:
                 return await self._once(call)
-            except PassingFault as fault:
+            except TransientError as fault:
                 tries += 1
                 patience -= 0.5 if fault.pushback else 1
                 if (fault.retry_after or 0) > _LONGEST_RETRY_AFTER:
@@ -106,15 +96,15 @@ class LiveSender:
                 if self._stop:
                     raise self._stop.with_traceback(None)
                 request = replace(call.request, output_cap=grant.output_cap) if grant.output_cap else call.request
-                reply = await self.client(model).complete(request)
+                reply = await self.clients.complete(model, request)
                 if reply.stop == "out_of_context" and grant.output_cap and not model.output_limit:
                     # The server counted the budget's cap against its context, which then bounds the reply itself.
-                    reply = await self.client(model).complete(call.request)
+                    reply = await self.clients.complete(model, call.request)
                 guess = prompt_tokens(request) if reply.estimated else 0
                 reply, charged = self._ledger.record(call.key, model, reply, guess, grant)
                 if self.budget:
                     self.budget.learn(call, reply)
-            except PassingFault as fault:
+            except TransientError as fault:
                 if fault.billed:
                     charged = self._ledger.record(None, model, fault.billed, 0, Grant())[1]
                 elif isinstance(fault, TimedOut):

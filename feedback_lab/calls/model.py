@@ -6,27 +6,34 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Literal, NotRequired, TypedDict
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
+from feedback_lab.calls.provider import Provider
 from feedback_lab.support.fingerprint import SECRET_NAME, digest, fingerprint
+from feedback_lab.support.settings import POSITIVE, Range, check_settings
+from feedback_lab.types import ADDED_LATER
 
-HOSTED = {"anthropic": "https://api.anthropic.com", "openai": "https://api.openai.com/v1"}
-DEFAULT_MAX_TOKENS = {"anthropic": 16_000, "local": 1024}
+_NO_KEY = "no-key"
 
 
 @dataclass(frozen=True)
 class Price:
     """USD per million tokens. Cached tokens cost the same as other input unless set."""
 
-    input: float
-    output: float
-    cache_read: float | None = None
-    cache_write: float | None = None
+    input: Annotated[float, Range(0)]
+    output: Annotated[float, Range(0)]
+    cache_read: Annotated[float | None, Range(0)] = None
+    cache_write: Annotated[float | None, Range(0)] = None
 
     def __post_init__(self) -> None:
-        if not all(0 <= rate < float("inf") for rate in vars(self).values() if rate is not None):
-            raise ValueError("a price must be a number of 0 or more")
+        check_settings(self)
+
+
+class ModelDescription(TypedDict):
+    id: str
+    endpoint: NotRequired[str]
+    decoding: dict[str, object]
 
 
 @dataclass(frozen=True)
@@ -36,26 +43,28 @@ class Model:
     id: str
     base_url: str | None = None
     api_key_env: str | None = None
-    temperature: float | None = None
-    top_p: float | None = None
-    max_tokens: int | None = None
+    temperature: Annotated[float | None, Range(0, 2)] = None
+    top_p: Annotated[float | None, Range(0, 1)] = None
+    max_tokens: Annotated[int | None, POSITIVE] = None
     effort: Literal["none", "minimal", "low", "medium", "high", "xhigh", "max"] | None = None
-    extra: Mapping[str, Any] = field(default_factory=dict)
+    extra: Mapping[str, object] = field(default_factory=dict)
     api: Literal["chat", "responses"] = "chat"
     token_limit_field: Literal["max_tokens", "max_completion_tokens"] | None = None
     structured_output: bool = True
     cache: bool = True
     batch: bool = True
     price: Price | None = None
-    timeout: float = 600
-    retries: int = 5
-    concurrency: int | None = None
-    context: int | None = None
+    timeout: Annotated[float, POSITIVE] = 600
+    retries: Annotated[int, Range(0, 100)] = 5
+    concurrency: Annotated[int | None, POSITIVE] = None
+    context: Annotated[int | None, POSITIVE] = None
     version: str | None = None
     weights: Path | None = None
-    function: Callable[..., Any] | None = None
+    function: Callable[..., object] | None = None
     ambient: str | None = field(default=None, repr=False)
     """What this machine adds to the settings. See `pinned`."""
+    own_provider: Provider | None = field(default=None, repr=False, metadata=ADDED_LATER)
+    """The provider that the experiment brought for this id's prefix."""
 
     def __post_init__(self) -> None:
         if isinstance(self.price, Mapping):
@@ -64,6 +73,13 @@ class Model:
     @cached_property
     def provider(self) -> str:
         return "agent" if self.function else self.id.partition("/")[0]
+
+    @cached_property
+    def service(self) -> Provider:
+        """The object behind the name `provider`."""
+        from feedback_lab.calls.providers import BUILT_IN
+
+        return self.own_provider or BUILT_IN.get(self.provider) or Provider()
 
     @cached_property
     def name(self) -> str:
@@ -76,21 +92,34 @@ class Model:
 
     @cached_property
     def output_limit(self) -> int | None:
-        return self.max_tokens or DEFAULT_MAX_TOKENS.get(self.provider)
+        return self.max_tokens or self.service.default_max_tokens
 
     @cached_property
     def url(self) -> str:
-        if self.provider not in HOSTED:
-            return ""
-        return self.base_url or os.environ.get(f"{self.provider.upper()}_BASE_URL") or HOSTED[self.provider]
+        return self.base_url or os.environ.get(self.service.url_variable) or self.service.default_url
 
     @cached_property
     def host(self) -> str:
         """Calls to one host share a concurrency limit."""
         return urlsplit(self.url).netloc.rpartition("@")[2] or self.id
 
+    @property
+    def key_variable(self) -> str | None:
+        """A server named in the experiment file gets a key only on request, never the provider's by accident."""
+        official = self.base_url is None or self.host == urlsplit(self.service.default_url).netloc
+        return self.api_key_env or (self.service.key_variable if official else None)
+
+    @property
+    def api_key(self) -> str:
+        return os.environ.get(self.key_variable, "").strip() if self.key_variable else _NO_KEY
+
+    @property
+    def users_code(self) -> object:
+        """The agent or provider of the user's that answers, if any. An edit to it makes new calls."""
+        return self.function or self.own_provider
+
     @cached_property
-    def decoding(self) -> dict[str, Any]:
+    def decoding(self) -> dict[str, object]:
         """The settings that shape a reply. Unset ones are left out, so new settings change no old key."""
         settings = {
             "temperature": None if self.temperature is None else float(self.temperature),
@@ -107,9 +136,9 @@ class Model:
     @cached_property
     def identity(self) -> str:
         """The model's part of a call's key. It never depends on an API key."""
-        code = fingerprint(self.function) if self.function else None
+        code = fingerprint(self.users_code) if self.users_code else None
         endpoint = without_secrets(self.base_url) if self.base_url else self.ambient
-        official = endpoint == HOSTED.get(self.provider)
+        official = endpoint == self.service.default_url
         return digest([self.id, None if official else endpoint, self.decoding, self.version, code])
 
     def pinned(self) -> "Model":
@@ -122,10 +151,11 @@ class Model:
             return replace(self, ambient=digest([[f.stat().st_size, f.stat().st_mtime_ns] for f in files]))
         return replace(self, ambient=without_secrets(self.url) or None)
 
-    def describe(self) -> dict[str, Any]:
+    def describe(self) -> ModelDescription:
         endpoint = without_secrets(self.base_url) if self.base_url else self.url and self.ambient
-        custom = endpoint and endpoint != HOSTED.get(self.provider)
-        return {"id": self.id, **({"endpoint": endpoint} if custom else {}), "decoding": self.decoding}
+        if endpoint and endpoint != self.service.default_url:
+            return {"id": self.id, "endpoint": endpoint, "decoding": self.decoding}
+        return {"id": self.id, "decoding": self.decoding}
 
 
 def without_secrets(url: str) -> str:

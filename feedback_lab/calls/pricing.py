@@ -14,21 +14,28 @@ BATCH_DISCOUNT = 0.5
 
 
 def price_of_tokens(model: Model, reply: Reply) -> float | None:
-    read = min(reply.cache_read_tokens, reply.input_tokens)
-    written = min(reply.cache_write_tokens, reply.input_tokens - read)
     if price := model.price:
+        read, written = _cached_tokens(reply)
         return (
             (reply.input_tokens - read - written) * price.input
             + read * (price.input if price.cache_read is None else price.cache_read)
             + written * (price.input if price.cache_write is None else price.cache_write)
             + reply.output_tokens * price.output
         ) / 1e6
-    if model.provider == "local":
-        return 0.0
+    return model.service.price(model, reply)
+
+
+def list_price(model: Model, reply: Reply) -> float | None:
     # An open model on the user's own server must not be given some host's rate.
     if not model.made_by_provider:
         return reply.cost
-    return _listed(model.provider, model.name, reply.input_tokens, reply.output_tokens, read, written)
+    return _listed(model.provider, model.name, reply.input_tokens, reply.output_tokens, *_cached_tokens(reply))
+
+
+def _cached_tokens(reply: Reply) -> tuple[int, int]:
+    """Those read from the provider's cache, and those written to it."""
+    read = min(reply.cache_read_tokens, reply.input_tokens)
+    return read, min(reply.cache_write_tokens, reply.input_tokens - read)
 
 
 def unpriced(models: Iterable[Model]) -> list[Model]:

@@ -5,8 +5,8 @@ import contextlib
 import textwrap
 from pathlib import Path
 
+from feedback_lab.calls.model_rules import check_available
 from feedback_lab.calls.pricing import unpriced
-from feedback_lab.calls.providers import check_available
 from feedback_lab.calls.store import Store
 from feedback_lab.cli.status import DONE
 from feedback_lab.errors import InputError
@@ -36,7 +36,7 @@ def preview(experiment: Path, out: Path | None, options: Options) -> int:
 
 
 async def _describe(plan: Plan, options: Options) -> str:
-    async with Session(plan, Store(), options.concurrency, Progress()).opened() as session:
+    async with Session(plan, Store(), options, Progress()).opened() as session:
         plan, flagged = await screened(session)
     prompts, errors = await sample_prompts(plan)
     bounds = await forecast(plan)
@@ -80,7 +80,7 @@ async def _describe(plan: Plan, options: Options) -> str:
         )
     )
     notices = [
-        *manifest_of(plan, flagged, None).warnings,
+        *manifest_of(plan, flagged).warnings,
         *(f"With placeholder answers, {error}" for error in errors),
     ]
     notices += [

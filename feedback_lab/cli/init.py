@@ -5,7 +5,8 @@ import shlex
 from argparse import Namespace
 from pathlib import Path
 
-from feedback_lab.calls.providers import Model, check_available
+from feedback_lab.calls.model import Model
+from feedback_lab.calls.model_rules import check_available
 from feedback_lab.cli.status import DONE
 from feedback_lab.errors import InputError
 from feedback_lab.support.text import printable

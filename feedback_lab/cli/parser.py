@@ -1,6 +1,7 @@
 """The commands and their flags. It uses argparse and imports nothing heavy, to keep --help quick."""
 
 import argparse
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -23,7 +24,7 @@ class _Parser(argparse.ArgumentParser):
         # An abbreviation in a script would break when a later flag shares its start.
         super().__init__(allow_abbrev=False, formatter_class=argparse.RawDescriptionHelpFormatter, **settings)
 
-    def _check_value(self, action: argparse.Action, value: Any) -> None:
+    def _check_value(self, action: argparse.Action, value: object) -> None:
         if action.choices is not None and value not in action.choices:
             raise argparse.ArgumentError(action, f"unknown choice {value!r}. {suggestion(value, action.choices)}")
 
@@ -47,7 +48,7 @@ def build_parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=f"feedback-lab {__version__}")
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
 
-    def command(name: str, handler: str, purpose: str, *examples: str) -> Any:
+    def command(name: str, handler: str, purpose: str, *examples: str) -> Callable[..., object]:
         epilog = "examples:\n" + "\n".join(f"  feedback-lab {name} {example}".rstrip() for example in examples)
         added = commands.add_parser(
             name, help=purpose, description=f"{purpose[0].upper()}{purpose[1:]}.", epilog=epilog

@@ -7,7 +7,7 @@ from argparse import Namespace
 from collections.abc import Iterable, Sequence
 from dataclasses import fields
 from pathlib import Path
-from typing import Any
+from typing import cast
 
 from feedback_lab import api
 from feedback_lab.cli.status import DONE, INCOMPLETE
@@ -17,14 +17,14 @@ from feedback_lab.runner.options import Options
 from feedback_lab.runner.progress import TerminalProgress
 from feedback_lab.support.files.writing import replace_text
 from feedback_lab.support.text import printable
-from feedback_lab.types import Episode
+from feedback_lab.types import ArmId, Episode
 
 _DEMO = Path(__file__).parent / "labs" / "demo" / "experiment.toml"
 
 
 def run(arguments: Namespace) -> int:
     given = {each.name: getattr(arguments, each.name) for each in fields(Options)}
-    options: Any = {name: value for name, value in given.items() if value is not None}
+    options = cast(api.RunOptions, {name: value for name, value in given.items() if value is not None})
     if arguments.dry_run:
         from feedback_lab.cli.dry_run import preview
 
@@ -75,9 +75,9 @@ class _Narration(TerminalProgress):
             return f"{met} pass" if attempts and attempts[-1].passed else met
 
         if not self._done:
-            designs = [episode.arm.partition("@")[0].partition("/") for episode in episodes]
-            row("", (critic for critic, _, _ in designs))
-            row("task", (history for _, _, history in designs))
+            arms = [ArmId.parse(episode.arm) for episode in episodes]
+            row("", (arm.critic or arm.design for arm in arms))
+            row("task", (arm.history or "" for arm in arms))
         row(episodes[0].task, map(path, episodes))
         self._printed = time.monotonic()
         super().advance(episodes, new_calls)

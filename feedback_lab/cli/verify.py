@@ -8,16 +8,16 @@ from collections import Counter
 from contextlib import nullcontext
 from dataclasses import replace
 
-from feedback_lab.calls.providers import check_available
+from feedback_lab.calls.model_rules import check_available
 from feedback_lab.calls.store import Store
 from feedback_lab.cli.status import DONE, INCOMPLETE
 from feedback_lab.errors import InputError, suggestion
 from feedback_lab.experiment.plan import Plan, make_plan
+from feedback_lab.grading.verifier import kinds_used
 from feedback_lab.results.attempt_log import log_lines
 from feedback_lab.runner.options import CONCURRENCY, Options
 from feedback_lab.runner.pool import for_each
 from feedback_lab.runner.progress import Progress
-from feedback_lab.runner.screening import flaw_in_tests
 from feedback_lab.runner.session import Session
 from feedback_lab.support.files import read_answers
 from feedback_lab.support.text import plural, printable
@@ -30,15 +30,14 @@ def verify(arguments: Namespace) -> int:
     options = Options(CONCURRENCY if arguments.concurrency is None else arguments.concurrency)
     plan = options.applied_to(make_plan(arguments.experiment))
     answers = _answers(plan, arguments)
-    judged = any(each.check == "rubric" for task, _ in answers for each in task.requirements)
-    if judged:
-        check_available([plan.design.models.find(plan.design.judge.model)])
+    judged = kinds_used(plan.design.model_checks, (task for task, _ in answers))
+    check_available(plan.design.models.find(plan.design.model_checks[name].model) for name in judged)
     # Only a judge's calls cost money, so only they need a directory.
     with Store.writing(arguments.out or plan.directory) if judged else nullcontext(Store()) as store:
-        session = Session(plan, store, options.concurrency, Progress())
+        session = Session(plan, store, options, Progress())
         counts = asyncio.run(_grade(session, answers, jsonl=arguments.format == "jsonl"))
     for task in {task.id: task for task, _ in answers}.values():
-        if flaw := flaw_in_tests(task):
+        if flaw := session.verifier.flaw(task):
             print(printable(f"Task {task.id} is flagged as unsound: {flaw}."), file=sys.stderr)
     print(
         f"{counts['pass']} passed, {counts['FAIL']} failed, {plural(counts['ERROR'], 'error')}",

@@ -1,9 +1,10 @@
 """Critics that need no model."""
 
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import Annotated, ClassVar
 
 from feedback_lab.protocols import CriticContext
+from feedback_lab.support.settings import Range, check_settings
 
 NOT_PASSED = "Your answer did not pass."
 
@@ -24,11 +25,10 @@ class VerdictOnly:
 class Diagnostics:
     """Lists the failed requirements with what the verifier found, at most `limit` of them."""
 
-    limit: int | None = None
+    limit: Annotated[int | None, Range(1)] = None
 
     def __post_init__(self) -> None:
-        if self.limit is not None and self.limit < 1:
-            raise ValueError("limit must be 1 or more")
+        check_settings(self)
 
     async def __call__(self, context: CriticContext) -> str:
         failed = context.failed
@@ -37,7 +37,7 @@ class Diagnostics:
         previous = ""
         for finding in shown:
             lines.append(f"- {finding.description}")
-            # One syntax error fails every test, and is worth its tokens once.
+            # One syntax error fails every test with the same detail, which need not be repeated.
             repeated = finding.detail == previous and len(previous) > _WORTH_REPEATING
             lines += ["  the same"] if repeated else [f"  {line}" for line in finding.detail.splitlines()]
             previous = finding.detail

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import ClassVar, cast
 
 from feedback_lab.critics.mechanical import NOT_PASSED
 from feedback_lab.prompts import BUILT_IN, Template
-from feedback_lab.protocols import CriticContext, Turn
+from feedback_lab.protocols import Ask, CriticContext, Turn
 from feedback_lab.types import Finding
 
 _FINDINGS = (Finding("a", "sample", True), Finding("b", "sample", False, "sample"))
@@ -21,18 +21,18 @@ class LLMBlind:
     default_prompt: ClassVar[str] = "blind_critic.j2"
 
     prompt: str | Path | None = None
-    model: Any = None
+    model: object = None
     template: Template = field(init=False, repr=False)
 
     def __post_init__(self) -> None:
-        no_model: Any = None
+        no_model = cast(Ask, None)
         sample = CriticContext(
             ({"role": "user", "content": "sample"},), "sample", 2, 0.5, _FINDINGS, _EARLIER, no_model
         )
         template = Template.load(self.prompt or BUILT_IN / self.default_prompt, self.variables(sample))
         object.__setattr__(self, "template", template)
 
-    def variables(self, context: CriticContext) -> dict[str, Any]:
+    def variables(self, context: CriticContext) -> dict[str, object]:
         return {name: getattr(context, name) for name in ("task", "messages", "answer", "attempt", "earlier")}
 
     async def __call__(self, context: CriticContext) -> str:
@@ -47,7 +47,7 @@ class LLMRubric(LLMBlind):
     blind: ClassVar[bool] = False
     default_prompt: ClassVar[str] = "rubric_critic.j2"
 
-    def variables(self, context: CriticContext) -> dict[str, Any]:
+    def variables(self, context: CriticContext) -> dict[str, object]:
         return super().variables(context) | {
             "score": context.score,
             "requirements": context.findings,

@@ -6,13 +6,16 @@ import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, fields
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Annotated, Literal, Self
 
 from feedback_lab.errors import InputError, suggestion
 from feedback_lab.protocols import REVISE_NOTE
 from feedback_lab.support.files import read_text
+from feedback_lab.support.settings import Range
+from feedback_lab.types import ADDED_LATER
 
-Tables = Mapping[str, Mapping[str, Any]]
+Tables = Mapping[str, Mapping[str, object]]
+Entries = Sequence[object] | Mapping[str, object]
 
 
 @dataclass(frozen=True)
@@ -22,24 +25,28 @@ class Experiment:
     Experiment(tasks="tasks.jsonl", models=[my_agent], critics={"terse": terse, "raw": "diagnostics"}, k=3)
     """
 
-    tasks: Any
-    models: Sequence[Any] | Mapping[str, Any]
+    tasks: object
+    models: Entries
     _: KW_ONLY
-    critics: Sequence[Any] | Mapping[str, Any] = ("diagnostics",)
-    histories: Sequence[Any] | Mapping[str, Any] = ("full",)
-    k: int = 5
-    repeats: int = 1
+    critics: Entries = ("diagnostics",)
+    histories: Entries = ("full",)
+    k: Annotated[int, Range(1, 100)] = 5
+    repeats: Annotated[int, Range(1, 1000)] = 1
     independent: bool = True
     horizon: bool = False
     layout: Literal["chat", "single"] = "chat"
     revise_note: str = REVISE_NOTE
-    hold_out: float = 0.0
+    hold_out: Annotated[float, Range(0, 0.9)] = 0.0
     seed: int = 0
-    judge: Any = None
-    sandbox: Any = None
+    judge: object = None
+    sandbox: object = None
     critic: Tables = field(default_factory=dict)
     history: Tables = field(default_factory=dict)
     model: Tables = field(default_factory=dict)
+    checks: Mapping[str, object] = field(default_factory=dict, metadata=ADDED_LATER)
+    """Your own kinds of check, by the key that names each in a task."""
+    providers: Mapping[str, object] = field(default_factory=dict, metadata=ADDED_LATER)
+    """Your own providers, by the prefix of their models' ids."""
     name: str = "experiment"
     file: Path | None = None
     """The file it came from."""

@@ -3,29 +3,35 @@
 import os
 import re
 import typing
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 from feedback_lab.errors import InputError
-from feedback_lab.experiment.components import ModelResolver, Models, components
+from feedback_lab.experiment.components import named_critics, named_histories, own_parts
 from feedback_lab.experiment.definition import Experiment
+from feedback_lab.experiment.models import ModelResolver, Models
 from feedback_lab.experiment.settings import Builder
+from feedback_lab.grading.check import Check, Kinds, ModelCheck
+from feedback_lab.grading.checks import built_in_checks
 from feedback_lab.grading.checks.rubric.judge import Judge
 from feedback_lab.grading.sandbox import Sandbox
+from feedback_lab.grading.verifier import kinds_used
+from feedback_lab.loop.arm import Arm, NamedCritic, NamedHistory
 from feedback_lab.loop.conversation import Conversation
-from feedback_lab.loop.episode import Arm
 from feedback_lab.support.fingerprint import digest
+from feedback_lab.support.settings import setting_problems
 from feedback_lab.tasks import TaskSet, load_tasks
-from feedback_lab.types import Task
+from feedback_lab.tasks.building import TASK_KEYS
+from feedback_lab.tasks.requirements import OPTIONS
+from feedback_lab.types import ArmId, Task
 
 Source = Experiment | str | os.PathLike[str]
 
 MOST_ARMS = 1000
 MOST_EPISODES = 5_000_000
-_RANGES = {"k": (1, 100), "repeats": (1, 1000), "hold_out": (0, 0.9)}
-_PLAIN_KEYS = (*_RANGES, "independent", "horizon", "layout", "revise_note", "seed", "name")
+_PLAIN_KEYS = ("k", "repeats", "hold_out", "independent", "horizon", "layout", "revise_note", "seed", "name")
+_TABLE_KEYS = {"critic": "critics", "history": "histories", "model": "models"}
 
 
 @dataclass(frozen=True)
@@ -34,9 +40,13 @@ class Design:
 
     arms: tuple[Arm, ...]
     conversation: Conversation
-    judge: Judge
-    sandbox: Sandbox
+    checks: Kinds
+    """The kinds of check that the tasks use."""
     models: Models
+
+    @property
+    def model_checks(self) -> dict[str, ModelCheck[object]]:
+        return {name: kind for name, kind in self.checks.items() if isinstance(kind, ModelCheck)}
 
 
 @dataclass(frozen=True)
@@ -44,6 +54,8 @@ class Plan:
     experiment: Experiment
     design: Design
     tasks: TaskSet
+    critics: Sequence[NamedCritic]
+    histories: Sequence[NamedHistory]
 
     @property
     def directory(self) -> Path:
@@ -51,25 +63,28 @@ class Plan:
         name = re.sub(r"[^\w.-]+", "-", self.experiment.name).strip(".")
         return self.experiment.folder / "runs" / (name or "experiment")
 
-    def uses(self, check: str) -> bool:
-        return any(each.check == check for task in self.tasks.tasks for each in task.requirements)
-
 
 def make_plan(source: Source, *, pin: bool = True) -> Plan:
     """Raises one InputError with every fault in the experiment, its tasks and its prompts."""
-    experiment, problems = (source, []) if isinstance(source, Experiment) else Experiment.read(Path(source))
-    builder = Builder(experiment, problems)
+    experiment, unknown_keys = (source, []) if isinstance(source, Experiment) else Experiment.read(Path(source))
+    builder = Builder(experiment)
+    builder.found += unknown_keys
     experiment = builder.experiment = _with_sound_settings(builder)
     resolver = ModelResolver(builder, pin=pin)
     actors = resolver.actors()
-    critics, histories = components(builder, "critic"), components(builder, "history")
+    critics, histories = named_critics(builder), named_histories(builder)
     for axis, listed in (("critic", critics), ("history", histories)):
         for component in listed:
-            if (reference := getattr(component.run, "model", None)) is not None:
-                resolver.resolve(reference, axis, component.name, "model")
-    tasks = _tasks(builder)
-    judge = _judge(builder, resolver, tasks, next(iter(actors), None))
-    sandbox = _sandbox(builder)
+            if (reference := getattr(component.given, "model", None)) is not None:
+                resolver.resolve(reference, (axis, component.name, "model"))
+    own_checks: Kinds = own_parts(builder, "checks", Check, [*built_in_checks(), *TASK_KEYS.keys, *OPTIONS])
+    tasks = _tasks(builder, {**built_in_checks(), **own_checks})
+    judge = _judge(builder, tasks, next(iter(actors), None))
+    checks = {**built_in_checks(judge, _sandbox(builder)), **own_checks}
+    used = kinds_used(checks, tasks.tasks)
+    for name, kind in checks.items():
+        if isinstance(kind, ModelCheck):
+            _resolve_model_of(builder, resolver, name, kind, needed=name in used)
     in_use = len(resolver.models.known)
     for name in experiment.model:
         resolver.resolve(name)
@@ -78,46 +93,44 @@ def make_plan(source: Source, *, pin: bool = True) -> Plan:
     if size > MOST_ARMS or episodes > MOST_EPISODES:
         limits = f"{MOST_ARMS:,} arms and {MOST_EPISODES:,} episodes"
         builder.add(("models",), f"{size:,} arms and {episodes:,} episodes pass the limit of {limits}. Split it.")
-    if problems:
-        raise InputError(*dict.fromkeys(problems))
+    builder.raise_any()
     arms: list[Arm] = []
     for name, model in actors.items():
-        arms += [Arm(name, model, critic, history) for critic in critics for history in histories]
-        arms += [Arm(name, model)] * experiment.independent
+        arms += [Arm(ArmId.of(name, c.name, h.name), model, c, h) for c in critics for h in histories]
+        arms += [Arm(ArmId.of(name), model)] * experiment.independent
     conversation = Conversation(experiment.k, experiment.horizon, experiment.layout, experiment.revise_note)
     models = Models(resolver.models.known[:in_use], resolver.models.known[in_use:])
-    return Plan(experiment, Design(tuple(arms), conversation, judge, sandbox, models), tasks)
+    return Plan(experiment, Design(tuple(arms), conversation, used, models), tasks, critics, histories)
 
 
 def _with_sound_settings(builder: Builder) -> Experiment:
     """Faulty values are reported and reset, so that checking can go on."""
-    hints = typing.get_type_hints(Experiment)
-    defaults = Experiment(None, ())
-    sound = {key: getattr(defaults, key) for key in (*_PLAIN_KEYS, "critic", "history", "model")}
-    for key in sound:
-        value = getattr(builder.experiment, key)
-        with builder.at(key):
+    experiment, hints, defaults = builder.experiment, typing.get_type_hints(Experiment), Experiment(None, ())
+    out_of_range = setting_problems(experiment)
+    for key in (*_PLAIN_KEYS, *_TABLE_KEYS):
+        value, faults_before = getattr(experiment, key), len(builder.found)
+        with builder.at((key,)):
             if key in _PLAIN_KEYS:
                 builder.checked(key, value, hints[key])
             elif not (isinstance(value, Mapping) and all(isinstance(each, Mapping) for each in value.values())):
-                plural = {"critic": "critics", "history": "histories", "model": "models"}[key]
-                raise InputError(f"{key} holds tables, written [{key}.NAME]. Did you mean {plural} = [...]?")
-            if key in _RANGES and not _RANGES[key][0] <= value <= _RANGES[key][1]:
-                raise InputError(f"{key} is {value}. Keep it from {_RANGES[key][0]} to {_RANGES[key][1]}.")
-            sound[key] = value
-    return replace(builder.experiment, **sound)
+                raise InputError(f"{key} holds tables, written [{key}.NAME]. Did you mean {_TABLE_KEYS[key]} = [...]?")
+            if key in out_of_range:
+                raise InputError(out_of_range[key])
+        if len(builder.found) > faults_before:
+            experiment = replace(experiment, **{key: getattr(defaults, key)})
+    return experiment
 
 
-def _tasks(builder: Builder) -> TaskSet:
+def _tasks(builder: Builder, kinds: Kinds) -> TaskSet:
     experiment = builder.experiment
     try:
-        loaded = load_tasks(experiment.tasks, experiment.folder)
+        loaded = load_tasks(experiment.tasks, experiment.folder, kinds)
     except InputError as error:
         for problem in error.problems:
             if problem.startswith(("tasks:", "tasks must")):
                 builder.add(("tasks",), problem)
             else:
-                builder.problems.append(problem)
+                builder.found.append(problem)
         return TaskSet((), "")
     if not experiment.hold_out:
         return loaded
@@ -138,23 +151,27 @@ def _hold_out(task: Task, share: float, seed: int) -> Task:
     )
 
 
-def _judge(builder: Builder, resolver: ModelResolver, tasks: TaskSet, first_actor: str | None) -> Judge:
+def _judge(builder: Builder, tasks: TaskSet, first_actor: str | None) -> Judge:
     given = builder.experiment.judge
-    if not isinstance(given, Judge):
-        given = builder.construct(Judge, given if isinstance(given, Mapping) else {"model": given}, "judge")
-    judge: Judge = given or Judge()
-    defaults: dict[str, Any] = {
-        "model": first_actor,
-        "per_criterion": True,
-        "sees_task": True,
-        **tasks.judging,
-    }
-    judge = replace(judge, **{key: value for key, value in defaults.items() if getattr(judge, key) is None})
-    needed = any(each.check == "rubric" for task in tasks.tasks for each in task.requirements)
-    if judge.model is not None and not resolver.models.get(judge.model):
-        # A judge with no rubric to grade is checked, but needs no key.
-        (resolver if needed else ModelResolver(builder, pin=False)).resolve(judge.model, "judge")
-    return judge
+    table = given if isinstance(given, Mapping) else {"model": given}
+    judge = given if isinstance(given, Judge) else builder.construct(Judge, table, ("judge",)) or Judge()
+    return replace(
+        judge,
+        model=first_actor if judge.model is None else judge.model,
+        per_criterion=tasks.judging.get("per_criterion", True) if judge.per_criterion is None else judge.per_criterion,
+        sees_task=tasks.judging.get("sees_task", True) if judge.sees_task is None else judge.sees_task,
+    )
+
+
+def _resolve_model_of(
+    builder: Builder, resolver: ModelResolver, name: str, kind: ModelCheck[object], *, needed: bool
+) -> None:
+    keys = ("judge",) if isinstance(kind, Judge) else ("checks", name)
+    if kind.model is None and keys[0] == "checks":
+        builder.add(keys, f"the check {name} asks a model, so it needs a `model` setting. Add one.")
+    elif kind.model is not None and not resolver.models.get(kind.model):
+        # A model with nothing to grade is checked, but needs no key.
+        (resolver if needed else ModelResolver(builder, pin=False)).resolve(kind.model, keys)
 
 
 def _sandbox(builder: Builder) -> Sandbox:
@@ -164,7 +181,7 @@ def _sandbox(builder: Builder) -> Sandbox:
     if not isinstance(given, Mapping | None):
         builder.add(("sandbox",), "sandbox is a table. Write [sandbox], with its settings below.")
         given = None
-    sandbox: Sandbox = builder.construct(Sandbox, given or {}, "sandbox") or Sandbox()
+    sandbox = builder.construct(Sandbox, given or {}, ("sandbox",)) or Sandbox()
 
     def beside_the_file(path: str) -> str:
         # Not resolved: a virtual environment's interpreter is a link, and works only by that name.

@@ -1,1 +1,1 @@
-"""Graders that turn an answer into a verdict."""
+"""Turns an answer into a verdict: the kinds of check, the sandbox, and the score."""

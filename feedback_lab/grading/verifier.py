@@ -1,39 +1,69 @@
 """Grades an answer on every requirement of its task."""
 
-from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass
+import asyncio
+from collections.abc import Iterable
 
-from feedback_lab.errors import EpisodeError
-from feedback_lab.grading.checks.text import run_check
+from feedback_lab.errors import EpisodeError, InputError
+from feedback_lab.grading.check import Kind, Kinds, ModelCheck
+from feedback_lab.grading.checks.python_tests.splitting import TEST
 from feedback_lab.grading.scoring import score
 from feedback_lab.protocols import GradingContext
-from feedback_lab.support.plugins import in_thread
+from feedback_lab.support.plugins import errors_of
 from feedback_lab.support.text import strip_reasoning
 from feedback_lab.types import Finding, Outcome, Requirement, Task, Verdict
-
-Grader = Callable[[Sequence[Requirement], GradingContext], Awaitable[list[Outcome]]]
-
-_INSTANT_CHECKS = {"contains", "not_contains", "equals", "min_words", "max_words"}
 
 NO_TEST_RUNS = "no test runs: its tests hold no assert, test_* function or call to one"
 
 
 def runs_no_test(task: Task) -> bool:
-    return bool(task.tests.strip()) and not any(each.check == "test" for each in task.requirements)
+    return bool(task.tests.strip()) and not any(each.check == TEST for each in task.requirements)
 
 
-@dataclass(frozen=True)
+def kinds_used(kinds: Kinds, tasks: Iterable[Task]) -> Kinds:
+    used = {each.check for task in tasks for each in task.requirements}
+    return {name: kind for name, kind in kinds.items() if name in used}
+
+
+def wording(requirement: Requirement) -> str:
+    """A penalty shown bare would read as something to do."""
+    return f"Avoid this: {requirement.description}" if requirement.weight < 0 else requirement.description
+
+
 class TaskVerifier:
-    tests: Grader
-    rubric: Grader
+    def __init__(self, kinds: Kinds) -> None:
+        # Checks that ask a model come last, so that an error in a free check costs no call.
+        self._kinds = dict(sorted(kinds.items(), key=lambda pair: isinstance(pair[1], ModelCheck)))
+        self._started: dict[str, Kind] = {}
+        self._starting = asyncio.Lock()
 
-    async def __call__(self, context: GradingContext) -> Verdict:
+    async def start(self, tasks: Iterable[Task]) -> None:
+        """Start each kind that these tasks use, unless it is running."""
+        async with self._starting:
+            for name, kind in kinds_used(self._kinds, tasks).items():
+                if name not in self._started:
+                    with errors_of(f"the check {name}", InputError):
+                        await kind.start()
+                    self._started[name] = kind
+
+    async def close(self) -> None:
+        for name, kind in self._started.items():
+            with errors_of(f"the check {name}"):
+                await kind.close()
+
+    def flaw(self, task: Task) -> str | None:
+        if runs_no_test(task):
+            return NO_TEST_RUNS
+        with errors_of(f"a check of task {task.id}", InputError):
+            return next(filter(None, (kind.flaw(task) for kind in kinds_used(self._kinds, [task]).values())), None)
+
+    async def __call__(self, context: GradingContext, *, free_only: bool = False) -> Verdict:
+        """With `free_only`, requirements that a model would grade count as satisfied."""
         task = context.task
         if runs_no_test(task):
             raise EpisodeError(NO_TEST_RUNS)
         answer = strip_reasoning(context.answer, task.messages)
         if answer.strip():
-            outcomes = await self._outcomes(GradingContext(task, answer, context.ask, context.memo))
+            outcomes = await self._outcomes(GradingContext(task, answer, context.ask, context.memo), free_only)
         else:
             # Saying nothing would otherwise satisfy every prohibition, and could pass.
             outcomes = {each.id: Outcome(each.weight < 0, "there is no answer") for each in task.requirements}
@@ -47,34 +77,18 @@ class TaskVerifier:
             any(outcome.timed_out for outcome in outcomes.values()),
         )
 
-    async def _outcomes(self, context: GradingContext) -> dict[str, Outcome]:
-        # The judge comes last, so that a fault in a free check costs no call.
-        graders: dict[str, Grader] = {"": _run_checks, "test": self.tests, "rubric": self.rubric}
+    async def _outcomes(self, context: GradingContext, free_only: bool) -> dict[str, Outcome]:
         outcomes: dict[str, Outcome] = {}
-        for kind, grader in graders.items():
-            group = [r for r in context.task.requirements if (r.check if r.check in graders else "") == kind]
-            if group:
-                outcomes |= zip((each.id for each in group), await grader(group, context), strict=True)
+        for name, kind in kinds_used(self._kinds, [context.task]).items():
+            group = [each for each in context.task.requirements if each.check == name]
+            if free_only and isinstance(kind, ModelCheck):
+                outcomes |= {each.id: Outcome(each.weight >= 0) for each in group}
+            else:
+                with errors_of(f"the check {name}"):
+                    outcomes |= zip((each.id for each in group), await kind.grade(group, context), strict=True)
         return outcomes
 
 
-async def _run_checks(requirements: Sequence[Requirement], context: GradingContext) -> list[Outcome]:
-    def run() -> list[Outcome]:
-        return [run_check(requirement, context.answer, context.task) for requirement in requirements]
-
-    if all(requirement.check in _INSTANT_CHECKS for requirement in requirements):
-        return run()
-    # These may be slow or noisy, so arms share one result. It is not kept: a user's check may read data.
-    outcomes: list[Outcome] = await context.memo(["checks", context.answer], lambda: in_thread(run), keep=False)
-    return outcomes
-
-
 def _finding(requirement: Requirement, outcome: Outcome) -> Finding:
-    penalty = requirement.weight < 0
-    description = wording(requirement)
-    return Finding(requirement.id, description, outcome.met != penalty, outcome.detail, requirement.weight)
-
-
-def wording(requirement: Requirement) -> str:
-    """A penalty shown bare would read as something to do."""
-    return f"Avoid this: {requirement.description}" if requirement.weight < 0 else requirement.description
+    satisfied = outcome.met != (requirement.weight < 0)
+    return Finding(requirement.id, wording(requirement), satisfied, outcome.detail, requirement.weight)

@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Annotated
 
 from feedback_lab.prompts import BUILT_IN, Template
 from feedback_lab.protocols import HistoryContext, Turn
+from feedback_lab.support.settings import Range, check_settings
 from feedback_lab.types import Message
 
 
@@ -13,15 +14,14 @@ from feedback_lab.types import Message
 class Summarized:
     """The task, a summary of earlier attempts, then the `last` attempts as they were written."""
 
-    last: int = 0
-    max_words: int = 200
+    last: Annotated[int, Range(0)] = 0
+    max_words: Annotated[int, Range(1)] = 200
     prompt: str | Path | None = None
-    model: Any = None
+    model: object = None
     template: Template = field(init=False, repr=False)
 
     def __post_init__(self) -> None:
-        if self.last < 0 or self.max_words < 1:
-            raise ValueError("last must be 0 or more, and max_words 1 or more")
+        check_settings(self)
         sample = self._variables("sample", (Turn(1, "sample", "sample"),))
         object.__setattr__(self, "template", Template.load(self.prompt or BUILT_IN / "summary.j2", sample))
 
@@ -29,7 +29,7 @@ class Summarized:
     def verbatim_turns(self) -> int:
         return self.last
 
-    def _variables(self, task: str, turns: tuple[Turn, ...]) -> dict[str, Any]:
+    def _variables(self, task: str, turns: tuple[Turn, ...]) -> dict[str, object]:
         # Only what the actor has seen: findings would let a summary undo a blind critic.
         seen = [turn.blinded() for turn in turns]
         return {"task": task, "turns": seen, "max_words": self.max_words}

@@ -2,13 +2,13 @@
 
 import math
 from dataclasses import dataclass, replace
-from typing import ClassVar
+from typing import Annotated, ClassVar
 
 from feedback_lab.protocols import HistoryContext, Turn
+from feedback_lab.support.settings import Range, check_settings
 from feedback_lab.support.text import estimate_tokens
 from feedback_lab.types import Message
 
-_SMALLEST_BUDGET = 50
 _GAP = " [...] "
 
 
@@ -26,14 +26,11 @@ class Full:
 class Truncated:
     """The task, then the `last` attempts, or as many as fit in `max_tokens`. By default, the last one."""
 
-    last: int | None = None
-    max_tokens: int | None = None
+    last: Annotated[int | None, Range(1)] = None
+    max_tokens: Annotated[int | None, Range(50)] = None
 
     def __post_init__(self) -> None:
-        if self.last is not None and self.last < 1:
-            raise ValueError("last must be 1 or more")
-        if self.max_tokens is not None and self.max_tokens < _SMALLEST_BUDGET:
-            raise ValueError(f"max_tokens must be {_SMALLEST_BUDGET} or more")
+        check_settings(self)
 
     @property
     def verbatim_turns(self) -> int:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
 from feedback_lab.protocols import extend_last
 from feedback_lab.types import Message
@@ -30,7 +30,7 @@ class Conversation:
         return "\n\n".join([*parts, self.revise_note]).strip() if parts else ""
 
 
-def message_problem(messages: Any, task: Sequence[Message]) -> str | None:
+def message_problem(messages: object, task: Sequence[Message]) -> str | None:
     """What is wrong with a history strategy's output, if anything."""
     if not isinstance(messages, list | tuple) or not messages:
         return f"returned {messages!r:.60}. Return a list of messages."

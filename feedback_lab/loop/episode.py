@@ -1,45 +1,14 @@
-"""The loop: answer, check, feedback, revise."""
+"""The loop: answer, check, feedback, revise. An episode is one arm's attempts at one task."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import replace
 
-from feedback_lab.calls.providers import Model
-from feedback_lab.errors import EpisodeError, LabError, OutOfContext, UnusableReplies
-from feedback_lab.loop.conversation import Conversation, message_problem
+from feedback_lab.errors import EpisodeError, OutOfContext, UnusableReplies
+from feedback_lab.loop.arm import Arm, copied
+from feedback_lab.loop.conversation import Conversation
 from feedback_lab.loop.trial import Meter, Trial
 from feedback_lab.protocols import CriticContext, GradingContext, HistoryContext, Turn, Verifier
-from feedback_lab.support.plugins import call_plugin, describe_exception
-from feedback_lab.types import INDEPENDENT, Attempt, Episode, Message, Reply, Usage, Verdict, as_text
-
-
-@dataclass(frozen=True)
-class Component:
-    name: str
-    run: Callable[..., Any]
-
-
-@dataclass(frozen=True)
-class Arm:
-    """One model with one design. With no design, the independent baseline."""
-
-    model_name: str
-    model: Model
-    critic: Component | None = None
-    history: Component | None = None
-
-    @property
-    def name(self) -> str:
-        design = f"{self.critic.name}/{self.history.name}" if self.critic and self.history else INDEPENDENT
-        return f"{design}@{self.model_name}"
-
-    @property
-    def parts(self) -> tuple[str, str | None, str | None]:
-        return (
-            self.model_name,
-            self.critic.name if self.critic else None,
-            self.history.name if self.history else None,
-        )
+from feedback_lab.types import Attempt, Episode, Message, Reply, Usage, Verdict, as_text
 
 
 async def run_episode(arm: Arm, trial: Trial, verifier: Verifier, conversation: Conversation) -> Episode:
@@ -60,15 +29,16 @@ async def run_episode(arm: Arm, trial: Trial, verifier: Verifier, conversation: 
                 continue
             if verdict.passed or number == conversation.k:
                 break
-            turn = Turn(number, reply.text, "", verdict.score, verdict.findings)
-            feedback = await _critique(arm.critic, task.messages, turn, turns, meter)
+            score, findings, ask = verdict.score, verdict.findings, meter.ask_as("critic", number)
+            feedback = await arm.critic(
+                CriticContext(copied(task.messages), reply.text, number, score, findings, tuple(turns), ask)
+            )
             attempts[-1] = replace(attempts[-1], feedback=feedback)
-            turns.append(replace(turn, feedback=feedback))
+            turns.append(Turn(number, reply.text, feedback, score, findings))
             ask = meter.ask_as("history", number)
-            context = HistoryContext(_copied(task.messages), tuple(turns), ask, conversation.revise_note)
-            history = await _call("history strategy", arm.history, context)
-            if problem := message_problem(history, task.messages):
-                raise EpisodeError(f"history strategy {arm.history.name} {problem}")
+            history = await arm.history(
+                HistoryContext(copied(task.messages), tuple(turns), ask, conversation.revise_note)
+            )
             messages = conversation.prompt(task.messages, history, number + 1)
     except OutOfContext:
         out_of_context = True
@@ -105,33 +75,6 @@ def as_attempt(answer: str, verdict: Verdict, meter: Meter, prompt: Sequence[Mes
         usage=usage,
         incidents=incidents,
     )
-
-
-async def _critique(
-    critic: Component, messages: Sequence[Message], turn: Turn, earlier: Sequence[Turn], meter: Meter
-) -> str:
-    if getattr(critic.run, "blind", False):
-        *earlier, turn = (each.blinded() for each in (*earlier, turn))
-    ask = meter.ask_as("critic", turn.number)
-    context = CriticContext(_copied(messages), turn.answer, turn.number, turn.score, turn.findings, tuple(earlier), ask)
-    feedback = await _call("critic", critic, context)
-    if not isinstance(feedback, str) or not feedback.strip():
-        raise EpisodeError(f"critic {critic.name} returned {feedback!r:.60}. Return the feedback as text.")
-    return feedback
-
-
-async def _call(kind: str, component: Component, context: object) -> Any:
-    try:
-        return await call_plugin(component.run, context)
-    except LabError:
-        raise
-    except (Exception, SystemExit) as error:
-        raise EpisodeError(f"{kind} {component.name} raised {describe_exception(error)}") from error
-
-
-def _copied(messages: Sequence[Message]) -> tuple[Message, ...]:
-    """A plug-in that edits its messages must not edit the task for every other arm."""
-    return tuple(message.copy() for message in messages)
 
 
 def _dropped_context(messages: Sequence[Message], reply: Reply, before: Attempt) -> bool:

@@ -3,35 +3,39 @@
 from collections import Counter
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import TypeVar, cast
 
-from feedback_lab.calls.gateway import Call, Gateway, Shared
-from feedback_lab.calls.providers import Model
+from feedback_lab.calls.gateway import Call, Gateway, OncePerKey
+from feedback_lab.calls.model import Model
 from feedback_lab.errors import OutOfContext
 from feedback_lab.protocols import Ask
 from feedback_lab.support.fingerprint import digest
 from feedback_lab.support.text import strip_reasoning
 from feedback_lab.types import Message, Reply, Request, Role, Task, Usage, as_messages
 
+T = TypeVar("T")
+
 
 class Trial:
-    def __init__(self, task: Task, repeat: int, gateway: Gateway, find_model: Callable[[Any], Model]) -> None:
+    """One task in one repeat."""
+
+    def __init__(self, task: Task, repeat: int, gateway: Gateway, find_model: Callable[[object], Model]) -> None:
         self.task = task
         self.repeat = repeat
         self.gateway = gateway
         self.find_model = find_model
-        self._results = Shared(keep_results=True)
+        self._results = OncePerKey[object](keep_results=True)
 
-    async def memo(self, key: Any, compute: Callable[[], Awaitable[Any]], *, keep: bool) -> Any:
+    async def memo(self, key: object, compute: Callable[[], Awaitable[T]], *, keep: bool) -> T:
         name = digest([self.task.id, self.repeat, key])
 
-        async def recall_or_compute() -> Any:
+        async def recall_or_compute() -> object:
             if (value := await self.gateway.recall(name)) is None:
                 value = await compute()
                 await self.gateway.remember(name, value)
             return value
 
-        return await self._results(name, recall_or_compute if keep else compute)
+        return cast(T, await self._results(name, recall_or_compute if keep else compute))
 
 
 class Meter:
@@ -49,7 +53,7 @@ class Meter:
         asked: Counter[str] = Counter()
 
         async def ask(
-            prompt: str | Sequence[Message], *, model: Any = None, schema: Mapping[str, Any] | None = None
+            prompt: str | Sequence[Message], *, model: object = None, schema: Mapping[str, object] | None = None
         ) -> Reply:
             request = Request(as_messages(prompt), schema, trial.task.messages[-1]["content"])
             chosen = self._actor if model is None and self._actor else trial.find_model(model)
@@ -58,7 +62,7 @@ class Meter:
             asked[call.key] += 1
             reply = await trial.gateway.reply(replace(call, sample=sample + before) if before else call)
             if reply.stop == "out_of_context":
-                raise OutOfContext(f"the {role}'s prompt outgrew the context of {chosen.id}")
+                raise OutOfContext(f"the {role}'s prompt is too long for the context of {chosen.id}")
             answer = strip_reasoning(reply.text, trial.task.messages if role == "actor" else ())
             self._count(role, reply, answer)
             return reply if answer == reply.text else replace(reply, text=answer)

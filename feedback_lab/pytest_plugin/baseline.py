@@ -33,7 +33,7 @@ def write_baseline(path: Path, run: StoredRun) -> None:
         "repeats": manifest.repeats,
         "arms": [asdict(arm) for arm in manifest.arms],
         "transcripts": {arm.name: transcript_digest(run, arm) for arm in manifest.arms},
-        "protocol": {key: manifest.protocol[key] for key in ("verifier", "models") if key in manifest.protocol},
+        "protocol": {key: value for key, value in manifest.protocol.items() if key in ("verifier", "models")},
         "sequential": manifest.sequential,
         "tasks": manifest.tasks,
     }

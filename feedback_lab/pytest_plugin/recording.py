@@ -1,18 +1,19 @@
 """A test's recorded calls, as YAML that reads well in a diff. Repeated text stands once."""
 
 import difflib
-import hashlib
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, fields
+from functools import cache
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 import yaml
 
 from feedback_lab.calls.gateway import Call
 from feedback_lab.errors import InputError
 from feedback_lab.support.files.writing import replace_text
-from feedback_lab.types import Reply
+from feedback_lab.support.repeated_text import piece_id
+from feedback_lab.types import JsonObject, Reply
 
 FORMAT = 1
 
@@ -37,7 +38,7 @@ class Entry:
     reply: Reply
 
     @classmethod
-    def of(cls, call: Call, reply: Reply, redact: Any = str) -> Self:
+    def of(cls, call: Call, reply: Reply, redact: Callable[[str], str] = str) -> Self:
         prompt = tuple((message["role"], redact(message["content"])) for message in call.request.messages)
         return cls(call.task, call.repeat, call.role, call.attempt, call.model.id, call.model.identity, prompt, reply)
 
@@ -90,12 +91,12 @@ class Recording:
 
 
 class _Dumper(yaml.SafeDumper):
-    def ignore_aliases(self, data: Any) -> bool:
+    def ignore_aliases(self, data: object) -> bool:
         return not isinstance(data, _Shared)
 
     def generate_anchor(self, node: yaml.Node) -> str:
         # Named by content, so that a new call does not renumber the rest of the file.
-        return hashlib.sha256(node.value.encode()).hexdigest()[:12]
+        return piece_id(node.value.encode())[:12]
 
     def represent_text(self, text: str) -> yaml.Node:
         # YAML would fold its other line breaks into plain ones, except inside double quotes.
@@ -115,10 +116,11 @@ _Dumper.add_representer(
 
 
 def _dump(entries: Iterable[Entry], *, share: bool) -> str:
-    seen: dict[str, str] = {}
+    # YAML writes an object that it has met before as an alias.
+    shared = cache(_Shared)
 
     def once(text: str) -> str:
-        return seen.setdefault(text, _Shared(text)) if share and len(text) >= _SHARED_FROM else text
+        return shared(text) if share and len(text) >= _SHARED_FROM else text
 
     calls = [
         {
@@ -146,7 +148,7 @@ def _read(path: Path) -> list[Entry]:
         ) from error
 
 
-def _entry(item: dict[str, Any]) -> Entry:
+def _entry(item: JsonObject) -> Entry:
     facts = dict(item["call"])
     if not isinstance(item["reply"], str) or facts["role"] not in _ROLES:
         raise ValueError(f"call {facts['key']} has no reply or no role")

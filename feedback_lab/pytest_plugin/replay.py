@@ -1,11 +1,11 @@
 """Runs an experiment on a test's recording: the real loop, with recorded replies in place of models."""
 
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 
-from feedback_lab.calls.gateway import Call
+from feedback_lab.calls.gateway import Call, Sender
+from feedback_lab.calls.model_rules import check_available
 from feedback_lab.calls.pricing import price_of_tokens
-from feedback_lab.calls.providers import check_available
 from feedback_lab.calls.store import Store
 from feedback_lab.errors import InputError, RunStopped
 from feedback_lab.experiment.plan import Plan
@@ -35,11 +35,10 @@ class Replay:
 
     async def run(self, plan: Plan, options: Options) -> StoredRun:
         store = Store()
-        session = Session(plan, store, options.concurrency, Progress())
         served: set[str] = set()
         known = set(self.recording.entries)
 
-        async def send(call: Call) -> Reply:
+        async def replay_or_send(send: Sender, call: Call) -> Reply:
             entry = self.recording.entries.get(call.key) or (self._neighbours.get(call.key) if self.record else None)
             if entry:
                 reply = entry.reply
@@ -49,7 +48,7 @@ class Replay:
             elif self.record:
                 if not self.paid:
                     check_available(plan.design.models.in_use())
-                reply = await session.live(call)
+                reply = await send(call)
                 self.paid.add(call.key)
             else:
                 self.missing.append(call)
@@ -59,10 +58,10 @@ class Replay:
             served.add(call.key)
             return reply
 
-        session.send = send
+        session = Session(plan, store, options, Progress(), lambda send: partial(replay_or_send, send))
         try:
             async with session.opened():
-                manifest = await execute(session, options)
+                manifest = await execute(session)
         finally:
             self.used |= served
             # A judge's unreadable replies must be asked for again, not replayed.

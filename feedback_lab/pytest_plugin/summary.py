@@ -4,7 +4,6 @@ import contextlib
 from collections.abc import Generator
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any
 
 import pytest
 
@@ -54,7 +53,7 @@ class Summary:
             self._tests[report.nodeid] = Activity(**activity)
 
     @pytest.hookimpl(optionalhook=True)
-    def pytest_testnodedown(self, node: Any) -> None:
+    def pytest_testnodedown(self, node: object) -> None:
         self._orphans.update(getattr(node, "workeroutput", {}).get(_NAME, ()))
 
     def pytest_sessionfinish(self, exitstatus: int) -> None:

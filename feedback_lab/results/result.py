@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 from feedback_lab.errors import InputError, suggestion
 from feedback_lab.results.analysis import model_choice
@@ -16,8 +16,9 @@ from feedback_lab.results.gates import ArmResult, Comparison
 from feedback_lab.results.reports import formats
 from feedback_lab.results.reports.json_report import report_data
 from feedback_lab.results.reports.spreadsheet import arm_rows
+from feedback_lab.results.schema import Report, Selection
 from feedback_lab.results.stored_run import StoredRun
-from feedback_lab.types import MARGIN, Episode
+from feedback_lab.types import MARGIN, Episode, JsonObject
 
 
 class Result:
@@ -39,7 +40,7 @@ class Result:
         return [arm.name for arm in self._run.manifest.arms]
 
     @cached_property
-    def data(self) -> dict[str, Any]:
+    def data(self) -> Report:
         """The JSON report."""
         return report_data(self._run)
 
@@ -73,7 +74,7 @@ class Result:
         k: int | None = None,
         calibration: int | None = None,
         seed: int = 0,
-    ) -> dict[str, Any]:
+    ) -> Selection:
         """Which model to deploy, and what choosing it by a short trial or by pass@K would lose."""
         return model_choice.select(self._run.tallies, design, k, calibration, seed)
 
@@ -84,13 +85,13 @@ class Result:
         arms = manifest.arms if arm is None else [find_arm(manifest.arms, arm)]
         return (e for each in arms for e in self._run.episodes(each, None if task is None else {task}, prompts=prompts))
 
-    def rows(self, of: Literal["arms", "attempts"] = "arms") -> list[dict[str, Any]]:
+    def rows(self, of: Literal["arms", "attempts"] = "arms") -> list[JsonObject]:
         """Rows for a DataFrame: one for each arm, or the attempt log."""
         if of not in ("arms", "attempts"):
             raise InputError(f"there are no rows of {of!r}. {suggestion(of, ('arms', 'attempts'))}")
         return arm_rows(self.data) if of == "arms" else list(self.attempt_log())
 
-    def attempt_log(self) -> Iterator[dict[str, Any]]:
+    def attempt_log(self) -> Iterator[JsonObject]:
         return export_lines(self.episodes(prompts=False), self._run.manifest.sequential)
 
     def report(self, format: str = "table") -> str:

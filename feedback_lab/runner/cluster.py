@@ -9,7 +9,7 @@ import contextlib
 import pickle
 import sys
 import uuid
-from collections.abc import AsyncIterator, Iterator, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -18,7 +18,7 @@ from feedback_lab.calls.budget import Grant
 from feedback_lab.calls.gateway import Call
 from feedback_lab.calls.ledger import prompt_tokens
 from feedback_lab.errors import InputError, LabError, RunStopped, missing_extra
-from feedback_lab.loop.episode import Arm
+from feedback_lab.loop.arm import Arm
 from feedback_lab.runner.schedules import RunTrial
 from feedback_lab.runner.session import Session
 from feedback_lab.support.fingerprint import is_user_file
@@ -48,8 +48,8 @@ async def on_cluster(address: str, session: Session) -> AsyncIterator[RunTrial]:
     run = f"feedback-lab-{uuid.uuid4().hex}"
     async with client:
         await _check_workers(client, session)
-        door = _Door(session, client)
-        server = asyncio.create_task(door.serve(await dask.Queue(run, client=client)))
+        requests = _WorkerRequests(session, client)
+        server = asyncio.create_task(requests.serve(await dask.Queue(run, client=client)))
         shipped = client.submit(bytes, design, key=f"{run}-design")
 
         async def run_trial(task: Task, repeat: int, arms: Sequence[Arm]) -> list[Episode]:
@@ -69,7 +69,7 @@ async def on_cluster(address: str, session: Session) -> AsyncIterator[RunTrial]:
         finally:
             server.cancel()
             with contextlib.suppress(OSError):
-                await asyncio.wait_for(door.tell_workers(b""), _CONNECT_SECONDS)
+                await asyncio.wait_for(requests.tell_workers(b""), _CONNECT_SECONDS)
 
 
 async def _check_workers(client: Any, session: Session) -> None:
@@ -105,7 +105,7 @@ def _user_code_by_value() -> Iterator[None]:
             cloudpickle.unregister_pickle_by_value(module)
 
 
-def _packed(value: Any) -> bytes:
+def _packed(value: object) -> bytes:
     try:
         with _user_code_by_value():
             return bytes(cloudpickle.dumps(value))
@@ -115,15 +115,15 @@ def _packed(value: Any) -> bytes:
         ) from error
 
 
-class _Door:
+class _WorkerRequests:
     """Answers workers' requests from this process's store and clients."""
 
     def __init__(self, session: Session, client: Any) -> None:
         self._session, self._client = session, client
-        self._inboxes: dict[str, Any] = {}
+        self._inboxes: dict[str, cluster_worker.Queue] = {}
         self._models = {model.identity: model for model in session.plan.design.models.every()}
 
-    async def serve(self, requests: Any) -> None:
+    async def serve(self, requests: cluster_worker.Queue) -> None:
         async with asyncio.TaskGroup() as answers:
             answers.create_task(self._keep_in_touch())
             while True:
@@ -139,11 +139,11 @@ class _Door:
         for inbox in list(self._inboxes.values()):
             await inbox.put(message)
 
-    async def _answer(self, inbox: str, number: int, method: str, arguments: tuple[Any, ...]) -> None:
+    async def _answer(self, inbox: str, number: int, method: str, arguments: tuple[object, ...]) -> None:
         if inbox not in self._inboxes:
             self._inboxes[inbox] = dask.Queue(inbox, client=self._client)
         calls = self._session.calls
-        methods: dict[str, Any] = {
+        methods: dict[str, Callable[..., Awaitable[object]]] = {
             "reply": self._reply,
             "stored": self._stored,
             "record": self._record,

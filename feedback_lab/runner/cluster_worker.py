@@ -6,21 +6,23 @@ import pickle
 import uuid
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
 import distributed
 
-from feedback_lab.calls.gateway import Call, Shared
-from feedback_lab.calls.providers import Model, check_available, connect
-from feedback_lab.calls.providers.http_errors import PassingFault
-from feedback_lab.errors import EpisodeError, LabError, RunStopped
+from feedback_lab.calls.clients import Clients
+from feedback_lab.calls.gateway import Call, OncePerKey
+from feedback_lab.calls.model import Model
+from feedback_lab.calls.model_rules import check_available
+from feedback_lab.errors import EpisodeError, LabError, RunStopped, TransientError
 from feedback_lab.experiment.plan import Design
-from feedback_lab.grading.checks.python_tests.grader import CodeGrader
-from feedback_lab.protocols import Client
+from feedback_lab.grading.verifier import TaskVerifier
 from feedback_lab.runner.trials import TrialRunner
 from feedback_lab.types import Reply
 
+# dask has few type annotations.
 dask: Any = distributed
+Queue = Any
 
 
 HEARTBEAT_SECONDS = 10
@@ -39,6 +41,7 @@ async def run_trial(run: str, design: bytes, job: bytes) -> bytes:
     runner = _runs[_key(run)].runner
     task, repeat, names = pickle.loads(job)
     try:
+        await runner.verifier.start([task])
         return pickle.dumps(await runner(task, repeat, [arm for arm in runner.design.arms if arm.name in names]))
     except LabError as error:
         return pickle.dumps(error)
@@ -49,16 +52,15 @@ class _Run:
 
     def __init__(self, name: str, design: Design) -> None:
         self._name = name
-        self._tests = CodeGrader(design.sandbox)
-        self.runner = TrialRunner(design, self, self._tests)
-        self._local_models: dict[str, Client] = {}
+        self.runner = TrialRunner(design, self, TaskVerifier(design.checks))
+        self._clients = Clients()
         self._numbers = itertools.count()
-        self._waiting: dict[int, asyncio.Future[Any]] = {}
-        self._replies = Shared(keep_results=False)
+        self._waiting: dict[int, asyncio.Future[object]] = {}
+        self._replies = OncePerKey[Reply](keep_results=False)
         self._queues = asyncio.ensure_future(self._open_queues())
         self._listener = asyncio.ensure_future(self._listen())
 
-    async def _open_queues(self) -> tuple[Any, Any]:
+    async def _open_queues(self) -> tuple[Queue, Queue]:
         client = dask.get_client()
         inbox = f"{self._name}-{uuid.uuid4().hex}"
         return await dask.Queue(self._name, client=client), await dask.Queue(inbox, client=client)
@@ -73,11 +75,10 @@ class _Run:
                     waiter.set_result(result)
         finally:
             del _runs[_key(self._name)]
-            await self._tests.close()
-            for client in self._local_models.values():
-                await client.close()
+            await self.runner.verifier.close()
+            await self._clients.close()
 
-    async def _ask(self, method: str, *arguments: Any) -> Any:
+    async def _ask(self, method: str, *arguments: object) -> object:
         requests, inbox = await self._queues
         number = next(self._numbers)
         waiter = self._waiting[number] = asyncio.get_running_loop().create_future()
@@ -90,32 +91,28 @@ class _Run:
         return result
 
     async def reply(self, call: Call) -> Reply:
-        reply: Reply = await self._replies(call.key, lambda: self._fetch(call))
-        return reply
+        return await self._replies(call.key, lambda: self._fetch(call))
 
-    async def _fetch(self, call: Call) -> Any:
+    async def _fetch(self, call: Call) -> Reply:
         model = call.model
         # The run's own process knows the model by its identity, and an agent's code need not travel back.
         bare = replace(call, model=Model(model.id))
-        if model.provider != "local":
-            return await self._ask("reply", bare, model.identity)
+        if not model.service.in_process:
+            return cast(Reply, await self._ask("reply", bare, model.identity))
         if stored := await self._ask("stored", call.key):
-            return stored
-        clients = self._local_models
-        if model.identity not in clients:
-            check_available([model])
-            clients[model.identity] = connect(model)
+            return cast(Reply, stored)
+        check_available([model])
         try:
-            reply = await clients[model.identity].complete(call.request)
-        except PassingFault as fault:
+            reply = await self._clients.complete(model, call.request)
+        except TransientError as fault:
             raise EpisodeError(str(fault)) from None
-        return await self._ask("record", call.key, bare, model.identity, reply)
+        return cast(Reply, await self._ask("record", call.key, bare, model.identity, reply))
 
     async def discard(self, keys: Sequence[str], reason: str) -> None:
         await self._ask("discard", keys, reason)
 
-    async def recall(self, key: str) -> Any:
+    async def recall(self, key: str) -> object:
         return await self._ask("recall", key)
 
-    async def remember(self, key: str, value: Any) -> None:
+    async def remember(self, key: str, value: object) -> None:
         await self._ask("remember", key, value)

@@ -3,7 +3,6 @@
 import contextlib
 from dataclasses import replace
 
-from feedback_lab.calls.batches import BatchSender
 from feedback_lab.calls.budget import Budget
 from feedback_lab.calls.pricing import BATCH_DISCOUNT
 from feedback_lab.calls.store import Manifest
@@ -20,9 +19,9 @@ from feedback_lab.support.fingerprint import digest
 from feedback_lab.support.text import plural
 
 
-async def execute(session: Session, options: Options) -> Manifest:
+async def execute(session: Session) -> Manifest:
     """A run that is stopped returns too, with the reason in its manifest."""
-    store, progress = session.store, session.progress
+    store, progress, options = session.store, session.progress, session.options
     previous = store.manifest()
     if previous and previous.imported:
         raise InputError(f"{store.directory} holds an imported log, which a run would hide. Choose another --out.")
@@ -30,7 +29,7 @@ async def execute(session: Session, options: Options) -> Manifest:
     if options.until_decided is not None:
         shuffled = sorted(plan.tasks.tasks, key=lambda task: digest([plan.experiment.seed, task.id]))
         plan = replace(plan, tasks=replace(plan.tasks, tasks=tuple(shuffled)))
-    manifest = manifest_of(plan, flagged, session.tests.describe() if plan.uses("test") else None)
+    manifest = manifest_of(plan, flagged)
     manifest = replace(manifest, sequential=options.until_decided is not None, run=store.next_run())
     names = {arm.name for arm in manifest.arms}
     if dropped := [arm.name for arm in (previous.arms if previous else ()) if arm.name not in names]:
@@ -79,23 +78,18 @@ async def screened(session: Session) -> tuple[Plan, dict[str, str]]:
 
 
 async def _run(schedule: Schedule, plan: Plan, options: Options) -> None:
-    session, manifest = schedule.session, schedule.manifest
-    batches = BatchSender(
-        session.store, session.ledger, session.live, plan.design.models.every(), session.progress.tell
-    )
+    session, manifest, batches = schedule.session, schedule.manifest, schedule.session.batches
     # Even without --batch: what an earlier run sent is paid for, and must not be sent again.
     await batches.collect()
     if batches.open:
         session.progress.tell("Warning: a batch for a model that this experiment no longer has is still uncollected.")
     if options.max_cost is not None:
-        session.live.budget = _budget(session, batches, options.max_cost)
+        session.live.budget = _budget(session, options.max_cost)
     session.store.save_manifest(manifest)
     session.progress.start(len(manifest.arms) * len(manifest.tasks) * manifest.repeats, lambda: session.ledger.spent)
     if options.batch:
-        session.send = batches
         most = (await forecast(plan)).most.cost if options.max_cost is not None else 0
-        await schedule.in_batches(batches, (most or 0) * BATCH_DISCOUNT / len(manifest.tasks) / manifest.repeats)
-        session.send = session.live
+        await schedule.in_batches((most or 0) * BATCH_DISCOUNT / len(manifest.tasks) / manifest.repeats)
     elif options.until_decided is not None:
         await schedule.until_decided(options.margin)
     else:
@@ -106,11 +100,11 @@ async def _run(schedule: Schedule, plan: Plan, options: Options) -> None:
         session.store.save_manifest(schedule.manifest)
 
 
-def _budget(session: Session, batches: BatchSender, limit: float) -> Budget:
+def _budget(session: Session, limit: float) -> Budget:
     spent, unpriced = session.store.charged()
     if unpriced:
         raise InputError(
             f"--max-cost cannot count {plural(unpriced, 'earlier call')} in {session.store.directory}: their model "
             "has no price. Give it a [model] table with a price, or choose another --out."
         )
-    return Budget(limit, spent + sum(call[1] for batch in batches.open for call in batch["calls"].values()))
+    return Budget(limit, spent + session.batches.reserved)

@@ -4,17 +4,19 @@ import asyncio
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
 from feedback_lab.calls.gateway import Call
 from feedback_lab.calls.ledger import prompt_tokens
 from feedback_lab.calls.pricing import price_of_tokens
 from feedback_lab.experiment.plan import Design, Plan
+from feedback_lab.grading.check import ModelCheck
 from feedback_lab.grading.verifier import wording
-from feedback_lab.loop.episode import Arm, run_episode
+from feedback_lab.loop.arm import Arm
+from feedback_lab.loop.episode import run_episode
 from feedback_lab.loop.trial import Trial
 from feedback_lab.protocols import GradingContext
-from feedback_lab.types import Finding, Message, Reply, Task, Usage, Verdict, as_text
+from feedback_lab.support.plugins import errors_of
+from feedback_lab.types import Finding, Message, Reply, Requirement, Task, Usage, Verdict, as_text
 
 ASSUMED_CAP = 2000
 """Tokens in the longest reply of a model that has no max_tokens."""
@@ -30,7 +32,7 @@ async def forecast(plan: Plan) -> Forecast:
     """Least: every first answer passes, in one token. Most: none ever does, and every reply fills its cap."""
     alike: dict[int, list[Task]] = {}
     for task in plan.tasks.tasks:
-        alike.setdefault(len(_judge_groups(plan.design, task)), []).append(task)
+        alike.setdefault(len(_judge_calls(plan.design, task)), []).append(task)
     least = most = Usage()
     for tasks in alike.values():
         trials = len(tasks) * plan.experiment.repeats
@@ -48,30 +50,27 @@ async def sample_prompts(plan: Plan) -> tuple[dict[str, Sequence[Message]], list
         stand_in = _StandIn()
         await stand_in.run(plan.design, plan.tasks.tasks[0], [arm])
         errors += stand_in.errors
-        _, critic, history = arm.parts
-        shown = {
+        revision = min(3, plan.experiment.k)
+        titles = {
+            ("actor", revision): f"actor, attempt {revision}, under {arm.id.design}",
             ("actor", 1): "actor, attempt 1",
             ("judge", 0): "judge",
-            ("critic", 1): f"critic {critic}",
-            ("history", plan.experiment.k - 1): f"history {history}",
-            (
-                "actor",
-                min(3, plan.experiment.k),
-            ): f"actor, attempt {min(3, plan.experiment.k)}, under {critic}/{history}",
+            ("critic", 1): f"critic {arm.id.critic}",
+            ("history", plan.experiment.k - 1): f"history {arm.id.history}",
         }
         for call in stand_in.calls.values():
-            title = (
-                "actor, attempt 1"
-                if (call.role, call.attempt) == ("actor", 1)
-                else shown.get((call.role, call.attempt))
-            )
-            if title and critic:
+            if (title := titles.get((call.role, call.attempt))) and arm.critic:
                 prompts.setdefault(title, call.request.messages)
     return prompts, list(dict.fromkeys(errors))
 
 
-def _judge_groups(design: Design, task: Task) -> list[Any]:
-    return design.judge.groups([each for each in task.requirements if each.check == "rubric"])
+def _judge_calls(design: Design, task: Task) -> list[tuple[ModelCheck[object], list[Requirement]]]:
+    """For each call that grading an answer takes, the check and the requirements that it asks about."""
+    return [
+        (kind, group)
+        for name, kind in design.model_checks.items()
+        for group in kind.groups([each for each in task.requirements if each.check == name])
+    ]
 
 
 def _times(usage: Usage, count: int) -> Usage:
@@ -89,8 +88,9 @@ class _StandIn:
 
     async def run(self, design: Design, task: Task, arms: Sequence[Arm] = ()) -> Usage:
         async def verifier(context: GradingContext) -> Verdict:
-            for group in _judge_groups(design, task):
-                await context.ask(design.judge.question(group, context), model=design.judge.model)
+            for kind, group in _judge_calls(design, task):
+                with errors_of(f"the check {group[0].check}"):
+                    await context.ask(kind.question(group, context), model=kind.model)
             shown = [each for each in task.requirements if not each.held_out]
             # The last requirement passes, so that a sample prompt shows both kinds.
             findings = (
@@ -123,6 +123,7 @@ class _StandIn:
 
     async def discard(self, keys: Sequence[str], reason: str) -> None: ...
 
-    async def recall(self, key: str) -> Any: ...
+    async def recall(self, key: str) -> object:
+        return None
 
-    async def remember(self, key: str, value: Any) -> None: ...
+    async def remember(self, key: str, value: object) -> None: ...

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Coroutine, Iterable
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from feedback_lab.errors import RunStopped
 
@@ -10,7 +10,7 @@ T = TypeVar("T")
 
 
 async def for_each(
-    items: Iterable[T], work: Callable[[T], Coroutine[Any, Any, None]], has_room: Callable[[int], bool]
+    items: Iterable[T], work: Callable[[T], Coroutine[object, object, None]], has_room: Callable[[int], bool]
 ) -> None:
     """`has_room` is asked with the number in flight. After a stop, those in flight are still seen through."""
     running: set[asyncio.Task[None]] = set()

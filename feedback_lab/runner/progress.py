@@ -4,10 +4,14 @@ import sys
 import time
 from collections.abc import Callable, Sequence
 from datetime import timedelta
-from typing import Any
+from typing import TYPE_CHECKING
 
 from feedback_lab.support.text import dollars, plural, printable
 from feedback_lab.types import Episode, Usage
+
+if TYPE_CHECKING:
+    from rich.live import Live
+    from rich.table import Table
 
 _SECONDS_BETWEEN_LINES = 15
 
@@ -28,7 +32,7 @@ class TerminalProgress(Progress):
     """A live bar on a terminal, and an occasional line in a log."""
 
     def __init__(self) -> None:
-        self._live: Any = None
+        self._live: Live | None = None
         self._total = self._done = self._errors = self._replayed = self._calls_of_done = 0
 
     def start(self, episodes: int, spent: Callable[[], Usage]) -> None:
@@ -77,7 +81,7 @@ class TerminalProgress(Progress):
             parts += [f"{timedelta(seconds=round(left))} left"]
         return ", ".join(parts)
 
-    def _bar(self) -> Any:
+    def _bar(self) -> "Table":
         from rich.progress_bar import ProgressBar
         from rich.table import Table
 

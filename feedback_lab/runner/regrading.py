@@ -3,8 +3,10 @@
 import heapq
 from collections import Counter
 from collections.abc import Iterator
+from typing import cast
 
 from feedback_lab.calls.store import Manifest
+from feedback_lab.calls.store.manifest import Regrade
 from feedback_lab.runner.pool import for_each
 from feedback_lab.runner.session import Session
 from feedback_lab.support.fingerprint import digest
@@ -12,13 +14,12 @@ from feedback_lab.types import Attempt, Task
 
 # Far from the sample numbers of the first grading, so that these are calls of their own.
 _SECOND_OPINION = 1_000_000
-_COUNTS = ("answers", "errors", "pass_flips", "verdicts", "flips", "satisfied", "false_regressions")
 
 Graded = tuple[str, Task, int, Attempt]
 
 
-async def regrade(session: Session, manifest: Manifest, answers: int) -> dict[str, int]:
-    counts = Counter(dict.fromkeys(_COUNTS, 0))
+async def regrade(session: Session, manifest: Manifest, answers: int) -> Regrade:
+    counts, judged = Counter(dict.fromkeys(Regrade.__annotations__, 0)), session.plan.design.model_checks
 
     async def work(graded: Graded) -> None:
         _, task, repeat, first = graded
@@ -26,18 +27,19 @@ async def regrade(session: Session, manifest: Manifest, answers: int) -> dict[st
         counts["errors" if again.error else "answers"] += 1
         for second in again.attempts:
             counts["pass_flips"] += first.passed != second.passed
-            for name in (each.id for each in task.requirements if each.check == "rubric" and not each.held_out):
+            for name in (each.id for each in task.requirements if each.check in judged and not each.held_out):
                 was, now = first.requirements[name], second.requirements[name]
                 counts.update(verdicts=1, flips=was != now, satisfied=was, false_regressions=was and not now)
 
     sample = heapq.nsmallest(answers, _judged_answers(session, manifest), key=lambda graded: graded[0])
     await for_each(sample, work, lambda in_flight: in_flight < session.concurrency)
-    return dict(counts)
+    return cast(Regrade, dict(counts))
 
 
 def _judged_answers(session: Session, manifest: Manifest) -> Iterator[Graded]:
     """Each distinct answer once, with a seeded rank."""
-    tasks = {t.id: t for t in session.plan.tasks.tasks if any(each.check == "rubric" for each in t.requirements)}
+    judged = session.plan.design.model_checks
+    tasks = {t.id: t for t in session.plan.tasks.tasks if any(each.check in judged for each in t.requirements)}
     seen = set()
     for arm in manifest.arms:
         planned = [trial for trial in manifest.planned(arm) if trial[0] in tasks]

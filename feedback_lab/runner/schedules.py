@@ -5,11 +5,11 @@ from collections.abc import Awaitable, Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import takewhile
 
-from feedback_lab.calls.batches import BatchSender, Deferred
+from feedback_lab.calls.batches import Deferred
 from feedback_lab.calls.budget import Budget
 from feedback_lab.calls.store import Manifest
 from feedback_lab.errors import RunStopped
-from feedback_lab.loop.episode import Arm
+from feedback_lab.loop.arm import Arm
 from feedback_lab.runner.pool import for_each
 from feedback_lab.runner.session import Session
 from feedback_lab.types import Episode, Task
@@ -87,7 +87,6 @@ class Schedule:
 
     async def replay_stored(self) -> None:
         """After a stop, trials further down the list may still be whole in the store."""
-        self.session.send = self.session.live
 
         async def work(trial: tuple[Task, int]) -> None:
             with contextlib.suppress(RunStopped):
@@ -100,7 +99,7 @@ class Schedule:
         from feedback_lab.runner.early_stopping import Race
 
         race = Race([arm.name for arm in self._arms], margin)
-        # Results wait here for their turn, because quick episodes are the successes.
+        # Results are counted in task order. Counting them as they finish would favour easy tasks, which finish first.
         waiting: dict[int, list[list[Episode]]] = {}
 
         async def work(trial: tuple[int, int]) -> None:
@@ -134,7 +133,7 @@ class Schedule:
         await self.session.calls.finish()
         self.session.live.resume()
 
-    async def in_batches(self, batches: BatchSender, dearest_trial: float) -> None:
+    async def in_batches(self, dearest_trial: float) -> None:
         """Each pass runs the loop until every episode waits for a reply. The next pass finds them stored."""
         trials = list(self._trials())
         while trials:
@@ -146,7 +145,7 @@ class Schedule:
             count = max(1, int(min(size, len(trials))))
             cohort, trials = trials[:count], trials[count:]
             while cohort := await self._one_pass(cohort):
-                await batches.send_wave(self.budget, self.session.calls.unclaimed)
+                await self.session.batches.send_wave(self.budget, self.session.calls.unclaimed)
 
     async def _one_pass(self, trials: list[tuple[Task, int]]) -> list[tuple[Task, int]]:
         deferred = []
@@ -157,5 +156,6 @@ class Schedule:
             except Deferred:
                 deferred.append(index)
 
-        await for_each(range(len(trials)), work, lambda in_flight: in_flight < self.session.concurrency)
+        with self.session.batches.gathering():
+            await for_each(range(len(trials)), work, lambda in_flight: in_flight < self.session.concurrency)
         return [trials[index] for index in sorted(deferred)]

@@ -1,45 +1,54 @@
-"""The open resources of a run: its store, its clients and its sandbox."""
+"""The open resources of a run: its store, its clients and its checks."""
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from functools import partial
 
-from feedback_lab.calls.credentials import Redactor
-from feedback_lab.calls.gateway import Call, StoredCalls
+from feedback_lab.calls.batches import BatchSender
+from feedback_lab.calls.gateway import Sender, StoredCalls
 from feedback_lab.calls.ledger import Ledger
 from feedback_lab.calls.live import LiveSender
 from feedback_lab.calls.pricing import price_of_tokens
+from feedback_lab.calls.secrets import Redactor
 from feedback_lab.calls.store import Store
 from feedback_lab.errors import RunStopped
 from feedback_lab.experiment.plan import Plan
-from feedback_lab.grading.checks.python_tests.grader import CodeGrader
+from feedback_lab.grading.verifier import TaskVerifier
+from feedback_lab.runner.options import Options
 from feedback_lab.runner.progress import Progress
 from feedback_lab.runner.trials import TrialRunner
-from feedback_lab.types import Reply
 
 _GRACE_SECONDS = 1.0
 
 
 class Session:
-    def __init__(self, plan: Plan, store: Store, concurrency: int, progress: Progress) -> None:
-        self.plan, self.store, self.concurrency, self.progress = plan, store, concurrency, progress
+    def __init__(
+        self,
+        plan: Plan,
+        store: Store,
+        options: Options,
+        progress: Progress,
+        wrap_sender: Callable[[Sender], Sender] = lambda send: send,
+    ) -> None:
+        """`wrap_sender` lets a recording answer calls before they are sent."""
+        self.plan, self.store, self.options, self.progress = plan, store, options, progress
+        self.concurrency = options.concurrency
         models = plan.design.models.every()
         for model in models:
             store.reprice(model.identity, partial(price_of_tokens, model), known_too=model.price is not None)
         self.ledger = Ledger(store, Redactor(models))
-        self.live = LiveSender(self.ledger, concurrency)
-        self.send: Callable[[Call], Awaitable[Reply]] = self.live
-        self.calls = StoredCalls(store, lambda call: self.send(call))
-        self.tests = CodeGrader(plan.design.sandbox)
-        self.runner = TrialRunner(plan.design, self.calls, self.tests)
+        self.live = LiveSender(self.ledger, options.concurrency)
+        self.batches = BatchSender(store, self.ledger, self.live, models, progress.tell)
+        self.calls = StoredCalls(store, wrap_sender(self.batches if options.batch else self.live))
+        self.verifier = TaskVerifier(plan.design.checks)
+        self.runner = TrialRunner(plan.design, self.calls, self.verifier)
 
     @asynccontextmanager
     async def opened(self) -> AsyncIterator["Session"]:
         patience = None
         try:
-            if self.plan.uses("test"):
-                await self.tests.start()
+            await self.verifier.start(self.plan.tasks.tasks)
             yield self
         except (asyncio.CancelledError, KeyboardInterrupt):
             patience = _GRACE_SECONDS
@@ -50,5 +59,5 @@ class Session:
                 await self.calls.finish(patience)
             finally:
                 self.progress.close()
-                await self.live.close()
-                await self.tests.close()
+                await self.live.clients.close()
+                await self.verifier.close()

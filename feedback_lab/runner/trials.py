@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from feedback_lab.calls.gateway import Gateway
 from feedback_lab.errors import EpisodeError, UnusableReplies
 from feedback_lab.experiment.plan import Design
-from feedback_lab.grading.verifier import NO_TEST_RUNS, Grader, TaskVerifier, runs_no_test
-from feedback_lab.loop.episode import Arm, as_attempt, rubric_of, run_episode
+from feedback_lab.grading.verifier import NO_TEST_RUNS, TaskVerifier, runs_no_test
+from feedback_lab.loop.arm import Arm
+from feedback_lab.loop.episode import as_attempt, rubric_of, run_episode
 from feedback_lab.loop.trial import Meter, Trial
 from feedback_lab.protocols import GradingContext
 from feedback_lab.types import Episode, Task
@@ -18,7 +19,7 @@ from feedback_lab.types import Episode, Task
 class TrialRunner:
     design: Design
     gateway: Gateway
-    tests: Grader
+    verifier: TaskVerifier
 
     def trial(self, task: Task, repeat: int) -> Trial:
         return Trial(task, repeat, self.gateway, self.design.models.find)
@@ -27,9 +28,9 @@ class TrialRunner:
         """Raises if any arm was stopped, since half a trial would favour the arms that pass early."""
         if runs_no_test(task):
             return [Episode(arm.name, task.id, repeat, (), NO_TEST_RUNS) for arm in arms]
-        trial, verifier = self.trial(task, repeat), TaskVerifier(self.tests, self.design.judge)
+        trial = self.trial(task, repeat)
         results = await asyncio.gather(
-            *(run_episode(arm, trial, verifier, self.design.conversation) for arm in arms),
+            *(run_episode(arm, trial, self.verifier, self.design.conversation) for arm in arms),
             return_exceptions=True,
         )
         if stops := [result for result in results if isinstance(result, BaseException)]:
@@ -38,14 +39,14 @@ class TrialRunner:
         return [result for result in results if isinstance(result, Episode)]
 
     async def grade(
-        self, task: Task, answer: str, *, repeat: int = 1, sample: int = 0, rubric: Grader | None = None
+        self, task: Task, answer: str, *, repeat: int = 1, sample: int = 0, free_only: bool = False
     ) -> Episode:
         """One answer through the verifier, with no actor."""
         trial = self.trial(task, repeat)
         meter = Meter(trial, None)
-        verifier = TaskVerifier(self.tests, rubric or self.design.judge)
+        context = GradingContext(task, answer, meter.ask_as("judge", 0, sample), trial.memo)
         try:
-            verdict = await verifier(GradingContext(task, answer, meter.ask_as("judge", 0, sample), trial.memo))
+            verdict = await self.verifier(context, free_only=free_only)
         except EpisodeError as error:
             if isinstance(error, UnusableReplies):
                 await self.gateway.discard(error.keys, str(error))

@@ -8,16 +8,21 @@ import inspect
 import sys
 import threading
 import traceback
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable, Iterator
 from concurrent.futures import Future
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import TypeVar, cast
 
-from feedback_lab.errors import InputError, suggestion
+from feedback_lab.errors import EpisodeError, InputError, LabError, suggestion
+
+T = TypeVar("T")
+Argument = TypeVar("Argument")
 
 
-def load_object(reference: str, base: Path) -> Any:
+def load_object(reference: str, base: Path) -> object:
     location, _, name = reference.rpartition(":")
     if not location or not name.isidentifier():
         raise InputError(f'{reference!r} names no object. Write "file.py:name" or "package.module:name".')
@@ -64,6 +69,12 @@ def _load_file(path: Path) -> ModuleType:
     return sys.modules[name]
 
 
+def name_of(component: object) -> str:
+    """Of a function, a partial function, a class or an instance."""
+    inner = getattr(component, "func", component)
+    return str(getattr(inner, "__name__", type(inner).__name__))
+
+
 def describe_exception(error: BaseException) -> str:
     """One line that says what was raised and where, in place of a traceback."""
     ours = Path(__file__).parents[1]
@@ -76,22 +87,32 @@ def describe_exception(error: BaseException) -> str:
     return f"{type(error).__name__}: {error}{place}"
 
 
-async def call_plugin(function: Callable[..., Any], *arguments: Any) -> Any:
+@contextmanager
+def errors_of(component: str, kind: type[LabError] = EpisodeError) -> Iterator[None]:
+    """Whatever users' code raises in this block becomes an error of this kind, which names `component`."""
+    try:
+        yield
+    except LabError:
+        raise
+    except (Exception, SystemExit) as error:
+        raise kind(f"{component} raised {describe_exception(error)}") from error
+
+
+async def call_plugin(function: Callable[[Argument], T | Awaitable[T]], argument: Argument) -> T:
     """Await an async callable, or run a plain one in a thread so that it cannot stall other episodes."""
-    if inspect.iscoroutinefunction(function) or inspect.iscoroutinefunction(type(function).__call__):
-        return await function(*arguments)
-    result = await in_thread(function, *arguments)
-    return await result if inspect.isawaitable(result) else result
+    is_async = inspect.iscoroutinefunction(function) or inspect.iscoroutinefunction(type(function).__call__)
+    result = function(argument) if is_async else await in_thread(partial(function, argument))
+    return cast(T, await result if inspect.isawaitable(result) else result)
 
 
-async def in_thread(function: Callable[..., Any], *arguments: Any) -> Any:
+async def in_thread(function: Callable[[], T]) -> T:
     """Unlike asyncio's pool, this neither caps concurrency nor keeps Ctrl-C waiting for a slow call."""
-    outcome: Future[Any] = Future()
+    outcome: Future[T] = Future()
 
     def work() -> None:
         if outcome.set_running_or_notify_cancel():
             try:
-                outcome.set_result(function(*arguments))
+                outcome.set_result(function())
             except StopIteration as error:
                 # A future cannot carry this one, and its waiter would hang.
                 outcome.set_exception(RuntimeError(repr(error)).with_traceback(error.__traceback__))

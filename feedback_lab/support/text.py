@@ -29,13 +29,17 @@ def strip_reasoning(text: str, task: Sequence[Mapping[str, object]] = ()) -> str
 
 
 def estimate_tokens(text: str) -> int:
-    """Four bytes a token: the same for every model, and no tokenizer to download."""
+    """Four bytes count as one token. That is the same for every model, and needs no tokenizer."""
     return -(-len(text.encode(errors="replace")) // 4)
 
 
 def printable(text: str) -> str:
-    """Control characters spelt out, so that users' and models' text cannot drive a terminal."""
+    """With control characters written as escapes, so that users' and models' text cannot control a terminal."""
     return _CONTROL.sub(lambda found: found[0].encode("unicode_escape").decode(), text.replace("\r\n", "\n"))
+
+
+def shortened(text: str, length: int) -> str:
+    return text if len(text) <= length else f"{text[: length - 3]}..."
 
 
 def plural(count: int, noun: str) -> str:

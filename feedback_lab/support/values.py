@@ -1,4 +1,7 @@
-"""Reads a value as the type that its key calls for. Each message continues a sentence that names the key."""
+"""Readers, which check all input. Each takes a value, and returns it as the type that its key calls for.
+
+A reader raises InputError with the rest of a sentence that starts with the key: "must be text, not 5."
+"""
 
 import ast
 import json
@@ -7,12 +10,20 @@ import re
 import reprlib
 import unicodedata
 import warnings
-from collections.abc import Mapping, Sequence
-from typing import Any, cast
+from collections.abc import Callable, Mapping, Sequence
+from typing import TypeVar, cast
 
 from feedback_lab.errors import InputError, suggestion
-from feedback_lab.support.files.limits import MAX_DEPTH, TOO_DEEP
 from feedback_lab.types import Message
+
+V = TypeVar("V")
+T = TypeVar("T")
+Text = TypeVar("Text", bound=str)
+
+Reader = Callable[[object], object]
+
+MAX_DEPTH = 100
+TOO_DEEP = f"nests deeper than the limit of {MAX_DEPTH} levels. Flatten it."
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _DECIMAL = re.compile(r"[-+]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][-+]?\d+)?", re.ASCII)
@@ -25,7 +36,7 @@ _ROLES = {"system": "system", "developer": "system", "user": "user", "assistant"
 
 
 class _Brief(reprlib.Repr):
-    def repr1(self, x: Any, level: int) -> str:
+    def repr1(self, x: object, level: int) -> str:
         # reprlib shortens only the exact built-in types.
         return super().repr1(str(x) if isinstance(x, str) else dict(x) if isinstance(x, dict) else x, level)
 
@@ -45,7 +56,14 @@ def shown(value: object) -> str:
     return _brief.repr(value)
 
 
-def as_text(value: Any) -> str:
+def read(key: str, value: V, reader: Callable[[V], T]) -> T:
+    try:
+        return reader(value)
+    except InputError as error:
+        raise InputError(*(f"{key} {problem}" for problem in error.problems)) from None
+
+
+def as_text(value: object) -> str:
     if type(value) is int:
         return str(value)
     if not isinstance(value, str):
@@ -56,24 +74,24 @@ def as_text(value: Any) -> str:
     return str(value)
 
 
-def as_model_text(value: Any) -> str:
+def as_model_text(value: object) -> str:
     """A model can be cut off in the middle of a character, which is no reason to refuse its answer."""
     return as_text(_SURROGATE.sub("\ufffd", value) if isinstance(value, str) else value)
 
 
-def as_filled_text(value: Any) -> str:
+def as_filled_text(value: object) -> str:
     text = as_text(value)
     if not text or text.isspace():
         raise InputError("is empty. Fill it in.")
     return text
 
 
-def as_name(value: Any) -> str:
+def as_name(value: object) -> str:
     # macOS writes an accent as a character of its own, and the name looks the same.
     return unicodedata.normalize("NFC", as_filled_text(value).strip())
 
 
-def as_choice(value: Any, choices: Sequence[str]) -> str:
+def as_choice(value: object, choices: Sequence[Text]) -> Text:
     name = as_name(value)
     for choice in choices:
         if choice.casefold() == name.casefold():
@@ -81,7 +99,7 @@ def as_choice(value: Any, choices: Sequence[str]) -> str:
     raise InputError(f"cannot be {shown(name)}. {suggestion(name[:100], choices)}")
 
 
-def as_bool(value: Any) -> bool:
+def as_bool(value: object) -> bool:
     if isinstance(value, bool):
         return value
     word = str(value).strip().lower() if isinstance(value, str | int | float) else ""
@@ -90,12 +108,12 @@ def as_bool(value: Any) -> bool:
     return word in _TRUE
 
 
-def as_number(value: Any) -> float:
+def as_number(value: object) -> float:
     _refuse_thousands(value, ",")
     return _finite(value)
 
 
-def as_count(value: Any) -> int:
+def as_count(value: object) -> int:
     _refuse_thousands(value, ".,")
     number = _finite(value)
     if number < 0 or not number.is_integer():
@@ -103,17 +121,17 @@ def as_count(value: Any) -> int:
     return value if isinstance(value, int) else int(number)
 
 
-def as_score(value: Any) -> float:
+def as_score(value: object) -> float:
     """At most 1, so a comma in it can only be a decimal comma."""
-    percent = isinstance(value, str) and value.rstrip().endswith("%")
-    number = _finite(value.rstrip()[:-1]) / 100 if percent else _finite(value)
+    text = value.rstrip() if isinstance(value, str) else ""
+    number = _finite(text[:-1]) / 100 if text.endswith("%") else _finite(value)
     # A sum of weights can round to just over 1.
     if number > 1 + 1e-9:
         raise InputError(f"must be at most 1, not {shown(value)}. Divide it by the top of its scale.")
     return number
 
 
-def _refuse_thousands(value: Any, separators: str) -> None:
+def _refuse_thousands(value: object, separators: str) -> None:
     match = _MAYBE_THOUSANDS.fullmatch(value.strip()) if isinstance(value, str) else None
     if match and match[1] in separators:
         raise InputError(
@@ -122,7 +140,7 @@ def _refuse_thousands(value: Any, separators: str) -> None:
         )
 
 
-def _finite(value: Any) -> float:
+def _finite(value: object) -> float:
     number = math.nan
     if isinstance(value, str):
         if _DECIMAL.fullmatch(text := value.strip().replace("−", "-")):
@@ -134,27 +152,27 @@ def _finite(value: Any) -> float:
     return number
 
 
-def as_list(value: Any) -> Sequence[Any]:
+def as_list(value: object) -> Sequence[object]:
     items = _unpack(value)
     if not isinstance(items, list | tuple):
         raise InputError(f"must be a list, not {shown(value)}.")
     return items
 
 
-def as_mapping(value: Any) -> Mapping[str, Any]:
+def as_mapping(value: object) -> Mapping[str, object]:
     items = _unpack(value)
     if not isinstance(items, Mapping):
         raise InputError(f"must be an object of keys and values, not {shown(value)}.")
     return items
 
 
-def as_names(value: Any) -> list[str]:
+def as_names(value: object) -> list[str]:
     """A list of names, or a single one."""
     several = isinstance(value, list | tuple) or (isinstance(value, str) and value.lstrip().startswith("["))
     return [as_name(item) for item in (as_list(value) if several else [value])]
 
 
-def as_json(value: Any, depth: int = 0) -> Any:
+def as_json(value: object, depth: int = 0) -> object:
     """Free-form data, in which YAML's unquoted scalars mean what they would in JSON."""
     if depth > MAX_DEPTH:
         raise InputError(TOO_DEEP)
@@ -169,7 +187,7 @@ def as_json(value: Any, depth: int = 0) -> Any:
     return value if value is None or isinstance(value, int | float) else as_text(value)
 
 
-def as_conversation(value: Any) -> tuple[Message, ...]:
+def as_conversation(value: object) -> tuple[Message, ...]:
     messages = []
     for number, message in enumerate(as_list(value), 1):
         if not isinstance(message, Mapping) or not {"role", "content"} <= message.keys():
@@ -182,13 +200,13 @@ def as_conversation(value: Any) -> tuple[Message, ...]:
     return tuple(messages)
 
 
-def _content(content: Any) -> str:
+def _content(content: object) -> str:
     if isinstance(content, list) and all(isinstance(part, Mapping) and "text" in part for part in content):
         return "\n\n".join(as_text(part["text"]) for part in content)
     return as_text(content)
 
 
-def unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+def unique_keys(pairs: list[tuple[str, object]]) -> dict[str, object]:
     """For json's `object_pairs_hook`: by default the last of two equal keys silently wins."""
     data = dict(pairs)
     if len(data) < len(pairs):
@@ -200,7 +218,7 @@ def unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return data
 
 
-def _unpack(value: Any) -> Any:
+def _unpack(value: object) -> object:
     """A cell holds a list or an object as JSON, or as Python prints it if pandas wrote the file."""
     if not isinstance(value, str) or not value.lstrip().startswith(("[", "{")):
         return value

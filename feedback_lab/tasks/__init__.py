@@ -1,26 +1,28 @@
-"""Loads tasks from a file, a benchmark or Python objects, and checks them all before anything is spent."""
+"""Loads tasks from a file, a public data set or Python objects, and checks them all before anything is spent."""
 
 import hashlib
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 from feedback_lab.errors import InputError
-from feedback_lab.support.files import Layout, Problems, Record, read_records
-from feedback_lab.support.values import as_bool, as_choice, as_count, as_filled_text, as_name, as_names, shown
-from feedback_lab.tasks.building import LAYOUT, build_task, task_fields
-from feedback_lab.tasks.datasets import BENCHMARKS, read_benchmark
-from feedback_lab.tasks.requirements import Loader, loader_for
+from feedback_lab.grading.check import Kinds
+from feedback_lab.grading.checks import built_in_checks
+from feedback_lab.support.files import Layout, Record, read_records
+from feedback_lab.support.problems import Problems
+from feedback_lab.support.settings import field_values
+from feedback_lab.support.values import Reader, as_bool, as_choice, as_count, as_filled_text, as_name, as_names, shown
+from feedback_lab.tasks.building import build_task, task_layout
+from feedback_lab.tasks.datasets import DATASETS, read_dataset
+from feedback_lab.tasks.datasets.dataset import Settings
+from feedback_lab.tasks.requirements import RequirementReader
 from feedback_lab.types import Task
 
-__all__ = ["TaskSet", "TaskSource", "load_tasks"]
-
-TaskSource = str | os.PathLike[str] | Mapping[str, Any] | Iterable[Task | Mapping[str, Any]]
+__all__ = ["TaskSet", "load_tasks"]
 
 _RULES = ("official", "study")
-_SELECTORS: dict[str, Callable[[Any], Any]] = {
+_SELECTORS: dict[str, Reader] = {
     "ids": as_names,
     "exclude": as_names,
     "sample": as_count,
@@ -33,69 +35,71 @@ _SELECTORS: dict[str, Callable[[Any], Any]] = {
 class TaskSet:
     tasks: tuple[Task, ...]
     name: str
-    settings: dict[str, Any] = field(default_factory=dict)
+    settings: dict[str, object] = field(default_factory=dict)
     """How the tasks were chosen, as JSON."""
     rule: str | None = None
-    """A benchmark's scoring rule: "official" or "study"."""
+    """A data set's scoring rule: "official" or "study"."""
     keep_flagged: bool = False
     judging: dict[str, bool] = field(default_factory=dict)
-    """A benchmark's defaults for the judge: `per_criterion` and `sees_task`."""
+    """A data set's defaults for the judge: `per_criterion` and `sees_task`."""
 
 
-def load_tasks(source: TaskSource, base: Path) -> TaskSet:
+def load_tasks(source: object, base: Path, kinds: Kinds | None = None) -> TaskSet:
     """`source` is a path relative to `base`, an experiment's `tasks` table, or Tasks and dicts."""
+    kinds = kinds or built_in_checks()
     if isinstance(source, str | os.PathLike):
-        return _load_table({"path": source}, base)
+        return _load_table({"path": source}, base, kinds)
     if isinstance(source, Mapping):
-        return _load_table(source, base)
+        return _load_table(source, base, kinds)
     if not isinstance(source, Iterable):
         raise InputError(f"tasks must be a path, a table or a list of tasks, not {shown(source)}.")
-    problems = Problems()
-    tasks = _build_all(_object_records(source, problems), loader_for(base), "tasks", problems)
+    problems, reader = Problems(), RequirementReader(kinds, base)
+    tasks = _build_all(_object_records(source, task_layout(reader), problems), reader, "tasks", problems)
     return TaskSet(tuple(tasks), "Python objects")
 
 
-def _load_table(table: Mapping[str, Any], base: Path) -> TaskSet:
+def _load_table(table: Mapping[str, object], base: Path, kinds: Kinds) -> TaskSet:
     problems = Problems()
     with problems.at("tasks"):
-        name = Record("", table).get("benchmark", lambda value: as_choice(value, tuple(BENCHMARKS)), None)
+        name = Record("", table).get("benchmark", lambda value: as_choice(value, tuple(DATASETS)), None)
     problems.raise_any()
-    benchmark = BENCHMARKS[name] if name else None
+    dataset = DATASETS[name] if name else None
     readers = {"benchmark": as_name, "path": _as_path, "keep_flagged": as_bool, **_SELECTORS}
-    if benchmark:
-        readers |= {"rule": lambda value: as_choice(value, _RULES), **benchmark.options}
+    if dataset:
+        readers |= {"rule": lambda value: as_choice(value, _RULES), **dataset.options}
     settings = _read_settings(table, readers)
     settings.pop("benchmark", None)
     path = base / settings.pop("path") if "path" in settings else None
     keep_flagged = settings.pop("keep_flagged", False)
-    if name and benchmark:
+    if name and dataset:
         rule = settings.pop("rule", "official")
         # Only the chosen rows are built, so that `exclude` can get round a faulty one upstream.
-        rows = read_benchmark(name, path, {**settings, "rule": rule})
+        rows = read_dataset(name, path, {**settings, "rule": rule})
         chosen = _select([task.id for _, task in rows], settings, name)
-        records = (Record(place, task_fields(task)) for place, task in rows if task.id in chosen)
-        tasks = _build_all(records, loader_for(base), name, problems)
-        return TaskSet(tuple(tasks), name, settings, rule, keep_flagged, dict(benchmark.judging))
+        records = (Record(place, field_values(task)) for place, task in rows if task.id in chosen)
+        tasks = _build_all(records, RequirementReader(kinds, base), name, problems)
+        return TaskSet(tuple(tasks), name, settings, rule, keep_flagged, dict(dataset.judging))
     if path is None:
         raise InputError('tasks: name a file with `path = "tasks.jsonl"`, or a `benchmark`.')
-    if str(table.get("path")) in BENCHMARKS and not path.is_file():
-        raise InputError(f'tasks: for a benchmark, write tasks = {{ benchmark = "{path.name}" }}.')
-    tasks = _build_all(read_records(path, LAYOUT, problems), loader_for(path.parent), path.name, problems)
+    if str(table.get("path")) in DATASETS and not path.is_file():
+        raise InputError(f'tasks: for a public data set, write tasks = {{ benchmark = "{path.name}" }}.')
+    reader = RequirementReader(kinds, path.parent)
+    tasks = _build_all(read_records(path, task_layout(reader), problems), reader, path.name, problems)
     chosen = _select([task.id for task in tasks], settings, path.name)
     return TaskSet(tuple(task for task in tasks if task.id in chosen), path.name, settings, None, keep_flagged)
 
 
-def _as_path(value: Any) -> Path:
+def _as_path(value: object) -> Path:
     return Path(os.path.expanduser(value if isinstance(value, os.PathLike) else as_filled_text(value)))  # noqa: PTH111
 
 
-def _read_settings(table: Mapping[str, Any], readers: Mapping[str, Callable[[Any], Any]]) -> dict[str, Any]:
+def _read_settings(table: Mapping[str, object], readers: Mapping[str, Reader]) -> Settings:
     problems = Problems()
     record = Layout(optional=tuple(readers), closed=True).record("tasks", table, problems)
-    settings = {}
-    for key, read in readers.items():
+    settings: Settings = {}
+    for key, reader in readers.items():
         with problems.at("tasks"):
-            if record and (value := record.get(key, read, None)) is not None:
+            if record and (value := record.get(key, reader, None)) is not None:
                 settings[key] = value
     for key in ("sample", "limit", "ids"):
         if key in settings and not settings[key]:
@@ -104,14 +108,14 @@ def _read_settings(table: Mapping[str, Any], readers: Mapping[str, Callable[[Any
     return {**settings, "seed": settings.get("seed", 0)} if "sample" in settings else settings
 
 
-def _object_records(items: Iterable[Any], problems: Problems) -> Iterator[Record]:
+def _object_records(items: Iterable[object], layout: Layout, problems: Problems) -> Iterator[Record]:
     for index, item in enumerate(items):
-        fields = task_fields(item) if isinstance(item, Task) else item
-        if record := LAYOUT.record(f"tasks[{index}]", fields, problems):
+        fields = field_values(item) if isinstance(item, Task) else item
+        if record := layout.record(f"tasks[{index}]", fields, problems):
             yield record
 
 
-def _build_all(records: Iterable[Record], load: Loader, name: str, problems: Problems) -> list[Task]:
+def _build_all(records: Iterable[Record], reader: RequirementReader, name: str, problems: Problems) -> list[Task]:
     tasks = []
     first_place: dict[str, str] = {}
     for record in records:
@@ -121,7 +125,7 @@ def _build_all(records: Iterable[Record], load: Loader, name: str, problems: Pro
             if task_id in first_place:
                 raise InputError(f"the id {shown(task_id)} is a duplicate of {first_place[task_id]}. Rename one.")
             first_place[task_id] = record.place
-        if task := build_task(task_id, record, load, problems):
+        if task := build_task(task_id, record, reader, problems):
             tasks.append(task)
     problems.raise_any()
     if not tasks:
@@ -129,7 +133,7 @@ def _build_all(records: Iterable[Record], load: Loader, name: str, problems: Pro
     return tasks
 
 
-def _select(ids: Sequence[str], settings: Mapping[str, Any], name: str) -> set[str]:
+def _select(ids: Sequence[str], settings: Settings, name: str) -> set[str]:
     wanted, excluded = set(settings.get("ids", ids)), set(settings.get("exclude", ()))
     if unknown := sorted((wanted | excluded).difference(ids)):
         raise InputError(f"tasks: {name} has no task {shown(unknown)}. Its ids are like {shown(ids[0])}.")

@@ -1,12 +1,13 @@
 """Makes a checked Task of a record."""
 
 import dataclasses
-from collections.abc import Iterator
-from typing import Any, Literal, cast
+from collections.abc import Iterator, Sequence
+from typing import get_args
 
 from feedback_lab.errors import InputError, suggestion
-from feedback_lab.grading.checks.python_tests.splitting import split_tests
-from feedback_lab.support.files import Layout, Problems, Record
+from feedback_lab.grading.checks.python_tests.splitting import TEST, split_tests
+from feedback_lab.support.files import Layout, Record
+from feedback_lab.support.problems import Problems
 from feedback_lab.support.values import (
     as_choice,
     as_conversation,
@@ -17,25 +18,22 @@ from feedback_lab.support.values import (
     as_text,
     shown,
 )
-from feedback_lab.tasks.requirements import CHECKS, Loader, build_requirement, with_ids
-from feedback_lab.types import Message, Requirement, Task
+from feedback_lab.tasks.requirements import RequirementReader
+from feedback_lab.types import Message, Requirement, Scoring, Task
 
-Scoring = Literal["share", "points", "positive"]
-
-LAYOUT = Layout(
+TASK_KEYS = Layout(
     required=("id", "prompt"),
     optional=("requirements", "tests", "reference", "threshold", "scoring", "held_out"),
-    repeatable=CHECKS,
     nested=("metadata",),
     closed=True,
 )
 
 
-def task_fields(task: Task) -> dict[str, Any]:
-    return {field.name: getattr(task, field.name) for field in dataclasses.fields(Task)}
+def task_layout(reader: RequirementReader) -> Layout:
+    return dataclasses.replace(TASK_KEYS, repeatable=reader.checks)
 
 
-def build_task(task_id: str, record: Record, load: Loader, problems: Problems) -> Task | None:
+def build_task(task_id: str, record: Record, reader: RequirementReader, problems: Problems) -> Task | None:
     """None if the record has faults, which all go into `problems`."""
     known_faults = len(problems.found)
     here = problems.at(record.place)
@@ -49,42 +47,42 @@ def build_task(task_id: str, record: Record, load: Loader, problems: Problems) -
     with here:
         threshold = record.get("threshold", _as_threshold, None)
     with here:
-        scoring = cast(Scoring, record.get("scoring", _as_scoring, "share"))
+        scoring = record.get("scoring", _as_scoring, None) or "share"
     with here:
         held_out = record.get("held_out", _as_held_out, ())
     listed = []
     with here:
-        for label, item in _requirement_items(record):
-            if requirement := build_requirement(f"{record.place}, {label}", item, load, problems):
+        for label, item in _requirement_items(record, reader.checks):
+            if requirement := reader.read(f"{record.place}, {label}", item, problems):
                 listed.append(requirement)
     if len(problems.found) > known_faults:
         return None
     with here:
-        requirements = _hold_out(with_ids(_join(listed, from_tests)), held_out)
+        requirements = _hold_out(reader.with_ids(_join(listed, from_tests)), held_out)
         # Tests that yield no requirement are flagged before the run, and only that task is left out.
         if not all(requirement.held_out for requirement in requirements) or (tests and not from_tests):
             return Task(task_id, prompt, tuple(requirements), tests, reference, threshold, scoring)
         raise InputError(
             "every requirement is held out, so nothing decides a pass. Add one that is not."
             if requirements
-            else f"nothing checks the answer. Add requirements, tests, or a check: {', '.join(CHECKS)}."
+            else f"nothing checks the answer. Add requirements, tests, or a check: {', '.join(reader.checks)}."
         )
     return None
 
 
-def _requirement_items(record: Record) -> Iterator[tuple[str, Any]]:
+def _requirement_items(record: Record, checks: Sequence[str]) -> Iterator[tuple[str, object]]:
     for number, item in enumerate(record.get("requirements", as_list, ()), 1):
         yield f"requirement {number}", item
-    for check in CHECKS:
+    for check in checks:
         values = record.data.get(check)
         for value in values if isinstance(values, list) else () if values is None else (values,):
             # A space at the end of a cell cannot be seen in a spreadsheet.
-            yield f"check {check}", {check: value.strip() if record.tabular else value}
+            yield f"check {check}", {check: str(value).strip() if record.tabular else value}
 
 
 def _join(listed: list[Requirement], from_tests: list[Requirement]) -> list[Requirement]:
     """A listed test, as in a Task that was loaded before, stands for the test with its id."""
-    given = {item.id: item for item in listed if item.check == "test"}
+    given = {item.id: item for item in listed if item.check == TEST}
     if unknown := given.keys() - {test.id for test in from_tests}:
         raise InputError(f"tests has no test {shown(min(unknown))}. Remove that requirement.")
     tests = [
@@ -93,10 +91,10 @@ def _join(listed: list[Requirement], from_tests: list[Requirement]) -> list[Requ
         else test
         for test in from_tests
     ]
-    return [item for item in listed if item.check != "test"] + tests
+    return [item for item in listed if item.check != TEST] + tests
 
 
-def _hold_out(requirements: list[Requirement], ids: Any) -> list[Requirement]:
+def _hold_out(requirements: list[Requirement], ids: Sequence[str]) -> list[Requirement]:
     if not ids:
         return requirements
     known = [requirement.id for requirement in requirements]
@@ -107,7 +105,7 @@ def _hold_out(requirements: list[Requirement], ids: Any) -> list[Requirement]:
     return [dataclasses.replace(item, held_out=True) if item.id in ids else item for item in requirements]
 
 
-def _as_held_out(value: Any) -> list[str]:
+def _as_held_out(value: object) -> list[str]:
     if isinstance(value, str) and not value.lstrip().startswith("["):
         return as_names(value.replace(";", ",").split(","))
     if isinstance(value, bool):
@@ -115,7 +113,7 @@ def _as_held_out(value: Any) -> list[str]:
     return as_names(value)
 
 
-def _as_prompt(value: Any) -> str | tuple[Message, ...]:
+def _as_prompt(value: object) -> str | tuple[Message, ...]:
     if isinstance(value, dict):
         raise InputError("must be text or a list of messages. In YAML, put text that holds ': ' in quotes.")
     if not isinstance(value, list | tuple):
@@ -129,22 +127,23 @@ def _as_prompt(value: Any) -> str | tuple[Message, ...]:
     return messages
 
 
-def _as_prompt_cell(cell: str) -> str | tuple[Message, ...]:
-    text = cell.strip()
+def _as_prompt_cell(cell: object) -> str | tuple[Message, ...]:
+    text = str(cell).strip()
     is_chat = text.startswith("[") and text.endswith("]") and ('"role"' in text or "'role'" in text)
     return _as_prompt(as_list(text) if is_chat else text)
 
 
-def _as_source(value: Any) -> str:
+def _as_source(value: object) -> str:
     return "\n".join(map(as_text, value)) if isinstance(value, list | tuple) else as_text(value)
 
 
-def _as_threshold(value: Any) -> float:
+def _as_threshold(value: object) -> float:
     threshold = as_score(value)
     if threshold < 0:
         raise InputError(f"must be between 0 and 1, not {shown(value)}.")
     return threshold
 
 
-def _as_scoring(value: Any) -> str:
-    return as_choice(value, ("share", "points", "positive"))
+def _as_scoring(value: object) -> Scoring:
+    choices: tuple[Scoring, ...] = get_args(Scoring)
+    return as_choice(value, choices)

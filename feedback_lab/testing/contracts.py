@@ -1,13 +1,14 @@
 """What every critic and history strategy must do, checked on generated inputs."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
 from feedback_lab.api import run_blocking
+from feedback_lab.loop.arm import blinded
 from feedback_lab.loop.conversation import message_problem
 from feedback_lab.protocols import CriticContext, HistoryContext, Turn
 from feedback_lab.support.plugins import call_plugin
@@ -28,7 +29,7 @@ class _Listener:
     heard: list[str] = field(default_factory=list)
 
     async def __call__(
-        self, prompt: str | Sequence[Message], *, model: Any = None, schema: Mapping[str, Any] | None = None
+        self, prompt: str | Sequence[Message], *, model: object = None, schema: Mapping[str, object] | None = None
     ) -> Reply:
         self.heard.append(as_text(as_messages(prompt)))
         return Reply(self.reply)
@@ -50,7 +51,7 @@ def check_history_strategy(
 ) -> None:
     """It keeps the task, yields valid messages, gives the same ones each time, and stays in its budget.
 
-    `max_tokens` is what it may add to the task, by default its own `max_tokens`. Any model it asks says `reply`.
+    `max_tokens` is what it may add to the task, by default its own `max_tokens`. object model it asks says `reply`.
     """
     budget = max_tokens or getattr(strategy, "max_tokens", None)
 
@@ -83,12 +84,7 @@ def check_critic(critic: Callable[..., Any], *, reply: str = "A reply.", example
         ask = _Listener(reply)
         sighted = CriticContext(task.messages, last.answer, last.number, last.score, last.findings, tuple(earlier), ask)
         blind = getattr(critic, "blind", False)
-        contexts = [sighted]
-        if blind:
-            contexts.append(
-                replace(sighted, score=None, findings=(), earlier=tuple(turn.blinded() for turn in earlier))
-            )
-        for context in contexts:
+        for context in [sighted, blinded(sighted)] if blind else [sighted]:
             feedback, again = (run_blocking(call_plugin(critic, context)) for _ in range(2))
             _require(isinstance(feedback, str) and feedback.strip(), f"The critic returned {feedback!r}, not feedback.")
             _require(

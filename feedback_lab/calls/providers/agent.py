@@ -1,33 +1,36 @@
 """The user's own agent as a model: any callable from messages to text."""
 
 from collections.abc import Callable
-from contextlib import ExitStack
-from dataclasses import dataclass, field, replace
-from typing import Any
+from dataclasses import dataclass, replace
 
-from feedback_lab.errors import EpisodeError, LabError
-from feedback_lab.support.fingerprint import keeping_fingerprint
-from feedback_lab.support.plugins import call_plugin, describe_exception
+from feedback_lab.calls.model import Model
+from feedback_lab.calls.provider import Provider
+from feedback_lab.errors import EpisodeError
+from feedback_lab.protocols import Client
+from feedback_lab.support.plugins import call_plugin, errors_of
 from feedback_lab.types import Reply, Request
 
 
-@dataclass
-class AgentClient:
-    name: str
-    function: Callable[..., Any]
-    _in_use: ExitStack = field(default_factory=ExitStack)
+class Agent(Provider):
+    refused_settings = (
+        *("base_url", "api_key_env", "effort", "api", "token_limit_field"),
+        *("temperature", "top_p", "max_tokens", "extra", "context"),
+    )
 
-    def __post_init__(self) -> None:
-        self._in_use.enter_context(keeping_fingerprint(self.function))
+    def connect(self, model: Model) -> Client:
+        assert model.function
+        return _AgentClient(model.id, model.function)
+
+
+@dataclass
+class _AgentClient:
+    name: str
+    function: Callable[..., object]
 
     async def complete(self, request: Request) -> Reply:
-        try:
+        with errors_of(f"agent {self.name}"):
             # Copies, since an agent that appends to its messages would rewrite other arms' prompts.
             reply = await call_plugin(self.function, [dict(message) for message in request.messages])
-        except LabError:
-            raise
-        except (Exception, SystemExit) as error:
-            raise EpisodeError(f"agent {self.name} raised {describe_exception(error)}") from error
         if isinstance(reply, str):
             return Reply(reply, estimated=True)
         if isinstance(reply, Reply):
@@ -35,4 +38,4 @@ class AgentClient:
         raise EpisodeError(f"agent {self.name} returned {type(reply).__name__}. Return the answer as text.")
 
     async def close(self) -> None:
-        self._in_use.close()
+        pass

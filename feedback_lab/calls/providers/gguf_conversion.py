@@ -2,16 +2,17 @@
 
 import json
 from pathlib import Path
-from typing import Any
 
 import gguf
 import numpy as np
 from filelock import FileLock
 from huggingface_hub.constants import HF_ASSETS_CACHE
+from numpy.typing import NDArray
 from safetensors import deserialize
 
 from feedback_lab.errors import SetupError
 from feedback_lab.support.fingerprint import digest
+from feedback_lab.types import JsonObject
 
 _Q8 = gguf.GGMLQuantizationType.Q8_0
 _Q8_BLOCK = 32
@@ -85,7 +86,7 @@ def _add_tokenizer(writer: gguf.GGUFWriter, folder: Path, size: int) -> None:
     gguf.SpecialVocab(folder, load_merges=True).add_to_gguf(writer, quiet=True)
 
 
-def _as_float32(tensor: dict[str, Any]) -> Any:
+def _as_float32(tensor: JsonObject) -> NDArray[np.float32]:
     if tensor["dtype"] == "BF16":
         # NumPy has no bfloat16, which is the upper half of a float32.
         values = (np.frombuffer(tensor["data"], np.uint16).astype(np.uint32) << 16).view(np.float32)
@@ -94,6 +95,6 @@ def _as_float32(tensor: dict[str, Any]) -> Any:
     return values.reshape(tensor["shape"])
 
 
-def _interleave_rotary_halves(weights: Any, heads: int) -> Any:
+def _interleave_rotary_halves(weights: NDArray[np.float32], heads: int) -> NDArray[np.float32]:
     """Hugging Face keeps each head's two rotary halves apart, and llama.cpp keeps them in pairs."""
     return weights.reshape(heads, 2, -1, weights.shape[1]).swapaxes(1, 2).reshape(weights.shape)

@@ -1,14 +1,12 @@
-"""Reads a provider's error and decides how much it ends: nothing, one episode or the run."""
+"""Reads a provider's HTTP error, and decides whether to try again, end the episode or stop the run."""
 
 import re
 import time
 from collections.abc import Mapping
 from email.utils import parsedate_to_datetime
-from typing import Any
 
-from feedback_lab.calls.credentials import key_variable
 from feedback_lab.calls.model import Model
-from feedback_lab.errors import EpisodeError, RunStopped, SetupError
+from feedback_lab.errors import EpisodeError, RunStopped, SetupError, TransientError
 from feedback_lab.types import Reply
 
 _BILLING = re.compile(
@@ -30,33 +28,15 @@ _BAD_SETTING = re.compile(
 _STATUS_BY_TYPE = {"overloaded_error": 529, "rate_limit_error": 429, "rate_limit_exceeded": 429}
 
 
-class PassingFault(Exception):
-    """Worth asking again. `pushback` means that the server wants less traffic."""
-
-    def __init__(self, message: str, *, pushback: bool = False, retry_after: float | None = None) -> None:
-        super().__init__(message)
-        self.pushback = pushback
-        self.retry_after = retry_after
-        self.billed: Reply | None = None
-
-
-class Unreachable(PassingFault):
-    pass
-
-
-class TimedOut(PassingFault):
-    pass
-
-
-def reply_or_raise(model: Model, status: int, body: Any, headers: Mapping[str, str] | None = None) -> Reply:
-    """An overlong or refused prompt is a result of the experiment. Any other error is raised."""
+def reply_or_raise(model: Model, status: int, body: object, headers: Mapping[str, str] | None = None) -> Reply:
+    """An overlong or refused prompt is a result of the experiment. object other error is raised."""
     error = body.get("error", body) if isinstance(body, dict) else body
     if not isinstance(error, dict):
         error = {"message": error}
     if status < 400:
         code = error.get("code")
-        known = isinstance(code, int) and code >= 400
-        status = code if known else _STATUS_BY_TYPE.get(str(code or error.get("type")), 500)  # type: ignore[assignment]
+        by_type = _STATUS_BY_TYPE.get(str(code or error.get("type")), 500)
+        status = code if isinstance(code, int) and code >= 400 else by_type
     whole = str(error)
     message = f"{model.id}: HTTP {status}: {' '.join(str(error.get('message') or whole).split())[:400]}"
     wait = _retry_after(headers or {})
@@ -70,7 +50,7 @@ def reply_or_raise(model: Model, status: int, body: Any, headers: Mapping[str, s
     if status in (400, 403) and (_POLICY.search(whole) or "moderation" in whole):
         return Reply("", "refused")
     if status in (401, 403):
-        variable = key_variable(model)
+        variable = model.key_variable
         fix = f"Check {variable}." if variable else "Set api_key_env to the variable that holds its key."
         raise SetupError(f"The API key was rejected. {fix} {message}")
     if status == 404 or _UNKNOWN_MODEL.search(whole):
@@ -78,7 +58,7 @@ def reply_or_raise(model: Model, status: int, body: Any, headers: Mapping[str, s
     if status in (400, 422) and _BAD_SETTING.search(whole):
         raise SetupError(f"The model refuses a setting. Change its [model] table. {message}")
     if status in (402, 408, 409, 429) or status >= 500:
-        raise PassingFault(message, pushback=status in (402, 429, 503, 529), retry_after=wait)
+        raise TransientError(message, pushback=status in (402, 429, 503, 529), retry_after=wait)
     raise EpisodeError(message)
 
 

@@ -4,36 +4,61 @@ import asyncio
 import os
 import re
 import secrets
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
+from typing import cast
 
 from feedback_lab.calls.model import Model
+from feedback_lab.calls.provider import Provider
 from feedback_lab.calls.providers.openai import CHAT
-from feedback_lab.errors import SetupError
+from feedback_lab.errors import SetupError, missing_extra
+from feedback_lab.protocols import Client
 from feedback_lab.support.plugins import in_thread
-from feedback_lab.types import Reply, Request
+from feedback_lab.types import JsonObject, Reply, Request
 
 SLOTS = 8
 _DEFAULT_CONTEXT = 4096
 _TOKENIZER_AND_CONFIG = ("config.json", "tokenizer.json", "tokenizer_config.json")
 
 
-class LocalClient:
+class Local(Provider):
+    default_max_tokens = 1024
+    refused_settings = ("base_url", "api_key_env", "effort", "api", "token_limit_field")
+    in_process = True
+
+    def connect(self, model: Model) -> Client:
+        return _LocalClient(model)
+
+    def located(self, model: Model, folder: Path) -> Model:
+        beside = folder / model.name
+        return replace(model, weights=beside.resolve()) if not model.weights and beside.exists() else model
+
+    def missing(self, model: Model) -> str | None:
+        installed = all(map(find_spec, ("xllamacpp", "gguf", "safetensors")))
+        return None if installed else str(missing_extra(model.id, "local"))
+
+    def price(self, model: Model, reply: Reply) -> float:
+        return 0.0
+
+
+class _LocalClient:
     def __init__(self, model: Model) -> None:
         self._model = model
         self._slots = model.concurrency or SLOTS
-        self._server: asyncio.Future[Any] | None = None
+        self._server: asyncio.Future[Callable[[JsonObject], JsonObject]] | None = None
 
     async def complete(self, request: Request) -> Reply:
         if self._server is None:
             self._server = asyncio.ensure_future(in_thread(self._start))
-        server = await asyncio.shield(self._server)
-        body = CHAT.body(self._model, request)
-        reply = await in_thread(server.handle_chat_completions, body)
+        complete = await asyncio.shield(self._server)
+        reply = await in_thread(partial(complete, CHAT.body(self._model, request)))
         # llama.cpp reports a failure as a bare error object.
         return CHAT.reply(self._model, reply if "choices" in reply or "error" in reply else {"error": reply})
 
-    def _start(self) -> Any:
+    def _start(self) -> Callable[[JsonObject], JsonObject]:
         import xllamacpp
 
         settings = xllamacpp.CommonParams()
@@ -48,7 +73,7 @@ class LocalClient:
         # The library also listens on a loopback port, which no other program should be able to use.
         settings.api_keys = [secrets.token_hex(16)]
         try:
-            return xllamacpp.Server(settings)
+            return cast(Callable[[JsonObject], JsonObject], xllamacpp.Server(settings).handle_chat_completions)
         except RuntimeError as error:
             raise SetupError(f"{self._model.id}: llama.cpp cannot load it as a GGUF model ({error})") from error
 

@@ -72,19 +72,15 @@ class Store:
             self._texts.pack.cache_clear()
             raise
 
-    def _rows(self, query: str, *values: Any) -> list[Any]:
+    def _row(self, query: str, *values: object) -> Any:
         with explained(self._path):
-            return self._database.execute(query, values).fetchall()
-
-    def _json(self, query: str, key: str) -> Any:
-        with explained(self._path):
-            row = self._database.execute(query, (key,)).fetchone()
-            return json.loads(row[0]) if row else None
+            return self._database.execute(query, values).fetchone()
 
     def note(self, name: str) -> Any:
-        return self._json("SELECT value FROM meta WHERE name = ?", name)
+        with explained(self._path):
+            return (row := self._row("SELECT value FROM meta WHERE name = ?", name)) and json.loads(row[0])
 
-    def save_note(self, name: str, value: Any) -> None:
+    def save_note(self, name: str, value: object) -> None:
         with self._transaction() as database:
             database.execute("REPLACE INTO meta VALUES (?, ?)", (name, json.dumps(value)))
 
@@ -96,7 +92,7 @@ class Store:
         self.save_note("manifest", {**vars(manifest), "arms": [asdict(arm) for arm in manifest.arms]})
 
     def next_run(self) -> int:
-        """Old episodes follow from the stored calls, and stay only for results that a notebook may still hold."""
+        """The new run's number. The last few runs' episodes are kept, since a notebook may still hold their results."""
         number = (self.note("last run") or 0) + 1
         current = self.note("manifest") or {"run": number}
         oldest = min(current["run"], number - _RUNS_KEPT + 1)
@@ -148,7 +144,7 @@ class Store:
                 database.execute(f"UPDATE calls SET {change} WHERE rowid = ?2", (new, row))
 
     def spent(self) -> Usage:
-        [(calls, given, produced, priced, charged)] = self._rows(
+        calls, given, produced, priced, charged = self._row(
             "SELECT count(*), total(input_tokens), total(output_tokens), count(cost), total(charged) "
             "FROM calls WHERE stop != 'out_of_context'"
         )
@@ -156,13 +152,14 @@ class Store:
 
     def charged(self) -> tuple[float, int]:
         """What counts against a budget, and the number of calls that have no price."""
-        [(total, unpriced)] = self._rows("SELECT total(charged), count(*) - count(charged) FROM calls")
+        total, unpriced = self._row("SELECT total(charged), count(*) - count(charged) FROM calls")
         return total, unpriced
 
-    def memo(self, key: str) -> Any:
-        return self._json("SELECT value FROM memos WHERE key = ?", key)
+    def memo(self, key: str) -> object:
+        with explained(self._path):
+            return (row := self._row("SELECT value FROM memos WHERE key = ?", key)) and json.loads(row[0])
 
-    def save_memo(self, key: str, value: Any) -> None:
+    def save_memo(self, key: str, value: object) -> None:
         with self._transaction() as database:
             database.execute("REPLACE INTO memos VALUES (?, ?)", (key, json.dumps(value)))
 

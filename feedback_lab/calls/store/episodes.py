@@ -2,14 +2,13 @@
 
 import json
 import zlib
-from typing import Any
 
-from feedback_lab.calls.store.texts import Texts
+from feedback_lab.calls.store.texts import Packed, Texts
 from feedback_lab.types import Attempt, Episode, Usage
 
 
 def encode(episode: Episode, texts: Texts) -> bytes:
-    def pack(text: str | None) -> Any:
+    def pack(text: str | None) -> Packed | None:
         return None if text is None else texts.pack(text)
 
     attempts = [
@@ -38,7 +37,7 @@ def encode(episode: Episode, texts: Texts) -> bytes:
 
 
 def decode(stored: bytes, texts: Texts, arm: str, task: str, repeat: int, *, prompts: bool) -> Episode:
-    def unpack(packed: Any) -> str | None:
+    def unpack(packed: Packed | None) -> str | None:
         return None if packed is None else texts.unpack(packed)
 
     body = json.loads(zlib.decompress(stored))

@@ -1,19 +1,71 @@
 """What a run set out to do. Reports read only the episodes that it names."""
 
 from dataclasses import dataclass, field
-from typing import Any, Self
+from typing import NotRequired, Required, Self, TypedDict
+
+from feedback_lab.calls.model import ModelDescription
+from feedback_lab.types import ArmId, JsonObject
+
+Settings = dict[str, object]
+
+
+class TaskFacts(TypedDict, total=False):
+    """Also holds the keys by which the tasks were chosen, such as `sample`."""
+
+    source: Required[str]
+    count: Required[int]
+    flagged: dict[str, str]
+    keep_flagged: bool
+    hold_out: float
+
+
+class VerifierFacts(TypedDict):
+    """Also holds the settings of each other kind of check that has some."""
+
+    checks: list[str]
+    rule: str | None
+    tests: NotRequired[Settings]
+    judge: NotRequired[Settings]
+
+
+class RunProtocol(TypedDict, total=False):
+    """The conditions of a run. An imported log records only `imported`, `tasks`, `k` and `repeats`."""
+
+    imported: str
+    experiment: str
+    tasks: Required[TaskFacts]
+    verifier: VerifierFacts
+    sandbox: str | None
+    feedback: dict[str, Settings]
+    history: dict[str, Settings]
+    models: dict[str, ModelDescription]
+    repeats: Required[int]
+    seed: int
+    k: Required[int]
+    horizon: bool
+    layout: str
+    revise_note: str
+    sequential: bool
+
+
+class Regrade(TypedDict):
+    """What changed when the judge was asked again about the same answers."""
+
+    answers: int
+    errors: int
+    pass_flips: int
+    verdicts: int
+    flips: int
+    satisfied: int
+    false_regressions: int
 
 
 @dataclass(frozen=True)
-class ArmEntry:
-    name: str
-    model: str | None
-    critic: str | None
-    history: str | None
+class ArmEntry(ArmId):
     stopped_after: int | None = None
     """How many tasks count, when a sequential test ended the arm early."""
-    planned: list[list[Any]] | None = None
-    """Each [task, repeat] of an imported arm, which need not have run every task."""
+    planned: list[tuple[str, int]] | None = None
+    """Each task and repeat of an imported arm, which need not have run every task."""
 
 
 @dataclass(frozen=True)
@@ -23,12 +75,12 @@ class Manifest:
     tasks: dict[str, str]
     """A digest of each task by id, in running order."""
     arms: list[ArmEntry]
-    protocol: dict[str, Any]
+    protocol: RunProtocol
     warnings: list[str] = field(default_factory=list)
     sequential: bool = False
     imported: bool = False
     stopped: str | None = None
-    regrade: dict[str, int] | None = None
+    regrade: Regrade | None = None
     run: int = 0
     """Which run in the directory this is. Its episodes are its own, so an edit can never show old ones."""
 
@@ -39,5 +91,5 @@ class Manifest:
         return [(task, repeat) for task in tasks for repeat in range(1, self.repeats + 1)]
 
     @classmethod
-    def from_json(cls, data: dict[str, Any]) -> Self:
+    def from_json(cls, data: JsonObject) -> Self:
         return cls(**{**data, "arms": [ArmEntry(**arm) for arm in data["arms"]]})

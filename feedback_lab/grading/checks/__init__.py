@@ -1,1 +1,28 @@
-"""x"""
+"""The built-in kinds of check, by the key that names each in a task. Their wording reaches prompts."""
+
+from feedback_lab.grading.check import Kind
+from feedback_lab.grading.checks import text
+from feedback_lab.grading.checks.ifeval import IFEval
+from feedback_lab.grading.checks.json_schema import JsonSchema
+from feedback_lab.grading.checks.python_function import PythonFunction
+from feedback_lab.grading.checks.python_tests.grader import PythonTests
+from feedback_lab.grading.checks.python_tests.splitting import TEST
+from feedback_lab.grading.checks.rubric.judge import Judge
+from feedback_lab.grading.sandbox import Sandbox
+
+
+def built_in_checks(judge: Judge | None = None, sandbox: Sandbox | None = None) -> dict[str, Kind]:
+    # Checks that are keys of the task itself become requirements in this order, so add new kinds at the end.
+    return {
+        "contains": text.Contains(),
+        "not_contains": text.NotContains(),
+        "equals": text.Equals(),
+        "regex": text.Regex(),
+        "min_words": text.MinWords(),
+        "max_words": text.MaxWords(),
+        "json_schema": JsonSchema(),
+        "python": PythonFunction(),
+        "rubric": judge or Judge(),
+        "ifeval": IFEval(),
+        TEST: PythonTests(sandbox or Sandbox()),
+    }

@@ -1,4 +1,4 @@
-"""The harness's side of the sandbox: starts workers as they are needed, and queues jobs for them."""
+"""Our side of the sandbox: starts workers as they are needed, and queues jobs for them."""
 
 import asyncio
 import json
@@ -6,14 +6,16 @@ import os
 import site
 import sys
 import tempfile
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import cast
 
 from feedback_lab.errors import EpisodeError, InputError
 from feedback_lab.grading.sandbox import interpreter
 from feedback_lab.grading.sandbox.settings import GUARDS, Sandbox
+from feedback_lab.types import JsonObject
 
 _WORKER = Path(__file__).with_name("worker") / "__main__.py"
 _LONGEST_REPLY = 1 << 28
@@ -67,13 +69,13 @@ class _Worker:
             raise
         return cls(process, root)
 
-    async def exchange(self, message: Any) -> Any:
+    async def exchange(self, message: Mapping[str, object]) -> JsonObject:
         assert self.process.stdin and self.process.stdout and self.process.stderr
         self.process.stdin.write(json.dumps(message).encode() + b"\n")
         # A start-up hook of the user's interpreter may print lines of its own.
         while (reply := await self.process.stdout.readline()).endswith(b"\n"):
             if reply.startswith(b'{"'):
-                return json.loads(reply)
+                return cast(JsonObject, json.loads(reply))
         last_words = (await self.process.stderr.read()).decode(errors="replace").strip().splitlines()[-1:]
         raise OSError(f"its worker ended unexpectedly{': ' if last_words else ''}{''.join(last_words)}")
 
@@ -129,7 +131,7 @@ class Pool:
                 f"To go on anyway, set allow_missing = {json.dumps(list(self.missing))} under [sandbox].",
             )
 
-    async def run(self, job: Any) -> Any:
+    async def run(self, job: Mapping[str, object]) -> JsonObject:
         async with self._slots:
             try:
                 worker = await self._take()
@@ -159,7 +161,7 @@ class Pool:
             raise OSError(f"a new worker lacks a guard: {greeting['missing'][min(lost)]}")
         return worker
 
-    async def _spawn(self) -> tuple[_Worker, Any]:
+    async def _spawn(self) -> tuple[_Worker, JsonObject]:
         worker = await _Worker.spawn(self._python)
         self._workers.add(worker)
         settings = {**asdict(self._settings), "readable": self._readable}

@@ -1,9 +1,11 @@
 """The experiment file's [sandbox] table."""
 
-import math
 from dataclasses import dataclass
+from typing import Annotated
 
-from feedback_lab.errors import suggestion
+from feedback_lab.errors import InputError, suggestion
+from feedback_lab.support.settings import POSITIVE, Range, check_settings
+from feedback_lab.support.values import as_filled_text, shown
 
 GUARDS = {
     "files": "read and change your files, keys included",
@@ -14,44 +16,37 @@ GUARDS = {
 """The guards that a platform may lack, and what an answer can do without each."""
 
 
+def _as_texts(value: object) -> tuple[str, ...]:
+    if not isinstance(value, list | tuple) or not all(isinstance(item, str) for item in value):
+        raise InputError(f"must be a list of strings, not {shown(value)}.")
+    return tuple(value)
+
+
+def _as_guards(value: object) -> tuple[str, ...]:
+    if unknown := [guard for guard in _as_texts(value) if guard not in GUARDS]:
+        raise InputError(f"names no guard {unknown[0]!r}. {suggestion(unknown[0], GUARDS)}")
+    return _as_texts(value)
+
+
 @dataclass(frozen=True, slots=True)
 class Sandbox:
-    python: str | None = None
+    python: Annotated[str | None, as_filled_text] = None
     """The interpreter whose packages the tests see. By default, the one that is running."""
-    timeout: float = 10.0
+    timeout: Annotated[float, POSITIVE] = 10.0
     """Seconds of processor time for each test."""
-    memory_mb: int = 1024
-    workers: int | None = None
+    memory_mb: Annotated[int, Range(64, whole=True)] = 1024
+    workers: Annotated[int | None, Range(1, whole=True)] = None
     """How many answers are graded at once. By default, one for each core."""
-    allow_missing: tuple[str, ...] = ()
+    allow_missing: Annotated[tuple[str, ...], _as_guards] = ()
     """Guards to go without, on a platform that lacks them. A guard that is available always applies."""
-    disk_mb: int = 64
-    output_mb: int = 16
-    processes: int = 64
+    disk_mb: Annotated[int, Range(1, whole=True)] = 64
+    output_mb: Annotated[int, Range(1, whole=True)] = 16
+    processes: Annotated[int, Range(1, whole=True)] = 64
     """Processes and threads alive at once, the answer's own included."""
-    readable: tuple[str, ...] = ()
+    readable: Annotated[tuple[str, ...], _as_texts] = ()
     """More files and folders that tests may read, such as the source of an editable install."""
 
     def __post_init__(self) -> None:
-        if self.python is not None and not (isinstance(self.python, str) and self.python.strip()):
-            raise ValueError(f"python must be an interpreter's name or path, not {self.python!r}")
-        if type(self.timeout) not in (int, float) or not 0 < self.timeout < math.inf:
-            raise ValueError(f"timeout must be a number of seconds above 0, not {self.timeout!r}")
-        for name, least in (
-            ("memory_mb", 64),
-            ("workers", 1),
-            ("disk_mb", 1),
-            ("output_mb", 1),
-            ("processes", 1),
-        ):
-            value = getattr(self, name)
-            if (type(value) is not int or value < least) and (name, value) != ("workers", None):
-                raise ValueError(f"{name} must be a whole number of at least {least}, not {value!r}")
+        check_settings(self)
         for name in "allow_missing", "readable":
-            value = getattr(self, name)
-            if not isinstance(value, list | tuple) or not all(isinstance(item, str) for item in value):
-                raise ValueError(f"{name} must be a list of strings, not {value!r}")
-            object.__setattr__(self, name, tuple(value))
-        for guard in self.allow_missing:
-            if guard not in GUARDS:
-                raise ValueError(f"allow_missing names no guard {guard!r}. {suggestion(guard, GUARDS)}")
+            object.__setattr__(self, name, tuple(getattr(self, name)))

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from feedback_lab.results.analysis.metrics import Metric, of_arm
 from feedback_lab.results.analysis.tally import Tally
+from feedback_lab.results.schema import ErrorCount
 from feedback_lab.support.text import plural
 
 _FIXES = {
@@ -18,7 +19,7 @@ _SUBJECTS = {"out of context": "Prompts that ran out of context", "test timeout"
 _REPLIES = {"truncated": "Truncated", "refused": "Refused", "empty": "Empty"}
 
 
-def error_summary(tallies: Sequence[Tally]) -> list[dict[str, object]]:
+def error_summary(tallies: Sequence[Tally]) -> list[ErrorCount]:
     errors = sum((tally.errors for tally in tallies), Counter[str]())
     return [{"error": error, "episodes": errors[error]} for error in sorted(errors, key=lambda e: (-errors[e], e))[:20]]
 

@@ -1,16 +1,17 @@
 """Is A better than B? A difference paired by task, and what it allows one to say."""
 
 import math
-from dataclasses import dataclass, field, fields
-from typing import Any, Literal, Self
+from dataclasses import dataclass, field, fields, replace
+from typing import Self, cast
 
 from feedback_lab.errors import InputError
 from feedback_lab.results.analysis.intervals import ALPHA, Evidence
 from feedback_lab.results.analysis.metrics import Metric, Paired, planned_tasks, range_if_finished, spending_metric
 from feedback_lab.results.analysis.tally import Tally
+from feedback_lab.results.schema import ComparisonFigures, Conclusion
+from feedback_lab.support.settings import as_margin
+from feedback_lab.support.values import read
 from feedback_lab.types import MARGIN
-
-Conclusion = Literal["better", "worse", "equivalent", "inconclusive"]
 
 
 @dataclass(frozen=True)
@@ -41,25 +42,21 @@ class Difference:
 
     @classmethod
     def between(cls, a: Tally, b: Tally, metric: Metric, margin: float = MARGIN, alpha: float = ALPHA) -> Self:
-        if not 0 <= margin < 1:
-            raise InputError(f"the margin is {margin}. It is a share, so write 0.05 for 5 points.")
+        read("the margin", margin, as_margin)
         if metric.kind == "cost":
             metric = spending_metric([a, b], metric.k) or metric
-        known: dict[str, Any] = {
-            "unfinished": len(a.unfinished) + len(b.unfinished),
-            "sequential": a.sequential or b.sequential,
-            "measure": metric,
-        }
+        unfinished, sequential = len(a.unfinished) + len(b.unfinished), a.sequential or b.sequential
+        result = cls(a.name, b.name, str(metric), margin, unfinished=unfinished, sequential=sequential, measure=metric)
         shared = sorted(set(planned_tasks(a)) & set(planned_tasks(b)))
         if not shared:
             raise InputError(f"{a.name} and {b.name} have no task in common, so they cannot be paired.")
-        if known["unfinished"] and metric.kind in ("seq", "score", "last_score"):
+        if unfinished and metric.kind in ("seq", "score", "last_score"):
             (least_a, most_a), (least_b, most_b) = (range_if_finished(side, metric, shared) for side in (a, b))
-            known |= {"at_least": least_a - most_b, "at_most": most_a - least_b}
+            result = replace(result, at_least=least_a - most_b, at_most=most_a - least_b)
         if (found := Paired.of([a, b], metric).first_minus_second(alpha)) is None:
-            return cls(a.name, b.name, str(metric), margin, **known)
-        value_a, value_b, evidence = found
-        width = margin * ((value_a + value_b) / 2 if metric.is_spending else 1)
+            return result
+        evidence = found.evidence
+        width = margin * ((found.first + found.second) / 2 if metric.is_spending else 1)
 
         def conclude(low: float, high: float) -> Conclusion:
             if -width <= low and high <= width:
@@ -69,11 +66,11 @@ class Difference:
             return "inconclusive"
 
         low, high = evidence.interval()
-        verdict = conclude(low, high)
-        if verdict == "inconclusive":
-            known["more_tasks"] = evidence.more_tasks_until(lambda *ends: conclude(*ends) != "inconclusive")
-        figures = (evidence.tasks, value_a, value_b, evidence.value, low, high, evidence.p, verdict)
-        return cls(a.name, b.name, str(metric), margin, *figures, evidence=evidence, **known)
+        if (verdict := conclude(low, high)) == "inconclusive":
+            more = evidence.more_tasks_until(lambda *ends: conclude(*ends) != "inconclusive")
+            result = replace(result, more_tasks=more)
+        result = replace(result, tasks=evidence.tasks, value_a=found.first, value_b=found.second, evidence=evidence)
+        return replace(result, difference=evidence.value, low=low, high=high, p=evidence.p, verdict=verdict)
 
     @property
     def complete(self) -> bool:
@@ -85,8 +82,6 @@ class Difference:
             margin *= ((self.value_a or 0) + (self.value_b or 0)) / 2
         return (low if self.measure.direction > 0 else -high) >= -margin
 
-    def as_json(self) -> dict[str, Any]:
-        return {
-            **{each.name: getattr(self, each.name) for each in fields(self) if each.repr},
-            "complete": self.complete,
-        }
+    def as_json(self) -> ComparisonFigures:
+        shown = {each.name: getattr(self, each.name) for each in fields(self) if each.repr}
+        return cast(ComparisonFigures, {**shown, "complete": self.complete})

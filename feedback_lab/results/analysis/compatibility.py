@@ -1,9 +1,9 @@
 """What differs between two runs' protocols, which a comparison must never pass over."""
 
 from collections.abc import Collection
-from typing import Any
 
 from feedback_lab.calls.store import ArmEntry, Manifest
+from feedback_lab.calls.store.manifest import Settings
 from feedback_lab.errors import InputError, suggestion
 
 ASPECTS = ("tasks", "verifier", "k", "decoding")
@@ -41,11 +41,12 @@ def require_comparable(found: dict[str, str], allow: Collection[str]) -> None:
         )
 
 
-def _decoding(manifest: Manifest, arm: ArmEntry) -> Any:
-    return manifest.protocol.get("models", {}).get(arm.model, {}).get("decoding")
+def _decoding(manifest: Manifest, arm: ArmEntry) -> Settings | None:
+    model = manifest.protocol.get("models", {}).get(arm.model or "")
+    return model["decoding"] if model else None
 
 
-def _flat(value: Any, prefix: str = "") -> dict[str, Any]:
+def _flat(value: object, prefix: str = "") -> dict[str, object]:
     if not isinstance(value, dict):
         return {} if value is None else {prefix: value}
     return {n: v for key, item in value.items() for n, v in _flat(item, f"{prefix}.{key}".lstrip(".")).items()}

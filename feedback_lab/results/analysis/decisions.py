@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
@@ -10,9 +9,8 @@ from feedback_lab.results.analysis.comparison import Difference
 from feedback_lab.results.analysis.intervals import ALPHA
 from feedback_lab.results.analysis.metrics import Metric, Paired, of_arm, planned_tasks, spending_metric
 from feedback_lab.results.analysis.tally import Tally
+from feedback_lab.results.schema import AxisEffect, Best, Frontier, FrontierPoint, HistoryAdvice, HistoryOption, Level
 from feedback_lab.types import MARGIN
-
-Json = dict[str, Any]
 
 
 def corrected_alpha(candidates: int) -> float:
@@ -25,13 +23,13 @@ def _success(tally: Tally) -> float:
     return evidence.value if evidence else -1.0
 
 
-def best_design(tallies: Sequence[Tally]) -> Json | None:
+def best_design(tallies: Sequence[Tally]) -> Best | None:
     finished = [tally for tally in tallies if tally.episodes]
     if len(finished) < 2:
         return None
     spending = spending_metric(finished)
 
-    def standing(tally: Tally) -> tuple[Any, ...]:
+    def standing(tally: Tally) -> tuple[int, float, float, str]:
         # An arm dropped early is out of the race, whatever it scored on its few tasks.
         stayed = len(planned_tasks(tally)) if tally.sequential else 0
         return -stayed, -_success(tally), spending.per_episode(tally).mean() if spending else 0, tally.name
@@ -57,10 +55,10 @@ def best_design(tallies: Sequence[Tally]) -> Json | None:
     }
 
 
-def axis_effects(tallies: Sequence[Tally]) -> list[Json]:
+def axis_effects(tallies: Sequence[Tally]) -> list[AxisEffect]:
     """Each level's Seq@K averaged over the other axes, and how far it trails the best level."""
     designs = [tally for tally in tallies if tally.arm.critic]
-    levels = {axis: sorted({str(getattr(t.arm, axis)) for t in designs}) for axis in ("critic", "history", "model")}
+    levels = {axis: sorted({str(t.arm.axes[axis]) for t in designs}) for axis in ("critic", "history", "model")}
     # Without every cell, an average over the other axes would compare unlike things.
     if len(designs) < 2 or len(designs) != math.prod(map(len, levels.values())):
         return []
@@ -68,13 +66,13 @@ def axis_effects(tallies: Sequence[Tally]) -> list[Json]:
     if not paired.tasks:
         return []
     by_arm = np.array([paired.means(index) for index in range(len(designs))])
-    effects = []
+    effects: list[AxisEffect] = []
     for axis, names in levels.items():
         if len(names) < 2:
             continue
-        means = {n: by_arm[[str(getattr(t.arm, axis)) == n for t in designs]].mean(axis=0) for n in names}
+        means = {n: by_arm[[str(t.arm.axes[axis]) == n for t in designs]].mean(axis=0) for n in names}
         best, *rest = sorted(names, key=lambda name: -round(means[name].mean(), 12))
-        rows: list[Json] = [{"level": best, "value": float(means[best].mean()), "behind": None}]
+        rows: list[Level] = [{"level": best, "value": float(means[best].mean()), "behind": None}]
         for name in rest:
             behind = paired.difference(means[best], means[name], corrected_alpha(len(names)))
             rows.append({"level": name, "value": float(means[name].mean()), "behind": behind.as_json()})
@@ -82,7 +80,7 @@ def axis_effects(tallies: Sequence[Tally]) -> list[Json]:
     return effects
 
 
-def history_advice(tallies: Sequence[Tally]) -> Json | None:
+def history_advice(tallies: Sequence[Tally]) -> HistoryAdvice | None:
     """Judged under the best critic and model, since feedback that says little has little to lose."""
     with_full = [tally for tally in tallies if tally.arm.history == "full" and tally.episodes]
     if not with_full:
@@ -101,40 +99,41 @@ def history_advice(tallies: Sequence[Tally]) -> Json | None:
     return {"full": full.name, "margin": MARGIN, "cheapest_no_worse": chosen, "options": options}
 
 
-def _against_full(other: Tally, full: Tally, alpha: float) -> Json | None:
+def _against_full(other: Tally, full: Tally, alpha: float) -> HistoryOption | None:
     tokens = Paired.of([other, full], Metric("tokens", full.k)).first_minus_second()
     spending = spending_metric([other, full])
     spent = Paired.of([other, full], spending).first_minus_second() if spending else None
-    if not (tokens and spent and spent[1]):
+    if not (tokens and spending and spent and spent.second):
         return None
     success = Difference.between(other, full, Metric("seq", full.k), alpha=alpha)
     if success.evidence is None:
         return None
     no_worse = success.no_worse(MARGIN, *success.evidence.interval())
     return {
-        "history": other.arm.history,
+        "history": str(other.arm.history),
         "no_worse": no_worse,
         "more_tasks": None if no_worse else success.evidence.more_tasks_until(lambda low, _: low >= -MARGIN),
-        "tokens_saved": tokens[1] - tokens[0],
-        "unit": spending and spending.kind,
-        "share_saved": 1 - spent[0] / spent[1],
+        "tokens_saved": tokens.second - tokens.first,
+        "unit": spending.kind,
+        "share_saved": 1 - spent.first / spent.second,
         "comparison": success.as_json(),
     }
 
 
-def frontier(tallies: Sequence[Tally]) -> Json | None:
+def frontier(tallies: Sequence[Tally]) -> Frontier | None:
     """Every arm at every k, marked where nothing else solves as much for less."""
     finished = [tally for tally in tallies if tally.episodes]
     if not finished or not (spending := spending_metric(finished)):
         return None
-    points: list[Json] = []
+    points: list[FrontierPoint] = []
     for tally in finished:
         for k in range(1, tally.k + 1):
             cost, value = (tally.means(Metric(kind, k).per_episode(tally)).mean() for kind in (spending.kind, "seq"))
-            points.append({"arm": tally.name, "k": k, "cost": round(float(cost), 12), "value": float(value)})
-    best: Json = {"value": -1.0}
+            rounded = round(float(cost), 12)
+            points.append({"arm": tally.name, "k": k, "cost": rounded, "value": float(value), "optimal": False})
+    best: FrontierPoint | None = None
     for point in sorted(points, key=lambda point: (point["cost"], -point["value"], point["k"])):
-        same = all(point[key] == best.get(key) for key in ("k", "cost", "value"))
-        point["optimal"] = same or point["value"] > best["value"]
-        best = point if point["optimal"] else best
+        if best is None or point["value"] > best["value"]:
+            best = point
+        point["optimal"] = (point["k"], point["cost"], point["value"]) == (best["k"], best["cost"], best["value"])
     return {"unit": spending.kind, "points": points}

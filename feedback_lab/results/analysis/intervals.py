@@ -10,12 +10,13 @@ from numpy.typing import NDArray
 from scipy.special import stdtr, stdtrit
 
 from feedback_lab.results.analysis.betting import Bets
+from feedback_lab.results.schema import Interval
 
 Values = NDArray[np.float64]
 Points = tuple[tuple[float, float], ...]
 
 ALPHA = 0.05
-# Imagined tasks, as (value, weight). They keep an interval honest when few real tasks differ.
+# Pseudo-observations, as (value, weight), added to the real tasks. They keep an interval wide enough when few differ.
 AROUND_A_SHARE: Points = ((0.0, 1.5), (1.0, 1.5))
 AROUND_A_DIFFERENCE: Points = ((-1.0, 0.5), (0.0, 1.0), (1.0, 0.5))
 
@@ -27,7 +28,7 @@ _MIXTURE = 0.08
 @dataclass(frozen=True)
 class Evidence:
     values: Values
-    imagined: Points
+    pseudo_tasks: Points
     bounds: tuple[float, float]
     alpha: float = ALPHA
     sequential: bool = False
@@ -80,15 +81,15 @@ class Evidence:
             too_few, enough = (too_few, middle) if settled(*self.interval(middle)) else (middle, enough)
         return enough - self.tasks
 
-    def as_json(self) -> dict[str, float]:
+    def as_json(self) -> Interval:
         low, high = self.interval()
         return {"value": self.value, "low": low, "high": high}
 
     def _moments(self, copies: float) -> tuple[float, float, float]:
-        count = self.tasks * copies + sum(weight for _, weight in self.imagined)
-        centre = (float(self.values.sum()) * copies + sum(x * weight for x, weight in self.imagined)) / count
+        count = self.tasks * copies + sum(weight for _, weight in self.pseudo_tasks)
+        centre = (float(self.values.sum()) * copies + sum(x * weight for x, weight in self.pseudo_tasks)) / count
         squares = float(np.square(self.values - centre).sum()) * copies
-        squares += sum(weight * (x - centre) ** 2 for x, weight in self.imagined)
+        squares += sum(weight * (x - centre) ** 2 for x, weight in self.pseudo_tasks)
         return centre, math.sqrt(squares / (count - 1) / count), count
 
     def _clip(self, value: float) -> float:

@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -107,8 +107,8 @@ def of_arm(tally: Tally, metric: Metric) -> Evidence | None:
         counts, totals = counts[totals > 0], totals[totals > 0]
         if not len(totals):
             return None
-        imagined = scaled(AROUND_A_SHARE, weight=len(totals) / effective_tasks(totals) / 2)
-        return Evidence(linearised(counts, totals), imagined, (0, 1), sequential=tally.sequential)
+        pseudo_tasks = scaled(AROUND_A_SHARE, weight=len(totals) / effective_tasks(totals) / 2)
+        return Evidence(linearised(counts, totals), pseudo_tasks, (0, 1), sequential=tally.sequential)
     rows = ~np.isnan(values)
     if not rows.any() or (metric.is_spending and not rows.all()):
         return None
@@ -135,9 +135,17 @@ def planned_tasks(tally: Tally) -> list[str]:
     return sorted({*tally.tasks, *(task for task, _ in tally.unfinished)})
 
 
+class Contrast(NamedTuple):
+    """Two arms' values, and the evidence for the first minus the second."""
+
+    first: float
+    second: float
+    evidence: Evidence
+
+
 @dataclass(frozen=True)
 class Paired:
-    """Arms on the tasks that all of them finished. An unfinished episode leaves every side."""
+    """Arms on the tasks that all of them finished. A trial that one did not finish is left out of all."""
 
     tallies: Sequence[Tally]
     metric: Metric
@@ -159,17 +167,16 @@ class Paired:
         sequential = any(tally.sequential for tally in self.tallies)
         evidence = Evidence(a - b, AROUND_A_DIFFERENCE, (-1, 1), alpha, sequential, self.metric.kind == "seq")
         if self.metric.is_spending:
-            imagined = scaled(AROUND_A_DIFFERENCE, value=float((a + b).mean()) / 2)
-            return replace(evidence, imagined=imagined, bounds=(-math.inf, math.inf))
+            pseudo_tasks = scaled(AROUND_A_DIFFERENCE, value=float((a + b).mean()) / 2)
+            return replace(evidence, pseudo_tasks=pseudo_tasks, bounds=(-math.inf, math.inf))
         return evidence
 
-    def first_minus_second(self, alpha: float = ALPHA) -> tuple[float, float, Evidence] | None:
-        """Both arms' values, and the evidence for their difference."""
+    def first_minus_second(self, alpha: float = ALPHA) -> Contrast | None:
         if not self.tasks:
             return None
         if not self.metric.is_rate:
             a, b = self.means(0), self.means(1)
-            return float(a.mean()), float(b.mean()), self.difference(a, b, alpha)
+            return Contrast(float(a.mean()), float(b.mean()), self.difference(a, b, alpha))
         counts, totals = (
             [t.sums(t.columns[name], self.tasks, rows) for t, rows in zip(self.tallies, self.rows, strict=True)]
             for name in (self.metric.kind, f"{self.metric.kind}_of")
@@ -179,5 +186,5 @@ class Paired:
         revised = totals[0] + totals[1] > 0
         a, b = (linearised(counts[side][revised], totals[side][revised]) for side in (0, 1))
         weight = math.sqrt(revised.sum() / min(map(effective_tasks, totals)))
-        evidence = replace(self.difference(a, b, alpha), imagined=scaled(AROUND_A_DIFFERENCE, value=weight))
-        return float(a.mean()), float(b.mean()), evidence
+        evidence = replace(self.difference(a, b, alpha), pseudo_tasks=scaled(AROUND_A_DIFFERENCE, value=weight))
+        return Contrast(float(a.mean()), float(b.mean()), evidence)

@@ -3,9 +3,9 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import stdtrit
 
 from feedback_lab.errors import InputError
@@ -14,8 +14,7 @@ from feedback_lab.results.analysis.intervals import ALPHA, AROUND_A_SHARE, Evide
 from feedback_lab.results.analysis.metrics import Metric, Paired, of_arm, spending_metric
 from feedback_lab.results.analysis.tally import Tally
 from feedback_lab.results.arm_names import find_arm
-
-Json = dict[str, Any]
+from feedback_lab.results.schema import Amount, Interval, Rankings, Selection, SelectionRule
 
 _SPLITS, _RESAMPLES, _SPLITS_PER_RESAMPLE = 200, 100, 10
 _FEW_TASKS = 10
@@ -32,7 +31,7 @@ class _Field:
 
 
 def _field(tallies: Sequence[Tally], design: str | None = None) -> _Field | None:
-    cells = {(t.name.partition("@")[0], t.arm.model): t for t in tallies if t.arm.model and t.episodes}
+    cells = {(t.arm.design, t.arm.model): t for t in tallies if t.arm.model and t.episodes}
     sampling = {m: t for (_, m), t in cells.items() if t.independent and of_arm(t, Metric("pass", t.k))}
     models = sorted(sampling)
     designs = sorted({d for (d, _), t in cells.items() if not t.independent and all((d, m) in cells for m in models)})
@@ -44,7 +43,7 @@ def _field(tallies: Sequence[Tally], design: str | None = None) -> _Field | None
         return sum(float(arm.means(Metric("seq", arm.k).per_episode(arm)).mean()) for arm in arms)
 
     if design:
-        design = find_arm([cells[name, models[0]].arm for name in designs], design).name.partition("@")[0]
+        design = find_arm([cells[name, models[0]].arm for name in designs], design).design
     design = design or max(designs, key=success)
     return _Field(design, models, [cells[design, m] for m in models], [sampling[m] for m in models])
 
@@ -56,7 +55,7 @@ def _scores(field: _Field, paired: Paired, metric: Metric) -> Values:
     return np.array([tally.means(metric.per_episode(tally), paired.tasks, rows) for tally, rows in arms])
 
 
-def rankings(tallies: Sequence[Tally]) -> Json | None:
+def rankings(tallies: Sequence[Tally]) -> Rankings | None:
     if not (field := _field(tallies)):
         return None
     k = tallies[0].k
@@ -70,7 +69,7 @@ def rankings(tallies: Sequence[Tally]) -> Json | None:
     return {
         "design": field.design,
         "tasks": len(paired.tasks),
-        "models": [dict(zip(("model", "pass", "pass_rank", "seq", "seq_rank"), row, strict=True)) for row in rows],
+        "models": [{"model": m, "pass": p, "pass_rank": pr, "seq": s, "seq_rank": sr} for m, p, pr, s, sr in rows],
         "correlation": round(float(np.corrcoef(pass_rank, seq_rank)[0, 1]), 12) if varied else None,
         "pass_gap": float(np.ptp(by_pass)),
         "seq_gap": float(np.ptp(by_seq)),
@@ -82,7 +81,9 @@ def _ranks(values: Values) -> Values:
     return np.array([(values > value).sum() + ((values == value).sum() + 1) / 2 for value in values])
 
 
-def select(tallies: Sequence[Tally], design: str | None, k: int | None, calibration: int | None, seed: int) -> Json:
+def select(
+    tallies: Sequence[Tally], design: str | None, k: int | None, calibration: int | None, seed: int
+) -> Selection:
     if not (field := _field(tallies, design)):
         raise InputError("select needs two or more models that ran the same design, each with its independent arm.")
     most = tallies[0].k
@@ -92,7 +93,7 @@ def select(tallies: Sequence[Tally], design: str | None, k: int | None, calibrat
     if not 1 <= calibration <= half:
         raise InputError(f"cannot calibrate on {calibration} tasks: each half of this run has {half}.")
     goal = _scores(field, paired, Metric("seq", most))
-    rules = []
+    rules: list[SelectionRule] = []
     for metric in (Metric.named(f"seq@{min(3, most) if k is None else k}", most), Metric("pass", most)):
         trial = _scores(field, paired, metric)
         loss, chosen = _selection_loss(trial, goal, calibration, seed)
@@ -105,8 +106,9 @@ def select(tallies: Sequence[Tally], design: str | None, k: int | None, calibrat
                 "calibration_cost": _calibration_cost(field, paired, metric, calibration),
             }
         )
-    best = best_design(field.revising) or {}
-    model_of = {tally.name: tally.arm.model for tally in field.revising}
+    best = best_design(field.revising)
+    assert best, "a field has two or more models"
+    model_of = {tally.name: str(tally.arm.model) for tally in field.revising}
     return {
         "complete": not any(tally.unfinished for tally in paired.tallies),
         "design": field.design,
@@ -119,12 +121,12 @@ def select(tallies: Sequence[Tally], design: str | None, k: int | None, calibrat
     }
 
 
-def _selection_loss(trial: Values, goal: Values, calibration: int, seed: int) -> tuple[Json, Values]:
+def _selection_loss(trial: Values, goal: Values, calibration: int, seed: int) -> tuple[Interval, Values]:
     """How far the chosen model falls short of the best on tasks that had no part in the choice."""
     random = np.random.default_rng(abs(seed))
     tasks = goal.shape[1]
 
-    def over_splits(copies: Any, splits: int) -> tuple[float, Values]:
+    def over_splits(copies: NDArray[np.int64], splits: int) -> tuple[float, Values]:
         losses, shares = [], []
         for _ in range(splits):
             # Copies of a task stay on one side, or the choice would be tested on what it saw.
@@ -140,12 +142,12 @@ def _selection_loss(trial: Values, goal: Values, calibration: int, seed: int) ->
     loss, chosen = over_splits(np.ones(tasks, dtype=int), _SPLITS)
     draws = random.multinomial(tasks, np.full(tasks, 1 / tasks), _RESAMPLES)
     spread = np.nanstd([over_splits(copies, _SPLITS_PER_RESAMPLE)[0] for copies in draws])
-    # One imagined task keeps the interval open when no resample disagrees.
+    # One pseudo-observation keeps the interval open when no resample disagrees.
     reach = float(stdtrit(tasks - 1, 1 - ALPHA / 2)) * math.hypot(spread, 1 / (tasks + 2))
     return {"value": loss, "low": max(0.0, loss - reach), "high": min(1.0, loss + reach)}, chosen
 
 
-def _calibration_cost(field: _Field, paired: Paired, metric: Metric, calibration: int) -> Json | None:
+def _calibration_cost(field: _Field, paired: Paired, metric: Metric, calibration: int) -> Amount | None:
     if not (spending := spending_metric(paired.tallies, metric.k)):
         return None
     if metric.kind == "pass":

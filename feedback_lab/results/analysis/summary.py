@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any
+from typing import cast
 
 import numpy as np
 
@@ -10,23 +10,21 @@ from feedback_lab.results.analysis.intervals import AROUND_A_DIFFERENCE, Evidenc
 from feedback_lab.results.analysis.metrics import Metric, of_arm, planned_tasks, range_if_finished
 from feedback_lab.results.analysis.tally import Tally
 from feedback_lab.results.analysis.transitions import RATES
+from feedback_lab.results.schema import ArmFigures, Broken, CostPoint, EpisodeCost, Gain, HeldOut, Point, Rate
 from feedback_lab.types import Usage
 
-Json = dict[str, Any]
-
-_NO_FIGURE = {"value": None, "low": None, "high": None}
 _MOST_BROKEN = 10
 
 
-def summarise(tally: Tally) -> Json:
+def summarise(tally: Tally, label: str) -> ArmFigures:
     seq = _curve(tally, "seq")
     if tally.unfinished:
-        seq = seq or [{"k": k, **_NO_FIGURE} for k in range(1, tally.k + 1)]
+        seq = seq or [{"k": k, "value": None, "low": None, "high": None} for k in range(1, tally.k + 1)]
         for point in seq:
             point["at_least"], point["at_most"] = range_if_finished(tally, Metric("seq", point["k"]))
-    values = [point["value"] for point in seq]
+    values = [point["value"] or 0.0 for point in seq]
     gain = values[-1] - values[0] if tally.episodes else None
-    return {
+    figures: dict[str, object] = {
         "name": tally.name,
         "model": tally.arm.model,
         "critic": tally.arm.critic,
@@ -37,7 +35,7 @@ def summarise(tally: Tally) -> Json:
         "errors": len(tally.unfinished),
         "seq": seq,
         **{kind: _curve(tally, kind) for kind in ("score", "last_score", "pass")},
-        **{kind: _rate(tally, kind) for kind in RATES},
+        **{str(kind): _rate(tally, kind) for kind in RATES},
         "gain": gain,
         "egs": (values[1] - values[0]) / gain if gain else None,
         "lgs": (values[-1] - values[-2]) / gain if gain else None,
@@ -47,18 +45,19 @@ def summarise(tally: Tally) -> Json:
         "incidents": dict(sorted(tally.incidents.items())),
         "breaks_most": breaks_most([tally]),
     }
+    return cast(ArmFigures, {**figures, "label": label})
 
 
-def _curve(tally: Tally, kind: str) -> list[Json]:
+def _curve(tally: Tally, kind: str) -> list[Point]:
     points = ((k, of_arm(tally, Metric(kind, k))) for k in range(1, tally.k + 1))
-    return [{"k": k, **evidence.as_json()} for k, evidence in points if evidence]
+    return [cast(Point, {"k": k, **evidence.as_json()}) for k, evidence in points if evidence]
 
 
-def _rate(tally: Tally, kind: str) -> Json:
+def _rate(tally: Tally, kind: str) -> Rate:
     count, of = (int(tally.columns[name].sum()) for name in (kind, f"{kind}_of"))
     evidence = of_arm(tally, Metric(kind))
     if evidence is None:
-        return {"count": count, "of": of, **_NO_FIGURE}
+        return {"count": count, "of": of, "value": None, "low": None, "high": None}
     low, high = evidence.interval()
     return {
         "count": count,
@@ -69,30 +68,32 @@ def _rate(tally: Tally, kind: str) -> Json:
     }
 
 
-def _held_out(tally: Tally) -> Json | None:
+def _held_out(tally: Tally) -> HeldOut | None:
     """The share of requirements satisfied by the first and by the final answer, held out and shown."""
     rows = ~np.isnan(tally.columns["held_out_last"] + tally.columns["shown_last"])
     if not rows.any():
         return None
     tasks = tally.tasks_in(rows)
-    figures: Json = {"tasks": len(tasks)}
-    for side in ("held_out", "shown"):
+
+    def change(side: str) -> Gain:
         first, last = (tally.means(tally.columns[f"{side}_{end}"], tasks, rows) for end in ("first", "last"))
         gain = Evidence(last - first, AROUND_A_DIFFERENCE, (-1, 1), sequential=tally.sequential)
-        figures[side] = {"first": float(first.mean()), "last": float(last.mean()), "gain": gain.as_json()}
-    return figures
+        return {"first": float(first.mean()), "last": float(last.mean()), "gain": gain.as_json()}
+
+    return {"tasks": len(tasks), "held_out": change("held_out"), "shown": change("shown")}
 
 
-def _cost(tally: Tally) -> list[Json]:
+def _cost(tally: Tally) -> list[CostPoint]:
     """Per episode, in total and by role, what the arm alone spends up to each attempt."""
 
-    def per_episode(used: Usage) -> Json:
+    def per_episode(used: Usage) -> EpisodeCost:
         # Rounded, since sums of prices differ in their last digits with the order of the episodes.
         cost = None if used.cost is None else round(used.cost / tally.episodes, 12)
-        counts = {name: getattr(used, name) / tally.episodes for name in ("calls", "input_tokens", "output_tokens")}
-        return {**counts, "tokens": (used.input_tokens + used.output_tokens) / tally.episodes, "cost": cost}
+        calls, given, produced = (n / tally.episodes for n in (used.calls, used.input_tokens, used.output_tokens))
+        tokens = (used.input_tokens + used.output_tokens) / tally.episodes
+        return {"calls": calls, "input_tokens": given, "output_tokens": produced, "tokens": tokens, "cost": cost}
 
-    points, by_role = [], dict[str, Usage]()
+    points, by_role = list[CostPoint](), dict[str, Usage]()
     for k, step in enumerate(tally.usage if tally.usage[0] else (), 1):
         by_role = {role: by_role.get(role, Usage()) + step.get(role, Usage()) for role in sorted({*by_role, *step})}
         roles = {role: per_episode(used) for role, used in by_role.items()}
@@ -100,7 +101,7 @@ def _cost(tally: Tally) -> list[Json]:
     return points
 
 
-def breaks_most(tallies: Sequence[Tally]) -> list[Json]:
+def breaks_most(tallies: Sequence[Tally]) -> list[Broken]:
     broken = sum((tally.broken for tally in tallies), Counter[str]())
     worst = sorted(broken, key=lambda label: (-broken[label], label))[:_MOST_BROKEN]
     return [

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from feedback_lab.calls.store import ArmEntry
 from feedback_lab.results.analysis.intervals import Values
 from feedback_lab.results.analysis.transitions import RATES, rate_counts, requirement_label, until_solved
-from feedback_lab.types import Attempt, Episode, Usage, is_independent
+from feedback_lab.types import Attempt, Episode, Usage
 
 Mask = NDArray[np.bool_]
 
@@ -28,7 +28,7 @@ class Tally:
 
     def __init__(self, arm: ArmEntry, k: int, episodes: Iterable[Episode], *, sequential: bool = False) -> None:
         self.arm, self.name, self.k, self.sequential = arm, arm.name, k, sequential
-        self.independent = is_independent(arm.name)
+        self.independent = arm.independent
         self.unfinished: set[tuple[str, int]] = set()
         self.errors: Counter[str] = Counter()
         self.incidents: Counter[str] = Counter()
@@ -71,14 +71,16 @@ class Tally:
             for role, used in attempt.usage.items():
                 totals[role] = totals[role] + used if role in totals else used
         solved_at = len(looped) if looped and looped[-1].passed else math.inf
-        ends = (looped[0], looped[-1]) if looped and looped[0].held_out else None
-        shares = [_share(a.held_out) for a in ends] + [_share(a.requirements) for a in ends] if ends else []
+        row = {"repeat": episode.repeat, "solved_at": solved_at, "samples": len(attempts)}
+        row["passes"] = sum(attempt.passed for attempt in attempts)
+        for rate, (count, of) in rate_counts(looped, episode.rubric).items():
+            row[rate], row[f"{rate}_of"] = count, of
+        for end, attempt in (("first", looped[0]), ("last", looped[-1])) if looped and looped[0].held_out else ():
+            row[f"held_out_{end}"], row[f"shown_{end}"] = _share(attempt.held_out), _share(attempt.requirements)
         unused = self.k - len(attempts)
         scores = [attempt.score for attempt in attempts]
         return [
-            *(episode.repeat, solved_at, sum(attempt.passed for attempt in attempts), len(attempts)),
-            *rate_counts(looped, episode.rubric),
-            *(shares or [math.nan] * 4),
+            *(row.get(column, math.nan) for column in _COLUMNS),
             *(scores + (scores[-1:] or [0.0]) * unused),
             *([_cost(attempt) for attempt in attempts] + [0.0] * unused),
             *([_tokens(attempt) for attempt in attempts] + [0.0] * unused),

@@ -4,10 +4,12 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import pairwise
+from typing import NamedTuple, get_args
 
+from feedback_lab.results.schema import RateName
 from feedback_lab.types import Attempt, Episode
 
-RATES = ("regression", "repair", "unchanged", "fixed_but_broke", "first_repair", "first_breakage", "recited")
+RATES: tuple[RateName, ...] = get_args(RateName)
 
 _NUMBERED = re.compile(r"(r|req|requirement|test|rubric|assert|criterion|c)?[-_ ]?\d+")
 _WORD = re.compile(r"\w+")
@@ -40,48 +42,50 @@ def _is_numbered(requirement: str) -> bool:
     return bool(_NUMBERED.fullmatch(requirement))
 
 
-def rate_counts(attempts: Sequence[Attempt], rubric: Mapping[str, Sequence[str]]) -> list[int]:
-    """A count and its denominator for each of RATES."""
-    broke = held = fixed = open_ = unchanged = answers = traded = revisions = recited = messages = 0
+class _Step(NamedTuple):
+    """Of the requirements that held before a revision, those it broke. Of those that failed, those it fixed."""
+
+    broke: int = 0
+    held: int = 0
+    fixed: int = 0
+    failed: int = 0
+
+
+def rate_counts(attempts: Sequence[Attempt], rubric: Mapping[str, Sequence[str]]) -> dict[RateName, tuple[int, int]]:
+    """Each rate's count and denominator."""
+    steps = [_step(before, after) for before, after in pairwise(attempts)]
+    total = _Step(*map(sum, zip(*steps, strict=True)))
+    traded = sum(bool(step.broke and step.failed and step.fixed == step.failed) for step in steps)
+    unchanged = answers = recited = messages = 0
     for before, after in pairwise(attempts):
-        step = _step(before, after)
-        broke, held, fixed, open_ = broke + step[0], held + step[1], fixed + step[2], open_ + step[3]
-        revisions += bool(step[1] or step[3])
-        traded += bool(step[0] and step[3] and step[2] == step[3])
         if before.answer is not None and after.answer is not None:
             answers += 1
             unchanged += "".join(before.answer.split()) == "".join(after.answer.split())
         if before.feedback and rubric:
             messages += 1
             recited += any(_recites(before.feedback, *rubric[name]) for name in before.requirements if name in rubric)
-    best = _step(attempts[0], max(attempts[1:], key=lambda each: each.score)) if len(attempts) > 1 else (0,) * 4
-    return [
-        broke,
-        held,
-        fixed,
-        open_,
-        unchanged,
-        answers,
-        traded,
-        revisions,
-        *best[2:],
-        *best[:2],
-        recited,
-        messages,
-    ]
+    best = _step(attempts[0], max(attempts[1:], key=lambda each: each.score)) if len(attempts) > 1 else _Step()
+    return {
+        "regression": (total.broke, total.held),
+        "repair": (total.fixed, total.failed),
+        "unchanged": (unchanged, answers),
+        "fixed_but_broke": (traded, sum(bool(step.held or step.failed) for step in steps)),
+        "first_repair": (best.fixed, best.failed),
+        "first_breakage": (best.broke, best.held),
+        "recited": (recited, messages),
+    }
 
 
-def _step(before: Attempt, after: Attempt) -> tuple[int, int, int, int]:
-    """Requirements broken and those that had held, then those fixed and those that were open."""
-    broke = held = fixed = open_ = 0
+def _step(before: Attempt, after: Attempt) -> _Step:
+    broke = held = fixed = failed = 0
     for name, was in before.requirements.items():
         if (now := after.requirements.get(name)) is None:
             continue
         if was:
             held, broke = held + 1, broke + (not now)
         else:
-            open_, fixed = open_ + 1, fixed + now
-    return broke, held, fixed, open_
+            failed, fixed = failed + 1, fixed + now
+    return _Step(broke, held, fixed, failed)
 
 
 def _recites(feedback: str, description: str, expected: str = "") -> bool:

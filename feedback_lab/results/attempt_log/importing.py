@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from feedback_lab.calls.store import ArmEntry, Manifest, Store
-from feedback_lab.results.arm_names import parts_of
+from feedback_lab.calls.store.manifest import RunProtocol
 from feedback_lab.results.attempt_log import Log
 from feedback_lab.support.fingerprint import digest
-from feedback_lab.types import Episode
+from feedback_lab.types import ArmId, Episode
 
 
 def import_log(store: Store, log: Log, k: int, source: str) -> Manifest:
@@ -15,13 +15,13 @@ def import_log(store: Store, log: Log, k: int, source: str) -> Manifest:
         by_arm.setdefault(episode.arm, []).append(episode)
     tasks = {episode.task: digest(episode.task) for episode in log.episodes}
     repeats = max(len({episode.repeat for episode in episodes}) for episodes in by_arm.values())
-    protocol = {
+    protocol: RunProtocol = {
         "imported": source,
         "tasks": {"source": source, "count": len(tasks)},
         "k": k,
         "repeats": repeats,
     }
-    arms = [ArmEntry(name, *parts_of(name), planned=_trials(e)) for name, e in by_arm.items()]
+    arms = [ArmEntry(**vars(ArmId.parse(name)), planned=_trials(e)) for name, e in by_arm.items()]
     warnings = list(log.notes)
     if not log.sequential and len({frozenset(each.task for each in e) for e in by_arm.values()}) > 1:
         warnings.append("The arms did not all run the same tasks, so trust comparisons, which are paired, over tables.")
@@ -31,5 +31,5 @@ def import_log(store: Store, log: Log, k: int, source: str) -> Manifest:
     return manifest
 
 
-def _trials(episodes: Sequence[Episode]) -> list[list[object]]:
-    return [[episode.task, episode.repeat] for episode in episodes]
+def _trials(episodes: Sequence[Episode]) -> list[tuple[str, int]]:
+    return [(episode.task, episode.repeat) for episode in episodes]

@@ -4,11 +4,12 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from feedback_lab.errors import InputError
 from feedback_lab.results.attempt_log.writing import UNSTARTED, UNSTARTED_OUT_OF_CONTEXT
-from feedback_lab.support.files import Layout, Problems, Record, read_records
+from feedback_lab.support.files import Layout, Record, read_records
+from feedback_lab.support.problems import Problems
 from feedback_lab.support.text import plural
 from feedback_lab.support.values import (
     as_bool,
@@ -109,7 +110,7 @@ class _Reader:
         draft.rubric = self.extra(record, "rubric", _as_rubric, draft.rubric)
         self.sequential |= record.data.get("stopping") == "sequential"
         self.add_unstarted(arm, record)
-        for other, lists in record.get("unstarted_arms", as_mapping, dict[str, Any]()).items():
+        for other, lists in record.get("unstarted_arms", as_mapping, dict[str, object]()).items():
             self.add_unstarted(as_name(other), Record(record.place, as_mapping(lists)))
 
     def add_unstarted(self, arm: str, record: Record) -> None:
@@ -135,7 +136,7 @@ class _Reader:
             incidents=tuple(self.extra(record, "incidents", as_names, [])),
         )
 
-    def extra(self, record: Record, key: str, convert: Callable[[Any], T], default: T) -> T:
+    def extra(self, record: Record, key: str, convert: Callable[[object], T], default: T) -> T:
         """A production log may have a column of its own under one of the names that export adds."""
         try:
             return record.get(key, convert, default)
@@ -197,24 +198,24 @@ def _name(key: Key) -> str:
     return f"arm {shown(key[0])}, task {shown(key[1])}, repeat {key[2]}"
 
 
-def _as_verdicts(value: Any) -> dict[str, bool]:
+def _as_verdicts(value: object) -> dict[str, bool]:
     verdicts = Record("", as_mapping(value))
     # A table's writer gives every row every requirement, with null where its task has no such one.
     return {as_text(name): verdicts.need(name, as_bool) for name, held in verdicts.data.items() if held is not None}
 
 
-def _as_details(value: Any) -> dict[str, str]:
+def _as_details(value: object) -> dict[str, str]:
     return {as_text(name): as_model_text(text) for name, text in as_mapping(value).items() if text is not None}
 
 
-def _as_rubric(value: Any) -> dict[str, tuple[str, ...]]:
+def _as_rubric(value: object) -> dict[str, tuple[str, ...]]:
     rubric = {as_text(name): tuple(map(as_text, as_list(texts))) for name, texts in as_mapping(value).items()}
     if any(len(texts) != 2 for texts in rubric.values()):
         raise InputError("must give a description and an expected value for each requirement.")
     return rubric
 
 
-def _as_usage(value: Any) -> dict[str, Usage]:
+def _as_usage(value: object) -> dict[str, Usage]:
     roles = {as_name(role): Record("", as_mapping(usage)) for role, usage in as_mapping(value).items()}
     return {
         role: Usage(
@@ -227,7 +228,7 @@ def _as_usage(value: Any) -> dict[str, Usage]:
     }
 
 
-def _as_trials(value: Any) -> list[tuple[str, int]]:
+def _as_trials(value: object) -> list[tuple[str, int]]:
     pairs = [as_list(pair) for pair in as_list(value)]
     if any(len(pair) != 2 for pair in pairs):
         raise InputError('must list pairs of a task and a repeat, such as [["refund", 1]].')

@@ -2,11 +2,10 @@
 
 import dataclasses
 from collections.abc import Iterable, Iterator
-from typing import Any
 
-from feedback_lab.types import Episode
+from feedback_lab.types import Episode, JsonObject
 
-Line = dict[str, Any]
+Line = JsonObject
 
 UNSTARTED = "unstarted"
 UNSTARTED_OUT_OF_CONTEXT = "unstarted_out_of_context"

@@ -1,18 +1,21 @@
 """Gates on one arm."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING, NoReturn
 
 from feedback_lab.errors import InputError, suggestion
 from feedback_lab.results.analysis.metrics import Metric, of_arm, spending_metric
 from feedback_lab.results.analysis.summary import summarise
 from feedback_lab.results.analysis.tally import Tally
 from feedback_lab.results.analysis.transitions import regressions
-from feedback_lab.results.gates.outcomes import GateResult, Holds, conclude, incompleteness, require_share, weigh
+from feedback_lab.results.gates.outcomes import GateResult, Holds, conclude, incompleteness, weigh
 from feedback_lab.results.reports.figures import amount
 from feedback_lab.results.reports.gate_failures import broken_requirements, unsolved_tasks
+from feedback_lab.results.schema import Broken, CostPoint, HeldOut, Point, Rate
 from feedback_lab.results.stored_run import StoredRun
+from feedback_lab.support.settings import as_share
 from feedback_lab.support.text import plural
+from feedback_lab.support.values import read
 
 __tracebackhide__ = True
 
@@ -20,28 +23,57 @@ __tracebackhide__ = True
 class ArmResult:
     """One arm of a result. The keys of its entry in the JSON report are attributes."""
 
+    name: str
+    label: str
+    model: str | None
+    critic: str | None
+    history: str | None
+    independent: bool
+    tasks: int
+    episodes: int
+    errors: int
+    seq: list[Point]
+    score: list[Point]
+    last_score: list[Point]
+    regression: Rate
+    repair: Rate
+    unchanged: Rate
+    fixed_but_broke: Rate
+    first_repair: Rate
+    first_breakage: Rate
+    recited: Rate
+    gain: float | None
+    egs: float | None
+    lgs: float | None
+    held_out: HeldOut | None
+    cost: list[CostPoint]
+    attempts: int
+    incidents: dict[str, int]
+    breaks_most: list[Broken]
+
     def __init__(self, run: StoredRun, tally: Tally) -> None:
         self._run, self._tally = run, tally
-        self.figures = summarise(tally)
+        self.figures = summarise(tally, run.short_names[tally.name])
+        vars(self).update(self.figures)
 
-    def __getattr__(self, name: str) -> Any:
-        figures = vars(self).get("figures", {})
-        if name not in figures:
-            raise AttributeError(f"an arm has no {name!r}. {suggestion(name, [*figures, *dir(type(self))])}")
-        return figures[name]
+    # Hidden from type checkers, so that they report a misspelt attribute.
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> NoReturn:
+            raise AttributeError(f"an arm has no {name!r}. {suggestion(name, dir(self))}")
 
     def __repr__(self) -> str:
         return f"<ArmResult {self._tally.name}>"
 
     def assert_seq(self, at_least: float, k: int | None = None) -> None:
         """The whole interval of Seq@k is at or above `at_least`."""
-        require_share("at_least", at_least)
+        read("at_least", at_least, as_share)
         metric = Metric.named("seq" if k is None else f"seq@{k}", self._tally.k)
         self._gate(metric, f"{metric} of at least {at_least:g}", lambda low, _: low >= at_least)
 
     def assert_regression_rate(self, at_most: float) -> None:
         """The whole interval of the regression rate is at or below `at_most`."""
-        require_share("at_most", at_most)
+        read("at_most", at_most, as_share)
         self._gate(Metric("regression"), f"a regression rate of at most {at_most:g}", lambda _, high: high <= at_most)
 
     def assert_never_regresses(self, requirement: str) -> None:
@@ -89,10 +121,12 @@ class ArmResult:
     def _gate(self, metric: Metric, claim: str, holds: Holds) -> None:
         evidence, name = of_arm(self._tally, metric), self._tally.name
         outcome, advice = weigh(evidence, holds, (self._run,))
-        figures: dict[str, Any] = (
-            {"metric": str(metric), "tasks": evidence.tasks, **evidence.as_json()} if evidence else {}
-        )
-        summary = "{value:.1%} [{low:.1%}, {high:.1%}], {tasks} tasks".format(**figures) if figures else "no figure"
+        figures: dict[str, object] = {}
+        summary = "no figure"
+        if evidence:
+            found = evidence.as_json()
+            figures = {"metric": str(metric), "tasks": evidence.tasks, **found}
+            summary = f"{found['value']:.1%} [{found['low']:.1%}, {found['high']:.1%}], {evidence.tasks} tasks"
 
         def explain() -> Iterator[str]:
             yield from (f"{metric} is {summary}.", *advice)
@@ -103,7 +137,7 @@ class ArmResult:
         conclude(GateResult(f"{name} has {claim}", outcome, summary, figures), explain)
 
     def _fact(
-        self, claim: str, holds: bool | None, summary: str, figures: dict[str, Any], broken: str | None = None
+        self, claim: str, holds: bool | None, summary: str, figures: dict[str, object], broken: str | None = None
     ) -> None:
         """A claim about what this run did, which needs no interval."""
         problem = incompleteness(self._run)

@@ -5,12 +5,14 @@ from dataclasses import dataclass, field
 
 from feedback_lab.results.analysis.comparison import Difference
 from feedback_lab.results.analysis.tally import Tally
-from feedback_lab.results.gates.outcomes import GateResult, Holds, conclude, require_share, weigh
+from feedback_lab.results.gates.outcomes import GateResult, Holds, conclude, weigh
 from feedback_lab.results.reports.comparisons import comparison_lines, figure
 from feedback_lab.results.reports.gate_failures import broken_requirements, flipped_tasks
 from feedback_lab.results.reports.terminal import wrapped
 from feedback_lab.results.stored_run import StoredRun
+from feedback_lab.support.settings import as_share
 from feedback_lab.support.text import plural
+from feedback_lab.support.values import read
 
 __tracebackhide__ = True
 
@@ -25,7 +27,7 @@ class Comparison(Difference):
     def assert_not_worse(self, margin: float | None = None) -> None:
         """The interval rules out A being worse than B by more than `margin`."""
         allowed = self.margin if margin is None else margin
-        require_share("margin", allowed)
+        read("margin", allowed, as_share)
         claim = f"no worse than {self.b} on {self.metric}, within {allowed:g}"
         self._gate(claim, lambda low, high: self.no_worse(allowed, low, high))
 

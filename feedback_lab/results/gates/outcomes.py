@@ -3,9 +3,7 @@
 from collections.abc import Callable, Iterable
 from contextvars import ContextVar
 from dataclasses import dataclass
-from typing import Any
 
-from feedback_lab.errors import InputError
 from feedback_lab.results.analysis.intervals import Evidence
 from feedback_lab.results.stored_run import StoredRun
 from feedback_lab.support.text import plural, printable
@@ -26,7 +24,7 @@ class GateResult:
     gate: str
     outcome: str
     summary: str
-    figures: dict[str, Any]
+    figures: dict[str, object]
 
 
 listener: ContextVar[Callable[[GateResult], None] | None] = ContextVar("gate listener", default=None)
@@ -71,8 +69,3 @@ def weigh(evidence: Evidence | None, holds: Holds, runs: tuple[StoredRun, ...]) 
         else "no number of tasks like these would settle it"
     )
     return "inconclusive", [f"The estimate itself does not clear the bar: {outlook}."]
-
-
-def require_share(name: str, value: float) -> None:
-    if not 0 <= value <= 1:
-        raise InputError(f"{name} is {value}. It is a share, so write 0.7 for 70%.")

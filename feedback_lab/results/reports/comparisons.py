@@ -1,11 +1,10 @@
 """A comparison and a model choice, in words."""
 
-from typing import Any
-
 from feedback_lab.results.analysis.comparison import Difference
 from feedback_lab.results.reports.figures import amount, listed, percent, points
 from feedback_lab.results.reports.tables import Table
 from feedback_lab.results.reports.terminal import table_text, wrapped
+from feedback_lab.results.schema import Amount, Selection
 from feedback_lab.support.text import plural
 
 
@@ -19,7 +18,7 @@ def figure(found: Difference, value: float | None, *, signed: bool = False) -> s
 
 def comparison_lines(found: Difference) -> list[str]:
     relation = {"better": "is better than", "worse": "is worse than", "equivalent": "is equivalent to"}
-    verdict = relation.get(found.verdict, "cannot be told from")
+    verdict = relation.get(found.verdict, "is not shown to differ from")
     lines = [f"{found.verdict}: {found.a} {verdict} {found.b} on {found.metric}."]
     if found.p is None:
         lines.append(f"No task gives {found.metric} for both arms.")
@@ -34,7 +33,9 @@ def comparison_lines(found: Difference) -> list[str]:
     if found.more_tasks:
         lines.append(f"About {plural(found.more_tasks, 'more task')} would settle it, if they go like these.")
     if found.unfinished:
-        lines.append(f"Incomplete: {plural(found.unfinished, 'unfinished episode')} left both sides.")
+        lines.append(
+            f"Incomplete: {plural(found.unfinished, 'episode')} did not finish. Such trials are left out of both arms."
+        )
     if found.at_least is not None and found.at_most is not None:
         lines[-1] += (
             f" They could put the difference anywhere from {points(found.at_least)} to {points(found.at_most)} points."
@@ -42,8 +43,8 @@ def comparison_lines(found: Difference) -> list[str]:
     return lines
 
 
-def selection_text(choice: dict[str, Any]) -> str:
-    def spread(found: dict[str, Any] | None) -> str:
+def selection_text(choice: Selection) -> str:
+    def spread(found: Amount | None) -> str:
         if not found:
             return "unknown"
         value, low, high = (amount(found[key], found["unit"]) for key in ("value", "low", "high"))
@@ -65,6 +66,6 @@ def selection_text(choice: dict[str, Any]) -> str:
     table = Table(title, ["chosen by", "usual choice", "loss, in points", "calibration cost"], rows)
     advice = f"Deploy {choice['model']}: over all tasks it beats every other model on {choice['metric']}."
     if choice["contenders"]:
-        advice = f"Over all tasks {choice['model']} leads, but cannot be told from {listed(choice['contenders'])}."
+        advice = f"Over all tasks {choice['model']} is ahead of {listed(choice['contenders'])}. That could be chance."
     incomplete = "" if choice["complete"] else " The run is incomplete, so this may change."
     return f"{table_text(table)}\n\n{wrapped(advice + incomplete)}"

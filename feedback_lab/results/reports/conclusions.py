@@ -1,27 +1,25 @@
 """The plain sentences that end a report."""
 
 from collections.abc import Iterator
-from typing import Any
 
 from feedback_lab.results.analysis.intervals import ALPHA
 from feedback_lab.results.reports.figures import listed, percent, points
+from feedback_lab.results.schema import Report
 from feedback_lab.support.text import plural
-
-Json = dict[str, Any]
 
 _MOSTLY = 0.5
 
 
-def conclusions(report: Json) -> list[str]:
+def conclusions(report: Report) -> list[str]:
     parts = (_incomplete, _best, _axes, _history, _regressions, _is_the_gain_real, _models)
     return [sentence for part in parts for sentence in part(report)]
 
 
-def _labels(report: Json) -> dict[str, str]:
+def _labels(report: Report) -> dict[str, str]:
     return {arm["name"]: arm["label"] for arm in report["arms"]}
 
 
-def _incomplete(report: Json) -> Iterator[str]:
+def _incomplete(report: Report) -> Iterator[str]:
     if not report["complete"]:
         errors, finished = (sum(arm[key] for arm in report["arms"]) for key in ("errors", "episodes"))
         yield (
@@ -30,7 +28,7 @@ def _incomplete(report: Json) -> Iterator[str]:
         )
 
 
-def _best(report: Json) -> Iterator[str]:
+def _best(report: Report) -> Iterator[str]:
     best, labels, metric = report["best"], _labels(report), f"Seq@{report['protocol']['k']}"
     if not best:
         return
@@ -38,7 +36,7 @@ def _best(report: Json) -> Iterator[str]:
     final = arm["seq"][-1]
     value = f"{percent(final['at_least'])} to {percent(final['at_most'])}" if arm["errors"] else percent(best["value"])
     leader = f"{labels[best['leader']]} ({metric} {value})"
-    corrected = ", allowing for the number of comparisons" if len(labels) > 2 else ""
+    corrected = ", even allowing for the number of arms compared" if len(labels) > 2 else ""
     if best["winner"]:
         yield f"{leader} is the best design: it beats every other{corrected}."
         return
@@ -50,23 +48,23 @@ def _best(report: Json) -> Iterator[str]:
         yield f"No design leads: all tie at {metric} {value}."
     else:
         contenders = listed([labels[name] for name in best["contenders"]], most=4)
-        yield f"{leader} leads, but cannot be told from {contenders}{corrected}."
+        yield f"{leader} is in the lead. Its lead over {contenders} could be chance."
     details = []
-    if alone := [labels[each["b"]] for each in rivals if (each["difference"] or 0) > 0 and each["p"] < ALPHA]:
+    if alone := [labels[each["b"]] for each in rivals if (each["difference"] or 0) > 0 and (each["p"] or 0) < ALPHA]:
         details.append(f"In a single, planned comparison it would beat {listed(alone, most=4)}.")
     if best["beaten"]:
         details.append(f"It beats {listed([labels[name] for name in best['beaten']], most=4)}.")
     if equivalent := [labels[each["b"]] for each in rivals if each["verdict"] == "equivalent"]:
         details.append(f"It is within {rivals[0]['margin'] * 100:g} points of {listed(equivalent)}.")
     if report["complete"] and (open_ := [each for each in rivals if each["more_tasks"]]):
-        nearest = min(open_, key=lambda each: each["more_tasks"])
-        more = plural(nearest["more_tasks"], "more task")
+        nearest = min(open_, key=lambda each: each["more_tasks"] or 0)
+        more = plural(nearest["more_tasks"] or 0, "more task")
         details.append(f"About {more} like these would settle it against {labels[nearest['b']]}.")
     if details:
         yield " ".join(details)
 
 
-def _axes(report: Json) -> Iterator[str]:
+def _axes(report: Report) -> Iterator[str]:
     # With two designs, the sentence on the best one has said it all.
     for effect in report["axes"] if sum(not arm["independent"] for arm in report["arms"]) > 2 else ():
         best, *rest = effect["levels"]
@@ -74,7 +72,7 @@ def _axes(report: Json) -> Iterator[str]:
         clear = [
             f"{level['level']} by {gap['value'] * 100:.1f} points ({points(gap['low'])} to {points(gap['high'])})"
             for level in rest
-            if (gap := level["behind"])["low"] > 0
+            if (gap := level["behind"]) and gap["low"] > 0
         ]
         verdict = f"{best['level']} beats {listed(clear)}." if clear else "The differences could be chance."
         averaged = ", averaged over the other axes" if len(report["axes"]) > 1 else ""
@@ -82,7 +80,7 @@ def _axes(report: Json) -> Iterator[str]:
         yield f"By {effect['axis']}{averaged}: {figures}. {verdict}"
 
 
-def _history(report: Json) -> Iterator[str]:
+def _history(report: Report) -> Iterator[str]:
     if not (advice := report["history"]):
         return
     full, margin = _labels(report)[advice["full"]], f"{advice['margin'] * 100:g} points"
@@ -92,7 +90,7 @@ def _history(report: Json) -> Iterator[str]:
         yield f"No history is cheaper than full{under} here, once any summaries are paid for."
         return
     safe = [option for option in cheaper if option["no_worse"]]
-    option = safe[0] if safe else max(cheaper, key=lambda option: option["comparison"]["low"])
+    option = safe[0] if safe else max(cheaper, key=lambda option: option["comparison"]["low"] or 0)
     tokens, unit = option["tokens_saved"], "cost" if option["unit"] == "cost" else "tokens"
     change = f"{abs(tokens):,.0f} {'fewer' if tokens >= 0 else 'more'} tokens an episode"
     saving = f"{percent(option['share_saved'])} of the {unit} ({change})"
@@ -108,14 +106,15 @@ def _history(report: Json) -> Iterator[str]:
     )
     yield (
         f"Keep the full history{under} for now. {option['history']} would save {saving}, but may lose as much as "
-        f"{-gap['low'] * 100:.0f} points (measured: {points(gap['difference'])}).{outlook}"
+        f"{-(gap['low'] or 0) * 100:.0f} points (measured: {points(gap['difference'] or 0)}).{outlook}"
     )
 
 
-def _regressions(report: Json) -> Iterator[str]:
+def _regressions(report: Report) -> Iterator[str]:
     rated = [arm for arm in report["arms"] if arm["regression"]["of"]]
     designs, floors = (
-        _span([arm["regression"]["value"] for arm in rated if arm["independent"] == floor]) for floor in (False, True)
+        _span([arm["regression"]["value"] or 0 for arm in rated if arm["independent"] == floor])
+        for floor in (False, True)
     )
     if designs:
         floor = f", against {floors} for resampling alone" if floors else ""
@@ -133,8 +132,8 @@ def _span(shares: list[float]) -> str:
     return " to ".join(dict.fromkeys(map(percent, (min(shares), max(shares))))) if shares else ""
 
 
-def _is_the_gain_real(report: Json) -> Iterator[str]:
-    leader = (report["best"] or {}).get("leader", report["arms"][0]["name"])
+def _is_the_gain_real(report: Report) -> Iterator[str]:
+    leader = report["best"]["leader"] if report["best"] else report["arms"][0]["name"]
     arm = next(arm for arm in report["arms"] if arm["name"] == leader)
     if held := arm["held_out"]:
         gain = held["held_out"]["gain"]
@@ -149,7 +148,7 @@ def _is_the_gain_real(report: Json) -> Iterator[str]:
         )
 
 
-def _models(report: Json) -> Iterator[str]:
+def _models(report: Report) -> Iterator[str]:
     if ranking := report["rankings"]:
         k = report["protocol"]["k"]
         by_pass, by_seq = (

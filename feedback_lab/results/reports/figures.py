@@ -1,8 +1,8 @@
 """How figures are written."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
+from feedback_lab.results.schema import Figure, Rate
 from feedback_lab.support.text import dollars
 
 ABSENT = "-"
@@ -22,13 +22,13 @@ def points(difference: float) -> str:
     return f"{round(difference * 100, 1) + 0:+.1f}"
 
 
-def with_interval(figure: Mapping[str, Any]) -> str:
-    if figure["value"] is None:
+def with_interval(figure: Figure) -> str:
+    if figure["low"] is None or figure["high"] is None:
         return ABSENT
     return f"{percent(figure['value'])} [{figure['low'] * 100:.0f}-{figure['high'] * 100:.0f}]"
 
 
-def with_counts(rate: Mapping[str, Any]) -> str:
+def with_counts(rate: Rate) -> str:
     return f"{percent(rate['value'])} ({rate['count']}/{rate['of']})" if rate["of"] else ABSENT
 
 

@@ -2,7 +2,6 @@
 
 import json
 from html import escape
-from typing import Any
 
 from tabulate import tabulate
 
@@ -10,10 +9,11 @@ from feedback_lab.errors import InputError, suggestion
 from feedback_lab.results.reports import markdown, spreadsheet, terminal
 from feedback_lab.results.reports.protocol import protocol_lines
 from feedback_lab.results.reports.tables import tables
+from feedback_lab.results.schema import Report
 from feedback_lab.results.stored_run import StoredRun
 
 
-def render(name: str, run: StoredRun, report: dict[str, Any]) -> str:
+def render(name: str, run: StoredRun, report: Report) -> str:
     formats = {
         "table": lambda: terminal.render(report),
         "brief": lambda: terminal.render(report, detail=False),
@@ -27,13 +27,13 @@ def render(name: str, run: StoredRun, report: dict[str, Any]) -> str:
     return formats[name]()
 
 
-def _page(run: StoredRun, report: dict[str, Any]) -> str:
+def _page(run: StoredRun, report: Report) -> str:
     from feedback_lab.results.reports import html
 
     return html.render(run, report)
 
 
-def notebook_html(report: dict[str, Any]) -> str:
+def notebook_html(report: Report) -> str:
     parts = [f"<p>{escape(text)}</p>" for text in [*report["conclusions"], *terminal.notices(report)]]
     for table in tables(report):
         if not table.detail:

@@ -1,23 +1,24 @@
 """The JSON report, which every other format is drawn from."""
 
 from dataclasses import asdict
-from typing import Any
+from typing import cast
 
 from feedback_lab.results.analysis import decisions, model_choice
 from feedback_lab.results.analysis.cautions import cautions, error_summary
 from feedback_lab.results.analysis.summary import breaks_most, summarise
 from feedback_lab.results.reports.conclusions import conclusions
+from feedback_lab.results.schema import Report, Spent
 from feedback_lab.results.stored_run import StoredRun
 
 
-def report_data(run: StoredRun) -> dict[str, Any]:
+def report_data(run: StoredRun) -> Report:
     tallies, manifest = run.tallies, run.manifest
-    report = {
+    report: Report = {
         "complete": run.complete,
         "stopped": manifest.stopped,
         "protocol": {**manifest.protocol, "sequential": manifest.sequential},
-        "spent": asdict(run.spent),
-        "arms": [{**summarise(tally), "label": run.short_names[tally.name]} for tally in tallies],
+        "spent": cast(Spent, asdict(run.spent)),
+        "arms": [summarise(tally, run.short_names[tally.name]) for tally in tallies],
         "best": decisions.best_design(tallies),
         "axes": decisions.axis_effects(tallies),
         "history": decisions.history_advice(tallies),
@@ -27,5 +28,6 @@ def report_data(run: StoredRun) -> dict[str, Any]:
         "regrade": manifest.regrade,
         "errors": error_summary(tallies),
         "warnings": [*manifest.warnings, *cautions(tallies, run.short_names)],
+        "conclusions": [],
     }
     return {**report, "conclusions": conclusions(report)}

@@ -1,20 +1,20 @@
 """The report as a pull-request comment: the conclusion first, and the detail folded away."""
 
 import re
-from typing import Any
 
 from tabulate import tabulate
 
 from feedback_lab.results.reports.protocol import protocol_lines
 from feedback_lab.results.reports.tables import Table, tables
 from feedback_lab.results.reports.terminal import notices
+from feedback_lab.results.schema import Report
 from feedback_lab.support.text import printable
 
 _MARKUP = re.compile(r"[\\`*_\[\]|~#!$]")
 _OPEN_TABLES = 2
 
 
-def render(report: dict[str, Any]) -> str:
+def render(report: Report) -> str:
     every = [_table(table) for table in tables(report)]
     blocks = [
         "### feedback-lab" + (f": {_text(name)}" if (name := report["protocol"].get("experiment")) else ""),

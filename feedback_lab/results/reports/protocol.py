@@ -1,16 +1,18 @@
 """The protocol in words: a Seq@K figure means something only beside it."""
 
-from typing import Any
+from collections.abc import Mapping
+from typing import cast
 
+from feedback_lab.calls.model import ModelDescription
+from feedback_lab.calls.store.manifest import RunProtocol, Settings
+from feedback_lab.results.schema import Report, Spent
 from feedback_lab.support.text import dollars, plural
-
-Json = dict[str, Any]
 
 _NOT_RECORDED = "not recorded in the imported log"
 _TASK_FACTS = ("source", "count", "flagged", "keep_flagged", "hold_out")
 
 
-def protocol_lines(report: Json) -> list[tuple[str, str]]:
+def protocol_lines(report: Report) -> list[tuple[str, str]]:
     protocol = report["protocol"]
     tasks = protocol["tasks"]
     chosen = _settings({key: value for key, value in tasks.items() if key not in _TASK_FACTS})
@@ -33,32 +35,35 @@ def protocol_lines(report: Json) -> list[tuple[str, str]]:
     ]
 
 
-def _verifier(protocol: Json) -> str:
+def _verifier(protocol: RunProtocol) -> str:
     verifier = protocol["verifier"]
     parts = [", ".join(verifier["checks"])]
     parts += [f"{verifier['rule']} rule"] if verifier["rule"] else []
     parts += [protocol["sandbox"]] if protocol["sandbox"] else []
-    parts += [f"judge{_settings(verifier['judge'])}"] if "judge" in verifier else []
+    # The sandbox's phrase has said what the settings of "tests" would.
+    parts += [
+        name + _settings(table) for name, table in verifier.items() if isinstance(table, dict) and name != "tests"
+    ]
     return "; ".join(parts)
 
 
-def _components(components: Json) -> str:
+def _components(components: Mapping[str, Settings]) -> str:
     return ", ".join(
         name + _settings({key: v for key, v in settings.items() if (key, v) != ("type", name) and key != "blind"})
         for name, settings in components.items()
     )
 
 
-def _model(model: Json, name: str | None = None) -> str:
+def _model(model: ModelDescription, name: str | None = None) -> str:
     label = model["id"] if name in (None, model["id"]) else f"{name} = {model['id']}"
     endpoint = f" at {model['endpoint']}" if "endpoint" in model else ""
     return f"{label}{endpoint}{_settings(model['decoding']) or ' (default decoding)'}"
 
 
-def _settings(settings: Json) -> str:
-    def words(key: str, value: Any) -> str:
+def _settings(settings: Settings) -> str:
+    def words(key: str, value: object) -> str:
         if key == "model" and isinstance(value, dict):
-            return _model(value)
+            return _model(cast(ModelDescription, value))
         if isinstance(value, bool):
             value = str(value).lower()
         if isinstance(value, list):
@@ -68,7 +73,7 @@ def _settings(settings: Json) -> str:
     return f" ({', '.join(words(key, value) for key, value in settings.items())})" if settings else ""
 
 
-def _spent(spent: Json) -> str:
+def _spent(spent: Spent) -> str:
     cost = "cost unknown" if spent["cost"] is None else dollars(spent["cost"])
     tokens = f"{spent['input_tokens']:,} tokens in and {spent['output_tokens']:,} out"
-    return f"{plural(spent['calls'], 'call')}, {tokens}, {cost}"
+    return f"{plural(int(spent['calls']), 'call')}, {tokens}, {cost}"

@@ -2,31 +2,35 @@
 
 import csv
 import io
-from typing import Any
 
 from feedback_lab.results.analysis.transitions import RATES
 from feedback_lab.results.reports.protocol import protocol_lines
+from feedback_lab.results.schema import ArmFigures, Figure, Report
 from feedback_lab.support.text import printable
+from feedback_lab.types import JsonObject
 
-Json = dict[str, Any]
 
-
-def arm_rows(report: Json) -> list[Json]:
+def arm_rows(report: Report) -> list[JsonObject]:
     rows = [_row(arm) for arm in report["arms"]]
     columns = dict.fromkeys(column for row in sorted(rows, key=len, reverse=True) for column in row)
     return [{column: row.get(column) for column in columns} for row in rows]
 
 
-def _row(arm: Json) -> Json:
-    row = {"arm": arm["name"], **{key: arm[key] for key in ("model", "critic", "history", "tasks", "errors")}}
-    figures = {f"{curve}@{point['k']}": point for curve in ("seq", "score", "pass") for point in arm[curve]}
+def _row(arm: ArmFigures) -> JsonObject:
+    row: JsonObject = {
+        "arm": arm["name"],
+        **{key: arm[key] for key in ("model", "critic", "history", "tasks", "errors")},
+    }
+    figures: dict[str, Figure] = {
+        f"{curve}@{point['k']}": point for curve in ("seq", "score", "pass") for point in arm[curve]
+    }
     for name, figure in (figures | {rate: arm[rate] for rate in RATES}).items():
         row |= {name if key == "value" else f"{name}_{key}": value for key, value in figure.items() if key != "k"}
     row |= {key: arm[key] for key in ("gain", "egs", "lgs")}
     return row | {key: point[key] for point in arm["cost"][-1:] for key in ("calls", "tokens", "cost")}
 
 
-def render(report: Json) -> str:
+def render(report: Report) -> str:
     protocol = "; ".join(f"{label}: {text}" for label, text in protocol_lines(report) if label != "Spent")
     rows = [row | {"protocol": protocol} for row in arm_rows(report)]
     output = io.StringIO()
@@ -34,7 +38,7 @@ def render(report: Json) -> str:
     return output.getvalue().removesuffix("\n")
 
 
-def _cell(value: Any) -> Any:
+def _cell(value: object) -> object:
     if not isinstance(value, str):
         return round(value, 9) if isinstance(value, float) else value
     # A spreadsheet would run such a cell as a formula.

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from typing import Any
+from functools import partial
+from typing import Literal
 
 from feedback_lab.calls.store import NOT_RUN
 from feedback_lab.results.reports.figures import (
@@ -14,10 +15,11 @@ from feedback_lab.results.reports.figures import (
     with_counts,
     with_interval,
 )
+from feedback_lab.results.schema import ArmFigures, CostPoint, Point, RateName, Report
 from feedback_lab.support.text import dollars, plural
 
-Json = dict[str, Any]
-Columns = dict[str, Callable[[Json], str]]
+Cell = Callable[[ArmFigures], str]
+Columns = dict[str, Cell]
 
 _MOST_K_COLUMNS = 5
 _ROLES = ("actor", "critic", "history", "judge")
@@ -33,7 +35,7 @@ class Table:
     """Worth having, but not what a reader needs first."""
 
 
-def tables(report: Json) -> Iterator[Table]:
+def tables(report: Report) -> Iterator[Table]:
     makers = (
         _success,
         _smaller_run,
@@ -49,11 +51,11 @@ def tables(report: Json) -> Iterator[Table]:
     )
     for make in makers:
         if (table := make(report)) and table.rows:
-            partial = not report["complete"] and make not in (_success, _smaller_run)
-            yield replace(table, title=f"{table.title} (finished episodes only)") if partial else table
+            unfinished = not report["complete"] and make not in (_success, _smaller_run)
+            yield replace(table, title=f"{table.title} (finished episodes only)") if unfinished else table
 
 
-def _by_arm(report: Json, title: str, columns: Columns, note: str = "", *, detail: bool = False) -> Table | None:
+def _by_arm(report: Report, title: str, columns: Columns, note: str = "", *, detail: bool = False) -> Table | None:
     """Columns and rows with nothing in them are left out."""
     cells = {header: [cell(arm) for arm in report["arms"]] for header, cell in columns.items()}
     cells = {header: column for header, column in cells.items() if set(column) != {ABSENT}}
@@ -61,23 +63,23 @@ def _by_arm(report: Json, title: str, columns: Columns, note: str = "", *, detai
     return Table(title, ["arm", *cells], [row for row in rows if set(row[1:]) - {ABSENT}], note, detail)
 
 
-def _at(curve: str, k: int, show: Callable[[Json], str]) -> Callable[[Json], str]:
+def _at(curve: Literal["seq", "score", "last_score"], k: int, show: Callable[[Point], str]) -> Cell:
     return lambda arm: show(arm[curve][k - 1]) if arm[curve] else ABSENT
 
 
-def _seq(point: Json) -> str:
+def _seq(point: Point) -> str:
     if "at_least" in point:
         return f"{whole_percent(point['at_least'])} to {percent(point['at_most'])}"
     return with_interval(point)
 
 
-def _seq_columns(report: Json, show: Callable[[Json], str]) -> Columns:
+def _seq_columns(report: Report, show: Callable[[Point], str]) -> Columns:
     most = report["protocol"]["k"]
     steps = range(1, most + 1) if most <= _MOST_K_COLUMNS else (1, 2, 3, (most + 3) // 2, most)
     return {f"Seq@{k}": _at("seq", k, show) for k in steps}
 
 
-def _smaller_run(report: Json) -> Table | None:
+def _smaller_run(report: Report) -> Table | None:
     """A stop leaves whole trials, whose figures are fair, unlike those that errors leave."""
     if not report["stopped"] or [each["error"] for each in report["errors"]] != [NOT_RUN]:
         return None
@@ -85,7 +87,7 @@ def _smaller_run(report: Json) -> Table | None:
     return _by_arm(report, f"The same for the {finished} that ran before the stop", _seq_columns(report, with_interval))
 
 
-def _success(report: Json) -> Table | None:
+def _success(report: Report) -> Table | None:
     arms, columns = report["arms"], _seq_columns(report, _seq)
     if len({arm["tasks"] for arm in arms}) > 1:
         columns["tasks"] = lambda arm: str(arm["tasks"])
@@ -96,8 +98,8 @@ def _success(report: Json) -> Table | None:
     return _by_arm(report, "Solved by attempt k, with 95% intervals over tasks", columns, note)
 
 
-def _revisions(report: Json) -> Table | None:
-    def regressions(arm: Json) -> str:
+def _revisions(report: Report) -> Table | None:
+    def regressions(arm: ArmFigures) -> str:
         rate = arm["regression"]
         return f"{with_interval(rate)} ({rate['count']}/{rate['of']})" if rate["of"] else ABSENT
 
@@ -107,14 +109,14 @@ def _revisions(report: Json) -> Table | None:
         "unchanged": lambda arm: with_counts(arm["unchanged"]),
     }
     floor = any(arm["independent"] for arm in report["arms"])
-    note = "independent is the floor: what resampling alone breaks and repairs." if floor else ""
+    note = "independent gets no feedback, so it shows what asking again breaks and repairs by chance." if floor else ""
     return _by_arm(report, "What revisions did to requirements", columns, note)
 
 
-def _scores(report: Json) -> Table | None:
+def _scores(report: Report) -> Table | None:
     k = report["protocol"]["k"]
 
-    def value(point: Json) -> str:
+    def value(point: Point) -> str:
         return f"{point['value']:.3f}"
 
     columns: Columns = {
@@ -129,26 +131,27 @@ def _scores(report: Json) -> Table | None:
     return _by_arm(report, "Scores, and when the gain came", columns, detail=True)
 
 
-def _first_attempts(report: Json) -> Table | None:
-    headers = {
+def _first_attempts(report: Report) -> Table | None:
+    headers: dict[str, RateName] = {
         "first repair": "first_repair",
         "first breakage": "first_breakage",
         "fixed but broke": "fixed_but_broke",
         "recites": "recited",
     }
 
-    def cell(key: str) -> Callable[[Json], str]:
+    def cell(key: RateName) -> Cell:
         return lambda arm: with_counts(arm[key])
 
     title = "The best revision against attempt 1, and feedback that recites a requirement"
     return _by_arm(report, title, {header: cell(key) for header, key in headers.items()}, detail=True)
 
 
-def _held_out(report: Json) -> Table | None:
-    def cell(side: str) -> Callable[[Json], str]:
-        def show(arm: Json) -> str:
-            if not (figures := arm["held_out"] and arm["held_out"][side]):
+def _held_out(report: Report) -> Table | None:
+    def cell(side: Literal["shown", "held_out"]) -> Cell:
+        def show(arm: ArmFigures) -> str:
+            if not arm["held_out"]:
                 return ABSENT
+            figures = arm["held_out"][side]
             gain = figures["gain"]
             interval = f"[{gain['low'] * 100:+.0f}, {gain['high'] * 100:+.0f}]"
             return f"{percent(figures['first'])} to {percent(figures['last'])} {interval}"
@@ -159,28 +162,27 @@ def _held_out(report: Json) -> Table | None:
     return _by_arm(report, title, {"shown": cell("shown"), "held out": cell("held_out")})
 
 
-def _cost(report: Json) -> Table | None:
-    k = report["protocol"]["k"]
-    priced = (report["frontier"] or {}).get("unit") == "cost"
+def _cost(report: Report) -> Table | None:
+    priced = report["frontier"] is not None and report["frontier"]["unit"] == "cost"
 
-    def role(name: str) -> Callable[[Json], str]:
-        def show(point: Json) -> str:
-            if name not in point["roles"]:
-                return ABSENT
-            return dollars(point["roles"][name]["cost"]) if priced else f"{point['roles'][name]['tokens']:,.0f}"
+    def at_the_end(show: Callable[[CostPoint], str]) -> Cell:
+        return lambda arm: show(arm["cost"][-1]) if arm["cost"] else ABSENT
 
-        return _at("cost", k, show)
+    def role(name: str, point: CostPoint) -> str:
+        if name not in point["roles"]:
+            return ABSENT
+        return dollars(point["roles"][name]["cost"]) if priced else f"{point['roles'][name]['tokens']:,.0f}"
 
     columns: Columns = {
-        "calls": _at("cost", k, lambda point: f"{point['calls']:.1f}"),
-        "tokens": _at("cost", k, lambda point: f"{point['tokens']:,.0f}"),
-        "cost": _at("cost", k, lambda point: dollars(point["cost"]) if priced else ABSENT),
-        **{name: role(name) for name in _ROLES},
+        "calls": at_the_end(lambda point: f"{point['calls']:.1f}"),
+        "tokens": at_the_end(lambda point: f"{point['tokens']:,.0f}"),
+        "cost": at_the_end(lambda point: dollars(point["cost"]) if priced else ABSENT),
+        **{name: at_the_end(partial(role, name)) for name in _ROLES},
     }
     return _by_arm(report, "Cost of an episode, had the arm run alone and stopped at its first pass", columns)
 
 
-def _frontier(report: Json) -> Table | None:
+def _frontier(report: Report) -> Table | None:
     if not (frontier := report["frontier"]) or not report["complete"]:
         return None
     labels = {arm["name"]: arm["label"] for arm in report["arms"]}
@@ -205,7 +207,7 @@ def _frontier(report: Json) -> Table | None:
     )
 
 
-def _rankings(report: Json) -> Table | None:
+def _rankings(report: Report) -> Table | None:
     if not (ranking := report["rankings"]):
         return None
     k = report["protocol"]["k"]
@@ -228,12 +230,12 @@ def _rankings(report: Json) -> Table | None:
     return Table(title, ["model", f"pass@{k}", "rank", f"Seq@{k}", "rank"], rows, note)
 
 
-def _broken(report: Json) -> Table:
+def _broken(report: Report) -> Table:
     rows = [[each["requirement"], f"{each['count']}/{each['of']}"] for each in report["breaks_most"][:5]]
     return Table("Requirements that revisions broke most", ["requirement", "broken"], rows)
 
 
-def _incidents(report: Json) -> Table:
+def _incidents(report: Report) -> Table:
     rows = [
         [arm["label"], ", ".join(f"{name} {count}" for name, count in found.items())]
         for arm in report["arms"]

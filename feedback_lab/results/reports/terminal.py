@@ -1,12 +1,12 @@
 """The report as plain text that fits 100 columns."""
 
 import textwrap
-from typing import Any
 
 from tabulate import tabulate
 
 from feedback_lab.results.reports.protocol import protocol_lines
 from feedback_lab.results.reports.tables import Table, tables
+from feedback_lab.results.schema import Report
 from feedback_lab.support.text import plural, printable
 
 WIDTH = 100
@@ -14,7 +14,7 @@ WIDTH = 100
 _NARROWEST_COLUMN = 14
 
 
-def render(report: dict[str, Any], *, detail: bool = True) -> str:
+def render(report: Report, *, detail: bool = True) -> str:
     protocol = [wrapped(text, f"{label:<9} ") for label, text in protocol_lines(report)]
     blocks = [
         "\n".join(protocol),
@@ -25,7 +25,7 @@ def render(report: dict[str, Any], *, detail: bool = True) -> str:
     return "\n\n".join(filter(None, blocks))
 
 
-def notices(report: dict[str, Any]) -> list[str]:
+def notices(report: Report) -> list[str]:
     errors = [f"Unfinished, {plural(each['episodes'], 'episode')}: {each['error']}" for each in report["errors"][:5]]
     return [*([f"Stopped. {report['stopped']}"] if report["stopped"] else []), *errors, *report["warnings"]]
 

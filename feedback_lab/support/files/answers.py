@@ -4,7 +4,8 @@ from pathlib import Path
 
 from feedback_lab.errors import InputError
 from feedback_lab.support.files.formats import read_records
-from feedback_lab.support.files.records import Layout, Problems
+from feedback_lab.support.files.records import Layout
+from feedback_lab.support.problems import Problems
 from feedback_lab.support.values import as_model_text, as_name
 
 _LAYOUT = Layout(required=("task", "answer"))

@@ -3,14 +3,14 @@
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
 
 from feedback_lab.support.files.decoding import read_text
 from feedback_lab.support.files.json_format import json_values
 from feedback_lab.support.files.limits import MAX_RECORDS
 from feedback_lab.support.files.parquet_format import parquet_values
-from feedback_lab.support.files.records import Layout, Placed, Problems, Record
+from feedback_lab.support.files.records import Layout, Placed, Record
 from feedback_lab.support.files.table_format import table_records
+from feedback_lab.support.problems import Problems
 
 _STARTS_LIKE_JSON = re.compile(r"\s*[\[{]")
 
@@ -52,14 +52,14 @@ def _without_fence(text: str) -> str:
     return text
 
 
-def _objects(values: Iterable[tuple[str, Any]], layout: Layout, problems: Problems) -> Iterator[Record]:
+def _objects(values: Iterable[tuple[str, object]], layout: Layout, problems: Problems) -> Iterator[Record]:
     for place, value in values:
         for item_place, item in _unwrap(place, value, layout):
             if record := layout.record(item_place, item, problems):
                 yield record
 
 
-def _unwrap(place: str, value: Any, layout: Layout) -> Iterable[tuple[str, Any]]:
+def _unwrap(place: str, value: object, layout: Layout) -> Iterable[tuple[str, object]]:
     """The records inside a wrapper such as {"tasks": [...]}, or else the value itself."""
     if layout.keys and isinstance(value, dict) and len(value) == 1:
         [(key, items)] = value.items()

@@ -3,19 +3,17 @@
 import json
 import re
 from collections.abc import Iterator
-from typing import Any
 
 from feedback_lab.errors import InputError
-from feedback_lab.support.files.limits import TOO_DEEP
-from feedback_lab.support.files.records import Problems
-from feedback_lab.support.values import unique_keys
+from feedback_lab.support.problems import Problems
+from feedback_lab.support.values import TOO_DEEP, unique_keys
 
 _GAP = re.compile(r"(?:[\s,]+|(?://|#)[^\n]*)*+")
 _DECODER = json.JSONDecoder(object_pairs_hook=unique_keys)
 _LENIENT = json.JSONDecoder()
 
 
-def json_values(text: str, name: str, problems: Problems) -> Iterator[tuple[str, Any]]:
+def json_values(text: str, name: str, problems: Problems) -> Iterator[tuple[str, object]]:
     position = counted = item = 0
     line, in_array = 1, False
     while (position := _skip_gap(text, position)) < len(text):

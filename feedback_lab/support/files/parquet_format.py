@@ -3,13 +3,12 @@
 from collections.abc import Iterator
 from importlib import import_module
 from pathlib import Path
-from typing import Any
 
 from feedback_lab.errors import InputError, missing_extra
 from feedback_lab.support.files.decoding import read_bytes
 
 
-def parquet_values(path: Path) -> Iterator[tuple[str, Any]]:
+def parquet_values(path: Path) -> Iterator[tuple[str, object]]:
     raw = read_bytes(path)
     try:
         arrow, parquet = import_module("pyarrow"), import_module("pyarrow.parquet")

@@ -1,84 +1,38 @@
-"""A record with its place, the keys that a reader expects, and the problems found on the way."""
+"""A record of a file with its place, and the keys that a kind of record has."""
 
 import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from types import TracebackType
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from feedback_lab.errors import InputError, suggestion
-from feedback_lab.support.files.limits import MAX_PROBLEMS
-from feedback_lab.support.values import shown
+from feedback_lab.support.problems import Problems
+from feedback_lab.support.values import read, shown
 
 T = TypeVar("T")
 D = TypeVar("D")
 
 
-class TooManyProblems(InputError):
-    """Ends the reading: no enclosing `Problems.at` collects it."""
-
-
-class Problems:
-    """Collects faults, so that one run reports them all."""
-
-    def __init__(self) -> None:
-        self.found: list[str] = []
-
-    def add(self, place: str, problem: str) -> None:
-        self.found.append(f"{place}: {problem}" if place else problem)
-        if len(self.found) >= MAX_PROBLEMS:
-            raise TooManyProblems(*self.found)
-
-    def at(self, place: str) -> "_Collector":
-        """A block whose InputError is noted with `place`, instead of raised."""
-        return _Collector(self, place)
-
-    def raise_any(self) -> None:
-        if self.found:
-            raise InputError(*self.found)
-
-
-@dataclass(slots=True)
-class _Collector:
-    problems: Problems
-    place: str
-
-    def __enter__(self) -> None:
-        return None
-
-    def __exit__(self, kind: object, error: BaseException | None, trace: TracebackType | None) -> bool:
-        if not isinstance(error, InputError) or isinstance(error, TooManyProblems):
-            return False
-        for problem in error.problems:
-            self.problems.add(self.place, problem)
-        return True
-
-
 @dataclass(frozen=True, slots=True)
 class Record:
     place: str
-    data: Mapping[str, Any]
-    """Without empty cells. Read values through `files.values`: a table or YAML gives numbers as text."""
+    data: Mapping[str, object]
+    """Without empty cells. Read values through `support.values`: a table or YAML gives numbers as text."""
     tabular: bool = False
 
-    def get(self, key: str, convert: Callable[[Any], T], default: D) -> T | D:
+    def get(self, key: str, convert: Callable[[object], T], default: D) -> T | D:
         value = self.data.get(key)
-        if value is None:
-            return default
-        try:
-            return convert(value)
-        except InputError as error:
-            raise InputError(*(f"{key} {problem}" for problem in error.problems)) from None
+        return default if value is None else read(key, value, convert)
 
-    def need(self, key: str, convert: Callable[[Any], T]) -> T:
+    def need(self, key: str, convert: Callable[[object], T]) -> T:
         value = self.get(key, convert, None)
         if value is None:
             raise InputError(f"{key} is missing or empty. Add it.")
         return value
 
 
-class Placed(dict[str, Any]):
+class Placed(dict[str, object]):
     """A mapping that knows its place in the file."""
 
     __slots__ = ("place",)
@@ -97,7 +51,7 @@ class Layout:
     nested: tuple[str, ...] = ()
     """Mappings that may be spread over columns, such as "requirements.tone"."""
     closed: bool = False
-    """Any other key is an error."""
+    """object other key is an error."""
 
     @cached_property
     def keys(self) -> tuple[str, ...]:
@@ -126,14 +80,14 @@ class Layout:
         notes = ' To keep notes, start the name with "metadata.".' if "metadata" in self.keys else ""
         return f"unknown {noun} {shown(name)}. {fix}{notes}"
 
-    def record(self, place: str, value: Any, problems: Problems) -> Record | None:
+    def record(self, place: str, value: object, problems: Problems) -> Record | None:
         if not isinstance(value, Mapping):
             wanted = f" with the keys {', '.join(self.required)}" if self.required else ""
             problems.add(place, f"expected an object{wanted}, but found {shown(value)}.")
             return None
         if not self.keys or value.keys() <= self._exact:
             return Record(place, value)
-        pairs: dict[str, Any] = {}
+        pairs: dict[str, object] = {}
         for name, item in value.items():
             key = name if name in self._exact else self.match(name)
             if key is None:
@@ -146,10 +100,10 @@ class Layout:
         return Record(place, gather(pairs.items()))
 
 
-def gather(pairs: Iterable[tuple[str, Any]]) -> dict[str, Any]:
+def gather(pairs: Iterable[tuple[str, object]]) -> dict[str, object]:
     """Put each "outer.inner" key into its mapping, unless "outer" is also given whole."""
-    whole: dict[str, Any] = {}
-    spread: dict[str, dict[str, Any]] = {}
+    whole: dict[str, object] = {}
+    spread: dict[str, dict[str, object]] = {}
     for key, value in pairs:
         outer, dot, inner = key.partition(".")
         if not dot:

@@ -5,11 +5,12 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any
 
 from feedback_lab.support.files.limits import MAX_BYTES, MAX_LINES_ABOVE_HEADER
-from feedback_lab.support.files.records import Layout, Problems, Record, gather
+from feedback_lab.support.files.records import Layout, Record, gather
+from feedback_lab.support.problems import Problems
 from feedback_lab.support.values import shown
+from feedback_lab.types import JsonObject
 
 _DELIMITERS = ",;\t|"
 # Not splitlines(), which also splits at U+2028.
@@ -46,7 +47,7 @@ def table_records(text: str, name: str, layout: Layout, problems: Problems) -> I
                 f"{header.delimiter!r} in double quotes.",
             )
             continue
-        data: dict[str, Any] = {}
+        data: JsonObject = {}
         for key, cell in zip(keys, cells, strict=False):
             if key is None or not cell or cell.isspace():
                 continue

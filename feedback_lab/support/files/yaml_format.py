@@ -8,9 +8,10 @@ from typing import Any
 import yaml
 
 from feedback_lab.errors import InputError
-from feedback_lab.support.files.limits import MAX_ALIASED_VALUES, MAX_DEPTH, TOO_DEEP
-from feedback_lab.support.files.records import Placed, Problems
-from feedback_lab.support.values import Unquoted, shown
+from feedback_lab.support.files.limits import MAX_ALIASED_VALUES
+from feedback_lab.support.files.records import Placed
+from feedback_lab.support.problems import Problems
+from feedback_lab.support.values import MAX_DEPTH, TOO_DEEP, Unquoted, shown
 
 _USUAL_FIX = "Indent with spaces, and put text that holds ': ' or a backslash in single quotes."
 _NULLS = {"", "~", "null", "Null", "NULL"}
@@ -76,7 +77,7 @@ class _Builder:
             raise _Unreadable(f"{shown(event.tag)} is a YAML tag. Put text that starts with ! in quotes.")
         size_before = self.size
         self.size += 1
-        value: Any
+        value: object
         if isinstance(event, yaml.ScalarEvent):
             value = self.scalar(event)
         elif isinstance(event, yaml.SequenceStartEvent):

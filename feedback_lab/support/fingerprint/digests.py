@@ -3,7 +3,6 @@
 import hashlib
 import json
 import re
-from typing import Any
 
 CREDENTIAL = r"(^|_)(api_?key|secret(_key)?|password|authorization|(access|api|auth|hf)_token)$"
 SECRET_NAME = re.compile(rf"{CREDENTIAL}|^(key|token|sig)$", re.IGNORECASE)
@@ -12,6 +11,6 @@ SECRET_NAME = re.compile(rf"{CREDENTIAL}|^(key|token|sig)$", re.IGNORECASE)
 _encode = json.JSONEncoder(sort_keys=True, separators=(",", ":")).encode
 
 
-def digest(value: Any) -> str:
+def digest(value: object) -> str:
     """Of a JSON value. Stored calls are filed under it, so its output must never change."""
     return hashlib.sha256(_encode(value).encode()).hexdigest()[:32]

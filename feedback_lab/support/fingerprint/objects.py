@@ -12,10 +12,10 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path, PurePath
 from types import FunctionType, MappingProxyType, MethodType, ModuleType, SimpleNamespace
-from typing import Any
 
 from feedback_lab.support.fingerprint.digests import CREDENTIAL, digest
 from feedback_lab.support.fingerprint.sources import is_user_file, nested, source_or_bytecode, user_sources
+from feedback_lab.types import ADDED_LATER
 
 _PLAIN = (str, int, float, bool, type(None))
 _WRAPPERS = (
@@ -29,14 +29,14 @@ _WRAPPERS = (
 _before_use: dict[str, str] = {}
 
 
-def fingerprint(value: Any) -> str:
+def fingerprint(value: object) -> str:
     """Of any object: its settings, its code, and the user code and values which that code refers to."""
     current = digest(_Walk(value).describe(value))
     return _before_use.get(current, current)
 
 
 @contextmanager
-def keeping_fingerprint(value: Any) -> Iterator[None]:
+def keeping_fingerprint(value: object) -> Iterator[None]:
     before = fingerprint(value)
     try:
         yield
@@ -45,10 +45,10 @@ def keeping_fingerprint(value: Any) -> Iterator[None]:
 
 
 class _Walk:
-    def __init__(self, root: Any) -> None:
+    def __init__(self, root: object) -> None:
         # The root's own package counts as the user's even when it is installed.
         self.package = str(getattr(root, "__module__", "")).partition(".")[0]
-        self.seen: dict[int, Any] = {}
+        self.seen: dict[int, object] = {}
 
     def owns(self, module: str) -> bool:
         top = module.partition(".")[0]
@@ -58,7 +58,7 @@ class _Walk:
             return True
         return is_user_file(getattr(sys.modules[module], "__file__", None))
 
-    def describe(self, value: Any) -> Any:
+    def describe(self, value: object) -> object:
         if isinstance(value, _PLAIN):
             return value
         if isinstance(value, bytes | enum.Enum):
@@ -91,15 +91,15 @@ class _Walk:
             return self.kind(value)
         return "module" if isinstance(value, ModuleType) else self.instance(value)
 
-    def named(self, name: Any, value: Any) -> Any:
+    def named(self, name: object, value: object) -> object:
         if isinstance(value, str | None) and (re.search(CREDENTIAL, str(name), re.I) or str(value).startswith("sk-")):
             return None
         return self.describe(value)
 
-    def members(self, values: Mapping[str, Any]) -> Any:
+    def members(self, values: Mapping[str, object]) -> object:
         return {name: self.named(name, values[name]) for name in sorted(values)}
 
-    def kind(self, kind: type) -> Any:
+    def kind(self, kind: type) -> object:
         if not self.owns(kind.__module__):
             return kind.__qualname__
         own = {
@@ -109,9 +109,13 @@ class _Walk:
         }
         return [kind.__qualname__, self.members(own), self.describe(kind.__bases__)]
 
-    def instance(self, value: Any) -> Any:
+    def instance(self, value: object) -> object:
         if dataclasses.is_dataclass(value):
-            state = {field.name: getattr(value, field.name, None) for field in dataclasses.fields(value)}
+            state = {
+                field.name: getattr(value, field.name, None)
+                for field in dataclasses.fields(value)
+                if field.metadata != ADDED_LATER or getattr(value, field.name)
+            }
         elif self.owns(type(value).__module__) or isinstance(value, SimpleNamespace | argparse.Namespace):
             slots = {name: getattr(value, name, None) for name in getattr(value, "__slots__", ())}
             state = {**slots, **getattr(value, "__dict__", {})}
@@ -126,11 +130,11 @@ class _Walk:
                 or name in declared
                 or (isinstance(item, (*_PLAIN, FunctionType)) and not name.startswith("_"))
             }
-            if hasattr(type(value), "base_url"):
+            if hasattr(type(value), "base_url") and hasattr(value, "base_url"):
                 state["base_url"] = str(value.base_url).rpartition("@")[2].partition("?")[0]
         return [self.describe(type(value)), self.members(state)]
 
-    def function(self, function: FunctionType) -> Any:
+    def function(self, function: FunctionType) -> object:
         closure = {}
         for name, cell in zip(function.__code__.co_freevars, function.__closure__ or (), strict=True):
             try:
@@ -161,8 +165,8 @@ class _Walk:
             user_sources(imported),
         ]
 
-    def module_members(self, path: str, module: Any, names: set[str], depth: int) -> dict[str, Any]:
-        found: dict[str, Any] = {}
+    def module_members(self, path: str, module: object, names: set[str], depth: int) -> dict[str, object]:
+        found: dict[str, object] = {}
         if depth and isinstance(module, ModuleType) and self.owns(module.__name__):
             for name in names & vars(module).keys():
                 found[f"{path}.{name}"] = member = vars(module)[name]

@@ -9,7 +9,6 @@ import sysconfig
 from collections.abc import Iterator
 from pathlib import Path
 from types import CodeType
-from typing import Any
 
 _LIBRARY_FOLDERS = [Path(sysconfig.get_path("stdlib")), Path(__file__).parents[2]]
 
@@ -30,8 +29,8 @@ def nested(code: CodeType) -> Iterator[CodeType]:
             yield from nested(constant)
 
 
-def _bytecode(code: CodeType) -> list[Any]:
-    def constant(value: Any) -> Any:
+def _bytecode(code: CodeType) -> list[object]:
+    def constant(value: object) -> object:
         if isinstance(value, CodeType):
             return _bytecode(value)
         return sorted(map(repr, value)) if isinstance(value, frozenset) else repr(value)
@@ -39,7 +38,7 @@ def _bytecode(code: CodeType) -> list[Any]:
     return [code.co_code.hex(), code.co_names, [constant(value) for value in code.co_consts]]
 
 
-def source_or_bytecode(code: CodeType) -> Any:
+def source_or_bytecode(code: CodeType) -> object:
     """Source is the same on every Python version, but serves only while it is what really runs."""
     running = _bytecode(code)
     try:

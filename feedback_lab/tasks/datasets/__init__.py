@@ -1,15 +1,16 @@
-"""The built-in benchmarks, read from a path or from Hugging Face."""
+"""The public data sets, read from a path or from Hugging Face."""
 
 from pathlib import Path
 
 from feedback_lab.errors import InputError, suggestion
-from feedback_lab.support.files import Problems, read_records
+from feedback_lab.support.files import read_records
+from feedback_lab.support.problems import Problems
 from feedback_lab.tasks.datasets import advancedif, clbench, codeeval_pro, healthbench, ifeval, researchrubrics
-from feedback_lab.tasks.datasets.dataset import Benchmark, Settings
+from feedback_lab.tasks.datasets.dataset import Dataset, Settings
 from feedback_lab.tasks.datasets.hub import download
 from feedback_lab.types import Task
 
-BENCHMARKS: dict[str, Benchmark] = {
+DATASETS: dict[str, Dataset] = {
     "humaneval-pro": codeeval_pro.HUMANEVAL_PRO,
     "mbpp-pro": codeeval_pro.MBPP_PRO,
     "advancedif": advancedif.ADVANCEDIF,
@@ -21,26 +22,26 @@ BENCHMARKS: dict[str, Benchmark] = {
 }
 
 
-def read_benchmark(name: str, path: Path | None, settings: Settings) -> list[tuple[str, Task]]:
+def read_dataset(name: str, path: Path | None, settings: Settings) -> list[tuple[str, Task]]:
     """The place and the task, not yet checked, of each row that passes the filters in `settings`."""
-    benchmark = BENCHMARKS[name]
-    paths = [path] if path else download(benchmark.repository, benchmark.hub_file(settings))
-    filters = {key: settings[key] for key in benchmark.filters if settings.get(key)}
+    dataset = DATASETS[name]
+    paths = [path] if path else download(dataset.repository, dataset.hub_file(settings))
+    filters = {key: settings[key] for key in dataset.filters if settings.get(key)}
     labels_seen: dict[str, set[str]] = {key: set() for key in filters}
     problems = Problems()
     rows: list[tuple[str, Task]] = []
     by_id: dict[str, Task] = {}
-    for record in (record for file in paths for record in read_records(file, benchmark.layout, problems)):
+    for record in (record for file in paths for record in read_records(file, dataset.layout, problems)):
         with problems.at(record.place):
-            if not benchmark.includes(record):
+            if not dataset.includes(record):
                 continue
             keep = True
             for key, wanted in filters.items():
-                labels = benchmark.filters[key](record)
+                labels = dataset.filters[key](record)
                 labels_seen[key].update(labels)
                 keep &= not _folded(labels).isdisjoint(_folded(wanted))
             # A row that is repeated whole counts once. Rows that only share an id are reported later.
-            if keep and (task := benchmark.task(record, settings)) != by_id.get(task.id):
+            if keep and (task := dataset.task(record, settings)) != by_id.get(task.id):
                 by_id[task.id] = task
                 rows.append((record.place, task))
     problems.raise_any()

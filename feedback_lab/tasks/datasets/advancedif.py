@@ -5,7 +5,7 @@ import json
 
 from feedback_lab.support.files import Layout, Record
 from feedback_lab.support.values import as_list, as_name
-from feedback_lab.tasks.datasets.dataset import Benchmark, Settings, as_record, as_turns, rubric
+from feedback_lab.tasks.datasets.dataset import Dataset, Settings, as_record, as_turns, rubric
 from feedback_lab.types import Task
 
 # Upstream spells each subset in two ways, and both hold one of these.
@@ -26,7 +26,7 @@ def _subsets(record: Record) -> list[str]:
     return [name, *(subset for subset in _SUBSETS if subset in name)]
 
 
-ADVANCEDIF = Benchmark(
+ADVANCEDIF = Dataset(
     "facebook/AdvancedIF",
     {"all": "if_oss_full_data.csv"},
     Layout(required=("conversation_history", "prompt_metadata"), optional=("benchmark_name",)),

@@ -2,7 +2,7 @@
 
 from feedback_lab.support.files import Layout, Record
 from feedback_lab.support.values import as_list, as_name, as_names
-from feedback_lab.tasks.datasets.dataset import Benchmark, Settings, as_record, as_turns, rubric
+from feedback_lab.tasks.datasets.dataset import Dataset, Settings, as_record, as_turns, rubric
 from feedback_lab.types import Task
 
 
@@ -18,8 +18,8 @@ def _task(record: Record, settings: Settings) -> Task:
     )
 
 
-def _category(name: str) -> Benchmark:
-    return Benchmark(
+def _category(name: str) -> Dataset:
+    return Dataset(
         "tencent/CL-bench",
         {"all": "CL-bench.jsonl"},
         Layout(required=("messages", "rubrics", "metadata")),

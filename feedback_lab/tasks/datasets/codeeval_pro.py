@@ -2,7 +2,7 @@
 
 from feedback_lab.support.files import Layout, Record
 from feedback_lab.support.values import as_filled_text, as_name
-from feedback_lab.tasks.datasets.dataset import Benchmark, Settings
+from feedback_lab.tasks.datasets.dataset import Dataset, Settings
 from feedback_lab.types import Task
 
 _PARTS = ("raw_problem", "raw_solution", "new_problem", "new_solution")
@@ -34,5 +34,5 @@ def _task(record: Record, settings: Settings) -> Task:
     )
 
 
-HUMANEVAL_PRO = Benchmark("CodeEval-Pro/humaneval-pro", {}, _LAYOUT, _task)
-MBPP_PRO = Benchmark("CodeEval-Pro/mbpp-pro", {}, _LAYOUT, _task)
+HUMANEVAL_PRO = Dataset("CodeEval-Pro/humaneval-pro", {}, _LAYOUT, _task)
+MBPP_PRO = Dataset("CodeEval-Pro/mbpp-pro", {}, _LAYOUT, _task)

@@ -1,4 +1,4 @@
-"""What a benchmark's file says about it."""
+"""What a public data set is: where its files are, and how a row becomes a task."""
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
@@ -6,14 +6,15 @@ from typing import Any
 
 from feedback_lab.errors import InputError
 from feedback_lab.support.files import Layout, Record
-from feedback_lab.support.values import as_choice, as_conversation, as_mapping, as_names, as_text
+from feedback_lab.support.values import Reader, as_choice, as_conversation, as_mapping, as_names, as_text
 from feedback_lab.types import Message, Requirement, Task
 
-Settings = Mapping[str, Any]
+Settings = dict[str, Any]
+"""The experiment's `tasks` table. Each value has the type that its reader gave it."""
 
 
 @dataclass(frozen=True)
-class Benchmark:
+class Dataset:
     repository: str
     files: Mapping[str, str]
     """File names on the hub by `subset`, the default first. With none, the repository is searched."""
@@ -25,8 +26,8 @@ class Benchmark:
     judging: Mapping[str, bool] = field(default_factory=dict)
 
     @property
-    def options(self) -> dict[str, Callable[[Any], Any]]:
-        options: dict[str, Callable[[Any], Any]] = dict.fromkeys(self.filters, as_names)
+    def options(self) -> dict[str, Reader]:
+        options: dict[str, Reader] = dict.fromkeys(self.filters, as_names)
         if len(self.files) > 1:
             options["subset"] = lambda value: as_choice(value, tuple(self.files))
         return options
@@ -35,16 +36,16 @@ class Benchmark:
         return self.files[settings["subset"]] if "subset" in settings else next(iter(self.files.values()), None)
 
 
-def as_turns(value: Any) -> tuple[Message, ...]:
+def as_turns(value: object) -> tuple[Message, ...]:
     """A conversation without its empty turns, which providers refuse."""
     return tuple(message for message in as_conversation(value) if message["content"].strip())
 
 
-def as_record(value: Any) -> Record:
+def as_record(value: object) -> Record:
     return Record("", as_mapping(value))
 
 
-def rubric(criteria: Iterable[tuple[Any, float, bool]]) -> tuple[Requirement, ...]:
+def rubric(criteria: Iterable[tuple[object, float, bool]]) -> tuple[Requirement, ...]:
     """From (criterion, points, critical). An id gives the position upstream, also after a gap."""
     try:
         return tuple(

@@ -4,7 +4,7 @@ import re
 
 from feedback_lab.support.files import Layout, Record
 from feedback_lab.support.values import as_list, as_name, as_names, as_number, as_text
-from feedback_lab.tasks.datasets.dataset import Benchmark, Settings, as_record, as_turns, rubric
+from feedback_lab.tasks.datasets.dataset import Dataset, Settings, as_record, as_turns, rubric
 from feedback_lab.types import Task
 
 _PASS_MARK = 0.75
@@ -34,7 +34,7 @@ def _themes(record: Record) -> list[str]:
     return [tag.removeprefix("theme:") for tag in tags if tag.startswith("theme:")]
 
 
-HEALTHBENCH = Benchmark(
+HEALTHBENCH = Dataset(
     "openai/healthbench",
     {"hard": "hard_2025-05-08-21-00-10.jsonl", "all": "2025-05-07-06-14-12_oss_eval.jsonl"},
     Layout(required=("prompt_id", "prompt", "rubrics"), optional=("example_tags",)),

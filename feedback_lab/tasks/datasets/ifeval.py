@@ -3,7 +3,7 @@
 from feedback_lab.errors import InputError
 from feedback_lab.support.files import Layout, Record
 from feedback_lab.support.values import as_filled_text, as_list, as_mapping, as_name, as_names
-from feedback_lab.tasks.datasets.dataset import Benchmark, Settings
+from feedback_lab.tasks.datasets.dataset import Dataset, Settings
 from feedback_lab.types import Requirement, Task
 
 
@@ -24,7 +24,7 @@ def _instructions(record: Record) -> list[str]:
     return [*kinds, *(kind.partition(":")[0] for kind in kinds)]
 
 
-IFEVAL = Benchmark(
+IFEVAL = Dataset(
     "google/IFEval",
     {"all": "ifeval_input_data.jsonl"},
     Layout(required=("key", "prompt", "instruction_id_list", "kwargs")),

@@ -2,7 +2,7 @@
 
 from feedback_lab.support.files import Layout, Record
 from feedback_lab.support.values import as_filled_text, as_list, as_name, as_names, as_number, as_text
-from feedback_lab.tasks.datasets.dataset import Benchmark, Settings, as_record, rubric
+from feedback_lab.tasks.datasets.dataset import Dataset, Settings, as_record, rubric
 from feedback_lab.types import Task
 
 
@@ -16,7 +16,7 @@ def _task(record: Record, settings: Settings) -> Task:
     )
 
 
-RESEARCHRUBRICS = Benchmark(
+RESEARCHRUBRICS = Dataset(
     "ScaleAI/researchrubrics",
     {"all": "processed_data.jsonl"},
     Layout(required=("sample_id", "prompt", "rubrics"), optional=("domain",)),

@@ -8,7 +8,7 @@ from typing import Any
 from feedback_lab.support.values import as_choice
 
 
-def as_language(value: Any) -> str:
+def as_language(value: object) -> str:
     return as_choice(value, [profile.name for profile in _profiles()])
 
 

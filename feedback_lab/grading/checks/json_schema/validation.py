@@ -17,9 +17,14 @@ from referencing.jsonschema import DRAFT202012
 from feedback_lab.errors import EpisodeError, InputError
 from feedback_lab.grading.patterns import compile_pattern, search
 from feedback_lab.support.values import shown
+from feedback_lab.types import JsonObject
+
+Errors = Iterator[ValidationError]
+# jsonschema builds its validator classes at run time, and their stubs lack the methods that keywords use.
+Validator = Any
 
 
-def validator_for(schema: Any) -> Any:
+def validator_for(schema: object) -> Validator:
     """Raises InputError for a schema that is malformed or points outside itself."""
     return _validator(json.dumps(schema))
 
@@ -39,12 +44,12 @@ def schema_faults(schema: Any, instance: Any, most: int) -> list[str]:
 
 
 @lru_cache(maxsize=1024)
-def _validator(source: str) -> Any:
+def _validator(source: str) -> Validator:
     schema = json.loads(source)
     if not isinstance(schema.get("$schema", ""), str):
         raise InputError("is not a valid schema: $schema must be text.")
     try:
-        draft: Any = validators.validator_for(schema, default=Draft202012Validator)
+        draft: Validator = validators.validator_for(schema, default=Draft202012Validator)
         draft.check_schema(schema, format_checker=_PATTERNS)
         resource = Resource.from_contents(schema, default_specification=DRAFT202012)
         _check_parts(resource, REGISTRY.resolver_with_root(resource))
@@ -64,7 +69,7 @@ def _validator(source: str) -> Any:
     return _timed(draft)(schema, registry=REGISTRY)
 
 
-def _check_parts(resource: Resource[Any], resolver: Any) -> None:
+def _check_parts(resource: Resource[object], resolver: Any) -> None:
     part = resource.contents if isinstance(resource.contents, dict) else {}
     for reference in (part[key] for key in ("$ref", "$dynamicRef") if key in part):
         try:
@@ -95,36 +100,36 @@ def _is_pattern(value: object) -> bool:
 
 
 @cache
-def _timed(draft: Any) -> Any:
+def _timed(draft: Validator) -> Validator:
     keywords = {
         "pattern": _pattern,
         "patternProperties": _pattern_properties,
         "additionalProperties": _additional_properties,
     }
-    timed: Any = validators.extend(draft, keywords)  # type: ignore[no-untyped-call]
+    timed = validators.extend(draft, keywords)  # type: ignore[no-untyped-call]
     # jsonschema's own evolve() goes back to the stock class at any part that names a "$schema".
     timed.evolve = attrs.evolve
     return timed
 
 
-def _pattern(validator: Any, pattern: str, instance: Any, schema: Any) -> Iterator[ValidationError]:
+def _pattern(validator: Validator, pattern: str, instance: object, schema: object) -> Errors:
     if isinstance(instance, str) and not search(pattern, instance):
         yield ValidationError(f"{instance!r} does not match {pattern!r}")
 
 
-def _pattern_properties(validator: Any, patterns: Any, instance: Any, schema: Any) -> Iterator[ValidationError]:
-    for key in instance if isinstance(instance, dict) else ():
+def _pattern_properties(validator: Validator, patterns: JsonObject, instance: object, schema: object) -> Errors:
+    for key, item in instance.items() if isinstance(instance, dict) else ():
         for pattern, part in patterns.items():
             if search(pattern, key):
-                yield from validator.descend(instance[key], part, path=key, schema_path=pattern)
+                yield from validator.descend(item, part, path=key, schema_path=pattern)
 
 
-def _additional_properties(validator: Any, part: Any, instance: Any, schema: Any) -> Iterator[ValidationError]:
+def _additional_properties(validator: Validator, part: object, instance: object, schema: JsonObject) -> Errors:
     named, patterns = schema.get("properties", ()), schema.get("patternProperties", ())
-    for key in instance if isinstance(instance, dict) else ():
+    for key, item in instance.items() if isinstance(instance, dict) else ():
         if key in named or any(search(pattern, key) for pattern in patterns):
             continue
         if part is False:
             yield ValidationError(f"the property {shown(key)} is not allowed")
         else:
-            yield from validator.descend(instance[key], part, path=key)
+            yield from validator.descend(item, part, path=key)

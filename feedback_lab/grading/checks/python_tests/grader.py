@@ -6,22 +6,22 @@ import hashlib
 import json
 import re
 import tempfile
-from collections.abc import Collection, Sequence
-from pathlib import Path
-from typing import Any
+from collections.abc import Collection, Mapping, Sequence
 
 from feedback_lab.errors import EpisodeError, InputError
+from feedback_lab.grading.check import Check
 from feedback_lab.grading.checks.python_tests.extraction import extract_code
 from feedback_lab.grading.checks.python_tests.instrumentation import Program, instrument
-from feedback_lab.grading.checks.python_tests.splitting import Step, equality_sides
+from feedback_lab.grading.checks.python_tests.splitting import TEST, Step, equality_sides, unknown_names
 from feedback_lab.grading.sandbox import Sandbox
 from feedback_lab.grading.sandbox.pool import FOLDER_PREFIX, Pool
 from feedback_lab.grading.sandbox.settings import GUARDS
 from feedback_lab.protocols import GradingContext
-from feedback_lab.types import Outcome, Requirement, as_text
+from feedback_lab.support.text import shortened
+from feedback_lab.types import Outcome, Requirement, Task, as_text
 
-# Stored details are worded here, so an upgrade must not be served the old ones.
-_OWN_DIGEST = hashlib.sha256(Path(__file__).read_bytes()).hexdigest()
+# Part of the key of stored test results. Change it when grading changes, so that answers are graded again.
+_GRADER_VERSION = "29729ca6846029adc79f5006b5bc85dadff63e8072ef5bd4bb7185ff30be4cb4"
 
 _LONGEST_DETAIL = 1000
 _LONGEST_SOURCE = 300
@@ -54,12 +54,28 @@ def is_refused(action):
 """
 
 
-class CodeGrader:
-    def __init__(self, settings: Sandbox) -> None:
-        self.settings = settings
-        self._pool = Pool(settings)
+class PythonTests(Check[str]):
+    """Its requirements come from a task's `tests`, and each one's value is the name of a test."""
+
+    settings_key = "tests"
+
+    def __init__(self, sandbox: Sandbox) -> None:
+        self.sandbox = sandbox
+        self._pool = Pool(sandbox)
         self._starting = asyncio.Lock()
         self._started = False
+
+    def __reduce__(self) -> tuple[type, tuple[Sandbox]]:
+        # A cluster's worker gets the settings, and starts a sandbox of its own.
+        return PythonTests, (self.sandbox,)
+
+    def settings(self) -> Mapping[str, object]:
+        return {"timeout": self.sandbox.timeout, "memory_mb": self.sandbox.memory_mb}
+
+    def flaw(self, task: Task) -> str | None:
+        # Feedback would get the credit for merely revealing the name.
+        names = unknown_names(task)
+        return f"the tests call {', '.join(names)}, which the prompt never names" if names else None
 
     async def start(self) -> None:
         """Raises InputError unless the sandbox has its guards, passes a good answer and fails a bad one."""
@@ -79,9 +95,9 @@ class CodeGrader:
     async def close(self) -> None:
         await self._pool.close()
 
-    def describe(self) -> str:
+    def conditions(self) -> str:
         """The limits, and once the grader has started, the interpreter and the guards in force."""
-        settings, missing = self.settings, self._pool.missing
+        settings, missing = self.sandbox, self._pool.missing
         limits = [f"{settings.timeout:g} s a test"]
         limits += [f"{settings.memory_mb} MB of memory"] * ("memory" not in missing)
         limits += [f"{settings.processes} processes"] * ("processes" not in missing)
@@ -92,7 +108,7 @@ class CodeGrader:
         lacking = f"; missing: {', '.join(missing)}" if missing else ""
         return f"Python {self._pool.version} tests in a sandbox: {', '.join(limits)}; guards: {guards}{lacking}"
 
-    async def __call__(self, requirements: Sequence[Requirement], context: GradingContext) -> list[Outcome]:
+    async def grade(self, requirements: Sequence[Requirement], context: GradingContext) -> list[Outcome]:
         if not requirements:
             return []
         await self.start()
@@ -105,14 +121,14 @@ class CodeGrader:
         code = extract_code(context.answer, program.wanted, prompt)
         if not code:
             return [Outcome(False, "the answer holds no Python code")] * len(requirements)
-        tests = [item for item in (*task.requirements, *requirements) if item.check == "test"]
+        tests = [item for item in (*task.requirements, *requirements) if item.check == TEST]
         held_out = sorted({item.value for item in tests if item.held_out})
 
-        async def compute() -> dict[str, list[Any]]:
+        async def compute() -> dict[str, tuple[bool, str, bool]]:
             outcomes = await self._grade(program, code, held_out)
-            return {test: [outcome.met, outcome.detail, outcome.timed_out] for test, outcome in outcomes.items()}
+            return {test: (outcome.met, outcome.detail, outcome.timed_out) for test, outcome in outcomes.items()}
 
-        settings = self.settings
+        settings = self.sandbox
         limits = [
             settings.timeout,
             settings.memory_mb,
@@ -121,7 +137,7 @@ class CodeGrader:
             settings.processes,
         ]
         facts = [
-            _OWN_DIGEST,
+            _GRADER_VERSION,
             task.tests,
             program.job,
             code,
@@ -176,7 +192,7 @@ class CodeGrader:
         if status == "passed":
             return Outcome(True)
         if status == "timed out":
-            return Outcome(False, f"{subject} did not finish within {self.settings.timeout:g} s{expected}", True)
+            return Outcome(False, f"{subject} did not finish within {self.sandbox.timeout:g} s{expected}", True)
         return Outcome(False, _normalise(f"{subject} {detail}{expected}" if status == "stopped" else prefix + detail))
 
     async def _check_itself(self) -> None:
@@ -201,17 +217,13 @@ def _subject(step: Step) -> tuple[str, str]:
     if not isinstance(step.node, ast.Assert):
         return ".".join(step.target) or "the test", ""
     if sides := equality_sides(step.node.test):
-        actual, expected = (_shorten(ast.unparse(side), _LONGEST_SOURCE) for side in sides)
+        actual, expected = (shortened(ast.unparse(side), _LONGEST_SOURCE) for side in sides)
         return actual, f", expected {expected}"
-    return _shorten(ast.unparse(step.node.test), _LONGEST_SOURCE), ""
-
-
-def _shorten(text: str, length: int) -> str:
-    return text if len(text) <= length else f"{text[: length - 3]}..."
+    return shortened(ast.unparse(step.node.test), _LONGEST_SOURCE), ""
 
 
 def _normalise(detail: str) -> str:
     for pattern, replacement in _VOLATILE:
         detail = pattern.sub(replacement, detail)
     detail = _MESSAGE.sub(lambda text: _ADDRESS.sub("0x...", _DURATION.sub("<duration>", text[0])), detail)
-    return _shorten(detail, _LONGEST_DETAIL)
+    return shortened(detail, _LONGEST_DETAIL)

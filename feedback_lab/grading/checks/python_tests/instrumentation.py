@@ -19,6 +19,7 @@ from feedback_lab.grading.checks.python_tests.splitting import (
     starts_test_runner,
 )
 from feedback_lab.grading.checks.python_tests.syntax import Function, last_name, root_name
+from feedback_lab.types import JsonObject
 
 _ANSWER_MODULE = "solution"
 _DECLARATION = re.compile(
@@ -33,7 +34,7 @@ class Program:
     steps: tuple[Step, ...]
     wanted: frozenset[str]
     """The names that the answer has to define."""
-    job: dict[str, Any]
+    job: JsonObject
     """What the sandbox's worker reads, apart from the answer."""
 
 
@@ -53,7 +54,7 @@ def instrument(tests: str, prompt: str, reference: str) -> Program:
     steps = tuple(step for step in plan(tests) if step.test or not _function_names([step.node]) & copies)
     attributes = {node.attr for node in nodes if isinstance(node, ast.Attribute)}
     attributes |= {node.name for node in nodes if isinstance(node, ast.alias)}
-    job: dict[str, Any] = {
+    job: JsonObject = {
         "redefined": sorted(redefined),
         "shared": sorted(_shared_names(tree, prompt)),
         "modules": sorted({"math", *_modules(nodes)} - {_ANSWER_MODULE, "__main__", "__future__"}),
@@ -139,7 +140,7 @@ class _Rewriter(ast.NodeTransformer):
         self._helpers = helpers
         self._may_raise = self._may_fail = False
         self._futures = ""
-        self.sites: list[dict[str, Any]] = []
+        self.sites: list[JsonObject] = []
 
     def source_of(self, step: Step) -> str:
         if step.target:

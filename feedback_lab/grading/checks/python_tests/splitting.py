@@ -13,7 +13,10 @@ from feedback_lab.grading.checks.python_tests import syntax
 from feedback_lab.grading.checks.python_tests.syntax import Definition, Function, last_name, root_name
 from feedback_lab.types import Requirement, Task, as_text
 
-# Benchmarks' tests use `math` without importing it, because their references happen to.
+TEST = "test"
+"""The check of each requirement that a task's tests give."""
+
+# Public data sets' tests use `math` without importing it, because their references happen to.
 PROVIDED_NAMES = frozenset(dir(builtins)) | {"math"}
 
 _COMPOUND = ast.For | ast.While | ast.If | ast.With | ast.Try | ast.TryStar | ast.Match
@@ -39,7 +42,7 @@ def split_tests(source: str) -> list[Requirement]:
             sides = equality_sides(step.node.test) if isinstance(step.node, ast.Assert) else None
             expected = text.of(sides[1]) if sides and syntax.is_literal(sides[1]) else ""
             requirements.append(
-                Requirement(step.test, "test", step.test, description=text.of(step.node), expected=expected)
+                Requirement(step.test, TEST, step.test, description=text.of(step.node), expected=expected)
             )
     return requirements
 

@@ -1,25 +1,29 @@
-"""A model grades rubric requirements."""
+"""The `rubric` check: a model, the judge, says whether the answer meets a criterion."""
 
 import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import ClassVar
 
 from feedback_lab.errors import EpisodeError, OutOfContext, UnusableReplies
+from feedback_lab.grading.check import ModelCheck
 from feedback_lab.grading.checks.rubric.replies import Unreadable, read_verdicts, reply_schema
 from feedback_lab.prompts import BUILT_IN, Template
 from feedback_lab.protocols import GradingContext
+from feedback_lab.support.values import as_filled_text
 from feedback_lab.types import Message, Outcome, Requirement, as_messages, as_text
 
 _ASKS = 2
 
 
 @dataclass(frozen=True)
-class Judge:
-    """Unset options take the benchmark's own value, or else true."""
+class Judge(ModelCheck[str]):
+    """Unset options take the data set's own value, or else true."""
 
-    model: Any = None
+    settings_key: ClassVar[str] = "judge"
+
+    model: object = None
     per_criterion: bool | None = None
     sees_task: bool | None = None
     prompt: str | Path | None = None
@@ -29,10 +33,15 @@ class Judge:
         sample = {"task": "sample", "answer": "sample", "criteria": [{"id": "a", "text": "sample"}]}
         object.__setattr__(self, "template", Template.load(self.prompt or BUILT_IN / "judge.j2", sample))
 
+    def read(self, value: object) -> str:
+        return as_filled_text(value)
+
+    def describe(self, value: str) -> str:
+        return value
+
     def groups(self, requirements: Sequence[Requirement]) -> list[list[Requirement]]:
-        """The criteria of each call."""
         if self.per_criterion is not False:
-            return [[requirement] for requirement in requirements]
+            return super().groups(requirements)
         # Apart, because the reasons for shown criteria reach the critic and could mention held-out ones.
         halves = [[each for each in requirements if each.held_out == held] for held in (False, True)]
         return [half for half in halves if half]
@@ -42,7 +51,7 @@ class Judge:
         criteria = [{"id": requirement.id, "text": requirement.value} for requirement in group]
         return self.template.render({"task": task, "answer": context.answer, "criteria": criteria})
 
-    async def __call__(self, requirements: Sequence[Requirement], context: GradingContext) -> list[Outcome]:
+    async def grade(self, requirements: Sequence[Requirement], context: GradingContext) -> list[Outcome]:
         # Every call is awaited even if one fails, so that none is paid for and then lost.
         results = await asyncio.gather(
             *(self._grade(group, context) for group in self.groups(requirements)), return_exceptions=True
@@ -68,7 +77,7 @@ class Judge:
             try:
                 reply = await context.ask(messages, model=self.model, schema=reply_schema(len(ids)))
             except OutOfContext:
-                raise EpisodeError("the judge's prompt outgrew its context. Choose a larger judge.") from None
+                raise EpisodeError("the judge's prompt is too long for its context. Choose a larger judge.") from None
             keys.append(reply.key)
             if reply.stop == "truncated":
                 raise UnusableReplies(

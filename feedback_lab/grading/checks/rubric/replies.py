@@ -2,9 +2,8 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from typing import Any
 
-from feedback_lab.types import Outcome
+from feedback_lab.types import JsonObject, Outcome
 
 _WORDS = {"true": True, "yes": True, "false": False, "no": False}
 
@@ -13,8 +12,8 @@ class Unreadable(Exception):
     pass
 
 
-def reply_schema(criteria: int) -> dict[str, Any]:
-    def strict(**properties: Any) -> dict[str, Any]:
+def reply_schema(criteria: int) -> JsonObject:
+    def strict(**properties: object) -> JsonObject:
         return {
             "type": "object",
             "properties": properties,
@@ -46,7 +45,7 @@ def read_verdicts(reply: str, ids: Sequence[str], answer: str) -> dict[str, Outc
     return outcomes
 
 
-def _final_object(reply: str, answer: str) -> dict[str, Any]:
+def _final_object(reply: str, answer: str) -> JsonObject:
     """The judge's own last verdict, as opposed to one that it quotes from the answer."""
     found = list(_verdict_objects(reply))
     if not found:
@@ -63,7 +62,7 @@ def _final_object(reply: str, answer: str) -> dict[str, Any]:
     return own[-1]
 
 
-def _verdict_objects(text: str) -> Iterator[tuple[dict[str, Any], int, int]]:
+def _verdict_objects(text: str) -> Iterator[tuple[JsonObject, int, int]]:
     decoder = json.JSONDecoder(strict=False, object_pairs_hook=_without_contradictions)
     start = text.find("{") if '"met"' in text else -1
     while start >= 0:
@@ -76,6 +75,6 @@ def _verdict_objects(text: str) -> Iterator[tuple[dict[str, Any], int, int]]:
         start = text.find("{", end)
 
 
-def _without_contradictions(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+def _without_contradictions(pairs: list[tuple[str, object]]) -> JsonObject:
     merged = dict(pairs)
     return merged | {name: None for name, value in pairs if merged[name] != value}

@@ -2,37 +2,37 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from functools import lru_cache
 
 from feedback_lab.results.analysis.transitions import regressions, requirement_label
 from feedback_lab.results.stored_run import StoredRun
-from feedback_lab.types import Attempt, Episode
-
-Json = dict[str, Any]
+from feedback_lab.support.repeated_text import pieces_of
+from feedback_lab.types import Attempt, Episode, JsonObject
 
 # Every run ends by writing this page, so the limits bound its time and memory as well as the file's size.
 _MOST_ATTEMPTS = 4_000
 _MOST_STORED_CHARACTERS = 4_000_000
 _MOST_READ_CHARACTERS = 100_000_000
 _LARGEST_BATCH = 32
-_SPLIT_ABOVE = 4_000
-_PARAGRAPH = "\n\n"
 
 
 class _Texts:
-    """Numbers each distinct text. A long one is a list of paragraphs, since prompts quote the task and each other."""
+    """Numbers each distinct text. A long one is a list of pieces, since prompts quote the task and each other."""
 
     def __init__(self) -> None:
         self.numbers: dict[str | tuple[int, ...], int] = {}
         self.stored = self.read = 0
+        self._number_of = lru_cache(maxsize=256)(self._store)
 
     def number(self, text: str | None) -> int | None:
         if text is None:
             return None
         self.read += len(text)
-        if len(text) > _SPLIT_ABOVE:
-            return self._entry(tuple(map(self._entry, text.split(_PARAGRAPH))))
-        return self._entry(text)
+        return self._number_of(text)
+
+    def _store(self, text: str) -> int:
+        numbers = tuple(self._entry(piece.decode()) for piece in pieces_of(text))
+        return numbers[0] if len(numbers) == 1 else self._entry(numbers)
 
     def _entry(self, entry: str | tuple[int, ...]) -> int:
         if (number := self.numbers.get(entry)) is None:
@@ -46,7 +46,7 @@ class _Transcript:
     rows: dict[tuple[str, bool], int] = field(default_factory=dict)
     """The grid's rows, by requirement and whether it is held out."""
     descriptions: dict[str, int | None] = field(default_factory=dict)
-    episodes: list[Json] = field(default_factory=list)
+    episodes: list[JsonObject] = field(default_factory=list)
 
     def marks(self, verdicts: Mapping[str, bool], *, held_out: bool) -> dict[int, bool]:
         return {self.rows.setdefault((name, held_out), len(self.rows)): met for name, met in verdicts.items()}
@@ -57,7 +57,7 @@ class Archive:
 
     def __init__(self, run: StoredRun, ranked: Sequence[str]) -> None:
         self.transcripts: dict[str, _Transcript] = {}
-        self.examples: dict[str, Json] = {}
+        self.examples: dict[str, JsonObject] = {}
         """By requirement label, a place where a revision broke it."""
         self._texts, self._attempts = _Texts(), 0
         while batch := ranked[len(self.transcripts) : len(self.transcripts) + self._next_batch_size()]:
@@ -92,38 +92,40 @@ class Archive:
                 "repeat": episode.repeat,
                 "error": episode.error,
                 "outOfContext": episode.out_of_context,
-                "broke": [(number, transcript.rows[name, False]) for number, name in regressions(episode)],
+                "broke": [{"attempt": n, "row": transcript.rows[name, False]} for n, name in regressions(episode)],
                 "attempts": attempts,
             }
         )
 
-    def _attempt(self, attempt: Attempt, transcript: _Transcript) -> tuple[Any, ...]:
-        """In the order that scripts/run.js unpacks."""
+    def _attempt(self, attempt: Attempt, transcript: _Transcript) -> JsonObject:
         number = self._texts.number
         marks = transcript.marks(attempt.requirements, held_out=False)
         marks |= transcript.marks(attempt.held_out, held_out=True)
-        return (
-            attempt.passed,
-            round(attempt.score, 3),
-            "".join(["01-"[marks.get(row, 2)] for row in range(len(transcript.rows))]),
-            number(attempt.answer),
-            number(attempt.feedback),
-            [number(text) for pair in attempt.details.items() for text in pair],
-            [number(text) for message in attempt.prompt for text in (message["role"], message["content"])],
-            attempt.incidents,
-        )
+        return {
+            "passed": attempt.passed,
+            "score": round(attempt.score, 3),
+            "verdicts": "".join(["01-"[marks.get(row, 2)] for row in range(len(transcript.rows))]),
+            "answer": number(attempt.answer),
+            "feedback": number(attempt.feedback),
+            "details": [{"name": number(name), "text": number(text)} for name, text in attempt.details.items()],
+            "prompt": [{"role": each["role"], "text": number(each["content"])} for each in attempt.prompt],
+            "incidents": attempt.incidents,
+        }
 
     def _note_examples(self, episode: Episode, arm: str) -> None:
         for number, name in regressions(episode):
             place = {"task": episode.task, "arm": arm, "repeat": episode.repeat, "attempt": number}
             self.examples.setdefault(requirement_label(episode.task, name), place)
 
-    def as_json(self) -> Json:
+    def as_json(self) -> JsonObject:
         return {
             "texts": list(self._texts.numbers),
             "transcripts": [
                 {
-                    "rows": [(name, each.descriptions.get(name), held_out) for name, held_out in each.rows],
+                    "rows": [
+                        {"name": name, "description": each.descriptions.get(name), "heldOut": held_out}
+                        for name, held_out in each.rows
+                    ],
                     "episodes": each.episodes,
                 }
                 for each in self.transcripts.values()

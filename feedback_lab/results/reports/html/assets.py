@@ -2,20 +2,34 @@
 
 import base64
 import hashlib
+import re
 from pathlib import Path
 
 FOLDER = Path(__file__).parent
 
 # Each may use those before it.
 _LIBRARIES = ("d3-7.9.2", "plot-0.6.19", "jsdiff-10.0.1")
-_SCRIPTS = ("elements", "run", "labels", "charts", "diff", "episode", "task-list", "task", "side-by-side", "router")
+_IMPORT = re.compile(r'^import (\{[^}]*\}) from "\./([\w-]+)\.js";$', re.MULTILINE)
+_EXPORT = re.compile(r"^export (?=(?:function|const) (\w+))", re.MULTILINE)
 _STYLES = ("base", "summary", "transcripts")
 
 
 def scripts() -> list[str]:
     # Every report is a copy of these libraries, so it carries their licences.
     libraries = [f"/*\n{_read(f'vendor/{name}.LICENSE')}*/\n{_read(f'vendor/{name}.min.js')}" for name in _LIBRARIES]
-    return [*libraries, "\n".join(['"use strict";', *(_read(f"scripts/{name}.js") for name in _SCRIPTS)])]
+    modules: dict[str, str] = {}
+    _bundle("router", modules)
+    return [*libraries, "\n".join(['"use strict";', "{", "const modules = {};", *modules.values(), "}"])]
+
+
+def _bundle(name: str, modules: dict[str, str]) -> None:
+    """A page in one file cannot fetch modules, so each becomes a function, placed after those that it imports."""
+    source = _read(f"scripts/{name}.js")
+    for _, imported in _IMPORT.findall(source):
+        if imported not in modules:
+            _bundle(imported, modules)
+    body = _EXPORT.sub("", _IMPORT.sub(r'const \1 = modules["\2"];', source))
+    modules[name] = f'modules["{name}"] = (() => {{\n{body}return {{ {", ".join(_EXPORT.findall(source))} }};\n}})();'
 
 
 def styles() -> str:

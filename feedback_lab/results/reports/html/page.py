@@ -1,7 +1,6 @@
 """Fills the page's template."""
 
 import json
-from typing import Any
 from urllib.parse import urlencode
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
@@ -13,11 +12,12 @@ from feedback_lab.results.reports.html.outcomes import Outcomes
 from feedback_lab.results.reports.protocol import protocol_lines
 from feedback_lab.results.reports.tables import tables
 from feedback_lab.results.reports.terminal import notices
+from feedback_lab.results.schema import Report
 from feedback_lab.results.stored_run import StoredRun
 from feedback_lab.support.text import plural, printable
 
 
-def render(run: StoredRun, report: dict[str, Any]) -> str:
+def render(run: StoredRun, report: Report) -> str:
     outcomes = Outcomes.ranked(run)
     archive = Archive(run, outcomes.tasks)
     arms, protocol, scripts = summary.standings(report), report["protocol"], assets.scripts()

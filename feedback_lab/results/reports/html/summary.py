@@ -1,17 +1,15 @@
 """The JSON report's figures, arranged as the summary and its charts show them."""
 
-from typing import Any
-
 from feedback_lab.results.reports.figures import amount, percent, with_counts, with_interval
+from feedback_lab.results.schema import Point, Report
+from feedback_lab.types import JsonObject
 
-Json = dict[str, Any]
 
-
-def standings(report: Json) -> list[Json]:
+def standings(report: Report) -> list[JsonObject]:
     """The arms, best first, each with its curve."""
-    leader = (report["best"] or {}).get("leader")
+    leader = report["best"] and report["best"]["leader"]
     sampled = {arm["model"]: arm["pass"] for arm in report["arms"] if arm["independent"] and not arm["errors"]}
-    rows = [
+    rows: list[JsonObject] = [
         {
             **{key: arm[key] for key in ("label", "model", "critic", "history", "independent", "errors")},
             "leads": arm["name"] == leader,
@@ -26,10 +24,10 @@ def standings(report: Json) -> list[Json]:
     return sorted(rows, key=lambda row: (not row["leads"], -row["final"]["level"]))
 
 
-def _success(point: Json) -> Json:
+def _success(point: Point) -> JsonObject:
     """With errors there is no one value, only the range that the unfinished episodes leave open."""
     if "at_least" in point:
-        low, high, value = point["at_least"], point["at_most"], None
+        low, high, value = point.get("at_least"), point.get("at_most"), None
         short = text = f"{percent(low)} to {percent(high)}"
     else:
         low, high, value = point["low"], point["high"], point["value"]
@@ -38,7 +36,7 @@ def _success(point: Json) -> Json:
     return {"k": point["k"], "value": value, "low": low, "high": high, "level": level, "short": short, "text": text}
 
 
-def heat_maps(report: Json, arms: list[Json]) -> list[Json]:
+def heat_maps(report: Report, arms: list[JsonObject]) -> list[JsonObject]:
     """For each model, critics by histories, where both vary."""
     designs = [arm for arm in report["arms"] if arm["critic"] and arm["history"]]
     models, critics, histories = (
@@ -57,7 +55,7 @@ def heat_maps(report: Json, arms: list[Json]) -> list[Json]:
     ]
 
 
-def frontier(report: Json) -> Json | None:
+def frontier(report: Report) -> JsonObject | None:
     if not (found := report["frontier"]):
         return None
     arms = {arm["name"]: arm for arm in report["arms"]}
@@ -75,11 +73,11 @@ def frontier(report: Json) -> Json | None:
     return {"unit": found["unit"], "points": points}
 
 
-def rank_changes(report: Json) -> list[Json]:
-    def figure(share: float) -> str:
-        return percent(share) if report["complete"] else ""
+def rank_changes(report: Report) -> list[JsonObject]:
+    def place(rank: float, share: float) -> JsonObject:
+        return {"rank": rank, "text": percent(share) if report["complete"] else ""}
 
     return [
-        {"model": row["model"], **{by: {"rank": row[f"{by}_rank"], "text": figure(row[by])} for by in ("pass", "seq")}}
-        for row in (report["rankings"] or {}).get("models", ())
+        {"model": row["model"], "pass": place(row["pass_rank"], row["pass"]), "seq": place(row["seq_rank"], row["seq"])}
+        for row in (report["rankings"]["models"] if report["rankings"] else ())
     ]

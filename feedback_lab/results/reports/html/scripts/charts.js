@@ -1,4 +1,9 @@
 // Draws the summary's charts. Arms are told apart by position and label, never by colour alone.
+/* global d3, Plot */
+
+import { element } from "./elements.js";
+import { LABEL, placeLabels } from "./labels.js";
+import { run } from "./run.js";
 
 const [ACCENT, MUTED, FAINT, PAPER] = ["accent", "muted", "faint", "paper"].map((name) => `var(--${name})`);
 const DASHES = "4 3";
@@ -188,7 +193,7 @@ function ranksChart(width) {
 const CHARTS = { curve: curveChart, revisions: revisionsChart, cost: costChart, ranks: ranksChart };
 
 // Drawn again at each new width, since scaling a chart would shrink its text.
-function drawCharts() {
+export function drawCharts() {
   for (const holder of document.querySelectorAll("[data-chart]")) {
     const width = holder.clientWidth;
     if (width && width !== Number(holder.dataset.width)) {

@@ -1,8 +1,11 @@
 // An answer against the one before: by line, and by word within lines that are alike.
+/* global d3, Diff */
+
+import { element, folded, plural } from "./elements.js";
 
 const DIFF = { contextLines: 3, leastAlike: 0.4, limits: { maxEditLength: 1000 } };
 
-function diffView(before, after) {
+export function diffView(before, after) {
   const whole = [
     { removed: true, value: before },
     { added: true, value: after },

@@ -1,6 +1,6 @@
 // Builds elements. Text only ever becomes a text node, so markup in it stays text.
 
-function element(tag, attributes, ...children) {
+export function element(tag, attributes, ...children) {
   const node = document.createElement(tag);
   for (const [name, value] of Object.entries(attributes)) {
     if (typeof value === "function") node.addEventListener(name, value);
@@ -10,32 +10,32 @@ function element(tag, attributes, ...children) {
   return node;
 }
 
-function address(place) {
+export function address(place) {
   return `#${new URLSearchParams(Object.entries(place).filter(([, value]) => value !== undefined))}`;
 }
 
-function link(place, ...children) {
+export function link(place, ...children) {
   return element("a", { href: address(place) }, children);
 }
 
 // Filled on first opening, since a prompt can run to hundreds of kilobytes.
-function folded(title, content) {
+export function folded(title, content) {
   const details = element("details", {}, element("summary", {}, title));
   details.addEventListener("toggle", () => details.append(element("div", {}, content())), { once: true });
   return details;
 }
 
-function scrolling(label, content) {
+export function scrolling(label, content) {
   return element("div", { class: "scroll", tabindex: 0, role: "region", "aria-label": label }, content);
 }
 
 // A menu that sets `key` in the address. Options are pairs of a value and its wording.
-function menu(label, place, key, options) {
+export function menu(label, place, key, options) {
   const change = (event) => location.replace(address({ ...place, [key]: event.target.value }));
   const items = options.map(([value, text]) => element("option", { value, selected: value === place[key] }, text));
   return element("label", {}, element("span", {}, label), element("select", { id: `menu-${key}`, change }, items));
 }
 
-function plural(count, noun) {
+export function plural(count, noun) {
   return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 }

@@ -1,12 +1,15 @@
 // The parts of an episode: its outcome, its grid of requirements by attempt, and each attempt.
 
+import { diffView } from "./diff.js";
+import { address, element, folded, scrolling } from "./elements.js";
+
 const MARKS = { met: "✓", unmet: "✗", fixed: "▲", broke: "▼", ungraded: "·" };
 
 function badge(kind, text) {
   return element("span", { class: `badge ${kind}` }, text);
 }
 
-function outcomeBadges({ finished, solved, solvedAt, unfinished }) {
+export function outcomeBadges({ finished, solved, solvedAt, unfinished }) {
   if (finished + unfinished > 1) {
     const kind = solved === finished ? "met" : solved ? "partly" : "unmet";
     return [
@@ -18,11 +21,11 @@ function outcomeBadges({ finished, solved, solvedAt, unfinished }) {
   return solved ? badge("met", `✓ solved at ${solvedAt}`) : badge("unmet", "✗ unsolved");
 }
 
-function regressionBadge({ regressions }) {
+export function regressionBadge({ regressions }) {
   return regressions && badge("broke", `${MARKS.broke} broke ${regressions}`);
 }
 
-function gridView({ requirements, attempts }, placeOf) {
+export function gridView({ requirements, attempts }, placeOf) {
   if (!attempts.length) return null;
   const row = (header, cell) =>
     element(
@@ -106,7 +109,7 @@ function findingsView({ requirements }, { marks, details }) {
 }
 
 // Reads as cause and effect: the feedback that came before, what changed, and what that broke or fixed.
-function attemptView(episode, attempt, owner) {
+export function attemptView(episode, attempt, owner) {
   const { changes, checks } = findingsView(episode, attempt);
   return element(
     "article",
@@ -131,12 +134,12 @@ function attemptView(episode, attempt, owner) {
         folded("Whole answer", () => element("div", { class: "text" }, attempt.answer)),
       checks,
       attempt.prompt.length &&
-        folded("Exact prompt", () => attempt.prompt.map(([role, text]) => textBlock(role, text))),
+        folded("Exact prompt", () => attempt.prompt.map(({ role, text }) => textBlock(role, text))),
     ),
   );
 }
 
-function endingView({ attempts, error, outOfContext }) {
+export function endingView({ attempts, error, outOfContext }) {
   const reason = error ? `Unfinished: ${error}` : outOfContext && "Unsolved: the prompt outgrew the model’s context.";
   const parts = [feedbackView(attempts.at(-1)), reason && element("p", { class: "notice" }, reason)].filter(Boolean);
   return parts.length ? element("div", {}, parts) : null;

@@ -1,6 +1,7 @@
 // Places each point's label where it covers no other label or point, which Plot does not do.
+/* global d3 */
 
-const LABEL = {
+export const LABEL = {
   characterWidth: 7.2,
   height: 15,
   distances: [14, 24, 36, 50, 70],
@@ -8,7 +9,7 @@ const LABEL = {
 };
 
 // Points are {x, y, text} in pixels. Each gets the centre of its label, and the label's nearest edge.
-function placeLabels(points, bounds) {
+export function placeLabels(points, bounds) {
   const taken = points.map(({ x, y }) => ({ left: x - 6, right: x + 6, top: y - 6, bottom: y + 6 }));
   const overlap = (a, b) =>
     Math.max(0, Math.min(a.right, b.right) - Math.max(a.left, b.left)) *

@@ -1,5 +1,11 @@
 // Shows the view that the address names, so that links, reloading and the back button all work.
 
+import { drawCharts } from "./charts.js";
+import { address, element } from "./elements.js";
+import { compareView, pairView } from "./side-by-side.js";
+import { taskView } from "./task.js";
+import { tasksView } from "./task-list.js";
+
 const VIEWS = new Map([
   ["tasks", { draw: tasksView, tab: "tasks" }],
   ["task", { draw: taskView, tab: "tasks" }],

@@ -1,4 +1,11 @@
 // Two arms: the tasks where they disagree, and one task from the attempt where they fork.
+/* global d3 */
+
+import { element, folded, menu, plural } from "./elements.js";
+import { attemptView, endingView, gridView, outcomeBadges } from "./episode.js";
+import { advantage, ARM_OPTIONS, armNamed, episodesOf, run } from "./run.js";
+import { missingTranscript, taskPrompt, taskTrail } from "./task.js";
+import { filteredTasks, taskList } from "./task-list.js";
 
 const PAIR_FILTERS = new Map([
   ["disagree", ["Where they disagree", (a, b, task) => advantage(a, b, task)]],
@@ -14,7 +21,7 @@ function chosenPair(asked) {
   return { arms: [a, b], place, ...filteredTasks(place, PAIR_FILTERS, a, b) };
 }
 
-function compareView(asked) {
+export function compareView(asked) {
   const { arms, place, tasks, filterMenu } = chosenPair(asked);
   return [
     element("h2", {}, `${place.a} beside ${place.b}`),
@@ -28,7 +35,7 @@ function compareView(asked) {
   ];
 }
 
-function pairView(asked) {
+export function pairView(asked) {
   const { arms, place, tasks } = chosenPair(asked);
   const heading = [taskTrail(place, "compare", tasks), element("h2", {}, "Task ", place.task)];
   const missing = missingTranscript(place.task);

@@ -1,8 +1,12 @@
 // Lists of tasks, and the list for one arm.
 
+import { element, link, menu, plural } from "./elements.js";
+import { outcomeBadges, regressionBadge } from "./episode.js";
+import { advantage, ALL_TASKS, ARM_OPTIONS, armNamed, hasTranscript, outcomeOf, run } from "./run.js";
+
 const TASKS_PER_PAGE = 100;
 
-const TASK_FILTERS = new Map([
+export const TASK_FILTERS = new Map([
   ["all", ["All", () => true]],
   ["regressed", ["With regressions", (arm, task) => outcomeOf(arm, task).regressions]],
   ["unsolved", ["Unsolved", (arm, task) => outcomeOf(arm, task).solved < outcomeOf(arm, task).finished]],
@@ -12,7 +16,7 @@ const TASK_FILTERS = new Map([
 ]);
 
 // Applies the filter that `place` names, or else the first, and builds the menu that changes it.
-function filteredTasks(place, filters, ...arms) {
+export function filteredTasks(place, filters, ...arms) {
   const name = filters.has(place.filter) ? place.filter : [...filters.keys()][0];
   const found = new Map(
     [...filters].map(([key, [, keeps]]) => [key, ALL_TASKS.filter((task) => keeps(...arms, task))]),
@@ -23,7 +27,7 @@ function filteredTasks(place, filters, ...arms) {
   return { tasks: found.get(name), filterMenu: menu("Tasks", { ...place, filter: name }, "filter", options) };
 }
 
-function taskList({ menus, tasks, arms, placeOf }) {
+export function taskList({ menus, tasks, arms, placeOf }) {
   const [body, status] = [element("tbody", {}), element("span", { class: "muted", role: "status" })];
   const more = element("button", { click: () => showMore()[0].querySelector("a").focus() }, "Show more");
   let matching = tasks;
@@ -69,7 +73,7 @@ function taskList({ menus, tasks, arms, placeOf }) {
   ];
 }
 
-function tasksView(asked) {
+export function tasksView(asked) {
   const arm = armNamed(asked.arm);
   const place = { ...asked, arm: run.arms[arm] };
   const { tasks, filterMenu } = filteredTasks(place, TASK_FILTERS, arm);

@@ -1,7 +1,12 @@
 // One task under one arm, and what any view of a single task needs.
 
+import { address, element, link } from "./elements.js";
+import { attemptView, endingView, gridView, outcomeBadges, regressionBadge } from "./episode.js";
+import { armNamed, episodesOf, hasTranscript, outcomeOf, run } from "./run.js";
+import { filteredTasks, TASK_FILTERS } from "./task-list.js";
+
 // The way back to a list, and to this task's neighbours in it.
-function taskTrail(place, listView, tasks) {
+export function taskTrail(place, listView, tasks) {
   const list = { ...place, view: listView, task: undefined, repeat: undefined, attempt: undefined };
   const at = tasks.indexOf(run.tasks.indexOf(place.task));
   const step = (text, task) =>
@@ -10,7 +15,7 @@ function taskTrail(place, listView, tasks) {
   return element("nav", { class: "trail", "aria-label": "Tasks" }, steps);
 }
 
-function missingTranscript(name) {
+export function missingTranscript(name) {
   if (!run.tasks.includes(name)) return element("p", { class: "notice" }, "This run has no such task.");
   if (hasTranscript(run.tasks.indexOf(name))) return null;
   const quoted = /^[\w./:-]+$/.test(name) ? name : `'${name.replaceAll("'", "'\\''")}'`;
@@ -18,15 +23,15 @@ function missingTranscript(name) {
   return element("p", { class: "notice" }, "This task’s transcripts were left out. Read them with ", command);
 }
 
-function taskPrompt(episodes) {
+export function taskPrompt(episodes) {
   const prompt = episodes.find((episode) => episode.attempts.length)?.attempts[0].prompt.at(-1);
   return (
     prompt &&
-    element("div", { class: "text task-prompt", tabindex: 0, role: "region", "aria-label": "Task" }, prompt[1])
+    element("div", { class: "text task-prompt", tabindex: 0, role: "region", "aria-label": "Task" }, prompt.text)
   );
 }
 
-function taskView(asked) {
+export function taskView(asked) {
   const [arm, task] = [armNamed(asked.arm), run.tasks.indexOf(asked.task)];
   const place = { ...asked, arm: run.arms[arm], repeat: undefined, attempt: undefined };
   const heading = [

@@ -1,0 +1,107 @@
+"""Resolves each model that an experiment names, and checks its settings."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import cast
+
+from feedback_lab.calls import providers
+from feedback_lab.calls.model import Model
+from feedback_lab.calls.model_rules import model_problems
+from feedback_lab.calls.provider import Provider
+from feedback_lab.errors import EpisodeError, InputError, suggestion
+from feedback_lab.experiment.components import default_name, entries, own_parts, require_one_argument
+from feedback_lab.experiment.settings import Builder, Keys
+from feedback_lab.support.plugins import errors_of, load_object
+
+
+@dataclass
+class Models:
+    """Every model that the experiment names, by the reference that named it."""
+
+    known: list[tuple[object, Model]] = field(default_factory=list)
+    spare: list[tuple[object, Model]] = field(default_factory=list)
+    """Tables that no setting names. A plug-in may still ask for one by name."""
+
+    def get(self, reference: object) -> Model | None:
+        return next((model for name, model in self.known + self.spare if name == reference), None)
+
+    def find(self, reference: object) -> Model:
+        if model := self.get(reference):
+            return model
+        raise EpisodeError(
+            f"the model {reference!r} is not in the experiment. Put it in the component's `model` setting, "
+            "or give it a [model] table, so that its key and price are checked before the run."
+        )
+
+    def in_use(self) -> list[Model]:
+        return list({id(model): model for _, model in self.known}.values())
+
+    def every(self) -> list[Model]:
+        return self.in_use() + [model for _, model in self.spare]
+
+
+class ModelResolver:
+    def __init__(self, builder: Builder, *, pin: bool) -> None:
+        self._builder = builder
+        self._pin = pin
+        self._tried: list[object] = []
+        self._own_providers = own_parts(builder, "providers", Provider, providers.BUILT_IN)
+        self.models = Models()
+
+    def actors(self) -> dict[str, Model]:
+        actors = {}
+        for name, item in entries(self._builder, "models"):
+            if model := self.resolve(item, ("models",), name):
+                actors[name] = model
+                self.models.known.append((name, model))
+        return actors
+
+    def resolve(self, reference: object, keys: Keys = (), name: str = "") -> Model | None:
+        if (model := self.models.get(reference)) or reference in self._tried:
+            return model
+        self._tried.append(reference)
+        if isinstance(reference, str) and reference in self._builder.experiment.model:
+            keys = ("model", reference)
+        with self._builder.at(keys):
+            if model := self._build(reference, keys, name):
+                with errors_of(f"the provider {model.provider}", InputError):
+                    model = model.service.located(model, self._builder.experiment.folder)
+                    if problems := list(model_problems(model)):
+                        raise InputError(*problems)
+                model = model.pinned() if self._pin else model
+                # Taken now, before a call can change an agent's state.
+                _ = model.identity
+                self.models.known.append((reference, model))
+                return model
+        return None
+
+    def _build(self, reference: object, keys: Keys, name: str) -> Model | None:
+        experiment = self._builder.experiment
+        model: Model | None
+        if callable(reference):
+            model = Model(name or default_name(reference, "models"), function=reference)
+        elif isinstance(reference, Model):
+            model = reference
+        elif not isinstance(reference, str):
+            raise InputError(f"a model is a name in quotes, not {reference!r:.60}.")
+        else:
+            model = self._builder.construct(Model, {"id": reference, **experiment.model.get(reference, {})}, keys)
+        if model is None:
+            return None
+        prefixes = [each for each in (*providers.BUILT_IN, *self._own_providers) if each != "agent"]
+        if not model.function and model.provider in prefixes and model.name:
+            return replace(model, own_provider=self._own_providers.get(model.provider))
+        if not model.function and (".py:" in model.id or (":" in model.id and "/" not in model.id)):
+            model = replace(model, function=cast(Callable[..., object], load_object(model.id, experiment.folder)))
+        if model.function:
+            require_one_argument(model.id, model.function, "messages")
+            return model
+        if model.provider in experiment.providers and model.provider not in prefixes:
+            # Its provider's fault is reported already.
+            return None
+        if "/" not in model.id and keys[0] != "model" and experiment.model:
+            raise InputError(f"unknown model {model.id!r}. {suggestion(model.id, experiment.model)}")
+        starts = f"{', '.join(f'{prefix}/' for prefix in prefixes[:-1])} or {prefixes[-1]}/"
+        maker = "anthropic" if "claude" in model.id else "openai"
+        hint = suggestion(model.provider, prefixes) if model.name else f"Did you mean '{maker}/{model.id}'?"
+        raise InputError(f"{model.id!r} does not start with {starts}. {hint}")

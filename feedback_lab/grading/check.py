@@ -1,0 +1,100 @@
+"""What a kind of check is. The built-in kinds and users' own are written alike."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar, Generic, TypeVar, cast
+
+from feedback_lab.errors import EpisodeError
+from feedback_lab.protocols import GradingContext
+from feedback_lab.support.plugins import in_thread
+from feedback_lab.support.settings import field_values
+from feedback_lab.support.text import shortened
+from feedback_lab.support.values import as_json, as_model_text, shown
+from feedback_lab.types import Outcome, Requirement, Task
+
+Value = TypeVar("Value")
+
+MAX_DETAIL = 500
+
+
+class Check(Generic[Value]):
+    """A kind of check, such as `contains`. A new kind needs `describe` and `check`; the rest is optional."""
+
+    instant: ClassVar[bool] = False
+    """Quick and exact, so it needs no thread, and arms need not share its result."""
+    names_code: ClassVar[bool] = False
+    """A value written as text names an object, as in "checks.py:is_polite". It is loaded before `read`."""
+    settings_key: ClassVar[str] = ""
+    """Where a run's protocol records the settings. By default, under the kind's name."""
+
+    def read(self, value: object) -> Value:
+        """The value as a task gave it, checked. Raise InputError with the rest of a sentence: "must be text."."""
+        return cast(Value, as_json(value))
+
+    def describe(self, value: Value) -> str:
+        """What the requirement demands, in words. Feedback quotes this."""
+        raise NotImplementedError("a kind of check needs describe(value)")
+
+    def check(self, value: Value, answer: str, task: Task) -> Outcome:
+        """Whether the answer meets the requirement. Raise EpisodeError if there is no way to tell."""
+        raise NotImplementedError("a kind of check needs check(value, answer, task)")
+
+    def expected(self, value: Value) -> str:
+        """Text that would give the answer away if feedback quoted it."""
+        return ""
+
+    def default_id(self, value: Value) -> str:
+        """The id of a requirement that was given none. By default, the kind's name."""
+        return ""
+
+    async def grade(self, requirements: Sequence[Requirement], context: GradingContext) -> list[Outcome]:
+        """All of a task's requirements of this kind. Replace this, and not `check`, to grade them together."""
+
+        def check_each() -> list[Outcome]:
+            return [_shortened(self.check(each.value, context.answer, context.task)) for each in requirements]
+
+        if self.instant:
+            return check_each()
+        # A check may be slow or noisy, so arms share one result. It is not kept, since a check may read data.
+        return await context.memo([requirements[0].check, context.answer], lambda: in_thread(check_each), keep=False)
+
+    def flaw(self, task: Task) -> str | None:
+        """Why this kind cannot grade the task fairly. Such a task is flagged before the run."""
+        return None
+
+    async def start(self) -> None:
+        """Runs before any call is paid for. Raise InputError if something that grading needs is missing."""
+
+    async def close(self) -> None:
+        """Runs after the last answer is graded."""
+
+    def settings(self) -> Mapping[str, object]:
+        """What shapes a verdict. Two runs that differ in these are not compared. By default, a dataclass's fields."""
+        return field_values(self)
+
+    def conditions(self) -> str | None:
+        """A phrase for the report on how answers were graded, such as the sandbox's limits."""
+        return None
+
+
+class ModelCheck(Check[Value]):
+    """A kind whose `grade` asks a model. It runs last, and its calls are priced and stored like any others."""
+
+    model: object = None
+
+    def groups(self, requirements: Sequence[Requirement]) -> list[list[Requirement]]:
+        """The requirements that each call asks about."""
+        return [[requirement] for requirement in requirements]
+
+    def question(self, group: Sequence[Requirement], context: GradingContext) -> str:
+        """The prompt of one call. A dry run shows it and prices it."""
+        raise NotImplementedError("a check that asks a model needs question(group, context)")
+
+
+Kind = Check[Any]
+Kinds = Mapping[str, Kind]
+
+
+def _shortened(outcome: object) -> Outcome:
+    if not isinstance(outcome, Outcome):
+        raise EpisodeError(f"a check returned {shown(outcome)}. Return Outcome(met, detail).")
+    return Outcome(bool(outcome.met), shortened(as_model_text(outcome.detail), MAX_DETAIL), outcome.timed_out)

@@ -1,0 +1,69 @@
+"""An arm: one model with one critic and one history strategy, each held to its protocol."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+from feedback_lab.calls.model import Model
+from feedback_lab.errors import EpisodeError
+from feedback_lab.loop.conversation import message_problem
+from feedback_lab.protocols import Critic, CriticContext, HistoryContext, HistoryStrategy
+from feedback_lab.support.plugins import call_plugin, errors_of
+from feedback_lab.types import ArmId, Message
+
+
+@dataclass(frozen=True)
+class NamedCritic:
+    """A `Critic` made of what the user gave, which may be a plain function. Its errors cost one episode."""
+
+    name: str
+    given: Critic | Callable[[CriticContext], str]
+    blind: bool = False
+
+    async def __call__(self, context: CriticContext, /) -> str:
+        context = blinded(context) if self.blind else context
+        with errors_of(f"critic {self.name}"):
+            feedback: object = await call_plugin(self.given, context)
+        if not isinstance(feedback, str) or not feedback.strip():
+            raise EpisodeError(f"critic {self.name} returned {feedback!r:.60}. Return the feedback as text.")
+        return feedback
+
+
+@dataclass(frozen=True)
+class NamedHistory:
+    """A `HistoryStrategy` made of what the user gave, which may be a plain function."""
+
+    name: str
+    given: HistoryStrategy | Callable[[HistoryContext], list[Message]]
+    verbatim_turns: float = 0
+    """Up to this many earlier attempts, it sends the same prompt as the full history."""
+
+    async def __call__(self, context: HistoryContext, /) -> list[Message]:
+        task = copied(context.messages)
+        with errors_of(f"history strategy {self.name}"):
+            messages: list[Message] = await call_plugin(self.given, context)
+        if problem := message_problem(messages, task):
+            raise EpisodeError(f"history strategy {self.name} {problem}")
+        return messages
+
+
+@dataclass(frozen=True)
+class Arm:
+    """With no critic and no history, it is the independent arm, which asks afresh each time."""
+
+    id: ArmId
+    model: Model
+    critic: Critic | None = None
+    history: HistoryStrategy | None = None
+
+    @property
+    def name(self) -> str:
+        return self.id.name
+
+
+def blinded(context: CriticContext) -> CriticContext:
+    return replace(context, score=None, findings=(), earlier=tuple(turn.blinded() for turn in context.earlier))
+
+
+def copied(messages: Sequence[Message]) -> tuple[Message, ...]:
+    """A plug-in that edits its messages must not edit the task for every other arm."""
+    return tuple(message.copy() for message in messages)

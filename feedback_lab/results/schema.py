@@ -1,0 +1,240 @@
+"""The types of the JSON report, of a comparison and of a model choice. Shares run from 0 to 1."""
+
+from typing import Literal, NotRequired, TypedDict
+
+from feedback_lab.calls.store.manifest import Regrade, RunProtocol
+
+Conclusion = Literal["better", "worse", "equivalent", "inconclusive"]
+RateName = Literal["regression", "repair", "unchanged", "fixed_but_broke", "first_repair", "first_breakage", "recited"]
+
+
+class Interval(TypedDict):
+    """A value with its 95% interval."""
+
+    value: float
+    low: float
+    high: float
+
+
+class Figure(TypedDict):
+    """An `Interval`, or None throughout if there was nothing to measure."""
+
+    value: float | None
+    low: float | None
+    high: float | None
+
+
+class Point(Figure):
+    """A figure at attempt k. Unfinished episodes could take it anywhere from `at_least` to `at_most`."""
+
+    k: int
+    at_least: NotRequired[float]
+    at_most: NotRequired[float]
+
+
+class Rate(Figure):
+    count: int
+    of: int
+
+
+class Spent(TypedDict):
+    calls: float
+    input_tokens: float
+    output_tokens: float
+    cost: float | None
+
+
+class EpisodeCost(Spent):
+    tokens: float
+
+
+class CostPoint(EpisodeCost):
+    k: int
+    roles: dict[str, EpisodeCost]
+
+
+class Gain(TypedDict):
+    first: float
+    last: float
+    gain: Interval
+
+
+class HeldOut(TypedDict):
+    tasks: int
+    held_out: Gain
+    shown: Gain
+
+
+class Broken(TypedDict):
+    requirement: str
+    count: int
+    of: int
+
+
+# "pass" is a keyword, so it cannot be written as a field.
+_PassCurve = TypedDict("_PassCurve", {"pass": list[Point]})
+_PassValue = TypedDict("_PassValue", {"pass": float})
+
+
+class ArmFigures(_PassCurve):
+    name: str
+    label: str
+    model: str | None
+    critic: str | None
+    history: str | None
+    independent: bool
+    tasks: int
+    episodes: int
+    errors: int
+    seq: list[Point]
+    score: list[Point]
+    last_score: list[Point]
+    regression: Rate
+    repair: Rate
+    unchanged: Rate
+    fixed_but_broke: Rate
+    first_repair: Rate
+    first_breakage: Rate
+    recited: Rate
+    gain: float | None
+    egs: float | None
+    lgs: float | None
+    held_out: HeldOut | None
+    cost: list[CostPoint]
+    attempts: int
+    incidents: dict[str, int]
+    breaks_most: list[Broken]
+
+
+class ComparisonFigures(TypedDict):
+    a: str
+    b: str
+    metric: str
+    margin: float
+    tasks: int
+    value_a: float | None
+    value_b: float | None
+    difference: float | None
+    low: float | None
+    high: float | None
+    p: float | None
+    verdict: Conclusion
+    more_tasks: int | None
+    unfinished: int
+    at_least: float | None
+    at_most: float | None
+    sequential: bool
+    complete: bool
+
+
+class Best(TypedDict):
+    leader: str
+    value: float
+    winner: str | None
+    contenders: list[str]
+    beaten: list[str]
+    comparisons: list[ComparisonFigures]
+
+
+class Level(TypedDict):
+    level: str
+    value: float
+    behind: Interval | None
+
+
+class AxisEffect(TypedDict):
+    axis: str
+    tasks: int
+    levels: list[Level]
+
+
+class HistoryOption(TypedDict):
+    history: str
+    no_worse: bool
+    more_tasks: int | None
+    tokens_saved: float
+    unit: str
+    share_saved: float
+    comparison: ComparisonFigures
+
+
+class HistoryAdvice(TypedDict):
+    full: str
+    margin: float
+    cheapest_no_worse: str | None
+    options: list[HistoryOption]
+
+
+class FrontierPoint(TypedDict):
+    arm: str
+    k: int
+    cost: float
+    value: float
+    optimal: bool
+
+
+class Frontier(TypedDict):
+    unit: str
+    points: list[FrontierPoint]
+
+
+class RankedModel(_PassValue):
+    model: str
+    pass_rank: float
+    seq: float
+    seq_rank: float
+
+
+class Rankings(TypedDict):
+    design: str
+    tasks: int
+    models: list[RankedModel]
+    correlation: float | None
+    pass_gap: float
+    seq_gap: float
+
+
+class ErrorCount(TypedDict):
+    error: str
+    episodes: int
+
+
+class Report(TypedDict):
+    complete: bool
+    stopped: str | None
+    protocol: RunProtocol
+    spent: Spent
+    arms: list[ArmFigures]
+    best: Best | None
+    axes: list[AxisEffect]
+    history: HistoryAdvice | None
+    frontier: Frontier | None
+    rankings: Rankings | None
+    breaks_most: list[Broken]
+    regrade: Regrade | None
+    errors: list[ErrorCount]
+    warnings: list[str]
+    conclusions: list[str]
+
+
+class Amount(Interval):
+    unit: str
+
+
+class SelectionRule(TypedDict):
+    by: str
+    choice: str
+    chosen: dict[str, float]
+    loss: Interval
+    calibration_cost: Amount | None
+
+
+class Selection(TypedDict):
+    complete: bool
+    design: str
+    metric: str
+    tasks: int
+    calibration: int
+    model: str
+    contenders: list[str]
+    rules: list[SelectionRule]

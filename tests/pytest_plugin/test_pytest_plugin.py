@@ -1,0 +1,215 @@
+"""Real pytest sessions that use the `ablation` fixture."""
+
+import re
+import subprocess
+import sys
+import threading
+from xml.etree import ElementTree
+
+import pytest
+
+from helpers.lab import KEY, Lab, wait_until
+from helpers.server import deterministic, error
+
+pytestmark = pytest.mark.slow
+
+GOOD = "alpha bravo charlie"
+PLAIN = "def test_it(ablation):\n    assert ablation('experiment.toml').complete\n"
+BASELINE = "def test_it(ablation):\n    ablation.assert_matches_baseline(ablation('experiment.toml'))\n"
+
+
+def coached(seen):
+    """Good advice repairs the answer. Any other feedback breaks a requirement that had passed."""
+    if seen.text.startswith("Coach"):
+        return "Say all three." if "well" in seen.text else "Drop a word."
+    return "alpha bravo" if len(seen.messages) == 1 else GOOD if "all three" in seen.text else "bravo"
+
+
+class Suite(Lab):
+    def __init__(self, pytester):
+        super().__init__(pytester.mkdir("suite"))
+        self.pytester = pytester
+
+    def prepare(self, tests=PLAIN, tasks=3, **settings):
+        self.write("coach.j2", "Coach well:\n{{ answer }}")
+        self.write("test_loop.py", tests)
+        self.experiment(tasks, **{"critics": ["verdict", "coach.j2"], "k": 2, **settings})
+
+    def pytest(self, *flags, **outcomes):
+        result = self.pytester.runpytest_subprocess("-p", "no:hypothesispytest", *flags, timeout=120)
+        result.assert_outcomes(**outcomes)
+        return result.stdout.str()
+
+    def files(self):
+        return {path.name: path.read_text() for path in self.folder.glob("__feedback__/*/*")}
+
+
+@pytest.fixture
+def suite(pytester, server):
+    server.respond = coached
+    return Suite(pytester)
+
+
+def test_records_once_then_replays_with_no_key_and_no_server(suite, server, monkeypatch):
+    suite.prepare(PLAIN + "    import sys\n    print('SDK', 'openai' in sys.modules)\n")
+    assert "pytest suite/test_loop.py::test_it --feedback-record" in suite.pytest(failed=1)
+    assert not server.seen and not suite.files()
+    assert "0 calls replayed, 15 recorded" in suite.pytest("--feedback-record", passed=1)
+    recorded = suite.files()
+    assert "Say all three." in recorded["test_it.yaml"]
+    assert not any(text in recorded["test_it.yaml"] for text in (KEY, server.url, str(suite.folder)))
+    monkeypatch.delenv("OPENAI_API_KEY")
+    monkeypatch.delenv("OPENAI_BASE_URL")
+    output = suite.pytest("-s", "--feedback-record", passed=1)
+    assert "15 calls replayed, 0 recorded" in output and "SDK False" in output
+    assert (len(server.seen), suite.files()) == (15, recorded)
+
+
+def test_an_edited_prompt_shows_its_diff_records_only_what_is_new_and_can_be_pruned(suite, server):
+    suite.prepare()
+    suite.pytest("--feedback-record", passed=1)
+    suite.write("coach.j2", "Coach very well:\n{{ answer }}")
+    assert "-Coach well:\n+Coach very well:\n alpha bravo" in suite.pytest(failed=1)
+    assert "3 unused calls" in suite.pytest("--feedback-record", passed=1)
+    assert len(server.seen) == 15 + 3
+    assert "Pruned 3 unused calls" in suite.pytest("--feedback-prune", passed=1)
+    assert "Coach well" not in suite.files()["test_it.yaml"]
+
+
+def test_a_renamed_test_pays_nothing_and_only_certain_orphans_are_pruned(suite, server):
+    suite.prepare(PLAIN + PLAIN.replace("test_it", "test_other"))
+    suite.pytest("--feedback-record", passed=2)
+    suite.pytest("--feedback-prune", "suite/test_loop.py::test_it", passed=1)
+    suite.write("test_loop.py", PLAIN.replace("test_it", "test_renamed") + PLAIN.replace("test_it", "test_other"))
+    assert "Unused: __feedback__/test_loop/test_it.yaml" in suite.pytest("--feedback-prune", passed=1, failed=1)
+    assert set(suite.files()) == {"test_it.yaml", "test_other.yaml"}
+    suite.pytest("--feedback-record", "--feedback-prune", "-k", "renamed", passed=1)
+    assert set(suite.files()) == {"test_renamed.yaml", "test_other.yaml"}
+    assert len(server.seen) == 15
+
+
+GATES = {
+    "compare('coach', 'verdict').assert_better()": "passed",
+    "compare('verdict', 'coach').assert_better()": "failed",
+    "compare('coach', 'verdict').assert_not_worse(margin=0.05)": "passed",
+    "compare('verdict', 'coach').assert_not_worse(margin=0.05)": "failed",
+    "compare('verdict', 'diagnostics').assert_not_worse(margin=0.05)": "inconclusive",
+    "arm('coach').assert_seq(at_least=0.7)": "passed",
+    "arm('coach').assert_seq(at_least=0.95)": "inconclusive",
+    "arm('verdict').assert_seq(at_least=0.7)": "failed",
+    "arm('coach').assert_regression_rate(at_most=0.15)": "passed",
+    "arm('verdict').assert_regression_rate(at_most=0.15)": "failed",
+    "arm('coach').assert_never_regresses('alpha')": "passed",
+    "arm('verdict').assert_never_regresses('alpha')": "failed",
+    "arm('coach').assert_never_regresses('charlie')": "inconclusive",
+    "arm('coach').assert_cost(at_most=0.01)": "passed",
+    "arm('coach').assert_cost(at_most=0.000001)": "failed",
+    "arm('coach').assert_cost(tokens=5)": "failed",
+}
+
+
+def gate_tests(gates):
+    return "".join(
+        f"def test_{n:02}(ablation):\n    ablation('experiment.toml').{gate}\n" for n, gate in enumerate(gates)
+    )
+
+
+def test_each_gate_passes_and_fails_and_reaches_junit(suite):
+    suite.prepare(gate_tests(GATES), 20, critics=["verdict", "diagnostics", "coach.j2"])
+    output = suite.pytest("--feedback-record", "--junitxml", "junit.xml", passed=6, failed=10)
+    assert re.findall(r"^test_\d\d +(\w+)", output, re.MULTILINE) == list(GATES.values())
+    assert re.search(r"It needs about \d+ more tasks", output)
+    assert re.search(r"Tasks that verdict/full\S+ lost \(20\): t1, t10", output)
+    assert re.search(
+        r'attempt 2 broke alpha \(Contains "alpha".*\n.*after the feedback: Your answer did not pass', output
+    )
+    first = ElementTree.parse(suite.pytester.path / "junit.xml").find(".//testcase")
+    properties = {each.get("name"): each.get("value") for each in first.iter("property")}
+    assert (properties["feedback_lab.gate1.difference"], properties["feedback_lab.gate1.tasks"]) == ("1.0", "20")
+
+
+def test_an_incomplete_run_passes_no_gate_and_becomes_no_baseline(suite, server):
+    server.respond = lambda seen: error(400, "broken") if "number 7." in seen.text else coached(seen)
+    passing = [gate for gate, outcome in GATES.items() if outcome == "passed"]
+    suite.prepare(gate_tests(passing) + BASELINE, 20)
+    output = suite.pytest("--feedback-record", "--feedback-update", failed=7)
+    assert len(re.findall(r"^test_\w+ +incomplete", output, re.MULTILINE)) == 7
+    assert not any("baseline" in name for name in suite.files())
+
+
+def test_a_worse_prompt_goes_red_against_the_baseline_until_it_is_accepted(suite):
+    suite.prepare(BASELINE, 50)
+    assert "There is no baseline yet" in suite.pytest("--feedback-record", failed=1)
+    suite.pytest("--feedback-update", passed=1)
+    suite.write("coach.j2", "Coach very well:\n{{ answer }}")
+    assert "identical transcripts" in suite.pytest("--feedback-record", passed=1)
+    suite.write("coach.j2", "Coach badly:\n{{ answer }}")
+    output = suite.pytest("--feedback-record", failed=1)
+    assert "no worse than the baseline" in output and "Drop a word." in output and "--feedback-update" in output
+    suite.pytest("--feedback-update", passed=1)
+    suite.write("coach.j2", "Coach well:\n{{ answer }}")
+    assert "+100.0" in suite.pytest(passed=1)
+    suite.prepare(BASELINE, 49)
+    assert "The baseline differs in tasks" in suite.pytest(failed=1)
+
+
+def test_nine_tests_under_xdist_give_nine_recordings_and_one_summary(suite, server):
+    suite.prepare(gate_tests(["arm('coach').assert_cost(at_most=1)"] * 9))
+    suite.write("__feedback__/test_gone/test_old.yaml", "format: 1\ncalls:\n")
+    output = suite.pytest("-n", "3", "--feedback-record", "--feedback-prune", passed=9)
+    assert len(suite.files()) == 9 and len(server.seen) == 15
+    assert output.count("= feedback-lab =") == 1 and len(re.findall(r"^test_\d\d +passed", output, re.MULTILINE)) == 9
+
+
+def test_a_suite_that_never_uses_it_gets_no_files_no_output_and_no_heavy_import(suite):
+    heavy = ("openai", "anthropic", "numpy", "scipy", "pydantic", "jinja2", "yaml", "httpx2", "aiohttp", "tabulate")
+    suite.write("test_plain.py", f"import sys\ndef test_plain():\n    assert not set({heavy}) & set(sys.modules)\n")
+    assert "= feedback-lab =" not in suite.pytest("-p", "no:anyio", "-p", "no:cacheprovider", passed=1)
+    assert {path.name for path in suite.folder.iterdir()} <= {"test_plain.py", "__pycache__"}
+
+
+def test_a_killed_recording_keeps_what_it_paid_for(suite, server):
+    release = threading.Event()
+
+    def stall(seen):
+        if len(server.seen) > 5:
+            release.wait(60)
+        return deterministic(seen)
+
+    server.respond = stall
+    suite.prepare(PLAIN.replace("toml'", "toml', concurrency=1"))
+    with subprocess.Popen([sys.executable, "-m", "pytest", "--feedback-record"], stdout=subprocess.DEVNULL) as process:
+        wait_until(lambda: len(server.seen) == 6)
+        process.kill()
+    release.set()
+    assert "5 calls replayed" in suite.pytest("--feedback-record", passed=1)
+
+
+def test_awkward_text_survives_a_recording(suite, server):
+    texts = [
+        "  lead\ntrail  \n\n",
+        "a\r\nb\rc",
+        "\x1b[0m\x00\x85\u2028 😀",
+        "yes",
+        "007",
+        "",
+        "# x: *y &z\n---\n...\n",
+        "\ttab\n",
+    ]
+    texts += [text * 30 for text in texts]
+    server.respond = lambda seen: texts[int(re.search(r"\d+", seen.text)[0]) - 1]
+    answers = "[each.attempts[1].answer for each in ablation('experiment.toml').episodes('verdict')]"
+    check = f"def test_it(ablation):\n    assert {answers} == {texts!r}\n"
+    suite.prepare(check, len(texts), critics=["verdict"])
+    suite.pytest("--feedback-record", passed=1)
+    suite.pytest(passed=1)
+
+
+@pytest.mark.parametrize(
+    ("text", "complaint"), [("format: 9\ncalls:\n", "newer feedback-lab"), ("<<<<<<< HEAD\n", "is damaged")]
+)
+def test_a_damaged_or_newer_recording_is_refused_and_left_alone(suite, server, text, complaint):
+    suite.prepare()
+    suite.write("__feedback__/test_loop/test_it.yaml", text)
+    assert complaint in suite.pytest("--feedback-record", "--feedback-prune", failed=1)
+    assert suite.files() == {"test_it.yaml": text} and not server.seen
