@@ -37,10 +37,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
     except OSError as error:
-        print(
-            f"error: {printable(str(error))}. Check the path, its permissions and free space.",
-            file=sys.stderr,
-        )
+        print(f"error: {printable(str(error))}. Check the path, its permissions and free space.", file=sys.stderr)
         return INCOMPLETE
     except KeyboardInterrupt:
         resumable = arguments.handler.startswith("run:")

@@ -56,13 +56,7 @@ async def _describe(plan: Plan, options: Options) -> str:
         )
     )
     rows = [
-        [
-            label,
-            f"{usage.calls:,}",
-            f"{usage.input_tokens:,}",
-            f"{usage.output_tokens:,}",
-            dollars(usage.cost),
-        ]
+        [label, f"{usage.calls:,}", f"{usage.input_tokens:,}", f"{usage.output_tokens:,}", dollars(usage.cost)]
         for label, usage in (("least", bounds.least), ("most", bounds.most))
     ]
     note = (
@@ -79,10 +73,7 @@ async def _describe(plan: Plan, options: Options) -> str:
             )
         )
     )
-    notices = [
-        *manifest_of(plan, flagged).warnings,
-        *(f"With placeholder answers, {error}" for error in errors),
-    ]
+    notices = [*manifest_of(plan, flagged).warnings, *(f"With placeholder answers, {error}" for error in errors)]
     notices += [
         f"{model.id} has no known price. Check its name, or set price in its [model] table."
         for model in unpriced(plan.design.models.in_use())

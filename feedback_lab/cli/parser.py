@@ -41,9 +41,7 @@ class _Parser(argparse.ArgumentParser):
 
 def build_parser() -> argparse.ArgumentParser:
     parser = _Parser(
-        prog="feedback-lab",
-        description="Test the feedback and history designs of a revision loop.",
-        epilog=_EPILOG,
+        prog="feedback-lab", description="Test the feedback and history designs of a revision loop.", epilog=_EPILOG
     )
     parser.add_argument("--version", action="version", version=f"feedback-lab {__version__}")
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
@@ -81,20 +79,10 @@ def build_parser() -> argparse.ArgumentParser:
         metavar="ARM",
         help="stop once A against B is settled; with no arms, drop beaten ones",
     )
-    add(
-        "--margin",
-        type=float,
-        metavar="X",
-        help="for --until-decided: what counts as equivalent (default: 0.05)",
-    )
+    add("--margin", type=float, metavar="X", help="for --until-decided: what counts as equivalent (default: 0.05)")
     add("--batch", action="store_true", help="use the providers' batch APIs, at half price")
     add("--cluster", metavar="ADDRESS", help="run trials on a dask.distributed cluster")
-    add(
-        "--regrade",
-        type=int,
-        metavar="N",
-        help="have the judge grade N stored answers again, and report its flips",
-    )
+    add("--regrade", type=int, metavar="N", help="have the judge grade N stored answers again, and report its flips")
 
     add = command(
         "report",
@@ -135,10 +123,7 @@ def build_parser() -> argparse.ArgumentParser:
     add("--format", choices=("table", "json"), default="table")
 
     add = command(
-        "show",
-        "results:show",
-        "show a task's episodes, attempt by attempt",
-        "runs/experiment refund --arm coach",
+        "show", "results:show", "show a task's episodes, attempt by attempt", "runs/experiment refund --arm coach"
     )
     add("directory", type=Path, metavar="DIR")
     add("task", metavar="TASK")
@@ -184,12 +169,7 @@ def build_parser() -> argparse.ArgumentParser:
     add("directory", type=Path, metavar="DIR")
     add("--design", metavar="NAME", help="the critic and history to judge under (default: the best)")
     add("--k", type=int, help="attempts in the short trial (default: 3)")
-    add(
-        "--calibration",
-        type=int,
-        metavar="N",
-        help="tasks to choose on (default: 10, or half of all if fewer)",
-    )
+    add("--calibration", type=int, metavar="N", help="tasks to choose on (default: 10, or half of all if fewer)")
     add("--seed", type=int, default=0)
     add("--format", choices=("table", "json"), default="table")
     return parser

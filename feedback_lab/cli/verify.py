@@ -39,10 +39,7 @@ def verify(arguments: Namespace) -> int:
     for task in {task.id: task for task, _ in answers}.values():
         if flaw := session.verifier.flaw(task):
             print(printable(f"Task {task.id} is flagged as unsound: {flaw}."), file=sys.stderr)
-    print(
-        f"{counts['pass']} passed, {counts['FAIL']} failed, {plural(counts['ERROR'], 'error')}",
-        file=sys.stderr,
-    )
+    print(f"{counts['pass']} passed, {counts['FAIL']} failed, {plural(counts['ERROR'], 'error')}", file=sys.stderr)
     return INCOMPLETE if counts["ERROR"] else DONE
 
 
@@ -76,9 +73,7 @@ async def _grade(session: Session, answers: Answers, *, jsonl: bool) -> Counter[
             outcome = "ERROR" if episode.error else "pass" if episode.attempts[0].passed else "FAIL"
             counts[outcome] += 1
             episode = replace(
-                episode,
-                repeat=repeats[episode.task],
-                error=episode.error and session.ledger.redact(episode.error),
+                episode, repeat=repeats[episode.task], error=episode.error and session.ledger.redact(episode.error)
             )
             print(_as_line(episode, answers[turn][1]) if jsonl else _as_text(episode, outcome))
 
@@ -89,13 +84,7 @@ async def _grade(session: Session, answers: Answers, *, jsonl: bool) -> Counter[
 
 def _as_line(episode: Episode, answer: str) -> str:
     """An answer that could not be graded keeps its line, so that lines and answers stay in step."""
-    ungraded = {
-        "arm": episode.arm,
-        "task": episode.task,
-        "repeat": episode.repeat,
-        "attempt": 1,
-        "passed": None,
-    }
+    ungraded = {"arm": episode.arm, "task": episode.task, "repeat": episode.repeat, "attempt": 1, "passed": None}
     return json.dumps(next(log_lines(episode), {**ungraded, "answer": answer, "error": episode.error}))
 
 

@@ -76,8 +76,7 @@ def _components(builder: Builder, axis: str) -> Iterator[tuple[str, object]]:
             example = next(reversed(built_in))
             hint = suggestion(name, built_in)
             builder.add(
-                (axis, name),
-                f'{name!r} is not built in, so it needs a type, such as type = "{example}". {hint}',
+                (axis, name), f'{name!r} is not built in, so it needs a type, such as type = "{example}". {hint}'
             )
     for name, item in entries(builder, key):
         configured = isinstance(item, str) and item in tables

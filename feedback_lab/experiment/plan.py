@@ -146,8 +146,7 @@ def _hold_out(task: Task, share: float, seed: int) -> Task:
     always_shown = next((each for each in reversed(shown) if each.weight > 0), shown[-1] if shown else None)
     hidden = [each.id for each in shown if each is not always_shown][:count]
     return replace(
-        task,
-        requirements=tuple(replace(r, held_out=True) if r.id in hidden else r for r in task.requirements),
+        task, requirements=tuple(replace(r, held_out=True) if r.id in hidden else r for r in task.requirements)
     )
 
 

@@ -68,12 +68,7 @@ class Result:
         return replace(found, runs=(ours, theirs), sides=(first, second))
 
     def select(
-        self,
-        *,
-        design: str | None = None,
-        k: int | None = None,
-        calibration: int | None = None,
-        seed: int = 0,
+        self, *, design: str | None = None, k: int | None = None, calibration: int | None = None, seed: int = 0
     ) -> Selection:
         """Which model to deploy, and what choosing it by a short trial or by pass@K would lose."""
         return model_choice.select(self._run.tallies, design, k, calibration, seed)

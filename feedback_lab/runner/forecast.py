@@ -95,11 +95,7 @@ class _StandIn:
             # The last requirement passes, so that a sample prompt shows both kinds.
             findings = (
                 Finding(
-                    each.id,
-                    wording(each),
-                    each is shown[-1] and len(shown) > 1,
-                    "<what the check found>",
-                    each.weight,
+                    each.id, wording(each), each is shown[-1] and len(shown) > 1, "<what the check found>", each.weight
                 )
                 for each in shown
             )

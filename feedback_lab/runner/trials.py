@@ -30,8 +30,7 @@ class TrialRunner:
             return [Episode(arm.name, task.id, repeat, (), NO_TEST_RUNS) for arm in arms]
         trial = self.trial(task, repeat)
         results = await asyncio.gather(
-            *(run_episode(arm, trial, self.verifier, self.design.conversation) for arm in arms),
-            return_exceptions=True,
+            *(run_episode(arm, trial, self.verifier, self.design.conversation) for arm in arms), return_exceptions=True
         )
         if stops := [result for result in results if isinstance(result, BaseException)]:
             # A real fault comes before a call that only waits for its batch.

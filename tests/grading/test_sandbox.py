@@ -21,7 +21,7 @@ from feedback_lab.grading.sandbox import Sandbox
 from feedback_lab.protocols import GradingContext
 from feedback_lab.types import Task
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the guards need Linux")
+pytestmark = [pytest.mark.slow, pytest.mark.skipif(sys.platform != "linux", reason="the guards need Linux")]
 
 TESTS = "assert act() is None"
 

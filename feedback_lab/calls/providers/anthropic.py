@@ -123,10 +123,7 @@ def _mark_cache_point(messages: list[JsonObject], recurring: str, length_before:
             # A block of whitespace alone is refused.
             rest = [{"type": "text", "text": text[end:]}] if text[end:].strip() else []
             head = text[:end] if rest else text
-            message["content"] = [
-                {"type": "text", "text": head, "cache_control": {"type": "ephemeral"}},
-                *rest,
-            ]
+            message["content"] = [{"type": "text", "text": head, "cache_control": {"type": "ephemeral"}}, *rest]
             return
         length_before += len(text)
 

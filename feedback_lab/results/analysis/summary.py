@@ -59,13 +59,7 @@ def _rate(tally: Tally, kind: str) -> Rate:
     if evidence is None:
         return {"count": count, "of": of, "value": None, "low": None, "high": None}
     low, high = evidence.interval()
-    return {
-        "count": count,
-        "of": of,
-        "value": count / of,
-        "low": min(low, count / of),
-        "high": max(high, count / of),
-    }
+    return {"count": count, "of": of, "value": count / of, "low": min(low, count / of), "high": max(high, count / of)}
 
 
 def _held_out(tally: Tally) -> HeldOut | None:

@@ -180,16 +180,10 @@ class _Reader:
         alike = sorted(arm for arm in arms if spellings[arm.casefold()] > 1)
         notes = [
             (len(alike), f"Kept apart arms whose names differ only in capitals: {', '.join(alike)}."),
-            (
-                unscored,
-                f"Derived a score for {plural(unscored, 'attempt')} with none, where others have one.",
-            ),
+            (unscored, f"Derived a score for {plural(unscored, 'attempt')} with none, where others have one."),
             (beyond, f"Left out {plural(beyond, 'attempt')} beyond K = {self.k}."),
             (after, f"Left out {plural(after, 'attempt')} after a first pass."),
-            (
-                short,
-                f"Unfinished: {plural(short, 'episode')} with no pass and under {self.k} attempts.",
-            ),
+            (short, f"Unfinished: {plural(short, 'episode')} with no pass and under {self.k} attempts."),
         ]
         return [note for count, note in notes if count] + list(self.foreign.values())
 

@@ -112,10 +112,7 @@ class ArmResult:
                 summary = f"{amount(evidence.value, kind)} an episode" if evidence else f"unknown: {unknown}"
                 holds = evidence.value <= ceiling if evidence else None
                 self._fact(
-                    f"costs at most {amount(ceiling, kind)}",
-                    holds,
-                    summary,
-                    {kind: evidence and evidence.value},
+                    f"costs at most {amount(ceiling, kind)}", holds, summary, {kind: evidence and evidence.value}
                 )
 
     def _gate(self, metric: Metric, claim: str, holds: Holds) -> None:

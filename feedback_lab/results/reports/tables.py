@@ -200,10 +200,7 @@ def _frontier(report: Report) -> Table | None:
         for (cost, value, k), names in sorted(steps.items())
     ]
     return Table(
-        "The frontier: nothing else solved as much for less",
-        ["arm", "k", "solved", "cost"],
-        rows,
-        detail=True,
+        "The frontier: nothing else solved as much for less", ["arm", "k", "solved", "cost"], rows, detail=True
     )
 
 
@@ -212,13 +209,7 @@ def _rankings(report: Report) -> Table | None:
         return None
     k = report["protocol"]["k"]
     rows = [
-        [
-            row["model"],
-            percent(row["pass"]),
-            f"{row['pass_rank']:g}",
-            percent(row["seq"]),
-            f"{row['seq_rank']:g}",
-        ]
+        [row["model"], percent(row["pass"]), f"{row['pass_rank']:g}", percent(row["seq"]), f"{row['seq_rank']:g}"]
         for row in sorted(ranking["models"], key=lambda row: row["seq_rank"])
     ]
     correlation = "undefined" if ranking["correlation"] is None else f"{ranking['correlation']:.2f}"

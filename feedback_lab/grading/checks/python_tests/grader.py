@@ -129,13 +129,7 @@ class PythonTests(Check[str]):
             return {test: (outcome.met, outcome.detail, outcome.timed_out) for test, outcome in outcomes.items()}
 
         settings = self.sandbox
-        limits = [
-            settings.timeout,
-            settings.memory_mb,
-            settings.disk_mb,
-            settings.output_mb,
-            settings.processes,
-        ]
+        limits = [settings.timeout, settings.memory_mb, settings.disk_mb, settings.output_mb, settings.processes]
         facts = [
             _GRADER_VERSION,
             task.tests,

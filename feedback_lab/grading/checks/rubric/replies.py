@@ -14,12 +14,7 @@ class Unreadable(Exception):
 
 def reply_schema(criteria: int) -> JsonObject:
     def strict(**properties: object) -> JsonObject:
-        return {
-            "type": "object",
-            "properties": properties,
-            "required": [*properties],
-            "additionalProperties": False,
-        }
+        return {"type": "object", "properties": properties, "required": [*properties], "additionalProperties": False}
 
     verdict = {"reason": {"type": "string"}, "met": {"type": "boolean"}}
     if criteria == 1:

@@ -1,10 +1,10 @@
 // Draws the summary's charts. Arms are told apart by position and label, never by colour alone.
-/* global d3, Plot */
 
 import { element } from "./elements.js";
 import { LABEL, placeLabels } from "./labels.js";
 import { run } from "./run.js";
 
+const { d3, document, Plot } = globalThis;
 const [ACCENT, MUTED, FAINT, PAPER] = ["accent", "muted", "faint", "paper"].map((name) => `var(--${name})`);
 const DASHES = "4 3";
 const MOST_NAMED_ARMS = 7;

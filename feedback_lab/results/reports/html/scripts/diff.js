@@ -1,8 +1,8 @@
 // An answer against the one before: by line, and by word within lines that are alike.
-/* global d3, Diff */
 
 import { element, folded, plural } from "./elements.js";
 
+const { d3, Diff } = globalThis;
 const DIFF = { contextLines: 3, leastAlike: 0.4, limits: { maxEditLength: 1000 } };
 
 export function diffView(before, after) {

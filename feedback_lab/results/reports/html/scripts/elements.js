@@ -1,5 +1,7 @@
 // Builds elements. Text only ever becomes a text node, so markup in it stays text.
 
+const { document } = globalThis;
+
 export function element(tag, attributes, ...children) {
   const node = document.createElement(tag);
   for (const [name, value] of Object.entries(attributes)) {

@@ -1,6 +1,6 @@
 // Places each point's label where it covers no other label or point, which Plot does not do.
-/* global d3 */
 
+const { d3 } = globalThis;
 export const LABEL = {
   characterWidth: 7.2,
   height: 15,

@@ -6,6 +6,7 @@ import { compareView, pairView } from "./side-by-side.js";
 import { taskView } from "./task.js";
 import { tasksView } from "./task-list.js";
 
+const { document } = globalThis;
 const VIEWS = new Map([
   ["tasks", { draw: tasksView, tab: "tasks" }],
   ["task", { draw: taskView, tab: "tasks" }],
@@ -19,7 +20,7 @@ function route(event) {
   const place = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
   const [summary, holder] = ["summary", "view"].map((id) => document.getElementById(id));
   const [view, focused] = [VIEWS.get(place.view), document.activeElement?.id];
-  if (!summary.hidden) summaryScroll = scrollY;
+  if (!summary.hidden) summaryScroll = globalThis.scrollY;
   [summary.hidden, holder.hidden] = [Boolean(view), !view];
   holder.replaceChildren(element("div", {}, view?.draw(place)));
   for (const tab of document.querySelectorAll("header nav a")) {
@@ -39,7 +40,7 @@ function route(event) {
     usedMenu.focus();
   } else if (event) {
     (view ? holder : summary).focus({ preventScroll: true });
-    scrollTo(0, view ? 0 : summaryScroll);
+    globalThis.scrollTo(0, view ? 0 : summaryScroll);
   }
 }
 

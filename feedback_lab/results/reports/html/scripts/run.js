@@ -1,5 +1,6 @@
 // Reads the run that the page carries. Arms and tasks are positions in `run.arms` and `run.tasks`.
 
+const { document } = globalThis;
 export const run = JSON.parse(document.getElementById("data").textContent);
 export const ALL_TASKS = run.tasks.map((_, task) => task);
 export const ARM_OPTIONS = run.arms.map((label) => [label, label]);

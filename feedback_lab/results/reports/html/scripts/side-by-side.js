@@ -1,5 +1,4 @@
 // Two arms: the tasks where they disagree, and one task from the attempt where they fork.
-/* global d3 */
 
 import { element, folded, menu, plural } from "./elements.js";
 import { attemptView, endingView, gridView, outcomeBadges } from "./episode.js";
@@ -7,6 +6,7 @@ import { advantage, ARM_OPTIONS, armNamed, episodesOf, run } from "./run.js";
 import { missingTranscript, taskPrompt, taskTrail } from "./task.js";
 import { filteredTasks, taskList } from "./task-list.js";
 
+const { d3 } = globalThis;
 const PAIR_FILTERS = new Map([
   ["disagree", ["Where they disagree", (a, b, task) => advantage(a, b, task)]],
   ["a", ["Where A did better", (a, b, task) => advantage(a, b, task) > 0]],
