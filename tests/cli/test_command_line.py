@@ -12,6 +12,8 @@ from hypothesis import strategies as st
 
 from helpers.lab import GPT
 
+pytestmark = pytest.mark.slow
+
 
 def test_every_fault_is_reported_together_by_file_and_line(lab, server):
     lab.write("tasks.jsonl", [{"id": "a", "prompt": "x", "contains": "y"}, {"id": "a", "prompt": "x", "regex": "("}])

@@ -13,6 +13,8 @@ from feedback_lab.protocols import GradingContext
 from feedback_lab.types import Task
 from helpers.lab import SHARED
 
+pytestmark = pytest.mark.slow
+
 DATA = SHARED / "codeeval-pro"
 TESTS = "assert double(2) == 4\nassert double(5) == 10"
 GOOD = "def double(x):\n    return 2 * x\n"
