@@ -72,6 +72,10 @@ class OutOfContext(LabError):
     """A prompt is too long for the model. The design made that prompt, so the episode counts as unsolved."""
 
 
+class Deferred(BaseException):
+    """The call waits for the next batch. Not an Exception, so that a plug-in's handler cannot swallow it."""
+
+
 def suggestion(name: object, valid: Iterable[str]) -> str:
     """The fix for an unknown name: the nearest valid one, or else the choices."""
     choices = list(valid)

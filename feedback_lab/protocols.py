@@ -1,10 +1,10 @@
 """The four parts of the loop (client, verifier, critic, history strategy), and what each one is given."""
 
 from collections.abc import Awaitable, Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol, TypeVar
 
-from feedback_lab.types import Finding, Message, Reply, Request, Task, Verdict, as_text
+from feedback_lab.types import ADDED_LATER, STORED_FORMAT, Finding, Message, Reply, Request, Task, Verdict, as_text
 
 REVISE_NOTE = "Reply with a complete revised answer, and nothing else."
 
@@ -91,12 +91,26 @@ def extend_last(messages: Sequence[Message], note: str) -> list[Message]:
     return [*before, {"role": last["role"], "content": f"{last['content']}\n\n{note}"} if note else last]
 
 
+class Notes:
+    """What a run remembers and reports besides its calls. This one remembers nothing."""
+
+    stored_format = STORED_FORMAT
+
+    async def steady(self, key: object, source: str, text: str) -> str:
+        """The text that `source` first gave for `key`, if `text` differs from it only in times, paths and the like."""
+        return text
+
+    async def warn(self, topic: str, warning: str) -> None:
+        """The report shows the first warning on each topic."""
+
+
 @dataclass(frozen=True, slots=True)
 class GradingContext:
     task: Task
     answer: str
     ask: Ask
     memo: Memo
+    notes: Notes = field(default=Notes(), metadata=ADDED_LATER)
 
 
 class Client(Protocol):

@@ -13,6 +13,9 @@ Role = Literal["actor", "critic", "history", "judge"]
 Stop = Literal["done", "truncated", "refused", "out_of_context"]
 
 
+STORED_FORMAT = 2
+"""Of new run directories and recordings. Those of format 1 keep its wording, so that their calls stay in use."""
+
 Scoring = Literal["share", "points", "positive"]
 
 JsonObject = dict[str, Any]
@@ -92,6 +95,8 @@ class Requirement:
     """What the check demands, in words. Task loading fills it in where it is empty."""
     expected: str = ""
     """The literal value that the check looks for, if any: feedback that quotes it gives the answer away."""
+    exact: bool = field(default=False, metadata=ADDED_LATER)
+    """A plain quote, space or hyphen in the check matches only itself, and not its typographic twins."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -19,17 +19,13 @@ from feedback_lab.calls.live import LiveSender, cut_off
 from feedback_lab.calls.model import Model
 from feedback_lab.calls.pricing import BATCH_DISCOUNT
 from feedback_lab.calls.store import Store
-from feedback_lab.errors import EpisodeError, RunStopped, TransientError
+from feedback_lab.errors import Deferred, EpisodeError, RunStopped, TransientError
 from feedback_lab.support.text import plural
 from feedback_lab.types import JsonObject, Reply
 
 T = TypeVar("T")
 
 _FIRST_POLL, _LONGEST_POLL = 0.25, 60.0
-
-
-class Deferred(BaseException):
-    """The call joined the next wave. Not an Exception, so that a plug-in's handler cannot swallow it."""
 
 
 class _SentCall(NamedTuple):

@@ -1,12 +1,13 @@
 """One open client for each model, made by its provider on first use."""
 
 from contextlib import ExitStack
+from functools import partial
 
 from feedback_lab.calls.model import Model
 from feedback_lab.errors import EpisodeError, SetupError
 from feedback_lab.protocols import Client
-from feedback_lab.support.fingerprint import keeping_fingerprint
-from feedback_lab.support.plugins import errors_of
+from feedback_lab.support.fingerprint.snapshots import unchanged_by_use
+from feedback_lab.support.user_code import errors_of, guarded
 from feedback_lab.types import Reply, Request
 
 
@@ -18,14 +19,19 @@ class Clients:
     def of(self, model: Model) -> Client:
         if model.identity not in self._open:
             if model.users_code:
-                self._in_use.enter_context(keeping_fingerprint(model.users_code))
+                self._in_use.enter_context(unchanged_by_use(model.users_code))
             with errors_of(f"the provider {model.provider}", SetupError):
                 self._open[model.identity] = model.service.connect(model)
         return self._open[model.identity]
 
     async def complete(self, model: Model, request: Request) -> Reply:
-        with errors_of(f"the provider {model.provider}"):
-            reply: object = await self.of(model).complete(request)
+        reply: object
+        if model.users_code:
+            name = f"agent {model.id}" if model.function else f"the provider {model.provider}"
+            reply = await guarded(name, partial(self.of(model).complete, request), model.timeout, notice=False)
+        else:
+            with errors_of(f"the provider {model.provider}"):
+                reply = await self.of(model).complete(request)
         if not isinstance(reply, Reply):
             raise EpisodeError(f"the provider {model.provider} returned {type(reply).__name__}. Return a Reply.")
         return reply

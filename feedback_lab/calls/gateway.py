@@ -5,11 +5,13 @@ from collections import Counter
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Generic, Protocol, TypeVar
+from typing import Generic, TypeVar
 
 from feedback_lab.calls.model import Model
+from feedback_lab.calls.steady_text import change_warning, differs_only_by_chance, is_volatile
 from feedback_lab.calls.store import Store
 from feedback_lab.errors import EpisodeError
+from feedback_lab.protocols import Notes
 from feedback_lab.support.fingerprint import digest
 from feedback_lab.types import Reply, Request, Role
 
@@ -31,25 +33,32 @@ class Call:
     @cached_property
     def key(self) -> str:
         """Users' paid calls are filed under this, so a change to it needs a migration."""
+        return self.key_under(self.model.identity)
+
+    def key_under(self, identity: str) -> str:
         messages = [(message["role"], message["content"]) for message in self.request.messages]
         place = [self.task, self.repeat, self.role, self.attempt, self.sample]
-        return digest([place, self.model.identity, messages, self.request.schema])
+        return digest([place, identity, messages, self.request.schema])
 
 
 Sender = Callable[[Call], Awaitable[Reply]]
 """How a call that is not stored gets its reply: live, in a batch, or from a recording."""
 
 
-class Gateway(Protocol):
+class Gateway(Notes):
     """What a trial needs from outside: replies to its calls, and a place for results worth keeping."""
 
-    async def reply(self, call: Call) -> Reply: ...
+    async def reply(self, call: Call) -> Reply:
+        raise NotImplementedError
 
-    async def discard(self, keys: Sequence[str], reason: str) -> None: ...
+    async def discard(self, keys: Sequence[str], reason: str) -> None:
+        """These replies cannot be used, so a later run must ask again."""
 
-    async def recall(self, key: str) -> object: ...
+    async def recall(self, key: str) -> object:
+        return None
 
-    async def remember(self, key: str, value: object) -> None: ...
+    async def remember(self, key: str, value: object) -> None:
+        pass
 
 
 class OncePerKey(Generic[T]):
@@ -73,9 +82,12 @@ class OncePerKey(Generic[T]):
             del self.running[key]
 
 
-class StoredCalls:
-    def __init__(self, store: Store, send: Sender) -> None:
-        self.store = store
+class StoredCalls(Gateway):
+    def __init__(self, store: Store, send: Sender, keys_of: Callable[[Call], list[str]]) -> None:
+        self.store, self.stored_format, self._keys_of = store, store.format, keys_of
+        self.warnings: dict[str, str] = {}
+        self.volatile_texts: dict[str, str] = {}
+        """The memos that a recording needs in order to give the same prompts again."""
         self._send = send
         self._in_flight = OncePerKey[Reply](keep_results=False)
         self.sent: Counter[tuple[str, int]] = Counter()
@@ -87,9 +99,10 @@ class StoredCalls:
     async def reply(self, call: Call) -> Reply:
         if call.key in self.failures:
             raise EpisodeError(self.failures[call.key])
-        if call.key not in self._in_flight.running and (stored := self.store.reply(call.key)):
-            self.unclaimed.pop(call.key, None)
-            return stored
+        for key in () if call.key in self._in_flight.running else self._keys_of(call):
+            if stored := self.store.reply(key):
+                self.unclaimed.pop(call.key, None)
+                return stored
         self.sent[call.task, call.repeat] += call.key not in self._in_flight.running
         try:
             return await self._in_flight(call.key, lambda: self._send(call))
@@ -106,6 +119,22 @@ class StoredCalls:
 
     async def remember(self, key: str, value: object) -> None:
         self.store.save_memo(key, value)
+
+    async def steady(self, key: object, source: str, text: str) -> str:
+        name = digest(["text", key])
+        first = self.store.memo(name)
+        if isinstance(first, str) and differs_only_by_chance(first, text):
+            text = first
+        else:
+            self.store.save_memo(name, text)
+            if isinstance(first, str):
+                await self.warn(source, change_warning(source, first, text))
+        if is_volatile(text):
+            self.volatile_texts[name] = text
+        return text
+
+    async def warn(self, topic: str, warning: str) -> None:
+        self.warnings.setdefault(topic, warning)
 
     async def finish(self, patience: float | None = None) -> None:
         """Let calls in flight reach the store, since they are paid for."""

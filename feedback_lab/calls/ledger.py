@@ -6,16 +6,15 @@ from dataclasses import replace
 from feedback_lab.calls.budget import Grant
 from feedback_lab.calls.model import Model
 from feedback_lab.calls.pricing import price_of_tokens
-from feedback_lab.calls.secrets import Redactor
 from feedback_lab.calls.store import Store
+from feedback_lab.support.secrets import redact
 from feedback_lab.support.text import estimate_tokens
 from feedback_lab.types import Reply, Request, Usage
 
 
 class Ledger:
-    def __init__(self, store: Store, redact: Redactor) -> None:
+    def __init__(self, store: Store) -> None:
         self._store = store
-        self.redact = redact
         self.spent = store.spent()
         self.new_calls = 0
 
@@ -33,7 +32,8 @@ class Ledger:
             price = None
         if key is None or cut_by_budget(reply, grant):
             key = f"retired-{uuid.uuid4().hex}"
-        reply = replace(reply, text=self.redact(reply.text), cost=price, key=key)
+        # JSON can carry half of a surrogate pair, which no store or terminal can encode.
+        reply = replace(reply, text=redact(reply.text).encode(errors="replace").decode(), cost=price, key=key)
         self._store.save_reply(reply, model.identity, charged, discount)
         if reply.stop != "out_of_context":
             self.new_calls += 1

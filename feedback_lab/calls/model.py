@@ -10,11 +10,28 @@ from typing import Annotated, Literal, NotRequired, TypedDict
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from feedback_lab.calls.provider import Provider
-from feedback_lab.support.fingerprint import SECRET_NAME, digest, fingerprint
+from feedback_lab.errors import InputError
+from feedback_lab.support.fingerprint import digest
+from feedback_lab.support.fingerprint.format_1 import CREDENTIAL, format_1_fingerprint
+from feedback_lab.support.fingerprint.snapshots import Snapshot, snapshot
+from feedback_lab.support.reasoning import Markers
+from feedback_lab.support.secrets import without_secrets
 from feedback_lab.support.settings import POSITIVE, Range, check_settings
 from feedback_lab.types import ADDED_LATER
 
 _NO_KEY = "no-key"
+_FORMAT_1_SECRET = re.compile(rf"{CREDENTIAL}|^(key|token|sig)$", re.IGNORECASE)
+
+
+def _as_markers(value: object) -> object:
+    if not (
+        isinstance(value, list | tuple)
+        and len(value) == 2
+        and all(isinstance(each, str) for each in value)
+        and value[1]
+    ):
+        raise InputError('takes the texts that open and close the reasoning, as in ["<plan>", "</plan>"].')
+    return value
 
 
 @dataclass(frozen=True)
@@ -41,7 +58,7 @@ class Model:
     """A model and how to call it, such as ``Model("openai/qwen3:8b", base_url="http://localhost:11434/v1")``."""
 
     id: str
-    base_url: str | None = None
+    base_url: str | None = field(default=None, repr=False)
     api_key_env: str | None = None
     temperature: Annotated[float | None, Range(0, 2)] = None
     top_p: Annotated[float | None, Range(0, 1)] = None
@@ -65,6 +82,7 @@ class Model:
     """What this machine adds to the settings. See `pinned`."""
     own_provider: Provider | None = field(default=None, repr=False, metadata=ADDED_LATER)
     """The provider that the experiment brought for this id's prefix."""
+    reasoning_markers: Annotated[Markers | None, _as_markers] = field(default=None, metadata=ADDED_LATER)
 
     def __post_init__(self) -> None:
         if isinstance(self.price, Mapping):
@@ -104,10 +122,13 @@ class Model:
         return urlsplit(self.url).netloc.rpartition("@")[2] or self.id
 
     @property
+    def is_third_party(self) -> bool:
+        """A server named in the experiment file gets no key or header that the environment holds for the provider."""
+        return self.base_url is not None and self.host != urlsplit(self.service.default_url).netloc
+
+    @property
     def key_variable(self) -> str | None:
-        """A server named in the experiment file gets a key only on request, never the provider's by accident."""
-        official = self.base_url is None or self.host == urlsplit(self.service.default_url).netloc
-        return self.api_key_env or (self.service.key_variable if official else None)
+        return self.api_key_env or (None if self.is_third_party else self.service.key_variable)
 
     @property
     def api_key(self) -> str:
@@ -126,7 +147,7 @@ class Model:
             "top_p": None if self.top_p is None else float(self.top_p),
             "max_tokens": self.output_limit,
             "effort": self.effort,
-            "extra": {key: value for key, value in self.extra.items() if not SECRET_NAME.search(key)} or None,
+            "extra": {key: value for key, value in self.extra.items() if not _FORMAT_1_SECRET.search(key)} or None,
             "api": None if self.api == "chat" else self.api,
             "structured_output": None if self.structured_output else False,
             "context": self.context,
@@ -134,12 +155,26 @@ class Model:
         return {name: value for name, value in settings.items() if value is not None}
 
     @cached_property
+    def snapshot(self) -> Snapshot | None:
+        return snapshot(self.users_code) if self.users_code else None
+
+    @cached_property
     def identity(self) -> str:
-        """The model's part of a call's key. It never depends on an API key."""
-        code = fingerprint(self.users_code) if self.users_code else None
-        endpoint = without_secrets(self.base_url) if self.base_url else self.ambient
-        official = endpoint == self.service.default_url
-        return digest([self.id, None if official else endpoint, self.decoding, self.version, code])
+        """The model's part of a call's key. It never depends on a secret, or on an agent's label."""
+        code = self.snapshot and self.snapshot.digest
+        if self.function:
+            return digest(["agent", self.ambient, self.decoding, self.version, code])
+        return digest([self.id, *without_secrets([self._endpoint, self.decoding], strict=False), self.version, code])
+
+    @cached_property
+    def format_1_identity(self) -> str:
+        code = format_1_fingerprint(self.function) if self.function else None
+        return digest([self.id, None if self.function else self._endpoint, self.decoding, self.version, code])
+
+    @property
+    def _endpoint(self) -> str | None:
+        endpoint = _as_in_format_1(self.base_url) if self.base_url else self.ambient
+        return None if endpoint == self.service.default_url else endpoint
 
     def pinned(self) -> "Model":
         """With the endpoint that the environment names, or the state of local weights, in its identity.
@@ -149,16 +184,17 @@ class Model:
         if self.weights and self.weights.exists():
             files = [self.weights] if self.weights.is_file() else sorted(self.weights.glob("*.safetensors"))
             return replace(self, ambient=digest([[f.stat().st_size, f.stat().st_mtime_ns] for f in files]))
-        return replace(self, ambient=without_secrets(self.url) or None)
+        return replace(self, ambient=_as_in_format_1(self.url) or None)
 
     def describe(self) -> ModelDescription:
-        endpoint = without_secrets(self.base_url) if self.base_url else self.url and self.ambient
-        if endpoint and endpoint != self.service.default_url:
-            return {"id": self.id, "endpoint": endpoint, "decoding": self.decoding}
-        return {"id": self.id, "decoding": self.decoding}
+        described: ModelDescription = {"id": self.id, "decoding": self.decoding}
+        if self.url and self._endpoint:
+            described = {"id": self.id, "endpoint": self._endpoint, "decoding": self.decoding}
+        return without_secrets(described)
 
 
-def without_secrets(url: str) -> str:
+def _as_in_format_1(url: str) -> str:
+    """It may still hold a secret."""
     parts = urlsplit(url)
-    query = urlencode([pair for pair in parse_qsl(parts.query) if not SECRET_NAME.search(pair[0])])
+    query = urlencode([pair for pair in parse_qsl(parts.query) if not _FORMAT_1_SECRET.search(pair[0])])
     return parts._replace(netloc=parts.netloc.rpartition("@")[2], query=query).geturl().rstrip("/")

@@ -7,8 +7,8 @@ from urllib.parse import urlsplit
 
 from feedback_lab.calls.model import Model
 from feedback_lab.errors import InputError
-from feedback_lab.support.plugins import errors_of
 from feedback_lab.support.settings import setting_problems
+from feedback_lab.support.user_code import errors_of
 
 _RESERVED = {"model", "messages", "input", "system", "stream", "n", "store", "background"}
 _TOKEN_LIMITS = {"max_tokens", "max_completion_tokens", "max_output_tokens"}

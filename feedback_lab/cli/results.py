@@ -13,6 +13,7 @@ from feedback_lab.results.gates import GateFailed
 from feedback_lab.results.reports.comparisons import selection_text
 from feedback_lab.results.result import Result
 from feedback_lab.results.stored_run import StoredRun
+from feedback_lab.support.secrets import keep_secret, secrets_in_environment
 
 
 def report(arguments: Namespace) -> int:
@@ -55,6 +56,7 @@ def export(arguments: Namespace) -> int:
 
 
 def import_(arguments: Namespace) -> int:
+    keep_secret(secrets_in_environment())
     log = read_log(arguments.log, arguments.k)
     with Store.writing(arguments.out) as store:
         if store.manifest() or store.spent().calls:

@@ -74,7 +74,7 @@ class _Narration(TerminalProgress):
             met = " ".join(str(sum(attempt.requirements.values())) for attempt in attempts)
             return f"{met} pass" if attempts and attempts[-1].passed else met
 
-        if not self._done:
+        if self._done == self._replayed:
             arms = [ArmId.parse(episode.arm) for episode in episodes]
             row("", (arm.critic or arm.design for arm in arms))
             row("task", (arm.history or "" for arm in arms))

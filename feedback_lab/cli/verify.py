@@ -20,6 +20,7 @@ from feedback_lab.runner.pool import for_each
 from feedback_lab.runner.progress import Progress
 from feedback_lab.runner.session import Session
 from feedback_lab.support.files import read_answers
+from feedback_lab.support.secrets import redact
 from feedback_lab.support.text import plural, printable
 from feedback_lab.types import Episode, Task
 
@@ -36,6 +37,8 @@ def verify(arguments: Namespace) -> int:
     with Store.writing(arguments.out or plan.directory) if judged else nullcontext(Store()) as store:
         session = Session(plan, store, options, Progress())
         counts = asyncio.run(_grade(session, answers, jsonl=arguments.format == "jsonl"))
+    for warning in session.calls.warnings.values():
+        print(printable(f"Warning: {warning}"), file=sys.stderr)
     for task in {task.id: task for task, _ in answers}.values():
         if flaw := session.verifier.flaw(task):
             print(printable(f"Task {task.id} is flagged as unsound: {flaw}."), file=sys.stderr)
@@ -72,9 +75,7 @@ async def _grade(session: Session, answers: Answers, *, jsonl: bool) -> Counter[
             repeats[episode.task] += 1
             outcome = "ERROR" if episode.error else "pass" if episode.attempts[0].passed else "FAIL"
             counts[outcome] += 1
-            episode = replace(
-                episode, repeat=repeats[episode.task], error=episode.error and session.ledger.redact(episode.error)
-            )
+            episode = replace(episode, repeat=repeats[episode.task], error=episode.error and redact(episode.error))
             print(_as_line(episode, answers[turn][1]) if jsonl else _as_text(episode, outcome))
 
     async with session.opened():
@@ -85,7 +86,7 @@ async def _grade(session: Session, answers: Answers, *, jsonl: bool) -> Counter[
 def _as_line(episode: Episode, answer: str) -> str:
     """An answer that could not be graded keeps its line, so that lines and answers stay in step."""
     ungraded = {"arm": episode.arm, "task": episode.task, "repeat": episode.repeat, "attempt": 1, "passed": None}
-    return json.dumps(next(log_lines(episode), {**ungraded, "answer": answer, "error": episode.error}))
+    return redact(json.dumps(next(log_lines(episode), {**ungraded, "answer": answer, "error": episode.error})))
 
 
 def _as_text(episode: Episode, outcome: str) -> str:

@@ -12,6 +12,7 @@ from feedback_lab.errors import InputError, suggestion
 from feedback_lab.experiment.settings import Builder
 from feedback_lab.loop.arm import NamedCritic, NamedHistory
 from feedback_lab.protocols import Critic, HistoryStrategy
+from feedback_lab.support.user_code import TIMEOUT
 from feedback_lab.types import INDEPENDENT
 
 _AXES = {"critic": ("critics", critics.BUILT_IN), "history": ("histories", history_strategies.BUILT_IN)}
@@ -59,13 +60,13 @@ def default_name(item: object, key: str) -> str:
 
 
 def named_critics(builder: Builder) -> list[NamedCritic]:
-    found = _components(builder, "critic")
-    return [NamedCritic(name, cast(Critic, each), bool(getattr(each, "blind", False))) for name, each in found]
+    found, timeout = _components(builder, "critic"), builder.experiment.timeout or TIMEOUT
+    return [NamedCritic(name, cast(Critic, c), bool(getattr(c, "blind", False)), timeout) for name, c in found]
 
 
 def named_histories(builder: Builder) -> list[NamedHistory]:
-    found = _components(builder, "history")
-    return [NamedHistory(name, cast(HistoryStrategy, h), getattr(h, "verbatim_turns", 0)) for name, h in found]
+    found, timeout = _components(builder, "history"), builder.experiment.timeout or TIMEOUT
+    return [NamedHistory(name, cast(HistoryStrategy, h), getattr(h, "verbatim_turns", 0), timeout) for name, h in found]
 
 
 def _components(builder: Builder, axis: str) -> Iterator[tuple[str, object]]:

@@ -11,7 +11,7 @@ from typing import Annotated, Literal, Self
 from feedback_lab.errors import InputError, suggestion
 from feedback_lab.protocols import REVISE_NOTE
 from feedback_lab.support.files import read_text
-from feedback_lab.support.settings import Range
+from feedback_lab.support.settings import POSITIVE, Range
 from feedback_lab.types import ADDED_LATER
 
 Tables = Mapping[str, Mapping[str, object]]
@@ -47,6 +47,8 @@ class Experiment:
     """Your own kinds of check, by the key that names each in a task."""
     providers: Mapping[str, object] = field(default_factory=dict, metadata=ADDED_LATER)
     """Your own providers, by the prefix of their models' ids."""
+    timeout: Annotated[float | None, POSITIVE] = field(default=None, metadata=ADDED_LATER)
+    """Seconds that each of your own checks, critics and history strategies may take. By default, 600."""
     name: str = "experiment"
     file: Path | None = None
     """The file it came from."""

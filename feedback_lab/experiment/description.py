@@ -1,5 +1,6 @@
 """Puts a plan on record: its protocol, its warnings, and digests of its tasks."""
 
+import re
 from collections.abc import Iterator, Mapping
 from itertools import combinations
 from pathlib import Path
@@ -8,17 +9,18 @@ from typing import cast
 from feedback_lab import critics, history_strategies
 from feedback_lab.calls.model import Model
 from feedback_lab.calls.store import ArmEntry, Manifest
-from feedback_lab.calls.store.manifest import RunProtocol, Settings, TaskFacts, VerifierFacts
+from feedback_lab.calls.store.manifest import RunProtocol, Settings, TaskFacts, VerifierFacts, protocol_without_secrets
 from feedback_lab.experiment.plan import Plan
 from feedback_lab.grading.check import Kinds, ModelCheck
 from feedback_lab.grading.checks.rubric.judge import Judge
 from feedback_lab.grading.verifier import kinds_used
 from feedback_lab.prompts import Template
-from feedback_lab.support.fingerprint import SECRET_NAME, digest, fingerprint
+from feedback_lab.support.fingerprint import digest, fingerprint
 from feedback_lab.support.settings import field_values
 from feedback_lab.support.text import plural
 from feedback_lab.types import Task
 
+_NEVER_SHOWN = re.compile(r"^(key|token|sig)$", re.IGNORECASE)
 _BUILT_IN_NAMES = {kind: name for name, kind in (critics.BUILT_IN | history_strategies.BUILT_IN).items()}
 
 
@@ -52,7 +54,9 @@ def manifest_of(plan: Plan, flagged: Mapping[str, str]) -> Manifest:
     checks: dict[int, str] = {}
     tasks = {task.id: _task_digest(task, checks) for task in plan.tasks.tasks}
     warnings = [*_flag_warning(plan, flagged), *_warnings(plan)]
-    return Manifest(experiment.k, experiment.repeats, tasks, arms, protocol, warnings)
+    return Manifest(
+        experiment.k, experiment.repeats, tasks, arms, protocol_without_secrets(protocol), warnings, fair_sample=True
+    )
 
 
 def _task_digest(task: Task, checks: dict[int, str]) -> str:
@@ -65,6 +69,7 @@ def _task_digest(task: Task, checks: dict[int, str]) -> str:
 
     requirements = [
         [each.id, each.check, value_of(each.value), float(each.weight), each.held_out, each.critical]
+        + ["exact"] * each.exact
         for each in task.requirements
     ]
     parts = [task.id, task.messages, requirements, task.tests, task.threshold, task.scoring]
@@ -96,7 +101,7 @@ def _shown_settings(plan: Plan, values: Mapping[str, object]) -> Settings:
             settings["prompt"] = f"{value.name} #{digest(value.source)[:6]}"
         elif name == "model" and (model := plan.design.models.get(value)):
             settings["model"] = model.describe()
-        elif isinstance(value, str | int | float | Path) and not SECRET_NAME.search(name):
+        elif isinstance(value, str | int | float | Path) and not _NEVER_SHOWN.search(name):
             settings[name] = value.name if isinstance(value, Path) else value
     return settings
 
@@ -127,6 +132,12 @@ def _warnings(plan: Plan) -> Iterator[str]:
     for kind in kinds_used(design.checks, plan.tasks.tasks).values():
         if isinstance(kind, Judge) and experiment.judge is None:
             yield f"No judge is set, so {kind.model} grades the rubrics, its own answers included."
+    for model in design.models.in_use():
+        if model.snapshot and model.snapshot.unseen and model.version is None:
+            yield (
+                f"A change to {', '.join(model.snapshot.unseen[:5])} would go unnoticed, and the stored answers of "
+                f"{model.id} would be reused. Give the model a `version`, and change that after any such edit."
+            )
     for table, _ in design.models.spare:
         yield f"No setting names [model.{table}], so it applies only if a plug-in asks for it."
 

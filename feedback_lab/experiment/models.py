@@ -11,7 +11,8 @@ from feedback_lab.calls.provider import Provider
 from feedback_lab.errors import EpisodeError, InputError, suggestion
 from feedback_lab.experiment.components import default_name, entries, own_parts, require_one_argument
 from feedback_lab.experiment.settings import Builder, Keys
-from feedback_lab.support.plugins import errors_of, load_object
+from feedback_lab.support.plugins import load_object
+from feedback_lab.support.user_code import errors_of
 
 
 @dataclass
@@ -69,8 +70,13 @@ class ModelResolver:
                     if problems := list(model_problems(model)):
                         raise InputError(*problems)
                 model = model.pinned() if self._pin else model
-                # Taken now, before a call can change an agent's state.
+                # The identity is taken now, before a call can change an agent's state.
+                twins = [other for _, other in self.models.known if other.identity == model.identity]
                 _ = model.identity
+                if model.function and twins:
+                    # They may differ in something that cannot be seen, so they must not share answers.
+                    model = replace(model, ambient=name or model.id)
+                    _ = model.identity
                 self.models.known.append((reference, model))
                 return model
         return None

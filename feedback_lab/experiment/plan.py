@@ -16,21 +16,24 @@ from feedback_lab.grading.check import Check, Kinds, ModelCheck
 from feedback_lab.grading.checks import built_in_checks
 from feedback_lab.grading.checks.rubric.judge import Judge
 from feedback_lab.grading.sandbox import Sandbox
-from feedback_lab.grading.verifier import kinds_used
+from feedback_lab.grading.verifier import TaskVerifier, kinds_used
 from feedback_lab.loop.arm import Arm, NamedCritic, NamedHistory
 from feedback_lab.loop.conversation import Conversation
 from feedback_lab.support.fingerprint import digest
-from feedback_lab.support.settings import setting_problems
+from feedback_lab.support.fingerprint.snapshots import snapshot
+from feedback_lab.support.secrets import keep_secret, secrets_in, secrets_in_environment
+from feedback_lab.support.settings import field_values, setting_problems
+from feedback_lab.support.user_code import TIMEOUT, is_built_in
 from feedback_lab.tasks import TaskSet, load_tasks
 from feedback_lab.tasks.building import TASK_KEYS
 from feedback_lab.tasks.requirements import OPTIONS
-from feedback_lab.types import ArmId, Task
+from feedback_lab.types import ArmId, Task, as_text
 
 Source = Experiment | str | os.PathLike[str]
 
 MOST_ARMS = 1000
 MOST_EPISODES = 5_000_000
-_PLAIN_KEYS = ("k", "repeats", "hold_out", "independent", "horizon", "layout", "revise_note", "seed", "name")
+_PLAIN_KEYS = ("k", "repeats", "hold_out", "independent", "horizon", "layout", "revise_note", "seed", "name", "timeout")
 _TABLE_KEYS = {"critic": "critics", "history": "histories", "model": "models"}
 
 
@@ -43,6 +46,10 @@ class Design:
     checks: Kinds
     """The kinds of check that the tasks use."""
     models: Models
+    timeout: float
+
+    def verifier(self) -> TaskVerifier:
+        return TaskVerifier(self.checks, self.timeout)
 
     @property
     def model_checks(self) -> dict[str, ModelCheck[object]]:
@@ -95,12 +102,27 @@ def make_plan(source: Source, *, pin: bool = True) -> Plan:
         builder.add(("models",), f"{size:,} arms and {episodes:,} episodes pass the limit of {limits}. Split it.")
     builder.raise_any()
     arms: list[Arm] = []
+    code = {each.name: snapshot(each.given).digest for each in critics if not is_built_in(each.given)}
     for name, model in actors.items():
-        arms += [Arm(ArmId.of(name, c.name, h.name), model, c, h) for c in critics for h in histories]
+        arms += [Arm(ArmId.of(name, c.name, h.name), model, c, h, code.get(c.name)) for c in critics for h in histories]
         arms += [Arm(ArmId.of(name), model)] * experiment.independent
     conversation = Conversation(experiment.k, experiment.horizon, experiment.layout, experiment.revise_note)
     models = Models(resolver.models.known[:in_use], resolver.models.known[in_use:])
-    return Plan(experiment, Design(tuple(arms), conversation, used, models), tasks, critics, histories)
+    design = Design(tuple(arms), conversation, used, models, experiment.timeout or TIMEOUT)
+    _learn_secrets(design, [*(each.given for each in critics), *(each.given for each in histories)], tasks.tasks)
+    return Plan(experiment, design, tasks, critics, histories)
+
+
+def _learn_secrets(design: Design, components: Sequence[object], tasks: Sequence[Task]) -> None:
+    models = design.models.every()
+    settings = [field_values(each) for each in (*components, *design.checks.values())]
+    found = secrets_in_environment().union(secrets_in([*settings, *([each.url, each.extra] for each in models)]))
+    # A task may plant a password to test whether the model gives it away, and its check must then be able to see it.
+    texts = [
+        text for task in tasks for text in (as_text(task.messages), *(each.description for each in task.requirements))
+    ]
+    keep_secret(secret for secret in found if not any(secret in text for text in texts))
+    keep_secret(model.api_key for model in models)
 
 
 def _with_sound_settings(builder: Builder) -> Experiment:

@@ -11,8 +11,9 @@ import pydantic
 
 from feedback_lab.errors import InputError, InvalidSetting, suggestion
 from feedback_lab.experiment.definition import Experiment
-from feedback_lab.support.plugins import describe_exception, load_object
+from feedback_lab.support.plugins import load_object
 from feedback_lab.support.problems import Problems
+from feedback_lab.support.user_code import describe_exception
 
 _TOP_LEVEL_KEYS = set(inspect.signature(Experiment).parameters) - {"file", "base"}
 

@@ -5,9 +5,10 @@ from typing import Any, ClassVar, Generic, TypeVar, cast
 
 from feedback_lab.errors import EpisodeError
 from feedback_lab.protocols import GradingContext
-from feedback_lab.support.plugins import in_thread
+from feedback_lab.support.secrets import redact
 from feedback_lab.support.settings import field_values
 from feedback_lab.support.text import shortened
+from feedback_lab.support.user_code import in_thread
 from feedback_lab.support.values import as_json, as_model_text, shown
 from feedback_lab.types import Outcome, Requirement, Task
 
@@ -21,6 +22,8 @@ class Check(Generic[Value]):
 
     instant: ClassVar[bool] = False
     """Quick and exact, so it needs no thread, and arms need not share its result."""
+    runs_users_code: ClassVar[bool] = False
+    """So it may hang, or give other text for the same answer. This is assumed of every kind that a user brings."""
     names_code: ClassVar[bool] = False
     """A value written as text names an object, as in "checks.py:is_polite". It is loaded before `read`."""
     settings_key: ClassVar[str] = ""
@@ -46,11 +49,15 @@ class Check(Generic[Value]):
         """The id of a requirement that was given none. By default, the kind's name."""
         return ""
 
+    def check_requirement(self, requirement: Requirement, context: GradingContext) -> Outcome:
+        """`check`, for a kind that needs more than the value."""
+        return self.check(requirement.value, context.answer, context.task)
+
     async def grade(self, requirements: Sequence[Requirement], context: GradingContext) -> list[Outcome]:
         """All of a task's requirements of this kind. Replace this, and not `check`, to grade them together."""
 
         def check_each() -> list[Outcome]:
-            return [_shortened(self.check(each.value, context.answer, context.task)) for each in requirements]
+            return [_shortened(self.check_requirement(each, context)) for each in requirements]
 
         if self.instant:
             return check_each()
@@ -97,4 +104,4 @@ Kinds = Mapping[str, Kind]
 def _shortened(outcome: object) -> Outcome:
     if not isinstance(outcome, Outcome):
         raise EpisodeError(f"a check returned {shown(outcome)}. Return Outcome(met, detail).")
-    return Outcome(bool(outcome.met), shortened(as_model_text(outcome.detail), MAX_DETAIL), outcome.timed_out)
+    return Outcome(bool(outcome.met), shortened(redact(as_model_text(outcome.detail)), MAX_DETAIL), outcome.timed_out)

@@ -2,14 +2,18 @@
 
 import asyncio
 from collections.abc import Iterable
+from dataclasses import replace
+from functools import partial
 
 from feedback_lab.errors import EpisodeError, InputError
 from feedback_lab.grading.check import Kind, Kinds, ModelCheck
 from feedback_lab.grading.checks.python_tests.splitting import TEST
 from feedback_lab.grading.scoring import score
 from feedback_lab.protocols import GradingContext
-from feedback_lab.support.plugins import errors_of
-from feedback_lab.support.text import strip_reasoning
+from feedback_lab.support.fingerprint.snapshots import snapshot
+from feedback_lab.support.reasoning import strip_reasoning
+from feedback_lab.support.secrets import redact
+from feedback_lab.support.user_code import TIMEOUT, errors_of, guarded, is_built_in
 from feedback_lab.types import Finding, Outcome, Requirement, Task, Verdict
 
 NO_TEST_RUNS = "no test runs: its tests hold no assert, test_* function or call to one"
@@ -30,7 +34,9 @@ def wording(requirement: Requirement) -> str:
 
 
 class TaskVerifier:
-    def __init__(self, kinds: Kinds) -> None:
+    def __init__(self, kinds: Kinds, timeout: float = TIMEOUT) -> None:
+        self._timeout = timeout
+        self._digests: dict[int, str] = {}
         # Checks that ask a model come last, so that an error in a free check costs no call.
         self._kinds = dict(sorted(kinds.items(), key=lambda pair: isinstance(pair[1], ModelCheck)))
         self._started: dict[str, Kind] = {}
@@ -63,7 +69,7 @@ class TaskVerifier:
             raise EpisodeError(NO_TEST_RUNS)
         answer = strip_reasoning(context.answer, task.messages)
         if answer.strip():
-            outcomes = await self._outcomes(GradingContext(task, answer, context.ask, context.memo), free_only)
+            outcomes = await self._outcomes(replace(context, answer=answer), free_only)
         else:
             # Saying nothing would otherwise satisfy every prohibition, and could pass.
             outcomes = {each.id: Outcome(each.weight < 0, "there is no answer") for each in task.requirements}
@@ -83,12 +89,41 @@ class TaskVerifier:
             group = [each for each in context.task.requirements if each.check == name]
             if free_only and isinstance(kind, ModelCheck):
                 outcomes |= {each.id: Outcome(each.weight >= 0) for each in group}
+            elif kind.runs_users_code or not is_built_in(kind):
+                outcomes |= await self._users_outcomes(kind, group, context)
             else:
                 with errors_of(f"the check {name}"):
-                    outcomes |= zip((each.id for each in group), await kind.grade(group, context), strict=True)
+                    outcomes |= await _by_id(kind, group, context)
         return outcomes
+
+    async def _users_outcomes(
+        self, kind: Kind, group: list[Requirement], context: GradingContext
+    ) -> dict[str, Outcome]:
+        label = f"the check {', '.join(each.id for each in group)}"
+        outcomes = await guarded(label, partial(_by_id, kind, group, context), self._timeout)
+        for each in () if isinstance(kind, ModelCheck) else group:
+            code = each.value if callable(each.value) else kind
+            if id(code) not in self._digests:
+                self._digests[id(code)] = snapshot(code).digest
+            key = [
+                self._digests[id(code)],
+                context.task.id,
+                context.task.messages,
+                each.id,
+                each.description,
+                context.answer,
+            ]
+            outcome = outcomes[each.id]
+            text = f"{'met' if outcome.met else 'not met'}: {redact(outcome.detail)}"
+            text = await context.notes.steady(key, f"the check {each.id}", text)
+            outcomes[each.id] = replace(outcome, detail=text.partition(": ")[2])
+        return outcomes
+
+
+async def _by_id(kind: Kind, group: list[Requirement], context: GradingContext) -> dict[str, Outcome]:
+    return dict(zip((each.id for each in group), await kind.grade(group, context), strict=True))
 
 
 def _finding(requirement: Requirement, outcome: Outcome) -> Finding:
     satisfied = outcome.met != (requirement.weight < 0)
-    return Finding(requirement.id, wording(requirement), satisfied, outcome.detail, requirement.weight)
+    return Finding(requirement.id, wording(requirement), satisfied, redact(outcome.detail), requirement.weight)

@@ -1,13 +1,16 @@
 """An arm: one model with one critic and one history strategy, each held to its protocol."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
 
 from feedback_lab.calls.model import Model
 from feedback_lab.errors import EpisodeError
 from feedback_lab.loop.conversation import message_problem
 from feedback_lab.protocols import Critic, CriticContext, HistoryContext, HistoryStrategy
-from feedback_lab.support.plugins import call_plugin, errors_of
+from feedback_lab.support.secrets import redact
+from feedback_lab.support.user_code import TIMEOUT, call_plugin, errors_of, guarded, is_built_in
 from feedback_lab.types import ArmId, Message
 
 
@@ -18,14 +21,14 @@ class NamedCritic:
     name: str
     given: Critic | Callable[[CriticContext], str]
     blind: bool = False
+    timeout: float = TIMEOUT
 
     async def __call__(self, context: CriticContext, /) -> str:
         context = blinded(context) if self.blind else context
-        with errors_of(f"critic {self.name}"):
-            feedback: object = await call_plugin(self.given, context)
+        feedback: object = await _run(f"critic {self.name}", partial(call_plugin, self.given, context), self)
         if not isinstance(feedback, str) or not feedback.strip():
             raise EpisodeError(f"critic {self.name} returned {feedback!r:.60}. Return the feedback as text.")
-        return feedback
+        return redact(feedback)
 
 
 @dataclass(frozen=True)
@@ -36,14 +39,23 @@ class NamedHistory:
     given: HistoryStrategy | Callable[[HistoryContext], list[Message]]
     verbatim_turns: float = 0
     """Up to this many earlier attempts, it sends the same prompt as the full history."""
+    timeout: float = TIMEOUT
 
     async def __call__(self, context: HistoryContext, /) -> list[Message]:
         task = copied(context.messages)
-        with errors_of(f"history strategy {self.name}"):
-            messages: list[Message] = await call_plugin(self.given, context)
+        messages: list[Message] = await _run(
+            f"history strategy {self.name}", partial(call_plugin, self.given, context), self
+        )
         if problem := message_problem(messages, task):
             raise EpisodeError(f"history strategy {self.name} {problem}")
         return messages
+
+
+async def _run(label: str, work: Callable[[], Awaitable[Any]], component: NamedCritic | NamedHistory) -> Any:
+    if not is_built_in(component.given):
+        return await guarded(label, work, component.timeout)
+    with errors_of(label):
+        return await work()
 
 
 @dataclass(frozen=True)
@@ -54,6 +66,8 @@ class Arm:
     model: Model
     critic: Critic | None = None
     history: HistoryStrategy | None = None
+    critic_code: str | None = None
+    """A digest of the critic, if it is the user's own."""
 
     @property
     def name(self) -> str:

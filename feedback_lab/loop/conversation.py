@@ -19,7 +19,10 @@ class Conversation:
 
     def prompt(self, task: Sequence[Message], history: Sequence[Message], attempt: int) -> Sequence[Message]:
         if self.layout == "single":
-            history = extend_last(history[: len(task)], self._as_one_text(history[len(task) :]))
+            end = _end_of_task(task, history)
+            instructions = [message for message in history[end:] if message["role"] == "system"]
+            turns = [message for message in history[end:] if message["role"] != "system"]
+            history = extend_last([*instructions, *history[:end]], self._as_one_text(turns))
         return extend_last(history, f"This is attempt {attempt} of {self.k}.") if self.horizon else history
 
     def _as_one_text(self, messages: Sequence[Message]) -> str:
@@ -28,6 +31,13 @@ class Conversation:
             tag = "your_earlier_answer" if message["role"] == "assistant" else "feedback"
             parts.append(f"<{tag}>\n{message['content'].removesuffix(self.revise_note).strip()}\n</{tag}>")
         return "\n\n".join([*parts, self.revise_note]).strip() if parts else ""
+
+
+def _end_of_task(task: Sequence[Message], history: Sequence[Message]) -> int:
+    """How many messages it takes to reach the user's request. A strategy may put its own before or among them."""
+    holding = [index for index, message in enumerate(history) if task[-1]["content"] in message["content"]]
+    last = next((index for index in holding if index >= len(task) - 1), holding[-1])
+    return next(index for index in range(last, len(history)) if history[index]["role"] == "user") + 1
 
 
 def message_problem(messages: object, task: Sequence[Message]) -> str | None:

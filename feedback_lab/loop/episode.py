@@ -6,8 +6,8 @@ from dataclasses import replace
 from feedback_lab.errors import EpisodeError, OutOfContext, UnusableReplies
 from feedback_lab.loop.arm import Arm, copied
 from feedback_lab.loop.conversation import Conversation
-from feedback_lab.loop.trial import Meter, Trial
-from feedback_lab.protocols import CriticContext, GradingContext, HistoryContext, Turn, Verifier
+from feedback_lab.loop.trial import Meter, Trial, grading_context
+from feedback_lab.protocols import CriticContext, HistoryContext, Turn, Verifier
 from feedback_lab.types import Attempt, Episode, Message, Reply, Usage, Verdict, as_text
 
 
@@ -23,7 +23,7 @@ async def run_episode(arm: Arm, trial: Trial, verifier: Verifier, conversation: 
             reply = await meter.ask_as("actor", number)(messages)
             if attempts and _dropped_context(messages, reply, attempts[-1]):
                 meter.incidents.append("context dropped")
-            verdict = await verifier(GradingContext(task, reply.text, meter.ask_as("judge"), trial.memo))
+            verdict = await verifier(grading_context(trial, reply.text, meter.ask_as("judge")))
             attempts.append(as_attempt(reply.text, verdict, meter, messages))
             if not (arm.critic and arm.history):
                 continue
@@ -33,6 +33,9 @@ async def run_episode(arm: Arm, trial: Trial, verifier: Verifier, conversation: 
             feedback = await arm.critic(
                 CriticContext(copied(task.messages), reply.text, number, score, findings, tuple(turns), ask)
             )
+            if arm.critic_code and "critic" not in meter.usage:
+                seen = [arm.critic_code, task.id, task.messages, reply.text, repr((findings, turns))]
+                feedback = await trial.gateway.steady(seen, f"the critic {arm.id.critic}", feedback)
             attempts[-1] = replace(attempts[-1], feedback=feedback)
             turns.append(Turn(number, reply.text, feedback, score, findings))
             ask = meter.ask_as("history", number)

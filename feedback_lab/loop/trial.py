@@ -8,9 +8,10 @@ from typing import TypeVar, cast
 from feedback_lab.calls.gateway import Call, Gateway, OncePerKey
 from feedback_lab.calls.model import Model
 from feedback_lab.errors import OutOfContext
-from feedback_lab.protocols import Ask
+from feedback_lab.protocols import Ask, GradingContext
 from feedback_lab.support.fingerprint import digest
-from feedback_lab.support.text import strip_reasoning
+from feedback_lab.support.reasoning import strip_reasoning
+from feedback_lab.support.user_code import waiting_for_a_model
 from feedback_lab.types import Message, Reply, Request, Role, Task, Usage, as_messages
 
 T = TypeVar("T")
@@ -38,6 +39,10 @@ class Trial:
         return cast(T, await self._results(name, recall_or_compute if keep else compute))
 
 
+def grading_context(trial: Trial, answer: str, ask: Ask) -> GradingContext:
+    return GradingContext(trial.task, answer, ask, trial.memo, trial.gateway)
+
+
 class Meter:
     """One episode's calls, counted as if its arm had run alone."""
 
@@ -60,10 +65,13 @@ class Meter:
             call = Call(trial.task.id, trial.repeat, role, attempt, sample, chosen, request)
             before = asked[call.key]
             asked[call.key] += 1
-            reply = await trial.gateway.reply(replace(call, sample=sample + before) if before else call)
+            with waiting_for_a_model():
+                reply = await trial.gateway.reply(replace(call, sample=sample + before) if before else call)
             if reply.stop == "out_of_context":
                 raise OutOfContext(f"the {role}'s prompt is too long for the context of {chosen.id}")
-            answer = strip_reasoning(reply.text, trial.task.messages if role == "actor" else ())
+            answer = strip_reasoning(
+                reply.text, trial.task.messages if role == "actor" else (), chosen.reasoning_markers
+            )
             self._count(role, reply, answer)
             return reply if answer == reply.text else replace(reply, text=answer)
 

@@ -53,7 +53,7 @@ class Ablation:
             run = run_blocking(replay.run(options.applied_to(make_plan(experiment, pin=False)), options))
         if replay.missing:
             first = min(replay.missing, key=lambda call: (call.attempt, call.task, call.repeat, call.key))
-            absence = replay.recording.explain_absence(first, replay.used)
+            absence = "\n".join([replay.recording.explain_absence(first, replay.used), *replay.warnings])
             _fail(f"{absence}\n\nTo call the model for what is missing: {self._command('--feedback-record')}")
         result = Result(run)
         self._runs += 1
@@ -106,7 +106,7 @@ class Ablation:
         if activity.passed:
             activity.unused = len(replay.recording.entries.keys() - replay.used)
             if activity.unused and self._item.config.getoption("feedback_prune"):
-                replay.recording.keep(replay.used)
+                replay.prune()
 
     def _file(self, ending: str) -> Path:
         return folder_of(self._item) / f"{stem_of(self._item)}{ending}"
@@ -117,7 +117,9 @@ class Ablation:
         return f"pytest {shlex.quote(test)} {flag}"
 
     def _to_junit(self, prefix: str, figures: dict[str, object]) -> None:
-        self._item.user_properties += [(f"feedback_lab.{prefix}.{name}", value) for name, value in figures.items()]
+        for name, value in figures.items():
+            shown = printable(value) if isinstance(value, str) else value
+            self._item.user_properties.append((printable(f"feedback_lab.{prefix}.{name}"), shown))
 
     def _one_recorder_at_a_time(self) -> contextlib.AbstractContextManager[object]:
         """xdist workers that record the same experiment would each pay for it."""

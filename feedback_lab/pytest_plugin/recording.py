@@ -1,7 +1,7 @@
 """A test's recorded calls, as YAML that reads well in a diff. Repeated text stands once."""
 
 import difflib
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, fields
 from functools import cache
 from pathlib import Path
@@ -13,13 +13,10 @@ from feedback_lab.calls.gateway import Call
 from feedback_lab.errors import InputError
 from feedback_lab.support.files.writing import replace_text
 from feedback_lab.support.repeated_text import piece_id
-from feedback_lab.types import JsonObject, Reply
+from feedback_lab.support.secrets import redact
+from feedback_lab.types import STORED_FORMAT, JsonObject, Reply
 
-FORMAT = 1
-
-_HEADER = (
-    f"# Model calls recorded by feedback-lab. Add to them with: pytest --feedback-record\nformat: {FORMAT}\ncalls:\n"
-)
+_COMMENT = "# Model calls recorded by feedback-lab. Add to them with: pytest --feedback-record\n"
 _ROLES = ("actor", "judge", "critic", "history")
 _SHARED_FROM = 40
 _DIFF_LINES = 60
@@ -38,7 +35,7 @@ class Entry:
     reply: Reply
 
     @classmethod
-    def of(cls, call: Call, reply: Reply, redact: Callable[[str], str] = str) -> Self:
+    def of(cls, call: Call, reply: Reply) -> Self:
         prompt = tuple((message["role"], redact(message["content"])) for message in call.request.messages)
         return cls(call.task, call.repeat, call.role, call.attempt, call.model.id, call.model.identity, prompt, reply)
 
@@ -53,7 +50,8 @@ class Entry:
 class Recording:
     def __init__(self, path: Path) -> None:
         self.path = path
-        self.entries = {entry.reply.key: entry for entry in _read(path)} if path.exists() else {}
+        self.format, self.notes, entries = _read(path) if path.exists() else (STORED_FORMAT, {}, [])
+        self.entries = {entry.reply.key: entry for entry in entries}
         self._appending = False
 
     def add(self, entry: Entry) -> None:
@@ -70,7 +68,8 @@ class Recording:
         """Rewrite the file with these calls, in a fixed order."""
         self.entries = {key: entry for key, entry in self.entries.items() if key in keys}
         ordered = sorted(self.entries.values(), key=lambda entry: (entry.place, entry.reply.key))
-        replace_text(self.path, _HEADER + (_dump(ordered, share=True) if ordered else ""))
+        head = yaml.safe_dump({"format": self.format} | ({"notes": self.notes} if self.notes else {}), width=10_000)
+        replace_text(self.path, f"{_COMMENT}{head}calls:\n" + (_dump(ordered, share=True) if ordered else ""))
         self._appending = False
 
     def explain_absence(self, call: Call, used: Collection[str]) -> str:
@@ -135,12 +134,13 @@ def _dump(entries: Iterable[Entry], *, share: bool) -> str:
     return yaml.dump(calls, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=10_000).removesuffix("...\n")
 
 
-def _read(path: Path) -> list[Entry]:
+def _read(path: Path) -> tuple[int, JsonObject, list[Entry]]:
+    """The format, the notes on models and on volatile texts, and the calls."""
     try:
         document = yaml.load(path.read_bytes(), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
-        if document["format"] != FORMAT:
+        if document["format"] not in range(1, STORED_FORMAT + 1):
             raise InputError(f"{path} has format {document['format']}, from a newer feedback-lab. Upgrade to read it.")
-        return [_entry(item) for item in document["calls"] or ()]
+        return document["format"], dict(document.get("notes", {})), [_entry(item) for item in document["calls"] or ()]
     except (yaml.YAMLError, LookupError, TypeError, ValueError, AttributeError) as error:
         cause = " ".join(str(error).split())
         raise InputError(

@@ -1,9 +1,13 @@
 """Runs an experiment on a test's recording: the real loop, with recorded replies in place of models."""
 
+import copy
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 
 from feedback_lab.calls.gateway import Call, Sender
+from feedback_lab.calls.model import Model
+from feedback_lab.calls.model_history import ModelHistory
 from feedback_lab.calls.model_rules import check_available
 from feedback_lab.calls.pricing import price_of_tokens
 from feedback_lab.calls.store import Store
@@ -26,25 +30,39 @@ class Replay:
         self.used: set[str] = set()
         self.paid: set[str] = set()
         self.missing: list[Call] = []
+        self.warnings: list[str] = []
+        self.texts: dict[str, str] = {}
 
     @cached_property
-    def _neighbours(self) -> dict[str, Entry]:
-        """Other tests' calls, so that a renamed test, or a second one on the same experiment, pays nothing."""
+    def _recordings(self) -> list[Recording]:
+        """Other tests' too, so that a renamed test, or a second one on the same experiment, pays nothing."""
         paths = sorted(set(self.recording.path.parents[1].glob(f"*/*{RECORDING}")) - {self.recording.path})
-        return {key: entry for path in paths for key, entry in Recording(path).entries.items()}
+        return [self.recording, *map(Recording, paths if self.record else ())]
 
     async def run(self, plan: Plan, options: Options) -> StoredRun:
-        store = Store()
+        store, own, models = Store(), self.recording, plan.design.models.every()
+        store.format = own.format
+        sources = [(each, _history(each, models)) for each in self._recordings]
+        for recording in reversed(self._recordings):
+            for name, text in recording.notes.get("texts", {}).items():
+                store.save_memo(name, text)
         served: set[str] = set()
-        known = set(self.recording.entries)
+        before = set(own.entries), copy.deepcopy(own.notes)
+
+        def recorded(call: Call) -> Entry | None:
+            """A neighbour's call is copied under today's key, whatever key it had."""
+            for recording, history in sources:
+                for entry in filter(None, map(recording.entries.get, history.keys(call))):
+                    return entry if recording is own else Entry.of(call, replace(entry.reply, key=call.key))
+            return None
 
         async def replay_or_send(send: Sender, call: Call) -> Reply:
-            entry = self.recording.entries.get(call.key) or (self._neighbours.get(call.key) if self.record else None)
-            if entry:
+            if entry := recorded(call):
                 reply = entry.reply
                 if call.model.price and not reply.estimated:
                     reply = replace(reply, cost=price_of_tokens(call.model, reply))
-                store.save_reply(reply, call.model.identity, reply.cost)
+                if store.reply(reply.key) is None:
+                    store.save_reply(reply, call.model.identity, reply.cost)
             elif self.record:
                 if not self.paid:
                     check_available(plan.design.models.in_use())
@@ -53,21 +71,38 @@ class Replay:
             else:
                 self.missing.append(call)
                 raise RunStopped("A call is not recorded.")
-            if call.key not in self.recording.entries:
-                self.recording.add(entry or Entry.of(call, reply, session.ledger.redact))
-            served.add(call.key)
+            if reply.key not in own.entries:
+                own.add(entry or Entry.of(call, reply))
+            served.add(reply.key)
             return reply
 
         session = Session(plan, store, options, Progress(), lambda send: partial(replay_or_send, send))
+        history = sources[0][1]
+        self.warnings = session.history.warnings = history.warnings
         try:
             async with session.opened():
                 manifest = await execute(session)
         finally:
             self.used |= served
-            # A judge's unreadable replies must be asked for again, not replayed.
-            unusable = {key for key in served if store.reply(key) is None} if self.record else set()
-            if unusable or known != self.recording.entries.keys():
-                self.recording.keep(self.recording.entries.keys() - unusable)
+            self.texts |= session.calls.volatile_texts
+            if self.record:
+                notes = {"models": history.notes} if any(history.notes.values()) else {}
+                texts = own.notes.get("texts", {}) | self.texts
+                own.notes = notes | ({"texts": texts} if texts else {})
+                # A judge's unreadable replies must be asked for again, not replayed.
+                unusable = {key for key in served if store.reply(key) is None}
+                if unusable or before != (set(own.entries), own.notes):
+                    own.keep(own.entries.keys() - unusable)
         if manifest.stopped and not self.missing:
             raise InputError(f"Recording stopped, and what was paid for is kept. {manifest.stopped}")
         return StoredRun(store, manifest, store.spent())
+
+    def prune(self) -> None:
+        if "texts" in self.recording.notes:
+            self.recording.notes["texts"] = self.texts
+        self.recording.keep(self.used)
+
+
+def _history(recording: Recording, models: Sequence[Model]) -> ModelHistory:
+    identities = {entry.identity for entry in recording.entries.values()}
+    return ModelHistory(models, recording.notes.get("models"), identities, recording.format)

@@ -8,7 +8,7 @@ from typing import Literal
 
 from feedback_lab.errors import InputError, suggestion
 from feedback_lab.results.analysis import model_choice
-from feedback_lab.results.analysis.compatibility import differences, require_comparable
+from feedback_lab.results.analysis.compatibility import design_differences, differences, require_comparable
 from feedback_lab.results.analysis.metrics import Metric
 from feedback_lab.results.arm_names import find_arm
 from feedback_lab.results.attempt_log import export_lines
@@ -60,11 +60,19 @@ class Result:
         """Arm `a` minus arm `b`, which is taken from the result `against` if there is one."""
         ours, theirs = self._run, (against or self)._run
         first, second = ours.tally(a), theirs.tally(b)
+        sides = ours.manifest, first.arm, theirs.manifest, second.arm
         if against:
-            require_comparable(differences(ours.manifest, first.arm, theirs.manifest, second.arm), allow)
+            require_comparable(differences(*sides), allow)
         elif first is second:
             raise InputError(f"{a!r} and {b!r} are the same arm. Name two different ones.")
         found = Comparison.between(first, second, Metric.named(metric, min(first.k, second.k)), margin)
+        if against:
+            found = replace(found, differences=differences(*sides) | design_differences(*sides))
+        if against and self.directory and against.directory:
+            run_a, run_b = str(self.directory), str(against.directory)
+            if run_a == run_b:
+                run_a, run_b = f"{run_a} (run {ours.manifest.run})", f"{run_b} (run {theirs.manifest.run})"
+            found = replace(found, run_a=run_a, run_b=run_b)
         return replace(found, runs=(ours, theirs), sides=(first, second))
 
     def select(

@@ -124,6 +124,9 @@ class ComparisonFigures(TypedDict):
     at_least: float | None
     at_most: float | None
     sequential: bool
+    run_a: str | None
+    run_b: str | None
+    differences: dict[str, str]
     complete: bool
 
 

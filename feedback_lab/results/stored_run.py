@@ -40,7 +40,11 @@ class StoredRun:
     @cached_property
     def tallies(self) -> list[Tally]:
         manifest = self.manifest
-        return [Tally(arm, manifest.k, self.episodes(arm), sequential=manifest.sequential) for arm in manifest.arms]
+        fair = manifest.fair_sample or manifest.sequential or manifest.imported
+        return [
+            Tally(arm, manifest.k, self.episodes(arm), sequential=manifest.sequential, fair_sample=fair)
+            for arm in manifest.arms
+        ]
 
     @cached_property
     def short_names(self) -> dict[str, str]:

@@ -22,7 +22,7 @@ from feedback_lab.loop.arm import Arm
 from feedback_lab.runner.schedules import RunTrial
 from feedback_lab.runner.session import Session
 from feedback_lab.support.fingerprint import is_user_file
-from feedback_lab.support.plugins import describe_exception
+from feedback_lab.support.user_code import describe_exception
 from feedback_lab.types import Episode, Reply, Task
 
 try:
@@ -40,13 +40,13 @@ _CONNECT_SECONDS = 10
 
 @contextlib.asynccontextmanager
 async def on_cluster(address: str, session: Session) -> AsyncIterator[RunTrial]:
-    design = _packed(session.plan.design)
     try:
         client = await dask.Client(address, asynchronous=True, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(f"--cluster: no scheduler answers at {address} ({error}). Start one: dask scheduler") from None
     run = f"feedback-lab-{uuid.uuid4().hex}"
     async with client:
+        design = _packed(cluster_worker.SetUp(session.plan.design, session.store.format, client.id))
         await _check_workers(client, session)
         requests = _WorkerRequests(session, client)
         server = asyncio.create_task(requests.serve(await dask.Queue(run, client=client)))
@@ -125,15 +125,9 @@ class _WorkerRequests:
 
     async def serve(self, requests: cluster_worker.Queue) -> None:
         async with asyncio.TaskGroup() as answers:
-            answers.create_task(self._keep_in_touch())
             while True:
                 for message in [await requests.get(), *await requests.get(batch=True)]:
                     answers.create_task(self._answer(*pickle.loads(message)))
-
-    async def _keep_in_touch(self) -> None:
-        while True:
-            await asyncio.sleep(cluster_worker.HEARTBEAT_SECONDS)
-            await self.tell_workers(pickle.dumps((None, None)))
 
     async def tell_workers(self, message: bytes) -> None:
         for inbox in list(self._inboxes.values()):
@@ -150,6 +144,8 @@ class _WorkerRequests:
             "discard": calls.discard,
             "recall": calls.recall,
             "remember": calls.remember,
+            "steady": calls.steady,
+            "warn": calls.warn,
         }
         try:
             result = await methods[method](*arguments)
@@ -166,4 +162,5 @@ class _WorkerRequests:
         return self._session.store.reply(key)
 
     async def _record(self, key: str, call: Call, identity: str, reply: Reply) -> Reply:
+        self._session.calls.sent[call.task, call.repeat] += 1
         return self._session.ledger.record(key, self._models[identity], reply, prompt_tokens(call.request), Grant())[0]

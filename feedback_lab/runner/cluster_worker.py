@@ -5,18 +5,18 @@ import itertools
 import pickle
 import uuid
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
 import distributed
 
 from feedback_lab.calls.clients import Clients
-from feedback_lab.calls.gateway import Call, OncePerKey
+from feedback_lab.calls.gateway import Call, Gateway, OncePerKey
 from feedback_lab.calls.model import Model
 from feedback_lab.calls.model_rules import check_available
 from feedback_lab.errors import EpisodeError, LabError, RunStopped, TransientError
 from feedback_lab.experiment.plan import Design
-from feedback_lab.grading.verifier import TaskVerifier
 from feedback_lab.runner.trials import TrialRunner
 from feedback_lab.types import Reply
 
@@ -25,8 +25,15 @@ dask: Any = distributed
 Queue = Any
 
 
-HEARTBEAT_SECONDS = 10
-_SILENCE_SECONDS = 12 * HEARTBEAT_SECONDS
+_SECONDS_BETWEEN_CHECKS = 1.0
+
+
+class SetUp(NamedTuple):
+    design: Design
+    stored_format: int
+    client: str
+    """The id by which the scheduler knows the run's own process."""
+
 
 _runs: dict[tuple[str, int], "_Run"] = {}
 
@@ -47,18 +54,31 @@ async def run_trial(run: str, design: bytes, job: bytes) -> bytes:
         return pickle.dumps(error)
 
 
-class _Run:
+class _Run(Gateway):
     """What a worker keeps between the trials of one run, and its gateway to the run's own process."""
 
-    def __init__(self, name: str, design: Design) -> None:
-        self._name = name
-        self.runner = TrialRunner(design, self, TaskVerifier(design.checks))
+    def __init__(self, name: str, set_up: SetUp) -> None:
+        self._name, self._client, self.stored_format = name, set_up.client, set_up.stored_format
+        self.runner = TrialRunner(set_up.design, self, set_up.design.verifier())
         self._clients = Clients()
         self._numbers = itertools.count()
         self._waiting: dict[int, asyncio.Future[object]] = {}
         self._replies = OncePerKey[Reply](keep_results=False)
         self._queues = asyncio.ensure_future(self._open_queues())
         self._listener = asyncio.ensure_future(self._listen())
+        self._watcher = asyncio.ensure_future(self._end_with_the_run())
+
+    async def _end_with_the_run(self) -> None:
+        """A run that was killed must not hold the worker's threads."""
+        client = self._client
+
+        def is_connected(dask_scheduler: Any) -> bool:
+            return client in dask_scheduler.clients
+
+        with suppress(OSError):
+            while await dask.get_client().run_on_scheduler(is_connected):
+                await asyncio.sleep(_SECONDS_BETWEEN_CHECKS)
+        self._listener.cancel()
 
     async def _open_queues(self) -> tuple[Queue, Queue]:
         client = dask.get_client()
@@ -66,15 +86,15 @@ class _Run:
         return await dask.Queue(self._name, client=client), await dask.Queue(inbox, client=client)
 
     async def _listen(self) -> None:
-        """Ends when the run says so, or falls silent: a killed run must not hold the worker's threads."""
         try:
             _, inbox = await self._queues
-            while message := await asyncio.wait_for(inbox.get(), _SILENCE_SECONDS):
+            while message := await inbox.get():
                 number, result = pickle.loads(message)
                 if (waiter := self._waiting.pop(number, None)) and not waiter.done():
                     waiter.set_result(result)
         finally:
             del _runs[_key(self._name)]
+            self._watcher.cancel()
             await self.runner.verifier.close()
             await self._clients.close()
 
@@ -116,3 +136,9 @@ class _Run:
 
     async def remember(self, key: str, value: object) -> None:
         await self._ask("remember", key, value)
+
+    async def steady(self, key: object, source: str, text: str) -> str:
+        return str(await self._ask("steady", key, source, text))
+
+    async def warn(self, topic: str, warning: str) -> None:
+        await self._ask("warn", topic, warning)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from itertools import combinations
+from itertools import permutations
 
 import numpy as np
 
@@ -18,26 +18,28 @@ class Race:
         self.tasks = 0
         self._margin = margin
         self._alpha = corrected_alpha(len(arms))
-        self._differences: dict[tuple[str, str], Counter[float]] = {p: Counter() for p in combinations(arms, 2)}
+        # The least that the first arm can be ahead of the second. An unfinished episode counts against it.
+        self._leads: dict[tuple[str, str], Counter[float]] = {pair: Counter() for pair in permutations(arms, 2)}
 
     def add(self, episodes: Sequence[Episode]) -> None:
         """Take all of the next task's episodes."""
         self.tasks += 1
-        solved: dict[str, dict[int, bool]] = {arm: {} for arm in self.running}
+        least, most, repeats = Counter[str](), Counter[str](), len({episode.repeat for episode in episodes})
         for episode in episodes:
-            if episode.arm in solved and not episode.error:
-                solved[episode.arm][episode.repeat] = any(attempt.passed for attempt in episode.attempts)
-        beaten, equivalent = set(), set()
-        for a, b in combinations(self.running, 2):
-            seen = self._differences[a, b]
-            if repeats := solved[a].keys() & solved[b].keys():
-                seen[sum(solved[a][each] - solved[b][each] for each in repeats) / len(repeats)] += 1
+            solved = any(attempt.passed for attempt in episode.attempts)
+            least[episode.arm] += solved
+            most[episode.arm] += solved or bool(episode.error)
+        beaten, no_worse = set(), set()
+        for a, b in permutations(self.running, 2):
+            seen = self._leads[a, b]
+            seen[(least[a] - most[b]) / repeats] += 1
             bets = Bets(np.array([*seen], dtype=float), np.array([*seen.values()], dtype=float), (-1, 1))
-            beaten |= {arm for arm, side in ((b, 1), (a, -1)) if bets.p_beyond(0, side) < self._alpha}
-            if max(bets.p_beyond(-self._margin, 1), bets.p_beyond(self._margin, -1)) < self._alpha:
-                equivalent.add((a, b))
+            if bets.p_beyond(0, 1) < self._alpha:
+                beaten.add(b)
+            if bets.p_beyond(-self._margin, 1) < self._alpha:
+                no_worse.add((a, b))
         left = [arm for arm in self.running if arm not in beaten]
-        if equivalent.issuperset(combinations(left, 2)):
+        if no_worse.issuperset(permutations(left, 2)):
             left = []
         self.stopped_after |= {arm: self.tasks for arm in self.running if arm not in left}
         self.running = left

@@ -9,13 +9,14 @@ from feedback_lab.calls.store import Manifest
 from feedback_lab.errors import InputError, RunStopped, SetupError
 from feedback_lab.experiment.description import manifest_of
 from feedback_lab.experiment.plan import Plan
+from feedback_lab.runner.carrying_over import carry_over
+from feedback_lab.runner.counting import in_random_order
 from feedback_lab.runner.forecast import forecast
-from feedback_lab.runner.options import Options
 from feedback_lab.runner.regrading import regrade
 from feedback_lab.runner.schedules import RunTrial, Schedule
 from feedback_lab.runner.screening import flag_unsound
 from feedback_lab.runner.session import Session
-from feedback_lab.support.fingerprint import digest
+from feedback_lab.support.secrets import redact
 from feedback_lab.support.text import plural
 
 
@@ -26,11 +27,12 @@ async def execute(session: Session) -> Manifest:
     if previous and previous.imported:
         raise InputError(f"{store.directory} holds an imported log, which a run would hide. Choose another --out.")
     plan, flagged = await screened(session)
+    shuffled = in_random_order(plan.tasks.tasks, plan.experiment.seed)
     if options.until_decided is not None:
-        shuffled = sorted(plan.tasks.tasks, key=lambda task: digest([plan.experiment.seed, task.id]))
         plan = replace(plan, tasks=replace(plan.tasks, tasks=tuple(shuffled)))
     manifest = manifest_of(plan, flagged)
     manifest = replace(manifest, sequential=options.until_decided is not None, run=store.next_run())
+    manifest.warnings.extend(session.history.warnings)
     names = {arm.name for arm in manifest.arms}
     if dropped := [arm.name for arm in (previous.arms if previous else ()) if arm.name not in names]:
         progress.tell(f"{plural(len(dropped), 'earlier arm')} will leave the report. Run again, they cost nothing.")
@@ -42,12 +44,12 @@ async def execute(session: Session) -> Manifest:
             from feedback_lab.runner.cluster import on_cluster
 
             run_trial = await stack.enter_async_context(on_cluster(options.cluster, session))
-        schedule = Schedule(session, manifest, plan.tasks.tasks, run_trial)
+        schedule = Schedule(session, manifest, shuffled, run_trial)
         try:
-            await _run(schedule, plan, options)
-            return schedule.manifest
+            await _run(schedule, plan, previous)
+            manifest = schedule.manifest
         except RunStopped as stop:
-            reason = session.ledger.redact(str(stop))
+            reason = redact(str(stop))
             session.live.stop(stop)
             await session.calls.finish()
             if isinstance(stop, SetupError) and not session.ledger.new_calls:
@@ -55,12 +57,11 @@ async def execute(session: Session) -> Manifest:
                     store.save_manifest(previous)
                 raise InputError(reason) from stop
             manifest = replace(schedule.manifest, stopped=reason)
-            # The reason may be a full disk.
-            with contextlib.suppress(RunStopped):
-                store.save_manifest(manifest)
-                if previous and not manifest.sequential:
-                    await schedule.replay_stored()
-            return manifest
+    manifest = replace(manifest, warnings=[*manifest.warnings, *session.calls.warnings.values()])
+    # The disk may be full.
+    with contextlib.suppress(RunStopped) if manifest.stopped else contextlib.nullcontext():
+        store.save_manifest(manifest)
+    return manifest
 
 
 async def screened(session: Session) -> tuple[Plan, dict[str, str]]:
@@ -77,8 +78,11 @@ async def screened(session: Session) -> tuple[Plan, dict[str, str]]:
     return replace(plan, tasks=replace(plan.tasks, tasks=sound)), flagged
 
 
-async def _run(schedule: Schedule, plan: Plan, options: Options) -> None:
-    session, manifest, batches = schedule.session, schedule.manifest, schedule.session.batches
+async def _run(schedule: Schedule, plan: Plan, previous: Manifest | None) -> None:
+    session, manifest = schedule.session, schedule.manifest
+    options, batches = session.options, session.batches
+    # First of all, since a stop from here on makes this run the one that reports read.
+    carried = await carry_over(session, schedule.count, manifest, previous) if previous else 0
     # Even without --batch: what an earlier run sent is paid for, and must not be sent again.
     await batches.collect()
     if batches.open:
@@ -86,7 +90,9 @@ async def _run(schedule: Schedule, plan: Plan, options: Options) -> None:
     if options.max_cost is not None:
         session.live.budget = _budget(session, options.max_cost)
     session.store.save_manifest(manifest)
+    session.store.save_note("models", session.history.notes)
     session.progress.start(len(manifest.arms) * len(manifest.tasks) * manifest.repeats, lambda: session.ledger.spent)
+    session.progress.skip(0 if manifest.sequential else carried)
     if options.batch:
         most = (await forecast(plan)).most.cost if options.max_cost is not None else 0
         await schedule.in_batches((most or 0) * BATCH_DISCOUNT / len(manifest.tasks) / manifest.repeats)
@@ -97,7 +103,6 @@ async def _run(schedule: Schedule, plan: Plan, options: Options) -> None:
     if options.regrade:
         flips = await regrade(session, schedule.manifest, options.regrade)
         schedule.manifest = replace(schedule.manifest, regrade=flips)
-        session.store.save_manifest(schedule.manifest)
 
 
 def _budget(session: Session, limit: float) -> Budget:

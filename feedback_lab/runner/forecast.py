@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from feedback_lab.calls.gateway import Call
+from feedback_lab.calls.gateway import Call, Gateway
 from feedback_lab.calls.ledger import prompt_tokens
 from feedback_lab.calls.pricing import price_of_tokens
 from feedback_lab.experiment.plan import Design, Plan
@@ -15,7 +15,7 @@ from feedback_lab.loop.arm import Arm
 from feedback_lab.loop.episode import run_episode
 from feedback_lab.loop.trial import Trial
 from feedback_lab.protocols import GradingContext
-from feedback_lab.support.plugins import errors_of
+from feedback_lab.support.user_code import errors_of
 from feedback_lab.types import Finding, Message, Reply, Requirement, Task, Usage, Verdict, as_text
 
 ASSUMED_CAP = 2000
@@ -79,7 +79,7 @@ def _times(usage: Usage, count: int) -> Usage:
 
 
 @dataclass
-class _StandIn:
+class _StandIn(Gateway):
     passing: bool = False
     filling: bool = False
     calls: dict[str, Call] = field(default_factory=dict)
@@ -116,10 +116,3 @@ class _StandIn:
             self.calls[call.key] = call
             self.usage += Usage(1, reply.input_tokens, tokens, price_of_tokens(call.model, reply))
         return reply
-
-    async def discard(self, keys: Sequence[str], reason: str) -> None: ...
-
-    async def recall(self, key: str) -> object:
-        return None
-
-    async def remember(self, key: str, value: object) -> None: ...

@@ -23,6 +23,9 @@ class Progress:
 
     def advance(self, episodes: Sequence[Episode], new_calls: int) -> None: ...
 
+    def skip(self, episodes: int) -> None:
+        """These were finished by an earlier run."""
+
     def tell(self, message: str) -> None: ...
 
     def close(self) -> None: ...
@@ -54,6 +57,10 @@ class TerminalProgress(Progress):
         if not self._live and time.monotonic() - self._printed > _SECONDS_BETWEEN_LINES:
             self._printed = time.monotonic()
             self.tell(self._status())
+
+    def skip(self, episodes: int) -> None:
+        self._done += episodes
+        self._replayed += episodes
 
     def tell(self, message: str) -> None:
         print(printable(message), file=sys.stderr, flush=True)

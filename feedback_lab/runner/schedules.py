@@ -1,15 +1,15 @@
 """The order in which trials run, and how many at once."""
 
-import contextlib
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import takewhile
 
-from feedback_lab.calls.batches import Deferred
 from feedback_lab.calls.budget import Budget
 from feedback_lab.calls.store import Manifest
-from feedback_lab.errors import RunStopped
+from feedback_lab.errors import Deferred, RunStopped
 from feedback_lab.loop.arm import Arm
+from feedback_lab.runner.counting import Count
 from feedback_lab.runner.pool import for_each
 from feedback_lab.runner.session import Session
 from feedback_lab.types import Episode, Task
@@ -17,7 +17,7 @@ from feedback_lab.types import Episode, Task
 RunTrial = Callable[[Task, int, Sequence[Arm]], Awaitable[list[Episode]]]
 
 # Trials differ in cost, so the next ones are assumed to cost this much more than the mean so far.
-_CAUTION = 1.5
+_CAUTION = 2.5
 _LEAST_LOOKAHEAD = 16
 # With spare trials, connections stay busy while the last ones work through their attempts.
 _TRIALS_PER_CONNECTION = 2
@@ -32,32 +32,38 @@ class Schedule:
     session: Session
     manifest: Manifest
     tasks: Sequence[Task]
+    """In running order."""
     run_trial: RunTrial
 
     def __post_init__(self) -> None:
         self._arms = self.session.plan.design.arms
         self._repeats = range(1, self.manifest.repeats + 1)
         self._paid_trials = 0
+        trials = [(task, repeat) for repeat in self._repeats for task in self.tasks]
+        self.count = Count(self.session.store, self.manifest, trials)
 
     @property
     def budget(self) -> Budget | None:
         return self.session.live.budget
-
-    def _trials(self) -> Iterator[tuple[Task, int]]:
-        return ((task, repeat) for repeat in self._repeats for task in self.tasks)
 
     async def _run(self, task: Task, repeat: int, arms: Sequence[Arm]) -> list[Episode]:
         episodes = await self.run_trial(task, repeat, arms)
         self._paid_trials += bool(self.budget and self.budget.has_seen_a_reply)
         return episodes
 
-    def _save(self, episodes: Sequence[Episode], *, show: bool = True) -> None:
-        redact = self.session.ledger.redact
-        episodes = [replace(each, error=redact(each.error)) if each.error else each for each in episodes]
-        self.session.store.save_episodes(self.manifest, episodes)
+    def _to_run(self, arms: Sequence[Arm]) -> Iterator[int]:
+        return (at for at in range(len(self.count.trials)) if any(self.count.is_to_run(at, arm.name) for arm in arms))
+
+    async def _finish(self, position: int, arms: Sequence[Arm]) -> None:
+        wanted = [arm for arm in arms if self.count.is_to_run(position, arm.name)]
+        episodes = await self._run(*self.count.trials[position], wanted)
+        self.count.add(position, episodes, paid=bool(self._show(episodes)))
+
+    def _show(self, episodes: Sequence[Episode]) -> int:
+        """Returns the number of new calls that these episodes took."""
         sent = sum(self.session.calls.sent.pop((each.task, each.repeat), 0) for each in episodes)
-        if show:
-            self.session.progress.advance(episodes, sent)
+        self.session.progress.advance(episodes, sent)
+        return sent
 
     def _affordable_trials(self, budget: Budget) -> float:
         mean = (budget.spent - budget.spent_before) / self._paid_trials
@@ -78,22 +84,9 @@ class Schedule:
             lanes.setdefault("" if self.budget else arm.model.host, []).append(arm)
 
         async def lane(arms: list[Arm]) -> None:
-            async def work(trial: tuple[Task, int]) -> None:
-                self._save(await self._run(*trial, arms))
-
-            await for_each(self._trials(), work, self._has_room)
+            await for_each(self._to_run(arms), partial(self._finish, arms=arms), self._has_room)
 
         await for_each(lanes.values(), lane, lambda _: True)
-
-    async def replay_stored(self) -> None:
-        """After a stop, trials further down the list may still be whole in the store."""
-
-        async def work(trial: tuple[Task, int]) -> None:
-            with contextlib.suppress(RunStopped):
-                episodes = await self.session.runner(*trial, self._arms)
-                self._save(episodes, show=False)
-
-        await for_each(self._trials(), work, lambda in_flight: in_flight < self.session.concurrency)
 
     async def until_decided(self, margin: float) -> None:
         from feedback_lab.runner.early_stopping import Race
@@ -109,7 +102,8 @@ class Schedule:
             waiting.setdefault(index, []).append(episodes)
             while race.running and len(waiting.get(race.tasks, ())) == len(self._repeats):
                 settled = [each for trial in waiting.pop(race.tasks) for each in trial if each.arm in race.running]
-                self._save(settled)
+                self.session.store.save_episodes(self.manifest, settled)
+                self._show(settled)
                 contenders = len(race.running)
                 race.add(settled)
                 if len(race.running) < contenders:
@@ -135,7 +129,7 @@ class Schedule:
 
     async def in_batches(self, dearest_trial: float) -> None:
         """Each pass runs the loop until every episode waits for a reply. The next pass finds them stored."""
-        trials = list(self._trials())
+        trials = list(self._to_run(self._arms))
         while trials:
             size: float = len(trials)
             if self.budget and self._paid_trials:
@@ -147,15 +141,15 @@ class Schedule:
             while cohort := await self._one_pass(cohort):
                 await self.session.batches.send_wave(self.budget, self.session.calls.unclaimed)
 
-    async def _one_pass(self, trials: list[tuple[Task, int]]) -> list[tuple[Task, int]]:
+    async def _one_pass(self, trials: list[int]) -> list[int]:
         deferred = []
 
-        async def work(index: int) -> None:
+        async def work(position: int) -> None:
             try:
-                self._save(await self._run(*trials[index], self._arms))
+                await self._finish(position, self._arms)
             except Deferred:
-                deferred.append(index)
+                deferred.append(position)
 
         with self.session.batches.gathering():
-            await for_each(range(len(trials)), work, lambda in_flight: in_flight < self.session.concurrency)
-        return [trials[index] for index in sorted(deferred)]
+            await for_each(trials, work, lambda in_flight: in_flight < self.session.concurrency)
+        return sorted(deferred)

@@ -9,17 +9,17 @@ from feedback_lab.calls.batches import BatchSender
 from feedback_lab.calls.gateway import Sender, StoredCalls
 from feedback_lab.calls.ledger import Ledger
 from feedback_lab.calls.live import LiveSender
+from feedback_lab.calls.model_history import ModelHistory
 from feedback_lab.calls.pricing import price_of_tokens
-from feedback_lab.calls.secrets import Redactor
 from feedback_lab.calls.store import Store
 from feedback_lab.errors import RunStopped
 from feedback_lab.experiment.plan import Plan
-from feedback_lab.grading.verifier import TaskVerifier
 from feedback_lab.runner.options import Options
 from feedback_lab.runner.progress import Progress
 from feedback_lab.runner.trials import TrialRunner
 
 _GRACE_SECONDS = 1.0
+_SECONDS_BETWEEN_CHECKPOINTS = 0.5
 
 
 class Session:
@@ -35,18 +35,26 @@ class Session:
         self.plan, self.store, self.options, self.progress = plan, store, options, progress
         self.concurrency = options.concurrency
         models = plan.design.models.every()
+        self.history = ModelHistory(models, store.note("models"), store.identities(), store.format)
         for model in models:
-            store.reprice(model.identity, partial(price_of_tokens, model), known_too=model.price is not None)
-        self.ledger = Ledger(store, Redactor(models))
+            for identity in self.history.identities(model):
+                store.reprice(identity, partial(price_of_tokens, model), known_too=model.price is not None)
+        self.ledger = Ledger(store)
         self.live = LiveSender(self.ledger, options.concurrency)
         self.batches = BatchSender(store, self.ledger, self.live, models, progress.tell)
-        self.calls = StoredCalls(store, wrap_sender(self.batches if options.batch else self.live))
-        self.verifier = TaskVerifier(plan.design.checks)
+        self.calls = StoredCalls(store, wrap_sender(self.batches if options.batch else self.live), self.history.keys)
+        self.verifier = plan.design.verifier()
         self.runner = TrialRunner(plan.design, self.calls, self.verifier)
+
+    async def _keep_checkpointing(self) -> None:
+        """So that after a kill, run.sqlite holds all but the last moment's calls even without its side files."""
+        while True:
+            await asyncio.sleep(_SECONDS_BETWEEN_CHECKPOINTS)
+            self.store.checkpoint()
 
     @asynccontextmanager
     async def opened(self) -> AsyncIterator["Session"]:
-        patience = None
+        patience, checkpoints = None, asyncio.create_task(self._keep_checkpointing())
         try:
             await self.verifier.start(self.plan.tasks.tasks)
             yield self
@@ -58,6 +66,7 @@ class Session:
             try:
                 await self.calls.finish(patience)
             finally:
+                checkpoints.cancel()
                 self.progress.close()
                 await self.live.clients.close()
                 await self.verifier.close()

@@ -10,8 +10,8 @@ from feedback_lab.experiment.plan import Design
 from feedback_lab.grading.verifier import NO_TEST_RUNS, TaskVerifier, runs_no_test
 from feedback_lab.loop.arm import Arm
 from feedback_lab.loop.episode import as_attempt, rubric_of, run_episode
-from feedback_lab.loop.trial import Meter, Trial
-from feedback_lab.protocols import GradingContext
+from feedback_lab.loop.trial import Meter, Trial, grading_context
+from feedback_lab.support.reasoning import strip_reasoning
 from feedback_lab.types import Episode, Task
 
 
@@ -43,7 +43,8 @@ class TrialRunner:
         """One answer through the verifier, with no actor."""
         trial = self.trial(task, repeat)
         meter = Meter(trial, None)
-        context = GradingContext(task, answer, meter.ask_as("judge", 0, sample), trial.memo)
+        final = strip_reasoning(answer, task.messages, self.design.arms[0].model.reasoning_markers)
+        context = grading_context(trial, final, meter.ask_as("judge", 0, sample))
         try:
             verdict = await self.verifier(context, free_only=free_only)
         except EpisodeError as error:

@@ -1,25 +1,21 @@
-"""Loads users' code by path ("critics/mine.py:Name") or import name ("package.module:Name")."""
+"""Loads users' code by path ("critics/mine.py:Name") or import name ("package.module:Name").
 
-import asyncio
-import contextvars
+One process may load several labs, and load one again after an edit. Each load sees that lab's files as they are now.
+"""
+
 import hashlib
 import importlib
-import inspect
 import sys
-import threading
-import traceback
-from collections.abc import Awaitable, Callable, Iterator
-from concurrent.futures import Future
-from contextlib import contextmanager
-from functools import partial
+from collections.abc import Iterable, Sequence
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from pathlib import Path
-from types import ModuleType
-from typing import TypeVar, cast
+from types import CodeType, ModuleType
 
-from feedback_lab.errors import EpisodeError, InputError, LabError, suggestion
+from feedback_lab.errors import InputError, suggestion
+from feedback_lab.support.fingerprint.sources import is_user_file
+from feedback_lab.support.user_code import describe_exception
 
-T = TypeVar("T")
-Argument = TypeVar("Argument")
+_PLUGIN = "feedback_lab_plugin_"
 
 
 def load_object(reference: str, base: Path) -> object:
@@ -27,7 +23,11 @@ def load_object(reference: str, base: Path) -> object:
     if not location or not name.isidentifier():
         raise InputError(f'{reference!r} names no object. Write "file.py:name" or "package.module:name".')
     try:
-        module = _load_file(base / location) if location.endswith(".py") else _import(location, base)
+        if location.endswith(".py"):
+            module = _load_file(base / location, base)
+        else:
+            _neighbours.switch_to(base)
+            module = importlib.import_module(location)
     except InputError:
         raise
     except (Exception, SystemExit) as error:
@@ -38,27 +38,15 @@ def load_object(reference: str, base: Path) -> object:
     return getattr(module, name)
 
 
-def _import(name: str, base: Path) -> ModuleType:
-    _search_last(base)
-    return importlib.import_module(name)
-
-
-def _search_last(folder: Path) -> None:
-    # Last, so that a user's file can import its neighbours but never shadows an installed package.
-    if (entry := str(folder.resolve())) not in sys.path:
-        sys.path.append(entry)
-    importlib.invalidate_caches()
-
-
-def _load_file(path: Path) -> ModuleType:
+def _load_file(path: Path, base: Path) -> ModuleType:
     if not path.is_file():
         raise InputError(f"{path} does not exist. Paths are relative to the file that names them.")
     path = path.resolve()
     source = path.read_bytes()
+    _neighbours.switch_to(path.parent, base)
     # Named by content and compiled afresh, so that an edit is seen by a process that is still running.
-    name = f"feedback_lab_plugin_{hashlib.sha256(bytes(path) + source).hexdigest()[:16]}"
+    name = f"{_PLUGIN}{hashlib.sha256(bytes(path) + source).hexdigest()[:16]}"
     if name not in sys.modules:
-        _search_last(path.parent)
         module = sys.modules[name] = ModuleType(name)
         module.__file__ = str(path)
         try:
@@ -69,55 +57,72 @@ def _load_file(path: Path) -> ModuleType:
     return sys.modules[name]
 
 
-def name_of(component: object) -> str:
-    """Of a function, a partial function, a class or an instance."""
-    inner = getattr(component, "func", component)
-    return str(getattr(inner, "__name__", type(inner).__name__))
+class _SourceLoader(SourceFileLoader):
+    """Cached bytecode misses an edit that keeps the file's size and comes within the same second."""
+
+    def get_code(self, fullname: str) -> CodeType:
+        source = _neighbours.sources[Path(self.path)] = Path(self.path).read_bytes()
+        return compile(source, self.path, "exec", dont_inherit=True)
 
 
-def describe_exception(error: BaseException) -> str:
-    """One line that says what was raised and where, in place of a traceback."""
-    ours = Path(__file__).parents[1]
-    frames = [
-        frame
-        for frame in traceback.extract_tb(error.__traceback__)
-        if not Path(frame.filename).is_relative_to(ours) and not frame.filename.startswith("<frozen")
-    ]
-    place = f" ({Path(frames[-1].filename).name}, line {frames[-1].lineno})" if frames else ""
-    return f"{type(error).__name__}: {error}{place}"
+class _Neighbours:
+    """Finds the modules beside a lab's files. They come before other labs' modules, and after installed ones."""
+
+    def __init__(self) -> None:
+        self.folders: list[Path] = []
+        """The most recently used first."""
+        self.sources: dict[Path, bytes] = {}
+
+    def switch_to(self, *folders: Path) -> None:
+        wanted = list(dict.fromkeys(folder.resolve() for folder in folders))
+        self.folders = wanted + [folder for folder in self.folders if folder not in wanted]
+        sys.path.extend(str(folder) for folder in wanted if str(folder) not in sys.path)
+        if self not in sys.meta_path:
+            sys.meta_path.insert(sys.meta_path.index(PathFinder), self)
+        importlib.invalidate_caches()
+        ours = [path for path in self.sources if any(map(path.is_relative_to, wanted))]
+        # Any of the lab's modules may hold values from the one that was edited.
+        edited = any(not path.is_file() or path.read_bytes() != self.sources[path] for path in ours)
+        outdated = set()
+        for name, module in list(sys.modules.items()):
+            file = getattr(module, "__dict__", {}).get("__file__")
+            if isinstance(file, str) and is_user_file(file) and name not in ("__main__", "conftest"):
+                reloadable = Path(file) in ours or (
+                    name.startswith(_PLUGIN) and any(map(Path(file).is_relative_to, wanted))
+                )
+                if (edited and reloadable) or _file_of(name, wanted) not in (None, Path(file).resolve()):
+                    outdated.add(name.partition(".")[0])
+        for name in [name for name in sys.modules if name.partition(".")[0] in outdated]:
+            del sys.modules[name]
+        for path in ours if edited else ():
+            del self.sources[path]
+
+    def find_spec(self, name: str, path: Sequence[str] | None = None, target: object = None) -> ModuleSpec | None:
+        if path is None:
+            spec = PathFinder.find_spec(name, [str(folder) for folder in self.folders])
+            usual = spec and PathFinder.find_spec(name)
+            if spec and usual and usual.origin and not (spec.origin and is_user_file(usual.origin)):
+                return None
+        else:
+            inside = [
+                entry for entry in path if is_user_file(entry) and any(map(Path(entry).is_relative_to, self.folders))
+            ]
+            spec = PathFinder.find_spec(name, _nearest_first(inside, self.folders)) if inside else None
+        if spec and spec.origin and isinstance(spec.loader, SourceFileLoader) and is_user_file(spec.origin):
+            spec.loader = _SourceLoader(name, spec.origin)
+            return spec
+        return None
 
 
-@contextmanager
-def errors_of(component: str, kind: type[LabError] = EpisodeError) -> Iterator[None]:
-    """Whatever users' code raises in this block becomes an error of this kind, which names `component`."""
-    try:
-        yield
-    except LabError:
-        raise
-    except (Exception, SystemExit) as error:
-        raise kind(f"{component} raised {describe_exception(error)}") from error
+def _nearest_first(entries: list[str], folders: list[Path]) -> list[str]:
+    """A folder without __init__.py is one package together with every other folder of that name."""
+    return sorted(entries, key=lambda entry: [Path(entry).is_relative_to(each) for each in folders].index(True))
 
 
-async def call_plugin(function: Callable[[Argument], T | Awaitable[T]], argument: Argument) -> T:
-    """Await an async callable, or run a plain one in a thread so that it cannot stall other episodes."""
-    is_async = inspect.iscoroutinefunction(function) or inspect.iscoroutinefunction(type(function).__call__)
-    result = function(argument) if is_async else await in_thread(partial(function, argument))
-    return cast(T, await result if inspect.isawaitable(result) else result)
+def _file_of(module: str, folders: Iterable[Path]) -> Path | None:
+    stem = module.replace(".", "/")
+    files = (folder / name for folder in folders for name in (f"{stem}/__init__.py", f"{stem}.py"))
+    return next((file.resolve() for file in files if file.is_file()), None)
 
 
-async def in_thread(function: Callable[[], T]) -> T:
-    """Unlike asyncio's pool, this neither caps concurrency nor keeps Ctrl-C waiting for a slow call."""
-    outcome: Future[T] = Future()
-
-    def work() -> None:
-        if outcome.set_running_or_notify_cancel():
-            try:
-                outcome.set_result(function())
-            except StopIteration as error:
-                # A future cannot carry this one, and its waiter would hang.
-                outcome.set_exception(RuntimeError(repr(error)).with_traceback(error.__traceback__))
-            except BaseException as error:
-                outcome.set_exception(error)
-
-    threading.Thread(target=contextvars.copy_context().run, args=(work,), daemon=True).start()
-    return await asyncio.wrap_future(outcome)
+_neighbours = _Neighbours()

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from feedback_lab.errors import InputError
+from feedback_lab.support.secrets import redact
 
 MAX_PROBLEMS = 200
 
@@ -18,7 +19,7 @@ class Problems:
         self.found: list[str] = []
 
     def add(self, place: object, problem: str) -> None:
-        self.found.append(f"{place}: {problem}" if place else problem)
+        self.found.append(redact(f"{place}: {problem}" if place else problem))
         if len(self.found) >= MAX_PROBLEMS:
             raise TooManyProblems(*self.found)
 

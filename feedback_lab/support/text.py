@@ -2,30 +2,10 @@
 
 import math
 import re
-from collections.abc import Mapping, Sequence
 
-_TAGS = "think|thinking|reasoning"
-_LEADING_BLOCK = re.compile(rf"\s*<({_TAGS})>(?:.*?</\1>\s*|.*)", re.DOTALL | re.IGNORECASE)
-_LATER_BLOCK = re.compile(r"^[ \t]*<think>(?:.*?</think>\s*|.*)", re.DOTALL | re.MULTILINE)
-# A server whose chat template opens the block returns the closing tag alone. A quoted tag is just text.
-_LONE_CLOSE = re.compile(r"(?<![\"'`])</think>(?![\"'`])\s*")
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+from feedback_lab.support.secrets import redact
 
-
-def strip_reasoning(text: str, task: Sequence[Mapping[str, object]] = ()) -> str:
-    """The answer without the reasoning around it. Reasoning that never closes leaves no answer.
-
-    A block that the task's messages ask for by its tag is part of the answer, except <think>.
-    """
-    if "<" not in text:
-        return text
-    while block := _LEADING_BLOCK.match(text):
-        if block[1] != "think" and any(f"<{block[1]}>" in str(message["content"]) for message in task):
-            break
-        text = text[block.end() :]
-    text = _LATER_BLOCK.sub("", text)
-    close = _LONE_CLOSE.search(text)
-    return text[close.end() :] if close and "<think>" not in text[: close.start()] else text
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
 
 def estimate_tokens(text: str) -> int:
@@ -34,8 +14,8 @@ def estimate_tokens(text: str) -> int:
 
 
 def printable(text: str) -> str:
-    """With control characters written as escapes, so that users' and models' text cannot control a terminal."""
-    return _CONTROL.sub(lambda found: found[0].encode("unicode_escape").decode(), text.replace("\r\n", "\n"))
+    """With no secret, and with control characters as escapes, so that no text can control a terminal."""
+    return _CONTROL.sub(lambda found: found[0].encode("unicode_escape").decode(), redact(text).replace("\r\n", "\n"))
 
 
 def shortened(text: str, length: int) -> str:

@@ -9,12 +9,13 @@ from feedback_lab.errors import InputError, suggestion
 from feedback_lab.grading.check import Kinds
 from feedback_lab.grading.checks.python_tests.splitting import TEST
 from feedback_lab.support.files import Layout, Record
-from feedback_lab.support.plugins import errors_of, load_object
+from feedback_lab.support.plugins import load_object
 from feedback_lab.support.problems import Problems
+from feedback_lab.support.user_code import errors_of
 from feedback_lab.support.values import as_bool, as_filled_text, as_name, as_number, as_text, read, shown
 from feedback_lab.types import Requirement
 
-OPTIONS = ("id", "weight", "held_out", "critical", "description", "expected")
+OPTIONS = ("id", "weight", "held_out", "critical", "description", "expected", "exact")
 
 
 class RequirementReader:
@@ -67,6 +68,7 @@ class RequirementReader:
             record.get("critical", as_bool, False),
             record.get("description", as_text, "") or kind.describe(value),
             record.get("expected", as_text, "") or kind.expected(value),
+            record.get("exact", as_bool, False),
         )
 
     def with_ids(self, requirements: list[Requirement]) -> list[Requirement]:

@@ -11,8 +11,8 @@ from feedback_lab.api import run_blocking
 from feedback_lab.loop.arm import blinded
 from feedback_lab.loop.conversation import message_problem
 from feedback_lab.protocols import CriticContext, HistoryContext, Turn
-from feedback_lab.support.plugins import call_plugin
 from feedback_lab.support.text import estimate_tokens
+from feedback_lab.support.user_code import call_plugin
 from feedback_lab.testing.strategies import SECRET, histories, tasks
 from feedback_lab.types import Message, Reply, Task, as_messages, as_text
 

@@ -235,3 +235,18 @@ def test_two_workers_give_the_live_log_also_when_one_is_killed(lab, server, clus
     limit = lab.report()["spent"]["cost"] / 2
     lab.run("--cluster", address, "--max-cost", limit, out="capped", expect=3)
     assert 0 < lab.report("capped")["spent"]["cost"] <= limit
+
+
+def test_a_killed_run_frees_the_workers_for_the_next_one(lab, server, cluster):
+    from distributed import Client
+
+    address, release = cluster[0], threading.Event()
+    server.respond = lambda seen: release.wait(60) and "late"
+    lab.experiment(8)
+    with lab.spawn("--cluster", address) as process:
+        wait_until(lambda: len(server.seen) >= 4)
+        process.kill()
+    release.set()
+    with Client(address) as client:
+        wait_until(lambda: not any(client.run(lambda dask_worker: len(dask_worker.state.executing)).values()), 30)
+    lab.run("--cluster", address)

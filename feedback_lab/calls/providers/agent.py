@@ -7,7 +7,7 @@ from feedback_lab.calls.model import Model
 from feedback_lab.calls.provider import Provider
 from feedback_lab.errors import EpisodeError
 from feedback_lab.protocols import Client
-from feedback_lab.support.plugins import call_plugin, errors_of
+from feedback_lab.support.user_code import call_plugin
 from feedback_lab.types import Reply, Request
 
 
@@ -28,9 +28,8 @@ class _AgentClient:
     function: Callable[..., object]
 
     async def complete(self, request: Request) -> Reply:
-        with errors_of(f"agent {self.name}"):
-            # Copies, since an agent that appends to its messages would rewrite other arms' prompts.
-            reply = await call_plugin(self.function, [dict(message) for message in request.messages])
+        # Copies, since an agent that appends to its messages would rewrite other arms' prompts.
+        reply = await call_plugin(self.function, [dict(message) for message in request.messages])
         if isinstance(reply, str):
             return Reply(reply, estimated=True)
         if isinstance(reply, Reply):

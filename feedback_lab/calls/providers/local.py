@@ -16,7 +16,7 @@ from feedback_lab.calls.provider import Provider
 from feedback_lab.calls.providers.openai import CHAT
 from feedback_lab.errors import SetupError, missing_extra
 from feedback_lab.protocols import Client
-from feedback_lab.support.plugins import in_thread
+from feedback_lab.support.user_code import in_thread
 from feedback_lab.types import JsonObject, Reply, Request
 
 SLOTS = 8

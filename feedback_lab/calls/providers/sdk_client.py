@@ -26,16 +26,21 @@ class SdkClient:
         self.module = import_module(package)
         url = urlsplit(model.url)
         login = base64.b64encode(unquote(f"{url.username}:{url.password or ''}").encode()).decode()
+        headers = {"Authorization": f"Basic {login}"} if url.username else {}
         self.sdk = getattr(self.module, client_class)(
             api_key=model.api_key,
             base_url=url._replace(netloc=model.host, query="").geturl(),
             default_query=dict(parse_qsl(url.query)),
-            default_headers={"Authorization": f"Basic {login}"} if url.username else None,
+            default_headers=headers,
             # The SDKs would retry an empty account, and sleep for as long as a server says.
             max_retries=0,
             timeout=httpx2.Timeout(model.timeout, connect=min(model.timeout, 15)),
             http_client=self.module.DefaultAioHttpClient(),
         )
+        if model.is_third_party:
+            # The SDKs add these from the environment, and have no option to leave them out.
+            self.sdk._custom_headers = headers
+            self.sdk.organization = self.sdk.project = None
         # Given only a path, the SDK would join it to the base URL again on every call.
         self._url = str(self.sdk.base_url).removesuffix("/") + self.format.path
 

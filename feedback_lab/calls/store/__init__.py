@@ -4,7 +4,7 @@ import json
 import sqlite3
 import uuid
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, Self
@@ -14,6 +14,7 @@ from feedback_lab.calls.store.database import FILE_NAME, connect, explained
 from feedback_lab.calls.store.manifest import ArmEntry, Manifest
 from feedback_lab.calls.store.texts import Texts
 from feedback_lab.errors import InputError, suggestion
+from feedback_lab.support.secrets import redact
 from feedback_lab.types import Episode, Reply, Usage
 
 __all__ = ["NOT_RUN", "ArmEntry", "Manifest", "Store"]
@@ -21,6 +22,8 @@ __all__ = ["NOT_RUN", "ArmEntry", "Manifest", "Store"]
 NOT_RUN = "not run yet"
 
 _RUNS_KEPT = 10
+# In place of a run's number, on episodes that are finished but may not count yet.
+_WAITING = -1_000_000
 _TOKENS = "input_tokens, output_tokens, cache_read_tokens, cache_write_tokens"
 
 
@@ -31,6 +34,7 @@ class Store:
         self._path = directory and directory / FILE_NAME
         self._database = connect(self._path, write=write)
         self._texts = Texts(self._database)
+        self.format: int = self._row("PRAGMA user_version")[0]
 
     @classmethod
     @contextmanager
@@ -62,6 +66,11 @@ class Store:
     def close(self) -> None:
         self._database.close()
 
+    def checkpoint(self) -> None:
+        """Move the latest writes from SQLite's side file into the main one."""
+        with suppress(sqlite3.Error):
+            self._database.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchall()
+
     @contextmanager
     def _transaction(self) -> Iterator[sqlite3.Connection]:
         try:
@@ -82,7 +91,7 @@ class Store:
 
     def save_note(self, name: str, value: object) -> None:
         with self._transaction() as database:
-            database.execute("REPLACE INTO meta VALUES (?, ?)", (name, json.dumps(value)))
+            database.execute("REPLACE INTO meta VALUES (?, ?)", (name, redact(json.dumps(value))))
 
     def manifest(self) -> Manifest | None:
         data = self.note("manifest")
@@ -143,6 +152,10 @@ class Store:
                     change = "cost = ?1, charged = ?1 * discount"
                 database.execute(f"UPDATE calls SET {change} WHERE rowid = ?2", (new, row))
 
+    def identities(self) -> set[str]:
+        """Of the models that have calls here."""
+        return set(json.loads(self._row("SELECT json_group_array(DISTINCT model) FROM calls")[0]))
+
     def spent(self) -> Usage:
         calls, given, produced, priced, charged = self._row(
             "SELECT count(*), total(input_tokens), total(output_tokens), count(cost), total(charged) "
@@ -161,15 +174,25 @@ class Store:
 
     def save_memo(self, key: str, value: object) -> None:
         with self._transaction() as database:
-            database.execute("REPLACE INTO memos VALUES (?, ?)", (key, json.dumps(value)))
+            database.execute("REPLACE INTO memos VALUES (?, ?)", (key, redact(json.dumps(value))))
 
-    def save_episodes(self, manifest: Manifest, finished: Iterable[Episode]) -> None:
+    def save_episodes(self, manifest: Manifest, finished: Iterable[Episode], *, waiting: bool = False) -> None:
+        """Reports do not see episodes that are `waiting`, until `count_episodes` names them."""
+        run = _WAITING if waiting else manifest.run
         with self._transaction() as database:
-            rows = [
-                (manifest.run, each.task, each.repeat, each.arm, episodes.encode(each, self._texts))
-                for each in finished
-            ]
+            rows = [(run, each.task, each.repeat, each.arm, episodes.encode(each, self._texts)) for each in finished]
             database.executemany("REPLACE INTO episodes VALUES (?, ?, ?, ?, ?)", rows)
+
+    def count_episodes(self, manifest: Manifest, waiting: Iterable[tuple[str, int, str]]) -> None:
+        """Each is a task, a repeat and an arm."""
+        query = "UPDATE OR REPLACE episodes SET run = ? WHERE run = ? AND task = ? AND repeat = ? AND arm = ?"
+        with self._transaction() as database:
+            database.executemany(query, ((manifest.run, _WAITING, *each) for each in waiting))
+
+    def counted_trials(self, manifest: Manifest, arm: str) -> set[tuple[str, int]]:
+        with explained(self._path):
+            query = "SELECT task, repeat FROM episodes WHERE run = ? AND arm = ?"
+            return set(self._database.execute(query, (manifest.run, arm)))
 
     def episodes(
         self, manifest: Manifest, arm: ArmEntry, planned: Iterable[tuple[str, int]], *, prompts: bool = False

@@ -9,9 +9,9 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from feedback_lab.errors import InputError, RunStopped
+from feedback_lab.types import STORED_FORMAT
 
 FILE_NAME = "run.sqlite"
-FORMAT = 1
 
 _APPLICATION_ID = int.from_bytes(b"FbLb")
 _SCHEMA = f"""
@@ -28,7 +28,7 @@ CREATE TABLE episodes (
     run INTEGER, task TEXT, repeat INTEGER, arm TEXT, body BLOB NOT NULL, PRIMARY KEY (run, task, repeat, arm)
 );
 PRAGMA application_id = {_APPLICATION_ID};
-PRAGMA user_version = {FORMAT};
+PRAGMA user_version = {STORED_FORMAT};
 COMMIT;
 """
 
@@ -84,9 +84,9 @@ def _prepare(database: sqlite3.Connection, path: Path, *, write: bool) -> None:
         raise InputError(f"{path.parent} holds no results yet.")
     if not empty and pragma("application_id") != _APPLICATION_ID:
         raise InputError(f"{path} is not a feedback-lab store. Choose another directory.")
-    if not empty and (version := pragma("user_version")) != FORMAT:
+    if not empty and (version := pragma("user_version")) not in range(1, STORED_FORMAT + 1):
         raise InputError(
-            f"{path} has format {version}, from a newer feedback-lab; this one reads format {FORMAT}. "
+            f"{path} has format {version}, from a newer feedback-lab; this one reads up to format {STORED_FORMAT}. "
             "Upgrade feedback-lab. The store was left as it is."
         )
     if write:

@@ -4,6 +4,7 @@ import json
 import zlib
 
 from feedback_lab.calls.store.texts import Packed, Texts
+from feedback_lab.support.secrets import redact
 from feedback_lab.types import Attempt, Episode, Usage
 
 
@@ -33,7 +34,7 @@ def encode(episode: Episode, texts: Texts) -> bytes:
         "rubric": texts.pack(json.dumps(episode.rubric)),
     }
     # Compression also adds a checksum, which SQLite lacks.
-    return zlib.compress(json.dumps(body).encode(), 1)
+    return zlib.compress(redact(json.dumps(body)).encode(), 1)
 
 
 def decode(stored: bytes, texts: Texts, arm: str, task: str, repeat: int, *, prompts: bool) -> Episode:

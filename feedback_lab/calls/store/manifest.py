@@ -1,9 +1,10 @@
 """What a run set out to do. Reports read only the episodes that it names."""
 
 from dataclasses import dataclass, field
-from typing import NotRequired, Required, Self, TypedDict
+from typing import NotRequired, Required, Self, TypedDict, cast
 
 from feedback_lab.calls.model import ModelDescription
+from feedback_lab.support.secrets import without_secrets
 from feedback_lab.types import ArmId, JsonObject
 
 Settings = dict[str, object]
@@ -83,6 +84,8 @@ class Manifest:
     regrade: Regrade | None = None
     run: int = 0
     """Which run in the directory this is. Its episodes are its own, so an edit can never show old ones."""
+    fair_sample: bool = False
+    """If the run was cut short, the trials that count were chosen without regard to their results."""
 
     def planned(self, arm: ArmEntry) -> list[tuple[str, int]]:
         if arm.planned is not None:
@@ -92,4 +95,14 @@ class Manifest:
 
     @classmethod
     def from_json(cls, data: JsonObject) -> Self:
-        return cls(**{**data, "arms": [ArmEntry(**arm) for arm in data["arms"]]})
+        # An earlier release may have stored a secret.
+        cleaned = {
+            "arms": [ArmEntry(**arm) for arm in data["arms"]],
+            "protocol": protocol_without_secrets(data["protocol"]),
+        }
+        return cls(**{**data, **cleaned})
+
+
+def protocol_without_secrets(protocol: RunProtocol) -> RunProtocol:
+    settings = {key: value for key, value in protocol.items() if key in ("verifier", "feedback", "history", "models")}
+    return cast(RunProtocol, {**protocol, **without_secrets(settings)})

@@ -4,6 +4,7 @@ import sqlite3
 from functools import lru_cache
 
 from feedback_lab.support.repeated_text import piece_id, pieces_of
+from feedback_lab.support.secrets import redact
 
 Packed = str | list[str]
 
@@ -17,7 +18,7 @@ class Texts:
         self._piece = lru_cache(maxsize=256)(self._read_piece)
 
     def _pack(self, text: str) -> Packed:
-        if len(text) < _INLINE_BELOW:
+        if len(text := redact(text)) < _INLINE_BELOW:
             return text
         pieces = [(piece_id(piece), piece) for piece in pieces_of(text)]
         self._database.executemany("INSERT OR IGNORE INTO texts VALUES (?, ?)", pieces)

@@ -25,4 +25,6 @@ def built_in_checks(judge: Judge | None = None, sandbox: Sandbox | None = None) 
         "rubric": judge or Judge(),
         "ifeval": IFEval(),
         TEST: PythonTests(sandbox or Sandbox()),
+        "min_chars": text.MinCharacters(),
+        "max_chars": text.MaxCharacters(),
     }

@@ -7,7 +7,8 @@ from contextlib import suppress
 
 from feedback_lab.errors import EpisodeError, InputError
 from feedback_lab.grading.check import Check
-from feedback_lab.support.plugins import describe_exception, name_of
+from feedback_lab.support.text import shortened
+from feedback_lab.support.user_code import describe_exception, name_of
 from feedback_lab.support.values import shown
 from feedback_lab.types import Outcome, Task
 
@@ -17,7 +18,7 @@ _ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
 
 
 class PythonFunction(Check[Function]):
-    names_code = True
+    names_code = runs_users_code = True
 
     def read(self, value: object) -> Function:
         if not callable(value):
@@ -41,7 +42,9 @@ class PythonFunction(Check[Function]):
         except AssertionError as error:
             return Outcome(False, _ADDRESS.sub("", str(error)))
         except (Exception, SystemExit) as error:
-            raise EpisodeError(f"the check {name} raised {describe_exception(error)}") from error
+            cause = shortened(" ".join(describe_exception(error).split()), 300)
+            fix = f"If that means a wrong answer, catch {type(error).__name__} and return (False, str(error))"
+            raise EpisodeError(f"the check {name} raised {cause}. {fix}, which makes it a failed attempt.") from error
         met, detail = result if isinstance(result, tuple) and len(result) == 2 else (result, "")
         is_numpy_bool = type(met).__module__ == "numpy" and type(met).__name__ == "bool"
         if not (isinstance(met, bool) or is_numpy_bool) or not isinstance(detail, str):

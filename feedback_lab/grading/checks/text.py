@@ -1,14 +1,21 @@
-"""Checks on the answer's text: phrases, patterns and the number of words."""
+"""Checks on the answer's text: phrases, patterns and length."""
 
+import re
 import unicodedata
+from collections.abc import Sequence
 from typing import ClassVar
 
 from feedback_lab.errors import InputError
 from feedback_lab.grading.check import Check
 from feedback_lab.grading.patterns import compile_pattern, search
+from feedback_lab.grading.typography import as_plain_as, composed, with_twins
+from feedback_lab.protocols import GradingContext
 from feedback_lab.support.text import plural
 from feedback_lab.support.values import as_count, as_text
-from feedback_lab.types import Outcome, Task
+from feedback_lab.types import Outcome, Requirement, Task
+
+# Chinese, Japanese, Thai, Lao, Tibetan, Burmese and Khmer put no spaces between words.
+_UNSPACED = re.compile("[\u3040-\u30ff\u3400-\u9fff\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff]")
 
 
 class _Phrase(Check[str]):
@@ -21,6 +28,12 @@ class _Phrase(Check[str]):
             raise InputError("is empty, so every answer would get the same verdict. Fill it in.")
         return text
 
+    def check_requirement(self, requirement: Requirement, context: GradingContext) -> Outcome:
+        return self.compare(requirement.value, context.answer, exact=requirement.exact)
+
+    def compare(self, value: str, answer: str, *, exact: bool) -> Outcome:
+        raise NotImplementedError
+
 
 class Contains(_Phrase):
     def describe(self, value: str) -> str:
@@ -29,9 +42,9 @@ class Contains(_Phrase):
     def expected(self, value: str) -> str:
         return value
 
-    def check(self, value: str, answer: str, task: Task) -> Outcome:
-        wanted, given = _canonical(value), _canonical(answer)
-        if wanted in given:
+    def compare(self, value: str, answer: str, *, exact: bool) -> Outcome:
+        wanted, given = composed(value), composed(answer)
+        if wanted in given or (not exact and wanted in (given := as_plain_as(wanted, given))):
             return Outcome(True, f"contains {_quoted(value)}")
         if wanted.casefold() in given.casefold():
             return Outcome(False, f"has {_quoted(value)} only with other capitals")
@@ -42,8 +55,8 @@ class NotContains(_Phrase):
     def describe(self, value: str) -> str:
         return f'Does not contain "{value}"'
 
-    def check(self, value: str, answer: str, task: Task) -> Outcome:
-        found = Contains().check(value, answer, task)
+    def compare(self, value: str, answer: str, *, exact: bool) -> Outcome:
+        found = Contains().compare(value, answer, exact=exact)
         return Outcome(not found.met, found.detail)
 
 
@@ -51,8 +64,11 @@ class Equals(Contains):
     def describe(self, value: str) -> str:
         return f'Is exactly "{value}"'
 
-    def check(self, value: str, answer: str, task: Task) -> Outcome:
-        return Outcome(_canonical(answer).strip() == _canonical(value).strip(), f"is {_quoted(answer.strip())}")
+    def compare(self, value: str, answer: str, *, exact: bool) -> Outcome:
+        wanted, given = composed(value).strip(), composed(answer)
+        return Outcome(
+            wanted == (given if exact else as_plain_as(wanted, given)).strip(), f"is {_quoted(answer.strip())}"
+        )
 
 
 class Regex(_Phrase):
@@ -65,39 +81,55 @@ class Regex(_Phrase):
     def describe(self, value: str) -> str:
         return f"Matches the regular expression {value}"
 
-    def check(self, value: str, answer: str, task: Task) -> Outcome:
-        match = search(value, answer)
+    def compare(self, value: str, answer: str, *, exact: bool) -> Outcome:
+        plain = exact or answer.isascii()
+        match = search(value, answer) if plain else search(with_twins(value), unicodedata.normalize("NFC", answer))
         return Outcome(True, f"matches at {_quoted(match[0])}") if match else Outcome(False, "has no match")
 
 
-class _WordCount(Check[int]):
+class _Length(Check[int]):
     instant = True
     relation: ClassVar[str]
+    unit: ClassVar[str] = "word"
 
     def read(self, value: object) -> int:
         return as_count(value)
 
     def describe(self, value: int) -> str:
-        return f"Has {self.relation} {plural(value, 'word')}"
+        return f"Has {self.relation} {plural(value, self.unit)}"
 
     def check(self, value: int, answer: str, task: Task) -> Outcome:
-        count = len(answer.split())
+        count = len(answer.split() if self.unit == "word" else composed(answer).strip())
         return Outcome(
-            count >= value if self.relation == "at least" else count <= value, f"has {plural(count, 'word')}"
+            count >= value if self.relation == "at least" else count <= value, f"has {plural(count, self.unit)}"
         )
 
+    async def grade(self, requirements: Sequence[Requirement], context: GradingContext) -> list[Outcome]:
+        answer = context.answer
+        if self.unit == "word" and not answer.isascii() and len(_UNSPACED.findall(answer)) > 5 * len(answer.split()):
+            await context.notes.warn(
+                "words without spaces",
+                f"{requirements[0].check} counts words by spaces, but an answer to task {context.task.id} is in a "
+                "language written without them, so the count is far too low. Use max_chars or min_chars.",
+            )
+        return await super().grade(requirements, context)
 
-class MinWords(_WordCount):
+
+class MinWords(_Length):
     relation = "at least"
 
 
-class MaxWords(_WordCount):
+class MaxWords(_Length):
     relation = "at most"
+
+
+class MinCharacters(MinWords):
+    unit = "character"
+
+
+class MaxCharacters(MaxWords):
+    unit = "character"
 
 
 def _quoted(text: str, most: int = 200) -> str:
     return f'"{text}"' if len(text) <= most else f'"{text[:most]}..."'
-
-
-def _canonical(text: str) -> str:
-    return unicodedata.normalize("NFC", text).replace("\r\n", "\n")

@@ -15,6 +15,7 @@ _FIXES = {
     "out of context": "They count as unsolved. Use a larger context or a shorter history.",
     "test timeout": "If the answers are only slow, raise the sandbox's timeout.",
 }
+_COMMON = 0.1
 _SUBJECTS = {"out of context": "Prompts that ran out of context", "test timeout": "Tests that timed out"}
 _REPLIES = {"truncated": "Truncated", "refused": "Refused", "empty": "Empty"}
 
@@ -50,10 +51,18 @@ def cautions(tallies: Sequence[Tally], names: Mapping[str, str]) -> Iterator[str
                 0 < v - values[tally.name] <= tally.incidents[incident] / tally.episodes + 1e-9 for v in values.values()
             )
         ]
+        effect = "could explain a difference between arms"
+        if not suspects:
+            suspects = [
+                f"{names[t.name]} {t.incidents[incident]}"
+                for t in tallies
+                if t.incidents[incident] > _COMMON * t.episodes
+            ]
+            effect = "are common enough to lower the figures"
         if suspects:
             fix = _FIXES.get(incident) or _FIXES.get(incident.partition(" ")[2], "")
             listed = ", ".join(suspects[:6]) + (", ..." if len(suspects) > 6 else "")
-            yield f"{_subject(incident)} could explain a difference between arms ({listed}). {fix}".strip()
+            yield f"{_subject(incident)} {effect} ({listed}). {fix}".strip()
 
 
 def _subject(incident: str) -> str:

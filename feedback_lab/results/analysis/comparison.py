@@ -37,6 +37,11 @@ class Difference:
     at_most: float | None = None
     """Where unfinished episodes could take the difference."""
     sequential: bool = False
+    run_a: str | None = None
+    run_b: str | None = None
+    """The runs that the arms come from, if they are two."""
+    differences: dict[str, str] = field(default_factory=dict, hash=False)
+    """How those runs differ."""
     measure: Metric = field(default=Metric("seq"), repr=False)
     evidence: Evidence | None = field(default=None, repr=False, compare=False)
 
@@ -53,7 +58,8 @@ class Difference:
         if unfinished and metric.kind in ("seq", "score", "last_score"):
             (least_a, most_a), (least_b, most_b) = (range_if_finished(side, metric, shared) for side in (a, b))
             result = replace(result, at_least=least_a - most_b, at_most=most_a - least_b)
-        if (found := Paired.of([a, b], metric).first_minus_second(alpha)) is None:
+        paired = Paired.of([a, b], metric)
+        if (found := paired.first_minus_second(alpha)) is None:
             return result
         evidence = found.evidence
         width = margin * ((found.first + found.second) / 2 if metric.is_spending else 1)
@@ -69,8 +75,16 @@ class Difference:
         if (verdict := conclude(low, high)) == "inconclusive":
             more = evidence.more_tasks_until(lambda *ends: conclude(*ends) != "inconclusive")
             result = replace(result, more_tasks=more)
-        result = replace(result, tasks=evidence.tasks, value_a=found.first, value_b=found.second, evidence=evidence)
+        tasks = min(evidence.tasks, len(paired.tasks))
+        result = replace(result, tasks=tasks, value_a=found.first, value_b=found.second, evidence=evidence)
         return replace(result, difference=evidence.value, low=low, high=high, p=evidence.p, verdict=verdict)
+
+    @property
+    def names(self) -> tuple[str, str]:
+        return (
+            f"{self.a} in {self.run_a}" if self.run_a else self.a,
+            f"{self.b} in {self.run_b}" if self.run_b else self.b,
+        )
 
     @property
     def complete(self) -> bool:

@@ -1,5 +1,6 @@
 """What differs between two runs' protocols, which a comparison must never pass over."""
 
+import json
 from collections.abc import Collection
 
 from feedback_lab.calls.store import ArmEntry, Manifest
@@ -22,12 +23,36 @@ def differences(one: Manifest, a: ArmEntry, other: Manifest, b: ArmEntry) -> dic
         "verifier": (one.protocol.get("verifier"), other.protocol.get("verifier")),
         "decoding": (_decoding(one, a), _decoding(other, b)),
     }
-    for aspect, sides in pairs.items():
-        left, right = (_flat(side) for side in sides)
-        names = [n for n in sorted({*left, *right}) if left.get(n) != right.get(n) and not n.endswith("endpoint")]
-        if names:
-            found[aspect] = ", ".join(f"{n} is {left.get(n, 'unset')} against {right.get(n, 'unset')}" for n in names)
-    return found
+    return found | {aspect: how for aspect, sides in pairs.items() if (how := _changes(*sides))}
+
+
+def design_differences(one: Manifest, a: ArmEntry, other: Manifest, b: ArmEntry) -> dict[str, str]:
+    """What a comparison across runs is there to test, so it is named but never refused."""
+    if one.imported or other.imported:
+        return {}
+    how = _changes(_design(one, a), _design(other, b))
+    return {"design": how} if how else {}
+
+
+def _design(manifest: Manifest, arm: ArmEntry) -> Settings:
+    protocol = manifest.protocol
+    model = protocol.get("models", {}).get(arm.model or "")
+    return {
+        "model": model and model["id"],
+        "critic": protocol.get("feedback", {}).get(arm.critic or ""),
+        "history": protocol.get("history", {}).get(arm.history or ""),
+        **{
+            key: json.dumps(protocol.get(key), ensure_ascii=False)
+            for key in ("revise_note", "horizon", "layout")
+            if key in protocol
+        },
+    }
+
+
+def _changes(one: object, other: object) -> str:
+    left, right = _flat(one), _flat(other)
+    names = [n for n in sorted({*left, *right}) if left.get(n) != right.get(n) and not n.endswith("endpoint")]
+    return ", ".join(f"{n} is {left.get(n, 'unset')} against {right.get(n, 'unset')}" for n in names)
 
 
 def require_comparable(found: dict[str, str], allow: Collection[str]) -> None:

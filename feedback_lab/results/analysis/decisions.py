@@ -23,16 +23,23 @@ def _success(tally: Tally) -> float:
     return evidence.value if evidence else -1.0
 
 
+def _proven_success(tally: Tally) -> float:
+    evidence = of_arm(tally, Metric("seq", tally.k))
+    return evidence.interval()[0] if evidence else -1.0
+
+
 def best_design(tallies: Sequence[Tally]) -> Best | None:
     finished = [tally for tally in tallies if tally.episodes]
     if len(finished) < 2:
         return None
     spending = spending_metric(finished)
+    # An arm that has run only a few trials may be ahead by luck.
+    success = _success if len({frozenset(tally.unfinished) for tally in finished}) == 1 else _proven_success
 
     def standing(tally: Tally) -> tuple[int, float, float, str]:
         # An arm dropped early is out of the race, whatever it scored on its few tasks.
         stayed = len(planned_tasks(tally)) if tally.sequential else 0
-        return -stayed, -_success(tally), spending.per_episode(tally).mean() if spending else 0, tally.name
+        return -stayed, -success(tally), spending.per_episode(tally).mean() if spending else 0, tally.name
 
     leader, *others = sorted(finished, key=standing)
     metric, alpha = Metric("seq", leader.k), corrected_alpha(len(tallies))
@@ -60,7 +67,7 @@ def axis_effects(tallies: Sequence[Tally]) -> list[AxisEffect]:
     designs = [tally for tally in tallies if tally.arm.critic]
     levels = {axis: sorted({str(t.arm.axes[axis]) for t in designs}) for axis in ("critic", "history", "model")}
     # Without every cell, an average over the other axes would compare unlike things.
-    if len(designs) < 2 or len(designs) != math.prod(map(len, levels.values())):
+    if len(designs) < 2 or len(designs) != math.prod(map(len, levels.values())) or any(t.errored for t in designs):
         return []
     paired = Paired.of(designs, Metric("seq", designs[0].k))
     if not paired.tasks:

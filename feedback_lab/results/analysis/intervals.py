@@ -35,6 +35,8 @@ class Evidence:
     """The run stopped when its results said so, so the interval must hold at every look."""
     bounded: bool = False
     """Every value lies within `bounds`, which allows an exact sequential interval."""
+    extremes: "tuple[Evidence, Evidence] | None" = None
+    """With every errored episode at its lowest, and at its highest. These set the interval's ends."""
 
     @property
     def tasks(self) -> int:
@@ -47,7 +49,10 @@ class Evidence:
     def interval(self, tasks: int | None = None) -> tuple[float, float]:
         """The interval now, or as it would be if `tasks` tasks gave the same results."""
         copies = (tasks or self.tasks) / self.tasks
-        if self.sequential and self.bounded:
+        if self.extremes:
+            least, most = (each.interval(round(each.tasks * copies)) for each in self.extremes)
+            low, high = least[0], most[1]
+        elif self.sequential and self.bounded:
             low, high = Bets.on(self.values, self.bounds, copies).interval(self.alpha)
         else:
             centre, error, count = self._moments(copies)
@@ -61,6 +66,9 @@ class Evidence:
     @property
     def p(self) -> float:
         """Two-sided, against a mean of zero."""
+        if self.extremes:
+            least, most = self.extremes
+            return max(least.p, most.p) if least.value * most.value > 0 else 1.0
         if self.sequential and self.bounded:
             return Bets.on(self.values, self.bounds).p(0.0)
         centre, error, count = self._moments(1.0)

@@ -68,7 +68,7 @@ class Metric:
         """NaN where the episode cannot give it."""
         k, columns = self.k or tally.k, tally.columns
         if self.kind == "seq":
-            return (columns["solved_at"] <= k).astype(np.float64)
+            return np.asarray(tally.solved[:, k - 1])
         if self.kind == "score":
             return np.asarray(tally.scores[:, :k].max(axis=1))
         if self.kind == "last_score":
@@ -100,7 +100,22 @@ def spending_metric(tallies: Sequence[Tally], k: int | None = None) -> Metric | 
     return None
 
 
+def _best_guess(tally: Tally, metric: Metric) -> Tally:
+    return tally.filled("likely") if metric.kind == "seq" else tally
+
+
+def _with_extremes(evidence: Evidence, least: Evidence | None, most: Evidence | None) -> Evidence:
+    return replace(evidence, extremes=(least, most)) if least and most else evidence
+
+
 def of_arm(tally: Tally, metric: Metric) -> Evidence | None:
+    evidence = _of_rows(_best_guess(tally, metric), metric)
+    if not (evidence and tally.errored):
+        return evidence
+    return _with_extremes(evidence, _of_rows(tally.filled("least"), metric), _of_rows(tally.filled("most"), metric))
+
+
+def _of_rows(tally: Tally, metric: Metric) -> Evidence | None:
     values = metric.per_episode(tally)
     if metric.is_rate:
         counts, totals = tally.sums(values), tally.sums(tally.columns[f"{metric.kind}_of"])
@@ -120,15 +135,17 @@ def of_arm(tally: Tally, metric: Metric) -> Evidence | None:
 
 def range_if_finished(tally: Tally, metric: Metric, tasks: Sequence[str] | None = None) -> tuple[float, float]:
     """A share's value if every unfinished episode were to fail, and if every one were to pass."""
-    missing = Counter(task for task, _ in tally.unfinished)
-    earned = dict(zip(tally.tasks, tally.sums(metric.per_episode(tally)), strict=True))
-    done = dict(zip(tally.tasks, tally.sums(np.ones(tally.episodes)), strict=True))
-    tasks = tasks or planned_tasks(tally)
-    least, most = (
-        math.fsum((earned.get(t, 0) + outcome * missing[t]) / (done.get(t, 0) + missing[t]) for t in tasks) / len(tasks)
-        for outcome in (0, 1)
-    )
-    return least, most
+    chosen = tasks or planned_tasks(tally)
+
+    def mean(rows: Tally, outcome: int) -> float:
+        missing = Counter(task for task, _ in rows.unfinished)
+        earned = dict(zip(rows.tasks, rows.sums(metric.per_episode(rows)), strict=True))
+        done = dict(zip(rows.tasks, rows.sums(np.ones(rows.episodes)), strict=True))
+        return math.fsum(
+            (earned.get(t, 0) + outcome * missing[t]) / (done.get(t, 0) + missing[t]) for t in chosen
+        ) / len(chosen)
+
+    return mean(tally.filled("least"), 0), mean(tally.filled("most"), 1)
 
 
 def planned_tasks(tally: Tally) -> list[str]:
@@ -172,6 +189,17 @@ class Paired:
         return evidence
 
     def first_minus_second(self, alpha: float = ALPHA) -> Contrast | None:
+        a, b = self.tallies
+        if not (a.errored or b.errored):
+            return self._contrast(alpha)
+        guesses = _best_guess(a, self.metric), _best_guess(b, self.metric)
+        pairs = (guesses, (a.filled("least"), b.filled("most")), (a.filled("most"), b.filled("least")))
+        found, least, most = (Paired.of(pair, self.metric)._contrast(alpha) for pair in pairs)
+        if not (found and least and most):
+            return found
+        return found._replace(evidence=_with_extremes(found.evidence, least.evidence, most.evidence))
+
+    def _contrast(self, alpha: float) -> Contrast | None:
         if not self.tasks:
             return None
         if not self.metric.is_rate:

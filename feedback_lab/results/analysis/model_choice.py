@@ -56,7 +56,7 @@ def _scores(field: _Field, paired: Paired, metric: Metric) -> Values:
 
 
 def rankings(tallies: Sequence[Tally]) -> Rankings | None:
-    if not (field := _field(tallies)):
+    if not (field := _field(tallies)) or any(tally.errored for tally in field.revising + field.sampling):
         return None
     k = tallies[0].k
     paired = Paired.of(field.revising + field.sampling, Metric("seq", k))

@@ -8,6 +8,7 @@ import numpy as np
 
 from feedback_lab.results.analysis.intervals import AROUND_A_DIFFERENCE, Evidence
 from feedback_lab.results.analysis.metrics import Metric, of_arm, planned_tasks, range_if_finished
+from feedback_lab.results.analysis.requirements import requirement_labels
 from feedback_lab.results.analysis.tally import Tally
 from feedback_lab.results.analysis.transitions import RATES
 from feedback_lab.results.schema import ArmFigures, Broken, CostPoint, EpisodeCost, Gain, HeldOut, Point, Rate
@@ -96,9 +97,11 @@ def _cost(tally: Tally) -> list[CostPoint]:
 
 
 def breaks_most(tallies: Sequence[Tally]) -> list[Broken]:
-    broken = sum((tally.broken for tally in tallies), Counter[str]())
-    worst = sorted(broken, key=lambda label: (-broken[label], label))[:_MOST_BROKEN]
-    return [
-        {"requirement": label, "count": broken[label], "of": sum(tally.at_risk[label] for tally in tallies)}
-        for label in worst
-    ]
+    labels = requirement_labels(key for tally in tallies for key in tally.at_risk)
+    broken, at_risk = Counter[str](), Counter[str]()
+    for tally in tallies:
+        for key, chances in tally.at_risk.items():
+            at_risk[labels[key]] += chances
+            broken[labels[key]] += tally.broken[key]
+    worst = sorted(+broken, key=lambda label: (-broken[label], label))[:_MOST_BROKEN]
+    return [{"requirement": label, "count": broken[label], "of": at_risk[label]} for label in worst]

@@ -1,17 +1,22 @@
 """Folds an arm's episodes into a row of numbers each, so that no transcript stays in memory."""
 
+import copy
 import math
 from array import array
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from itertools import pairwise
+from itertools import compress, pairwise
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
-from feedback_lab.calls.store import ArmEntry
+from feedback_lab.calls.store import NOT_RUN, ArmEntry
 from feedback_lab.results.analysis.intervals import Values
-from feedback_lab.results.analysis.transitions import RATES, rate_counts, requirement_label, until_solved
+from feedback_lab.results.analysis.requirements import RequirementKey, requirement_key
+from feedback_lab.results.analysis.transitions import RATES, rate_counts, until_solved
+from feedback_lab.results.analysis.unfinished import Blocks, Rows, fill_by_chance, fill_to_extreme
+from feedback_lab.results.attempt_log import NOT_STARTED
 from feedback_lab.types import Attempt, Episode, Usage
 
 Mask = NDArray[np.bool_]
@@ -23,53 +28,93 @@ _COLUMNS = (
 )
 
 
+Fill = Literal["least", "likely", "most"]
+
+# After the columns come four blocks, each with a value for every attempt: solved, score, cost and tokens.
+_BLOCKS = 4
+
+
 class Tally:
     """One arm's finished episodes, a row each, and what is known of the rest."""
 
-    def __init__(self, arm: ArmEntry, k: int, episodes: Iterable[Episode], *, sequential: bool = False) -> None:
+    def __init__(
+        self, arm: ArmEntry, k: int, episodes: Iterable[Episode], *, sequential: bool = False, fair_sample: bool = True
+    ) -> None:
         self.arm, self.name, self.k, self.sequential = arm, arm.name, k, sequential
         self.independent = arm.independent
         self.unfinished: set[tuple[str, int]] = set()
+        self.errored: list[tuple[str, int]] = []
+        """The unfinished trials that may be missing because of how they were going."""
         self.errors: Counter[str] = Counter()
         self.incidents: Counter[str] = Counter()
-        self.broken: Counter[str] = Counter()
-        self.at_risk: Counter[str] = Counter()
+        self.broken: Counter[RequirementKey] = Counter()
+        self.at_risk: Counter[RequirementKey] = Counter()
         self.usage: list[dict[str, Usage]] = [{} for _ in range(k)]
         """By attempt and role, summed over episodes, up to each one's first pass."""
         self.attempts = 0
-        rows, tasks = array("d"), []
+        self._filled: dict[Fill, Tally] = {}
+        rows, partial_rows, tasks = array("d"), array("d"), []
         for episode in episodes:
-            if episode.error:
-                self.unfinished.add((episode.task, episode.repeat))
-                self.errors[episode.error] += 1
-            else:
+            if not episode.error:
                 tasks.append(episode.task)
-                rows.extend(self._fold(episode))
-        self.tasks = sorted(set(tasks))
+                self._count(episode)
+                rows.extend(self._row(episode))
+                continue
+            self.unfinished.add((episode.task, episode.repeat))
+            self.errors[episode.error] += 1
+            if episode.error not in (NOT_RUN, NOT_STARTED) or not fair_sample:
+                self.errored.append((episode.task, episode.repeat))
+                partial_rows.extend(self._row(episode))
+        width = len(_COLUMNS) + _BLOCKS * k
+        self._partial = np.frombuffer(partial_rows).reshape(len(self.errored), width)
+        self._load(tasks, np.frombuffer(rows).reshape(len(tasks), width))
+
+    def _load(self, tasks: list[str], table: Values) -> None:
+        self.tasks, self._table = sorted(set(tasks)), table
         position = {task: index for index, task in enumerate(self.tasks)}
         self._task_of_row = np.array([position[task] for task in tasks], dtype=np.intp)
-        table = np.frombuffer(rows).reshape(len(tasks), len(_COLUMNS) + 3 * k)
-        self.columns: dict[str, Values] = {name: table[:, index] for index, name in enumerate(_COLUMNS)}
-        self.scores, self.costs, self.tokens = np.split(table[:, len(_COLUMNS) :], 3, axis=1)
+        self.columns, (self.solved, self.scores, self.costs, self.tokens) = _parts(table)
         # Rows are summed in a fixed order, so that the order of a log's lines cannot move even the last digit.
         self._order = np.lexsort((self.columns["repeat"], self._task_of_row))
 
-    def _fold(self, episode: Episode) -> list[float]:
-        attempts, looped = episode.attempts, until_solved(episode)
-        self.attempts += len(attempts)
-        self.incidents.update(name for attempt in attempts for name in attempt.incidents)
+    def filled(self, fill: Fill) -> "Tally":
+        """With a row for each errored episode, whose missing attempts are filled in. "likely" fills only `solved`."""
+        if not self.errored:
+            return self
+        if fill not in self._filled:
+            rows = self._partial.copy()
+            if fill == "likely":
+                fill_by_chance(_parts(rows), _parts(self._table))
+            else:
+                fill_to_extreme(_parts(rows), _parts(self._table), highest=fill == "most")
+            # An episode with no graded attempt gives nothing to estimate from.
+            kept = _parts(self._partial).columns["samples"] >= (fill == "likely")
+            added = list(compress(self.errored, kept))
+            twin = self._filled[fill] = copy.copy(self)
+            twin.errored, twin.unfinished = [], self.unfinished.difference(added)
+            tasks = [self.tasks[index] for index in self._task_of_row] + [task for task, _ in added]
+            twin._load(tasks, np.vstack([self._table, rows[kept]]))
+        return self._filled[fill]
+
+    def _count(self, episode: Episode) -> None:
+        looped = until_solved(episode)
+        self.attempts += len(episode.attempts)
+        self.incidents.update(name for attempt in episode.attempts for name in attempt.incidents)
         if episode.out_of_context:
             self.incidents["out of context"] += 1
         for before, after in pairwise(looped):
             for name, was in before.requirements.items():
                 if was and name in after.requirements:
-                    label = requirement_label(episode.task, name)
-                    self.at_risk[label] += 1
+                    key = requirement_key(episode, name)
+                    self.at_risk[key] += 1
                     if not after.requirements[name]:
-                        self.broken[label] += 1
+                        self.broken[key] += 1
         for totals, attempt in zip(self.usage, looped, strict=False):
             for role, used in attempt.usage.items():
                 totals[role] = totals[role] + used if role in totals else used
+
+    def _row(self, episode: Episode) -> list[float]:
+        attempts, looped = episode.attempts, until_solved(episode)
         solved_at = len(looped) if looped and looped[-1].passed else math.inf
         row = {"repeat": episode.repeat, "solved_at": solved_at, "samples": len(attempts)}
         row["passes"] = sum(attempt.passed for attempt in attempts)
@@ -78,10 +123,12 @@ class Tally:
         for end, attempt in (("first", looped[0]), ("last", looped[-1])) if looped and looped[0].held_out else ():
             row[f"held_out_{end}"], row[f"shown_{end}"] = _share(attempt.held_out), _share(attempt.requirements)
         unused = self.k - len(attempts)
-        scores = [attempt.score for attempt in attempts]
+        # The independent arm samples on after a pass, but a loop would have stopped there.
+        scores = [attempt.score for attempt in looped]
         return [
             *(row.get(column, math.nan) for column in _COLUMNS),
-            *(scores + (scores[-1:] or [0.0]) * unused),
+            *(number >= solved_at for number in range(1, self.k + 1)),
+            *(scores + (scores[-1:] or [0.0]) * (self.k - len(scores))),
             *([_cost(attempt) for attempt in attempts] + [0.0] * unused),
             *([_tokens(attempt) for attempt in attempts] + [0.0] * unused),
         ]
@@ -111,6 +158,11 @@ class Tally:
 
     def tasks_in(self, rows: Mask) -> list[str]:
         return [self.tasks[index] for index in np.unique(self._task_of_row[rows])]
+
+
+def _parts(table: Values) -> Rows:
+    columns = {name: table[:, index] for index, name in enumerate(_COLUMNS)}
+    return Rows(columns, Blocks(*np.split(table[:, len(_COLUMNS) :], _BLOCKS, axis=1)))
 
 
 def _share(verdicts: Mapping[str, bool]) -> float:

@@ -11,7 +11,7 @@ from feedback_lab.types import Attempt, Episode
 
 RATES: tuple[RateName, ...] = get_args(RateName)
 
-_NUMBERED = re.compile(r"(r|req|requirement|test|rubric|assert|criterion|c)?[-_ ]?\d+")
+
 _WORD = re.compile(r"\w+")
 _SHORTEST_TELLING_VALUE = 3
 
@@ -30,16 +30,6 @@ def regressions(episode: Episode) -> Iterator[tuple[int, str]]:
         for name, satisfied in before.requirements.items():
             if satisfied and after.requirements.get(name) is False:
                 yield number, name
-
-
-def requirement_label(task: str, requirement: str) -> str:
-    """An id that is only a number means something different in each task, so it is not pooled."""
-    return f"{task}: {requirement}" if _is_numbered(requirement) else requirement
-
-
-@lru_cache(maxsize=1024)
-def _is_numbered(requirement: str) -> bool:
-    return bool(_NUMBERED.fullmatch(requirement))
 
 
 class _Step(NamedTuple):

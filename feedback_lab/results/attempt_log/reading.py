@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from feedback_lab.errors import InputError
-from feedback_lab.results.attempt_log.writing import UNSTARTED, UNSTARTED_OUT_OF_CONTEXT
+from feedback_lab.results.attempt_log.writing import NOT_STARTED, UNSTARTED, UNSTARTED_ERRORED, UNSTARTED_OUT_OF_CONTEXT
 from feedback_lab.support.files import Layout, Record, read_records
 from feedback_lab.support.problems import Problems
 from feedback_lab.support.text import plural
@@ -29,13 +29,13 @@ from feedback_lab.types import Attempt, Episode, Usage, is_independent
 T = TypeVar("T")
 Key = tuple[str, str, int]
 
-NOT_STARTED = "no attempt was made"
+_ERRORED = "an error came before the first attempt was graded"
 
 _LAYOUT = Layout(
     required=("arm", "task", "attempt", "passed"),
     optional=(
         *("repeat", "score", "answer", "feedback", "usage", "incidents", "rubric", "error", "out_of_context"),
-        *("stopping", UNSTARTED, UNSTARTED_OUT_OF_CONTEXT, "unstarted_arms"),
+        *("stopping", UNSTARTED, UNSTARTED_OUT_OF_CONTEXT, UNSTARTED_ERRORED, "unstarted_arms"),
     ),
     nested=("requirements", "held_out", "details"),
 )
@@ -81,7 +81,7 @@ class _Row:
 class _Draft:
     rows: dict[int, _Row] = field(default_factory=dict)
     rubric: dict[str, tuple[str, ...]] = field(default_factory=dict)
-    out_of_context_at_start: bool = False
+    unstarted_as: str = UNSTARTED
 
 
 class _Reader:
@@ -114,10 +114,10 @@ class _Reader:
             self.add_unstarted(as_name(other), Record(record.place, as_mapping(lists)))
 
     def add_unstarted(self, arm: str, record: Record) -> None:
-        for kind in (UNSTARTED, UNSTARTED_OUT_OF_CONTEXT):
+        for kind in (UNSTARTED, UNSTARTED_OUT_OF_CONTEXT, UNSTARTED_ERRORED):
             for task, repeat in record.get(kind, _as_trials, ()):
                 draft = self.drafts.setdefault((arm, task, repeat), _Draft())
-                draft.out_of_context_at_start = kind == UNSTARTED_OUT_OF_CONTEXT
+                draft.unstarted_as = kind
 
     def attempt(self, record: Record) -> Attempt:
         passed = record.need("passed", as_bool)
@@ -147,8 +147,8 @@ class _Reader:
     def episode(self, key: Key) -> Episode:
         draft = self.drafts[key]
         if not draft.rows:
-            out_of_context = draft.out_of_context_at_start
-            return Episode(*key, (), None if out_of_context else NOT_STARTED, out_of_context)
+            error = {UNSTARTED: NOT_STARTED, UNSTARTED_ERRORED: _ERRORED}.get(draft.unstarted_as)
+            return Episode(*key, (), error, out_of_context=error is None)
         for expected, number in enumerate(sorted(draft.rows), 1):
             if number != expected:
                 raise InputError(

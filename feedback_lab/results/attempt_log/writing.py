@@ -3,12 +3,16 @@
 import dataclasses
 from collections.abc import Iterable, Iterator
 
+from feedback_lab.calls.store import NOT_RUN
 from feedback_lab.types import Episode, JsonObject
 
 Line = JsonObject
 
 UNSTARTED = "unstarted"
 UNSTARTED_OUT_OF_CONTEXT = "unstarted_out_of_context"
+UNSTARTED_ERRORED = "unstarted_errored"
+"""Those among the unstarted that were tried, and met an error."""
+NOT_STARTED = "no attempt was made"
 
 
 def log_lines(episode: Episode) -> Iterator[Line]:
@@ -44,8 +48,9 @@ def export_lines(episodes: Iterable[Episode], sequential: bool = False) -> Itera
     unstarted: dict[str, Line] = {}
     for episode in episodes:
         if not episode.attempts:
-            kind = UNSTARTED_OUT_OF_CONTEXT if episode.out_of_context else UNSTARTED
-            unstarted.setdefault(episode.arm, {}).setdefault(kind, []).append([episode.task, episode.repeat])
+            errored = [UNSTARTED_ERRORED] * (episode.error not in (None, NOT_RUN, NOT_STARTED))
+            for kind in [UNSTARTED_OUT_OF_CONTEXT] if episode.out_of_context else [UNSTARTED, *errored]:
+                unstarted.setdefault(episode.arm, {}).setdefault(kind, []).append([episode.task, episode.repeat])
         for line in log_lines(episode):
             if held is None:
                 line |= {"stopping": "sequential"} if sequential else {}

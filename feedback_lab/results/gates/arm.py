@@ -85,9 +85,7 @@ class ArmResult:
             broken += sum(name == requirement for _, name in regressions(episode))
         if requirement not in known and self._run.complete:
             raise InputError(f"no task shows a requirement {requirement!r}. {suggestion(requirement, sorted(known))}")
-        chances = sum(
-            n for label, n in self._tally.at_risk.items() if label == requirement or label.endswith(f": {requirement}")
-        )
+        chances = sum(count for key, count in self._tally.at_risk.items() if key.id == requirement)
         summary = f"broken in {broken} of {plural(chances, 'revision')} that started with it satisfied"
         self._fact(
             f"never regresses on {requirement}",

@@ -28,13 +28,13 @@ class Comparison(Difference):
         """The interval rules out A being worse than B by more than `margin`."""
         allowed = self.margin if margin is None else margin
         read("margin", allowed, as_share)
-        claim = f"no worse than {self.b} on {self.metric}, within {allowed:g}"
+        claim = f"no worse than {self.names[1]} on {self.metric}, within {allowed:g}"
         self._gate(claim, lambda low, high: self.no_worse(allowed, low, high))
 
     def assert_better(self) -> None:
         """The interval rules out A being no better than B."""
         self._gate(
-            f"better than {self.b} on {self.metric}",
+            f"better than {self.names[1]} on {self.metric}",
             lambda low, high: low > 0 if self.measure.direction > 0 else high < 0,
         )
 
@@ -50,7 +50,7 @@ class Comparison(Difference):
             yield from broken_requirements(self.runs[0], self.a, first=lost)
 
         summary = f"{difference} [{low}, {high}], {plural(self.tasks, 'task')}"
-        conclude(GateResult(f"{self.a} is {claim}", outcome, summary, figures), explain)
+        conclude(GateResult(f"{self.names[0]} is {claim}", outcome, summary, figures), explain)
 
     def __str__(self) -> str:
         lines = comparison_lines(self)

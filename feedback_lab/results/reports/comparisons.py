@@ -19,7 +19,7 @@ def figure(found: Difference, value: float | None, *, signed: bool = False) -> s
 def comparison_lines(found: Difference) -> list[str]:
     relation = {"better": "is better than", "worse": "is worse than", "equivalent": "is equivalent to"}
     verdict = relation.get(found.verdict, "is not shown to differ from")
-    lines = [f"{found.verdict}: {found.a} {verdict} {found.b} on {found.metric}."]
+    lines = [f"{found.verdict}: {found.names[0]} {verdict} {found.names[1]} on {found.metric}."]
     if found.p is None:
         lines.append(f"No task gives {found.metric} for both arms.")
     else:
@@ -30,16 +30,17 @@ def comparison_lines(found: Difference) -> list[str]:
             f"{figure(found, found.value_a)} against {figure(found, found.value_b)}: {difference}{unit} "
             f"({kind}95% interval {low} to {high}, {p}) over {plural(found.tasks, 'paired task')}."
         )
+    lines += [f"The runs differ in {aspect}: {how}." for aspect, how in found.differences.items()]
     if found.more_tasks:
         lines.append(f"About {plural(found.more_tasks, 'more task')} would settle it, if they go like these.")
     if found.unfinished:
         lines.append(
-            f"Incomplete: {plural(found.unfinished, 'episode')} did not finish. Such trials are left out of both arms."
+            f"Incomplete: {plural(found.unfinished, 'episode')} did not finish. Trials that have not run are "
+            "left out of both arms, and the interval allows for any result of those that met an error."
         )
     if found.at_least is not None and found.at_most is not None:
-        lines[-1] += (
-            f" They could put the difference anywhere from {points(found.at_least)} to {points(found.at_most)} points."
-        )
+        span = f"{points(found.at_least)} to {points(found.at_most)}"
+        lines[-1] += f" Once all finish, the difference could be anywhere from {span} points."
     return lines
 
 

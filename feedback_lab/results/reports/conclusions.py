@@ -44,10 +44,12 @@ def _best(report: Report) -> Iterator[str]:
         yield "No design solved any task. Compare them with --metric score or repair, or use easier tasks."
         return
     rivals = [each for each in best["comparisons"] if each["b"] in best["contenders"]]
-    if not best["beaten"] and all(each["difference"] == 0 for each in rivals) and rivals:
+    contenders = listed([labels[name] for name in best["contenders"]], most=4)
+    if not report["complete"]:
+        yield f"So far the safest choice is {leader}. It is not yet shown to beat {contenders}."
+    elif not best["beaten"] and all(each["difference"] == 0 for each in rivals) and rivals:
         yield f"No design leads: all tie at {metric} {value}."
     else:
-        contenders = listed([labels[name] for name in best["contenders"]], most=4)
         yield f"{leader} is in the lead. Its lead over {contenders} could be chance."
     details = []
     if alone := [labels[each["b"]] for each in rivals if (each["difference"] or 0) > 0 and (each["p"] or 0) < ALPHA]:

@@ -80,11 +80,14 @@ def _seq_columns(report: Report, show: Callable[[Point], str]) -> Columns:
 
 
 def _smaller_run(report: Report) -> Table | None:
-    """A stop leaves whole trials, whose figures are fair, unlike those that errors leave."""
-    if not report["stopped"] or [each["error"] for each in report["errors"]] != [NOT_RUN]:
+    """The trials that count after a stop are a random sample, so they give figures of their own."""
+    if not any(each["error"] == NOT_RUN for each in report["errors"]):
         return None
-    finished = plural(min(arm["episodes"] for arm in report["arms"]), "trial")
-    return _by_arm(report, f"The same for the {finished} that ran before the stop", _seq_columns(report, with_interval))
+    columns, sizes = _seq_columns(report, with_interval), {arm["episodes"] for arm in report["arms"]}
+    if len(sizes) > 1:
+        columns["trials"] = lambda arm: str(arm["episodes"] or ABSENT)
+    trials = plural(min(sizes), "trial") if len(sizes) == 1 else "trials"
+    return _by_arm(report, f"The same for the {trials} that ran before the stop", columns)
 
 
 def _success(report: Report) -> Table | None:

@@ -1,12 +1,7 @@
-"""Digests of plain values, and the names that must stay out of them."""
+"""Digests of plain values."""
 
 import hashlib
 import json
-import re
-
-CREDENTIAL = r"(^|_)(api_?key|secret(_key)?|password|authorization|(access|api|auth|hf)_token)$"
-SECRET_NAME = re.compile(rf"{CREDENTIAL}|^(key|token|sig)$", re.IGNORECASE)
-"""Of a setting or a URL parameter. In code, a name such as `key` is too often no secret."""
 
 _encode = json.JSONEncoder(sort_keys=True, separators=(",", ":")).encode
 

@@ -5,8 +5,10 @@ import functools
 import importlib.util
 import inspect
 import linecache
+import re
 import sysconfig
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from types import CodeType
 
@@ -15,6 +17,25 @@ _LIBRARY_FOLDERS = [Path(sysconfig.get_path("stdlib")), Path(__file__).parents[2
 
 @functools.cache
 def is_user_file(name: str | None) -> bool:
+    if not (name and is_outside_site_packages(name)):
+        return False
+    # `pip install --target` puts libraries anywhere, even beside the user's files, but lists what it installed.
+    return not any(part.name in _installed_in(part.parent) for part in (Path(name), *Path(name).parents))
+
+
+@functools.cache
+def _installed_in(folder: Path) -> frozenset[str]:
+    names = set()
+    with suppress(OSError, ValueError):
+        for metadata in folder.glob("*.dist-info"):
+            record = metadata / "RECORD"
+            lines = record.read_text(encoding="utf-8").splitlines() if record.is_file() else []
+            names |= {re.split("[/,]", line)[0] for line in lines} or {metadata.name.partition("-")[0]}
+    return frozenset(names)
+
+
+@functools.cache
+def is_outside_site_packages(name: str | None) -> bool:
     if not name or name.startswith("<frozen") or name == "built-in":
         return False
     path = Path(name)
@@ -38,6 +59,51 @@ def _bytecode(code: CodeType) -> list[object]:
     return [code.co_code.hex(), code.co_names, [constant(value) for value in code.co_consts]]
 
 
+def syntax_or_bytecode(code: CodeType) -> object:
+    """A function's syntax tree, which ignores comments, layout and whatever else shares its lines."""
+    running = _bytecode(code)
+    with suppress(OSError, SyntaxError, ValueError):
+        linecache.checkcache(code.co_filename)
+        twins, nodes = _functions_in("".join(linecache.getlines(code.co_filename)))
+        if running in map(_bytecode, twins.get(code.co_firstlineno, ())):
+            spots = [(line, column) for line, _, column, end in code.co_positions() if line and end]
+            found = [
+                node for node in nodes.get(code.co_firstlineno, ()) if getattr(node, "name", "<lambda>") == code.co_name
+            ]
+            # Several lambdas may start on one line.
+            return _plain([node for node in found if any(_holds(node, *spot) for spot in spots)] or found) or running
+    return running
+
+
+@functools.lru_cache(maxsize=64)
+def _functions_in(source: str) -> tuple[dict[int, list[CodeType]], dict[int, list[ast.stmt | ast.expr]]]:
+    """Compiled and parsed, by first line."""
+    codes: dict[int, list[CodeType]] = {}
+    nodes: dict[int, list[ast.stmt | ast.expr]] = {}
+    for code in nested(_compiled(source)):
+        codes.setdefault(code.co_firstlineno, []).append(code)
+    for node in ast.walk(ast.parse(source)):
+        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda):
+            nodes.setdefault([*getattr(node, "decorator_list", ()), node][0].lineno, []).append(node)
+    return codes, nodes
+
+
+def _holds(node: ast.stmt | ast.expr, line: int, column: int | None) -> bool:
+    return (node.lineno, node.col_offset) <= (line, column or 0) < (node.end_lineno or 0, node.end_col_offset or 0)
+
+
+def _plain(node: object) -> object:
+    """Unlike ast.dump, the same on every Python version."""
+    if isinstance(node, list):
+        return [_plain(item) for item in node]
+    if isinstance(node, ast.AST):
+        return [
+            type(node).__name__,
+            {name: _plain(part) for name, part in ast.iter_fields(node) if part not in (None, [])},
+        ]
+    return repr(node)
+
+
 def source_or_bytecode(code: CodeType) -> object:
     """Source is the same on every Python version, but serves only while it is what really runs."""
     running = _bytecode(code)
@@ -57,7 +123,7 @@ def _compiled(source: str) -> CodeType:
     return compile(source, "<source>", "exec", dont_inherit=True)
 
 
-def user_sources(modules: list[str]) -> dict[str, str]:
+def user_sources(modules: list[str], is_users: Callable[[str | None], bool] = is_user_file) -> dict[str, str]:
     """A module imported inside a function may not be loaded yet, so its file stands in, with those it imports."""
     sources: dict[str, str] = {}
     while modules:
@@ -65,8 +131,8 @@ def user_sources(modules: list[str]) -> dict[str, str]:
         try:
             # Looking inside a package imports it, which only the user's own packages are worth.
             top = importlib.util.find_spec(name.partition(".")[0])
-            spec = importlib.util.find_spec(name) if top and (not top.origin or is_user_file(top.origin)) else None
-            if name in sources or not (spec and spec.origin and is_user_file(spec.origin)):
+            spec = importlib.util.find_spec(name) if top and (not top.origin or is_users(top.origin)) else None
+            if name in sources or not (spec and spec.origin and is_users(spec.origin)):
                 continue
             sources[name] = Path(spec.origin).read_text(encoding="utf-8")
             for node in ast.walk(ast.parse(sources[name])):

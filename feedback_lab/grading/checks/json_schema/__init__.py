@@ -1,14 +1,16 @@
 """The `json_schema` check. The jsonschema library is slow to import, so it is loaded on first use."""
 
 import json
-import re
 from typing import NoReturn
 
 from feedback_lab.grading.check import Check
+from feedback_lab.grading.checks.json_schema.finding import json_text, prose_around_json
+from feedback_lab.protocols import GradingContext
+from feedback_lab.support.text import shortened
 from feedback_lab.support.values import as_json, as_mapping
-from feedback_lab.types import Outcome, Task
+from feedback_lab.types import Outcome, Requirement
 
-_FENCED = re.compile(r"^[ \t]*```[ \t]*([\w+-]*)[ \t\r]*\n(.*?)(?:```[ \t\r]*$|\Z)", re.DOTALL | re.MULTILINE)
+_PROSE_SHOWN = 60
 
 
 class JsonSchema(Check[object]):
@@ -21,15 +23,17 @@ class JsonSchema(Check[object]):
     def describe(self, value: object) -> str:
         return f"Is JSON that fits the schema {json.dumps(value, ensure_ascii=False)}"
 
-    def check(self, value: object, answer: str, task: Task) -> Outcome:
+    def check_requirement(self, requirement: Requirement, context: GradingContext) -> Outcome:
         from feedback_lab.grading.checks.json_schema.validation import schema_faults
 
-        # The last block, since a revision may quote the answer that it replaces.
-        blocks = [body for language, body in _FENCED.findall(answer) if language.lower() in ("", "json")]
-        bare = answer.strip().removeprefix("```json").removeprefix("```").removesuffix("```")
+        value, text = requirement.value, json_text(context.answer)
         try:
-            instance = json.loads(blocks[-1] if blocks else bare, parse_constant=_refuse_constant)
+            instance = json.loads(text, parse_constant=_refuse_constant)
         except ValueError as error:
+            if context.notes.stored_format > 1 and (prose := prose_around_json(text)):
+                return Outcome(
+                    False, f'has text outside the JSON: "{shortened(prose, _PROSE_SHOWN)}". Give the JSON alone'
+                )
             return Outcome(False, f"is not valid JSON: {error}")
         except RecursionError:
             return Outcome(False, "is JSON that nests too deeply to read")

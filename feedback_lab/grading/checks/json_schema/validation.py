@@ -1,8 +1,10 @@
 """JSON Schema validation that fetches nothing, and matches patterns under a time limit."""
 
 import json
+import math
 from collections.abc import Iterator
 from difflib import get_close_matches
+from fractions import Fraction
 from functools import cache, lru_cache
 from itertools import islice
 from typing import Any
@@ -102,6 +104,7 @@ def _is_pattern(value: object) -> bool:
 @cache
 def _timed(draft: Validator) -> Validator:
     keywords = {
+        "multipleOf": _multiple_of,
         "pattern": _pattern,
         "patternProperties": _pattern_properties,
         "additionalProperties": _additional_properties,
@@ -110,6 +113,14 @@ def _timed(draft: Validator) -> Validator:
     # jsonschema's own evolve() goes back to the stock class at any part that names a "$schema".
     timed.evolve = attrs.evolve
     return timed
+
+
+def _multiple_of(validator: Validator, step: float, instance: object, schema: object) -> Errors:
+    # As decimals, since in binary 19.99 is no multiple of 0.01.
+    if validator.is_type(instance, "number") and (
+        instance in (math.inf, -math.inf) or Fraction(str(instance)) % Fraction(str(step))
+    ):
+        yield ValidationError(f"{instance!r} is not a multiple of {step}")
 
 
 def _pattern(validator: Validator, pattern: str, instance: object, schema: object) -> Errors:

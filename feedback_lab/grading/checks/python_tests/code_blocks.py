@@ -9,7 +9,7 @@ from feedback_lab.grading.checks.python_tests import syntax
 
 _OPENING = re.compile(r"(?P<before>[^`]*?)(?P<fence>`{3,}|~{3,})[ \t]*(?P<language>[\w+#.{}-]*)(?P<rest>[^`]*)")
 _PYTHON = re.compile(r"\{?\.?(?:i?py(?:thon)?[\d.]*)?\}?", re.IGNORECASE)
-_INLINE = re.compile(r"`+(?:python )?((?:def|class|import|from) [^`]+)`+|<code>(.+?)</code>", re.DOTALL)
+_INLINE = re.compile(r"`+(?:python )?((?:def|class|import|from) [^`]+)`+|<code>((?:(?!<code>).)+?)</code>", re.DOTALL)
 _CODE_START = re.compile(
     r"(?:async +)?def +\w+ *[(\[]|class +\w+ *[(:\[]|@\w"
     r"|import +[\w.]+(?: *,| +as | *$| *#)|from +[\w.]+ +import "
@@ -20,6 +20,8 @@ _CONTINUATION = re.compile(
     r"|(?:if|elif|else|for|while|try|except|finally|with|assert)\b"
 )
 _MOST_CUTS = 40
+# Trying further cuts takes time in proportion to the rest of the reply, so only so many blocks get it.
+_MOST_BLOCKS_RETRIED = 20
 
 
 @dataclass(frozen=True, slots=True)
@@ -98,15 +100,20 @@ def _split_fences(lines: list[str]) -> tuple[list[Block], list[str]]:
 
 def _fence_body(lines: list[str], start: int, fence: str) -> tuple[list[str], int]:
     """The lines inside a fence, and where to read on: past the end, if it never closes."""
+    in_strings = 0
     for at in range(start, len(lines)):
         text = lines[at].strip().removeprefix(">").lstrip()
+        if not text.startswith(fence) and (not text.endswith(fence) or text.startswith("#")):
+            continue
         body = lines[start:at]
+        in_string = in_strings < _MOST_CUTS and _in_string(body)
+        in_strings += in_string
         if text.startswith(fence):
-            if _in_string(body) and any(fence in line for line in lines[at + 1 :]):
+            if in_string and any(fence in lines[later] for later in range(at + 1, len(lines))):
                 continue
             reopens = text.lstrip(fence[0]).lower().startswith("py")
             return body, at if reopens else at + 1
-        if text.endswith(fence) and not text.startswith("#") and not _in_string(body):
+        if not in_string:
             return [*body, lines[at].rstrip().rstrip(fence[0])], at + 1
     return lines[start:], len(lines) + 1
 
@@ -117,16 +124,28 @@ def _in_string(lines: list[str]) -> bool:
 
 
 def _unfenced(lines: list[str]) -> Iterator[Block]:
-    at = 0
+    at = retried = 0
     while at < len(lines):
         if not _CODE_START.match(lines[at].lstrip()):
             at += 1
             continue
-        margin = lines[at][: _indent(lines[at])]
-        rest = [line.removeprefix(margin) for line in lines[at:]]
-        cuts = [cut for cut, line in enumerate(rest) if not (_CONTINUATION.match(line) or _CODE_START.match(line))]
-        cuts = [*cuts[:_MOST_CUTS], len(rest)]
-        # What looks like prose may be the inside of a string, so a later cut may be the one that parses.
-        end = next((cut for cut in cuts if _parses("\n".join(rest[:cut]))), cuts[0])
-        yield Block("\n".join(rest[:end]), next((line for line in reversed(lines[:at]) if line.strip()), ""))
-        at += max(end, 1)
+        stretches = _stretches(lines, at)
+        code = next(stretches)
+        if retried < _MOST_BLOCKS_RETRIED and not _parses("\n".join(code)):
+            # What looks like prose may be the inside of a string, so a later cut may be the one that parses.
+            code, retried = next((each for each in stretches if _parses("\n".join(each))), code), retried + 1
+        yield Block("\n".join(code), next((lines[up] for up in reversed(range(at)) if lines[up].strip()), ""))
+        at += max(len(code), 1)
+
+
+def _stretches(lines: list[str], start: int) -> Iterator[list[str]]:
+    """From `start` to each of the next lines that look like prose, and lastly to the end."""
+    margin, cuts = lines[start][: _indent(lines[start])], 0
+    taken: list[str] = []
+    for at in range(start, len(lines)):
+        line = lines[at].removeprefix(margin)
+        if cuts < _MOST_CUTS and not (_CONTINUATION.match(line) or _CODE_START.match(line)):
+            cuts += 1
+            yield list(taken)
+        taken.append(line)
+    yield taken

@@ -10,7 +10,7 @@ from functools import cached_property
 from feedback_lab.grading.checks.python_tests import syntax
 from feedback_lab.grading.checks.python_tests.code_blocks import Block, find_blocks
 from feedback_lab.grading.checks.python_tests.syntax import Definition, Function, Import, root_name
-from feedback_lab.support.text import strip_reasoning
+from feedback_lab.support.reasoning import strip_reasoning
 
 _OLD = re.compile(r"\b(previous(ly)?|old|original|earlier|before|buggy|wrong|incorrect|broken)\b", re.IGNORECASE)
 _NEW = re.compile(r"\b(fix|correct|new|updat|revis|final|improv|rewrit|instead|after|now)", re.IGNORECASE)

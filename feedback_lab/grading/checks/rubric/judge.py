@@ -73,7 +73,7 @@ class Judge(ModelCheck[str]):
         ids = [requirement.id for requirement in group]
         messages: list[Message] = list(as_messages(self.question(group, context)))
         keys = []
-        for _ in range(_ASKS):
+        for ask in range(1, _ASKS + 1):
             try:
                 reply = await context.ask(messages, model=self.model, schema=reply_schema(len(ids)))
             except OutOfContext:
@@ -86,7 +86,9 @@ class Judge(ModelCheck[str]):
                     keys,
                 )
             try:
-                return read_verdicts(reply.text, ids, context.answer)
+                # Format 1 asked again after any flaw, and its revisions follow from the second reply.
+                forgiving = ask == _ASKS or context.notes.stored_format > 1
+                return read_verdicts(reply.text, ids, context.answer, forgiving=forgiving)
             except Unreadable as error:
                 problem = "it refused" if reply.stop == "refused" else str(error)
             messages.append({"role": "assistant", "content": reply.text.strip() or "(no reply)"})

@@ -1,11 +1,19 @@
 """Reads a judge's reply. Anything doubtful is unreadable, and never a pass."""
 
 import json
+import re
 from collections.abc import Iterator, Sequence
+from functools import cache
 
 from feedback_lab.types import JsonObject, Outcome
 
 _WORDS = {"true": True, "yes": True, "false": False, "no": False}
+
+_ESCAPE = re.compile(r'(\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})|\\')
+_TRAILING_COMMA = re.compile(r",\s*(?=[}\]])")
+_OBJECT_START = re.compile(r'\{\s*"')
+# Each failure takes time in proportion to the whole reply.
+_MOST_FAILURES = 100
 
 
 class Unreadable(Exception):
@@ -22,11 +30,26 @@ def reply_schema(criteria: int) -> JsonObject:
     return strict(verdicts={"type": "array", "items": strict(id={"type": "string"}, **verdict)})
 
 
-def read_verdicts(reply: str, ids: Sequence[str], answer: str) -> dict[str, Outcome]:
-    final = _final_object(reply, answer)
-    entries = final.get("verdicts", [{**final, "id": ids[0]}] if len(ids) == 1 else [final])
+def read_verdicts(reply: str, ids: Sequence[str], answer: str, *, forgiving: bool = True) -> dict[str, Outcome]:
+    """With `forgiving`, stray backslashes and commas are mended, and verdicts may stand apart or in a bare list."""
+    try:
+        own = _own_objects(reply, answer)
+        outcomes = _outcomes(own if forgiving else own[-1:], ids)
+    except Unreadable:
+        mended = _TRAILING_COMMA.sub("", _ESCAPE.sub(lambda found: found[1] or "\\\\", reply))
+        if not forgiving or mended == reply:
+            raise
+        return _outcomes(_own_objects(mended, answer), ids)
+    return outcomes if forgiving else _outcomes(own, ids)
+
+
+def _outcomes(objects: Sequence[JsonObject], ids: Sequence[str]) -> dict[str, Outcome]:
+    entries: list[object] = []
+    for each in objects:
+        listed = each.get("verdicts", [{**each, "id": ids[0]}] if len(ids) == 1 else [each])
+        entries += listed if isinstance(listed, list) else []
     outcomes: dict[str, Outcome] = {}
-    for entry in entries if isinstance(entries, list) else ():
+    for entry in entries:
         if isinstance(entry, dict) and (name := str(entry.get("id"))) in ids:
             met = entry.get("met")
             met = _WORDS.get(met.strip().lower()) if isinstance(met, str) else met
@@ -40,8 +63,8 @@ def read_verdicts(reply: str, ids: Sequence[str], answer: str) -> dict[str, Outc
     return outcomes
 
 
-def _final_object(reply: str, answer: str) -> JsonObject:
-    """The judge's own last verdict, as opposed to one that it quotes from the answer."""
+def _own_objects(reply: str, answer: str) -> list[JsonObject]:
+    """The judge's own verdicts, as opposed to those that it quotes from the answer."""
     found = list(_verdict_objects(reply))
     if not found:
         raise Unreadable('it holds no JSON object with "met"')
@@ -50,24 +73,24 @@ def _final_object(reply: str, answer: str) -> JsonObject:
     if "}" in rest or '"met"' in rest:
         raise Unreadable("its JSON is malformed")
     alone = not (reply[:start] + rest).replace("```json", "").strip("` \r\n\t")
-    quoted = [planted for planted, _, _ in _verdict_objects(answer)]
-    own = [verdict for verdict, _, _ in found if alone or verdict not in quoted]
+    quotable = "".join(answer.split())
+    is_quoted = cache(lambda text: "".join(text.split()) in quotable)
+    own = [verdict for verdict, start, end in found if alone or not is_quoted(reply[start:end])]
     if not own:
         raise Unreadable("its only verdict is quoted from the answer")
-    return own[-1]
+    return own
 
 
 def _verdict_objects(text: str) -> Iterator[tuple[JsonObject, int, int]]:
     decoder = json.JSONDecoder(strict=False, object_pairs_hook=_without_contradictions)
-    start = text.find("{") if '"met"' in text else -1
-    while start >= 0:
+    end, failures = 0, 0
+    while failures < _MOST_FAILURES and (opening := _OBJECT_START.search(text, end)):
         try:
-            value, end = decoder.raw_decode(text, start)
+            value, end = decoder.raw_decode(text, opening.start())
             if "met" in value or "verdicts" in value:
-                yield value, start, end
+                yield value, opening.start(), end
         except (ValueError, RecursionError):
-            end = start + 1
-        start = text.find("{", end)
+            end, failures = opening.start() + 1, failures + 1
 
 
 def _without_contradictions(pairs: list[tuple[str, object]]) -> JsonObject:

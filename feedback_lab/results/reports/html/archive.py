@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from feedback_lab.results.analysis.transitions import regressions, requirement_label
+from feedback_lab.results.analysis.requirements import requirement_key, requirement_labels
+from feedback_lab.results.analysis.transitions import regressions
 from feedback_lab.results.stored_run import StoredRun
 from feedback_lab.support.repeated_text import pieces_of
 from feedback_lab.types import Attempt, Episode, JsonObject
@@ -60,6 +61,9 @@ class Archive:
         self.examples: dict[str, JsonObject] = {}
         """By requirement label, a place where a revision broke it."""
         self._texts, self._attempts = _Texts(), 0
+        self._labels = requirement_labels(
+            key for tally in run.tallies if not tally.independent for key in tally.at_risk
+        )
         while batch := ranked[len(self.transcripts) : len(self.transcripts) + self._next_batch_size()]:
             self.transcripts |= {task: _Transcript() for task in batch}
             for index, tally in enumerate(run.tallies):
@@ -115,7 +119,7 @@ class Archive:
     def _note_examples(self, episode: Episode, arm: str) -> None:
         for number, name in regressions(episode):
             place = {"task": episode.task, "arm": arm, "repeat": episode.repeat, "attempt": number}
-            self.examples.setdefault(requirement_label(episode.task, name), place)
+            self.examples.setdefault(self._labels.get(requirement_key(episode, name), ""), place)
 
     def as_json(self) -> JsonObject:
         return {

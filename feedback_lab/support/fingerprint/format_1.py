@@ -1,4 +1,7 @@
-"""Digests of live objects. Agents' paid answers are filed under them, so a change needs a migration."""
+"""The digest of live objects that format 1 used. Baselines and older calls are filed under it, so it never changes.
+
+It misses many edits, so agents' new calls are filed under `snapshot` instead.
+"""
 
 import argparse
 import dataclasses
@@ -8,15 +11,21 @@ import functools
 import re
 import sys
 from collections import ChainMap, UserDict, deque
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
 from pathlib import Path, PurePath
 from types import FunctionType, MappingProxyType, MethodType, ModuleType, SimpleNamespace
 
-from feedback_lab.support.fingerprint.digests import CREDENTIAL, digest
-from feedback_lab.support.fingerprint.sources import is_user_file, nested, source_or_bytecode, user_sources
+from feedback_lab.support.fingerprint.digests import digest
+from feedback_lab.support.fingerprint.sources import (
+    is_outside_site_packages,
+    is_user_file,
+    nested,
+    source_or_bytecode,
+    user_sources,
+)
 from feedback_lab.types import ADDED_LATER
 
+CREDENTIAL = r"(^|_)(api_?key|secret(_key)?|password|authorization|(access|api|auth|hf)_token)$"
 _PLAIN = (str, int, float, bool, type(None))
 _WRAPPERS = (
     (property, "fget"),
@@ -25,27 +34,20 @@ _WRAPPERS = (
     (classmethod, "__func__"),
 )
 
-# What a callable changes in itself while it runs, such as a log of its calls, is not an edit.
-_before_use: dict[str, str] = {}
-
 
 def fingerprint(value: object) -> str:
-    """Of any object: its settings, its code, and the user code and values which that code refers to."""
-    current = digest(_Walk(value).describe(value))
-    return _before_use.get(current, current)
+    """Of a check, for telling whether two runs graded alike."""
+    return digest(_Walk(value, is_user_file).describe(value))
 
 
-@contextmanager
-def keeping_fingerprint(value: object) -> Iterator[None]:
-    before = fingerprint(value)
-    try:
-        yield
-    finally:
-        _before_use[digest(_Walk(value).describe(value))] = before
+def format_1_fingerprint(agent: object) -> str:
+    """Format 1 took libraries outside site-packages for the user's code."""
+    return digest(_Walk(agent, is_outside_site_packages).describe(agent))
 
 
 class _Walk:
-    def __init__(self, root: object) -> None:
+    def __init__(self, root: object, is_users: Callable[[str | None], bool]) -> None:
+        self.is_users = is_users
         # The root's own package counts as the user's even when it is installed.
         self.package = str(getattr(root, "__module__", "")).partition(".")[0]
         self.seen: dict[int, object] = {}
@@ -56,7 +58,7 @@ class _Walk:
             return False
         if top in (self.package, "__main__") or module not in sys.modules:
             return True
-        return is_user_file(getattr(sys.modules[module], "__file__", None))
+        return self.is_users(getattr(sys.modules[module], "__file__", None))
 
     def describe(self, value: object) -> object:
         if isinstance(value, _PLAIN):
@@ -162,7 +164,7 @@ class _Walk:
             source_or_bytecode(function.__code__),
             self.describe((function.__defaults__, function.__kwdefaults__)),
             self.members(used),
-            user_sources(imported),
+            user_sources(imported, self.is_users),
         ]
 
     def module_members(self, path: str, module: object, names: set[str], depth: int) -> dict[str, object]:

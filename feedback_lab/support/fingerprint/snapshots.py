@@ -1,0 +1,284 @@
+"""A digest of an agent: the user's code that it can reach, and the values that this code refers to.
+
+Paid answers are filed under it, so a change to it needs a migration.
+"""
+
+import enum
+import functools
+import hashlib
+import inspect
+import os
+import random
+import re
+import sys
+import tempfile
+import typing
+from collections import ChainMap, UserDict, defaultdict, deque
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, fields, is_dataclass
+from importlib import metadata
+from pathlib import Path, PurePath
+from types import (
+    BuiltinFunctionType,
+    CodeType,
+    FunctionType,
+    MappingProxyType,
+    MethodType,
+    MethodWrapperType,
+    ModuleType,
+)
+from typing import cast
+
+from feedback_lab.support.fingerprint import libraries
+from feedback_lab.support.fingerprint.digests import digest
+from feedback_lab.support.fingerprint.references import References, is_ordinary_name
+from feedback_lab.support.fingerprint.sources import is_user_file, syntax_or_bytecode, user_sources
+from feedback_lab.support.secrets import is_secret, may_name_a_secret
+
+_DEEPEST_IN_A_LIBRARY = 12
+_MOST_LIBRARY_OBJECTS = 20_000
+_FOLDERS_UP = 3
+_WRAPPED = (
+    (property, ("fget", "fset")),
+    (functools.cached_property, ("func",)),
+    (staticmethod | classmethod, ("__func__",)),
+)
+_CLASS_DATA = ("__doc__", "__annotations__", "__pydantic_fields__", "__private_attributes__")
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    digest: str
+    parts: dict[str, str]
+    """A digest of each function and variable by name, for saying what changed."""
+    unseen: tuple[str, ...]
+    """What could change without changing the digest."""
+
+
+# What an agent changes in itself while it runs, such as a log of its calls, is not an edit.
+_before_use: dict[str, Snapshot] = {}
+
+
+def snapshot(agent: object) -> Snapshot:
+    now = _Walk(agent).snapshot()
+    return _before_use.get(now.digest, now)
+
+
+@contextmanager
+def unchanged_by_use(agent: object) -> Iterator[None]:
+    before = snapshot(agent)
+    try:
+        yield
+    finally:
+        _before_use[_Walk(agent).snapshot().digest] = before
+
+
+class _Walk:
+    def __init__(self, root: object) -> None:
+        self._root, self._package = root, _own_package(root)
+        self._seen: dict[int, tuple[int, object]] = {}
+        self._parts: dict[str, list[object]] = {}
+        self._unseen: list[str] = []
+        self._folder = Path.cwd()
+        self._name = "the agent"
+        self._depth = self._library_objects = 0
+        """How deep inside a library's object the walk is, and how many it has read."""
+
+    def snapshot(self) -> Snapshot:
+        whole = self._unless_secret("", self._root)
+        parts = {name: digest(part)[:8] for name, part in self._parts.items()}
+        return Snapshot(digest(whole), parts, tuple(dict.fromkeys(self._unseen)))
+
+    def owns(self, module: object) -> bool:
+        top = str(module).partition(".")[0]
+        if top in sys.stdlib_module_names or top == "feedback_lab":
+            return False
+        if top in (self._package, "__main__") or str(module) not in sys.modules:
+            return True
+        loaded = vars(sys.modules[str(module)])
+        return is_user_file(loaded.get("__file__") or next(iter(loaded.get("__path__", ())), None)) or not loaded.get(
+            "__spec__"
+        )
+
+    def describe(self, value: object) -> object:
+        kind = type(value)
+        if value is None or kind in (int, float, bool):
+            return value
+        if isinstance(value, PurePath) or kind is str:
+            return self._text(str(value))
+        if isinstance(value, bytes | bytearray):
+            return hashlib.sha256(value).hexdigest()
+        if isinstance(value, enum.Enum):
+            return [self.describe(kind), value.name, self.describe(value.value)]
+        if typing.get_origin(value):
+            return self.describe((typing.get_origin(value), typing.get_args(value)))
+        if kind is tuple:
+            return [self.describe(item) for item in cast(tuple[object], value)]
+        if id(value) in self._seen:
+            return f"seen {self._seen[id(value)][0]}"
+        # Only the user's objects are numbered, so that a library's internals cannot renumber them.
+        self._seen[id(value)] = (0 if self._depth else len(self._parts), value)
+        if isinstance(value, FunctionType):
+            return self._function(value)
+        if isinstance(value, type):
+            return self._class(value)
+        if isinstance(value, ModuleType):
+            names = {name: item for name, item in vars(value).items() if is_ordinary_name(name)}
+            return self._members(names) if self.owns(value.__name__) else value.__name__
+        if isinstance(value, functools.partial | functools.partialmethod):
+            return self.describe((value.func, value.args, value.keywords))
+        if isinstance(value, MethodType):
+            return self.describe((value.__func__, value.__self__))
+        if isinstance(value, BuiltinFunctionType | MethodWrapperType):
+            bound = (
+                None
+                if isinstance(value.__self__, random.Random) and value.__self__ is vars(random)["_inst"]
+                else value.__self__
+            )
+            return [value.__name__, self.describe(bound)]
+        for wrapper, inner in _WRAPPED:
+            if isinstance(value, wrapper):
+                return [self.describe(getattr(value, name)) for name in inner]
+        return [self.describe(kind), self._items(value), self._state(value)]
+
+    def _text(self, text: str) -> str:
+        """A path near the user's code is made relative to it, so that the project can move."""
+        if text.startswith(os.sep):
+            for up, folder in enumerate([self._folder, *self._folder.parents][: _FOLDERS_UP + 1]):
+                shared = folder not in (folder.parent, Path(tempfile.gettempdir()))
+                if shared and (text == str(folder) or text.startswith(f"{folder}{os.sep}")):
+                    return f"{up} up{text.removeprefix(str(folder))}"
+        return text
+
+    def _items(self, value: object) -> object:
+        if isinstance(value, dict | MappingProxyType | ChainMap | UserDict):
+            return [[self.describe(key), self._unless_secret(key, item)] for key, item in list(value.items())]
+        if isinstance(value, list | tuple | deque):
+            return [self.describe(item) for item in list(value)]
+        if isinstance(value, set | frozenset):
+            return sorted(digest(self.describe(item)) for item in sorted(value, key=repr))
+        return str.__str__(value) if isinstance(value, str) else repr(value) if isinstance(value, int | float) else None
+
+    def _state(self, value: object) -> object:
+        kind = type(value)
+        if self.owns(kind.__module__) and not hasattr(kind, "base_url"):
+            return self._members(libraries.attributes(value))
+        if isinstance(value, defaultdict):
+            return self.describe(value.default_factory)
+        if kind is object or isinstance(value, dict | MappingProxyType | list | tuple | deque | set | frozenset | str):
+            return None
+        if libraries.is_machinery(value):
+            return None
+        self._library_objects += 1
+        if self._library_objects > _MOST_LIBRARY_OBJECTS:
+            self._unseen.append(f"{self._name}, which is too large to read")
+        if self._depth >= _DEEPEST_IN_A_LIBRARY or self._library_objects > _MOST_LIBRARY_OBJECTS:
+            return None
+        with self._inside(depth=self._depth + 1):
+            written_in_python = any(not name.startswith("gauss") for name in libraries.attributes(value))
+            if written_in_python and not hasattr(kind, "__array__"):
+                holder = kind.__module__ in ("types", "argparse", "uuid") or self.owns(kind.__module__)
+                return self._members(libraries.attributes(value) if holder else libraries.settings_of(value))
+            try:
+                contents = libraries.contents_of(value)
+            except Exception:
+                if self._depth == 1:
+                    self._unseen.append(f"{self._name} (a {kind.__qualname__})")
+                return None
+            return self.describe(contents)
+
+    def _unless_secret(self, name: object, value: object) -> object:
+        """A new API key, or none, is no edit."""
+        unset = (value is None or (isinstance(value, str) and not value)) and may_name_a_secret(str(name))
+        try:
+            return None if unset or is_secret(name, value) or str(name) == "_secret_value" else self.describe(value)
+        except Exception:
+            self._unseen.append(f"{self._name} (a {type(value).__qualname__})")
+            return None
+
+    def _members(self, values: Mapping[str, object]) -> object:
+        described = {}
+        for name in sorted(values):
+            with self._inside(name=self._name if self._depth else name):
+                found = self._unless_secret(name, values[name])
+            if found is not None:
+                described[name] = found
+            if not self._depth and not isinstance(values[name], FunctionType | type | ModuleType):
+                self._parts.setdefault(name, []).append(digest(found))
+        return described
+
+    def _class(self, kind: type) -> object:
+        if not self.owns(kind.__module__):
+            return kind.__name__
+        members = {name: item for name, item in vars(kind).items() if _is_written_by_hand(kind, name, item)}
+        members |= {"__annotations__": inspect.get_annotations(kind), **getattr(kind, "_member_map_", {})}
+        for each in fields(kind) if is_dataclass(kind) else ():
+            members[f"{each.name} (field)"] = (each.default, each.default_factory, each.metadata)
+        with self._inside(depth=0, module=getattr(sys.modules.get(kind.__module__), "__dict__", {})):
+            return [kind.__name__, self._members(members), self.describe(kind.__bases__)]
+
+    def _function(self, function: FunctionType) -> object:
+        if not self.owns(function.__globals__.get("__name__", "__main__")):
+            # A decorator keeps the user's function, and its own arguments, in its closure.
+            with self._inside(depth=self._depth + 1):
+                held = References(function).closure() if self._depth <= _DEEPEST_IN_A_LIBRARY else {}
+                return [function.__name__, self._members({**held, "wrapped": vars(function).get("__wrapped__")})]
+        references, code = References(function), digest(syntax_or_bytecode(function.__code__))
+        self._parts.setdefault(f"{function.__code__.co_name}()", []).append(code)
+        values = references.values(lambda module: self.owns(module.__name__))
+        imported = user_sources(references.imports(values.values()))
+        self._parts |= {f"the module {name}": [source] for name, source in imported.items()}
+        if references.reads_files or (references.imports_by_name and not imported):
+            self._unseen.append(f"the files that {function.__name__}() reads")
+        with self._inside(depth=0, module=function.__globals__):
+            extras = (function.__defaults__, function.__kwdefaults__, function.__doc__, function.__annotations__)
+            return [code, self.describe(extras), self._members({**vars(function), **values}), imported]
+
+    @contextmanager
+    def _inside(
+        self, *, depth: int | None = None, name: str = "", module: Mapping[str, object] | None = None
+    ) -> Iterator[None]:
+        before = self._depth, self._name, self._folder
+        self._depth, self._name = self._depth if depth is None else depth, name or self._name
+        if module and isinstance(file := module.get("__file__"), str):
+            self._folder = Path(file).absolute().parent
+        try:
+            yield
+        finally:
+            self._depth, self._name, self._folder = before
+
+
+def _is_written_by_hand(kind: type, name: str, member: object) -> bool:
+    """What dataclasses, enums and pydantic add to a class differs between their versions."""
+    if isinstance(
+        function := getattr(member, "__func__", member) if isinstance(member, staticmethod | classmethod) else member,
+        FunctionType,
+    ):
+        code = function.__code__
+        return not (
+            name.startswith("_") and not code.co_qualname.endswith(f"{kind.__name__}.{name}") and _is_generated(code)
+        )
+    if name == "__doc__":
+        return not str(member).startswith(f"{kind.__name__}(")
+    return name in _CLASS_DATA or not re.fullmatch(r"_\w*_|_abc_impl|model_fields", name)
+
+
+def _is_generated(code: CodeType) -> bool:
+    return (
+        "__create_fn__" in code.co_qualname
+        or not is_user_file(code.co_filename)
+        or code.co_filename.startswith("<attrs")
+    )
+
+
+def _own_package(root: object) -> str:
+    """The agent's own package counts as the user's even when installed, unless the agent is a framework's object."""
+    inner = root.func if isinstance(root, functools.partial) else root
+    package = str(getattr(inner, "__module__", "")).partition(".")[0]
+    if isinstance(inner, FunctionType):
+        return str(inspect.unwrap(inner).__module__).partition(".")[0]
+    with suppress(metadata.PackageNotFoundError, ValueError):
+        if metadata.distribution(package).read_text("direct_url.json"):
+            return package
+    return ""
