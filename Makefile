@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test quick lint
+.PHONY: demo test quick test-oldest lint
 
 demo: $(VENV)/.local
 	$(BIN)/feedback-lab demo
@@ -11,6 +11,12 @@ demo: $(VENV)/.local
 test: $(VENV)/.dev
 	$(BIN)/python -m compileall -q feedback_lab
 	$(BIN)/pytest -q -n 2
+
+# The whole suite again, on the oldest SDKs that pyproject.toml allows.
+test-oldest:
+	$(MAKE) VENV=.venv-oldest .venv-oldest/.dev
+	.venv-oldest/bin/python -m pip install --quiet "openai[aiohttp]==3.0.0" "anthropic[aiohttp]==2.0.0"
+	$(MAKE) VENV=.venv-oldest test
 
 quick: $(VENV)/.dev
 	$(BIN)/pytest -q -n 2 -m "not slow"

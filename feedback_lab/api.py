@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TypedDict, TypeVar, Unpack
 
 from feedback_lab.calls.model_rules import check_available
+from feedback_lab.calls.reuse import opened_sources
 from feedback_lab.calls.store import Store
 from feedback_lab.experiment.plan import Source, make_plan
 from feedback_lab.results.result import Result
@@ -30,6 +31,8 @@ class RunOptions(TypedDict, total=False):
     batch: bool
     cluster: str | None
     regrade: int
+    max_new_cost: float | None
+    reuse: Sequence[Directory]
 
 
 def run(
@@ -59,9 +62,9 @@ async def arun(
     check_available(plan.design.models.in_use())
     directory = plan.directory if out is None else Path(out)
     display = progress if isinstance(progress, Progress) else TerminalProgress() if progress else Progress()
-    with Store.writing(directory) as store:
+    with opened_sources(settings.reuse, plan.design.models.every()) as sources, Store.writing(directory) as store:
         store.forget_overflows()
-        async with Session(plan, store, settings, display).opened() as session:
+        async with Session(plan, store, settings, display, elsewhere=sources).opened() as session:
             manifest = await execute(session)
         return Result(StoredRun(directory.absolute(), manifest, store.spent()))
 

@@ -16,9 +16,17 @@ class Ask(Protocol):
     """A component's only way to a model, so that every call is stored, shared, priced and budgeted."""
 
     async def __call__(
-        self, prompt: str | Sequence[Message], *, model: object = None, schema: Mapping[str, object] | None = None
+        self,
+        prompt: str | Sequence[Message],
+        *,
+        model: object = None,
+        schema: Mapping[str, object] | None = None,
+        shared: Sequence[int] = (),
     ) -> Reply:
-        """Ask `model` (a name, an id or a Model; by default the actor), for JSON if there is a `schema`."""
+        """Ask `model` (a name, an id or a Model; by default the actor), for JSON if there is a `schema`.
+
+        `shared` gives the lengths, in characters, of any starts of the prompt that other calls repeat.
+        """
 
 
 class Memo(Protocol):

@@ -13,6 +13,12 @@ Role = Literal["actor", "critic", "history", "judge"]
 Stop = Literal["done", "truncated", "refused", "out_of_context"]
 
 
+CACHE_FROM_CHARACTERS = 4000
+"""About 1,000 tokens. Providers do not cache a shorter prompt."""
+
+RECORDING = ".yaml"
+"""The ending of a recording's file name."""
+
 STORED_FORMAT = 2
 """Of new run directories and recordings. Those of format 1 keep its wording, so that their calls stay in use."""
 
@@ -173,6 +179,8 @@ class Request:
     """Text that later requests repeat, so that a provider may cache the prompt up to its end."""
     output_cap: int | None = None
     """The most output tokens that the budget can pay for, when that is below the model's own cap."""
+    cache_points: tuple[int, ...] = field(default=(), metadata=ADDED_LATER)
+    """Further places that other requests share everything up to, in characters from the start of the first message."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -188,6 +196,10 @@ class Reply:
     cost: float | None = None
     """USD at list price, before any batch discount."""
     key: str = ""
+    billed: bool = field(default=False, metadata=ADDED_LATER)
+    """The server or the agent named this cost itself, so no price list replaces it."""
+    tier: str = field(default="", metadata=ADDED_LATER)
+    """The service tier that the server says it used, such as "priority"."""
 
 
 @dataclass(frozen=True, slots=True)

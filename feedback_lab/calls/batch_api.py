@@ -20,6 +20,10 @@ class QueueFull(TransientError):
     """The account may not have this many tokens waiting at once."""
 
 
+def expired(model: Model) -> TransientError:
+    return TransientError(f"{model.id}: the request expired in its batch")
+
+
 class BatchClient(Protocol):
     model: Model
     most_requests: int
@@ -33,7 +37,7 @@ class BatchClient(Protocol):
         """The batch that was submitted just before its id could be stored, if there is one."""
 
     async def batch_results(self, batch: str) -> Results | None:
-        """None while it runs. A request that expired or was cancelled has no entry."""
+        """None while it runs. Results that cannot be fetched or read have no entry."""
 
     def batch_errors(self) -> contextlib.AbstractContextManager[None]:
         """Turns the errors of the three methods above into ours."""

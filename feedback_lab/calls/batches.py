@@ -5,27 +5,30 @@ import json
 import time
 import uuid
 from collections import Counter
-from collections.abc import Awaitable, Callable, Iterable, Iterator
+from collections.abc import Awaitable, Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple, TypeVar, cast
 
-from feedback_lab.calls.batch_api import WHOLE_BATCH, BatchClient, QueueFull, Results
-from feedback_lab.calls.budget import Budget, Grant
+from feedback_lab.calls.batch_api import WHOLE_BATCH, BatchClient, QueueFull, Results, expired
+from feedback_lab.calls.budget import Budget, Grant, Seen, SeenCosts
 from feedback_lab.calls.gateway import Call
 from feedback_lab.calls.ledger import Ledger, cut_by_budget, prompt_tokens
-from feedback_lab.calls.live import LiveSender, cut_off
+from feedback_lab.calls.live import LiveSender
 from feedback_lab.calls.model import Model
 from feedback_lab.calls.pricing import BATCH_DISCOUNT
 from feedback_lab.calls.store import Store
-from feedback_lab.errors import Deferred, EpisodeError, RunStopped, TransientError
+from feedback_lab.errors import Deferred, EpisodeError, RunStopped, TransientError, Unreachable
 from feedback_lab.support.text import plural
 from feedback_lab.types import JsonObject, Reply
 
 T = TypeVar("T")
 
 _FIRST_POLL, _LONGEST_POLL = 0.25, 60.0
+# A batch whose creation seemed to fail may still appear in the provider's list this much later.
+_SECONDS_TO_APPEAR = 20.0
+_FETCHES = 5
 
 
 class _SentCall(NamedTuple):
@@ -58,12 +61,14 @@ class BatchSender:
         state = store.note("batches") or {"open": [], "collected": []}
         self.open = [_Batch(**batch) for batch in state["open"]]
         self._collected: list[str | None] = state["collected"]
+        self.seen = SeenCosts({identity: Seen(**seen) for identity, seen in state.get("seen", {}).items()})
         self._gathering = False
         self._wave: dict[str, Call] = {}
         self._tries: Counter[str] = Counter()
         self._failed: dict[str, str] = {}
         self._unrepeatable_trials: set[tuple[str, int]] = set()
         self._most_calls: int | None = None
+        self._refusals_in_a_row = 0
 
     @property
     def reserved(self) -> float:
@@ -89,34 +94,50 @@ class BatchSender:
         self._wave[call.key] = call
         raise Deferred
 
-    async def send_wave(self, budget: Budget | None, unclaimed: dict[str, Call]) -> None:
+    async def send_wave(
+        self, budget: Budget | None, unclaimed: dict[str, Call], waiting: Collection[tuple[str, int]]
+    ) -> None:
         # A trial that did not ask again for what the last wave answered would go on paying for ever.
-        self._unrepeatable_trials |= {(call.task, call.repeat) for call in unclaimed.values()}
+        self._unrepeatable_trials |= {
+            trial for call in unclaimed.values() if (trial := (call.task, call.repeat)) in waiting
+        }
         unclaimed.clear()
         wave = {key: c for key, c in self._wave.items() if (c.task, c.repeat) not in self._unrepeatable_trials}
         self._wave = {}
         by_model: dict[str, list[tuple[Call, Grant]]] = {}
-        for call in list(wave.values())[: self._most_calls]:
-            if (grant := budget.try_reserve(call, BATCH_DISCOUNT) if budget else Grant()) is None:
-                break
+        calls_to_send = list(wave.values())[: self._most_calls]
+        grants = budget.reserve_wave(calls_to_send) if budget else [Grant()] * len(calls_to_send)
+        if self._refusals_in_a_row:
+            await asyncio.sleep(min(_LONGEST_POLL, _FIRST_POLL * 2**self._refusals_in_a_row))
+        for call, grant in zip(calls_to_send, grants, strict=False):
             by_model.setdefault(call.model.identity, []).append((call, grant))
         for identity, granted in by_model.items():
             for calls, items in _within_limits(self._client(identity), granted):
                 self.open.append(batch := _Batch(None, uuid.uuid4().hex, time.time(), identity, calls))
                 self._save()
                 await self._submit(batch, items)
-        await self.collect(budget, wave)
+        await self.collect(budget)
         unclaimed |= {key: call for key, call in wave.items() if self._store.reply(key)}
 
     async def _submit(self, batch: _Batch, items: list[JsonObject]) -> None:
-        client, unsure = self._client(batch.model), False
+        client = self._client(batch.model)
+        failed_at: float | None = None
 
         async def once() -> str:
-            nonlocal unsure
+            nonlocal failed_at
             # A failed request may still have made the batch, and sending it again would pay twice.
-            found = await self._find(batch) if unsure else None
-            unsure = True
-            return found or await client.submit_batch(items, batch.tag)
+            if failed_at and (found := await self._find(batch, failed_at)):
+                return found
+            if failed_at:
+                self._tell(
+                    "A batch could not be created, and is sent again. If it appears after all, it is billed twice."
+                )
+            try:
+                with client.batch_errors():
+                    return await client.submit_batch(items, batch.tag)
+            except TransientError as error:
+                failed_at = None if error.pushback or isinstance(error, Unreachable) else time.time()
+                raise
 
         try:
             batch.id = await _with_retries(client, once)
@@ -127,7 +148,7 @@ class BatchSender:
         finally:
             self._save()
 
-    async def collect(self, budget: Budget | None = None, wave: dict[str, Call] | None = None) -> None:
+    async def collect(self, budget: Budget | None = None) -> None:
         """Wait for every open batch of this experiment's models, and store its replies."""
         waiting = [batch for batch in self.open if batch.model in self._models]
         if waiting:
@@ -137,7 +158,7 @@ class BatchSender:
         while waiting:
             for batch in list(waiting):
                 if (results := await self._poll(batch)) is not None:
-                    stops += self._take(batch, results, budget, wave or {})
+                    stops += self._take(batch, results, budget)
                     waiting.remove(batch)
                     self.open.remove(batch)
                     self._collected.append(batch.id)
@@ -150,43 +171,67 @@ class BatchSender:
 
     async def _poll(self, batch: _Batch) -> Results | None:
         client = self._client(batch.model)
-        batch.id = batch.id or await _with_retries(client, partial(self._find, batch))
-        return await _with_retries(client, partial(client.batch_results, batch.id)) if batch.id else {}
+        batch.id = batch.id or await _with_retries(client, partial(self._find, batch, batch.at))
+        if not batch.id:
+            return {}
+        results: Results = {}
+        for fetch in range(_FETCHES):
+            if (fetched := await _with_retries(client, partial(client.batch_results, batch.id))) is None:
+                return None
+            results |= fetched
+            if not (lost := batch.calls.keys() - results.keys()) or (WHOLE_BATCH in results and fetch):
+                return results
+            if isinstance(results.get(WHOLE_BATCH), QueueFull | RunStopped):
+                return results
+            await asyncio.sleep(_FIRST_POLL * 2**fetch * (fetch < _FETCHES - 1))
+        self._tell(
+            f"Warning: the provider no longer has {plural(len(lost), 'result')} of the batch {batch.id}, so it is "
+            "dropped. Those calls are made again, and what they cost the first time is not counted."
+        )
+        return results
 
-    def _take(
-        self, batch: _Batch, results: Results, budget: Budget | None, wave: dict[str, Call]
-    ) -> Iterator[RunStopped]:
-        model = self._models[batch.model]
-        whole_batch = results.get(WHOLE_BATCH, TransientError(f"{model.id}: the request expired in its batch"))
-        if isinstance(whole_batch, QueueFull) and len(batch.calls) > 1:
-            self._most_calls = len(batch.calls) // 2
+    def _take(self, batch: _Batch, results: Results, budget: Budget | None) -> Iterator[RunStopped]:
+        model, whole_batch = self._models[batch.model], results.get(WHOLE_BATCH)
+        refused = isinstance(whole_batch, QueueFull)
+        # The account's queue may have been full only for a moment, so the size grows back.
+        self._refusals_in_a_row = self._refusals_in_a_row + 1 if refused else 0
+        self._most_calls = max(1, len(batch.calls) // 2) if refused else self._most_calls and 4 * self._most_calls
+        cut_off = []
         for key, sent in batch.calls.items():
             grant, charged = Grant(sent.reserved, sent.output_cap), 0.0
-            result = results.get(key, whole_batch)
+            result = results.get(key) or whole_batch or expired(model)
             if isinstance(result, Reply):
                 reply, charged = self._ledger.record(key, model, result, sent.prompt_tokens, grant, BATCH_DISCOUNT)
-                if budget and key in wave:
-                    budget.learn(wave[key], reply)
-                if cut_by_budget(reply, grant):
-                    yield cut_off(model, grant)
+                self.seen.learn(model, reply, sent.prompt_tokens, grant)
+                cut_off += [grant] * cut_by_budget(reply, grant)
             elif isinstance(result, RunStopped):
                 yield result
-            elif not (isinstance(result, QueueFull) and len(batch.calls) > 1):
+            elif not (refused and len(batch.calls) > 1):
                 self._tries[key] += 1
                 if isinstance(result, EpisodeError) or self._tries[key] > model.retries:
                     self._failed[key] = str(result)
             if budget:
                 budget.settle(grant, charged)
+        if budget:
+            yield from (budget.cut_off(model, grant) for grant in cut_off if not budget.could_allow_more(model, grant))
 
-    async def _find(self, batch: _Batch) -> str | None:
+    async def _find(self, batch: _Batch, since: float) -> str | None:
         known = set(filter(None, [*self._collected, *(each.id for each in self.open)]))
-        return await self._client(batch.model).find_batch(batch.tag, len(batch.calls), batch.at, known)
+        client, delay = self._client(batch.model), _FIRST_POLL
+        while not (found := await client.find_batch(batch.tag, len(batch.calls), batch.at, known)):
+            if time.time() > since + _SECONDS_TO_APPEAR:
+                break
+            await asyncio.sleep(delay := min(2.0, 2 * delay))
+        return found
 
     def _client(self, identity: str) -> BatchClient:
         return cast(BatchClient, self._live.clients.of(self._models[identity]))
 
     def _save(self) -> None:
-        self._store.save_note("batches", {"open": [vars(batch) for batch in self.open], "collected": self._collected})
+        seen = {identity: vars(each) for identity, each in self.seen.items()}
+        self._store.save_note(
+            "batches", {"open": [vars(each) for each in self.open], "collected": self._collected, "seen": seen}
+        )
 
 
 async def _with_retries(client: BatchClient, action: Callable[[], Awaitable[T]]) -> T:

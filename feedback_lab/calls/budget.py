@@ -1,17 +1,25 @@
-"""Holds --max-cost by setting aside each call's worst case before it is sent."""
+"""Holds a limit on spending by setting aside each call's worst case before it is sent."""
 
 import asyncio
+import sys
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from feedback_lab.calls.gateway import Call
-from feedback_lab.calls.pricing import price_of_tokens
-from feedback_lab.errors import RunStopped
+from feedback_lab.calls.model import Model
+from feedback_lab.calls.pricing import BATCH_DISCOUNT, price_advice, price_of_tokens, unpriced
+from feedback_lab.errors import RunStopped, SetupError
 from feedback_lab.types import Reply
 
 # A reply with no cap has no worst case, so under a budget it gets this one.
 _CAP_WHEN_UNSET = 16_000
 _SMALLEST_USEFUL_CAP = 16
+_SMALLEST_CAP_IN_A_WAVE = 256
 _TOKENS_AROUND_A_MESSAGE = 8
+# A wave cannot be called back, so until a model has answered, its server is assumed to add this much to each prompt.
+_UNSEEN_INPUT_TOKENS = 20_000
+# A call whose cost has no cap is assumed to cost at most this many times the dearest so far.
+_UNCAPPED_FACTOR = 50
 
 
 @dataclass(frozen=True)
@@ -24,57 +32,131 @@ class Grant:
 
 
 @dataclass
-class _Seen:
-    hidden_input: int = 0
+class Seen:
+    """What one model's calls have cost so far, at list price."""
+
+    calls: int = 0
+    total: float = 0.0
+    dearest: float = 0.0
+    surplus: float = 0.0
+    """The most that a call cost beyond what its messages and its cap account for."""
     longest_output: int = 0
+    billed: bool = False
+
+
+class SeenCosts(dict[str, Seen]):
+    """By the model's identity."""
+
+    def learn(self, model: Model, reply: Reply, prompt_tokens: int, grant: Grant) -> None:
+        if reply.stop == "out_of_context":
+            return
+        seen, cost = self.setdefault(model.identity, Seen()), reply.cost or 0.0
+        cap = grant.output_cap or model.output_limit or reply.output_tokens
+        # At most what `_most_input_tokens` gave, worked back from an estimate of four bytes to a token.
+        allowed = 4 * prompt_tokens - 3 + 2 * _TOKENS_AROUND_A_MESSAGE
+        explained = _worst_case(model, min(allowed, reply.input_tokens), min(reply.output_tokens, cap))
+        seen.calls, seen.total, seen.dearest = seen.calls + 1, seen.total + cost, max(seen.dearest, cost)
+        seen.surplus = max(seen.surplus, cost - explained)
+        seen.longest_output = max(seen.longest_output, reply.output_tokens)
+        seen.billed |= reply.billed
 
 
 class Budget:
-    def __init__(self, limit: float, spent: float) -> None:
-        self.limit = limit
+    def __init__(self, limit: float, spent: float, seen: SeenCosts, setting: str) -> None:
+        """`setting` is the flag that gave the limit, with its value."""
+        self.limit, self.seen, self.setting = limit, seen, setting
         self.spent = self.spent_before = spent
         self.reserved = 0.0
         self._open_grants = 0
-        self._seen: dict[str, _Seen] = {}
         self._queue = asyncio.Lock()
         self._settled = asyncio.Event()
 
     @property
-    def has_seen_a_reply(self) -> bool:
-        return bool(self._seen)
+    def left(self) -> float:
+        return self.limit - self.spent - self.reserved
 
     async def reserve(self, call: Call) -> Grant:
-        if not _worst_case(call, 1, 1):
+        if not (_worst_case(call.model, 1, 1) or call.model.service.names_its_cost):
             return Grant()
         async with self._queue:
-            # A model's first call goes alone, to learn what its server adds to a prompt.
-            while (self._open_grants and call.model.identity not in self._seen) or not (
-                grant := self.try_reserve(call)
-            ):
+            # A model's first call goes alone, to learn what its server adds to the bill.
+            while (self._open_grants and call.model.identity not in self.seen) or not (grant := self.try_reserve(call)):
                 self._settled.clear()
                 await self._settled.wait()
             return grant
 
-    def try_reserve(self, call: Call, discount: float = 1.0) -> Grant | None:
+    def reserve_wave(self, calls: Sequence[Call]) -> list[Grant]:
+        """For as many of the first calls as fit. A wave takes up to a day, so caps are lowered to fit more."""
+        longest = max(
+            (self.seen[call.model.identity].longest_output for call in calls if call.model.identity in self.seen),
+            default=0,
+        )
+        cap, least = (
+            max((_wanted_cap(call.model) for call in calls), default=0),
+            max(_SMALLEST_CAP_IN_A_WAVE, 2 * longest),
+        )
+        while cap > least and sum(self._most(call, cap, in_a_wave=True) for call in calls) > self.left:
+            cap = max(least, cap * 3 // 4)
+        grants = []
+        for call in calls:
+            if (grant := self.try_reserve(call, cap, in_a_wave=True)) is None:
+                break
+            grants.append(grant)
+        return grants
+
+    def _most(self, call: Call, cap: int, *, in_a_wave: bool, alone: bool = False) -> float:
+        seen = self.seen.get(call.model.identity)
+        hidden = _UNSEEN_INPUT_TOKENS if in_a_wave and not (seen or alone) else 0
+        most = _worst_case(call.model, _most_input_tokens(call) + hidden, min(cap, _wanted_cap(call.model)))
+        return (most + (seen.surplus if seen else 0)) * (BATCH_DISCOUNT if in_a_wave else 1)
+
+    def try_reserve(self, call: Call, cap: int | None = None, *, in_a_wave: bool = False) -> Grant | None:
         """None means that the call must wait for others to settle."""
-        seen = self._seen.get(call.model.identity, _Seen())
-        given = _most_input_tokens(call) + seen.hidden_input
-        wanted = cap = call.model.output_limit or _CAP_WHEN_UNSET
-        left = self.limit - self.spent - self.reserved
-        if (amount := _worst_case(call, given, cap) * discount) > left:
+        model, seen = call.model, self.seen.get(call.model.identity, Seen())
+        if model.service.names_its_cost and ((model.function and seen.billed) or not _worst_case(model, 1, 1)):
+            return self._reserve_uncapped(model, seen)
+        cap = min(cap or _wanted_cap(model), _wanted_cap(model))
+        if (amount := self._most(call, cap, in_a_wave=in_a_wave)) > self.left:
             if self._open_grants:
                 return None
-            # When little budget is left, the call is sent with a lower max_tokens.
-            floor = _worst_case(call, given, 0) * discount
-            cap = int(wanted * (left - floor) / (amount - floor)) if amount > floor else 0
-            if cap < max(_SMALLEST_USEFUL_CAP, seen.longest_output):
-                raise RunStopped(f"The budget of ${self.limit:g} does not cover the next call. Raise --max-cost.")
-            amount = left
+            # When little budget is left, the call is sent alone, and with a lower max_tokens if need be.
+            floor, amount = (self._most(call, each, in_a_wave=in_a_wave, alone=True) for each in (0, cap))
+            if amount > self.left:
+                cap = int(cap * (self.left - floor) / (amount - floor)) if amount > floor else 0
+                if cap < _SMALLEST_USEFUL_CAP or cap < min(seen.longest_output + in_a_wave, _wanted_cap(model)):
+                    raise self._spent()
+            amount = self.left
+        return self._grant(amount, None if cap == model.output_limit else cap)
+
+    def _reserve_uncapped(self, model: Model, seen: Seen) -> Grant | None:
+        has_no_price = bool(unpriced([model]))
+        if seen.calls and has_no_price and not seen.billed:
+            raise SetupError(price_advice(model))
+        if seen.calls and _UNCAPPED_FACTOR * seen.dearest <= self.left:
+            return self._grant(_UNCAPPED_FACTOR * seen.dearest, None)
+        if self._open_grants:
+            return None
+        if self.left < seen.dearest or (self.left <= 0 and has_no_price):
+            raise self._spent()
+        return self._grant(max(self.left, sys.float_info.min), None)
+
+    def _grant(self, amount: float, cap: int | None) -> Grant:
         if not amount:
             return Grant()
         self.reserved += amount
         self._open_grants += 1
-        return Grant(amount, None if cap == call.model.output_limit else cap)
+        return Grant(amount, cap)
+
+    def _spent(self) -> RunStopped:
+        return RunStopped(f"The budget ({self.setting}) does not cover the next call. Raise it.")
+
+    def cut_off(self, model: Model, grant: Grant) -> RunStopped:
+        fix = f"Raise {self.setting.split()[0]}" + ("" if model.output_limit else f", or set max_tokens for {model.id}")
+        return RunStopped(f"A reply ran past the {grant.output_cap:,} tokens that the budget allowed it. {fix}.")
+
+    def could_allow_more(self, model: Model, grant: Grant) -> bool:
+        """After a wave's shared cap has cut a reply off."""
+        return (grant.output_cap or 0) < _wanted_cap(model) and self.limit > self.spent
 
     def settle(self, grant: Grant, charged: float) -> None:
         self.spent += charged
@@ -83,10 +165,9 @@ class Budget:
             self.reserved = self.reserved - grant.amount if self._open_grants else 0.0
             self._settled.set()
 
-    def learn(self, call: Call, reply: Reply) -> None:
-        seen = self._seen.setdefault(call.model.identity, _Seen())
-        seen.hidden_input = max(seen.hidden_input, reply.input_tokens - _most_input_tokens(call))
-        seen.longest_output = max(seen.longest_output, reply.output_tokens)
+
+def _wanted_cap(model: Model) -> int:
+    return model.output_limit or _CAP_WHEN_UNSET
 
 
 def _most_input_tokens(call: Call) -> int:
@@ -95,7 +176,7 @@ def _most_input_tokens(call: Call) -> int:
     return sum(len(text.encode(errors="replace")) + _TOKENS_AROUND_A_MESSAGE for text in texts)
 
 
-def _worst_case(call: Call, given: int, produced: int) -> float:
+def _worst_case(model: Model, given: int, produced: int) -> float:
     plain = Reply("", "done", given, produced)
     written_to_cache = Reply("", "done", given, produced, cache_write_tokens=given)
-    return max(price_of_tokens(call.model, reply) or 0.0 for reply in (plain, written_to_cache))
+    return max(price_of_tokens(model, reply) or 0.0 for reply in (plain, written_to_cache))

@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Generic, TypeVar
+from typing import Generic, Protocol, TypeVar
 
 from feedback_lab.calls.model import Model
-from feedback_lab.calls.steady_text import change_warning, differs_only_by_chance, is_volatile
+from feedback_lab.calls.steady_text import change_warning, first_text, is_volatile, text_name
 from feedback_lab.calls.store import Store
 from feedback_lab.errors import EpisodeError
 from feedback_lab.protocols import Notes
@@ -82,8 +82,21 @@ class OncePerKey(Generic[T]):
             del self.running[key]
 
 
+class Elsewhere(Protocol):
+    """Another run directory, or a recording."""
+
+    @property
+    def memo(self) -> Callable[[str], object]: ...
+
+    def reply(self, call: Call) -> Reply | None: ...
+
+
 class StoredCalls(Gateway):
-    def __init__(self, store: Store, send: Sender, keys_of: Callable[[Call], list[str]]) -> None:
+    def __init__(
+        self, store: Store, send: Sender, keys_of: Callable[[Call], list[str]], elsewhere: Sequence[Elsewhere] = ()
+    ) -> None:
+        self.elsewhere, self.reused = elsewhere, 0
+        self.earlier_texts = [source.memo for source in elsewhere]
         self.store, self.stored_format, self._keys_of = store, store.format, keys_of
         self.warnings: dict[str, str] = {}
         self.volatile_texts: dict[str, str] = {}
@@ -103,6 +116,11 @@ class StoredCalls(Gateway):
             if stored := self.store.reply(key):
                 self.unclaimed.pop(call.key, None)
                 return stored
+        for source in () if call.key in self._in_flight.running else self.elsewhere:
+            if reused := source.reply(call):
+                self.store.save_reply(reused, call.model.identity, charged=0, discount=0)
+                self.reused += 1
+                return reused
         self.sent[call.task, call.repeat] += call.key not in self._in_flight.running
         try:
             return await self._in_flight(call.key, lambda: self._send(call))
@@ -121,11 +139,9 @@ class StoredCalls(Gateway):
         self.store.save_memo(key, value)
 
     async def steady(self, key: object, source: str, text: str) -> str:
-        name = digest(["text", key])
-        first = self.store.memo(name)
-        if isinstance(first, str) and differs_only_by_chance(first, text):
-            text = first
-        else:
+        name = text_name(key)
+        first, text = self.store.memo(name), first_text([self.store.memo, *self.earlier_texts], name, text)
+        if text != first:
             self.store.save_memo(name, text)
             if isinstance(first, str):
                 await self.warn(source, change_warning(source, first, text))

@@ -25,6 +25,7 @@ class Ledger:
         if reply.estimated:
             reply = replace(reply, input_tokens=prompt_tokens, output_tokens=estimate_tokens(reply.text))
         price = price_of_tokens(model, reply) if reply.input_tokens or reply.output_tokens else reply.cost or 0.0
+        discount = 1.0 if reply.billed else discount
         charged = None if price is None else price * discount
         if reply.estimated and price:
             # Unreported reasoning may have run to the cap, so the budget assumes that it did.

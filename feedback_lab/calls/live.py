@@ -12,7 +12,6 @@ from feedback_lab.calls.clients import Clients
 from feedback_lab.calls.gateway import Call
 from feedback_lab.calls.ledger import Ledger, cut_by_budget, prompt_tokens
 from feedback_lab.calls.limiter import Limiter
-from feedback_lab.calls.model import Model
 from feedback_lab.errors import EpisodeError, RunStopped, TimedOut, TransientError, Unreachable
 from feedback_lab.types import Reply
 
@@ -100,10 +99,10 @@ class LiveSender:
                 if reply.stop == "out_of_context" and grant.output_cap and not model.output_limit:
                     # The server counted the budget's cap against its context, which then bounds the reply itself.
                     reply = await self.clients.complete(model, call.request)
-                guess = prompt_tokens(request) if reply.estimated else 0
+                guess = prompt_tokens(request) if reply.estimated or self.budget else 0
                 reply, charged = self._ledger.record(call.key, model, reply, guess, grant)
                 if self.budget:
-                    self.budget.learn(call, reply)
+                    self.budget.seen.learn(model, reply, guess, grant)
             except TransientError as fault:
                 if fault.billed:
                     charged = self._ledger.record(None, model, fault.billed, 0, Grant())[1]
@@ -117,11 +116,6 @@ class LiveSender:
                 if self.budget:
                     self.budget.settle(grant, charged)
             limiter.succeeded(sent_at)
-        if cut_by_budget(reply, grant):
-            raise cut_off(model, grant)
+        if self.budget and cut_by_budget(reply, grant):
+            raise self.budget.cut_off(model, grant)
         return reply
-
-
-def cut_off(model: Model, grant: Grant) -> RunStopped:
-    fix = "Raise --max-cost" if model.output_limit else f"Raise --max-cost, or set max_tokens for {model.id}"
-    return RunStopped(f"A reply ran past the {grant.output_cap:,} tokens that the budget allowed it. {fix}.")

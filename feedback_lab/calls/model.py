@@ -23,6 +23,9 @@ _NO_KEY = "no-key"
 _FORMAT_1_SECRET = re.compile(rf"{CREDENTIAL}|^(key|token|sig)$", re.IGNORECASE)
 
 
+_VARIABLE = re.compile(r"\$\{(\w+)\}|\$([A-Z_][A-Z0-9_]*)")
+
+
 def _as_markers(value: object) -> object:
     if not (
         isinstance(value, list | tuple)
@@ -83,6 +86,8 @@ class Model:
     own_provider: Provider | None = field(default=None, repr=False, metadata=ADDED_LATER)
     """The provider that the experiment brought for this id's prefix."""
     reasoning_markers: Annotated[Markers | None, _as_markers] = field(default=None, metadata=ADDED_LATER)
+    headers: Mapping[str, str] = field(default_factory=dict, metadata=ADDED_LATER)
+    """Sent with every request. `${NAME}` in a value stands for that environment variable."""
 
     def __post_init__(self) -> None:
         if isinstance(self.price, Mapping):
@@ -114,7 +119,7 @@ class Model:
 
     @cached_property
     def url(self) -> str:
-        return self.base_url or os.environ.get(self.service.url_variable) or self.service.default_url
+        return self.base_url or self.service.url()
 
     @cached_property
     def host(self) -> str:
@@ -128,11 +133,26 @@ class Model:
 
     @property
     def key_variable(self) -> str | None:
-        return self.api_key_env or (None if self.is_third_party else self.service.key_variable)
+        return self.api_key_env or self.service.key_variable_for(self)
 
     @property
     def api_key(self) -> str:
         return os.environ.get(self.key_variable, "").strip() if self.key_variable else _NO_KEY
+
+    @property
+    def header_variables(self) -> list[str]:
+        return [braced or bare for value in self.headers.values() for braced, bare in _VARIABLE.findall(value)]
+
+    @property
+    def filled_headers(self) -> dict[str, str]:
+        def value_of(found: re.Match[str]) -> str:
+            return os.environ.get(found[1] or found[2], "").strip()
+
+        return {name: _VARIABLE.sub(value_of, value) for name, value in self.headers.items()}
+
+    @property
+    def secrets(self) -> list[str]:
+        return [self.api_key, *(os.environ.get(name, "") for name in self.header_variables)]
 
     @property
     def users_code(self) -> object:
@@ -164,10 +184,15 @@ class Model:
         code = self.snapshot and self.snapshot.digest
         if self.function:
             return digest(["agent", self.ambient, self.decoding, self.version, code])
-        return digest([self.id, *without_secrets([self._endpoint, self.decoding], strict=False), self.version, code])
+        # A gateway may choose the model by a header. One that comes from the environment counts by its variable's name.
+        headers = [dict(self.headers)] if self.headers else []
+        settings = without_secrets([self._endpoint, self.decoding], strict=False)
+        return digest([self.id, *settings, self.version, code, *headers])
 
     @cached_property
     def format_1_identity(self) -> str:
+        if self.headers or self.own_provider:
+            return self.identity
         code = format_1_fingerprint(self.function) if self.function else None
         return digest([self.id, None if self.function else self._endpoint, self.decoding, self.version, code])
 
@@ -181,10 +206,15 @@ class Model:
 
         Run directories pin their models. Recordings do not, since they must replay on any machine.
         """
+        if self.function:
+            return self
         if self.weights and self.weights.exists():
             files = [self.weights] if self.weights.is_file() else sorted(self.weights.glob("*.safetensors"))
             return replace(self, ambient=digest([[f.stat().st_size, f.stat().st_mtime_ns] for f in files]))
         return replace(self, ambient=_as_in_format_1(self.url) or None)
+
+    def unpinned(self) -> "Model":
+        return self if self.function else replace(self, ambient=None)
 
     def describe(self) -> ModelDescription:
         described: ModelDescription = {"id": self.id, "decoding": self.decoding}

@@ -1,9 +1,11 @@
 """What a provider is. The built-in providers and users' own are written alike."""
 
+import os
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from feedback_lab.calls.price_lists import listed_price
 from feedback_lab.protocols import Client
 from feedback_lab.types import Reply
 
@@ -19,6 +21,10 @@ class Provider:
     """The environment variable that replaces `default_url`."""
     key_variable: str | None = None
     """The environment variable that holds the API key. It is checked before the run, and never stored."""
+    price_list: str = ""
+    """The provider's id in the genai-prices package."""
+    names_its_cost: bool = False
+    """Its replies may carry their own cost, so `--max-cost` can do without a price."""
     default_max_tokens: int | None = None
     refused_settings: tuple[str, ...] = ()
     """The `[model]` keys that do not apply. Setting one is an error, so that none is silently dropped."""
@@ -29,6 +35,14 @@ class Provider:
 
     def connect(self, model: "Model") -> Client:
         raise NotImplementedError("a provider needs connect(model)")
+
+    def url(self) -> str:
+        """For a model that has no `base_url`."""
+        return os.environ.get(self.url_variable) or self.default_url
+
+    def key_variable_for(self, model: "Model") -> str | None:
+        """For a model that has no `api_key_env`."""
+        return self.key_variable
 
     def located(self, model: "Model", folder: Path) -> "Model":
         """The model with any files that it names found, from the experiment's folder."""
@@ -48,4 +62,9 @@ class Provider:
 
     def price(self, model: "Model", reply: Reply) -> float | None:
         """USD for this reply's tokens, or None if unknown. A `price` in the model's table comes first."""
-        return reply.cost
+        return listed_price(self.price_list, model, reply) if self.price_list else reply.cost
+
+
+def first_set(*variables: str) -> str:
+    """The first of these environment variables that has a value, or else the first of them."""
+    return next((name for name in variables if os.environ.get(name, "").strip()), variables[0])

@@ -2,8 +2,10 @@
 
 import re
 import tempfile
+from collections.abc import Callable, Iterable
 from itertools import takewhile
 
+from feedback_lab.support.fingerprint import digest
 from feedback_lab.support.text import shortened
 
 _TEMPORARY = "|".join(map(re.escape, dict.fromkeys([tempfile.gettempdir(), "/tmp", "/var/folders", "/var/tmp"])))
@@ -20,7 +22,17 @@ def is_volatile(text: str) -> bool:
     return bool(_VOLATILE.search(text))
 
 
-def differs_only_by_chance(first: str, second: str) -> bool:
+def text_name(key: object) -> str:
+    return digest(["text", key])
+
+
+def first_text(memos: Iterable[Callable[[str], object]], name: str, text: str) -> str:
+    """An earlier text that differs from this one only by chance, or else this one."""
+    earlier = (memo(name) for memo in memos)
+    return next((each for each in earlier if isinstance(each, str) and _differs_only_by_chance(each, text)), text)
+
+
+def _differs_only_by_chance(first: str, second: str) -> bool:
     return first == second or "" != _VOLATILE.sub("", first) == _VOLATILE.sub("", second)
 
 

@@ -1,13 +1,19 @@
 """`run --dry-run`."""
 
 import asyncio
-import contextlib
+import json
 import textwrap
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import dataclass
 from pathlib import Path
 
+from feedback_lab.calls.model_history import ModelHistory
 from feedback_lab.calls.model_rules import check_available
-from feedback_lab.calls.pricing import unpriced
+from feedback_lab.calls.pricing import BATCH_DISCOUNT, unpriced
+from feedback_lab.calls.reuse import CallSource, opened_sources
 from feedback_lab.calls.store import Store
+from feedback_lab.calls.store.database import FILE_NAME
 from feedback_lab.cli.status import DONE
 from feedback_lab.errors import InputError
 from feedback_lab.experiment.description import manifest_of
@@ -15,31 +21,79 @@ from feedback_lab.experiment.plan import Plan, make_plan
 from feedback_lab.results.reports.tables import Table
 from feedback_lab.results.reports.terminal import table_text, wrapped
 from feedback_lab.runner.execution import screened
-from feedback_lab.runner.forecast import ASSUMED_CAP, forecast, sample_prompts
+from feedback_lab.runner.forecast import Forecast, forecast
 from feedback_lab.runner.options import Options
+from feedback_lab.runner.past_rates import ASSUMED_CAP, ASSUMED_PASS_RATE, ASSUMED_TOKENS
 from feedback_lab.runner.progress import Progress
 from feedback_lab.runner.session import Session
+from feedback_lab.runner.stand_in import most_waves, sample_prompts
+from feedback_lab.support.secrets import redact
 from feedback_lab.support.text import dollars, plural, printable
+from feedback_lab.types import Message
 
 _BASELINE = " (the baseline: fresh samples, with no feedback)"
 _LONGEST_MESSAGE = 1600
 
 
-def preview(experiment: Path, out: Path | None, options: Options) -> int:
+@dataclass(frozen=True)
+class _Preview:
+    plan: Plan
+    new: Forecast
+    waves: int | None
+    prompts: dict[str, Sequence[Message]]
+    notices: list[str]
+
+
+def preview(experiment: Path, out: Path | None, options: Options, report_format: str) -> int:
     plan = options.applied_to(make_plan(experiment))
-    print(asyncio.run(_describe(plan, options)))
     directory = out or plan.directory
-    with contextlib.suppress(InputError), contextlib.closing(Store.reading(directory)) as store:
-        stored = plural(store.spent().calls, "call")
-        print(wrapped(f"{directory} holds {stored} already. Each whose prompt is unchanged comes off these figures."))
+    store = Store.reading(directory) if (directory / FILE_NAME).is_file() else Store()
+    with closing(store), opened_sources(options.reuse, plan.design.models.every()) as sources:
+        found = asyncio.run(_look_ahead(plan, options, store, sources))
+    print(json.dumps(_as_json(found), indent=2) if report_format == "json" else _as_text(found))
     return DONE
 
 
-async def _describe(plan: Plan, options: Options) -> str:
+async def _look_ahead(plan: Plan, options: Options, store: Store, sources: Sequence[CallSource]) -> _Preview:
     async with Session(plan, Store(), options, Progress()).opened() as session:
         plan, flagged = await screened(session)
+        new = await forecast(plan, store, sources, session.verifier, BATCH_DISCOUNT if options.batch else 1)
     prompts, errors = await sample_prompts(plan)
-    bounds = await forecast(plan)
+    models = plan.design.models.in_use()
+    notices = [
+        *manifest_of(plan, flagged).warnings,
+        *ModelHistory(models, store.note("models"), store.identities(), store.format).warnings,
+        *(f"With placeholder answers, {error}" for error in errors),
+        *(
+            f"{model.id} has no known price. Check its name, or set price in its [model] table."
+            for model in unpriced(models)
+        ),
+    ]
+    try:
+        check_available(models)
+    except InputError as missing:
+        notices += missing.problems
+    # Under a budget, a small first wave shows what the calls cost.
+    waves = (await most_waves(plan) + options.has_budget) * bool(new.high.calls) if options.batch else None
+    return _Preview(plan, new, waves, prompts, notices)
+
+
+def _as_json(found: _Preview) -> dict[str, object]:
+    new = found.new
+    return {
+        "arms": [arm.name for arm in found.plan.design.arms],
+        "tasks": len(found.plan.tasks.tasks),
+        "new_calls": {"value": new.value.calls, "low": new.low.calls, "high": new.high.calls},
+        "new_cost": {"value": new.value.cost, "low": new.low.cost, "high": new.high.cost},
+        "stored_calls": new.stored_calls,
+        "from_past_rates": new.from_past_rates,
+        "waves": found.waves,
+        "warnings": [redact(notice) for notice in found.notices],
+    }
+
+
+def _as_text(found: _Preview) -> str:
+    plan, new, prompts = found.plan, found.new, found.prompts
     blocks = [
         f"--- {printable(title)} ---\n"
         + "\n".join(f"[{each['role']}]\n{textwrap.indent(_shortened(each['content']), '  ')}" for each in messages)
@@ -57,32 +111,21 @@ async def _describe(plan: Plan, options: Options) -> str:
     )
     rows = [
         [label, f"{usage.calls:,}", f"{usage.input_tokens:,}", f"{usage.output_tokens:,}", dollars(usage.cost)]
-        for label, usage in (("least", bounds.least), ("most", bounds.most))
+        for label, usage in (("least", new.low), ("expected", new.value), ("most", new.high))
     ]
-    note = (
-        "Least: every first answer passes, in one token. Most: none ever passes, and every reply fills max_tokens "
-        f"({ASSUMED_CAP:,} where unset). Tokens are estimated from text, at list price."
+    basis = (
+        "Pass rates and the lengths of replies are those of this directory's last run."
+        if new.from_past_rates
+        else f"With no earlier run to go by, {ASSUMED_PASS_RATE:.0%} of attempts are expected to pass, in "
+        f"{ASSUMED_TOKENS} tokens, and the most has every reply fill max_tokens ({ASSUMED_CAP:,} where unset)."
     )
-    blocks.append(
-        table_text(
-            Table(
-                "Nothing was spent. A run from scratch would take:",
-                ["", "calls", "tokens in", "tokens out", "cost"],
-                rows,
-                note,
-            )
-        )
-    )
-    notices = [*manifest_of(plan, flagged).warnings, *(f"With placeholder answers, {error}" for error in errors)]
-    notices += [
-        f"{model.id} has no known price. Check its name, or set price in its [model] table."
-        for model in unpriced(plan.design.models.in_use())
-    ]
-    try:
-        check_available(plan.design.models.in_use())
-    except InputError as missing:
-        notices += missing.problems
-    return "\n\n".join(filter(None, [*blocks, "\n".join(wrapped(notice, "! ") for notice in notices)]))
+    note = f"Least: every new answer passes. Most: none does. {basis}"
+    if found.waves is not None:
+        note += f" In batches it takes up to {plural(found.waves, 'wave')}, or more if the budget is tight."
+    stored = f"reuse {plural(new.stored_calls, 'stored call')}, and add" if new.stored_calls else "take"
+    headers = ["", "calls", "tokens in", "tokens out", "cost"]
+    blocks.append(table_text(Table(f"Nothing was spent. A run would {stored}:", headers, rows, note)))
+    return "\n\n".join(filter(None, [*blocks, "\n".join(wrapped(notice, "! ") for notice in found.notices)]))
 
 
 def _shortened(text: str) -> str:

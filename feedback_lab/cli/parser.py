@@ -72,7 +72,20 @@ def build_parser() -> argparse.ArgumentParser:
     add("--out", type=Path, metavar="DIR", help="default: runs/NAME, beside the experiment file")
     add("--concurrency", type=int, metavar="N", help="calls in flight to each host (default: 16)")
     add("--max-cost", type=float, metavar="USD", help="the most to spend in this directory, over all resumes")
-    add("--dry-run", action="store_true", help="show the arms, prompts, calls and cost, and spend nothing")
+    add("--max-new-cost", type=float, metavar="USD", help="the most that this one command may spend")
+    add(
+        "--reuse",
+        type=Path,
+        action="append",
+        metavar="PATH",
+        help="use the calls of another run directory or a recording",
+    )
+    add(
+        "--dry-run",
+        action="store_true",
+        help="show the arms, the prompts, and the new calls and their cost; spend nothing",
+    )
+    add("--format", choices=("table", "json"), default="table")
     add(
         "--until-decided",
         nargs="*",

@@ -28,10 +28,10 @@ def run(arguments: Namespace) -> int:
     if arguments.dry_run:
         from feedback_lab.cli.dry_run import preview
 
-        return preview(arguments.experiment, arguments.out, Options(**options))
+        return preview(arguments.experiment, arguments.out, Options(**options), arguments.format)
     result = api.run(arguments.experiment, arguments.out, progress=True, **options)
-    status = _finish(result)
-    if arguments.until_decided:
+    status = _finish(result, "json" if arguments.format == "json" else "brief")
+    if arguments.until_decided and arguments.format != "json":
         print(f"\n{result.compare(*arguments.until_decided, margin=Options(**options).margin)}")
     return status
 
@@ -43,8 +43,8 @@ def demo(arguments: Namespace) -> int:
     return _finish(api.run(_DEMO, arguments.out, progress=progress, concurrency=8))
 
 
-def _finish(result: Result) -> int:
-    print(result.report("brief"), flush=True)
+def _finish(result: Result, report_format: str = "brief") -> int:
+    print(result.report(report_format), flush=True)
     directory = result.directory or Path()
     directory = directory.relative_to(Path.cwd()) if directory.is_relative_to(Path.cwd()) else directory
     page = directory / "report.html"

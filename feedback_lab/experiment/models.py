@@ -69,7 +69,8 @@ class ModelResolver:
                     model = model.service.located(model, self._builder.experiment.folder)
                     if problems := list(model_problems(model)):
                         raise InputError(*problems)
-                model = model.pinned() if self._pin else model
+                # A copy in any case, since the user's own object may hold the identity from before an edit.
+                model = replace(model.pinned() if self._pin else model)
                 # The identity is taken now, before a call can change an agent's state.
                 twins = [other for _, other in self.models.known if other.identity == model.identity]
                 _ = model.identity
@@ -107,7 +108,8 @@ class ModelResolver:
             return None
         if "/" not in model.id and keys[0] != "model" and experiment.model:
             raise InputError(f"unknown model {model.id!r}. {suggestion(model.id, experiment.model)}")
-        starts = f"{', '.join(f'{prefix}/' for prefix in prefixes[:-1])} or {prefixes[-1]}/"
-        maker = "anthropic" if "claude" in model.id else "openai"
+        others = ", ".join(f"{prefix}/" for prefix in prefixes if prefix not in ("anthropic", "openai", "local"))
+        starts = f"anthropic/, openai/ or local/, nor with another provider's name ({others})"
+        maker = "anthropic" if "claude" in model.id else "gemini" if "gemini" in model.id else "openai"
         hint = suggestion(model.provider, prefixes) if model.name else f"Did you mean '{maker}/{model.id}'?"
         raise InputError(f"{model.id!r} does not start with {starts}. {hint}")

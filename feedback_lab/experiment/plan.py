@@ -104,7 +104,11 @@ def make_plan(source: Source, *, pin: bool = True) -> Plan:
     arms: list[Arm] = []
     code = {each.name: snapshot(each.given).digest for each in critics if not is_built_in(each.given)}
     for name, model in actors.items():
-        arms += [Arm(ArmId.of(name, c.name, h.name), model, c, h, code.get(c.name)) for c in critics for h in histories]
+        arms += [
+            Arm(ArmId.of(name, c.name, h.name), model, c, h, code.get(c.name), h.verbatim_turns)
+            for c in critics
+            for h in histories
+        ]
         arms += [Arm(ArmId.of(name), model)] * experiment.independent
     conversation = Conversation(experiment.k, experiment.horizon, experiment.layout, experiment.revise_note)
     models = Models(resolver.models.known[:in_use], resolver.models.known[in_use:])
@@ -122,7 +126,7 @@ def _learn_secrets(design: Design, components: Sequence[object], tasks: Sequence
         text for task in tasks for text in (as_text(task.messages), *(each.description for each in task.requirements))
     ]
     keep_secret(secret for secret in found if not any(secret in text for text in texts))
-    keep_secret(model.api_key for model in models)
+    keep_secret(secret for model in models for secret in model.secrets)
 
 
 def _with_sound_settings(builder: Builder) -> Experiment:

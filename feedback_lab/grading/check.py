@@ -92,6 +92,10 @@ class ModelCheck(Check[Value]):
         """The requirements that each call asks about."""
         return [[requirement] for requirement in requirements]
 
+    def schema(self, group: Sequence[Requirement]) -> Mapping[str, object] | None:
+        """The JSON schema that `grade` asks for with this group, if any."""
+        return None
+
     def question(self, group: Sequence[Requirement], context: GradingContext) -> str:
         """The prompt of one call. A dry run shows it and prices it."""
         raise NotImplementedError("a check that asks a model needs question(group, context)")

@@ -68,6 +68,8 @@ class Arm:
     history: HistoryStrategy | None = None
     critic_code: str | None = None
     """A digest of the critic, if it is the user's own."""
+    verbatim_turns: float = 0
+    """Up to this many earlier attempts, each prompt starts with the one before, which a provider can cache."""
 
     @property
     def name(self) -> str:

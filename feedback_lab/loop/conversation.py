@@ -25,6 +25,15 @@ class Conversation:
             history = extend_last([*instructions, *history[:end]], self._as_one_text(turns))
         return extend_last(history, f"This is attempt {attempt} of {self.k}.") if self.horizon else history
 
+    def lasting_length(self, prompt: Sequence[Message], attempt: int) -> int:
+        """How many of the prompt's characters the next one starts with, under a full history."""
+        *before, last = (message["content"] for message in prompt)
+        if self.horizon:
+            last = last.removesuffix(f"\n\nThis is attempt {attempt} of {self.k}.")
+        if self.layout == "single":
+            last = last.removesuffix(f"\n\n{self.revise_note}")
+        return sum(map(len, before)) + len(last)
+
     def _as_one_text(self, messages: Sequence[Message]) -> str:
         parts = []
         for message in messages:

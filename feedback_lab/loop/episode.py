@@ -18,9 +18,14 @@ async def run_episode(arm: Arm, trial: Trial, verifier: Verifier, conversation: 
     turns: list[Turn] = []
     error, out_of_context = None, False
     messages = conversation.prompt(task.messages, task.messages, 1) if arm.critic else task.messages
+    lengths: list[int] = []
     try:
         for number in range(1, conversation.k + 1):
-            reply = await meter.ask_as("actor", number)(messages)
+            # Where the last prompt ended is read from the provider's cache, and where this one ends is written to it.
+            lengths = lengths[-1:] if number - 1 <= arm.verbatim_turns else []
+            if number < conversation.k and number <= arm.verbatim_turns:
+                lengths.append(conversation.lasting_length(messages, number))
+            reply = await meter.ask_as("actor", number)(messages, shared=lengths)
             if attempts and _dropped_context(messages, reply, attempts[-1]):
                 meter.incidents.append("context dropped")
             verdict = await verifier(grading_context(trial, reply.text, meter.ask_as("judge")))

@@ -58,9 +58,15 @@ class Meter:
         asked: Counter[str] = Counter()
 
         async def ask(
-            prompt: str | Sequence[Message], *, model: object = None, schema: Mapping[str, object] | None = None
+            prompt: str | Sequence[Message],
+            *,
+            model: object = None,
+            schema: Mapping[str, object] | None = None,
+            shared: Sequence[int] = (),
         ) -> Reply:
-            request = Request(as_messages(prompt), schema, trial.task.messages[-1]["content"])
+            request = Request(
+                as_messages(prompt), schema, trial.task.messages[-1]["content"], cache_points=tuple(shared)
+            )
             chosen = self._actor if model is None and self._actor else trial.find_model(model)
             call = Call(trial.task.id, trial.repeat, role, attempt, sample, chosen, request)
             before = asked[call.key]

@@ -14,6 +14,13 @@ if TYPE_CHECKING:
 def pytest_addoption(parser: pytest.Parser) -> None:
     group = parser.getgroup("feedback-lab")
     group.addoption("--feedback-record", action="store_true", help="call models for whatever is not yet recorded")
+    group.addoption(
+        "--feedback-reuse",
+        action="append",
+        default=[],
+        metavar="DIR",
+        help="while recording, copy calls from this run directory",
+    )
     group.addoption("--feedback-update", action="store_true", help="accept each result as its test's new baseline")
     group.addoption("--feedback-prune", action="store_true", help="delete recordings that no test uses")
 

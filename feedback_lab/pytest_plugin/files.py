@@ -7,8 +7,10 @@ from pathlib import Path
 
 import pytest
 
+from feedback_lab.types import RECORDING
+
 FOLDER = "__feedback__"
-RECORDING, BASELINE = ".yaml", ".baseline.jsonl"
+BASELINE = ".baseline.jsonl"
 
 _LONGEST_NAME = 100
 

@@ -12,12 +12,12 @@ from pathlib import Path
 import pytest
 
 from feedback_lab.api import run_blocking
+from feedback_lab.calls.recording import Recording
 from feedback_lab.errors import InputError
 from feedback_lab.experiment.definition import Experiment
 from feedback_lab.experiment.plan import Source, make_plan
 from feedback_lab.pytest_plugin import baseline
-from feedback_lab.pytest_plugin.files import BASELINE, RECORDING, folder_of, stem_of
-from feedback_lab.pytest_plugin.recording import Recording
+from feedback_lab.pytest_plugin.files import BASELINE, folder_of, stem_of
 from feedback_lab.pytest_plugin.replay import Replay
 from feedback_lab.pytest_plugin.summary import Activity
 from feedback_lab.results.analysis.compatibility import differences
@@ -27,7 +27,7 @@ from feedback_lab.results.stored_run import StoredRun
 from feedback_lab.runner.options import CONCURRENCY, Options
 from feedback_lab.support.fingerprint import digest
 from feedback_lab.support.text import printable
-from feedback_lab.types import MARGIN
+from feedback_lab.types import MARGIN, RECORDING
 
 __tracebackhide__ = True
 
@@ -49,7 +49,9 @@ class Ablation:
             experiment = replace(experiment, base=self._item.path.parent)
         with _failing_plainly(), self._one_recorder_at_a_time():
             replay = self._replay
-            options = Options(concurrency, max_cost if replay.record else None)
+            config = self._item.config
+            reuse = [config.invocation_params.dir / path for path in config.getoption("feedback_reuse")]
+            options = Options(concurrency, max_new_cost=max_cost if replay.record else None, reuse=reuse)
             run = run_blocking(replay.run(options.applied_to(make_plan(experiment, pin=False)), options))
         if replay.missing:
             first = min(replay.missing, key=lambda call: (call.attempt, call.task, call.repeat, call.key))

@@ -4,23 +4,23 @@ import copy
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property, partial
+from itertools import chain
 
 from feedback_lab.calls.gateway import Call, Sender
-from feedback_lab.calls.model import Model
 from feedback_lab.calls.model_history import ModelHistory
 from feedback_lab.calls.model_rules import check_available
 from feedback_lab.calls.pricing import price_of_tokens
+from feedback_lab.calls.recording import Entry, Recording
+from feedback_lab.calls.reuse import CallSource, from_recording, opened_sources
 from feedback_lab.calls.store import Store
 from feedback_lab.errors import InputError, RunStopped
 from feedback_lab.experiment.plan import Plan
-from feedback_lab.pytest_plugin.files import RECORDING
-from feedback_lab.pytest_plugin.recording import Entry, Recording
 from feedback_lab.results.stored_run import StoredRun
 from feedback_lab.runner.execution import execute
 from feedback_lab.runner.options import Options
 from feedback_lab.runner.progress import Progress
 from feedback_lab.runner.session import Session
-from feedback_lab.types import Reply
+from feedback_lab.types import RECORDING, Reply
 
 
 class Replay:
@@ -34,32 +34,36 @@ class Replay:
         self.texts: dict[str, str] = {}
 
     @cached_property
-    def _recordings(self) -> list[Recording]:
-        """Other tests' too, so that a renamed test, or a second one on the same experiment, pays nothing."""
-        paths = sorted(set(self.recording.path.parents[1].glob(f"*/*{RECORDING}")) - {self.recording.path})
-        return [self.recording, *map(Recording, paths if self.record else ())]
+    def _neighbours(self) -> list[Recording]:
+        """Other tests' calls, so that a renamed test, or a second one on the same experiment, pays nothing."""
+        paths = set(self.recording.path.parents[1].glob(f"*/*{RECORDING}")) - {self.recording.path}
+        return [Recording(path) for path in sorted(paths)] if self.record else []
 
     async def run(self, plan: Plan, options: Options) -> StoredRun:
+        models = plan.design.models.every()
+        with opened_sources(options.reuse if self.record else (), models) as others:
+            return await self._run(
+                plan,
+                replace(options, reuse=()),
+                [*(from_recording(each, models) for each in self._neighbours), *others],
+            )
+
+    async def _run(self, plan: Plan, options: Options, others: Sequence[CallSource]) -> StoredRun:
         store, own, models = Store(), self.recording, plan.design.models.every()
         store.format = own.format
-        sources = [(each, _history(each, models)) for each in self._recordings]
-        for recording in reversed(self._recordings):
-            for name, text in recording.notes.get("texts", {}).items():
-                store.save_memo(name, text)
+        history = ModelHistory(models, own.notes.get("models"), own.identities(), own.format)
         served: set[str] = set()
         before = set(own.entries), copy.deepcopy(own.notes)
 
         def recorded(call: Call) -> Entry | None:
-            """A neighbour's call is copied under today's key, whatever key it had."""
-            for recording, history in sources:
-                for entry in filter(None, map(recording.entries.get, history.keys(call))):
-                    return entry if recording is own else Entry.of(call, replace(entry.reply, key=call.key))
-            return None
+            entries = filter(None, map(own.entries.get, history.keys(call)))
+            copies = (Entry.of(call, reply) for source in others if (reply := source.reply(call)))
+            return next(chain(entries, copies), None)
 
         async def replay_or_send(send: Sender, call: Call) -> Reply:
             if entry := recorded(call):
                 reply = entry.reply
-                if call.model.price and not reply.estimated:
+                if call.model.price and not reply.estimated and reply.input_tokens + reply.output_tokens:
                     reply = replace(reply, cost=price_of_tokens(call.model, reply))
                 if store.reply(reply.key) is None:
                     store.save_reply(reply, call.model.identity, reply.cost)
@@ -77,7 +81,7 @@ class Replay:
             return reply
 
         session = Session(plan, store, options, Progress(), lambda send: partial(replay_or_send, send))
-        history = sources[0][1]
+        session.calls.earlier_texts = [own.notes.get("texts", {}).get, *(source.memo for source in others)]
         self.warnings = session.history.warnings = history.warnings
         try:
             async with session.opened():
@@ -101,8 +105,3 @@ class Replay:
         if "texts" in self.recording.notes:
             self.recording.notes["texts"] = self.texts
         self.recording.keep(self.used)
-
-
-def _history(recording: Recording, models: Sequence[Model]) -> ModelHistory:
-    identities = {entry.identity for entry in recording.entries.values()}
-    return ModelHistory(models, recording.notes.get("models"), identities, recording.format)

@@ -33,7 +33,7 @@ class _Group:
 async def carry_over(session: Session, count: Count, manifest: Manifest, previous: Manifest) -> int:
     """Returns the number of episodes that need no more work."""
     store, arms = session.store, session.plan.design.arms
-    calls = StoredCalls(store, _refuse, session.history.keys)
+    calls = StoredCalls(store, _refuse, session.history.keys, session.calls.elsewhere)
     calls.warnings = session.calls.warnings
     runner = replace(session.runner, gateway=calls)
     entries = {entry.name: entry for entry in previous.arms}

@@ -10,8 +10,6 @@ from feedback_lab.calls.store import Manifest, Store
 from feedback_lab.support.fingerprint import digest
 from feedback_lab.types import Episode, Task
 
-Trial = tuple[Task, int]
-
 _TO_RUN, _WAITING, _COUNTED = range(3)
 
 
@@ -22,7 +20,7 @@ def in_random_order(tasks: Iterable[Task], seed: int) -> list[Task]:
 class Count:
     """Trials are named by their position in `trials`."""
 
-    def __init__(self, store: Store, manifest: Manifest, trials: Sequence[Trial]) -> None:
+    def __init__(self, store: Store, manifest: Manifest, trials: Sequence[tuple[Task, int]]) -> None:
         self._store, self._manifest, self.trials = store, manifest, trials
         self._states = {arm.name: bytearray(len(trials)) for arm in manifest.arms}
         self._paid = bytearray(len(trials))

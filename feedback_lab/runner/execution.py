@@ -4,14 +4,12 @@ import contextlib
 from dataclasses import replace
 
 from feedback_lab.calls.budget import Budget
-from feedback_lab.calls.pricing import BATCH_DISCOUNT
 from feedback_lab.calls.store import Manifest
 from feedback_lab.errors import InputError, RunStopped, SetupError
 from feedback_lab.experiment.description import manifest_of
 from feedback_lab.experiment.plan import Plan
 from feedback_lab.runner.carrying_over import carry_over
 from feedback_lab.runner.counting import in_random_order
-from feedback_lab.runner.forecast import forecast
 from feedback_lab.runner.regrading import regrade
 from feedback_lab.runner.schedules import RunTrial, Schedule
 from feedback_lab.runner.screening import flag_unsound
@@ -57,6 +55,10 @@ async def execute(session: Session) -> Manifest:
                     store.save_manifest(previous)
                 raise InputError(reason) from stop
             manifest = replace(schedule.manifest, stopped=reason)
+    if session.calls.reused:
+        progress.tell(
+            f"Reused {plural(session.calls.reused, 'call')} from elsewhere. They are not on this directory's bill."
+        )
     manifest = replace(manifest, warnings=[*manifest.warnings, *session.calls.warnings.values()])
     # The disk may be full.
     with contextlib.suppress(RunStopped) if manifest.stopped else contextlib.nullcontext():
@@ -87,15 +89,16 @@ async def _run(schedule: Schedule, plan: Plan, previous: Manifest | None) -> Non
     await batches.collect()
     if batches.open:
         session.progress.tell("Warning: a batch for a model that this experiment no longer has is still uncollected.")
-    if options.max_cost is not None:
-        session.live.budget = _budget(session, options.max_cost)
+    if options.has_budget:
+        session.live.budget = _budget(session)
     session.store.save_manifest(manifest)
     session.store.save_note("models", session.history.notes)
     session.progress.start(len(manifest.arms) * len(manifest.tasks) * manifest.repeats, lambda: session.ledger.spent)
     session.progress.skip(0 if manifest.sequential else carried)
     if options.batch:
-        most = (await forecast(plan)).most.cost if options.max_cost is not None else 0
-        await schedule.in_batches((most or 0) * BATCH_DISCOUNT / len(manifest.tasks) / manifest.repeats)
+        if live := [model.id for model in plan.design.models.in_use() if model.url and not model.service.has_batches]:
+            session.progress.tell(f"Warning: {', '.join(live)} cannot use batches, and will be called at full price.")
+        await schedule.in_batches()
     elif options.until_decided is not None:
         await schedule.until_decided(options.margin)
     else:
@@ -105,11 +108,16 @@ async def _run(schedule: Schedule, plan: Plan, previous: Manifest | None) -> Non
         schedule.manifest = replace(schedule.manifest, regrade=flips)
 
 
-def _budget(session: Session, limit: float) -> Budget:
-    spent, unpriced = session.store.charged()
-    if unpriced:
+def _budget(session: Session) -> Budget:
+    options, (spent, unpriced) = session.options, session.store.charged()
+    if unpriced and options.max_cost is not None:
         raise InputError(
             f"--max-cost cannot count {plural(unpriced, 'earlier call')} in {session.store.directory}: their model "
-            "has no price. Give it a [model] table with a price, or choose another --out."
+            "has no price. Give it a [model] table with a price, or use --max-new-cost."
         )
-    return Budget(limit, spent + session.batches.reserved)
+    spent += session.batches.reserved
+    limits = [] if options.max_cost is None else [(options.max_cost, f"--max-cost {options.max_cost:g}")]
+    if options.max_new_cost is not None:
+        limits.append((spent + options.max_new_cost, f"--max-new-cost {options.max_new_cost:g}"))
+    limit, setting = min(limits)
+    return Budget(limit, spent, session.batches.seen, setting)

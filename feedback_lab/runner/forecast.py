@@ -1,118 +1,177 @@
-"""What a plan would send and cost, found by running the real loop against a stand-in for the models."""
+"""What a plan would newly send and cost.
+
+The real loop runs on the stored calls. From the first missing call, an episode goes on with placeholders that always
+fail, and each later call counts by the chance that the episode gets that far.
+"""
 
 import asyncio
-from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+import contextvars
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 
 from feedback_lab.calls.gateway import Call, Gateway
 from feedback_lab.calls.ledger import prompt_tokens
-from feedback_lab.calls.pricing import price_of_tokens
+from feedback_lab.calls.model import Model
+from feedback_lab.calls.reuse import CallSource, from_store
+from feedback_lab.calls.steady_text import first_text, text_name
+from feedback_lab.calls.store import Store
+from feedback_lab.errors import EpisodeError
 from feedback_lab.experiment.plan import Design, Plan
-from feedback_lab.grading.check import ModelCheck
-from feedback_lab.grading.verifier import wording
+from feedback_lab.grading.verifier import TaskVerifier, runs_no_test
 from feedback_lab.loop.arm import Arm
 from feedback_lab.loop.episode import run_episode
-from feedback_lab.loop.trial import Trial
+from feedback_lab.loop.trial import Meter, Trial
 from feedback_lab.protocols import GradingContext
-from feedback_lab.support.user_code import errors_of
-from feedback_lab.types import Finding, Message, Reply, Requirement, Task, Usage, Verdict, as_text
+from feedback_lab.runner.counting import in_random_order
+from feedback_lab.runner.past_rates import PastRates
+from feedback_lab.runner.pool import for_each
+from feedback_lab.runner.set_up_check import trial_calls
+from feedback_lab.runner.stand_in import failing_verdict
+from feedback_lab.types import Reply, Task, Usage, Verdict
 
-ASSUMED_CAP = 2000
-"""Tokens in the longest reply of a model that has no max_tokens."""
+# Stands for the text of a reply that does not exist yet, so that its share of a later prompt can be told apart.
+_FILLER = "\x7f"
+# With nothing stored, trials are alike, and a sample of them will do.
+_MOST_EPISODES_SAMPLED = 3000
+_AT_ONCE = 16
 
 
 @dataclass(frozen=True)
 class Forecast:
-    least: Usage
-    most: Usage
-
-
-async def forecast(plan: Plan) -> Forecast:
-    """Least: every first answer passes, in one token. Most: none ever does, and every reply fills its cap."""
-    alike: dict[int, list[Task]] = {}
-    for task in plan.tasks.tasks:
-        alike.setdefault(len(_judge_calls(plan.design, task)), []).append(task)
-    least = most = Usage()
-    for tasks in alike.values():
-        trials = len(tasks) * plan.experiment.repeats
-        sizes = Counter({index: len(as_text(task.messages)) for index, task in enumerate(tasks)}).most_common()
-        least += _times(await _StandIn(passing=True).run(plan.design, tasks[sizes[-1][0]]), trials)
-        most += _times(await _StandIn(filling=True).run(plan.design, tasks[sizes[0][0]]), trials)
-    return Forecast(least, most)
-
-
-async def sample_prompts(plan: Plan) -> tuple[dict[str, Sequence[Message]], list[str]]:
-    """Each component's prompt on the first task, and any error that a plug-in raised on the way."""
-    prompts: dict[str, Sequence[Message]] = {}
-    errors = []
-    for arm in plan.design.arms:
-        stand_in = _StandIn()
-        await stand_in.run(plan.design, plan.tasks.tasks[0], [arm])
-        errors += stand_in.errors
-        revision = min(3, plan.experiment.k)
-        titles = {
-            ("actor", revision): f"actor, attempt {revision}, under {arm.id.design}",
-            ("actor", 1): "actor, attempt 1",
-            ("judge", 0): "judge",
-            ("critic", 1): f"critic {arm.id.critic}",
-            ("history", plan.experiment.k - 1): f"history {arm.id.history}",
-        }
-        for call in stand_in.calls.values():
-            if (title := titles.get((call.role, call.attempt))) and arm.critic:
-                prompts.setdefault(title, call.request.messages)
-    return prompts, list(dict.fromkeys(errors))
-
-
-def _judge_calls(design: Design, task: Task) -> list[tuple[ModelCheck[object], list[Requirement]]]:
-    """For each call that grading an answer takes, the check and the requirements that it asks about."""
-    return [
-        (kind, group)
-        for name, kind in design.model_checks.items()
-        for group in kind.groups([each for each in task.requirements if each.check == name])
-    ]
-
-
-def _times(usage: Usage, count: int) -> Usage:
-    cost = None if usage.cost is None else usage.cost * count
-    return Usage(usage.calls * count, usage.input_tokens * count, usage.output_tokens * count, cost)
+    low: Usage
+    value: Usage
+    high: Usage
+    stored_calls: int
+    from_past_rates: bool
 
 
 @dataclass
-class _StandIn(Gateway):
-    passing: bool = False
-    filling: bool = False
-    calls: dict[str, Call] = field(default_factory=dict)
-    errors: list[str] = field(default_factory=list)
-    usage: Usage = field(default_factory=Usage)
+class _Episode:
+    arm: Arm
+    trial: Trial
+    attempt: int = 0
+    chance: float = 1.0
+    certain: bool = True
+    grading: bool = False
 
-    async def run(self, design: Design, task: Task, arms: Sequence[Arm] = ()) -> Usage:
-        async def verifier(context: GradingContext) -> Verdict:
-            for kind, group in _judge_calls(design, task):
-                with errors_of(f"the check {group[0].check}"):
-                    await context.ask(kind.question(group, context), model=kind.model)
-            shown = [each for each in task.requirements if not each.held_out]
-            # The last requirement passes, so that a sample prompt shows both kinds.
-            findings = (
-                Finding(
-                    each.id, wording(each), each is shown[-1] and len(shown) > 1, "<what the check found>", each.weight
-                )
-                for each in shown
-            )
-            return Verdict(self.passing, float(self.passing), tuple(findings))
 
-        trial = Trial(task, 1, self, design.models.find)
-        episodes = [run_episode(arm, trial, verifier, design.conversation) for arm in arms or design.arms]
-        self.errors = [episode.error for episode in await asyncio.gather(*episodes) if episode.error]
-        return self.usage
+@dataclass
+class _NewCall:
+    model: Model
+    role: str
+    chance: float
+    certain: bool
+    known_tokens: int
+    filler_tokens: int
+
+
+class _NotStored(EpisodeError):
+    pass
+
+
+_episode: contextvars.ContextVar[_Episode] = contextvars.ContextVar("episode")
+
+
+async def forecast(
+    plan: Plan, store: Store, sources: Sequence[CallSource], verifier: TaskVerifier, discount: float = 1.0
+) -> Forecast:
+    """Changes nothing in `store`. `discount` applies to the models that can use batches."""
+    design, known = plan.design, store.identities()
+    walk = _Walk(design, [from_store(store, design.models.every()), *sources], PastRates(store), verifier)
+    walk.stored_format = store.format
+    trials = [
+        (task, repeat)
+        for repeat in range(1, plan.experiment.repeats + 1)
+        for task in in_random_order(plan.tasks.tasks, 0)
+    ]
+    sample = trials if known or sources else trials[: max(50, _MOST_EPISODES_SAMPLED // len(design.arms))]
+    await for_each(sample, walk.trial, lambda in_flight: in_flight < _AT_ONCE)
+    totals = walk.totals(walk.new.values(), len(trials) / len(sample), discount)
+    if walk.new:
+        tried = [
+            _NewCall(call.model, call.role, 1, True, prompt_tokens(call.request), 0)
+            for call in await trial_calls(plan, known)
+        ]
+        totals = [one + other for one, other in zip(totals, walk.totals(tried, 1, 1), strict=True)]
+    low, value, high = totals
+    return Forecast(low, value, high, len(walk.stored), walk.rates.known)
+
+
+class _Walk(Gateway):
+    def __init__(self, design: Design, sources: Sequence[CallSource], rates: PastRates, verifier: TaskVerifier) -> None:
+        self._design, self._sources, self.rates, self._verifier = design, sources, rates, verifier
+        self.new: dict[str, _NewCall] = {}
+        self.stored: set[str] = set()
+
+    async def trial(self, which: tuple[Task, int]) -> None:
+        trial = Trial(*which, self, self._design.models.find)
+
+        async def episode(arm: Arm) -> None:
+            _episode.set(_Episode(arm, trial))
+            await run_episode(arm, trial, self._verdict, self._design.conversation)
+
+        await asyncio.gather(*map(episode, self._design.arms if not runs_no_test(which[0]) else ()))
+
+    async def _verdict(self, context: GradingContext) -> Verdict:
+        episode = _episode.get()
+        episode.attempt += 1
+        if _FILLER not in context.answer:
+            episode.grading = True
+            try:
+                return await self._verifier(context)
+            except _NotStored:
+                pass
+            finally:
+                episode.grading = False
+        # An answer may repeat an earlier one, which needs no grading.
+        certain, episode.certain = (
+            episode.certain,
+            episode.certain and (episode.attempt == 1 or _FILLER not in context.answer),
+        )
+        # With an `ask` of its own, since the first would take a repeated question for a second sample.
+        verdict = await failing_verdict(self._design, replace(context, ask=Meter(episode.trial, None).ask_as("judge")))
+        episode.certain = certain and not episode.arm.critic
+        if episode.arm.critic:
+            episode.chance *= 1 - self.rates.pass_rate(episode.arm.id, episode.attempt)
+        return verdict
 
     async def reply(self, call: Call) -> Reply:
-        tokens = (call.model.output_limit or ASSUMED_CAP) if self.filling else 1
-        text = f"<answer {call.attempt}>" if call.role == "actor" else f"<the {call.role} model's reply>"
-        if self.filling:
-            text = call.key.ljust(4 * tokens, ".")
-        reply = Reply("." if self.passing else text, "done", prompt_tokens(call.request), tokens, key=call.key)
-        if call.key not in self.calls:
-            self.calls[call.key] = call
-            self.usage += Usage(1, reply.input_tokens, tokens, price_of_tokens(call.model, reply))
-        return reply
+        for source in self._sources:
+            if stored := source.reply(call):
+                if call.key not in self.stored:
+                    self.stored.add(call.key)
+                    self.rates.note(call, stored)
+                return stored
+        episode = _episode.get()
+        if episode.grading:
+            raise _NotStored
+        filler = sum(message["content"].count(_FILLER) for message in call.request.messages) // 4
+        new = self.new.setdefault(
+            call.key, _NewCall(call.model, call.role, 0, False, prompt_tokens(call.request) - filler, filler)
+        )
+        new.chance, new.certain = max(new.chance, episode.chance), new.certain or episode.certain
+        return Reply(
+            f"{call.key[:8]}{_FILLER}".ljust(self.rates.reply_characters(call.model, call.role), _FILLER), key=call.key
+        )
+
+    async def recall(self, key: str) -> object:
+        return self._sources[0].memo(key)
+
+    async def steady(self, key: object, source: str, text: str) -> str:
+        return first_text((each.memo for each in self._sources), text_name(key), text)
+
+    def totals(self, calls: Iterable[_NewCall], scale: float, discount: float) -> list[Usage]:
+        """Low, expected and high."""
+        sums, unknown = [[0.0] * 4 for _ in range(3)], False
+        lines = {model.identity: self.rates.input_line(model) for model in self._design.models.every()}
+        for call in calls:
+            outputs, (slope, intercept) = self.rates.output_tokens(call.model, call.role), lines[call.model.identity]
+            factor = discount if call.model.service.has_batches and call.model.batch else 1
+            for total, weight, output in zip(sums, (call.certain, call.chance, 1), outputs, strict=True):
+                estimate = call.known_tokens + call.filler_tokens * output / max(1, outputs[1])
+                given = max(0, round(slope * estimate + intercept))
+                cost = self.rates.cost(call.model, given, output)
+                unknown |= cost is None
+                for index, amount in enumerate((1, given, output, (cost or 0) * factor)):
+                    total[index] += amount * weight * scale
+        return [Usage(round(n), round(given), round(made), None if unknown else cost) for n, given, made, cost in sums]

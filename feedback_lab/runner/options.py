@@ -1,10 +1,11 @@
 """How to run an experiment. None of this changes what any one episode does."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Annotated
 
-from feedback_lab.calls.pricing import unpriced
+from feedback_lab.calls.pricing import price_advice, unpriced
 from feedback_lab.errors import InputError
 from feedback_lab.experiment.plan import Plan
 from feedback_lab.results.arm_names import find_arm
@@ -24,6 +25,12 @@ class Options:
     batch: bool = False
     cluster: str | None = None
     regrade: Annotated[int, Range(0)] = 0
+    max_new_cost: Annotated[float | None, Range(0)] = None
+    reuse: Sequence[str | os.PathLike[str]] = ()
+
+    @property
+    def has_budget(self) -> bool:
+        return self.max_cost is not None or self.max_new_cost is not None
 
     def applied_to(self, plan: Plan) -> Plan:
         """Raises unless the options suit the plan. A decision between two arms runs only those."""
@@ -31,6 +38,7 @@ class Options:
         faults = {
             "--regrade needs rubric requirements, and these tasks have none.": self.regrade and not judged,
             "--until-decided takes two arms, or none to race them all.": len(self.until_decided or ()) not in (0, 2),
+            "reuse takes a list of paths.": isinstance(self.reuse, str | os.PathLike),
             "--until-decided needs at least two arms.": racing and len(plan.design.arms) < 2,
             "--batch sends all tasks at once, so it cannot stop early. Drop one of the two.": self.batch and racing,
             "--batch and --cluster do not combine. Drop one of the two.": self.batch and self.cluster,
@@ -38,7 +46,7 @@ class Options:
         out_of_range = setting_problems(self, lambda name: f"--{name.replace('_', '-')}").values()
         if found := [*out_of_range, *(message for message, wrong in faults.items() if wrong)]:
             raise InputError(*found)
-        if self.max_cost is not None:
+        if self.has_budget:
             _require_prices(plan)
         if not self.until_decided:
             return plan
@@ -52,6 +60,5 @@ class Options:
 
 
 def _require_prices(plan: Plan) -> None:
-    if models := unpriced(plan.design.models.every()):
-        fix = "Add to its [model] table, in USD per million tokens: price = { input = 2, output = 10 }"
-        raise InputError(*(f"--max-cost needs a price for {model.id}. {fix}" for model in models))
+    if models := [model for model in unpriced(plan.design.models.every()) if not model.service.names_its_cost]:
+        raise InputError(*map(price_advice, models))

@@ -6,18 +6,22 @@ from functools import partial
 from itertools import takewhile
 
 from feedback_lab.calls.budget import Budget
+from feedback_lab.calls.pricing import BATCH_DISCOUNT
 from feedback_lab.calls.store import Manifest
 from feedback_lab.errors import Deferred, RunStopped
 from feedback_lab.loop.arm import Arm
 from feedback_lab.runner.counting import Count
 from feedback_lab.runner.pool import for_each
 from feedback_lab.runner.session import Session
+from feedback_lab.runner.stand_in import placeholder_calls
 from feedback_lab.types import Episode, Task
 
 RunTrial = Callable[[Task, int, Sequence[Arm]], Awaitable[list[Episode]]]
 
 # Trials differ in cost, so the next ones are assumed to cost this much more than the mean so far.
 _CAUTION = 2.5
+# Later attempts have longer prompts than the calls that a first wave has priced.
+_GROWTH_OF_A_CALL = 2
 _LEAST_LOOKAHEAD = 16
 # With spare trials, connections stay busy while the last ones work through their attempts.
 _TRIALS_PER_CONNECTION = 2
@@ -48,7 +52,7 @@ class Schedule:
 
     async def _run(self, task: Task, repeat: int, arms: Sequence[Arm]) -> list[Episode]:
         episodes = await self.run_trial(task, repeat, arms)
-        self._paid_trials += bool(self.budget and self.budget.has_seen_a_reply)
+        self._paid_trials += bool(self.budget and self.budget.seen and self.session.ledger.new_calls)
         return episodes
 
     def _to_run(self, arms: Sequence[Arm]) -> Iterator[int]:
@@ -127,19 +131,27 @@ class Schedule:
         await self.session.calls.finish()
         self.session.live.resume()
 
-    async def in_batches(self, dearest_trial: float) -> None:
+    async def in_batches(self) -> None:
         """Each pass runs the loop until every episode waits for a reply. The next pass finds them stored."""
-        trials = list(self._to_run(self._arms))
+        trials, design = list(self._to_run(self._arms)), self.session.plan.design
+        most_calls = len(await placeholder_calls(design, self.tasks[0])) if self.budget else 0
         while trials:
-            size: float = len(trials)
-            if self.budget and self._paid_trials:
-                size = self._affordable_trials(self.budget)
-            elif self.budget and dearest_trial:
-                size = (self.budget.limit - self.budget.spent) / dearest_trial
-            count = max(1, int(min(size, len(trials))))
-            cohort, trials = trials[:count], trials[count:]
-            while cohort := await self._one_pass(cohort):
-                await self.session.batches.send_wave(self.budget, self.session.calls.unclaimed)
+            size = len(trials)
+            seen = self.budget.seen.values() if self.budget else ()
+            if self.budget and (spent := sum(each.total for each in seen)):
+                # Money spread over many half-done trials would buy no result.
+                a_call = spent / sum(each.calls for each in seen) * BATCH_DISCOUNT
+                size = max(1, int(self.budget.left / (a_call * _GROWTH_OF_A_CALL * most_calls)))
+            waiting = await self._one_pass(trials[:size])
+            trials = waiting + trials[size:]
+            if waiting:
+                await self.session.batches.send_wave(
+                    self.budget, self.session.calls.unclaimed, {self._key(at) for at in waiting}
+                )
+
+    def _key(self, position: int) -> tuple[str, int]:
+        task, repeat = self.count.trials[position]
+        return task.id, repeat
 
     async def _one_pass(self, trials: list[int]) -> list[int]:
         deferred = []

@@ -1,12 +1,12 @@
 """The open resources of a run: its store, its clients and its checks."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
 from functools import partial
 
 from feedback_lab.calls.batches import BatchSender
-from feedback_lab.calls.gateway import Sender, StoredCalls
+from feedback_lab.calls.gateway import Elsewhere, Sender, StoredCalls
 from feedback_lab.calls.ledger import Ledger
 from feedback_lab.calls.live import LiveSender
 from feedback_lab.calls.model_history import ModelHistory
@@ -16,6 +16,7 @@ from feedback_lab.errors import RunStopped
 from feedback_lab.experiment.plan import Plan
 from feedback_lab.runner.options import Options
 from feedback_lab.runner.progress import Progress
+from feedback_lab.runner.set_up_check import SetUpCheck
 from feedback_lab.runner.trials import TrialRunner
 
 _GRACE_SECONDS = 1.0
@@ -30,6 +31,7 @@ class Session:
         options: Options,
         progress: Progress,
         wrap_sender: Callable[[Sender], Sender] = lambda send: send,
+        elsewhere: Sequence[Elsewhere] = (),
     ) -> None:
         """`wrap_sender` lets a recording answer calls before they are sent."""
         self.plan, self.store, self.options, self.progress = plan, store, options, progress
@@ -42,7 +44,8 @@ class Session:
         self.ledger = Ledger(store)
         self.live = LiveSender(self.ledger, options.concurrency)
         self.batches = BatchSender(store, self.ledger, self.live, models, progress.tell)
-        self.calls = StoredCalls(store, wrap_sender(self.batches if options.batch else self.live), self.history.keys)
+        self.set_up = SetUpCheck(plan, store, self.live, self.batches if options.batch else self.live)
+        self.calls = StoredCalls(store, wrap_sender(self.set_up), self.history.keys, elsewhere)
         self.verifier = plan.design.verifier()
         self.runner = TrialRunner(plan.design, self.calls, self.verifier)
 

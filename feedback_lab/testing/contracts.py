@@ -29,7 +29,12 @@ class _Listener:
     heard: list[str] = field(default_factory=list)
 
     async def __call__(
-        self, prompt: str | Sequence[Message], *, model: object = None, schema: Mapping[str, object] | None = None
+        self,
+        prompt: str | Sequence[Message],
+        *,
+        model: object = None,
+        schema: Mapping[str, object] | None = None,
+        shared: Sequence[int] = (),
     ) -> Reply:
         self.heard.append(as_text(as_messages(prompt)))
         return Reply(self.reply)

@@ -4,7 +4,7 @@ import pytest
 from genai_prices import Usage, calc_price
 from genai_prices.data import providers
 
-from feedback_lab.calls.pricing import _listed
+from feedback_lab.calls.price_lists import _listed
 
 TOKENS = [(0, 0, 0, 0), (731, 209, 0, 0), (9_001, 17, 4_096, 1_003), (200_000, 1, 0, 7), (900_001, 4_003, 800_000, 11)]
 

@@ -51,7 +51,10 @@ def test_sends_only_what_was_set_and_replays_no_reasoning(lab, server, model, ta
     server.respond = lambda seen: "<think>private alpha bravo charlie</think>wrong"
     one_model(lab, model, table=table)
     lab.run()
-    assert {key: v for key, v in server.seen[0].body.items() if key not in ("model", "messages", "input")} == sent
+    unstored = {"store": False} if model == GPT else {}
+    assert {
+        key: v for key, v in server.seen[0].body.items() if key not in ("model", "messages", "input")
+    } == sent | unstored
     assert [(line["answer"], line["passed"]) for line in lab.log()] == [("wrong", False)] * 2
     assert "private" not in json.dumps(server.seen[1].body)
 

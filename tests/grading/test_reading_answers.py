@@ -154,7 +154,7 @@ def test_a_flawed_reply_with_a_clear_verdict_is_read_at_once(lab, reply, criteri
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("line", ["def f():\n", '{"met":'])
+@pytest.mark.parametrize("line", ["```python\ndef f():\n", '{"met":'])
 def test_the_work_of_reading_an_answer_grows_no_faster_than_the_answer(line):
     from feedback_lab.grading.checks.python_tests.extraction import extract_code
     from feedback_lab.grading.checks.rubric.replies import read_verdicts

@@ -20,7 +20,7 @@ class Seen:
 
     @property
     def model(self):
-        return self.body["model"]
+        return self.body.get("model", "")
 
     @property
     def messages(self):
@@ -68,8 +68,10 @@ class Server(ThreadingHTTPServer):
     daemon_threads = True
     request_queue_size = 256
 
-    def __init__(self):
+    def __init__(self, tls=None):
         super().__init__(("127.0.0.1", 0), _Handler)
+        self.socket = tls.wrap_socket(self.socket, server_side=True) if tls else self.socket
+        self.serve_file = lambda text: Raw(200, text)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.respond = deterministic
         self.seen = []
@@ -105,7 +107,7 @@ class Server(ThreadingHTTPServer):
 def _reply_body(seen, say):
     given, produced = len(seen.text) // 4 + 1, len(say.text or "") // 4 + 1
     usage = {"input_tokens": given, "output_tokens": produced}
-    if seen.path.endswith("/messages"):
+    if seen.path.endswith(("/messages", "/invoke", ":rawPredict")):
         content = [{"type": "thinking", "thinking": "private", "signature": "s"}]
         content += [{"type": "text", "text": say.text}] if say.text else []
         body = {"id": "m", "type": "message", "role": "assistant", "content": content}
@@ -133,7 +135,9 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_POST(self):
         content = self._content()
-        if self.path.endswith("/files"):
+        if self.path == "/token":
+            self._send(Raw(200, {"access_token": "signed-in", "expires_in": 3600}))
+        elif self.path.endswith("/files"):
             self._send(self._upload(content))
         elif self.path.endswith("/batches"):
             created = self._create_batch(json.loads(content))
@@ -145,12 +149,12 @@ class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         *_, kind, name = self.path.partition("?")[0].split("/")
         if name in ("content", "results"):
-            self._send(Raw(200, self.server.files[kind]))
+            self._send(self.server.serve_file(self.server.files[kind]))
         elif name == "batches":
             listed = [self._batch(each) for each in reversed(self.server.batches)]
             self._send(Raw(200, {"data": listed, "has_more": False}))
         else:
-            self._send(Raw(200, self._batch(name)))
+            self._send(Raw(200, self._batch(name)) if name in self.server.batches else error(404))
 
     def _content(self):
         if "Content-Length" in self.headers:

@@ -3,7 +3,25 @@
 from feedback_lab.calls.provider import Provider
 from feedback_lab.calls.providers.agent import Agent
 from feedback_lab.calls.providers.anthropic import Anthropic
+from feedback_lab.calls.providers.clouds import Azure, Bedrock, Foundry, Vertex
+from feedback_lab.calls.providers.compatible import Compatible, Gemini, Ollama
 from feedback_lab.calls.providers.local import Local
 from feedback_lab.calls.providers.openai import OpenAI
 
-BUILT_IN: dict[str, Provider] = {"anthropic": Anthropic(), "openai": OpenAI(), "local": Local(), "agent": Agent()}
+BUILT_IN: dict[str, Provider] = {
+    "anthropic": Anthropic(),
+    "openai": OpenAI(),
+    "azure": Azure(),
+    "bedrock": Bedrock(),
+    "vertex": Vertex(),
+    "foundry": Foundry(),
+    "gemini": Gemini(),
+    "ollama": Ollama(),
+    "openrouter": Compatible("OPENROUTER", "https://openrouter.ai/api/v1", "openrouter", names_its_cost=True),
+    "deepseek": Compatible("DEEPSEEK", "https://api.deepseek.com", "deepseek"),
+    "groq": Compatible("GROQ", "https://api.groq.com/openai/v1", "groq"),
+    "mistral": Compatible("MISTRAL", "https://api.mistral.ai/v1", "mistral"),
+    "together": Compatible("TOGETHER", "https://api.together.xyz/v1", "together"),
+    "local": Local(),
+    "agent": Agent(),
+}

@@ -1,5 +1,6 @@
 """The user's own agent as a model: any callable from messages to text."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
@@ -14,8 +15,9 @@ from feedback_lab.types import Reply, Request
 class Agent(Provider):
     refused_settings = (
         *("base_url", "api_key_env", "effort", "api", "token_limit_field"),
-        *("temperature", "top_p", "max_tokens", "extra", "context"),
+        *("temperature", "top_p", "max_tokens", "extra", "context", "headers"),
     )
+    names_its_cost = True
 
     def connect(self, model: Model) -> Client:
         assert model.function
@@ -33,7 +35,12 @@ class _AgentClient:
         if isinstance(reply, str):
             return Reply(reply, estimated=True)
         if isinstance(reply, Reply):
-            return replace(reply, estimated=not (reply.input_tokens or reply.output_tokens or reply.cost is not None))
+            billed = reply.cost is not None
+            if billed and not (isinstance(reply.cost, int | float) and 0 <= reply.cost < math.inf):
+                raise EpisodeError(
+                    f"agent {self.name} returned the cost {reply.cost!r}. Give USD as a number, 0 or more."
+                )
+            return replace(reply, estimated=not (reply.input_tokens or reply.output_tokens or billed), billed=billed)
         raise EpisodeError(f"agent {self.name} returned {type(reply).__name__}. Return the answer as text.")
 
     async def close(self) -> None:

@@ -1,11 +1,13 @@
 """Anthropic: its Messages API, and its batches."""
 
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
 
-from feedback_lab.calls.batch_api import CLOCK_SKEW, Results
+from feedback_lab.calls.batch_api import CLOCK_SKEW, Results, expired
 from feedback_lab.calls.model import Model
-from feedback_lab.calls.pricing import list_price
+from feedback_lab.calls.price_lists import price_by_address
 from feedback_lab.calls.provider import Provider
+from feedback_lab.calls.providers.cache_marks import marked, unmarked
 from feedback_lab.calls.providers.sdk_client import SdkClient
 from feedback_lab.calls.providers.wire_format import WireFormat, present, sampling_settings, schema_of
 from feedback_lab.errors import TransientError
@@ -18,8 +20,7 @@ _STOPS: dict[str, Stop] = {
     "pause_turn": "truncated",
     "refusal": "refused",
 }
-# About 1,000 tokens. Shorter prefixes are not cached, or save too little to repay the write.
-_CACHE_FROM_CHARACTERS = 4000
+
 # Past this, Anthropic expects a reply to take longer than an idle connection survives.
 _STREAM_ABOVE_TOKENS = 21_333
 _STATUS_OF_ERROR = {
@@ -36,10 +37,14 @@ class Anthropic(Provider):
     url_variable, key_variable = "ANTHROPIC_BASE_URL", "ANTHROPIC_API_KEY"
     default_max_tokens = 16_000
     refused_settings = ("token_limit_field", "context", "weights", "api")
+    price_list = "anthropic"
     has_batches = True
 
+    def key_variable_for(self, model: Model) -> str | None:
+        return None if model.is_third_party else self.key_variable
+
     def connect(self, model: Model) -> Client:
-        return AnthropicClient(model, "anthropic", "AsyncAnthropic", MESSAGES)
+        return AnthropicClient(model, "anthropic", "AsyncAnthropic", MESSAGES, own_headers=not model.is_third_party)
 
     def problems(self, model: Model) -> Iterator[str]:
         if sampling := sampling_settings(model):
@@ -48,7 +53,7 @@ class Anthropic(Provider):
             yield f'Anthropic has no effort "{model.effort}". Its lowest is "low".'
 
     def price(self, model: Model, reply: Reply) -> float | None:
-        return list_price(model, reply)
+        return price_by_address(self.price_list, model, reply)
 
 
 class AnthropicClient(SdkClient):
@@ -65,7 +70,7 @@ class AnthropicClient(SdkClient):
             return dict((await stream.get_final_message()).to_dict())
 
     def batch_item(self, key: str, request: Request) -> JsonObject:
-        return {"custom_id": key, "params": self.format.body(self.model, request)}
+        return {"custom_id": key, "params": self.body(request)}
 
     async def submit_batch(self, items: Sequence[JsonObject], tag: str) -> str:
         return str((await self.sdk.messages.batches.create(requests=items)).id)
@@ -81,29 +86,29 @@ class AnthropicClient(SdkClient):
         return min(matches)[1] if matches else None
 
     async def batch_results(self, batch: str) -> Results | None:
-        state = await self.sdk.messages.batches.retrieve(batch)
-        if state.processing_status != "ended":
-            return None
         results: Results = {}
-        if state.archived_at:
-            return results
-        async for line in await self.sdk.messages.batches.results(batch):
-            result = line.to_dict(warnings=False)["result"]
-            if result["type"] == "succeeded":
-                results[line.custom_id] = self.batch_result(200, result["message"])
-            elif result["type"] == "errored":
-                error = result["error"].get("error", result["error"])
-                results[line.custom_id] = self.batch_result(_STATUS_OF_ERROR.get(error.get("type"), 500), error)
+        # A batch that is gone, or a file that is cut short, gives too few results, and the caller asks again.
+        with suppress(self.module.NotFoundError, ValueError):
+            if (await self.sdk.messages.batches.retrieve(batch)).processing_status != "ended":
+                return None
+            async for line in await self.sdk.messages.batches.results(batch):
+                result = line.to_dict(warnings=False)["result"]
+                if result["type"] == "succeeded":
+                    results[line.custom_id] = self.batch_result(200, result["message"])
+                elif result["type"] == "errored":
+                    error = result["error"].get("error", result["error"])
+                    results[line.custom_id] = self.batch_result(_STATUS_OF_ERROR.get(error.get("type"), 500), error)
+                else:
+                    results[line.custom_id] = expired(self.model)
         return results
 
 
 def _encode(model: Model, request: Request) -> JsonObject:
-    messages: list[JsonObject] = [dict(message) for message in request.messages]
+    messages = marked(request, {"cache_control": {"type": "ephemeral"}}) if model.cache else unmarked(request)
     system = []
     while messages[0]["role"] == "system" and len(messages) > 1:
         system.append(messages.pop(0)["content"])
-    if model.cache and request.recurring:
-        _mark_cache_point(messages, request.recurring, sum(map(len, system)))
+
     schema = schema_of(model, request)
     return present(
         model=model.name,
@@ -114,24 +119,10 @@ def _encode(model: Model, request: Request) -> JsonObject:
     )
 
 
-def _mark_cache_point(messages: list[JsonObject], recurring: str, length_before: int) -> None:
-    for message in messages:
-        text = message["content"]
-        start = text.rfind(recurring)
-        end = start + len(recurring)
-        if start >= 0 and length_before + end >= _CACHE_FROM_CHARACTERS:
-            # A block of whitespace alone is refused.
-            rest = [{"type": "text", "text": text[end:]}] if text[end:].strip() else []
-            head = text[:end] if rest else text
-            message["content"] = [{"type": "text", "text": head, "cache_control": {"type": "ephemeral"}}, *rest]
-            return
-        length_before += len(text)
-
-
 def _decode(model: Model, body: JsonObject) -> Reply:
-    if body["stop_reason"] is None:
-        raise TransientError(f"{model.id}: the reply broke off before its stop reason")
     text = "".join(block["text"] for block in body["content"] or () if block["type"] == "text")
+    if body["stop_reason"] == "schema_enforcement_failed" or (body["stop_reason"] is None and not text):
+        raise TransientError(f"{model.id}: the reply cannot be used (stop reason: {body['stop_reason']})")
     return Reply(text, _STOPS.get(body["stop_reason"], "done"))
 
 

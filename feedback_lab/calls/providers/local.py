@@ -26,7 +26,7 @@ _TOKENIZER_AND_CONFIG = ("config.json", "tokenizer.json", "tokenizer_config.json
 
 class Local(Provider):
     default_max_tokens = 1024
-    refused_settings = ("base_url", "api_key_env", "effort", "api", "token_limit_field")
+    refused_settings = ("base_url", "api_key_env", "effort", "api", "token_limit_field", "headers")
     in_process = True
 
     def connect(self, model: Model) -> Client:

@@ -2,16 +2,18 @@
 
 import json
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from functools import partial
-from typing import ClassVar
 
-from feedback_lab.calls.batch_api import CLOCK_SKEW, WHOLE_BATCH, QueueFull, Results
+from feedback_lab.calls.batch_api import CLOCK_SKEW, WHOLE_BATCH, QueueFull, Results, expired
 from feedback_lab.calls.model import Model
-from feedback_lab.calls.pricing import list_price
+from feedback_lab.calls.price_lists import price_by_address
 from feedback_lab.calls.provider import Provider
+from feedback_lab.calls.providers.cache_marks import is_long, marked, unmarked
 from feedback_lab.calls.providers.http_errors import reply_or_raise
-from feedback_lab.calls.providers.sdk_client import SdkClient
+from feedback_lab.calls.providers.sdk_client import BEARER_ONLY, SdkClient
 from feedback_lab.calls.providers.wire_format import WireFormat, present, sampling_settings, schema_of
 from feedback_lab.errors import EpisodeError, RunStopped, TransientError
 from feedback_lab.protocols import Client
@@ -22,9 +24,14 @@ _CHAT_STOPS: dict[str, Stop] = {
     "model_length": "truncated",
     "max_tokens": "truncated",
     "content_filter": "refused",
+    "safety": "refused",
+    "recitation": "refused",
+    "prohibited_content": "refused",
+    "guardrail_intervened": "refused",
 }
 _CHAT_FAULTS = ("error", "abort", "insufficient_system_resource")
 _ALWAYS_REASONS = re.compile(r"gpt-6.*astra|gpt-6\.1-sol|gpt-6\.2")
+_HAS_CACHE_MARKS = re.compile(r"gpt-(5\.[6-9]|[6-9])")
 _TAG = "feedback_lab"
 
 
@@ -32,10 +39,15 @@ class OpenAI(Provider):
     default_url = "https://api.openai.com/v1"
     url_variable, key_variable = "OPENAI_BASE_URL", "OPENAI_API_KEY"
     refused_settings = ("context", "weights")
+    price_list = "openai"
     has_batches = True
 
+    def key_variable_for(self, model: Model) -> str | None:
+        return None if model.is_third_party else self.key_variable
+
     def connect(self, model: Model) -> Client:
-        return OpenAIClient(model, "openai", "AsyncOpenAI", RESPONSES if model.api == "responses" else CHAT)
+        wire, own = wire_format_of(model), not model.is_third_party
+        return OpenAIClient(model, "openai", "AsyncOpenAI", wire, options=BEARER_ONLY, own_headers=own)
 
     def problems(self, model: Model) -> Iterator[str]:
         sampling = sampling_settings(model)
@@ -47,16 +59,14 @@ class OpenAI(Provider):
             yield f'{model.name} takes {sampling} only with effort = "none". Add that, or remove the setting.'
 
     def price(self, model: Model, reply: Reply) -> float | None:
-        return list_price(model, reply)
+        return price_by_address(self.price_list, model, reply)
 
 
 class OpenAIClient(SdkClient):
-    # Left to itself, the SDK's raw call would also offer an admin key found in the environment.
-    options: ClassVar[Mapping[str, object]] = {"security": {"bearer_auth": True}}
     most_requests, most_bytes = 50_000, 190_000_000
 
     def batch_item(self, key: str, request: Request) -> JsonObject:
-        body = self.format.body(self.model, request)
+        body = self.body(request)
         return {"custom_id": key, "method": "POST", "url": f"/v1{self.format.path}", "body": body}
 
     async def submit_batch(self, items: Sequence[JsonObject], tag: str) -> str:
@@ -76,33 +86,55 @@ class OpenAIClient(SdkClient):
         return None
 
     async def batch_results(self, batch: str) -> Results | None:
-        state = await self.sdk.batches.retrieve(batch)
+        try:
+            state = await self.sdk.batches.retrieve(batch)
+        except self.module.NotFoundError:
+            return {}
         if state.status == "failed":
             error = state.errors.data[0].to_dict() if state.errors and state.errors.data else {}
             kind = QueueFull if error.get("code") == "token_limit_exceeded" else RunStopped
             return {WHOLE_BATCH: kind(f"{self.model.id}: the batch failed: {error.get('message', 'no reason given')}")}
         if state.status not in ("completed", "expired", "cancelled"):
             return None
-        results: Results = {}
+        results: Results = {} if state.status == "completed" else {WHOLE_BATCH: expired(self.model)}
         for file in filter(None, (state.output_file_id, state.error_file_id)):
-            try:
+            # A file that is gone or cut short gives too few results, and the caller asks again.
+            with suppress(self.module.NotFoundError, ValueError):
                 content = (await self.sdk.files.content(file)).content
-            except self.module.NotFoundError:
-                # Results are deleted after a month.
-                continue
-            for line in map(json.loads, filter(bytes.strip, content.splitlines())):
-                if response := line.get("response"):
-                    results[line["custom_id"]] = self.batch_result(response["status_code"], response["body"])
+                for line in map(json.loads, filter(bytes.strip, content.splitlines())):
+                    reply = line.get("response")
+                    result = self.batch_result(reply["status_code"], reply["body"]) if reply else expired(self.model)
+                    results[line["custom_id"]] = result
         return results
+
+
+def wire_format_of(model: Model) -> WireFormat:
+    return RESPONSES if model.api == "responses" else CHAT
+
+
+def _is_gpt(model: Model) -> bool:
+    return model.provider == "azure" or (model.provider == "openai" and model.made_by_provider)
+
+
+def _prompt(model: Model, request: Request, field: str, text_type: str) -> JsonObject:
+    if model.cache and model.provider == "openrouter" and model.name.startswith("anthropic/"):
+        return {field: marked(request, {"cache_control": {"type": "ephemeral"}}, text_type)}
+    if not (model.cache and _is_gpt(model) and _HAS_CACHE_MARKS.match(model.name) and is_long(request)):
+        return {field: unmarked(request)}
+    # Left to itself, the server would charge for caching every prompt to its end, which mostly nothing reads.
+    messages = marked(request, {"prompt_cache_breakpoint": {"mode": "explicit"}}, text_type)
+    return {field: messages, "prompt_cache_options": {"mode": "explicit"}}
 
 
 def _encode_chat(model: Model, request: Request) -> JsonObject:
     # GPT refuses max_tokens, while Ollama silently ignores its successor.
-    limit = model.token_limit_field or ("max_completion_tokens" if model.made_by_provider else "max_tokens")
+    limit = model.token_limit_field or ("max_completion_tokens" if _is_gpt(model) else "max_tokens")
     schema = schema_of(model, request)
     return present(
         model=model.name,
-        messages=list(request.messages),
+        **_prompt(model, request, "messages", "text"),
+        # Other servers refuse a field that they do not know.
+        store=False if _is_gpt(model) else None,
         temperature=model.temperature,
         top_p=model.top_p,
         reasoning_effort=model.effort,
@@ -116,9 +148,11 @@ def _decode_chat(model: Model, body: JsonObject) -> Reply:
     choice = body["choices"][0]
     if choice.get("error"):
         return reply_or_raise(model, 200, choice)
-    message, finish = choice["message"], choice.get("finish_reason")
-    if finish in _CHAT_FAULTS or finish is None:
-        raise TransientError(f"{model.id}: the reply broke off (finish reason: {finish})")
+    # Gemini adds its reason, as in "content_filter: RECITATION", and may then send no message.
+    finish = str(choice.get("finish_reason") or "").partition(":")[0].lower()
+    message = choice.get("message") or {}
+    if finish in _CHAT_FAULTS or not (finish or message.get("content") or (message and body.get("usage"))):
+        raise TransientError(f"{model.id}: the reply broke off (finish reason: {finish or None})")
     text = message.get("content") or ""
     if not isinstance(text, str):
         text = "".join(part["text"] for part in text if part["type"] == "text")
@@ -130,7 +164,7 @@ def _encode_response(model: Model, request: Request) -> JsonObject:
     schema = schema_of(model, request)
     return present(
         model=model.name,
-        input=list(request.messages),
+        **_prompt(model, request, "input", "input_text"),
         store=False,
         temperature=model.temperature,
         top_p=model.top_p,
@@ -160,11 +194,19 @@ def _decode_response(model: Model, body: JsonObject) -> Reply:
 
 
 def _usage(given: str, produced: str, usage: JsonObject) -> Reply:
-    if not usage.get(given) or usage.get(produced) is None:
+    if not usage.get(given) or (usage.get(produced) is None and not usage.get("total_tokens")):
         return Reply("", estimated=True)
     details = usage.get(f"{given}_details") or {}
     read, written = (int(details.get(name) or 0) for name in ("cached_tokens", "cache_write_tokens"))
-    return Reply("", "done", int(usage[given]), int(usage[produced]), read, written)
+    read = read or int(usage.get("prompt_cache_hit_tokens") or usage.get("cached_tokens") or 0)
+    # Gemini and xAI bill their thinking as output, but count it only in the total.
+    output = max(int(usage.get(produced) or 0), int(usage.get("total_tokens") or 0) - int(usage[given]))
+    reply = Reply("", "done", int(usage[given]), output, read, written)
+    if not isinstance(cost := usage.get("cost"), int | float):
+        return reply
+    # With the user's own key at OpenRouter, the cost is only its fee, and the model's host bills the rest.
+    upstream = (usage.get("cost_details") or {}).get("upstream_inference_cost") if usage.get("is_byok") else 0
+    return replace(reply, cost=cost + (upstream or 0), billed=True)
 
 
 CHAT = WireFormat(

@@ -2,58 +2,107 @@
 
 import base64
 import json
+import re
+import traceback
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from importlib import import_module
-from typing import ClassVar, cast
+from typing import cast
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 import httpx2
 
 from feedback_lab.calls.model import Model
-from feedback_lab.calls.providers.http_errors import reply_or_raise
+from feedback_lab.calls.providers.http_errors import RefusedSetting, reply_or_raise
 from feedback_lab.calls.providers.wire_format import WireFormat
 from feedback_lab.errors import EpisodeError, LabError, RunStopped, SetupError, TimedOut, TransientError, Unreachable
 from feedback_lab.types import JsonObject, Reply, Request
 
+BEARER_ONLY = {"security": {"bearer_auth": True}}
+"""Left to itself, the openai SDK's raw call would also offer an admin key found in the environment."""
+
+# What we add to a request but can do without, by the words with which a server refuses it.
+_OPTIONAL = {
+    "schema": re.compile(
+        r"response_format|json_schema|output_config\.format|text\.format|structured.output", re.IGNORECASE
+    ),
+    "cache": re.compile(r"prompt_cache|cache_control"),
+    "store": re.compile(r"\bstore\b"),
+}
+
 
 class SdkClient:
-    options: ClassVar[Mapping[str, object]] = {}
+    sign_in = ""
+    """What to do about refused credentials, if that is more than checking the key."""
 
-    def __init__(self, model: Model, package: str, client_class: str, wire: WireFormat) -> None:
-        self.model, self.format = model, wire
+    def __init__(
+        self,
+        model: Model,
+        package: str,
+        client_class: str,
+        wire: WireFormat,
+        settings: Mapping[str, object] | None = None,
+        *,
+        url: str = "",
+        options: Mapping[str, object] | None = None,
+        own_headers: bool = False,
+    ) -> None:
+        """`settings` go to the SDK's client in place of the key. With `own_headers`, the SDK's variables apply."""
+        self.model, self.format, self._options = model, wire, options or {}
+        self._refused: set[str] = set()
         # Imported here because each SDK takes a second or two to load.
         self.module = import_module(package)
-        url = urlsplit(model.url)
-        login = base64.b64encode(unquote(f"{url.username}:{url.password or ''}").encode()).decode()
-        headers = {"Authorization": f"Basic {login}"} if url.username else {}
+        parts = urlsplit(url or model.url)
+        login = base64.b64encode(unquote(f"{parts.username}:{parts.password or ''}").encode()).decode()
+        headers = ({"Authorization": f"Basic {login}"} if parts.username else {}) | model.filled_headers
         self.sdk = getattr(self.module, client_class)(
-            api_key=model.api_key,
-            base_url=url._replace(netloc=model.host, query="").geturl(),
-            default_query=dict(parse_qsl(url.query)),
+            **({"api_key": model.api_key} if settings is None else settings),
+            base_url=parts._replace(netloc=model.host, query="").geturl(),
+            default_query=dict(parse_qsl(parts.query)),
             default_headers=headers,
             # The SDKs would retry an empty account, and sleep for as long as a server says.
             max_retries=0,
             timeout=httpx2.Timeout(model.timeout, connect=min(model.timeout, 15)),
             http_client=self.module.DefaultAioHttpClient(),
         )
-        if model.is_third_party:
+        if not own_headers:
             # The SDKs add these from the environment, and have no option to leave them out.
             self.sdk._custom_headers = headers
             self.sdk.organization = self.sdk.project = None
         # Given only a path, the SDK would join it to the base URL again on every call.
         self._url = str(self.sdk.base_url).removesuffix("/") + self.format.path
 
-    async def complete(self, request: Request) -> Reply:
-        try:
-            return self.format.reply(self.model, await self.post(self.format.body(self.model, request)))
-        except (self.module.APIError, httpx2.HTTPError) as error:
-            return self._reply_to_error(error)
+    def body(self, request: Request) -> JsonObject:
+        model = replace(self.model, cache=False) if "cache" in self._refused else self.model
+        body = self.format.body(model, replace(request, schema=None) if "schema" in self._refused else request)
+        return {key: value for key, value in body.items() if key != "store"} if "store" in self._refused else body
 
-    async def post(self, body: JsonObject) -> JsonObject:
+    async def complete(self, request: Request) -> Reply:
+        body = self.body(request)
+        try:
+            try:
+                return self.format.reply(self.model, await self.post(body))
+            except (self.module.APIError, httpx2.HTTPError) as error:
+                return self._reply_to_error(error)
+        except (RefusedSetting, EpisodeError) as refusal:
+            self._refused |= {
+                name for name, words in _OPTIONAL.items() if words.search(str(refusal).rpartition("HTTP 4")[2])
+            }
+            if self.body(request) == body:
+                raise
+        return await self.complete(request)
+
+    async def send(self, body: JsonObject) -> httpx2.Response:
         # Raw bytes both ways spare the SDK's typed models, which take a third of its CPU time.
         content = json.dumps(body).encode()
-        response = await self.sdk.post(self._url, content=content, cast_to=httpx2.Response, options=self.options)
+        return cast(
+            httpx2.Response,
+            await self.sdk.post(self._url, content=content, cast_to=httpx2.Response, options=self._options),
+        )
+
+    async def post(self, body: JsonObject) -> JsonObject:
+        response = await self.send(body)
         try:
             return cast(JsonObject, response.json())
         except ValueError:
@@ -82,8 +131,11 @@ class SdkClient:
 
     def _reply_to_error(self, error: Exception) -> Reply:
         if isinstance(error, self.module.APIStatusError):
-            return reply_or_raise(self.model, error.status_code, error.body, error.response.headers)
+            return reply_or_raise(self.model, error.status_code, error.body, error.response.headers, self.sign_in)
         cause = error.__cause__ or error
+        if "CERTIFICATE_VERIFY_FAILED" in "".join(traceback.format_exception(error)):
+            fix = "If your company signs its own, set SSL_CERT_FILE to the file with its root certificate."
+            raise SetupError(f"{self.model.id}: the certificate of {self.model.host} is not trusted. {fix}")
         if isinstance(cause, httpx2.ConnectError | httpx2.ConnectTimeout):
             raise Unreachable(f"{self.model.id}: cannot connect to {self.model.host}")
         if isinstance(cause, httpx2.ReadTimeout):

@@ -22,10 +22,14 @@ class WireFormat:
 
     def reply(self, model: Model, body: JsonObject) -> Reply:
         try:
-            if body.get("error"):
-                return reply_or_raise(model, 200, body)
-            reply = self.decode(model, body)
-            return replace(self.usage(body.get("usage") or {}), text=reply.text, stop=reply.stop)
+            if isinstance(body, list):
+                body = body[0]
+            failed = body.get("error") or body.get("object") == "error"
+            reply = reply_or_raise(model, 200, body) if failed else self.decode(model, body)
+            if failed and not body.get("usage"):
+                return reply
+            usage = self.usage(body.get("usage") or {})
+            return replace(usage, text=reply.text, stop=reply.stop, tier=str(body.get("service_tier") or ""))
         except TransientError as fault:
             usage = self.usage(body.get("usage") or {})
             fault.billed = None if usage.estimated else usage

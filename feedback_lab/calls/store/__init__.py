@@ -120,12 +120,24 @@ class Store:
             return Reply(text, row[1], row[2], row[3], row[4], row[5], bool(row[6]), row[7], key)
 
     def save_reply(self, reply: Reply, model: str, charged: float | None, discount: float = 1.0) -> None:
+        """A discount of 0 marks a call that was paid for elsewhere."""
         tokens = (reply.input_tokens, reply.output_tokens, reply.cache_read_tokens, reply.cache_write_tokens)
         with self._transaction() as database:
             text = json.dumps(self._texts.pack(reply.text))
             database.execute(
-                "INSERT OR IGNORE INTO calls VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                (reply.key, text, reply.stop, *tokens, reply.estimated, reply.cost, charged, discount, model),
+                "INSERT OR IGNORE INTO calls VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                (
+                    reply.key,
+                    text,
+                    reply.stop,
+                    *tokens,
+                    reply.estimated,
+                    reply.cost,
+                    charged,
+                    discount,
+                    model,
+                    reply.billed,
+                ),
             )
 
     def retire(self, keys: Iterable[str]) -> None:
@@ -140,7 +152,10 @@ class Store:
             database.execute("DELETE FROM calls WHERE stop = 'out_of_context'")
 
     def reprice(self, model: str, price: Callable[[Reply], float | None], *, known_too: bool) -> None:
-        query = f"SELECT rowid, estimated, cost, {_TOKENS} FROM calls WHERE model = ? AND (? OR charged IS NULL)"
+        # Format 1 did not mark the costs that agents named, but a cost with no tokens can only be one.
+        ours = "NOT billed AND input_tokens + output_tokens > 0"
+        due = "? OR cost IS NULL AND (charged IS NULL OR NOT discount)"
+        query = f"SELECT rowid, estimated, cost, {_TOKENS} FROM calls WHERE model = ? AND {ours} AND ({due})"
         with self._transaction() as database:
             for row, estimated, old, *tokens in database.execute(query, (model, known_too)):
                 new = price(Reply("", "done", *tokens))
@@ -159,7 +174,7 @@ class Store:
     def spent(self) -> Usage:
         calls, given, produced, priced, charged = self._row(
             "SELECT count(*), total(input_tokens), total(output_tokens), count(cost), total(charged) "
-            "FROM calls WHERE stop != 'out_of_context'"
+            "FROM calls WHERE stop != 'out_of_context' AND discount > 0"
         )
         return Usage(calls, int(given), int(produced), charged if priced == calls else None)
 

@@ -21,7 +21,8 @@ CREATE TABLE texts (id TEXT PRIMARY KEY, body BLOB NOT NULL);
 CREATE TABLE calls (
     key TEXT PRIMARY KEY, text TEXT NOT NULL, stop TEXT NOT NULL, input_tokens INTEGER NOT NULL,
     output_tokens INTEGER NOT NULL, cache_read_tokens INTEGER NOT NULL, cache_write_tokens INTEGER NOT NULL,
-    estimated INTEGER NOT NULL, cost REAL, charged REAL, discount REAL NOT NULL, model TEXT NOT NULL
+    estimated INTEGER NOT NULL, cost REAL, charged REAL, discount REAL NOT NULL, model TEXT NOT NULL,
+    billed INTEGER NOT NULL DEFAULT 0
 );
 CREATE TABLE memos (key TEXT PRIMARY KEY, value TEXT NOT NULL);
 CREATE TABLE episodes (
@@ -97,6 +98,8 @@ def _prepare(database: sqlite3.Connection, path: Path, *, write: bool) -> None:
         database.execute("PRAGMA synchronous = NORMAL")
         if empty:
             database.executescript(_SCHEMA)
+        elif "billed" not in [column[1] for column in database.execute("PRAGMA table_info(calls)")]:
+            database.execute("ALTER TABLE calls ADD COLUMN billed INTEGER NOT NULL DEFAULT 0")
     else:
         # A reader keeps one snapshot, which spares it a file lock for each query.
         database.execute("BEGIN")

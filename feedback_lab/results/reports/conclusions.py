@@ -89,13 +89,14 @@ def _history(report: Report) -> Iterator[str]:
     under = f" (as in {full})" if full != "full" else ""
     cheaper = [option for option in advice["options"] if option["share_saved"] > 0]
     if not cheaper:
-        yield f"No history is cheaper than full{under} here, once any summaries are paid for."
+        yield f"No history is cheaper than full{under} here, once any summaries and prompt caching are counted."
         return
     safe = [option for option in cheaper if option["no_worse"]]
     option = safe[0] if safe else max(cheaper, key=lambda option: option["comparison"]["low"] or 0)
     tokens, unit = option["tokens_saved"], "cost" if option["unit"] == "cost" else "tokens"
     change = f"{abs(tokens):,.0f} {'fewer' if tokens >= 0 else 'more'} tokens an episode"
-    saving = f"{percent(option['share_saved'])} of the {unit} ({change})"
+    caching = "" if unit == "cost" else "; a prompt cache, which only a full history can use, would narrow that"
+    saving = f"{percent(option['share_saved'])} of the {unit} ({change}{caching})"
     if safe:
         yield (
             f"{option['history']} is the cheapest history that is no worse than full{under}, within {margin}. "

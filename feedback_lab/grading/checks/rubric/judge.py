@@ -1,8 +1,10 @@
 """The `rubric` check: a model, the judge, says whether the answer meets a criterion."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
+from itertools import takewhile
 from pathlib import Path
 from typing import ClassVar
 
@@ -12,7 +14,7 @@ from feedback_lab.grading.checks.rubric.replies import Unreadable, read_verdicts
 from feedback_lab.prompts import BUILT_IN, Template
 from feedback_lab.protocols import GradingContext
 from feedback_lab.support.values import as_filled_text
-from feedback_lab.types import Message, Outcome, Requirement, as_messages, as_text
+from feedback_lab.types import CACHE_FROM_CHARACTERS, Message, Outcome, Requirement, as_messages, as_text
 
 _ASKS = 2
 
@@ -46,16 +48,24 @@ class Judge(ModelCheck[str]):
         halves = [[each for each in requirements if each.held_out == held] for held in (False, True)]
         return [half for half in halves if half]
 
+    def schema(self, group: Sequence[Requirement]) -> Mapping[str, object]:
+        return reply_schema(len(group))
+
     def question(self, group: Sequence[Requirement], context: GradingContext) -> str:
         task = "" if self.sees_task is False else as_text(context.task.messages)
         criteria = [{"id": requirement.id, "text": requirement.value} for requirement in group]
         return self.template.render({"task": task, "answer": context.answer, "criteria": criteria})
 
     async def grade(self, requirements: Sequence[Requirement], context: GradingContext) -> list[Outcome]:
-        # Every call is awaited even if one fails, so that none is paid for and then lost.
-        results = await asyncio.gather(
-            *(self._grade(group, context) for group in self.groups(requirements)), return_exceptions=True
-        )
+        groups = self.groups(requirements)
+        questions = [self.question(group, context) for group in groups]
+        shared = _shared_length(questions)
+        calls = [partial(self._grade, *pair, shared, context) for pair in zip(groups, questions, strict=True)]
+        results: list[dict[str, Outcome] | BaseException] = []
+        # One call goes ahead, so that the rest find the answer in the provider's cache.
+        for batch in (calls[:1], calls[1:]) if shared else (calls,):
+            # Every call is awaited even if one fails, so that none is paid for and then lost.
+            results += await asyncio.gather(*(call() for call in batch), return_exceptions=True)
         outcomes: dict[str, Outcome] = {}
         unusable = []
         for result in results:
@@ -69,13 +79,15 @@ class Judge(ModelCheck[str]):
             raise UnusableReplies(str(unusable[0]), [key for error in unusable for key in error.keys])
         return [outcomes[requirement.id] for requirement in requirements]
 
-    async def _grade(self, group: list[Requirement], context: GradingContext) -> dict[str, Outcome]:
+    async def _grade(
+        self, group: list[Requirement], question: str, shared: Sequence[int], context: GradingContext
+    ) -> dict[str, Outcome]:
         ids = [requirement.id for requirement in group]
-        messages: list[Message] = list(as_messages(self.question(group, context)))
+        messages: list[Message] = list(as_messages(question))
         keys = []
         for ask in range(1, _ASKS + 1):
             try:
-                reply = await context.ask(messages, model=self.model, schema=reply_schema(len(ids)))
+                reply = await context.ask(messages, model=self.model, schema=self.schema(group), shared=shared)
             except OutOfContext:
                 raise EpisodeError("the judge's prompt is too long for its context. Choose a larger judge.") from None
             keys.append(reply.key)
@@ -95,3 +107,10 @@ class Judge(ModelCheck[str]):
             correction = f"That reply cannot be used: {problem}. Reply again with the whole JSON object alone."
             messages.append({"role": "user", "content": correction})
         raise UnusableReplies(f"the judge was asked {_ASKS} times and gave no usable reply: {problem}", keys)
+
+
+def _shared_length(questions: Sequence[str]) -> list[int]:
+    """The length of the lines that all the questions start with, if that is worth caching."""
+    lines = zip(*(question.splitlines(keepends=True) for question in questions), strict=False)
+    length = len("".join(same[0] for same in takewhile(lambda same: len(set(same)) == 1, lines)).rstrip())
+    return [length] if len(questions) > 1 and length >= CACHE_FROM_CHARACTERS else []

@@ -20,7 +20,7 @@ _COMMENT = "# Model calls recorded by feedback-lab. Add to them with: pytest --f
 _ROLES = ("actor", "judge", "critic", "history")
 _SHARED_FROM = 40
 _DIFF_LINES = 60
-_USAGE = {each.name: each.default for each in fields(Reply) if each.name not in ("text", "key")}
+_USAGE = {each.name: each.default for each in fields(Reply) if each.name not in ("text", "key", "tier")}
 
 
 @dataclass(frozen=True)
@@ -53,6 +53,9 @@ class Recording:
         self.format, self.notes, entries = _read(path) if path.exists() else (STORED_FORMAT, {}, [])
         self.entries = {entry.reply.key: entry for entry in entries}
         self._appending = False
+
+    def identities(self) -> set[str]:
+        return {entry.identity for entry in self.entries.values()}
 
     def add(self, entry: Entry) -> None:
         """On disk at once, so that a killed session keeps what it paid for."""

@@ -1,0 +1,219 @@
+"""Each provider, through its real SDK client, against the loopback server."""
+
+import datetime
+import json
+import os
+import ssl
+import subprocess
+import sys
+
+import pytest
+
+from helpers.lab import GPT, KEY, ROOT
+from helpers.server import Raw, Server
+
+pytestmark = pytest.mark.slow
+
+GOOD = "alpha bravo charlie"
+BEDROCK = "bedrock/us.anthropic.claude-haiku-4-5-20251001-v1:0"
+INVOKE = "/model/us.anthropic.claude-haiku-4-5-20251001-v1:0/invoke"
+VERTEX = {"ANTHROPIC_VERTEX_BASE_URL": "{}/v1", "CLOUD_ML_REGION": "global", "ANTHROPIC_VERTEX_PROJECT_ID": "p"}
+PREDICT = "/v1/projects/p/locations/global/publishers/anthropic/models/claude-haiku-4-5:rawPredict"
+BEARER = ("authorization", f"Bearer {KEY}")
+
+
+@pytest.fixture(autouse=True)
+def no_cloud_account(monkeypatch, tmp_path):
+    for name in list(os.environ):
+        if name.startswith(("AWS_", "AZURE_", "GOOGLE_", "GEMINI_", "CLOUD_ML_", "OLLAMA_", "OPENROUTER_")):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")
+    monkeypatch.setenv("AWS_CONFIG_FILE", str(tmp_path / "none"))
+    monkeypatch.setenv("AWS_SHARED_CREDENTIALS_FILE", str(tmp_path / "none"))
+
+
+def with_model(lab, monkeypatch, model, variables=None, url="", **table):
+    for name, value in (variables or {}).items():
+        monkeypatch.setenv(name, value.replace("{}", url))
+    lab.experiment(1, models=["m"], model={"m": {"id": model, **table}}, k=1)
+
+
+def compatible(name, model):
+    variables = {f"{name.upper()}_BASE_URL": "{}/v1", f"{name.upper()}_API_KEY": KEY}
+    return f"{name}/{model}", variables, "/v1/chat/completions", BEARER
+
+
+@pytest.mark.parametrize(
+    ("model", "variables", "path", "header"),
+    [
+        (
+            "azure/gpt-6-luna",
+            {"AZURE_OPENAI_ENDPOINT": "{}", "AZURE_OPENAI_API_KEY": KEY, "OPENAI_API_VERSION": "2026-01-01"},
+            "/openai/deployments/gpt-6-luna/chat/completions?api-version=2026-01-01",
+            ("api-key", KEY),
+        ),
+        (
+            "azure/gpt-6-luna",
+            {"AZURE_OPENAI_ENDPOINT": "{}/", "AZURE_OPENAI_AD_TOKEN": KEY},
+            "/openai/v1/chat/completions?api-version=v1",
+            BEARER,
+        ),
+        (
+            BEDROCK,
+            {"ANTHROPIC_BEDROCK_BASE_URL": "{}", "AWS_REGION": "us-east-1", "AWS_BEARER_TOKEN_BEDROCK": KEY},
+            INVOKE,
+            BEARER,
+        ),
+        (
+            BEDROCK,
+            {
+                "ANTHROPIC_BEDROCK_BASE_URL": "{}",
+                "AWS_REGION": "us-east-1",
+                "AWS_ACCESS_KEY_ID": "ID",
+                "AWS_SECRET_ACCESS_KEY": KEY,
+            },
+            INVOKE,
+            ("authorization", "AWS4-HMAC-SHA256 Credential=ID/"),
+        ),
+        (
+            "foundry/claude-haiku-4-5",
+            {"ANTHROPIC_FOUNDRY_BASE_URL": "{}/anthropic", "ANTHROPIC_FOUNDRY_API_KEY": KEY},
+            "/anthropic/v1/messages",
+            ("api-key", KEY),
+        ),
+        (
+            "gemini/gemini-2.5-flash",
+            {"GOOGLE_GEMINI_BASE_URL": "{}", "GOOGLE_API_KEY": KEY},
+            "/v1beta/openai/chat/completions",
+            BEARER,
+        ),
+        ("ollama/qwen3:8b", {"OLLAMA_HOST": "{}"}, "/v1/chat/completions", ("authorization", "Bearer no-key")),
+        compatible("gemini", "gemini-2.5-flash"),
+        compatible("openrouter", "anthropic/claude-haiku-4.5"),
+        compatible("deepseek", "deepseek-chat"),
+        compatible("groq", "llama-3.3-70b-versatile"),
+        compatible("mistral", "mistral-large-latest"),
+        compatible("together", "meta-llama/Llama-3.3-70B-Instruct-Turbo"),
+    ],
+)
+def test_path_authentication_and_price(lab, server, monkeypatch, model, variables, path, header):
+    for name in ("OPENAI_API_KEY", "ANTHROPIC_API_KEY", "OPENAI_ORG_ID"):
+        monkeypatch.setenv(name, "not-for-this-server")
+    with_model(lab, monkeypatch, model, variables, server.url)
+    lab.run("--max-cost", 5)
+    [seen] = server.seen
+    assert seen.path == path and seen.headers[header[0]].startswith(header[1])
+    assert "not-for-this-server" not in str(seen.headers)
+    assert ("store" in seen.body) == model.startswith("azure/")
+    assert (lab.report()["spent"]["cost"] > 0) != model.startswith("ollama/")
+
+
+def test_vertex_signs_in_with_the_default_credentials(lab, server, monkeypatch):
+    from cryptography.hazmat.primitives import serialization
+    from cryptography.hazmat.primitives.asymmetric import rsa
+
+    key = rsa.generate_private_key(65537, 2048).private_bytes(
+        serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()
+    )
+    account = {
+        "type": "service_account",
+        "client_email": "a@example.com",
+        "private_key": key.decode(),
+        "token_uri": f"{server.url}/token",
+    }
+    credentials = lab.write("account.json", json.dumps(account))
+    with_model(
+        lab,
+        monkeypatch,
+        "vertex/claude-haiku-4-5",
+        {**VERTEX, "GOOGLE_APPLICATION_CREDENTIALS": str(credentials)},
+        server.url,
+    )
+    lab.run("--max-cost", 5)
+    [seen] = server.seen
+    assert (seen.path, seen.headers["authorization"]) == (PREDICT, "Bearer signed-in")
+    assert lab.report()["spent"]["cost"] > 0
+
+
+@pytest.mark.parametrize(
+    ("model", "variables", "named"),
+    [
+        ("azure/mine", {}, "export AZURE_OPENAI_ENDPOINT="),
+        ("azure/mine", {"AZURE_OPENAI_ENDPOINT": "{}"}, "export AZURE_OPENAI_API_KEY="),
+        (BEDROCK, {}, "export AWS_REGION="),
+        (BEDROCK, {"AWS_REGION": "us-east-1", "ANTHROPIC_BEDROCK_BASE_URL": "{}"}, "AWS_ACCESS_KEY_ID"),
+        ("bedrock/amazon.nova-pro-v1:0", {}, "runs Claude models"),
+        ("vertex/claude-haiku-4-5", {}, "export CLOUD_ML_REGION="),
+        ("vertex/claude-haiku-4-5", {"CLOUD_ML_REGION": "global"}, "export ANTHROPIC_VERTEX_PROJECT_ID="),
+        ("vertex/claude-haiku-4-5", {**VERTEX, "GOOGLE_APPLICATION_CREDENTIALS": "none.json"}, "gcloud auth"),
+        ("foundry/claude-haiku-4-5", {}, "export ANTHROPIC_FOUNDRY_RESOURCE="),
+        ("gemini/gemini-2.5-flash", {}, "export GEMINI_API_KEY="),
+        ("openrouter/x/y", {}, "export OPENROUTER_API_KEY="),
+    ],
+)
+def test_what_is_missing_is_named(lab, server, monkeypatch, model, variables, named):
+    with_model(lab, monkeypatch, model, variables, server.url)
+    assert named in lab.run(expect=2).err and not server.seen
+
+
+def test_headers_take_their_secrets_from_the_environment(lab, server, monkeypatch):
+    server.respond = lambda seen: f"I saw {seen.headers['x-gateway']}"
+    with_model(lab, monkeypatch, GPT, headers={"X-Team": "search", "X-Gateway": "Key ${GATEWAY}"})
+    assert "export GATEWAY=" in lab.run(expect=2).err
+    for secret in ("first-gateway-pass", "other-gateway-pass"):
+        monkeypatch.setenv("GATEWAY", secret)
+        lab.run()
+    [seen] = server.seen
+    assert (seen.headers["x-team"], seen.headers["x-gateway"]) == ("search", "Key first-gateway-pass")
+    assert lab.log()[0]["answer"] == "I saw Key [redacted]"
+    with_model(lab, monkeypatch, GPT, headers={"api-key": "written-in-the-file"})
+    refusal = lab.run(expect=2).err
+    assert "environment variable" in refusal and "written-in-the-file" not in refusal
+
+
+@pytest.mark.parametrize(
+    ("model", "url"),
+    [
+        ("gemini-2.5-flash", "https://generativelanguage.googleapis.com/v1beta/openai/"),
+        ("deepseek-chat", "https://api.deepseek.com"),
+        ("llama-3.3-70b-versatile", "https://api.groq.com/openai/v1"),
+        ("mistral-large-latest", "https://api.mistral.ai/v1"),
+    ],
+)
+def test_a_known_address_has_a_known_price(lab, monkeypatch, model, url):
+    with_model(lab, monkeypatch, f"openai/{model}", base_url=url)
+    assert lab.run("--dry-run", "--format", "json").json["new_cost"]["value"] > 0
+
+
+def test_an_untrusted_certificate_names_the_variable_that_mends_it(lab, monkeypatch):
+    from cryptography import x509
+    from cryptography.hazmat.primitives import hashes, serialization
+    from cryptography.hazmat.primitives.asymmetric import ec
+
+    key, name, now = (
+        ec.generate_private_key(ec.SECP256R1()),
+        x509.Name.from_rfc4514_string("CN=localhost"),
+        datetime.datetime.now(datetime.UTC),
+    )
+    day = datetime.timedelta(days=1)
+    unsigned = x509.CertificateBuilder(name, name, key.public_key(), 1, now - day, now + day)
+    signed = unsigned.add_extension(x509.SubjectAlternativeName([x509.DNSName("localhost")]), False).sign(
+        key, hashes.SHA256()
+    )
+    secret = key.private_bytes(
+        serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()
+    )
+    certificate = lab.write("own.pem", (signed.public_bytes(serialization.Encoding.PEM) + secret).decode())
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(certificate)
+    server = Server(context)
+    server.respond = lambda seen: Raw(200, {"choices": [{"message": {"content": GOOD}, "finish_reason": "stop"}]})
+    with_model(lab, monkeypatch, GPT, base_url=f"https://localhost:{server.server_port}/v1")
+    assert "SSL_CERT_FILE" in lab.run(expect=2).err
+    with lab.spawn(env={**os.environ, "SSL_CERT_FILE": str(certificate)}) as process:
+        assert process.wait(60) == 0
+    server.stop()
+
+
+def test_prompt_caches_save_what_the_benchmark_claims():
+    subprocess.run([sys.executable, "-m", "benchmarks.prompt_caching"], cwd=ROOT, check=True)
