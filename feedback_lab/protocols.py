@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Protocol, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from feedback_lab.types import ADDED_LATER, STORED_FORMAT, Finding, Message, Reply, Request, Task, Verdict, as_text
 
@@ -50,7 +50,7 @@ class Turn:
 
 @dataclass(frozen=True, slots=True)
 class CriticContext:
-    """A failed answer. For a blind critic, `score` is None and `findings` is empty, in `earlier` too."""
+    """A failed answer. A blind critic gets no score, findings, reference or metadata, in `earlier` either."""
 
     messages: tuple[Message, ...]
     answer: str
@@ -59,6 +59,8 @@ class CriticContext:
     findings: tuple[Finding, ...]
     earlier: tuple[Turn, ...]
     ask: Ask
+    reference: str | None = field(default=None, metadata=ADDED_LATER)
+    metadata: Mapping[str, Any] = field(default_factory=dict, hash=False, metadata=ADDED_LATER)
 
     @property
     def task(self) -> str:

@@ -1,6 +1,7 @@
 """The data that flows through a revision loop."""
 
 import re
+import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, Self, TypedDict
@@ -18,6 +19,9 @@ CACHE_FROM_CHARACTERS = 4000
 
 RECORDING = ".yaml"
 """The ending of a recording's file name."""
+
+QUOTES_REFERENCE = "feedback quotes the reference"
+"""An incident of an attempt."""
 
 STORED_FORMAT = 2
 """Of new run directories and recordings. Those of format 1 keep its wording, so that their calls stay in use."""
@@ -105,6 +109,25 @@ class Requirement:
     """A plain quote, space or hyphen in the check matches only itself, and not its typographic twins."""
 
 
+def variable_name(column: object) -> str:
+    """How a template names a column: "Gold Answer" is gold_answer."""
+    name = re.sub(r"\W+", "_", unicodedata.normalize("NFKC", str(column)).lower()).strip("_")
+    return f"_{name}" if name[:1].isdigit() else name
+
+
+class Columns(dict[str, Any]):
+    """A row of a team's table, by `variable_name`. A column is also found by its name as the file spells it."""
+
+    def __getitem__(self, column: str) -> Any:
+        return super().__getitem__(variable_name(column))
+
+    def __contains__(self, column: object) -> bool:
+        return super().__contains__(variable_name(column))
+
+    def get(self, column: str, default: Any = None, /) -> Any:
+        return super().get(variable_name(column), default)
+
+
 @dataclass(frozen=True, slots=True)
 class Task:
     id: str
@@ -118,6 +141,8 @@ class Task:
     scoring: Scoring = "share"
     """share: satisfied weight over all weight. points: met weight, penalties subtracted, over positive
     weight. positive: met positive weight over positive weight."""
+    metadata: Mapping[str, Any] = field(default_factory=dict, compare=False, metadata=ADDED_LATER)
+    """For checks, the judge and critics that are not blind. The actor never sees it."""
 
     @property
     def messages(self) -> tuple[Message, ...]:
@@ -131,6 +156,8 @@ class Outcome:
     met: bool
     detail: str = ""
     timed_out: bool = False
+    parts: Mapping[str, "Outcome"] = field(default_factory=dict, hash=False, metadata=ADDED_LATER)
+    """Several findings by name. Each becomes a requirement, CHECK/NAME, and the one named "" is the check's own."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -229,3 +256,4 @@ class Episode:
     out_of_context: bool = False
     rubric: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """Each requirement's description and expected value, by id."""
+    metadata: Mapping[str, object] = field(default_factory=dict, metadata=ADDED_LATER)

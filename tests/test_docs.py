@@ -22,6 +22,8 @@ RUNNABLE = [page for page in PAGES if "```" in page.read_text() and page.stem no
 
 
 def mends_when_told_how(seen):
+    if "<criterion" in seen.text:
+        return '{"met": true}'
     if "Customer:" not in seen.messages[0]["content"] or "Team Juniper" in seen.messages[0]["content"]:
         return "Say sorry, give the facts, and end with Team Juniper."
     facts = re.search(r"Facts: (.*)", seen.text)[1]

@@ -1,13 +1,14 @@
 """Holds a limit on spending by setting aside each call's worst case before it is sent."""
 
 import asyncio
+import math
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from feedback_lab.calls.gateway import Call
 from feedback_lab.calls.model import Model
-from feedback_lab.calls.pricing import BATCH_DISCOUNT, price_advice, price_of_tokens, unpriced
+from feedback_lab.calls.pricing import BATCH_DISCOUNT, price_advice, price_of_tokens, prompt_tokens, unpriced
 from feedback_lab.errors import RunStopped, SetupError
 from feedback_lab.types import Reply
 
@@ -20,6 +21,8 @@ _TOKENS_AROUND_A_MESSAGE = 8
 _UNSEEN_INPUT_TOKENS = 20_000
 # A call whose cost has no cap is assumed to cost at most this many times the dearest so far.
 _UNCAPPED_FACTOR = 50
+# Trials differ in cost, and money spread over many half-done ones would buy no result.
+_CAUTION = 1.5
 
 
 @dataclass(frozen=True)
@@ -36,7 +39,7 @@ class Seen:
     """What one model's calls have cost so far, at list price."""
 
     calls: int = 0
-    total: float = 0.0
+    output_tokens: int = 0
     dearest: float = 0.0
     surplus: float = 0.0
     """The most that a call cost beyond what its messages and its cap account for."""
@@ -55,7 +58,8 @@ class SeenCosts(dict[str, Seen]):
         # At most what `_most_input_tokens` gave, worked back from an estimate of four bytes to a token.
         allowed = 4 * prompt_tokens - 3 + 2 * _TOKENS_AROUND_A_MESSAGE
         explained = _worst_case(model, min(allowed, reply.input_tokens), min(reply.output_tokens, cap))
-        seen.calls, seen.total, seen.dearest = seen.calls + 1, seen.total + cost, max(seen.dearest, cost)
+        seen.calls, seen.output_tokens = seen.calls + 1, seen.output_tokens + reply.output_tokens
+        seen.dearest = max(seen.dearest, cost)
         seen.surplus = max(seen.surplus, cost - explained)
         seen.longest_output = max(seen.longest_output, reply.output_tokens)
         seen.billed |= reply.billed
@@ -103,6 +107,19 @@ class Budget:
                 break
             grants.append(grant)
         return grants
+
+    def trials_in_batches(self, calls: Sequence[Call]) -> float:
+        """How many trials the money left can finish. `calls` are a whole trial's, with placeholders for replies."""
+        typical = max((each.output_tokens / each.calls for each in self.seen.values()), default=0)
+
+        def cost(call: Call) -> float:
+            seen = self.seen.get(call.model.identity, Seen())
+            quoted = sum(message["role"] == "assistant" for message in call.request.messages) + (call.role != "actor")
+            tokens = prompt_tokens(call.request) + quoted * typical
+            return _worst_case(call.model, round(tokens), round(typical)) + seen.surplus
+
+        a_trial = sum(map(cost, calls)) * BATCH_DISCOUNT * _CAUTION
+        return self.left / a_trial if self.seen and a_trial else math.inf
 
     def _most(self, call: Call, cap: int, *, in_a_wave: bool, alone: bool = False) -> float:
         seen = self.seen.get(call.model.identity)

@@ -9,7 +9,7 @@ from feedback_lab.calls.pricing import price_of_tokens
 from feedback_lab.calls.store import Store
 from feedback_lab.support.secrets import redact
 from feedback_lab.support.text import estimate_tokens
-from feedback_lab.types import Reply, Request, Usage
+from feedback_lab.types import Reply, Usage
 
 
 class Ledger:
@@ -46,7 +46,3 @@ def cut_by_budget(reply: Reply, grant: Grant) -> bool:
     """Such a reply says nothing about the design, so it is billed but never used."""
     cap = grant.output_cap
     return cap is not None and reply.stop == "truncated" and (reply.estimated or reply.output_tokens >= cap)
-
-
-def prompt_tokens(request: Request) -> int:
-    return sum(estimate_tokens(message["content"]) for message in request.messages)

@@ -10,8 +10,9 @@ from dataclasses import replace
 from feedback_lab.calls.budget import Budget, Grant
 from feedback_lab.calls.clients import Clients
 from feedback_lab.calls.gateway import Call
-from feedback_lab.calls.ledger import Ledger, cut_by_budget, prompt_tokens
+from feedback_lab.calls.ledger import Ledger, cut_by_budget
 from feedback_lab.calls.limiter import Limiter
+from feedback_lab.calls.pricing import prompt_tokens
 from feedback_lab.errors import EpisodeError, RunStopped, TimedOut, TransientError, Unreachable
 from feedback_lab.types import Reply
 

@@ -4,7 +4,8 @@ from collections.abc import Iterable
 
 from feedback_lab.calls.model import Model
 from feedback_lab.calls.price_lists import cached_tokens
-from feedback_lab.types import Reply
+from feedback_lab.support.text import estimate_tokens
+from feedback_lab.types import Reply, Request
 
 BATCH_DISCOUNT = 0.5
 
@@ -33,3 +34,7 @@ def price_advice(model: Model) -> str:
         f"A limit on spending needs a price for {model.id}. Add to its [model] table, in USD per million tokens: "
         f"price = {{ input = 2, output = 10 }}{own}"
     )
+
+
+def prompt_tokens(request: Request) -> int:
+    return sum(estimate_tokens(message["content"]) for message in request.messages)

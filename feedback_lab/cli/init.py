@@ -1,5 +1,6 @@
 """`init`: a small lab that runs as it is."""
 
+import json
 import os
 import shlex
 from argparse import Namespace
@@ -9,7 +10,12 @@ from feedback_lab.calls.model import Model
 from feedback_lab.calls.model_rules import check_available
 from feedback_lab.cli.status import DONE
 from feedback_lab.errors import InputError
+from feedback_lab.grading.checks import built_in_checks
+from feedback_lab.support.files.formats import read_records
 from feedback_lab.support.text import printable
+from feedback_lab.tasks.building import TASK_KEYS, task_layout
+from feedback_lab.tasks.guessing import columns_of, has_other_columns, tasks_table
+from feedback_lab.tasks.requirements import RequirementReader
 
 _LABS = Path(__file__).parent / "labs"
 _FILES = ("experiment.toml", "tasks.jsonl", "prompts/coach.j2", "test_feedback.py")
@@ -22,13 +28,18 @@ _LOCAL_TOP, _LOCAL_SETTINGS = 'revise_note = "Write a new slogan."\n', "temperat
 
 def init(arguments: Namespace) -> int:
     folder: Path = arguments.directory
-    if taken := [name for name in _FILES if os.path.lexists(folder / name)]:
+    files = [name for name in _FILES if not (arguments.source and name == "tasks.jsonl")]
+    if taken := [name for name in files if os.path.lexists(folder / name)]:
         raise InputError(f"{folder} already has {', '.join(taken)}, and nothing was changed. Name another folder.")
     model = next((model for variable, model in _BY_KEY.items() if os.environ.get(variable, "").strip()), _LOCAL)
-    sources = {name: f"starter/{name}" for name in _FILES} | (_LOCAL_FILES if model == _LOCAL else {})
+    sources = {name: f"starter/{name}" for name in files} | (
+        _LOCAL_FILES if model == _LOCAL and not arguments.source else {}
+    )
     texts = {name: (_LABS / source).read_text(encoding="utf-8") for name, source in sources.items()}
     texts["experiment.toml"] += f'id = "{model}"\n'
-    if model == _LOCAL:
+    if arguments.source:
+        texts["experiment.toml"] = _around(arguments.source, folder, texts["experiment.toml"])
+    elif model == _LOCAL:
         texts["experiment.toml"] = _LOCAL_TOP + texts["experiment.toml"] + _LOCAL_SETTINGS
     if not (folder / ".gitignore").exists():
         texts[".gitignore"] = "runs/\n"
@@ -38,7 +49,11 @@ def init(arguments: Namespace) -> int:
             (folder / name).write_text(text, encoding="utf-8")
     except OSError as error:
         raise InputError(f"Cannot write to {folder} ({error.strerror}). Name another folder.") from error
-    lines = [f"Wrote {', '.join(_FILES)}.", f"The model is {model}."]
+    lines = [f"Wrote {', '.join(files)}.", f"The model is {model}."]
+    if "[tasks.each]" in texts["experiment.toml"]:
+        lines.append(
+            "[tasks.each] in experiment.toml is a guess from your columns. Check it, and add your requirements."
+        )
     if model == _LOCAL:
         lines.append(f"Neither {' nor '.join(_BY_KEY)} is set. This tiny model is free, and takes minutes on a CPU.")
     try:
@@ -53,3 +68,16 @@ def init(arguments: Namespace) -> int:
     ]
     print(printable("\n".join(lines)))
     return DONE
+
+
+def _around(source: Path, folder: Path, experiment: str) -> str:
+    """The starter experiment, with the user's file as its tasks. The file stays where it is."""
+    if not (columns := columns_of(source)):
+        list(read_records(source))
+        raise InputError(f"{source} has no rows. It needs a header, and a row for each task.")
+    path = Path(os.path.relpath(source.absolute(), folder.absolute())).as_posix()
+    if set(TASK_KEYS.required) <= columns.keys() and not has_other_columns(
+        columns, task_layout(RequirementReader(built_in_checks(), folder))
+    ):
+        return experiment.replace('"tasks.jsonl"', json.dumps(path, ensure_ascii=False))
+    return experiment.replace('tasks = "tasks.jsonl"\n', "") + f"\n{tasks_table(path, columns)}\n"

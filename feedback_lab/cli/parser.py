@@ -59,6 +59,7 @@ def build_parser() -> argparse.ArgumentParser:
 
     add = command("init", "init:init", "write a small lab that runs as it is", "lab")
     add("directory", type=Path, nargs="?", default=Path(), metavar="DIR", help="default: this folder")
+    add("--from", dest="source", type=Path, metavar="FILE", help="build it around your own table of tasks")
 
     add = command(
         "run",
@@ -106,6 +107,7 @@ def build_parser() -> argparse.ArgumentParser:
     )
     add("directory", type=Path, metavar="DIR")
     add("--format", choices=("table", "brief", "markdown", "csv", "json", "html"), default="table")
+    add("--by", metavar="KEY", help="also give the figures for each value of this column or metadata key")
 
     add = command(
         "compare",
@@ -132,6 +134,7 @@ def build_parser() -> argparse.ArgumentParser:
         choices=("tasks", "verifier", "k", "decoding"),
         help="compare although the runs differ in this",
     )
+    add("--by", metavar="KEY", help="also compare within each value of this column or metadata key")
     add("--gate", choices=("not-worse", "better"), help="exit with 1 unless the interval shows this of A")
     add("--format", choices=("table", "json"), default="table")
 
@@ -159,6 +162,23 @@ def build_parser() -> argparse.ArgumentParser:
     )
     add("--concurrency", type=int, metavar="N", help="judge calls in flight (default: 16)")
     add("--format", choices=("table", "jsonl"), default="table")
+
+    add = command(
+        "calibrate",
+        "calibrate:calibrate",
+        "check the judge against your own labels",
+        "experiment.toml --labels labels.xlsx --sample 50",
+        "experiment.toml --labels labels.xlsx",
+        "experiment.toml --labels labels.xlsx --against prompts/strict.j2",
+    )
+    add("experiment", type=Path, metavar="EXPERIMENT")
+    add("--labels", type=Path, required=True, metavar="FILE", help="records of task, answer and requirements")
+    add("--sample", type=int, metavar="N", help="write N of the run's answers to FILE, for you to label")
+    add("--against", metavar="JUDGE", help="also test another model, or a .j2 prompt, on the same labels")
+    add("--out", type=Path, metavar="DIR", help="the run directory (default: the experiment's)")
+    add("--concurrency", type=int, metavar="N", help="judge calls in flight (default: 16)")
+    add("--max-new-cost", type=float, metavar="USD", help="the most that this command may spend")
+    add("--format", choices=("table", "json"), default="table")
 
     add = command("export", "results:export", "print a run's attempt log as JSONL", "runs/experiment > attempts.jsonl")
     add("directory", type=Path, metavar="DIR")

@@ -17,7 +17,7 @@ from feedback_lab.support.secrets import keep_secret, secrets_in_environment
 
 
 def report(arguments: Namespace) -> int:
-    print(Result(StoredRun.open(arguments.directory)).report(arguments.format))
+    print(Result(StoredRun.open(arguments.directory)).report(arguments.format, by=arguments.by))
     return DONE
 
 
@@ -29,6 +29,7 @@ def compare(arguments: Namespace) -> int:
         margin=arguments.margin,
         against=arguments.against and Result(StoredRun.open(arguments.against)),
         allow=arguments.allow,
+        by=arguments.by,
     )
     print(json.dumps(found.as_json(), indent=2) if arguments.format == "json" else found, flush=True)
     if not arguments.gate:

@@ -1,10 +1,11 @@
 """Critics that need no model."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated, ClassVar
 
 from feedback_lab.protocols import CriticContext
 from feedback_lab.support.settings import Range, check_settings
+from feedback_lab.types import ADDED_LATER
 
 NOT_PASSED = "Your answer did not pass."
 
@@ -26,6 +27,8 @@ class Diagnostics:
     """Lists the failed requirements with what the verifier found, at most `limit` of them."""
 
     limit: Annotated[int | None, Range(1)] = None
+    details: bool | None = field(default=None, metadata=ADDED_LATER)
+    """False leaves out what the checks found, such as a judge's reasons."""
 
     def __post_init__(self) -> None:
         check_settings(self)
@@ -37,6 +40,8 @@ class Diagnostics:
         previous = ""
         for finding in shown:
             lines.append(f"- {finding.description}")
+            if self.details is False:
+                continue
             # One syntax error fails every test with the same detail, which need not be repeated.
             repeated = finding.detail == previous and len(previous) > _WORTH_REPEATING
             lines += ["  the same"] if repeated else [f"  {line}" for line in finding.detail.splitlines()]

@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import ClassVar, cast
 
 from feedback_lab.critics.mechanical import NOT_PASSED
-from feedback_lab.prompts import BUILT_IN, Template
+from feedback_lab.prompts import BUILT_IN, AnyMetadata, Template
 from feedback_lab.protocols import Ask, CriticContext, Turn
-from feedback_lab.types import Finding
+from feedback_lab.types import ADDED_LATER, Finding
 
 _FINDINGS = (Finding("a", "sample", True), Finding("b", "sample", False, "sample"))
 _EARLIER = (Turn(1, "sample", "sample", 0.5, _FINDINGS),)
@@ -27,10 +27,21 @@ class LLMBlind:
     def __post_init__(self) -> None:
         no_model = cast(Ask, None)
         sample = CriticContext(
-            ({"role": "user", "content": "sample"},), "sample", 2, 0.5, _FINDINGS, _EARLIER, no_model
+            ({"role": "user", "content": "sample"},),
+            "sample",
+            2,
+            0.5,
+            _FINDINGS,
+            _EARLIER,
+            no_model,
+            "sample",
+            AnyMetadata(),
         )
-        template = Template.load(self.prompt or BUILT_IN / self.default_prompt, self.variables(sample))
+        template = Template.load(self.prompt or BUILT_IN / self._built_in_prompt(), self.variables(sample))
         object.__setattr__(self, "template", template)
+
+    def _built_in_prompt(self) -> str:
+        return self.default_prompt
 
     def variables(self, context: CriticContext) -> dict[str, object]:
         return {name: getattr(context, name) for name in ("task", "messages", "answer", "attempt", "earlier")}
@@ -47,8 +58,16 @@ class LLMRubric(LLMBlind):
     blind: ClassVar[bool] = False
     default_prompt: ClassVar[str] = "rubric_critic.j2"
 
+    sees_reference: bool | None = field(default=None, metadata=ADDED_LATER)
+    """Whether the built-in prompt shows the reference. By default it does if the judge's does."""
+
+    def _built_in_prompt(self) -> str:
+        return "rubric_critic_with_reference.j2" if self.sees_reference else self.default_prompt
+
     def variables(self, context: CriticContext) -> dict[str, object]:
         return super().variables(context) | {
+            "reference": context.reference or "",
+            "metadata": context.metadata,
             "score": context.score,
             "requirements": context.findings,
             "failed": context.failed,

@@ -3,6 +3,7 @@
 import inspect
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar, cast
 
@@ -17,7 +18,8 @@ from feedback_lab.types import INDEPENDENT
 
 _AXES = {"critic": ("critics", critics.BUILT_IN), "history": ("histories", history_strategies.BUILT_IN)}
 _BY_PATH = {"critic": 'Name a prompt by its path: "prompts/mine.j2".', "history": 'Name your own "file.py:name".'}
-_TEMPLATE_ENDINGS = (".j2", ".jinja", ".jinja2")
+_HIDE_REFERENCE = "hide_reference"
+TEMPLATE_ENDINGS = (".j2", ".jinja", ".jinja2")
 
 
 T = TypeVar("T")
@@ -52,16 +54,26 @@ def default_name(item: object, key: str) -> str:
     if isinstance(item, str):
         if key == "models":
             return item
-        return Path(item).stem if item.endswith(_TEMPLATE_ENDINGS) else item.rpartition(":")[2]
+        return Path(item).stem if item.endswith(TEMPLATE_ENDINGS) else item.rpartition(":")[2]
     built_in = {kind: name for _, table in _AXES.values() for name, kind in table.items()}
     item = getattr(item, "func", item)
     kind = item if isinstance(item, type) else type(item)
     return built_in.get(kind) or str(getattr(item, "__name__", kind.__name__)).strip("<>")
 
 
-def named_critics(builder: Builder) -> list[NamedCritic]:
+def named_critics(builder: Builder, *, judge_sees_reference: bool) -> list[NamedCritic]:
     found, timeout = _components(builder, "critic"), builder.experiment.timeout or TIMEOUT
-    return [NamedCritic(name, cast(Critic, c), bool(getattr(c, "blind", False)), timeout) for name, c in found]
+    named = []
+    for name, critic in found:
+        hides = builder.experiment.critic.get(name, {}).get(_HIDE_REFERENCE, False)
+        with builder.at(("critic", name, _HIDE_REFERENCE)):
+            builder.checked(_HIDE_REFERENCE, hides, bool)
+        if isinstance(critic, critics.LLMRubric) and critic.sees_reference is None and judge_sees_reference:
+            critic = replace(critic, sees_reference=True)
+        named.append(
+            NamedCritic(name, cast(Critic, critic), bool(getattr(critic, "blind", False)), timeout, bool(hides))
+        )
+    return named
 
 
 def named_histories(builder: Builder) -> list[NamedHistory]:
@@ -89,7 +101,9 @@ def _components(builder: Builder, axis: str) -> Iterator[tuple[str, object]]:
             if configured and "type" not in settings and item not in built_in:
                 continue
             kind = settings.pop("type", item)
-            if axis == "critic" and isinstance(kind, str) and kind.endswith(_TEMPLATE_ENDINGS):
+            if axis == "critic":
+                settings.pop(_HIDE_REFERENCE, None)
+            if axis == "critic" and isinstance(kind, str) and kind.endswith(TEMPLATE_ENDINGS):
                 kind, settings = "llm-rubric", {"prompt": kind, **settings}
             if isinstance(kind, str):
                 if ":" not in kind and kind not in built_in:

@@ -49,6 +49,8 @@ class Experiment:
     """Your own providers, by the prefix of their models' ids."""
     timeout: Annotated[float | None, POSITIVE] = field(default=None, metadata=ADDED_LATER)
     """Seconds that each of your own checks, critics and history strategies may take. By default, 600."""
+    max_detail: Annotated[int | None, Range(20, 100_000)] = field(default=None, metadata=ADDED_LATER)
+    """The characters of each check's detail that are kept."""
     name: str = "experiment"
     file: Path | None = None
     """The file it came from."""

@@ -16,9 +16,10 @@ from feedback_lab.grading.checks.rubric.judge import Judge
 from feedback_lab.grading.verifier import kinds_used
 from feedback_lab.prompts import Template
 from feedback_lab.support.fingerprint import digest, fingerprint
+from feedback_lab.support.fingerprint.snapshots import snapshot
 from feedback_lab.support.settings import field_values
 from feedback_lab.support.text import plural
-from feedback_lab.types import Task
+from feedback_lab.types import Columns, Task
 
 _NEVER_SHOWN = re.compile(r"^(key|token|sig)$", re.IGNORECASE)
 _BUILT_IN_NAMES = {kind: name for name, kind in (critics.BUILT_IN | history_strategies.BUILT_IN).items()}
@@ -40,7 +41,11 @@ def manifest_of(plan: Plan, flagged: Mapping[str, str]) -> Manifest:
         "tasks": cast(TaskFacts, task_facts),
         "verifier": _verifier(plan, used),
         "sandbox": "; ".join(filter(None, (kind.conditions() for kind in used.values()))) or None,
-        "feedback": {each.name: _component(plan, each.given, blind=each.blind) for each in plan.critics},
+        "feedback": {
+            each.name: _component(plan, each.given, blind=each.blind)
+            | ({"hide_reference": True} if each.hide_reference else {})
+            for each in plan.critics
+        },
         "history": {each.name: _component(plan, each.given) for each in plan.histories},
         "models": {str(arm.id.model): arm.model.describe() for arm in design.arms},
         "repeats": experiment.repeats,
@@ -64,7 +69,7 @@ def _task_digest(task: Task, checks: dict[int, str]) -> str:
 
     def value_of(value: object) -> object:
         if callable(value) and id(value) not in checks:
-            checks[id(value)] = fingerprint(value)
+            checks[id(value)] = snapshot(value).digest if hasattr(value, "model_fields") else fingerprint(value)
         return checks[id(value)] if callable(value) else value
 
     requirements = [
@@ -72,7 +77,10 @@ def _task_digest(task: Task, checks: dict[int, str]) -> str:
         + ["exact"] * each.exact
         for each in task.requirements
     ]
-    parts = [task.id, task.messages, requirements, task.tests, task.threshold, task.scoring]
+    parts: list[object] = [task.id, task.messages, requirements, task.tests, task.threshold, task.scoring]
+    if isinstance(task.metadata, Columns):
+        # Only a check of the user's can read a column that no template does.
+        parts += [task.reference, any(callable(each.value) for each in task.requirements) and task.metadata]
     try:
         return digest(parts)
     except TypeError:
@@ -130,7 +138,9 @@ def _warnings(plan: Plan) -> Iterator[str]:
         if _is_repeatable(model) and (experiment.independent or experiment.repeats > 1):
             yield f"{name} has temperature 0 or a fixed seed, so its independent samples and repeats are near copies."
     for kind in kinds_used(design.checks, plan.tasks.tasks).values():
-        if isinstance(kind, Judge) and experiment.judge is None:
+        if isinstance(kind, Judge) and (
+            experiment.judge is None or (isinstance(experiment.judge, Mapping) and "model" not in experiment.judge)
+        ):
             yield f"No judge is set, so {kind.model} grades the rubrics, its own answers included."
     for model in design.models.in_use():
         if model.snapshot and model.snapshot.unseen and model.version is None:

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from feedback_lab.errors import InputError
+from feedback_lab.errors import InputError, suggestion
 from feedback_lab.experiment.components import named_critics, named_histories, own_parts
 from feedback_lab.experiment.definition import Experiment
 from feedback_lab.experiment.models import ModelResolver, Models
@@ -19,6 +19,7 @@ from feedback_lab.grading.sandbox import Sandbox
 from feedback_lab.grading.verifier import TaskVerifier, kinds_used
 from feedback_lab.loop.arm import Arm, NamedCritic, NamedHistory
 from feedback_lab.loop.conversation import Conversation
+from feedback_lab.prompts import Template
 from feedback_lab.support.fingerprint import digest
 from feedback_lab.support.fingerprint.snapshots import snapshot
 from feedback_lab.support.secrets import keep_secret, secrets_in, secrets_in_environment
@@ -33,7 +34,19 @@ Source = Experiment | str | os.PathLike[str]
 
 MOST_ARMS = 1000
 MOST_EPISODES = 5_000_000
-_PLAIN_KEYS = ("k", "repeats", "hold_out", "independent", "horizon", "layout", "revise_note", "seed", "name", "timeout")
+_PLAIN_KEYS = (
+    "k",
+    "repeats",
+    "hold_out",
+    "independent",
+    "horizon",
+    "layout",
+    "revise_note",
+    "seed",
+    "name",
+    "timeout",
+    "max_detail",
+)
 _TABLE_KEYS = {"critic": "critics", "history": "histories", "model": "models"}
 
 
@@ -47,9 +60,10 @@ class Design:
     """The kinds of check that the tasks use."""
     models: Models
     timeout: float
+    max_detail: int | None
 
     def verifier(self) -> TaskVerifier:
-        return TaskVerifier(self.checks, self.timeout)
+        return TaskVerifier(self.checks, self.timeout, self.max_detail)
 
     @property
     def model_checks(self) -> dict[str, ModelCheck[object]]:
@@ -79,7 +93,9 @@ def make_plan(source: Source, *, pin: bool = True) -> Plan:
     experiment = builder.experiment = _with_sound_settings(builder)
     resolver = ModelResolver(builder, pin=pin)
     actors = resolver.actors()
-    critics, histories = named_critics(builder), named_histories(builder)
+    judge_settings = experiment.judge if isinstance(experiment.judge, Mapping) else field_values(experiment.judge)
+    critics = named_critics(builder, judge_sees_reference=judge_settings.get("sees_reference") is True)
+    histories = named_histories(builder)
     for axis, listed in (("critic", critics), ("history", histories)):
         for component in listed:
             if (reference := getattr(component.given, "model", None)) is not None:
@@ -92,6 +108,9 @@ def make_plan(source: Source, *, pin: bool = True) -> Plan:
     for name, kind in checks.items():
         if isinstance(kind, ModelCheck):
             _resolve_model_of(builder, resolver, name, kind, needed=name in used)
+    _require_metadata(builder, [judge, *(each.given for each in critics)], tasks)
+    if judge.sees_reference and tasks.tasks and not any(task.reference for task in tasks.tasks):
+        builder.add(("judge", "sees_reference"), "sees_reference is set, but no task has a reference. Give them one.")
     in_use = len(resolver.models.known)
     for name in experiment.model:
         resolver.resolve(name)
@@ -105,16 +124,25 @@ def make_plan(source: Source, *, pin: bool = True) -> Plan:
     code = {each.name: snapshot(each.given).digest for each in critics if not is_built_in(each.given)}
     for name, model in actors.items():
         arms += [
-            Arm(ArmId.of(name, c.name, h.name), model, c, h, code.get(c.name), h.verbatim_turns)
+            Arm(ArmId.of(name, c.name, h.name), model, c, h, code.get(c.name), h.verbatim_turns, c.hide_reference)
             for c in critics
             for h in histories
         ]
         arms += [Arm(ArmId.of(name), model)] * experiment.independent
     conversation = Conversation(experiment.k, experiment.horizon, experiment.layout, experiment.revise_note)
     models = Models(resolver.models.known[:in_use], resolver.models.known[in_use:])
-    design = Design(tuple(arms), conversation, used, models, experiment.timeout or TIMEOUT)
+    design = Design(tuple(arms), conversation, used, models, experiment.timeout or TIMEOUT, experiment.max_detail)
     _learn_secrets(design, [*(each.given for each in critics), *(each.given for each in histories)], tasks.tasks)
     return Plan(experiment, design, tasks, critics, histories)
+
+
+def _require_metadata(builder: Builder, components: Sequence[object], tasks: TaskSet) -> None:
+    for template in (getattr(each, "template", None) for each in components):
+        for key in sorted(template.metadata_keys()) if isinstance(template, Template) and tasks.tasks else ():
+            if not any(key in task.metadata for task in tasks.tasks):
+                known = dict.fromkeys(name for task in tasks.tasks for name in task.metadata)
+                fix = suggestion(key, known) if known else "The tasks have no metadata."
+                builder.add(getattr(template, "name", ""), f"no task has the metadata {key!r}. {fix}")
 
 
 def _learn_secrets(design: Design, components: Sequence[object], tasks: Sequence[Task]) -> None:

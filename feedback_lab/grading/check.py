@@ -5,16 +5,15 @@ from typing import Any, ClassVar, Generic, TypeVar, cast
 
 from feedback_lab.errors import EpisodeError
 from feedback_lab.protocols import GradingContext
-from feedback_lab.support.secrets import redact
 from feedback_lab.support.settings import field_values
-from feedback_lab.support.text import shortened
+from feedback_lab.support.text import start_and_end
 from feedback_lab.support.user_code import in_thread
 from feedback_lab.support.values import as_json, as_model_text, shown
 from feedback_lab.types import Outcome, Requirement, Task
 
 Value = TypeVar("Value")
 
-MAX_DETAIL = 500
+_LONGEST_DETAIL_KEPT = 100_000
 
 
 class Check(Generic[Value]):
@@ -26,6 +25,8 @@ class Check(Generic[Value]):
     """So it may hang, or give other text for the same answer. This is assumed of every kind that a user brings."""
     names_code: ClassVar[bool] = False
     """A value written as text names an object, as in "checks.py:is_polite". It is loaded before `read`."""
+    max_detail: ClassVar[int | None] = 500
+    """The characters of a detail that reach feedback, unless the experiment sets its own limit."""
     settings_key: ClassVar[str] = ""
     """Where a run's protocol records the settings. By default, under the kind's name."""
 
@@ -40,6 +41,13 @@ class Check(Generic[Value]):
     def check(self, value: Value, answer: str, task: Task) -> Outcome:
         """Whether the answer meets the requirement. Raise EpisodeError if there is no way to tell."""
         raise NotImplementedError("a kind of check needs check(value, answer, task)")
+
+    def known_parts(self, value: Value) -> Sequence[str]:
+        """The names of the findings that `check` always gives, if it gives several."""
+        return ()
+
+    def describe_part(self, requirement: Requirement, name: str) -> str:
+        return f"{requirement.description}: {name}"
 
     def expected(self, value: Value) -> str:
         """Text that would give the answer away if feedback quoted it."""
@@ -57,7 +65,7 @@ class Check(Generic[Value]):
         """All of a task's requirements of this kind. Replace this, and not `check`, to grade them together."""
 
         def check_each() -> list[Outcome]:
-            return [_shortened(self.check_requirement(each, context)) for each in requirements]
+            return [checked_outcome(self.check_requirement(each, context)) for each in requirements]
 
         if self.instant:
             return check_each()
@@ -86,6 +94,7 @@ class Check(Generic[Value]):
 class ModelCheck(Check[Value]):
     """A kind whose `grade` asks a model. It runs last, and its calls are priced and stored like any others."""
 
+    max_detail: ClassVar[int | None] = None
     model: object = None
 
     def groups(self, requirements: Sequence[Requirement]) -> list[list[Requirement]]:
@@ -105,7 +114,9 @@ Kind = Check[Any]
 Kinds = Mapping[str, Kind]
 
 
-def _shortened(outcome: object) -> Outcome:
+def checked_outcome(outcome: object) -> Outcome:
     if not isinstance(outcome, Outcome):
         raise EpisodeError(f"a check returned {shown(outcome)}. Return Outcome(met, detail).")
-    return Outcome(bool(outcome.met), shortened(redact(as_model_text(outcome.detail)), MAX_DETAIL), outcome.timed_out)
+    parts = {as_model_text(name): checked_outcome(part) for name, part in outcome.parts.items()}
+    detail = start_and_end(as_model_text(outcome.detail), _LONGEST_DETAIL_KEPT)
+    return Outcome(bool(outcome.met), detail, outcome.timed_out, parts)

@@ -1,15 +1,18 @@
 """Turns per-requirement results into a pass and a score."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
-from feedback_lab.types import Task
+from feedback_lab.types import Requirement, Task
 
 _ROUNDING = 1e-9
 
 
-def score(task: Task, satisfied: Mapping[str, bool]) -> tuple[bool, float]:
-    """Whether the answer passes, and its score. Held-out requirements count toward neither."""
-    shown = [requirement for requirement in task.requirements if not requirement.held_out]
+def score(task: Task, satisfied: Mapping[str, bool], requirements: Sequence[Requirement] = ()) -> tuple[bool, float]:
+    """Whether the answer passes, and its score. Held-out requirements count toward neither.
+
+    `requirements` replace the task's own, when a check has given several findings.
+    """
+    shown = [requirement for requirement in requirements or task.requirements if not requirement.held_out]
     weights = [(requirement.weight, satisfied[requirement.id]) for requirement in shown]
     positive = sum(weight for weight, _ in weights if weight > 0)
     if task.scoring == "share" or not positive:

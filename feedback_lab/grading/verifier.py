@@ -1,6 +1,7 @@
 """Grades an answer on every requirement of its task."""
 
 import asyncio
+import json
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
@@ -13,6 +14,7 @@ from feedback_lab.protocols import GradingContext
 from feedback_lab.support.fingerprint.snapshots import snapshot
 from feedback_lab.support.reasoning import strip_reasoning
 from feedback_lab.support.secrets import redact
+from feedback_lab.support.text import shortened, start_and_end
 from feedback_lab.support.user_code import TIMEOUT, errors_of, guarded, is_built_in
 from feedback_lab.types import Finding, Outcome, Requirement, Task, Verdict
 
@@ -34,8 +36,8 @@ def wording(requirement: Requirement) -> str:
 
 
 class TaskVerifier:
-    def __init__(self, kinds: Kinds, timeout: float = TIMEOUT) -> None:
-        self._timeout = timeout
+    def __init__(self, kinds: Kinds, timeout: float = TIMEOUT, max_detail: int | None = None) -> None:
+        self._timeout, self._max_detail = timeout, max_detail
         self._digests: dict[int, str] = {}
         # Checks that ask a model come last, so that an error in a free check costs no call.
         self._kinds = dict(sorted(kinds.items(), key=lambda pair: isinstance(pair[1], ModelCheck)))
@@ -73,13 +75,19 @@ class TaskVerifier:
         else:
             # Saying nothing would otherwise satisfy every prohibition, and could pass.
             outcomes = {each.id: Outcome(each.weight < 0, "there is no answer") for each in task.requirements}
-        findings = {each.id: _finding(each, outcomes[each.id]) for each in task.requirements}
-        passed, value = score(task, {name: finding.satisfied for name, finding in findings.items()})
+        graded = [
+            pair for each in task.requirements for pair in _parts(self._kinds[each.check], each, outcomes[each.id])
+        ]
+        findings = {
+            each.id: await self._finding(each, outcome, replace(context, answer=answer)) for each, outcome in graded
+        }
+        requirements = [each for each, _ in graded]
+        passed, value = score(task, {name: finding.satisfied for name, finding in findings.items()}, requirements)
         return Verdict(
             passed and bool(answer.strip()),
             value if answer.strip() else 0.0,
-            tuple(findings[each.id] for each in task.requirements if not each.held_out),
-            tuple(findings[each.id] for each in task.requirements if each.held_out),
+            tuple(findings[each.id] for each in requirements if not each.held_out),
+            tuple(findings[each.id] for each in requirements if each.held_out),
             any(outcome.timed_out for outcome in outcomes.values()),
         )
 
@@ -89,41 +97,60 @@ class TaskVerifier:
             group = [each for each in context.task.requirements if each.check == name]
             if free_only and isinstance(kind, ModelCheck):
                 outcomes |= {each.id: Outcome(each.weight >= 0) for each in group}
-            elif kind.runs_users_code or not is_built_in(kind):
-                outcomes |= await self._users_outcomes(kind, group, context)
+            elif _is_users(kind):
+                label = f"the check {', '.join(each.id for each in group)}"
+                outcomes |= await guarded(label, partial(_by_id, kind, group, context), self._timeout)
             else:
                 with errors_of(f"the check {name}"):
                     outcomes |= await _by_id(kind, group, context)
         return outcomes
 
-    async def _users_outcomes(
-        self, kind: Kind, group: list[Requirement], context: GradingContext
-    ) -> dict[str, Outcome]:
-        label = f"the check {', '.join(each.id for each in group)}"
-        outcomes = await guarded(label, partial(_by_id, kind, group, context), self._timeout)
-        for each in () if isinstance(kind, ModelCheck) else group:
-            code = each.value if callable(each.value) else kind
-            if id(code) not in self._digests:
-                self._digests[id(code)] = snapshot(code).digest
-            key = [
-                self._digests[id(code)],
-                context.task.id,
-                context.task.messages,
-                each.id,
-                each.description,
-                context.answer,
-            ]
-            outcome = outcomes[each.id]
-            text = f"{'met' if outcome.met else 'not met'}: {redact(outcome.detail)}"
-            text = await context.notes.steady(key, f"the check {each.id}", text)
-            outcomes[each.id] = replace(outcome, detail=text.partition(": ")[2])
-        return outcomes
+    async def _finding(self, requirement: Requirement, outcome: Outcome, context: GradingContext) -> Finding:
+        kind, detail = self._kinds[requirement.check], redact(outcome.detail)
+        if _is_users(kind) and not isinstance(kind, ModelCheck):
+            detail = await self._as_first_worded(requirement, outcome.met, detail, context)
+        if (limit := self._max_detail or kind.max_detail) and len(detail) > limit:
+            only_the_start = context.notes.stored_format == 1 and not self._max_detail
+            detail = shortened(detail, limit) if only_the_start else start_and_end(detail, limit)
+        satisfied = outcome.met != (requirement.weight < 0)
+        return Finding(requirement.id, wording(requirement), satisfied, detail, requirement.weight)
+
+    async def _as_first_worded(self, requirement: Requirement, met: bool, detail: str, context: GradingContext) -> str:
+        code, task = requirement.value if callable(requirement.value) else self._kinds[requirement.check], context.task
+        if id(code) not in self._digests:
+            self._digests[id(code)] = snapshot(code).digest
+        key: list[object] = [
+            self._digests[id(code)],
+            task.id,
+            task.messages,
+            requirement.id,
+            requirement.description,
+            context.answer,
+        ]
+        key += [task.reference, json.dumps(task.metadata, default=str, skipkeys=True)]
+        text = await context.notes.steady(
+            key, f"the check {requirement.id}", f"{'met' if met else 'not met'}: {detail}"
+        )
+        return text.partition(": ")[2]
+
+
+def _is_users(kind: Kind) -> bool:
+    return kind.runs_users_code or not is_built_in(kind)
 
 
 async def _by_id(kind: Kind, group: list[Requirement], context: GradingContext) -> dict[str, Outcome]:
     return dict(zip((each.id for each in group), await kind.grade(group, context), strict=True))
 
 
-def _finding(requirement: Requirement, outcome: Outcome) -> Finding:
-    satisfied = outcome.met != (requirement.weight < 0)
-    return Finding(requirement.id, wording(requirement), satisfied, redact(outcome.detail), requirement.weight)
+def _parts(kind: Kind, requirement: Requirement, outcome: Outcome) -> list[tuple[Requirement, Outcome]]:
+    """A requirement for each of the check's findings. One verdict on the whole answer applies to every known part."""
+    parts = outcome.parts or dict.fromkeys(kind.known_parts(requirement.value), outcome) or {"": outcome}
+    return [
+        (
+            replace(requirement, id=f"{requirement.id}/{name}", description=kind.describe_part(requirement, name))
+            if name
+            else requirement,
+            part,
+        )
+        for name, part in parts.items()
+    ]

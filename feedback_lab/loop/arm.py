@@ -22,6 +22,7 @@ class NamedCritic:
     given: Critic | Callable[[CriticContext], str]
     blind: bool = False
     timeout: float = TIMEOUT
+    hide_reference: bool = False
 
     async def __call__(self, context: CriticContext, /) -> str:
         context = blinded(context) if self.blind else context
@@ -70,6 +71,7 @@ class Arm:
     """A digest of the critic, if it is the user's own."""
     verbatim_turns: float = 0
     """Up to this many earlier attempts, each prompt starts with the one before, which a provider can cache."""
+    hide_reference: bool = False
 
     @property
     def name(self) -> str:
@@ -77,7 +79,8 @@ class Arm:
 
 
 def blinded(context: CriticContext) -> CriticContext:
-    return replace(context, score=None, findings=(), earlier=tuple(turn.blinded() for turn in context.earlier))
+    earlier = tuple(turn.blinded() for turn in context.earlier)
+    return replace(context, score=None, findings=(), earlier=earlier, reference=None, metadata={})
 
 
 def copied(messages: Sequence[Message]) -> tuple[Message, ...]:

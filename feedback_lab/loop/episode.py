@@ -1,14 +1,17 @@
 """The loop: answer, check, feedback, revise. An episode is one arm's attempts at one task."""
 
+import copy
 from collections.abc import Sequence
 from dataclasses import replace
 
 from feedback_lab.errors import EpisodeError, OutOfContext, UnusableReplies
 from feedback_lab.loop.arm import Arm, copied
+from feedback_lab.loop.changing_findings import ChangingFindings
 from feedback_lab.loop.conversation import Conversation
+from feedback_lab.loop.reference_leaks import quotes, without_quotes
 from feedback_lab.loop.trial import Meter, Trial, grading_context
 from feedback_lab.protocols import CriticContext, HistoryContext, Turn, Verifier
-from feedback_lab.types import Attempt, Episode, Message, Reply, Usage, Verdict, as_text
+from feedback_lab.types import QUOTES_REFERENCE, Attempt, Episode, Message, Reply, Task, Usage, Verdict, as_text
 
 
 async def run_episode(arm: Arm, trial: Trial, verifier: Verifier, conversation: Conversation) -> Episode:
@@ -19,6 +22,7 @@ async def run_episode(arm: Arm, trial: Trial, verifier: Verifier, conversation: 
     error, out_of_context = None, False
     messages = conversation.prompt(task.messages, task.messages, 1) if arm.critic else task.messages
     lengths: list[int] = []
+    changing, rubric = ChangingFindings(task), rubric_of(task)
     try:
         for number in range(1, conversation.k + 1):
             # Where the last prompt ended is read from the provider's cache, and where this one ends is written to it.
@@ -29,20 +33,19 @@ async def run_episode(arm: Arm, trial: Trial, verifier: Verifier, conversation: 
             if attempts and _dropped_context(messages, reply, attempts[-1]):
                 meter.incidents.append("context dropped")
             verdict = await verifier(grading_context(trial, reply.text, meter.ask_as("judge")))
-            attempts.append(as_attempt(reply.text, verdict, meter, messages))
+            attempts.append(changing.completed(as_attempt(reply.text, verdict, meter, messages)))
+            rubric |= {
+                each.id: [each.description, ""] for each in verdict.findings + verdict.held_out if each.id not in rubric
+            }
             if not (arm.critic and arm.history):
                 continue
             if verdict.passed or number == conversation.k:
                 break
-            score, findings, ask = verdict.score, verdict.findings, meter.ask_as("critic", number)
-            feedback = await arm.critic(
-                CriticContext(copied(task.messages), reply.text, number, score, findings, tuple(turns), ask)
+            turns.append(await _feedback_on(reply.text, verdict, tuple(turns), arm, trial, meter))
+            leak = [QUOTES_REFERENCE] if not task.tests and quotes(turns[-1].feedback, task, reply.text) else []
+            attempts[-1] = replace(
+                attempts[-1], feedback=turns[-1].feedback, incidents=(*attempts[-1].incidents, *leak)
             )
-            if arm.critic_code and "critic" not in meter.usage:
-                seen = [arm.critic_code, task.id, task.messages, reply.text, repr((findings, turns))]
-                feedback = await trial.gateway.steady(seen, f"the critic {arm.id.critic}", feedback)
-            attempts[-1] = replace(attempts[-1], feedback=feedback)
-            turns.append(Turn(number, reply.text, feedback, score, findings))
             ask = meter.ask_as("history", number)
             history = await arm.history(
                 HistoryContext(copied(task.messages), tuple(turns), ask, conversation.revise_note)
@@ -60,11 +63,30 @@ async def run_episode(arm: Arm, trial: Trial, verifier: Verifier, conversation: 
         error = str(fault)
         if isinstance(fault, UnusableReplies):
             await trial.gateway.discard(fault.keys, error)
-    return Episode(arm.name, task.id, trial.repeat, attempts, error, out_of_context, rubric_of(trial))
+    return Episode(arm.name, task.id, trial.repeat, attempts, error, out_of_context, rubric, task.metadata)
 
 
-def rubric_of(trial: Trial) -> dict[str, list[str]]:
-    return {each.id: [each.description, each.expected] for each in trial.task.requirements}
+async def _feedback_on(
+    answer: str, verdict: Verdict, earlier: tuple[Turn, ...], arm: Arm, trial: Trial, meter: Meter
+) -> Turn:
+    assert arm.critic
+    task, number, findings = trial.task, len(earlier) + 1, verdict.findings
+    ask, metadata = meter.ask_as("critic", number), copy.copy(task.metadata)
+    context = CriticContext(
+        copied(task.messages), answer, number, verdict.score, findings, earlier, ask, task.reference, metadata
+    )
+    feedback = await arm.critic(context)
+    if arm.critic_code and "critic" not in meter.usage:
+        seen = [arm.critic_code, task.id, task.messages, answer, repr((findings, earlier, task.reference, metadata))]
+        feedback = await trial.gateway.steady(seen, f"the critic {arm.id.critic}", feedback)
+    feedback = without_quotes(feedback, task, answer) if arm.hide_reference else feedback
+    return Turn(number, answer, feedback, verdict.score, findings)
+
+
+def rubric_of(task: Task, verdict: Verdict | None = None) -> dict[str, list[str]]:
+    rubric = {each.id: [each.description, each.expected] for each in task.requirements}
+    parts = verdict.findings + verdict.held_out if verdict else ()
+    return rubric | {each.id: [each.description, ""] for each in parts if each.id not in rubric}
 
 
 def as_attempt(answer: str, verdict: Verdict, meter: Meter, prompt: Sequence[Message] = ()) -> Attempt:

@@ -17,13 +17,20 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 from feedback_lab.errors import EpisodeError, InputError, suggestion
 from feedback_lab.support.files import read_text
 
-__all__ = ["BUILT_IN", "Template"]
+__all__ = ["BUILT_IN", "AnyMetadata", "Template"]
 
 BUILT_IN = Path(__file__).parent
 
 _JINJA = ImmutableSandboxedEnvironment(undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True)
 # A prompt that differs from run to run would be paid for again on each one.
 del _JINJA.filters["random"], _JINJA.globals["lipsum"]
+
+
+class AnyMetadata(dict[str, str]):
+    """Stands for a task's metadata while a template is tried out."""
+
+    def __missing__(self, key: str) -> str:
+        return "sample"
 
 
 @dataclass(frozen=True)
@@ -46,7 +53,7 @@ class Template:
                         for name in sorted(unknown)
                     )
                 )
-            for name in sorted(sample.keys() - lines.keys()):
+            for name in sorted(sample.keys() - lines.keys() - {"metadata", "reference"}):
                 if f"{{{name}}}" in template.source:
                     raise InputError(f"{path}: {{{name}}} would be sent as it is. Jinja writes it {{{{ {name} }}}}.")
             if not _compiled(template.source).render(sample).strip():
@@ -56,6 +63,16 @@ class Template:
         except Exception as error:
             raise InputError(f"{path}{_line(error)}: {error}. Correct the Jinja template.") from error
         return template
+
+    def uses(self, variable: str) -> bool:
+        return variable in meta.find_undeclared_variables(_JINJA.parse(self.source))
+
+    def metadata_keys(self) -> set[str]:
+        """Those that the template reads by name."""
+        reads = _JINJA.parse(self.source).find_all((jinja2.nodes.Getattr, jinja2.nodes.Getitem))
+        ours = [each for each in reads if getattr(getattr(each, "node", None), "name", "") == "metadata"]
+        keys = {getattr(each, "attr", None) or getattr(getattr(each, "arg", None), "value", None) for each in ours}
+        return {key for key in keys if isinstance(key, str) and not hasattr(dict, key)}
 
     def render(self, values: Mapping[str, Any]) -> str:
         try:

@@ -10,11 +10,12 @@ from feedback_lab.errors import InputError, suggestion
 from feedback_lab.results.analysis import model_choice
 from feedback_lab.results.analysis.compatibility import design_differences, differences, require_comparable
 from feedback_lab.results.analysis.metrics import Metric
+from feedback_lab.results.analysis.slices import by_category, reversals
 from feedback_lab.results.arm_names import find_arm
 from feedback_lab.results.attempt_log import export_lines
 from feedback_lab.results.gates import ArmResult, Comparison
 from feedback_lab.results.reports import formats
-from feedback_lab.results.reports.json_report import report_data
+from feedback_lab.results.reports.json_report import report_data, with_slices
 from feedback_lab.results.reports.spreadsheet import arm_rows
 from feedback_lab.results.schema import Report, Selection
 from feedback_lab.results.stored_run import StoredRun
@@ -56,6 +57,7 @@ class Result:
         margin: float = MARGIN,
         against: "Result | None" = None,
         allow: Collection[str] = (),
+        by: str | None = None,
     ) -> Comparison:
         """Arm `a` minus arm `b`, which is taken from the result `against` if there is one."""
         ours, theirs = self._run, (against or self)._run
@@ -73,6 +75,20 @@ class Result:
             if run_a == run_b:
                 run_a, run_b = f"{run_a} (run {ours.manifest.run})", f"{run_b} (run {theirs.manifest.run})"
             found = replace(found, run_a=run_a, run_b=run_b)
+        if by is not None:
+            others = theirs.slices(by) if against else None
+            pairs = {
+                value: (part.tally(first.name), (others[value] if others else part).tally(second.name))
+                for value, part in ours.slices(by).items()
+                if not others or value in others
+            }
+            slices = by_category(*found.names, pairs, found.measure, margin)
+            found = replace(
+                found,
+                by=by,
+                slices=slices,
+                reversals=reversals(replace(found, a=found.names[0], b=found.names[1]), pairs),
+            )
         return replace(found, runs=(ours, theirs), sides=(first, second))
 
     def select(
@@ -97,9 +113,13 @@ class Result:
     def attempt_log(self) -> Iterator[JsonObject]:
         return export_lines(self.episodes(prompts=False), self._run.manifest.sequential)
 
-    def report(self, format: str = "table") -> str:
+    def by(self, key: str) -> Report:
+        """The JSON report, with `slices` for each value of this key of the tasks' metadata."""
+        return with_slices(self.data, self._run, key)
+
+    def report(self, format: str = "table", *, by: str | None = None) -> str:
         """As table, brief (its main parts), markdown, csv, json or html."""
-        return formats.render(format, self._run, self.data)
+        return formats.render(format, self._run, self.data if by is None else self.by(by))
 
     def __str__(self) -> str:
         return self.report()

@@ -3,6 +3,7 @@
 from typing import Literal, NotRequired, TypedDict
 
 from feedback_lab.calls.store.manifest import Regrade, RunProtocol
+from feedback_lab.results.analysis.categories import Category
 
 Conclusion = Literal["better", "worse", "equivalent", "inconclusive"]
 RateName = Literal["regression", "repair", "unchanged", "fixed_but_broke", "first_repair", "first_breakage", "recited"]
@@ -202,7 +203,23 @@ class ErrorCount(TypedDict):
     episodes: int
 
 
+class Slice(TypedDict):
+    value: Category
+    tasks: int
+    arms: list[ArmFigures]
+
+
+class Reversal(TypedDict):
+    value: Category
+    ahead_overall: str
+    ahead_here: str
+    comparison: ComparisonFigures
+
+
 class Report(TypedDict):
+    by: NotRequired[str]
+    slices: NotRequired[list[Slice]]
+    reversals: NotRequired[list[Reversal]]
     complete: bool
     stopped: str | None
     protocol: RunProtocol

@@ -2,13 +2,14 @@
 
 from collections.abc import Collection, Iterator
 from contextlib import closing, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Self
 
 from feedback_lab.calls.store import ArmEntry, Manifest, Store
 from feedback_lab.errors import InputError
+from feedback_lab.results.analysis.categories import Category, tasks_by_category
 from feedback_lab.results.analysis.tally import Tally
 from feedback_lab.results.arm_names import find_arm, short_names
 from feedback_lab.types import Episode, Usage
@@ -49,6 +50,26 @@ class StoredRun:
     @cached_property
     def short_names(self) -> dict[str, str]:
         return short_names(self.manifest.arms)
+
+    @cached_property
+    def categories(self) -> dict[str, dict[str, list[Category]]]:
+        return {task: found for tally in self.tallies for task, found in tally.categories.items()}
+
+    def slices(self, key: str) -> "dict[Category, StoredRun]":
+        """For each value of this key of the metadata, the run as if it had only those tasks."""
+
+        def only(tasks: set[str]) -> StoredRun:
+            arms = [
+                replace(arm, planned=[trial for trial in self.manifest.planned(arm) if trial[0] in tasks])
+                for arm in self.manifest.arms
+            ]
+            kept = {task: content for task, content in self.manifest.tasks.items() if task in tasks}
+            return replace(self, manifest=replace(self.manifest, arms=arms, tasks=kept))
+
+        # A task that has not run has no stored metadata, so its category is not known yet.
+        started = {task for tally in self.tallies for task in (*tally.tasks, *tally.categories)}
+        groups = tasks_by_category(self.categories, (task for task in self.manifest.tasks if task in started), key)
+        return {value: only(set(tasks)) for value, tasks in groups.items()}
 
     @property
     def complete(self) -> bool:

@@ -16,7 +16,7 @@ from typing import Any
 from feedback_lab import __version__
 from feedback_lab.calls.budget import Grant
 from feedback_lab.calls.gateway import Call
-from feedback_lab.calls.ledger import prompt_tokens
+from feedback_lab.calls.pricing import prompt_tokens
 from feedback_lab.errors import InputError, LabError, RunStopped, missing_extra
 from feedback_lab.loop.arm import Arm
 from feedback_lab.runner.schedules import RunTrial

@@ -10,8 +10,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from feedback_lab.calls.gateway import Call, Gateway
-from feedback_lab.calls.ledger import prompt_tokens
 from feedback_lab.calls.model import Model
+from feedback_lab.calls.pricing import prompt_tokens
 from feedback_lab.calls.reuse import CallSource, from_store
 from feedback_lab.calls.steady_text import first_text, text_name
 from feedback_lab.calls.store import Store

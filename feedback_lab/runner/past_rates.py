@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from statistics import StatisticsError, linear_regression
 
 from feedback_lab.calls.gateway import Call
-from feedback_lab.calls.ledger import prompt_tokens
 from feedback_lab.calls.model import Model
-from feedback_lab.calls.pricing import price_of_tokens
+from feedback_lab.calls.pricing import price_of_tokens, prompt_tokens
 from feedback_lab.calls.store import Store
 from feedback_lab.results.analysis.transitions import until_solved
 from feedback_lab.types import ArmId, Reply

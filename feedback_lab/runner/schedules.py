@@ -1,12 +1,12 @@
 """The order in which trials run, and how many at once."""
 
+import math
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import takewhile
 
 from feedback_lab.calls.budget import Budget
-from feedback_lab.calls.pricing import BATCH_DISCOUNT
 from feedback_lab.calls.store import Manifest
 from feedback_lab.errors import Deferred, RunStopped
 from feedback_lab.loop.arm import Arm
@@ -20,8 +20,7 @@ RunTrial = Callable[[Task, int, Sequence[Arm]], Awaitable[list[Episode]]]
 
 # Trials differ in cost, so the next ones are assumed to cost this much more than the mean so far.
 _CAUTION = 2.5
-# Later attempts have longer prompts than the calls that a first wave has priced.
-_GROWTH_OF_A_CALL = 2
+
 _LEAST_LOOKAHEAD = 16
 # With spare trials, connections stay busy while the last ones work through their attempts.
 _TRIALS_PER_CONNECTION = 2
@@ -134,14 +133,9 @@ class Schedule:
     async def in_batches(self) -> None:
         """Each pass runs the loop until every episode waits for a reply. The next pass finds them stored."""
         trials, design = list(self._to_run(self._arms)), self.session.plan.design
-        most_calls = len(await placeholder_calls(design, self.tasks[0])) if self.budget else 0
+        a_trial = await placeholder_calls(design, self.tasks[0]) if self.budget else []
         while trials:
-            size = len(trials)
-            seen = self.budget.seen.values() if self.budget else ()
-            if self.budget and (spent := sum(each.total for each in seen)):
-                # Money spread over many half-done trials would buy no result.
-                a_call = spent / sum(each.calls for each in seen) * BATCH_DISCOUNT
-                size = max(1, int(self.budget.left / (a_call * _GROWTH_OF_A_CALL * most_calls)))
+            size = max(1, int(min(len(trials), self.budget.trials_in_batches(a_trial) if self.budget else math.inf)))
             waiting = await self._one_pass(trials[:size])
             trials = waiting + trials[size:]
             if waiting:

@@ -51,4 +51,4 @@ class TrialRunner:
             if isinstance(error, UnusableReplies):
                 await self.gateway.discard(error.keys, str(error))
             return Episode("verify", task.id, repeat, (), str(error))
-        return Episode("verify", task.id, repeat, [as_attempt(answer, verdict, meter)], rubric=rubric_of(trial))
+        return Episode("verify", task.id, repeat, [as_attempt(answer, verdict, meter)], rubric=rubric_of(task, verdict))

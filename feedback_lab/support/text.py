@@ -22,6 +22,13 @@ def shortened(text: str, length: int) -> str:
     return text if len(text) <= length else f"{text[: length - 3]}..."
 
 
+def start_and_end(text: str, length: int) -> str:
+    """Tools print their summary last."""
+    gap = " [...] "
+    kept = max(2, length - len(gap))
+    return text if len(text) <= length else f"{text[: kept - kept // 2]}{gap}{text[-(kept // 2) :]}"
+
+
 def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 

@@ -18,7 +18,6 @@ from feedback_lab.errors import Deferred, EpisodeError, LabError, RunStopped
 from feedback_lab.support.secrets import redact
 
 T = TypeVar("T")
-Argument = TypeVar("Argument")
 
 TIMEOUT = 600.0
 _SECONDS_UNTIL_NOTICE = 30.0
@@ -123,10 +122,10 @@ async def guarded(component: str, work: Callable[[], Awaitable[T]], timeout: flo
     return task.result()
 
 
-async def call_plugin(function: Callable[[Argument], T | Awaitable[T]], argument: Argument) -> T:
+async def call_plugin(function: Callable[..., T | Awaitable[T]], *arguments: object) -> T:
     """Await an async callable, or run a plain one in a thread so that it cannot stall other episodes."""
     is_async = inspect.iscoroutinefunction(function) or inspect.iscoroutinefunction(type(function).__call__)
-    result = function(argument) if is_async else await in_thread(partial(function, argument))
+    result = function(*arguments) if is_async else await in_thread(partial(function, *arguments))
     return cast(T, await result if inspect.isawaitable(result) else result)
 
 

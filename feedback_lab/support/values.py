@@ -187,6 +187,14 @@ def as_json(value: object, depth: int = 0) -> object:
     return value if value is None or isinstance(value, int | float) else as_text(value)
 
 
+def as_data(value: object) -> object:
+    """`as_json`, or else the value as it is: a user's own check may read any object."""
+    try:
+        return as_json(value)
+    except InputError:
+        return value
+
+
 def as_conversation(value: object) -> tuple[Message, ...]:
     messages = []
     for number, message in enumerate(as_list(value), 1):

@@ -3,7 +3,7 @@
 import hashlib
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from feedback_lab.errors import InputError
@@ -12,15 +12,28 @@ from feedback_lab.grading.checks import built_in_checks
 from feedback_lab.support.files import Layout, Record, read_records
 from feedback_lab.support.problems import Problems
 from feedback_lab.support.settings import field_values
-from feedback_lab.support.values import Reader, as_bool, as_choice, as_count, as_filled_text, as_name, as_names, shown
+from feedback_lab.support.values import (
+    Reader,
+    as_bool,
+    as_choice,
+    as_count,
+    as_filled_text,
+    as_mapping,
+    as_name,
+    as_names,
+    shown,
+)
 from feedback_lab.tasks.building import build_task, task_layout
 from feedback_lab.tasks.datasets import DATASETS, read_dataset
 from feedback_lab.tasks.datasets.dataset import Settings
+from feedback_lab.tasks.each import Each
+from feedback_lab.tasks.guessing import columns_of, has_other_columns, tasks_table
 from feedback_lab.tasks.requirements import RequirementReader
 from feedback_lab.types import Task
 
 __all__ = ["TaskSet", "load_tasks"]
 
+_PROBLEMS_BEFORE_ADVICE = 20
 _RULES = ("official", "study")
 _SELECTORS: dict[str, Reader] = {
     "ids": as_names,
@@ -67,10 +80,14 @@ def _load_table(table: Mapping[str, object], base: Path, kinds: Kinds) -> TaskSe
     readers = {"benchmark": as_name, "path": _as_path, "keep_flagged": as_bool, **_SELECTORS}
     if dataset:
         readers |= {"rule": lambda value: as_choice(value, _RULES), **dataset.options}
+    else:
+        readers |= {"each": as_mapping, "sheet": as_name}
     settings = _read_settings(table, readers)
+    each = settings.pop("each", None)
     settings.pop("benchmark", None)
     path = base / settings.pop("path") if "path" in settings else None
-    keep_flagged = settings.pop("keep_flagged", False)
+    # A team's gold answer need not meet every check, such as a limit on length.
+    keep_flagged = settings.pop("keep_flagged", each is not None)
     if name and dataset:
         rule = settings.pop("rule", "official")
         # Only the chosen rows are built, so that `exclude` can get round a faulty one upstream.
@@ -83,8 +100,22 @@ def _load_table(table: Mapping[str, object], base: Path, kinds: Kinds) -> TaskSe
         raise InputError('tasks: name a file with `path = "tasks.jsonl"`, or a `benchmark`.')
     if str(table.get("path")) in DATASETS and not path.is_file():
         raise InputError(f'tasks: for a public data set, write tasks = {{ benchmark = "{path.name}" }}.')
-    reader = RequirementReader(kinds, path.parent)
-    tasks = _build_all(read_records(path, task_layout(reader), problems), reader, path.name, problems)
+    reader, sheet = RequirementReader(kinds, path.parent if each is None else base), settings.get("sheet")
+    layout = replace(task_layout(reader), sheet=sheet)
+    if each is not None:
+        tasks = _build_all(Each(each, layout).records(path, sheet, problems), reader, path.name, problems)
+    else:
+        try:
+            tasks = _build_all(read_records(path, layout, problems), reader, path.name, problems)
+        except InputError as error:
+            if not has_other_columns(columns := columns_of(path, sheet), layout):
+                raise
+            table_to_paste = tasks_table(os.path.relpath(path, base), columns)
+            advice = (
+                f"To keep these columns, remove `tasks` from the experiment and put this at its "
+                f"end:\n\n{table_to_paste}\n"
+            )
+            raise InputError(*error.problems[:_PROBLEMS_BEFORE_ADVICE], advice) from None
     chosen = _select([task.id for task in tasks], settings, path.name)
     return TaskSet(tuple(task for task in tasks if task.id in chosen), path.name, settings, None, keep_flagged)
 

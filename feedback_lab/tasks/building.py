@@ -1,7 +1,7 @@
 """Makes a checked Task of a record."""
 
 import dataclasses
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import get_args
 
 from feedback_lab.errors import InputError, suggestion
@@ -11,19 +11,21 @@ from feedback_lab.support.problems import Problems
 from feedback_lab.support.values import (
     as_choice,
     as_conversation,
+    as_data,
     as_filled_text,
     as_list,
+    as_mapping,
     as_names,
     as_score,
     as_text,
     shown,
 )
 from feedback_lab.tasks.requirements import RequirementReader
-from feedback_lab.types import Message, Requirement, Scoring, Task
+from feedback_lab.types import Columns, Message, Requirement, Scoring, Task, as_messages
 
 TASK_KEYS = Layout(
     required=("id", "prompt"),
-    optional=("requirements", "tests", "reference", "threshold", "scoring", "held_out"),
+    optional=("system", "requirements", "tests", "reference", "threshold", "scoring", "held_out"),
     nested=("metadata",),
     closed=True,
 )
@@ -39,6 +41,8 @@ def build_task(task_id: str, record: Record, reader: RequirementReader, problems
     here = problems.at(record.place)
     with here:
         prompt = record.need("prompt", _as_prompt_cell if record.tabular else _as_prompt)
+    with here:
+        system = record.get("system", as_text, "")
     with here:
         tests = record.get("tests", _as_source, "")
         from_tests = split_tests(tests) if tests else []
@@ -61,7 +65,10 @@ def build_task(task_id: str, record: Record, reader: RequirementReader, problems
         requirements = _hold_out(reader.with_ids(_join(listed, from_tests)), held_out)
         # Tests that yield no requirement are flagged before the run, and only that task is left out.
         if not all(requirement.held_out for requirement in requirements) or (tests and not from_tests):
-            return Task(task_id, prompt, tuple(requirements), tests, reference, threshold, scoring)
+            if system.strip():
+                prompt = ({"role": "system", "content": system}, *as_messages(prompt))
+            metadata = _as_metadata(record.data.get("metadata"))
+            return Task(task_id, prompt, tuple(requirements), tests, reference, threshold, scoring, metadata)
         raise InputError(
             "every requirement is held out, so nothing decides a pass. Add one that is not."
             if requirements
@@ -103,6 +110,15 @@ def _hold_out(requirements: list[Requirement], ids: Sequence[str]) -> list[Requi
             *(f"held_out names no requirement {shown(name)}. {suggestion(name, known)}" for name in unknown)
         )
     return [dataclasses.replace(item, held_out=True) if item.id in ids else item for item in requirements]
+
+
+def _as_metadata(value: object) -> Mapping[str, object]:
+    if value is None or isinstance(value, Columns):
+        return value or {}
+    try:
+        return {str(key): as_data(item) for key, item in as_mapping(value).items()}
+    except InputError:
+        return {"metadata": as_data(value)}
 
 
 def _as_held_out(value: object) -> list[str]:

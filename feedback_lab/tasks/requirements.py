@@ -12,7 +12,17 @@ from feedback_lab.support.files import Layout, Record
 from feedback_lab.support.plugins import load_object
 from feedback_lab.support.problems import Problems
 from feedback_lab.support.user_code import errors_of
-from feedback_lab.support.values import as_bool, as_filled_text, as_name, as_number, as_text, read, shown
+from feedback_lab.support.values import (
+    as_bool,
+    as_data,
+    as_filled_text,
+    as_mapping,
+    as_name,
+    as_number,
+    as_text,
+    read,
+    shown,
+)
 from feedback_lab.types import Requirement
 
 OPTIONS = ("id", "weight", "held_out", "critical", "description", "expected", "exact")
@@ -23,7 +33,7 @@ class RequirementReader:
         self._kinds = kinds
         self.checks = tuple(name for name in kinds if name != TEST)
         """The keys that name a check. Tests are written as the task's `tests`."""
-        self._layout = Layout(optional=self.checks + OPTIONS, closed=True)
+        self._layout = Layout(optional=(*self.checks, *OPTIONS, "args"), closed=True)
         # Many tasks name the same function, and its file is read once.
         self._load = cache(partial(load_object, base=folder))
 
@@ -58,6 +68,10 @@ class RequirementReader:
         kind, written = self._kinds[check], record.data[check]
         if kind.names_code and isinstance(written, str):
             written = self._load(record.need(check, as_filled_text).strip())
+        if arguments := record.get("args", as_mapping, None):
+            if check != "python" or not callable(written):
+                raise InputError(f"args are for a python check's function, not for {check}. Remove them.")
+            written = partial(written, **{name: as_data(item) for name, item in arguments.items()})
         value = read(check, written, kind.read)
         return Requirement(
             record.get("id", as_name, "") if record.data.get("id") != "" else "",

@@ -56,7 +56,7 @@ def check_history_strategy(
 ) -> None:
     """It keeps the task, yields valid messages, gives the same ones each time, and stays in its budget.
 
-    `max_tokens` is what it may add to the task, by default its own `max_tokens`. object model it asks says `reply`.
+    `max_tokens` is what it may add to the task, by default its own `max_tokens`. Any model it asks says `reply`.
     """
     budget = max_tokens or getattr(strategy, "max_tokens", None)
 

@@ -141,7 +141,6 @@ def test_vertex_signs_in_with_the_default_credentials(lab, server, monkeypatch):
         ("azure/mine", {}, "export AZURE_OPENAI_ENDPOINT="),
         ("azure/mine", {"AZURE_OPENAI_ENDPOINT": "{}"}, "export AZURE_OPENAI_API_KEY="),
         (BEDROCK, {}, "export AWS_REGION="),
-        (BEDROCK, {"AWS_REGION": "us-east-1", "ANTHROPIC_BEDROCK_BASE_URL": "{}"}, "AWS_ACCESS_KEY_ID"),
         ("bedrock/amazon.nova-pro-v1:0", {}, "runs Claude models"),
         ("vertex/claude-haiku-4-5", {}, "export CLOUD_ML_REGION="),
         ("vertex/claude-haiku-4-5", {"CLOUD_ML_REGION": "global"}, "export ANTHROPIC_VERTEX_PROJECT_ID="),
@@ -154,6 +153,12 @@ def test_vertex_signs_in_with_the_default_credentials(lab, server, monkeypatch):
 def test_what_is_missing_is_named(lab, server, monkeypatch, model, variables, named):
     with_model(lab, monkeypatch, model, variables, server.url)
     assert named in lab.run(expect=2).err and not server.seen
+
+
+def test_missing_aws_credentials_are_named(lab, server, monkeypatch):
+    with_model(lab, monkeypatch, BEDROCK, {"AWS_REGION": "us-east-1", "ANTHROPIC_BEDROCK_BASE_URL": "{}"}, server.url)
+    # In a process of its own, since the SDK keeps the credentials that it has found.
+    assert "AWS_ACCESS_KEY_ID" in lab.spawn().communicate(timeout=60)[1] and not server.seen
 
 
 def test_headers_take_their_secrets_from_the_environment(lab, server, monkeypatch):

@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+import feedback_lab
 from feedback_lab.errors import EpisodeError, InputError
 from feedback_lab.grading import patterns
 from feedback_lab.tasks import load_tasks
@@ -60,8 +61,10 @@ def test_verdict_and_detail(requirement, answer, met, detail):
     "requirement",
     [{"equals": "a"}, {"regex": ".+"}, {"json_schema": PERSON}, {"python": lambda answer: (False, answer)}],
 )
-def test_details_are_bounded(requirement):
-    assert 0 < len(check(f'"{"x" * 100_000}"', **requirement).detail) <= 500
+def test_details_are_bounded(lab, requirement):
+    task = {"id": "t", "prompt": "Go.", "requirements": [{"id": "it", **requirement}]}
+    result = feedback_lab.run(feedback_lab.Experiment([task], [lambda m: f'"{"x" * 100_000}"'], k=1))
+    assert 0 < len(result.rows("attempts")[0]["details"]["it"]) <= 500
 
 
 def test_json_too_deep_to_read_fails():

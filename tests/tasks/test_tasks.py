@@ -144,9 +144,6 @@ def test_an_unknown_column_is_reported_once(tmp_path):
     assert len(refusal.value.problems) == 1
 
 
-async def slow_check(answer): ...
-
-
 @pytest.mark.parametrize(
     ("fields", "cause"),
     [
@@ -170,7 +167,6 @@ async def slow_check(answer): ...
         ({"json_schema": {"$ref": "#/$defs/absent"}}, "no schema inside it"),
         ({"python": "absent.py:f"}, "does not exist"),
         ({"python": lambda: True}, r"must take \(answer\)"),
-        ({"python": slow_check}, "is async"),
         ({"ifeval": {"kind": "keywords:existence"}}, "takes keywords"),
         ({"tests": "assert f(1 == 2"}, "syntax error"),
         ({"tests": TESTS, "held_out": ["test-one"]}, "held_out names no requirement"),

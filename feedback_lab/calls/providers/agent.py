@@ -4,6 +4,8 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
+import pydantic
+
 from feedback_lab.calls.model import Model
 from feedback_lab.calls.provider import Provider
 from feedback_lab.errors import EpisodeError
@@ -41,7 +43,10 @@ class _AgentClient:
                     f"agent {self.name} returned the cost {reply.cost!r}. Give USD as a number, 0 or more."
                 )
             return replace(reply, estimated=not (reply.input_tokens or reply.output_tokens or billed), billed=billed)
-        raise EpisodeError(f"agent {self.name} returned {type(reply).__name__}. Return the answer as text.")
+        if isinstance(reply, dict | list | pydantic.BaseModel):
+            return Reply(pydantic.TypeAdapter(object).dump_json(reply, by_alias=True).decode(), estimated=True)
+        fix = "Return the answer as text, a dict or a pydantic model."
+        raise EpisodeError(f"agent {self.name} returned {type(reply).__name__}. {fix}")
 
     async def close(self) -> None:
         pass

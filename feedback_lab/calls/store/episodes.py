@@ -1,7 +1,9 @@
 """An episode's stored form: compressed JSON whose texts live in the shared table."""
 
 import json
+import math
 import zlib
+from collections.abc import Mapping
 
 from feedback_lab.calls.store.texts import Packed, Texts
 from feedback_lab.support.secrets import redact
@@ -33,6 +35,8 @@ def encode(episode: Episode, texts: Texts) -> bytes:
         "out_of_context": episode.out_of_context,
         "rubric": texts.pack(json.dumps(episode.rubric)),
     }
+    if episode.metadata:
+        body["metadata"] = texts.pack(json.dumps(_as_json(episode.metadata)))
     # Compression also adds a checksum, which SQLite lacks.
     return zlib.compress(redact(json.dumps(body)).encode(), 1)
 
@@ -58,4 +62,15 @@ def decode(stored: bytes, texts: Texts, arm: str, task: str, repeat: int, *, pro
         for item in body["attempts"]
     ]
     rubric = json.loads(texts.unpack(body["rubric"]))
-    return Episode(arm, task, repeat, attempts, body["error"], body["out_of_context"], rubric)
+    metadata = json.loads(texts.unpack(body["metadata"])) if "metadata" in body else {}
+    return Episode(arm, task, repeat, attempts, body["error"], body["out_of_context"], rubric, metadata)
+
+
+def _as_json(value: object) -> object:
+    """Whatever JSON cannot hold, such as a date or NaN, is kept as text."""
+    if isinstance(value, Mapping):
+        return {str(key): _as_json(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_as_json(item) for item in value]
+    plain = value is None or isinstance(value, str | int) or (isinstance(value, float) and math.isfinite(value))
+    return value if plain else str(value)

@@ -4,6 +4,7 @@ from feedback_lab.grading.check import Kind
 from feedback_lab.grading.checks import text
 from feedback_lab.grading.checks.ifeval import IFEval
 from feedback_lab.grading.checks.json_schema import JsonSchema
+from feedback_lab.grading.checks.pydantic_model import PydanticModel
 from feedback_lab.grading.checks.python_function import PythonFunction
 from feedback_lab.grading.checks.python_tests.grader import PythonTests
 from feedback_lab.grading.checks.python_tests.splitting import TEST
@@ -27,4 +28,5 @@ def built_in_checks(judge: Judge | None = None, sandbox: Sandbox | None = None) 
         TEST: PythonTests(sandbox or Sandbox()),
         "min_chars": text.MinCharacters(),
         "max_chars": text.MaxCharacters(),
+        "pydantic": PydanticModel(),
     }

@@ -7,6 +7,7 @@ from feedback_lab.results.analysis.metrics import Metric, of_arm
 from feedback_lab.results.analysis.tally import Tally
 from feedback_lab.results.schema import ErrorCount
 from feedback_lab.support.text import plural
+from feedback_lab.types import QUOTES_REFERENCE
 
 _FIXES = {
     "truncated": "Raise max_tokens.",
@@ -32,6 +33,14 @@ def cautions(tallies: Sequence[Tally], names: Mapping[str, str]) -> Iterator[str
             f"On {plural(dropped, 'attempt')} the history grew while the reported prompt tokens fell: the server "
             "is dropping context, perhaps the task itself. Raise its context (Ollama: OLLAMA_CONTEXT_LENGTH) "
             "and run into a new directory."
+        )
+    if totals.pop(QUOTES_REFERENCE, 0):
+        arms = ", ".join(
+            f"{names[t.name]} {t.incidents[QUOTES_REFERENCE]}" for t in tallies if t.incidents[QUOTES_REFERENCE]
+        )
+        yield (
+            f"Feedback quoted the reference to the actor ({arms}). In production there is none to quote, so those arms "
+            "may look better than they are. Set hide_reference = true in the critic's table."
         )
     if estimated := totals.pop("usage estimated", 0):
         yield f"No usage was reported for {plural(estimated, 'attempt')}, so tokens there are estimated from text."

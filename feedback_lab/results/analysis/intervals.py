@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from scipy.special import stdtr, stdtrit
 
 from feedback_lab.results.analysis.betting import Bets
-from feedback_lab.results.schema import Interval
+from feedback_lab.results.schema import Interval, Rate
 
 Values = NDArray[np.float64]
 Points = tuple[tuple[float, float], ...]
@@ -112,6 +112,22 @@ def linearised(counts: Values, totals: Values) -> Values:
     """Per-task values whose mean is the pooled rate, and whose spread gives its error."""
     rate = counts.sum() / totals.sum()
     return np.asarray(rate + (counts - rate * totals) / totals.mean())
+
+
+def pooled_rate(counts: Values, totals: Values, *, sequential: bool = False) -> Evidence | None:
+    """Of a count and a denominator for each task."""
+    counts, totals = counts[totals > 0], totals[totals > 0]
+    if not len(totals):
+        return None
+    pseudo_tasks = scaled(AROUND_A_SHARE, weight=len(totals) / effective_tasks(totals) / 2)
+    return Evidence(linearised(counts, totals), pseudo_tasks, (0, 1), sequential=sequential)
+
+
+def rate_figures(count: int, of: int, evidence: Evidence | None) -> Rate:
+    if evidence is None:
+        return {"count": count, "of": of, "value": None, "low": None, "high": None}
+    low, high = evidence.interval()
+    return {"count": count, "of": of, "value": count / of, "low": min(low, count / of), "high": max(high, count / of)}
 
 
 def effective_tasks(totals: Values) -> float:

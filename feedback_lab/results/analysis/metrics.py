@@ -17,6 +17,7 @@ from feedback_lab.results.analysis.intervals import (
     Values,
     effective_tasks,
     linearised,
+    pooled_rate,
     scaled,
 )
 from feedback_lab.results.analysis.tally import Mask, Tally
@@ -118,12 +119,9 @@ def of_arm(tally: Tally, metric: Metric) -> Evidence | None:
 def _of_rows(tally: Tally, metric: Metric) -> Evidence | None:
     values = metric.per_episode(tally)
     if metric.is_rate:
-        counts, totals = tally.sums(values), tally.sums(tally.columns[f"{metric.kind}_of"])
-        counts, totals = counts[totals > 0], totals[totals > 0]
-        if not len(totals):
-            return None
-        pseudo_tasks = scaled(AROUND_A_SHARE, weight=len(totals) / effective_tasks(totals) / 2)
-        return Evidence(linearised(counts, totals), pseudo_tasks, (0, 1), sequential=tally.sequential)
+        return pooled_rate(
+            tally.sums(values), tally.sums(tally.columns[f"{metric.kind}_of"]), sequential=tally.sequential
+        )
     rows = ~np.isnan(values)
     if not rows.any() or (metric.is_spending and not rows.all()):
         return None

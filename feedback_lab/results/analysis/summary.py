@@ -6,7 +6,7 @@ from typing import cast
 
 import numpy as np
 
-from feedback_lab.results.analysis.intervals import AROUND_A_DIFFERENCE, Evidence
+from feedback_lab.results.analysis.intervals import AROUND_A_DIFFERENCE, Evidence, rate_figures
 from feedback_lab.results.analysis.metrics import Metric, of_arm, planned_tasks, range_if_finished
 from feedback_lab.results.analysis.requirements import requirement_labels
 from feedback_lab.results.analysis.tally import Tally
@@ -56,11 +56,7 @@ def _curve(tally: Tally, kind: str) -> list[Point]:
 
 def _rate(tally: Tally, kind: str) -> Rate:
     count, of = (int(tally.columns[name].sum()) for name in (kind, f"{kind}_of"))
-    evidence = of_arm(tally, Metric(kind))
-    if evidence is None:
-        return {"count": count, "of": of, "value": None, "low": None, "high": None}
-    low, high = evidence.interval()
-    return {"count": count, "of": of, "value": count / of, "low": min(low, count / of), "high": max(high, count / of)}
+    return rate_figures(count, of, of_arm(tally, Metric(kind)))
 
 
 def _held_out(tally: Tally) -> HeldOut | None:

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from feedback_lab.calls.store import NOT_RUN, ArmEntry
+from feedback_lab.results.analysis.categories import Category, categories_of
 from feedback_lab.results.analysis.intervals import Values
 from feedback_lab.results.analysis.requirements import RequirementKey, requirement_key
 from feedback_lab.results.analysis.transitions import RATES, rate_counts, until_solved
@@ -52,9 +53,13 @@ class Tally:
         self.usage: list[dict[str, Usage]] = [{} for _ in range(k)]
         """By attempt and role, summed over episodes, up to each one's first pass."""
         self.attempts = 0
+        self.categories: dict[str, dict[str, list[Category]]] = {}
+        """By task, its metadata's short values."""
         self._filled: dict[Fill, Tally] = {}
         rows, partial_rows, tasks = array("d"), array("d"), []
         for episode in episodes:
+            if episode.metadata and episode.task not in self.categories:
+                self.categories[episode.task] = categories_of(episode.metadata)
             if not episode.error:
                 tasks.append(episode.task)
                 self._count(episode)

@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import NamedTuple, get_args
 
 from feedback_lab.results.schema import RateName
-from feedback_lab.types import Attempt, Episode
+from feedback_lab.types import QUOTES_REFERENCE, Attempt, Episode
 
 RATES: tuple[RateName, ...] = get_args(RateName)
 
@@ -53,7 +53,9 @@ def rate_counts(attempts: Sequence[Attempt], rubric: Mapping[str, Sequence[str]]
             unchanged += "".join(before.answer.split()) == "".join(after.answer.split())
         if before.feedback and rubric:
             messages += 1
-            recited += any(_recites(before.feedback, *rubric[name]) for name in before.requirements if name in rubric)
+            recited += QUOTES_REFERENCE in before.incidents or any(
+                _recites(before.feedback, *rubric[name]) for name in before.requirements if name in rubric
+            )
     best = _step(attempts[0], max(attempts[1:], key=lambda each: each.score)) if len(attempts) > 1 else _Step()
     return {
         "regression": (total.broke, total.held),

@@ -1,7 +1,7 @@
 """An attempt log, in any format and order, as episodes."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeVar
@@ -37,7 +37,7 @@ _LAYOUT = Layout(
         *("repeat", "score", "answer", "feedback", "usage", "incidents", "rubric", "error", "out_of_context"),
         *("stopping", UNSTARTED, UNSTARTED_OUT_OF_CONTEXT, UNSTARTED_ERRORED, "unstarted_arms"),
     ),
-    nested=("requirements", "held_out", "details"),
+    nested=("requirements", "held_out", "details", "metadata"),
 )
 
 
@@ -82,6 +82,7 @@ class _Draft:
     rows: dict[int, _Row] = field(default_factory=dict)
     rubric: dict[str, tuple[str, ...]] = field(default_factory=dict)
     unstarted_as: str = UNSTARTED
+    metadata: Mapping[str, object] = field(default_factory=dict)
 
 
 class _Reader:
@@ -108,6 +109,7 @@ class _Reader:
         out_of_context = self.extra(record, "out_of_context", as_bool, False)
         draft.rows[number] = _Row(record.place, self.attempt(record), error, out_of_context)
         draft.rubric = self.extra(record, "rubric", _as_rubric, draft.rubric)
+        draft.metadata = self.extra(record, "metadata", as_mapping, draft.metadata)
         self.sequential |= record.data.get("stopping") == "sequential"
         self.add_unstarted(arm, record)
         for other, lists in record.get("unstarted_arms", as_mapping, dict[str, object]()).items():
@@ -161,16 +163,16 @@ class _Reader:
         stops_at_pass = not is_independent(key[0])
         if first_pass and stops_at_pass:
             self.counts["after"] += len(attempts) - first_pass
-            return Episode(*key, tuple(attempts[:first_pass]), rubric=draft.rubric)
+            return Episode(*key, tuple(attempts[:first_pass]), rubric=draft.rubric, metadata=draft.metadata)
         # What ended an episode later on does not matter to its first k attempts.
         if len(attempts) == self.k:
-            return Episode(*key, tuple(attempts), rubric=draft.rubric)
+            return Episode(*key, tuple(attempts), rubric=draft.rubric, metadata=draft.metadata)
         last = draft.rows[len(attempts)]
         error = last.error
         if not (error or first_pass or last.out_of_context):
             self.counts["short"] += 1
             error = f"the log stops after attempt {len(attempts)} of {self.k}, with no pass"
-        return Episode(*key, tuple(attempts), error, last.out_of_context, draft.rubric)
+        return Episode(*key, tuple(attempts), error, last.out_of_context, draft.rubric, draft.metadata)
 
     def notes(self) -> list[str]:
         beyond, after, short = (self.counts[kind] for kind in ("beyond", "after", "short"))

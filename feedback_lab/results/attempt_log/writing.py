@@ -24,6 +24,7 @@ def log_lines(episode: Episode) -> Iterator[Line]:
             "usage": {role: dataclasses.asdict(usage) for role, usage in attempt.usage.items()},
             "incidents": list(attempt.incidents),
             "rubric": first and {name: list(texts) for name, texts in episode.rubric.items()},
+            "metadata": dict(episode.metadata),
             "error": last and episode.error,
             "out_of_context": last and episode.out_of_context,
         }

@@ -1,14 +1,18 @@
 """Gates on the difference between two arms."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import cast
 
+from feedback_lab.results.analysis.categories import Category
 from feedback_lab.results.analysis.comparison import Difference
 from feedback_lab.results.analysis.tally import Tally
 from feedback_lab.results.gates.outcomes import GateResult, Holds, conclude, weigh
-from feedback_lab.results.reports.comparisons import comparison_lines, figure
+from feedback_lab.results.reports.comparisons import comparison_lines, figure, slices_text
+from feedback_lab.results.reports.conclusions import reversal_sentence
 from feedback_lab.results.reports.gate_failures import broken_requirements, flipped_tasks
 from feedback_lab.results.reports.terminal import wrapped
+from feedback_lab.results.schema import ComparisonFigures, Reversal
 from feedback_lab.results.stored_run import StoredRun
 from feedback_lab.support.settings import as_share
 from feedback_lab.support.text import plural
@@ -23,6 +27,15 @@ class Comparison(Difference):
 
     runs: tuple[StoredRun, ...] = field(default=(), repr=False, compare=False)
     sides: tuple[Tally, ...] = field(default=(), repr=False, compare=False)
+
+    by: str | None = field(default=None, repr=False)
+    slices: Mapping[Category, Difference] = field(default_factory=dict, repr=False, compare=False)
+    reversals: Sequence[Reversal] = field(default=(), repr=False, compare=False)
+
+    def as_json(self) -> ComparisonFigures:
+        slices = [{"value": value, **found.as_json()} for value, found in self.slices.items()]
+        by_category = {"by": self.by, "slices": slices, "reversals": list(self.reversals)} if self.by else {}
+        return cast(ComparisonFigures, {**super().as_json(), **by_category})
 
     def assert_not_worse(self, margin: float | None = None) -> None:
         """The interval rules out A being worse than B by more than `margin`."""
@@ -56,4 +69,5 @@ class Comparison(Difference):
         lines = comparison_lines(self)
         if self.verdict in ("better", "worse") and (arms := len(self.runs[0].manifest.arms)) > 2:
             lines.append(f"This holds for a comparison planned beforehand. To pick among {arms} arms, use the report.")
-        return "\n".join(map(wrapped, lines))
+        lines += [reversal_sentence(each, str(self.by), {}) for each in self.reversals]
+        return "\n".join([*map(wrapped, lines), *(["", slices_text(self.by, self.slices)] if self.by else [])])

@@ -1,5 +1,8 @@
 """A comparison and a model choice, in words."""
 
+from collections.abc import Mapping
+
+from feedback_lab.results.analysis.categories import Category, category_label
 from feedback_lab.results.analysis.comparison import Difference
 from feedback_lab.results.reports.figures import amount, listed, percent, points
 from feedback_lab.results.reports.tables import Table
@@ -42,6 +45,17 @@ def comparison_lines(found: Difference) -> list[str]:
         span = f"{points(found.at_least)} to {points(found.at_most)}"
         lines[-1] += f" Once all finish, the difference could be anywhere from {span} points."
     return lines
+
+
+def slices_text(key: str, slices: Mapping[Category, Difference]) -> str:
+    def row(value: Category, found: Difference) -> list[str]:
+        difference, low, high = (figure(found, each, signed=True) for each in (found.difference, found.low, found.high))
+        sides = figure(found, found.value_a), figure(found, found.value_b)
+        return [category_label(value), str(found.tasks), *sides, f"{difference} [{low}, {high}]", found.verdict]
+
+    headers = ["category", "tasks", "A", "B", "A minus B", "verdict"]
+    note = "Each verdict is for that category alone. Among many categories, expect one to differ by chance."
+    return table_text(Table(f"By {key}", headers, [row(*pair) for pair in slices.items()], note))
 
 
 def selection_text(choice: Selection) -> str:

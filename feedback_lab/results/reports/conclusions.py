@@ -1,10 +1,11 @@
 """The plain sentences that end a report."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
+from feedback_lab.results.analysis.categories import category_label
 from feedback_lab.results.analysis.intervals import ALPHA
 from feedback_lab.results.reports.figures import listed, percent, points
-from feedback_lab.results.schema import Report
+from feedback_lab.results.schema import Report, Reversal
 from feedback_lab.support.text import plural
 
 _MOSTLY = 0.5
@@ -13,6 +14,16 @@ _MOSTLY = 0.5
 def conclusions(report: Report) -> list[str]:
     parts = (_incomplete, _best, _axes, _history, _regressions, _is_the_gain_real, _models)
     return [sentence for part in parts for sentence in part(report)]
+
+
+def reversal_sentence(reversal: Reversal, key: str, labels: Mapping[str, str]) -> str:
+    ahead, other = (labels.get(name, name) for name in (reversal["ahead_overall"], reversal["ahead_here"]))
+    found = reversal["comparison"]
+    return (
+        f"{ahead} is ahead overall, but loses to {other} on {found['metric']} where {key} is "
+        f"{category_label(reversal['value'])} ({plural(found['tasks'], 'task')}). That is more than chance would "
+        f"explain."
+    )
 
 
 def _labels(report: Report) -> dict[str, str]:
@@ -95,8 +106,8 @@ def _history(report: Report) -> Iterator[str]:
     option = safe[0] if safe else max(cheaper, key=lambda option: option["comparison"]["low"] or 0)
     tokens, unit = option["tokens_saved"], "cost" if option["unit"] == "cost" else "tokens"
     change = f"{abs(tokens):,.0f} {'fewer' if tokens >= 0 else 'more'} tokens an episode"
-    caching = "" if unit == "cost" else "; a prompt cache, which only a full history can use, would narrow that"
-    saving = f"{percent(option['share_saved'])} of the {unit} ({change}{caching})"
+    caching = "" if unit == "cost" else ", before any prompt caching, which favours a full history"
+    saving = f"{percent(option['share_saved'])} of the {unit} ({change}){caching}"
     if safe:
         yield (
             f"{option['history']} is the cheapest history that is no worse than full{under}, within {margin}. "

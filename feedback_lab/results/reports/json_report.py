@@ -5,9 +5,12 @@ from typing import cast
 
 from feedback_lab.results.analysis import decisions, model_choice
 from feedback_lab.results.analysis.cautions import cautions, error_summary
+from feedback_lab.results.analysis.comparison import Difference
+from feedback_lab.results.analysis.metrics import Metric
+from feedback_lab.results.analysis.slices import reversals
 from feedback_lab.results.analysis.summary import breaks_most, summarise
-from feedback_lab.results.reports.conclusions import conclusions
-from feedback_lab.results.schema import Report, Spent
+from feedback_lab.results.reports.conclusions import conclusions, reversal_sentence
+from feedback_lab.results.schema import Report, Reversal, Slice, Spent
 from feedback_lab.results.stored_run import StoredRun
 
 
@@ -31,3 +34,33 @@ def report_data(run: StoredRun) -> Report:
         "conclusions": [],
     }
     return {**report, "conclusions": conclusions(report)}
+
+
+def with_slices(report: Report, run: StoredRun, key: str) -> Report:
+    slices, best = run.slices(key), report["best"]
+    rows: list[Slice] = [
+        {
+            "value": value,
+            "tasks": len(part.manifest.tasks),
+            "arms": [summarise(t, run.short_names[t.name]) for t in part.tallies],
+        }
+        for value, part in slices.items()
+    ]
+    found: list[Reversal] = []
+    for each in best["comparisons"] if best else ():
+        overall = Difference.between(run.tally(each["a"]), run.tally(each["b"]), Metric("seq", run.manifest.k))
+        sides = {value: (part.tally(overall.a), part.tally(overall.b)) for value, part in slices.items()}
+        found += reversals(overall, sides, len(run.tallies) - 1)
+    sentences = [reversal_sentence(each, key, run.short_names) for each in found]
+    if best and not found:
+        sentences.append(
+            f"In no category of {key} is {run.short_names[best['leader']]} shown to lose. A small category could "
+            f"hide a loss."
+        )
+    return {
+        **report,
+        "by": key,
+        "slices": rows,
+        "reversals": found,
+        "conclusions": [*report["conclusions"], *sentences],
+    }

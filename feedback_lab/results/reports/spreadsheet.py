@@ -11,7 +11,8 @@ from feedback_lab.types import JsonObject
 
 
 def arm_rows(report: Report) -> list[JsonObject]:
-    rows = [_row(arm) for arm in report["arms"]]
+    rows = [{"category": part["value"], **_row(arm)} for part in report.get("slices", ()) for arm in part["arms"]]
+    rows = rows or [_row(arm) for arm in report["arms"]]
     columns = dict.fromkeys(column for row in sorted(rows, key=len, reverse=True) for column in row)
     return [{column: row.get(column) for column in columns} for row in rows]
 

@@ -6,6 +6,7 @@ from functools import partial
 from typing import Literal
 
 from feedback_lab.calls.store import NOT_RUN
+from feedback_lab.results.analysis.categories import category_label
 from feedback_lab.results.reports.figures import (
     ABSENT,
     amount,
@@ -17,9 +18,10 @@ from feedback_lab.results.reports.figures import (
 )
 from feedback_lab.results.schema import ArmFigures, CostPoint, Point, RateName, Report
 from feedback_lab.support.text import dollars, plural
+from feedback_lab.types import QUOTES_REFERENCE
 
 Cell = Callable[[ArmFigures], str]
-Columns = dict[str, Cell]
+Cells = dict[str, Cell]
 
 _MOST_K_COLUMNS = 5
 _ROLES = ("actor", "critic", "history", "judge")
@@ -39,6 +41,7 @@ def tables(report: Report) -> Iterator[Table]:
     makers = (
         _success,
         _smaller_run,
+        _categories,
         _revisions,
         _scores,
         _first_attempts,
@@ -55,7 +58,7 @@ def tables(report: Report) -> Iterator[Table]:
             yield replace(table, title=f"{table.title} (finished episodes only)") if unfinished else table
 
 
-def _by_arm(report: Report, title: str, columns: Columns, note: str = "", *, detail: bool = False) -> Table | None:
+def _by_arm(report: Report, title: str, columns: Cells, note: str = "", *, detail: bool = False) -> Table | None:
     """Columns and rows with nothing in them are left out."""
     cells = {header: [cell(arm) for arm in report["arms"]] for header, cell in columns.items()}
     cells = {header: column for header, column in cells.items() if set(column) != {ABSENT}}
@@ -73,7 +76,7 @@ def _seq(point: Point) -> str:
     return with_interval(point)
 
 
-def _seq_columns(report: Report, show: Callable[[Point], str]) -> Columns:
+def _seq_columns(report: Report, show: Callable[[Point], str]) -> Cells:
     most = report["protocol"]["k"]
     steps = range(1, most + 1) if most <= _MOST_K_COLUMNS else (1, 2, 3, (most + 3) // 2, most)
     return {f"Seq@{k}": _at("seq", k, show) for k in steps}
@@ -101,12 +104,29 @@ def _success(report: Report) -> Table | None:
     return _by_arm(report, "Solved by attempt k, with 95% intervals over tasks", columns, note)
 
 
+def _categories(report: Report) -> Table | None:
+    rows = [
+        [
+            category_label(part["value"]),
+            str(part["tasks"]),
+            arm["label"],
+            _seq(arm["seq"][-1]),
+            with_counts(arm["regression"]),
+        ]
+        for part in report.get("slices", ())
+        for arm in part["arms"]
+        if arm["seq"]
+    ]
+    headers = ["category", "tasks", "arm", f"Seq@{report['protocol']['k']}", "regressions"]
+    return Table(f"By {report.get('by')}", headers, rows)
+
+
 def _revisions(report: Report) -> Table | None:
     def regressions(arm: ArmFigures) -> str:
         rate = arm["regression"]
         return f"{with_interval(rate)} ({rate['count']}/{rate['of']})" if rate["of"] else ABSENT
 
-    columns: Columns = {
+    columns: Cells = {
         "regressions": regressions,
         "repairs": lambda arm: with_counts(arm["repair"]),
         "unchanged": lambda arm: with_counts(arm["unchanged"]),
@@ -122,7 +142,7 @@ def _scores(report: Report) -> Table | None:
     def value(point: Point) -> str:
         return f"{point['value']:.3f}"
 
-    columns: Columns = {
+    columns: Cells = {
         "score@1": _at("score", 1, value),
         f"score@{k}": _at("score", k, value),
         "last score": _at("last_score", k, value),
@@ -176,7 +196,7 @@ def _cost(report: Report) -> Table | None:
             return ABSENT
         return dollars(point["roles"][name]["cost"]) if priced else f"{point['roles'][name]['tokens']:,.0f}"
 
-    columns: Columns = {
+    columns: Cells = {
         "calls": at_the_end(lambda point: f"{point['calls']:.1f}"),
         "tokens": at_the_end(lambda point: f"{point['tokens']:,.0f}"),
         "cost": at_the_end(lambda point: dollars(point["cost"]) if priced else ABSENT),
@@ -233,6 +253,12 @@ def _incidents(report: Report) -> Table:
     rows = [
         [arm["label"], ", ".join(f"{name} {count}" for name, count in found.items())]
         for arm in report["arms"]
-        if (found := {name: count for name, count in arm["incidents"].items() if name != "usage estimated"})
+        if (
+            found := {
+                name: count
+                for name, count in arm["incidents"].items()
+                if name not in ("usage estimated", QUOTES_REFERENCE)
+            }
+        )
     ]
     return Table("Attempts that were cut short", ["arm", "incidents"], rows)

@@ -17,7 +17,7 @@ _MARKS = (
     (codecs.BOM_UTF8, "utf-8"),
 )
 _CONTAINERS = {
-    b"PK\x03\x04": "a spreadsheet or a zip archive. Save it as CSV UTF-8, or unpack it",
+    b"PK\x03\x04": "a spreadsheet or a zip archive. Save it as .xlsx or CSV UTF-8, or unpack it",
     b"\xd0\xcf\x11\xe0": "an Office file. Save it as CSV UTF-8",
     b"\x1f\x8b": "compressed with gzip. Unpack it",
     b"{\\rtf": "rich text. Save it as plain text",

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from feedback_lab.errors import InputError
 from feedback_lab.support.files.decoding import read_text
 from feedback_lab.support.files.json_format import json_values
 from feedback_lab.support.files.limits import MAX_RECORDS
@@ -16,7 +17,7 @@ _STARTS_LIKE_JSON = re.compile(r"\s*[\[{]")
 
 
 def read_records(path: Path, layout: Layout | None = None, problems: Problems | None = None) -> Iterator[Record]:
-    """Each sound record of a JSONL, JSON, YAML, CSV, TSV or Parquet file.
+    """Each sound record of a JSONL, JSON, YAML, CSV, TSV, Excel or Parquet file.
 
     Faults go into `problems`. Without it, they are raised together after the last record.
     """
@@ -35,6 +36,12 @@ def _records(path: Path, layout: Layout, problems: Problems) -> Iterator[Record]
     suffix = path.suffix.lower()
     if suffix == ".parquet":
         return _objects(parquet_values(path), layout, problems)
+    if suffix in (".xlsx", ".xlsm"):
+        from feedback_lab.support.files.excel_format import excel_records
+
+        return excel_records(path, layout, problems)
+    if layout.sheet:
+        raise InputError(f"{path.name} has no sheets. Remove `sheet`, or name an .xlsx file.")
     text = _without_fence(read_text(path))
     if suffix in (".yaml", ".yml"):
         from feedback_lab.support.files.yaml_format import yaml_values
@@ -61,7 +68,7 @@ def _objects(values: Iterable[tuple[str, object]], layout: Layout, problems: Pro
 
 def _unwrap(place: str, value: object, layout: Layout) -> Iterable[tuple[str, object]]:
     """The records inside a wrapper such as {"tasks": [...]}, or else the value itself."""
-    if layout.keys and isinstance(value, dict) and len(value) == 1:
+    if (layout.keys or layout.any_columns) and isinstance(value, dict) and len(value) == 1:
         [(key, items)] = value.items()
         if isinstance(items, list) and layout.match(key) is None:
             return (

@@ -9,6 +9,7 @@ from typing import TypeVar
 from feedback_lab.errors import InputError, suggestion
 from feedback_lab.support.problems import Problems
 from feedback_lab.support.values import read, shown
+from feedback_lab.types import variable_name
 
 T = TypeVar("T")
 D = TypeVar("D")
@@ -51,7 +52,10 @@ class Layout:
     nested: tuple[str, ...] = ()
     """Mappings that may be spread over columns, such as "requirements.tone"."""
     closed: bool = False
-    """object other key is an error."""
+    """Any other key is an error."""
+    any_columns: bool = False
+    """Every key is kept as it is written, and so is an empty cell. `required` only helps to find a table's header."""
+    sheet: str | None = None
 
     @cached_property
     def keys(self) -> tuple[str, ...]:
@@ -66,6 +70,8 @@ class Layout:
         return {_letters(key): key for key in self.keys}
 
     def match(self, name: object) -> str | None:
+        if self.any_columns:
+            return variable_name(name) if variable_name(name) in self._exact else None
         letters = _letters(str(name))
         if key := self._by_letters.get(letters):
             return key
@@ -85,7 +91,7 @@ class Layout:
             wanted = f" with the keys {', '.join(self.required)}" if self.required else ""
             problems.add(place, f"expected an object{wanted}, but found {shown(value)}.")
             return None
-        if not self.keys or value.keys() <= self._exact:
+        if self.any_columns or not self.keys or value.keys() <= self._exact:
             return Record(place, value)
         pairs: dict[str, object] = {}
         for name, item in value.items():

@@ -2,7 +2,8 @@
 
 import csv
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
@@ -10,7 +11,7 @@ from feedback_lab.support.files.limits import MAX_BYTES, MAX_LINES_ABOVE_HEADER
 from feedback_lab.support.files.records import Layout, Record, gather
 from feedback_lab.support.problems import Problems
 from feedback_lab.support.values import shown
-from feedback_lab.types import JsonObject
+from feedback_lab.types import JsonObject, variable_name
 
 _DELIMITERS = ",;\t|"
 # Not splitlines(), which also splits at U+2028.
@@ -32,7 +33,14 @@ def table_records(text: str, name: str, layout: Layout, problems: Problems) -> I
     # The csv module has only this process-wide setting, and its default refuses long prompts.
     csv.field_size_limit(max(csv.field_size_limit(), MAX_BYTES))
     header = _find_header(text, layout)
-    rows = _rows(text, name, header, problems)
+    fix = f"Put a cell that holds {header.delimiter!r} in double quotes."
+    return records_of_rows(_rows(text, name, header, problems), name, layout, problems, fix)
+
+
+def records_of_rows(
+    rows: Iterator[tuple[str, list[str]]], name: str, layout: Layout, problems: Problems, fix_for_a_long_row: str
+) -> Iterator[Record]:
+    """`rows` starts with the header. Each row comes with its place."""
     place, names = next(rows, (name, []))
     keys = _column_keys(names, layout, place, problems)
     if keys is None:
@@ -41,13 +49,9 @@ def table_records(text: str, name: str, layout: Layout, problems: Problems) -> I
         if cells == names:
             continue
         if any(cell.strip() for cell in cells[len(keys) :]):
-            problems.add(
-                place,
-                f"has more cells than the header's {len(keys)}. Put a cell that holds "
-                f"{header.delimiter!r} in double quotes.",
-            )
+            problems.add(place, f"has more cells than the header's {len(keys)}. {fix_for_a_long_row}")
             continue
-        data: JsonObject = {}
+        data: JsonObject = dict.fromkeys(filter(None, keys), "") if layout.any_columns else {}
         for key, cell in zip(keys, cells, strict=False):
             if key is None or not cell or cell.isspace():
                 continue
@@ -64,6 +68,13 @@ def _lines(text: str) -> Iterator[str]:
     return (line[0] for line in _LINE.finditer(text))
 
 
+def header_fit(names: Sequence[str], layout: Layout) -> int:
+    """How much a row looks like the header. With no columns to look for, a title is told from it by its lone cell."""
+    if layout.any_columns and not layout.required:
+        return min(2, sum(bool(name.strip()) for name in names))
+    return len({layout.match(name) for name in names}.intersection(layout.required))
+
+
 def _find_header(text: str, layout: Layout) -> _Header:
     """The line and delimiter that name the most required columns; the earliest, if several do."""
     best, best_fit = _Header(0, ",", False), (-1, -1)
@@ -72,12 +83,11 @@ def _find_header(text: str, layout: Layout) -> _Header:
             continue
         for delimiter in _DELIMITERS:
             names = next(csv.reader([line[:100_000]], delimiter=delimiter, skipinitialspace=True))
-            keys = {layout.match(name) for name in names}
-            fit = len(keys.intersection(layout.required)), len(names) if above == best.lines_above else 0
+            fit = header_fit(names, layout), len(names) if above == best.lines_above else 0
             if fit > best_fit:
                 best = _Header(above, delimiter, f"{delimiter} " in line)
                 best_fit = fit[0], len(names)
-        if best_fit[0] == len(layout.required):
+        if best_fit[0] == (len(layout.required) or 2 * layout.any_columns):
             break
     return best
 
@@ -108,6 +118,8 @@ def _column_keys(names: list[str], layout: Layout, place: str, problems: Problem
         names = names[:-1]
     if not names:
         return None
+    if layout.any_columns:
+        return _own_names(names, layout, place, problems)
     if not layout.keys:
         return [name.strip() or None for name in names]
     keys = [layout.match(name) for name in names]
@@ -127,4 +139,17 @@ def _column_keys(names: list[str], layout: Layout, place: str, problems: Problem
             problems.add(place, f"the column {key!r} appears twice. Keep one.")
         else:
             seen.add(key)
+    return keys
+
+
+def _own_names(names: list[str], layout: Layout, place: str, problems: Problems) -> list[str | None] | None:
+    """A name that comes again gets a number, unless it is one that is looked for."""
+    seen: Counter[str] = Counter()
+    keys: list[str | None] = []
+    for name in names:
+        seen[variable_name(name)] += 1
+        if (count := seen[variable_name(name)]) > 1 and layout.match(name):
+            problems.add(place, f"the column {shown(name.strip())} appears twice. Rename one.")
+            return None
+        keys.append(None if not variable_name(name) else name.strip() if count == 1 else f"{name.strip()} {count}")
     return keys

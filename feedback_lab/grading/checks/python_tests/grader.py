@@ -23,7 +23,6 @@ from feedback_lab.types import Outcome, Requirement, Task, as_text
 # Part of the key of stored test results. Change it when grading changes, so that answers are graded again.
 _GRADER_VERSION = "29729ca6846029adc79f5006b5bc85dadff63e8072ef5bd4bb7185ff30be4cb4"
 
-_LONGEST_DETAIL = 1000
 _LONGEST_SOURCE = 300
 
 # What differs from run to run would make each rerun pay for a new revision.
@@ -58,6 +57,7 @@ class PythonTests(Check[str]):
     """Its requirements come from a task's `tests`, and each one's value is the name of a test."""
 
     settings_key = "tests"
+    max_detail = 1000
 
     def __init__(self, sandbox: Sandbox) -> None:
         self.sandbox = sandbox
@@ -219,5 +219,4 @@ def _subject(step: Step) -> tuple[str, str]:
 def _normalise(detail: str) -> str:
     for pattern, replacement in _VOLATILE:
         detail = pattern.sub(replacement, detail)
-    detail = _MESSAGE.sub(lambda text: _ADDRESS.sub("0x...", _DURATION.sub("<duration>", text[0])), detail)
-    return shortened(detail, _LONGEST_DETAIL)
+    return _MESSAGE.sub(lambda text: _ADDRESS.sub("0x...", _DURATION.sub("<duration>", text[0])), detail)

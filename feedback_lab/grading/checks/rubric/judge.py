@@ -8,13 +8,13 @@ from itertools import takewhile
 from pathlib import Path
 from typing import ClassVar
 
-from feedback_lab.errors import EpisodeError, OutOfContext, UnusableReplies
+from feedback_lab.errors import EpisodeError, InputError, OutOfContext, UnusableReplies
 from feedback_lab.grading.check import ModelCheck
 from feedback_lab.grading.checks.rubric.replies import Unreadable, read_verdicts, reply_schema
-from feedback_lab.prompts import BUILT_IN, Template
+from feedback_lab.prompts import BUILT_IN, AnyMetadata, Template
 from feedback_lab.protocols import GradingContext
 from feedback_lab.support.values import as_filled_text
-from feedback_lab.types import CACHE_FROM_CHARACTERS, Message, Outcome, Requirement, as_messages, as_text
+from feedback_lab.types import ADDED_LATER, CACHE_FROM_CHARACTERS, Message, Outcome, Requirement, as_messages, as_text
 
 _ASKS = 2
 
@@ -29,11 +29,16 @@ class Judge(ModelCheck[str]):
     per_criterion: bool | None = None
     sees_task: bool | None = None
     prompt: str | Path | None = None
+    sees_reference: bool | None = field(default=None, metadata=ADDED_LATER)
     template: Template = field(init=False, repr=False)
 
     def __post_init__(self) -> None:
         sample = {"task": "sample", "answer": "sample", "criteria": [{"id": "a", "text": "sample"}]}
-        object.__setattr__(self, "template", Template.load(self.prompt or BUILT_IN / "judge.j2", sample))
+        path = self.prompt or BUILT_IN / ("judge_with_reference.j2" if self.sees_reference else "judge.j2")
+        template = Template.load(path, {**sample, "reference": "sample", "metadata": AnyMetadata()})
+        if self.sees_reference and not template.uses("reference"):
+            raise InputError(f"{path}: sees_reference is set, but this prompt never shows it. Add {{{{ reference }}}}.")
+        object.__setattr__(self, "template", template)
 
     def read(self, value: object) -> str:
         return as_filled_text(value)
@@ -54,7 +59,10 @@ class Judge(ModelCheck[str]):
     def question(self, group: Sequence[Requirement], context: GradingContext) -> str:
         task = "" if self.sees_task is False else as_text(context.task.messages)
         criteria = [{"id": requirement.id, "text": requirement.value} for requirement in group]
-        return self.template.render({"task": task, "answer": context.answer, "criteria": criteria})
+        unseen_by_the_actor = {"reference": context.task.reference or "", "metadata": context.task.metadata}
+        return self.template.render(
+            {"task": task, "answer": context.answer, "criteria": criteria, **unseen_by_the_actor}
+        )
 
     async def grade(self, requirements: Sequence[Requirement], context: GradingContext) -> list[Outcome]:
         groups = self.groups(requirements)

@@ -6,6 +6,7 @@ from urllib.parse import urlencode
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
+from feedback_lab.results.analysis.categories import Category
 from feedback_lab.results.reports.html import assets, summary
 from feedback_lab.results.reports.html.archive import Archive
 from feedback_lab.results.reports.html.outcomes import Outcomes
@@ -15,6 +16,8 @@ from feedback_lab.results.reports.terminal import notices
 from feedback_lab.results.schema import Report
 from feedback_lab.results.stored_run import StoredRun
 from feedback_lab.support.text import plural, printable
+
+_MOST_VALUES_IN_A_FILTER = 30
 
 
 def render(run: StoredRun, report: Report) -> str:
@@ -27,6 +30,7 @@ def render(run: StoredRun, report: Report) -> str:
         "arms": [arm["label"] for arm in report["arms"]],
         "tasks": outcomes.tasks,
         "outcomes": outcomes.as_json(),
+        "categories": _categories(run, outcomes.tasks),
         **charts,
         **archive.as_json(),
     }
@@ -50,6 +54,21 @@ def render(run: StoredRun, report: Report) -> str:
         # Without "<", no text can end the script element that holds it.
         data=Markup(json.dumps(data, separators=(",", ":"), allow_nan=False).replace("<", "\\u003c")),
     )
+
+
+def _categories(run: StoredRun, tasks: list[str]) -> list[dict[str, object]]:
+    """For the filter: each value of the keys that sort the tasks into a few groups, with its tasks' positions."""
+    groups: dict[str, dict[Category, list[int]]] = {}
+    for position, task in enumerate(tasks):
+        for key, values in run.categories.get(task, {}).items():
+            for value in values:
+                groups.setdefault(key, {}).setdefault(value, []).append(position)
+    most = min(_MOST_VALUES_IN_A_FILTER, len(tasks) - 1)
+    return [
+        {"label": f"{key}: {value}", "tasks": found[value]}
+        for key, found in groups.items()
+        for value in (sorted(found, key=str) if 1 < len(found) <= most else ())
+    ]
 
 
 def _environment() -> Environment:

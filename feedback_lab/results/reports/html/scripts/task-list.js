@@ -18,13 +18,19 @@ export const TASK_FILTERS = new Map([
 // Applies the filter that `place` names, or else the first, and builds the menu that changes it.
 export function filteredTasks(place, filters, ...arms) {
   const name = filters.has(place.filter) ? place.filter : [...filters.keys()][0];
+  const category = run.categories.find(({ label }) => label === place.category);
   const found = new Map(
-    [...filters].map(([key, [, keeps]]) => [key, ALL_TASKS.filter((task) => keeps(...arms, task))]),
+    [...filters].map(([key, [, keeps]]) => [key, (category?.tasks ?? ALL_TASKS).filter((task) => keeps(...arms, task))]),
   );
   const options = [...filters]
     .filter(([key]) => key === name || found.get(key).length)
     .map(([key, [text]]) => [key, `${text} (${found.get(key).length.toLocaleString("en")})`]);
-  return { tasks: found.get(name), filterMenu: menu("Tasks", { ...place, filter: name }, "filter", options) };
+  const categories = [["", "All"], ...run.categories.map(({ label }) => [label, label])];
+  const filterMenu = [
+    menu("Tasks", { ...place, filter: name }, "filter", options),
+    run.categories.length && menu("Category", place, "category", categories),
+  ];
+  return { tasks: found.get(name), filterMenu };
 }
 
 export function taskList({ menus, tasks, arms, placeOf }) {

@@ -1,0 +1,169 @@
+"""`[tasks.each]`: makes a task of every row of a team's own table. Its text is a template; the cells never are."""
+
+import re
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
+from pathlib import Path
+
+import jinja2
+from jinja2 import meta
+from jinja2.sandbox import ImmutableSandboxedEnvironment
+
+from feedback_lab.errors import InputError, suggestion
+from feedback_lab.support.files import Layout, Record
+from feedback_lab.support.files.formats import read_records
+from feedback_lab.support.problems import Problems
+from feedback_lab.support.values import as_data, as_list, read, shown
+from feedback_lab.types import Columns, variable_name
+
+_JINJA = ImmutableSandboxedEnvironment(undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True)
+# A prompt that differs from run to run would be paid for again, and columns may well be named like the globals.
+del _JINJA.filters["random"]
+_JINJA.globals.clear()
+
+_LONE_COLUMN = re.compile(r"\{\{\s*(\w+)\s*\}\}")
+_GIVEN = ("row", "row_number")
+_MAY_BE_EMPTY = ("system", "reference", "tests", "threshold", "scoring", "held_out")
+
+
+class Each:
+    def __init__(self, table: Mapping[str, object], task_keys: Layout) -> None:
+        problems, self._task_keys = Problems(), task_keys
+        record = task_keys.record("tasks: each", table, problems)
+        self._table = dict(record.data) if record else {}
+        self._variables: dict[str, list[str]] = {}
+        for text in _texts(self._table):
+            try:
+                tree = _JINJA.parse(text)
+                _compiled(text)
+                self._variables[text] = sorted(meta.find_undeclared_variables(tree))
+            except jinja2.TemplateSyntaxError as error:
+                problems.add(
+                    "tasks: each",
+                    f"{shown(text)} is not a valid template: {error.message}. Write a column as {{{{ its_name }}}}.",
+                )
+        problems.raise_any()
+        self._used = {variable_name(name) for names in self._variables.values() for name in names if name not in _GIVEN}
+
+    def records(self, path: Path, sheet: str | None, problems: Problems) -> Iterator[Record]:
+        own_keys = {key for key in self._task_keys.required if key not in self._table}
+        layout = Layout(required=tuple(sorted(self._used | own_keys)), any_columns=True, sheet=sheet)
+        rows = list(read_records(path, layout, problems))
+        spellings = {variable_name(name): str(name) for row in rows for name in row.data}
+        for name in sorted(self._used - spellings.keys()) if rows else ():
+            problems.add(path.name, f"[tasks.each] uses {name}, which is no column. {suggestion(name, spellings)}")
+        for key in sorted(own_keys - spellings.keys()) if rows else ():
+            example = "row_number" if key == "id" else next(iter(spellings))
+            problems.add(path.name, f'has no column {key}. Add to [tasks.each]: {key} = "{{{{ {example} }}}}"')
+        if not rows or not self._used | own_keys <= spellings.keys():
+            return
+        for number, row in enumerate(rows, 1):
+            with problems.at(row.place):
+                yield Record(row.place, self._task(row, number, spellings))
+
+    def _task(self, row: Record, number: int, spellings: Mapping[str, str]) -> dict[str, object]:
+        cells = {
+            variable_name(name): value.strip() if row.tabular and isinstance(value, str) else value
+            for name, value in row.data.items()
+        }
+        if len(cells) < len(row.data):
+            raise InputError("has two keys that differ only in capitals or punctuation. Rename one.")
+        columns = Columns({name: "" if cells.get(name) is None else as_data(cells[name]) for name in spellings})
+        # Text stays as it was written, so that the id 007 or the price 1.10 is not changed.
+        texts = Columns(
+            {name: str(cell) if isinstance(cell := cells.get(name), str) else value for name, value in columns.items()}
+        )
+        given = Columns({"row": texts, "row_number": number, **texts})
+
+        def filled(value: object, key: str, *, may_be_empty: bool = False) -> object:
+            if isinstance(value, Mapping):
+                return {
+                    name: filled(item, name, may_be_empty=may_be_empty or key in ("args", "json_schema", "metadata"))
+                    for name, item in value.items()
+                }
+            if isinstance(value, list | tuple):
+                return [filled(item, key, may_be_empty=may_be_empty) for item in value if applies(item)]
+            if not isinstance(value, str) or not self._variables[value]:
+                return _compiled(value).render() if isinstance(value, str) and "{" in value else value
+            result = self._render(value, given, key)
+            if result == "" and not may_be_empty:
+                named = " and ".join(shown(spellings.get(variable_name(name), name)) for name in self._variables[value])
+                skip = (
+                    ""
+                    if key in ("id", "prompt")
+                    else f', or give the requirement: when = "{{{{ {self._variables[value][0]} }}}}"'
+                )
+                raise InputError(f"{key} is empty, since the column {named} is. Fill it in{skip}.")
+            return result
+
+        def applies(item: object) -> bool:
+            if not isinstance(item, Mapping) or "when" not in item:
+                return True
+            return str(filled(item["when"], "when", may_be_empty=True)).strip().lower() not in (
+                "",
+                "false",
+                "no",
+                "0",
+                "none",
+            )
+
+        unused = {
+            name: cell
+            for name, cell in row.data.items()
+            if variable_name(name) not in self._used and cell not in ("", None)
+        }
+        task = self._own_keys(unused, tabular=row.tabular)
+        for key, template in self._table.items():
+            value = filled(template, key, may_be_empty=key in _MAY_BE_EMPTY)
+            if key == "requirements":
+                shared = [
+                    {k: v for k, v in each.items() if k != "when"} if isinstance(each, dict) else each
+                    for each in read(key, value, as_list)
+                ]
+                task[key] = [*shared, *read(key, task.get(key, ()), as_list)]
+            elif key in self._task_keys.repeatable:
+                task[key] = [*_as_several(value), *_as_several(task.get(key, []))]
+            elif value != "":
+                task[key] = value
+        extra = task.get("metadata")
+        added = {variable_name(name): value for name, value in extra.items()} if isinstance(extra, Mapping) else {}
+        return {**task, "metadata": Columns({**columns, **added})}
+
+    def _own_keys(self, cells: Mapping[str, object], *, tabular: bool) -> dict[str, object]:
+        """The columns that are keys of a task, such as `requirements` or `max_words`."""
+        own: dict[str, object] = {}
+        for name, cell in cells.items():
+            value = cell.strip() if tabular and isinstance(cell, str) else cell
+            if (key := self._task_keys.match(name)) in self._task_keys.repeatable:
+                own[str(key)] = [*_as_several(own.get(str(key), [])), *_as_several(value)]
+            elif key and "." not in key:
+                own[key] = value
+        return own
+
+    def _render(self, text: str, given: Columns, key: str) -> object:
+        # A column on its own keeps its type, so that a list of expected rows stays a list.
+        if lone := _LONE_COLUMN.fullmatch(text):
+            return given[lone[1]]
+        try:
+            rendered = _compiled(text).render({name: given[name] for name in self._variables[text]})
+        except Exception as error:
+            raise InputError(
+                f"{key} in [tasks.each] cannot be filled in: {error}. Mend the template or the cell."
+            ) from None
+        return rendered if rendered.strip() else ""
+
+
+def _as_several(value: object) -> list[object]:
+    return value if isinstance(value, list) else [value]
+
+
+def _texts(value: object) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    for item in value.values() if isinstance(value, Mapping) else value if isinstance(value, list | tuple) else ():
+        yield from _texts(item)
+
+
+@lru_cache(maxsize=256)
+def _compiled(text: str) -> jinja2.Template:
+    return _JINJA.from_string(text)

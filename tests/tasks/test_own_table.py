@@ -1,0 +1,261 @@
+"""A team's own table, validator and gold answers, with no glue code."""
+
+import csv
+import datetime
+import json
+import shutil
+
+import openpyxl
+import pydantic
+import pytest
+
+import feedback_lab
+from feedback_lab import Experiment
+from feedback_lab.tasks import load_tasks
+from helpers.lab import GPT, ROOT
+
+EACH = {"id": "{{ ticket }}", "prompt": "Customer: {{ question }}", "reference": "{{ gold_answer }}", "max_words": 9}
+ROWS = [{"Ticket": "007", "Question": "Is {{ 3*3 }} {% b nine?", "Gold Answer": "1.10", "Team (EU)": "no"}]
+
+
+def workbook(lab, rows, name="t.xlsx", formats=()):
+    book = openpyxl.Workbook()
+    for row in rows:
+        book.active.append(row)
+    for cell, number_format in dict(formats).items():
+        book.active[cell].number_format = number_format
+    book.save(lab.folder / name)
+    return book
+
+
+def loaded(lab, name, each=EACH, **table):
+    return load_tasks({"path": name, "each": each, **table}, lab.folder).tasks
+
+
+def example(lab, name):
+    shutil.copytree(ROOT / "examples" / name, lab.folder, dirs_exist_ok=True)
+    assert len((lab.folder / "experiment.toml").read_text().splitlines()) <= 25
+
+
+@pytest.mark.parametrize("name", ["t.csv", "t.jsonl", "t.yaml", "t.xlsx"])
+def test_every_format_gives_the_same_task_and_no_cell_is_a_template(lab, name):
+    [row] = ROWS
+    lab.write("t.csv", f"Export, May\n\n{';'.join(row)}\n{';'.join(row.values())}\n")
+    lab.write("t.jsonl", ROWS)
+    lab.write("t.yaml", '- Ticket: 007\n  Question: "Is {{ 3*3 }} {% b nine?"\n  Gold Answer: "1.10"\n  Team (EU): no')
+    workbook(lab, [["Export"], [], list(row), [7, row["Question"], 1.1, "no"]], formats={"A4": "000", "C4": "0.00"})
+    [task] = loaded(lab, name)
+    assert (task.id, task.prompt, task.reference) == ("007", "Customer: Is {{ 3*3 }} {% b nine?", "1.10")
+    assert task.metadata["team_eu"] == task.metadata["Team (EU)"] == "no"
+
+
+def test_excel_cells_are_read_as_they_are_shown(lab):
+    values = [12345678901, 0.15, 1250.5, datetime.datetime(2026, 5, 1), True, 0.1 + 0.2, "a_x000D_\nb"]
+    rows = [["id", "cell"], *enumerate(values)]
+    workbook(lab, rows, formats={"B3": "0%", "B4": '"$"#,##0.00'})
+    shown = [task.prompt for task in loaded(lab, "t.xlsx", {"prompt": "{{ cell }}", "max_words": 1})]
+    assert shown == ["12345678901", "15%", "$1,250.50", "2026-05-01", "TRUE", "0.3", "a\nb"]
+
+
+def test_a_rows_own_requirements_are_added_to_and_one_can_depend_on_a_cell(lab):
+    lab.write("t.csv", "id,prompt,name,contains\na,Hi,Kim,bye\nb,Hi,,\n")
+    shared = [{"id": "short", "max_words": 5}, {"id": "name", "contains": "{{ name }}", "when": "{{ name }}"}]
+    tasks = loaded(lab, "t.csv", {"requirements": shared, "system": "Be kind."})
+    assert [[each.id for each in task.requirements] for task in tasks] == [["short", "name", "contains"], ["short"]]
+    assert [message["role"] for message in tasks[0].messages] == ["system", "user"]
+
+
+@pytest.mark.parametrize(
+    ("rows", "each", "message"),
+    [
+        ([["Ticket", "Question", "Gold"], [1, "a", "b"]], EACH, "uses gold_answer, which is no column"),
+        (
+            [["Ticket", "Name"], [1, "a"], [2, None]],
+            {"id": "{{ ticket }}", "prompt": "Hi", "contains": "{{ name }}"},
+            "t.xlsx, row 3: contains is empty, since the column 'Name' is",
+        ),
+        ([["Ticket", "Question", "Gold Answer"], [1, "#N/A", "b"]], EACH, "row 2: the cell B2 holds the error #N/A"),
+        ([["Ticket", "Question", "Gold Answer"], [1, "=A2", "b"]], EACH, "the formula in B2 has no saved result"),
+        ([["Ticket", "Question", "question", "Gold Answer"], [1, "a", "b", "c"]], EACH, "appears twice"),
+        (
+            [["Ticket", "Question", "Gold Answer"], [1, "a", "b"], [1, "a", "b"]],
+            EACH,
+            "row 3: the id '1' is a duplicate",
+        ),
+        ([["a"], [1]], {"prompt": "{{ a }}", "max_words": 1}, 'id = "{{ row_number }}"'),
+        ([["a"], [1]], {"promt": "{{ a }}"}, "Did you mean 'prompt'?"),
+        ([["a"], [1]], {"prompt": "{{ Gold Answer }}"}, "is not a valid template"),
+    ],
+)
+def test_bad_input_names_the_row_the_column_and_the_fix(lab, server, rows, each, message):
+    workbook(lab, rows)
+    lab.experiment({"path": "t.xlsx", "each": each})
+    assert message in lab.run(expect=2).err and not server.seen
+
+
+@pytest.mark.slow
+def test_other_columns_get_a_table_to_paste_and_init_writes_it(lab, server):
+    shutil.copy(ROOT / "examples/tickets/tickets.csv", lab.folder)
+    lab.experiment({"path": "tickets.csv"})
+    advice = lab.run(expect=2).err
+    pasted = advice[advice.index("[tasks]") :]
+    assert 'prompt = "{{ context }}\\n\\n{{ question }}"' in pasted and 'reference = "{{ gold_answer }}"' in pasted
+    server.respond = lambda seen: '{"met": true}'
+    lab.write("experiment.toml", f'models = ["{GPT}"]\nk = 1\n{pasted}')
+    lab.run()
+    assert lab.cli("init", "new", "--from", "tickets.csv").status == 0
+    assert lab.cli("run", "new/experiment.toml", "--dry-run", "--format", "json").json["tasks"] == 6
+
+
+@pytest.mark.slow
+def test_the_tickets_example_on_200_rows_keeps_the_gold_answer_from_the_actor_and_blind_critics(lab, server):
+    example(lab, "tickets")
+    header, *rows = csv.reader((lab.folder / "tickets.csv").read_text().splitlines())
+    workbook(lab, [header, *([n, *rows[n % 6][1:-1], f"The golden reply {n}"] for n in range(200))])
+    text = (
+        (lab.folder / "experiment.toml")
+        .read_text()
+        .replace("tickets.csv", "t.xlsx")
+        .replace('"verdict"', '"llm-blind"')
+    )
+    tables = '[critic.llm-blind]\nmodel = "openai/blind"\n[critic.llm-rubric]\nmodel = "openai/rubric"'
+    lab.write("experiment.toml", f'{text.replace("k = 3", "k = 2")}model = "openai/judge"\n{tables}')
+    server.respond = lambda seen: '{"met": false}' if seen.model == "judge" else "Try again."
+    lab.run()
+    saw_gold = {
+        model: {"golden" in seen.text for seen in server.seen if seen.model == model}
+        for model in ("judge", "rubric", "blind", "gpt-6-luna")
+    }
+    assert saw_gold == {"judge": {True}, "rubric": {True}, "blind": {False}, "gpt-6-luna": {False}}
+    assert (lab.report()["arms"][0]["tasks"], len(lab.log()[0]["requirements"])) == (200, 6)
+
+
+def test_the_extraction_example_gives_a_finding_for_each_field(lab, server):
+    example(lab, "extraction")
+    good = {"number": "INV-1", "date": "2026-03-03", "currency": "EUR", "total": 119}
+    answers = [json.dumps(good | {"currency": "euros"}), "Sorry!", f"```json\n{json.dumps(good)}\n```"]
+    server.respond = lambda seen: answers[len(seen.messages) // 2]
+    lab.run()
+    first, second, third = [line for line in lab.log() if line["arm"].startswith("diag")][:3]
+    assert first["requirements"] == {f"invoice/{name}": name != "currency" for name in good}
+    assert "currency: Input should be 'EUR', 'GBP' or 'USD'" in first["feedback"]
+    assert set(second["requirements"].values()) == {False} and third["passed"]
+    assert lab.report()["arms"][1]["regression"]["value"] == 1
+
+
+def test_the_sql_example_checks_each_tasks_own_rows(lab, server):
+    example(lab, "sql")
+    answers = ["SELECT 1", "SELEKT", "SELECT count(*) FROM orders"]
+    server.respond = lambda seen: answers[len(seen.messages) // 2]
+    lab.run()
+    lines = [line for line in lab.log() if line["arm"].startswith("diag")]
+    assert [list(line["requirements"].values()) for line in lines[:3]] == [[True, True, False], [False] * 3, [True] * 3]
+    assert [line["passed"] for line in lines if line["attempt"] == 3] == [True, False, False]
+    assert lines[0]["metadata"]["rows"] == [[3]]
+
+
+def attempts_with(results):
+    def agent(messages):
+        return str(len(messages) // 2)
+
+    async def lint(answer):
+        return results[int(answer)]
+
+    task = {"id": "t", "prompt": "Go.", "python": lint}
+    return feedback_lab.run(Experiment([task], [agent], k=len(results), independent=False))
+
+
+@pytest.mark.parametrize(
+    ("results", "regressions", "repairs"),
+    [
+        ([{"a": True, "b": False}, False], (1, 1), (0, 1)),
+        ([{"a": True, "b": False}, {"parses": False}, {"parses": False}], (1, 1), (0, 4)),
+        ([{"E1": False, "E2": False}, {"E2": False}, {}], (0, 1), (2, 3)),
+        ([{"E1": False}, {"E2": False}, {"E1": False}], (1, 1), (2, 2)),
+        ([{"a": True, "b": False}, {"b": True}], (0, 1), (1, 1)),
+        ([False, {"a": False}, {"a": False}], (0, 1), (1, 2)),
+    ],
+)
+def test_a_finding_that_is_no_longer_reported_still_gets_a_verdict(lab, results, regressions, repairs):
+    arm = attempts_with(results).arm("diagnostics")
+    assert ((arm.regression["count"], arm.regression["of"]), (arm.repair["count"], arm.repair["of"])) == (
+        regressions,
+        repairs,
+    )
+
+
+class Span(pydantic.BaseModel):
+    start: int = pydantic.Field(alias="from")
+    end: int
+
+    @pydantic.model_validator(mode="after")
+    def in_order(self):
+        assert self.start <= self.end, "ends before it starts"
+        return self
+
+
+@pytest.mark.parametrize(
+    ("reply", "failed"),
+    [({"from": 2, "end": 1}, ["pydantic"]), ({"end": 1}, ["pydantic/start"]), (Span(**{"from": 1, "end": 2}), [])],
+)
+def test_an_agent_may_return_a_dict_or_a_model_and_the_whole_model_is_checked(lab, reply, failed):
+    result = feedback_lab.run(Experiment([{"id": "t", "prompt": "Go.", "pydantic": Span}], [lambda m: reply], k=1))
+    assert [name for name, met in result.rows("attempts")[0]["requirements"].items() if not met] == failed
+
+
+@pytest.mark.parametrize(("limit", "length"), [(None, 500), (2000, 2000)])
+def test_a_long_detail_keeps_its_start_and_its_end(lab, limit, length):
+    task = {"id": "t", "prompt": "Go.", "python": lambda answer: (False, f"first {'x' * 9000} 3 failed")}
+    [detail] = (
+        feedback_lab.run(Experiment([task], [lambda m: "a"], k=1, max_detail=limit))
+        .rows("attempts")[0]["details"]
+        .values()
+    )
+    assert detail.startswith("first") and detail.endswith("3 failed") and len(detail) == length
+
+
+def test_a_reason_that_quotes_the_reference_is_caught_and_can_be_hidden(lab):
+    gold = "The parcel reaches you by noon on Friday"
+    task = {"id": "t", "prompt": "When?", "reference": gold, "rubric": "Is right"}
+    judge = {
+        "model": lambda m: json.dumps({"met": False, "reason": f"It should say: {gold.lower()}."}),
+        "sees_reference": True,
+    }
+    tables = {
+        "hidden": {"type": "diagnostics", "hide_reference": True},
+        "bare": {"type": "diagnostics", "details": False},
+    }
+    result = feedback_lab.run(
+        Experiment([task], {"m": lambda m: "Soon."}, judge=judge, critics=["diagnostics", *tables], critic=tables, k=2)
+    )
+    sent = {name: next(result.episodes(name)).attempts[1].prompt[-1]["content"] for name in ("diagnostics", *tables)}
+    assert ["friday" in text for text in sent.values()] == [True, False, False] and "should say: [hidden]." in sent[
+        "hidden"
+    ]
+    [warning] = [each for each in result.data["warnings"] if "quoted the reference" in each]
+    assert "(diagnostics 1)" in warning
+
+
+def test_metadata_reaches_checks_and_sighted_critics_and_a_misspelt_key_is_refused(lab):
+    def sighted(context):
+        return f"{context.metadata} {context.reference}"
+
+    def blind(context):
+        return sighted(context)
+
+    blind.blind = True
+    task = {
+        "id": "t",
+        "prompt": "Go.",
+        "reference": "gold",
+        "metadata": {"want": "gold"},
+        "python": lambda answer, task: answer == task.metadata["want"],
+    }
+    result = feedback_lab.run(Experiment([task], [lambda m: "no"], critics=[sighted, blind], k=2))
+    assert [next(result.episodes(name)).attempts[0].feedback for name in ("sighted", "blind")] == [
+        "{'want': 'gold'} gold",
+        "{} None",
+    ]
+    lab.write("coach.j2", "{{ metadata.wants }}")
+    with pytest.raises(feedback_lab.InputError, match="no task has the metadata 'wants'"):
+        feedback_lab.run(Experiment([task], [lambda m: "no"], critics=["coach.j2"]))
