@@ -1,0 +1,69 @@
+"""`traces`: makes tasks and recorded answers of what a product logged."""
+
+import json
+import os
+from argparse import Namespace
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+from feedback_lab.cli.status import DONE
+from feedback_lab.errors import InputError
+from feedback_lab.support.files.traces import Conversation, Skip, read_traces, rows_of
+from feedback_lab.support.files.writing import replace_text
+from feedback_lab.support.secrets import keep_secret, secrets_in_environment
+from feedback_lab.support.text import plural, printable
+
+
+def traces(arguments: Namespace) -> int:
+    keep_secret(secrets_in_environment())
+    folder: Path = arguments.out
+    paths = tasks_path, answers_path = folder / "tasks.jsonl", folder / "answers.jsonl"
+    found = read_traces(arguments.file)
+    if any(os.path.realpath(path) == os.path.realpath(arguments.file) for path in paths):
+        raise InputError(f"The output would replace {arguments.file} itself. Choose another --out.")
+    if not arguments.force and (taken := [str(path) for path in paths if os.path.lexists(path)]):
+        raise InputError(f"This would replace {' and '.join(taken)}. Choose another --out, or add --force.")
+    conversations = [each for each in found if isinstance(each, Conversation)]
+    tasks, answers = rows_of(conversations)
+    try:
+        for path, rows in zip(paths, (tasks, answers), strict=True):
+            replace_text(path, "".join(f"{json.dumps(row, ensure_ascii=False)}\n" for row in rows))
+    except OSError as error:
+        raise InputError(f"Cannot write to {folder} ({error.strerror}). Choose another --out.") from error
+    repeats = max(Counter(row["task"] for row in answers if row["attempt"] == 1).values())
+    lines = [
+        *_counts(conversations, Counter(each for each in found if isinstance(each, Skip))),
+        f"Wrote {plural(len(tasks), 'task')} to {tasks_path}, and {plural(len(answers), 'answer')} to {answers_path}.",
+        "",
+        "In an experiment file in the current folder, put this after its top-level keys, and remove any `tasks` key:",
+        "",
+        f"first_answers = {_quoted(answers_path)}",
+        *[f"repeats = {repeats}  # The most conversations that one task has."] * (repeats > 1),
+        "",
+        "[tasks]",
+        f"path = {_quoted(tasks_path)}",
+        "",
+        "[tasks.each]",
+        'requirements = [{ id = "short", max_words = 80 }]  # An example. Put your own checks here.',
+    ]
+    print(printable("\n".join(lines)))
+    return DONE
+
+
+def _counts(conversations: Sequence[Conversation], skipped: Counter[Skip]) -> list[str]:
+    retried = sum(len(each.answers) > 1 for each in conversations)
+    lines = [f"Read {plural(len(conversations), 'conversation')}, {retried:,} with retries."]
+    lines += [f"Skipped {plural(count, 'conversation')} {reason.value}." for reason, count in skipped.items()]
+    if retried:
+        lines.append("Every answer after the first counts as a retry, so an ordinary chat would be misread.")
+    if with_tools := sum(each.used_tools for each in conversations):
+        lines.append(
+            f"{plural(with_tools, 'conversation')} used tools. Their results are left out, so an actor without "
+            "those tools knows less than yours did."
+        )
+    return lines
+
+
+def _quoted(path: Path) -> str:
+    return json.dumps(path.as_posix(), ensure_ascii=False)

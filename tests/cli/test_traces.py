@@ -1,0 +1,59 @@
+import json
+import re
+import subprocess
+import sys
+
+import pytest
+
+from helpers.lab import GPT, KEY, ROOT
+
+PROMPT = [{"role": "system", "content": "Keep {{ braces }}."}, {"role": "user", "content": "Greet Zoë."}]
+CHAT = [*PROMPT, {"role": "assistant", "content": "word " * 90 + "end"}]
+
+
+def test_the_printed_lines_make_an_experiment(lab, server):
+    lab.write("log.jsonl", [CHAT, CHAT, PROMPT])
+    output = lab.cli("traces", "log.jsonl", "--out", "made")
+    assert "Read 2 conversations, 0 with retries. Skipped 1 conversation with no answer." in output.words
+    assert not list(lab.folder.rglob("*.toml"))
+    lab.write("experiment.toml", f'models = ["{GPT}"]\nk = 2\n{output.out[output.out.index("first_answers") :]}')
+    assert "repeats = 2" in output.out
+    lab.run()
+    assert CHAT in [seen.messages[:3] for seen in server.seen]
+
+
+def test_nothing_is_replaced_without_force(lab):
+    lab.write("log.jsonl", [CHAT])
+    mine = lab.write("answers.jsonl", [CHAT])
+    assert "add --force" in lab.cli("traces", "log.jsonl").words
+    assert "itself" in lab.cli("traces", "answers.jsonl", "--force").words
+    assert json.loads(mine.read_text()) == CHAT and not (lab.folder / "tasks.jsonl").exists()
+    assert "Cannot write" in lab.cli("traces", "log.jsonl", "--out", "log.jsonl").words
+    assert lab.cli("traces", "log.jsonl", "--force").status == 0
+    assert json.loads(mine.read_text())["attempt"] == 1
+
+
+def test_secrets_are_removed(lab, server):
+    lab.write("log.jsonl", [[{"role": role, "content": f"Use {KEY} \ud83d"} for role in ("user", "assistant")]])
+    assert lab.cli("traces", "log.jsonl").status == 0
+    for name in ("tasks.jsonl", "answers.jsonl"):
+        assert "Use [redacted] \ufffd" in (lab.folder / name).read_text(encoding="utf-8")
+
+
+@pytest.mark.slow
+def test_the_guides_new_critic_beats_the_recorded_retries(lab, server):
+    server.respond = lambda seen: "Sorry. Team Juniper" if "Juniper" in seen.text else "Thanks."
+    guide = (ROOT / "docs/guide-production.md").read_text(encoding="utf-8")
+    for language, title, text in re.findall(r'(?ms)^```(\w+)(?: title="(\S+)")?\n(.*?)^```$', guide):
+        if title:
+            lab.write(title, text)
+        elif language == "python":
+            printed = subprocess.run([sys.executable, "-c", text], check=True, stdout=subprocess.PIPE, text=True).stdout
+        else:
+            output = lab.cli(*text.split()[1:])
+            assert output.status == 0, output.words
+    log = lab.log("runs/experiment")
+    for arm, passes in (("recorded", [False] * 3), ("editor", [False, True])):
+        assert [line["passed"] for line in log if line["arm"].startswith(arm)] == passes * 2
+    assert printed == "Sorry. Team Juniper\n"
+    assert "Read 1 conversation, 1 with retries." in lab.cli("traces", "live.jsonl", "--out", "next").words
