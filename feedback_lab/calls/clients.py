@@ -1,9 +1,11 @@
 """One open client for each model, made by its provider on first use."""
 
 from contextlib import ExitStack
+from dataclasses import replace
 from functools import partial
 
 from feedback_lab.calls.model import Model
+from feedback_lab.calls.state import checked_state
 from feedback_lab.errors import EpisodeError, SetupError
 from feedback_lab.protocols import Client
 from feedback_lab.support.fingerprint.snapshots import unchanged_by_use
@@ -34,7 +36,10 @@ class Clients:
                 reply = await self.of(model).complete(request)
         if not isinstance(reply, Reply):
             raise EpisodeError(f"the provider {model.provider} returned {type(reply).__name__}. Return a Reply.")
-        return reply
+        if reply.state is None:
+            return reply
+        source = f"agent {model.id}" if model.function else f"the provider {model.provider}"
+        return replace(reply, state=checked_state(reply.state, source))
 
     async def close(self) -> None:
         with self._in_use, errors_of("a provider's close()"):

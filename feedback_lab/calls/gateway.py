@@ -3,7 +3,7 @@
 import asyncio
 from collections import Counter
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Generic, Protocol, TypeVar
 
@@ -38,7 +38,16 @@ class Call:
     def key_under(self, identity: str) -> str:
         messages = [(message["role"], message["content"]) for message in self.request.messages]
         place = [self.task, self.repeat, self.role, self.attempt, self.sample]
-        return digest([place, identity, messages, self.request.schema])
+        # A call without states has the key that it had before there were any.
+        states = [self.request.states] if any(each is not None for each in self.request.states) else []
+        return digest([place, identity, messages, self.request.schema, *states])
+
+    @property
+    def request_to_send(self) -> Request:
+        """A revision always has `states`, so that a client can tell a recorded answer from a turn of the task."""
+        if self.role == "actor" and self.attempt > 1 and self.model.function and not self.request.states:
+            return replace(self.request, states=(None,) * len(self.request.messages))
+        return self.request
 
 
 Sender = Callable[[Call], Awaitable[Reply]]

@@ -6,6 +6,7 @@ from dataclasses import replace
 from feedback_lab.calls.budget import Grant
 from feedback_lab.calls.model import Model
 from feedback_lab.calls.pricing import price_of_tokens
+from feedback_lab.calls.state import storable
 from feedback_lab.calls.store import Store
 from feedback_lab.support.secrets import redact
 from feedback_lab.support.text import estimate_tokens
@@ -13,9 +14,9 @@ from feedback_lab.types import Reply, Usage
 
 
 class Ledger:
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store | None) -> None:
         self._store = store
-        self.spent = store.spent()
+        self.spent = store.spent() if store else Usage()
         self.new_calls = 0
 
     def record(
@@ -34,8 +35,10 @@ class Ledger:
         if key is None or cut_by_budget(reply, grant):
             key = f"retired-{uuid.uuid4().hex}"
         # JSON can carry half of a surrogate pair, which no store or terminal can encode.
-        reply = replace(reply, text=redact(reply.text).encode(errors="replace").decode(), cost=price, key=key)
-        self._store.save_reply(reply, model.identity, charged, discount)
+        text = redact(reply.text).encode(errors="replace").decode()
+        reply = replace(reply, text=text, cost=price, key=key, state=storable(reply.state))
+        if self._store:
+            self._store.save_reply(reply, model.identity, charged, discount)
         if reply.stop != "out_of_context":
             self.new_calls += 1
             self.spent += Usage(1, reply.input_tokens, reply.output_tokens, None if price is None else charged)

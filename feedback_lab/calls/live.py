@@ -95,11 +95,12 @@ class LiveSender:
             try:
                 if self._stop:
                     raise self._stop.with_traceback(None)
-                request = replace(call.request, output_cap=grant.output_cap) if grant.output_cap else call.request
+                uncapped = call.request_to_send
+                request = replace(uncapped, output_cap=grant.output_cap) if grant.output_cap else uncapped
                 reply = await self.clients.complete(model, request)
                 if reply.stop == "out_of_context" and grant.output_cap and not model.output_limit:
                     # The server counted the budget's cap against its context, which then bounds the reply itself.
-                    reply = await self.clients.complete(model, call.request)
+                    reply = await self.clients.complete(model, uncapped)
                 guess = prompt_tokens(request) if reply.estimated or self.budget else 0
                 reply, charged = self._ledger.record(call.key, model, reply, guess, grant)
                 if self.budget:

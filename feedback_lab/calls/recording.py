@@ -20,7 +20,7 @@ _COMMENT = "# Model calls recorded by feedback-lab. Add to them with: pytest --f
 _ROLES = ("actor", "judge", "critic", "history")
 _SHARED_FROM = 40
 _DIFF_LINES = 60
-_USAGE = {each.name: each.default for each in fields(Reply) if each.name not in ("text", "key", "tier")}
+_USAGE = {each.name: each.default for each in fields(Reply) if each.name not in ("text", "key", "tier", "state")}
 
 
 @dataclass(frozen=True)
@@ -132,6 +132,7 @@ def _dump(entries: Iterable[Entry], *, share: bool) -> str:
             "prompt": [{role: once(text)} for role, text in e.prompt],
             "reply": once(e.reply.text),
         }
+        | ({} if e.reply.state is None else {"state": e.reply.state})
         for e in entries
     ]
     return yaml.dump(calls, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=10_000).removesuffix("...\n")
@@ -155,6 +156,7 @@ def _entry(item: JsonObject) -> Entry:
     facts = dict(item["call"])
     if not isinstance(item["reply"], str) or facts["role"] not in _ROLES:
         raise ValueError(f"call {facts['key']} has no reply or no role")
-    reply = Reply(item["reply"], key=facts.pop("key"), **{name: facts.pop(name) for name in _USAGE if name in facts})
+    usage = {name: facts.pop(name) for name in _USAGE if name in facts}
+    reply = Reply(item["reply"], key=facts.pop("key"), state=item.get("state"), **usage)
     prompt = tuple(pair for message in item["prompt"] for pair in message.items())
     return Entry(**facts, prompt=prompt, reply=reply)

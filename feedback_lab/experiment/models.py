@@ -8,6 +8,7 @@ from feedback_lab.calls import providers
 from feedback_lab.calls.model import Model
 from feedback_lab.calls.model_rules import model_problems
 from feedback_lab.calls.provider import Provider
+from feedback_lab.calls.providers.pydantic_agent import PydanticAI, is_pydantic_agent
 from feedback_lab.errors import EpisodeError, InputError, suggestion
 from feedback_lab.experiment.components import default_name, entries, own_parts, require_one_argument
 from feedback_lab.experiment.settings import Builder, Keys
@@ -85,8 +86,8 @@ class ModelResolver:
     def _build(self, reference: object, keys: Keys, name: str) -> Model | None:
         experiment = self._builder.experiment
         model: Model | None
-        if callable(reference):
-            model = Model(name or default_name(reference, "models"), function=reference)
+        if callable(reference) or is_pydantic_agent(reference):
+            model = Model(name or default_name(reference, "models"), function=cast(Callable[..., object], reference))
         elif isinstance(reference, Model):
             model = reference
         elif not isinstance(reference, str):
@@ -100,6 +101,8 @@ class ModelResolver:
             return replace(model, own_provider=self._own_providers.get(model.provider))
         if not model.function and (".py:" in model.id or (":" in model.id and "/" not in model.id)):
             model = replace(model, function=cast(Callable[..., object], load_object(model.id, experiment.folder)))
+        if is_pydantic_agent(model.function):
+            model = replace(model, function=PydanticAI(model.function))
         if model.function:
             require_one_argument(model.id, model.function, "messages")
             return model

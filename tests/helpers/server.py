@@ -121,8 +121,9 @@ def _reply_body(seen, say):
         body["incomplete_details"] = say.stop and {"reason": say.stop}
     else:
         message = {"role": "assistant", "content": say.text, "reasoning": "private"}
-        body = {"choices": [{"message": message, "finish_reason": say.stop or "stop"}]}
-        usage = {"prompt_tokens": given, "completion_tokens": produced}
+        body = {"id": "c", "object": "chat.completion", "created": 1, "model": seen.model}
+        body["choices"] = [{"index": 0, "message": message, "finish_reason": say.stop or "stop"}]
+        usage = {"prompt_tokens": given, "completion_tokens": produced, "total_tokens": given + produced}
     return body if say.usage is False else {**body, "usage": say.usage or usage}
 
 

@@ -1,5 +1,6 @@
 """The user's own agent as a model: any callable from messages to text."""
 
+import copy
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -8,6 +9,7 @@ import pydantic
 
 from feedback_lab.calls.model import Model
 from feedback_lab.calls.provider import Provider
+from feedback_lab.calls.providers.pydantic_agent import PydanticAI
 from feedback_lab.errors import EpisodeError
 from feedback_lab.protocols import Client
 from feedback_lab.support.user_code import call_plugin
@@ -23,17 +25,28 @@ class Agent(Provider):
 
     def connect(self, model: Model) -> Client:
         assert model.function
-        return _AgentClient(model.id, model.function)
+        return _AgentClient(model.id, model.function, model.price is not None)
 
 
 @dataclass
 class _AgentClient:
     name: str
     function: Callable[..., object]
+    has_price: bool
 
     async def complete(self, request: Request) -> Reply:
         # Copies, since an agent that appends to its messages would rewrite other arms' prompts.
-        reply = await call_plugin(self.function, [dict(message) for message in request.messages])
+        messages: list[dict[str, object]] = [dict(message) for message in request.messages]
+        for message, state in zip(messages, request.states, strict=False):
+            if state is not None:
+                message["state"] = copy.deepcopy(state)
+        reply: object
+        if isinstance(self.function, PydanticAI):
+            reply = await self.function(messages, revising=bool(request.states))
+            # The library's cost comes from a price list, and the user's own price comes before any list.
+            reply = replace(reply, cost=None) if self.has_price else reply
+        else:
+            reply = await call_plugin(self.function, messages)
         if isinstance(reply, str):
             return Reply(reply, estimated=True)
         if isinstance(reply, Reply):

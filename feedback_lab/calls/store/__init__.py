@@ -9,6 +9,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any, Self
 
+from feedback_lab.calls.state import storable
 from feedback_lab.calls.store import episodes
 from feedback_lab.calls.store.database import FILE_NAME, connect, explained
 from feedback_lab.calls.store.manifest import ArmEntry, Manifest
@@ -25,6 +26,8 @@ _RUNS_KEPT = 10
 # In place of a run's number, on episodes that are finished but may not count yet.
 _WAITING = -1_000_000
 _TOKENS = "input_tokens, output_tokens, cache_read_tokens, cache_write_tokens"
+# Before a call's key, this names the memo that holds its state. So states need no new format.
+_STATE = "state of "
 
 
 class Store:
@@ -113,18 +116,20 @@ class Store:
 
     def reply(self, key: str) -> Reply | None:
         with explained(self._path):
-            query = f"SELECT text, stop, {_TOKENS}, estimated, cost FROM calls WHERE key = ?"
-            if (row := self._database.execute(query, (key,)).fetchone()) is None:
+            kept = "SELECT value FROM memos WHERE memos.key = ?"
+            query = f"SELECT text, stop, {_TOKENS}, estimated, cost, ({kept}) FROM calls WHERE key = ?"
+            if (row := self._database.execute(query, (_STATE + key, key)).fetchone()) is None:
                 return None
             text = self._texts.unpack(json.loads(row[0]))
-            return Reply(text, row[1], row[2], row[3], row[4], row[5], bool(row[6]), row[7], key)
+            state = row[8] and json.loads(row[8])
+            return Reply(text, row[1], row[2], row[3], row[4], row[5], bool(row[6]), row[7], key, state=state)
 
     def save_reply(self, reply: Reply, model: str, charged: float | None, discount: float = 1.0) -> None:
         """A discount of 0 marks a call that was paid for elsewhere."""
         tokens = (reply.input_tokens, reply.output_tokens, reply.cache_read_tokens, reply.cache_write_tokens)
         with self._transaction() as database:
             text = json.dumps(self._texts.pack(reply.text))
-            database.execute(
+            added = database.execute(
                 "INSERT OR IGNORE INTO calls VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                 (
                     reply.key,
@@ -139,12 +144,16 @@ class Store:
                     reply.billed,
                 ),
             )
+            if added.rowcount and reply.state is not None and reply.stop != "out_of_context":
+                state = json.dumps(storable(reply.state))
+                database.execute("REPLACE INTO memos VALUES (?, ?)", (_STATE + reply.key, state))
 
     def retire(self, keys: Iterable[str]) -> None:
         """Keep these calls on the bill, but never serve them again."""
         with self._transaction() as database:
             renamed = [(f"retired-{uuid.uuid4().hex}", key) for key in keys]
             database.executemany("UPDATE calls SET key = ? WHERE key = ?", renamed)
+            database.executemany("DELETE FROM memos WHERE key = ?", [(_STATE + key,) for _, key in renamed])
 
     def forget_overflows(self) -> None:
         """A rejected prompt cost nothing, and the server may have a larger context by now."""

@@ -2,6 +2,7 @@
 
 from feedback_lab.grading.check import Kind
 from feedback_lab.grading.checks import text
+from feedback_lab.grading.checks.agent_validators import AgentValidators
 from feedback_lab.grading.checks.ifeval import IFEval
 from feedback_lab.grading.checks.json_schema import JsonSchema
 from feedback_lab.grading.checks.pydantic_model import PydanticModel
@@ -29,4 +30,5 @@ def built_in_checks(judge: Judge | None = None, sandbox: Sandbox | None = None) 
         "min_chars": text.MinCharacters(),
         "max_chars": text.MaxCharacters(),
         "pydantic": PydanticModel(),
+        "pydantic_ai": AgentValidators(),
     }

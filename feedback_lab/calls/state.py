@@ -1,0 +1,24 @@
+"""What an agent keeps between attempts: any JSON, which is stored with the call that returned it."""
+
+import json
+
+from feedback_lab.errors import EpisodeError
+from feedback_lab.support.secrets import redact
+
+
+def checked_state(state: object, source: str) -> object:
+    """A copy as JSON would give it back, so that a fresh state and a stored one make the same key."""
+    try:
+        return json.loads(json.dumps(state, allow_nan=False))
+    except (TypeError, ValueError, RecursionError) as error:
+        fix = "Build it of dicts, lists, text, numbers, booleans and None."
+        raise EpisodeError(f"{source} returned a state that is not JSON ({error}). {fix}") from None
+
+
+def storable(state: object) -> object:
+    """Without secrets, and without halves of surrogate pairs, which no file can hold."""
+    if isinstance(state, dict):
+        return {storable(key): storable(item) for key, item in state.items()}
+    if isinstance(state, list):
+        return [storable(item) for item in state]
+    return redact(state).encode(errors="replace").decode() if isinstance(state, str) else state
