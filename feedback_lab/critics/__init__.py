@@ -1,13 +1,28 @@
 """The built-in critics."""
 
-from feedback_lab.critics.mechanical import Diagnostics, VerdictOnly
+from feedback_lab.critics.introspective import Explanation, Reflection, SelfCritique
+from feedback_lab.critics.mechanical import Diagnostics, Raw, VerdictOnly
 from feedback_lab.critics.model import LLMBlind, LLMRubric
 
-__all__ = ["BUILT_IN", "Diagnostics", "LLMBlind", "LLMRubric", "VerdictOnly"]
+__all__ = [
+    "BUILT_IN",
+    "Diagnostics",
+    "Explanation",
+    "LLMBlind",
+    "LLMRubric",
+    "Raw",
+    "Reflection",
+    "SelfCritique",
+    "VerdictOnly",
+]
 
 BUILT_IN: dict[str, type] = {
     "verdict": VerdictOnly,
     "diagnostics": Diagnostics,
+    "raw": Raw,
+    "self-critique": SelfCritique,
+    "reflection": Reflection,
+    "explanation": Explanation,
     "llm-blind": LLMBlind,
     "llm-rubric": LLMRubric,
 }

@@ -49,3 +49,13 @@ class Diagnostics:
         if len(failed) > len(shown):
             lines.append(f"- and {len(failed) - len(shown)} more")
         return "\n".join(lines)
+
+
+@dataclass(frozen=True)
+class Raw:
+    """Repeats what the failed checks said, with nothing added."""
+
+    async def __call__(self, context: CriticContext) -> str:
+        said = [finding.detail if finding.detail.strip() else finding.description for finding in context.failed]
+        # A verifier may fail an answer without a finding, and providers refuse an empty message.
+        return "\n\n".join(said) or NOT_PASSED

@@ -16,7 +16,7 @@ from helpers.lab import ROOT, word_tasks
 pytestmark = pytest.mark.slow
 
 OneAtATime = load_object("critics/one_at_a_time.py:OneAtATime", ROOT)
-BestSoFar = load_object("history_strategies/best_so_far.py:BestSoFar", ROOT)
+Changes = load_object("history_strategies/changes.py:Changes", ROOT)
 Ledger = load_object("history_strategies/ledger.py:Ledger", ROOT)
 PROMPTS = sorted((ROOT / "prompts").glob("*.j2"))
 
@@ -36,7 +36,7 @@ def test_critics_meet_the_contract(critic):
         history_strategies.Truncated(max_tokens=50),
         history_strategies.Truncated(last=2, max_tokens=400),
         history_strategies.Summarized(last=1),
-        BestSoFar(),
+        Changes(),
         Ledger(),
     ],
 )
@@ -92,7 +92,13 @@ def test_one_at_a_time_names_one_failure_and_owns_up_to_regressions(tmp_path):
 
 
 def test_best_so_far_returns_to_the_better_attempt(tmp_path):
-    assert third_prompt(tmp_path, "diagnostics", BestSoFar())[1::2] == ["alpha bravo"]
+    assert third_prompt(tmp_path, "diagnostics", "best-so-far")[1::2] == ["alpha bravo"]
+
+
+def test_changes_shows_the_last_edit(tmp_path):
+    _, answer, feedback = third_prompt(tmp_path, "verdict", Changes())
+    assert answer == "just charlie"
+    assert "\n-alpha bravo\n+just charlie\n" in feedback
 
 
 def test_the_ledger_lists_what_to_keep_and_what_was_lost(tmp_path):
