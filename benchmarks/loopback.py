@@ -70,12 +70,17 @@ def serving(latency: float = 0.0) -> Iterator[Server]:
         yield Server(int(process.stdout.readline()))
 
 
+def _text(content: str | list[dict[str, str]]) -> str:
+    """A message with a cache mark comes in parts."""
+    return content if isinstance(content, str) else "".join(part["text"] for part in content)
+
+
 class _Model:
     def __init__(self) -> None:
         self.traffic = Traffic()
 
     def complete(self, request: dict[str, Any]) -> dict[str, Any]:
-        prompt = "\n".join(message["content"] for message in request["messages"])
+        prompt = "\n".join(_text(message["content"]) for message in request["messages"])
         seed = hashlib.sha256(prompt.encode())
         chance = random.Random(int.from_bytes(seed.digest()[:8]))
         sentences = chance.choices(SENTENCES, k=chance.randint(*SENTENCES_IN_A_REPLY))

@@ -7,11 +7,13 @@ if TYPE_CHECKING:
     from feedback_lab.api import arun, load, run
     from feedback_lab.calls.model import Model
     from feedback_lab.calls.provider import Provider
+    from feedback_lab.calls.providers.pydantic_agent import PydanticAI
     from feedback_lab.errors import InputError
     from feedback_lab.experiment.definition import Experiment
     from feedback_lab.grading.check import Check, ModelCheck
     from feedback_lab.protocols import CriticContext, HistoryContext
     from feedback_lab.results.result import Result
+    from feedback_lab.runner.production import Loop, LoopError, LoopOutcome
     from feedback_lab.types import Message, Outcome, Reply, Requirement, Task
 
 __version__ = "0.1.0"
@@ -23,7 +25,9 @@ _HOMES = {
     "experiment.definition": ("Experiment",),
     "calls.model": ("Model",),
     "calls.provider": ("Provider",),
+    "calls.providers.pydantic_agent": ("PydanticAI",),
     "grading.check": ("Check", "ModelCheck"),
+    "runner.production": ("Loop", "LoopError", "LoopOutcome"),
     "protocols": ("CriticContext", "HistoryContext"),
     "results.result": ("Result",),
     "types": ("Message", "Outcome", "Reply", "Requirement", "Task"),
@@ -34,11 +38,15 @@ __all__ = [
     "Experiment",
     "HistoryContext",
     "InputError",
+    "Loop",
+    "LoopError",
+    "LoopOutcome",
     "Message",
     "Model",
     "ModelCheck",
     "Outcome",
     "Provider",
+    "PydanticAI",
     "Reply",
     "Requirement",
     "Result",

@@ -7,6 +7,7 @@ from typing import Any, Protocol, TypeVar
 from feedback_lab.types import ADDED_LATER, STORED_FORMAT, Finding, Message, Reply, Request, Task, Verdict, as_text
 
 REVISE_NOTE = "Reply with a complete revised answer, and nothing else."
+NO_ANSWER = "(no answer)"
 
 
 T = TypeVar("T")
@@ -89,7 +90,7 @@ class HistoryContext:
         messages = extend_last(self.messages, note)
         for turn in turns:
             # Providers refuse an empty message, though they can return one.
-            messages.append({"role": "assistant", "content": turn.answer.strip() or "(no answer)"})
+            messages.append({"role": "assistant", "content": turn.answer.strip() or NO_ANSWER})
             messages.append({"role": "user", "content": turn.feedback})
             messages = extend_last(messages, self.revise_note)
         return messages if turns else extend_last(messages, self.revise_note)
@@ -105,6 +106,8 @@ class Notes:
     """What a run remembers and reports besides its calls. This one remembers nothing."""
 
     stored_format = STORED_FORMAT
+    reruns = True
+    """Whether the same texts may be met again. If not, `steady` need not be asked."""
 
     async def steady(self, key: object, source: str, text: str) -> str:
         """The text that `source` first gave for `key`, if `text` differs from it only in times, paths and the like."""
@@ -121,6 +124,8 @@ class GradingContext:
     ask: Ask
     memo: Memo
     notes: Notes = field(default=Notes(), metadata=ADDED_LATER)
+    state: object = field(default=None, hash=False, metadata=ADDED_LATER)
+    """What the agent kept with this answer, if anything."""
 
 
 class Client(Protocol):

@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, Self, TypedDict
 
 INDEPENDENT = "independent"
+RECORDED = "recorded"
+"""The arm made of the user's own recorded retries."""
 MARGIN = 0.05
 """The difference, as a share, below which two designs count as equivalent."""
 
@@ -21,7 +23,9 @@ RECORDING = ".yaml"
 """The ending of a recording's file name."""
 
 QUOTES_REFERENCE = "feedback quotes the reference"
-"""An incident of an attempt."""
+RECORDED_ANSWER = "recorded first answer"
+ABANDONED = "abandoned"
+"""Incidents of an attempt. After an abandoned one, a recorded conversation ended with no pass."""
 
 STORED_FORMAT = 2
 """Of new run directories and recordings. Those of format 1 keep its wording, so that their calls stay in use."""
@@ -208,6 +212,8 @@ class Request:
     """The most output tokens that the budget can pay for, when that is below the model's own cap."""
     cache_points: tuple[int, ...] = field(default=(), metadata=ADDED_LATER)
     """Further places that other requests share everything up to, in characters from the start of the first message."""
+    states: tuple[object, ...] = field(default=(), hash=False, metadata=ADDED_LATER)
+    """For each message, the `state` of the reply whose answer it holds, or None. Empty if no message has one."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -227,6 +233,8 @@ class Reply:
     """The server or the agent named this cost itself, so no price list replaces it."""
     tier: str = field(default="", metadata=ADDED_LATER)
     """The service tier that the server says it used, such as "priority"."""
+    state: object = field(default=None, hash=False, metadata=ADDED_LATER)
+    """Any JSON. An agent gets it back with this answer on later attempts."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -76,4 +76,7 @@ def test_a_recording_replays_and_matches_its_baseline(lab, stored, pytester):
 def test_a_program_prints_what_it_printed(lab, program):
     printed = json.loads(subprocess.check_output([sys.executable, program], text=True))
     for name, expected in json.loads(program.with_suffix(".json").read_text()).items():
+        if name == "names":
+            # A later release may add built-in critics.
+            printed[name][0] = [critic for critic in printed[name][0] if critic in expected[0]]
         (assert_same_keys if name in OF_INCOMPLETE_RUNS else assert_same)(printed[name], expected)

@@ -45,7 +45,9 @@ class Call:
     @property
     def request_to_send(self) -> Request:
         """A revision always has `states`, so that a client can tell a recorded answer from a turn of the task."""
-        if self.role == "actor" and self.attempt > 1 and self.model.function and not self.request.states:
+        # A prompt that ends with the task holds no answer: it asks afresh, or its history dropped them all.
+        revises = self.attempt > 1 and not self.request.messages[-1]["content"].startswith(self.request.recurring)
+        if self.role == "actor" and revises and self.model.function and not self.request.states:
             return replace(self.request, states=(None,) * len(self.request.messages))
         return self.request
 

@@ -192,6 +192,15 @@ def build_parser() -> argparse.ArgumentParser:
     add("log", type=Path, metavar="LOG", help="JSONL, JSON, YAML or CSV, with arm, task, attempt and passed")
     add("--k", type=int, required=True, help="the most attempts that an episode was allowed")
     add("--out", type=Path, required=True, metavar="DIR")
+    add("--abandoned", action="store_true", help="count episodes that stop early with no pass as unsolved")
+
+    add = command("traces", "traces:traces", "make tasks and first answers of your product's traces", "spans.json")
+    add("file", type=Path, metavar="FILE", help="OpenAI or Anthropic message lists, OTLP JSON, or a Loop's log")
+    add("--out", type=Path, default=Path(), metavar="DIR", help="default: this folder")
+    add("--force", action="store_true", help="replace tasks.jsonl and answers.jsonl")
+
+    add = command("designs", "designs:designs", "list the built-in critics, histories and designs", "")
+    add("--format", choices=("text", "json"), default="text")
 
     add = command(
         "select",

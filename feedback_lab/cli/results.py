@@ -58,12 +58,14 @@ def export(arguments: Namespace) -> int:
 
 def import_(arguments: Namespace) -> int:
     keep_secret(secrets_in_environment())
-    log = read_log(arguments.log, arguments.k)
+    log = read_log(arguments.log, arguments.k, abandoned=arguments.abandoned)
     with Store.writing(arguments.out) as store:
         if store.manifest() or store.spent().calls:
             raise InputError(f"{arguments.out} already holds a run. Choose another --out.")
         import_log(store, log, arguments.k, arguments.log.name)
     print(Result(StoredRun.open(arguments.out)).report("brief"))
+    if log.short:
+        print("\nIf the unfinished conversations were given up, import with --abandoned to count them as unsolved.")
     return DONE
 
 

@@ -9,8 +9,9 @@ from typing import TypeVar, cast
 
 from feedback_lab import critics, history_strategies
 from feedback_lab.calls.model import Model
+from feedback_lab.calls.providers.pydantic_agent import PydanticAI, is_pydantic_agent
 from feedback_lab.errors import InputError, suggestion
-from feedback_lab.experiment.settings import Builder
+from feedback_lab.experiment.settings import Builder, Keys
 from feedback_lab.loop.arm import NamedCritic, NamedHistory
 from feedback_lab.protocols import Critic, HistoryStrategy
 from feedback_lab.support.user_code import TIMEOUT
@@ -23,6 +24,8 @@ TEMPLATE_ENDINGS = (".j2", ".jinja", ".jinja2")
 
 
 T = TypeVar("T")
+OfDesigns = Mapping[str, object]
+"""Each design's critic, or each design's history, by the design's name."""
 
 
 def entries(builder: Builder, key: str) -> Iterator[tuple[str, object]]:
@@ -41,7 +44,7 @@ def entries(builder: Builder, key: str) -> Iterator[tuple[str, object]]:
     for name, item in named:
         if name in seen:
             builder.add((key,), f"{key} has {name!r} twice. Remove one, or give each a name of its own.")
-        elif not isinstance(item, str | Model) and not callable(item):
+        elif not isinstance(item, str | Model) and not callable(item) and not is_pydantic_agent(item):
             builder.add((key,), f"{key} holds {item!r:.60}. Each entry is a name in quotes.")
         else:
             yield name, item
@@ -55,14 +58,17 @@ def default_name(item: object, key: str) -> str:
         if key == "models":
             return item
         return Path(item).stem if item.endswith(TEMPLATE_ENDINGS) else item.rpartition(":")[2]
+    if is_pydantic_agent(agent := item.agent if isinstance(item, PydanticAI) else item):
+        # Not its `name`, which the library fills in when the agent first runs by itself.
+        return type(agent).__name__.lower()
     built_in = {kind: name for _, table in _AXES.values() for name, kind in table.items()}
     item = getattr(item, "func", item)
     kind = item if isinstance(item, type) else type(item)
     return built_in.get(kind) or str(getattr(item, "__name__", kind.__name__)).strip("<>")
 
 
-def named_critics(builder: Builder, *, judge_sees_reference: bool) -> list[NamedCritic]:
-    found, timeout = _components(builder, "critic"), builder.experiment.timeout or TIMEOUT
+def named_critics(builder: Builder, of_designs: OfDesigns, *, judge_sees_reference: bool) -> list[NamedCritic]:
+    found, timeout = _components(builder, "critic", of_designs), builder.experiment.timeout or TIMEOUT
     named = []
     for name, critic in found:
         hides = builder.experiment.critic.get(name, {}).get(_HIDE_REFERENCE, False)
@@ -76,13 +82,29 @@ def named_critics(builder: Builder, *, judge_sees_reference: bool) -> list[Named
     return named
 
 
-def named_histories(builder: Builder) -> list[NamedHistory]:
-    found, timeout = _components(builder, "history"), builder.experiment.timeout or TIMEOUT
+def named_histories(builder: Builder, of_designs: OfDesigns) -> list[NamedHistory]:
+    found, timeout = _components(builder, "history", of_designs), builder.experiment.timeout or TIMEOUT
     return [NamedHistory(name, cast(HistoryStrategy, h), getattr(h, "verbatim_turns", 0), timeout) for name, h in found]
 
 
-def _components(builder: Builder, axis: str) -> Iterator[tuple[str, object]]:
-    key, built_in = _AXES[axis]
+def _wanted(builder: Builder, axis: str, of_designs: OfDesigns) -> Iterator[tuple[str, object, Keys]]:
+    """Each component of the matrix and of the designs, once, with the place that names it."""
+    key = _AXES[axis][0]
+    items = dict(entries(builder, key)) if builder.experiment.has_matrix else {}
+    yield from ((name, item, (key,)) for name, item in items.items())
+    for design, item in of_designs.items():
+        name, place = default_name(item, key), ("design", design, axis)
+        if not isinstance(item, str) and not callable(item):
+            builder.add(place, f"{axis} is {item!r:.60}. It is a name in quotes.")
+        elif name not in items:
+            items[name] = item
+            yield name, item, place
+        elif item not in (items[name], name):
+            builder.add(place, f"another {axis} is also called {name!r}. Give one a [{axis}.NAME] table of its own.")
+
+
+def _components(builder: Builder, axis: str, of_designs: OfDesigns) -> Iterator[tuple[str, object]]:
+    built_in = _AXES[axis][1]
     tables = getattr(builder.experiment, axis)
     for name, table in tables.items():
         if "type" not in table and name not in built_in:
@@ -91,9 +113,9 @@ def _components(builder: Builder, axis: str) -> Iterator[tuple[str, object]]:
             builder.add(
                 (axis, name), f'{name!r} is not built in, so it needs a type, such as type = "{example}". {hint}'
             )
-    for name, item in entries(builder, key):
+    for name, item, named_at in _wanted(builder, axis, of_designs):
         configured = isinstance(item, str) and item in tables
-        place = (axis, str(item)) if configured else (key,)
+        place = (axis, str(item)) if configured else named_at
         with builder.at(place):
             if not name or set(name) & set("/@") or name == INDEPENDENT:
                 raise InputError(f'{name!r} cannot name a {axis}: names have no "/" or "@", and are not "independent".')

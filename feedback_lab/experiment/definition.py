@@ -17,6 +17,8 @@ from feedback_lab.types import ADDED_LATER
 Tables = Mapping[str, Mapping[str, object]]
 Entries = Sequence[object] | Mapping[str, object]
 
+_DEFAULT_CRITICS, _DEFAULT_HISTORIES = ("diagnostics",), ("full",)
+
 
 @dataclass(frozen=True)
 class Experiment:
@@ -28,8 +30,8 @@ class Experiment:
     tasks: object
     models: Entries
     _: KW_ONLY
-    critics: Entries = ("diagnostics",)
-    histories: Entries = ("full",)
+    critics: Entries = _DEFAULT_CRITICS
+    histories: Entries = _DEFAULT_HISTORIES
     k: Annotated[int, Range(1, 100)] = 5
     repeats: Annotated[int, Range(1, 1000)] = 1
     independent: bool = True
@@ -51,6 +53,11 @@ class Experiment:
     """Seconds that each of your own checks, critics and history strategies may take. By default, 600."""
     max_detail: Annotated[int | None, Range(20, 100_000)] = field(default=None, metadata=ADDED_LATER)
     """The characters of each check's detail that are kept."""
+    designs: Sequence[str] = field(default=(), metadata=ADDED_LATER)
+    """Whole designs, from the catalogue or from `design`. Each is an arm beside the matrix."""
+    design: Tables = field(default_factory=dict, metadata=ADDED_LATER)
+    first_answers: str | os.PathLike[str] | None = field(default=None, metadata=ADDED_LATER)
+    """A file of recorded answers, which every arm starts from."""
     name: str = "experiment"
     file: Path | None = None
     """The file it came from."""
@@ -83,6 +90,11 @@ class Experiment:
             raise InputError(*problems, *advice)
         known = {key: value for key, value in table.items() if key in keys}
         return cls(**{"name": path.stem, **known}, file=path), problems
+
+    @property
+    def has_matrix(self) -> bool:
+        """Designs run alone unless critics or histories are given."""
+        return not self.designs or self.critics is not _DEFAULT_CRITICS or self.histories is not _DEFAULT_HISTORIES
 
     @property
     def folder(self) -> Path:

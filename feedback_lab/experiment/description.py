@@ -47,7 +47,7 @@ def manifest_of(plan: Plan, flagged: Mapping[str, str]) -> Manifest:
             for each in plan.critics
         },
         "history": {each.name: _component(plan, each.given) for each in plan.histories},
-        "models": {str(arm.id.model): arm.model.describe() for arm in design.arms},
+        "models": {str(arm.id.model): arm.model.describe() for arm in design.arms if not arm.recorded},
         "repeats": experiment.repeats,
         "seed": experiment.seed,
         "k": experiment.k,
@@ -55,10 +55,20 @@ def manifest_of(plan: Plan, flagged: Mapping[str, str]) -> Manifest:
         "layout": experiment.layout,
         "revise_note": experiment.revise_note,
     }
+    if running := {name: each for name, each in plan.designs.items() if any(a.id.design == name for a in design.arms)}:
+        protocol["designs"] = {
+            name: {axis: each.part(axis) for axis in ("critic", "history")} | each.prompt_settings()
+            for name, each in running.items()
+        }
+    if experiment.first_answers:
+        protocol["first_answers"] = Path(experiment.first_answers).name
+    protocol["file"] = experiment.file.name if experiment.file else None
     arms = [ArmEntry(**vars(arm.id)) for arm in design.arms]
     checks: dict[int, str] = {}
     tasks = {task.id: _task_digest(task, checks) for task in plan.tasks.tasks}
-    warnings = [*_flag_warning(plan, flagged), *_warnings(plan)]
+    for task in tasks.keys() & design.recorded.keys():
+        tasks[task] = digest([tasks[task], [conversation[0].answer for conversation in design.recorded[task]]])
+    warnings = [*_flag_warning(plan, flagged), *plan.notes, *_warnings(plan)]
     return Manifest(
         experiment.k, experiment.repeats, tasks, arms, protocol_without_secrets(protocol), warnings, fair_sample=True
     )
@@ -124,7 +134,8 @@ def _flag_warning(plan: Plan, flagged: Mapping[str, str]) -> Iterator[str]:
 
 def _warnings(plan: Plan) -> Iterator[str]:
     experiment, design = plan.experiment, plan.design
-    histories = {each.name: each.verbatim_turns for each in plan.histories}
+    in_matrix = {arm.id.history for arm in design.arms}
+    histories = {each.name: each.verbatim_turns for each in plan.histories if each.name in in_matrix}
     if experiment.k == 1 and len(design.arms) > 1:
         yield "K = 1 leaves no revision, so no two designs can differ. Raise k."
     else:
@@ -134,7 +145,7 @@ def _warnings(plan: Plan) -> Iterator[str]:
                     f"K = {experiment.k} is too small for the histories {one} and {other} to differ: "
                     f"both send the same prompts. Raise k to {turns + 2} or more."
                 )
-    for name, model in {arm.id.model: arm.model for arm in design.arms}.items():
+    for name, model in {arm.id.model: arm.model for arm in design.arms if not arm.recorded}.items():
         if _is_repeatable(model) and (experiment.independent or experiment.repeats > 1):
             yield f"{name} has temperature 0 or a fixed seed, so its independent samples and repeats are near copies."
     for kind in kinds_used(design.checks, plan.tasks.tasks).values():
@@ -148,6 +159,9 @@ def _warnings(plan: Plan) -> Iterator[str]:
                 f"A change to {', '.join(model.snapshot.unseen[:5])} would go unnoticed, and the stored answers of "
                 f"{model.id} would be reused. Give the model a `version`, and change that after any such edit."
             )
+    for defined in experiment.design:
+        if defined not in experiment.designs:
+            yield f"[design.{defined}] did not run. To run it, add its name to `designs`."
     for table, _ in design.models.spare:
         yield f"No setting names [model.{table}], so it applies only if a plug-in asks for it."
 

@@ -4,12 +4,16 @@ import os
 import re
 import typing
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from feedback_lab.calls.gateway import Gateway
 from feedback_lab.errors import InputError, suggestion
-from feedback_lab.experiment.components import named_critics, named_histories, own_parts
+from feedback_lab.experiment.arms import Parts, lay_out_arms
+from feedback_lab.experiment.components import entries, named_critics, named_histories, own_parts
 from feedback_lab.experiment.definition import Experiment
+from feedback_lab.experiment.designs import NamedDesign, named_designs
+from feedback_lab.experiment.first_answers import with_first_answers
 from feedback_lab.experiment.models import ModelResolver, Models
 from feedback_lab.experiment.settings import Builder
 from feedback_lab.grading.check import Check, Kinds, ModelCheck
@@ -18,17 +22,18 @@ from feedback_lab.grading.checks.rubric.judge import Judge
 from feedback_lab.grading.sandbox import Sandbox
 from feedback_lab.grading.verifier import TaskVerifier, kinds_used
 from feedback_lab.loop.arm import Arm, NamedCritic, NamedHistory
-from feedback_lab.loop.conversation import Conversation
+from feedback_lab.loop.trial import Trial
 from feedback_lab.prompts import Template
+from feedback_lab.support.files.answers import Recorded
 from feedback_lab.support.fingerprint import digest
-from feedback_lab.support.fingerprint.snapshots import snapshot
 from feedback_lab.support.secrets import keep_secret, secrets_in, secrets_in_environment
 from feedback_lab.support.settings import field_values, setting_problems
-from feedback_lab.support.user_code import TIMEOUT, is_built_in
+from feedback_lab.support.user_code import TIMEOUT
 from feedback_lab.tasks import TaskSet, load_tasks
 from feedback_lab.tasks.building import TASK_KEYS
+from feedback_lab.tasks.datasets import DATASETS
 from feedback_lab.tasks.requirements import OPTIONS
-from feedback_lab.types import ArmId, Task, as_text
+from feedback_lab.types import Task, as_text
 
 Source = Experiment | str | os.PathLike[str]
 
@@ -47,7 +52,7 @@ _PLAIN_KEYS = (
     "timeout",
     "max_detail",
 )
-_TABLE_KEYS = {"critic": "critics", "history": "histories", "model": "models"}
+_TABLE_KEYS = {"critic": "critics", "history": "histories", "model": "models", "design": "designs"}
 
 
 @dataclass(frozen=True)
@@ -55,12 +60,16 @@ class Design:
     """All that a trial needs besides its task. It travels whole to cluster workers."""
 
     arms: tuple[Arm, ...]
-    conversation: Conversation
     checks: Kinds
     """The kinds of check that the tasks use."""
     models: Models
     timeout: float
     max_detail: int | None
+    recorded: Recorded
+
+    def trial(self, task: Task, repeat: int, gateway: Gateway) -> Trial:
+        conversations = self.recorded.get(task.id, [()])
+        return Trial(task, repeat, gateway, self.models.find, conversations[(repeat - 1) % len(conversations)])
 
     def verifier(self) -> TaskVerifier:
         return TaskVerifier(self.checks, self.timeout, self.max_detail)
@@ -77,6 +86,8 @@ class Plan:
     tasks: TaskSet
     critics: Sequence[NamedCritic]
     histories: Sequence[NamedHistory]
+    designs: Mapping[str, NamedDesign] = field(default_factory=dict)
+    notes: Sequence[str] = ()
 
     @property
     def directory(self) -> Path:
@@ -85,8 +96,11 @@ class Plan:
         return self.experiment.folder / "runs" / (name or "experiment")
 
 
-def make_plan(source: Source, *, pin: bool = True) -> Plan:
-    """Raises one InputError with every fault in the experiment, its tasks and its prompts."""
+def make_plan(source: Source, *, pin: bool = True, live: bool = False) -> Plan:
+    """Raises one InputError with every fault in the experiment, its tasks and its prompts.
+
+    A `live` plan gets its tasks later, one by one. It reads no task file, and is ready for any kind of check.
+    """
     experiment, unknown_keys = (source, []) if isinstance(source, Experiment) else Experiment.read(Path(source))
     builder = Builder(experiment)
     builder.found += unknown_keys
@@ -94,17 +108,19 @@ def make_plan(source: Source, *, pin: bool = True) -> Plan:
     resolver = ModelResolver(builder, pin=pin)
     actors = resolver.actors()
     judge_settings = experiment.judge if isinstance(experiment.judge, Mapping) else field_values(experiment.judge)
-    critics = named_critics(builder, judge_sees_reference=judge_settings.get("sees_reference") is True)
-    histories = named_histories(builder)
+    designs, sees_reference = dict(named_designs(builder)), judge_settings.get("sees_reference") is True
+    critics = named_critics(builder, {n: d.critic for n, d in designs.items()}, judge_sees_reference=sees_reference)
+    histories = named_histories(builder, {name: design.history for name, design in designs.items()})
     for axis, listed in (("critic", critics), ("history", histories)):
         for component in listed:
             if (reference := getattr(component.given, "model", None)) is not None:
                 resolver.resolve(reference, (axis, component.name, "model"))
     own_checks: Kinds = own_parts(builder, "checks", Check, [*built_in_checks(), *TASK_KEYS.keys, *OPTIONS])
-    tasks = _tasks(builder, {**built_in_checks(), **own_checks})
+    tasks = _no_tasks(experiment) if live else _tasks(builder, {**built_in_checks(), **own_checks})
+    tasks, recorded, notes = with_first_answers(builder, tasks)
     judge = _judge(builder, tasks, next(iter(actors), None))
     checks = {**built_in_checks(judge, _sandbox(builder)), **own_checks}
-    used = kinds_used(checks, tasks.tasks)
+    used = checks if live else kinds_used(checks, tasks.tasks)
     for name, kind in checks.items():
         if isinstance(kind, ModelCheck):
             _resolve_model_of(builder, resolver, name, kind, needed=name in used)
@@ -114,26 +130,26 @@ def make_plan(source: Source, *, pin: bool = True) -> Plan:
     in_use = len(resolver.models.known)
     for name in experiment.model:
         resolver.resolve(name)
-    size = len(actors) * (len(critics) * len(histories) + experiment.independent)
+    on_axes = [{name for name, _ in entries(Builder(experiment), key)} for key in ("critics", "histories")]
+    size = len(actors) * (len(on_axes[0]) * len(on_axes[1]) * experiment.has_matrix + len(designs))
+    size += len(actors) * experiment.independent
     episodes = size * len(tasks.tasks) * experiment.repeats
     if size > MOST_ARMS or episodes > MOST_EPISODES:
         limits = f"{MOST_ARMS:,} arms and {MOST_EPISODES:,} episodes"
         builder.add(("models",), f"{size:,} arms and {episodes:,} episodes pass the limit of {limits}. Split it.")
     builder.raise_any()
-    arms: list[Arm] = []
-    code = {each.name: snapshot(each.given).digest for each in critics if not is_built_in(each.given)}
-    for name, model in actors.items():
-        arms += [
-            Arm(ArmId.of(name, c.name, h.name), model, c, h, code.get(c.name), h.verbatim_turns, c.hide_reference)
-            for c in critics
-            for h in histories
-        ]
-        arms += [Arm(ArmId.of(name), model)] * experiment.independent
-    conversation = Conversation(experiment.k, experiment.horizon, experiment.layout, experiment.revise_note)
+    matrix = [(c, h) for c in critics if c.name in on_axes[0] for h in histories if h.name in on_axes[1]]
+    parts = Parts({c.name: c for c in critics}, {h.name: h for h in histories}, matrix * experiment.has_matrix, designs)
+    arms = lay_out_arms(experiment, actors, parts, recorded, live=live)
     models = Models(resolver.models.known[:in_use], resolver.models.known[in_use:])
-    design = Design(tuple(arms), conversation, used, models, experiment.timeout or TIMEOUT, experiment.max_detail)
+    design = Design(tuple(arms), used, models, experiment.timeout or TIMEOUT, experiment.max_detail, recorded)
     _learn_secrets(design, [*(each.given for each in critics), *(each.given for each in histories)], tasks.tasks)
-    return Plan(experiment, design, tasks, critics, histories)
+    return Plan(experiment, design, tasks, critics, histories, designs, notes)
+
+
+def _no_tasks(experiment: Experiment) -> TaskSet:
+    name = experiment.tasks.get("benchmark") if isinstance(experiment.tasks, Mapping) else None
+    return TaskSet((), "", judging=dict(DATASETS[name].judging) if name in DATASETS else {})
 
 
 def _require_metadata(builder: Builder, components: Sequence[object], tasks: TaskSet) -> None:

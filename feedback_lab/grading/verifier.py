@@ -107,7 +107,7 @@ class TaskVerifier:
 
     async def _finding(self, requirement: Requirement, outcome: Outcome, context: GradingContext) -> Finding:
         kind, detail = self._kinds[requirement.check], redact(outcome.detail)
-        if _is_users(kind) and not isinstance(kind, ModelCheck):
+        if context.notes.reruns and _is_users(kind) and not isinstance(kind, ModelCheck):
             detail = await self._as_first_worded(requirement, outcome.met, detail, context)
         if (limit := self._max_detail or kind.max_detail) and len(detail) > limit:
             only_the_start = context.notes.stored_format == 1 and not self._max_detail

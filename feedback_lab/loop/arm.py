@@ -7,11 +7,11 @@ from typing import Any
 
 from feedback_lab.calls.model import Model
 from feedback_lab.errors import EpisodeError
-from feedback_lab.loop.conversation import message_problem
+from feedback_lab.loop.conversation import Conversation, message_problem
 from feedback_lab.protocols import Critic, CriticContext, HistoryContext, HistoryStrategy
 from feedback_lab.support.secrets import redact
 from feedback_lab.support.user_code import TIMEOUT, call_plugin, errors_of, guarded, is_built_in
-from feedback_lab.types import ArmId, Message
+from feedback_lab.types import RECORDED, ArmId, Message
 
 
 @dataclass(frozen=True)
@@ -61,10 +61,11 @@ async def _run(label: str, work: Callable[[], Awaitable[Any]], component: NamedC
 
 @dataclass(frozen=True)
 class Arm:
-    """With no critic and no history, it is the independent arm, which asks afresh each time."""
+    """With no critic and no history, it asks afresh each time, or else replays the user's recorded retries."""
 
     id: ArmId
     model: Model
+    conversation: Conversation
     critic: Critic | None = None
     history: HistoryStrategy | None = None
     critic_code: str | None = None
@@ -72,10 +73,18 @@ class Arm:
     verbatim_turns: float = 0
     """Up to this many earlier attempts, each prompt starts with the one before, which a provider can cache."""
     hide_reference: bool = False
+    parts: tuple[str, str] = ("", "")
+    """The names of its critic and its history. A named design's id has neither, since it is on no axis."""
+    takes_every_sample: bool = False
+    """It goes on after a pass, which pass@k needs."""
 
     @property
     def name(self) -> str:
         return self.id.name
+
+    @property
+    def recorded(self) -> bool:
+        return self.name == RECORDED
 
 
 def blinded(context: CriticContext) -> CriticContext:

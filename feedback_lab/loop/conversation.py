@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import dropwhile
 from typing import Literal
 
 from feedback_lab.protocols import extend_last
@@ -16,6 +17,14 @@ class Conversation:
     horizon: bool
     layout: Literal["chat", "single"]
     revise_note: str
+    system: str | None = None
+    """Replaces the task's system prompt."""
+
+    def opening(self, task: tuple[Message, ...]) -> tuple[Message, ...]:
+        if self.system is None:
+            return task
+        rest = tuple(dropwhile(lambda message: message["role"] == "system", task))
+        return ({"role": "system", "content": self.system}, *rest) if self.system.strip() else rest
 
     def prompt(self, task: Sequence[Message], history: Sequence[Message], attempt: int) -> Sequence[Message]:
         if self.layout == "single":

@@ -7,20 +7,33 @@ from dataclasses import replace
 from feedback_lab.errors import EpisodeError, OutOfContext, UnusableReplies
 from feedback_lab.loop.arm import Arm, copied
 from feedback_lab.loop.changing_findings import ChangingFindings
-from feedback_lab.loop.conversation import Conversation
 from feedback_lab.loop.reference_leaks import quotes, without_quotes
 from feedback_lab.loop.trial import Meter, Trial, grading_context
 from feedback_lab.protocols import CriticContext, HistoryContext, Turn, Verifier
-from feedback_lab.types import QUOTES_REFERENCE, Attempt, Episode, Message, Reply, Task, Usage, Verdict, as_text
+from feedback_lab.types import (
+    ABANDONED,
+    QUOTES_REFERENCE,
+    Attempt,
+    Episode,
+    Message,
+    Reply,
+    Task,
+    Usage,
+    Verdict,
+    as_messages,
+    as_text,
+)
 
 
-async def run_episode(arm: Arm, trial: Trial, verifier: Verifier, conversation: Conversation) -> Episode:
-    task = trial.task
+async def run_episode(arm: Arm, trial: Trial, verifier: Verifier) -> Episode:
+    task, conversation = trial.task, arm.conversation
+    opening = conversation.opening(task.messages)
+    recorded = trial.recorded if arm.recorded else trial.recorded[:1]
     meter = Meter(trial, arm.model)
     attempts: list[Attempt] = []
     turns: list[Turn] = []
     error, out_of_context = None, False
-    messages = conversation.prompt(task.messages, task.messages, 1) if arm.critic else task.messages
+    messages = conversation.prompt(opening, opening, 1) if arm.critic else opening
     lengths: list[int] = []
     changing, rubric = ChangingFindings(task), rubric_of(task)
     try:
@@ -29,28 +42,35 @@ async def run_episode(arm: Arm, trial: Trial, verifier: Verifier, conversation: 
             lengths = lengths[-1:] if number - 1 <= arm.verbatim_turns else []
             if number < conversation.k and number <= arm.verbatim_turns:
                 lengths.append(conversation.lasting_length(messages, number))
-            reply = await meter.ask_as("actor", number)(messages, shared=lengths)
+            if number <= len(recorded):
+                reply = meter.recorded(number, messages)
+            else:
+                reply = await meter.ask_as("actor", number)(messages, shared=lengths)
             if attempts and _dropped_context(messages, reply, attempts[-1]):
                 meter.incidents.append("context dropped")
-            verdict = await verifier(grading_context(trial, reply.text, meter.ask_as("judge")))
+            verdict = await verifier(grading_context(trial, reply.text, meter.ask_as("judge"), reply.state))
+            if abandoned := arm.recorded and not verdict.passed and len(recorded) == number < conversation.k:
+                meter.incidents.append(ABANDONED)
             attempts.append(changing.completed(as_attempt(reply.text, verdict, meter, messages)))
             rubric |= {
                 each.id: [each.description, ""] for each in verdict.findings + verdict.held_out if each.id not in rubric
             }
+            if (verdict.passed and not arm.takes_every_sample) or number == conversation.k or abandoned:
+                break
+            if arm.recorded:
+                feedback = recorded[number - 1].feedback
+                attempts[-1] = replace(attempts[-1], feedback=feedback)
+                messages = [*messages, {"role": "assistant", "content": reply.text}, *as_messages(feedback or "")]
             if not (arm.critic and arm.history):
                 continue
-            if verdict.passed or number == conversation.k:
-                break
             turns.append(await _feedback_on(reply.text, verdict, tuple(turns), arm, trial, meter))
             leak = [QUOTES_REFERENCE] if not task.tests and quotes(turns[-1].feedback, task, reply.text) else []
             attempts[-1] = replace(
                 attempts[-1], feedback=turns[-1].feedback, incidents=(*attempts[-1].incidents, *leak)
             )
             ask = meter.ask_as("history", number)
-            history = await arm.history(
-                HistoryContext(copied(task.messages), tuple(turns), ask, conversation.revise_note)
-            )
-            messages = conversation.prompt(task.messages, history, number + 1)
+            history = await arm.history(HistoryContext(copied(opening), tuple(turns), ask, conversation.revise_note))
+            messages = conversation.prompt(opening, history, number + 1)
     except OutOfContext:
         out_of_context = True
         if attempts:
@@ -72,13 +92,12 @@ async def _feedback_on(
     assert arm.critic
     task, number, findings = trial.task, len(earlier) + 1, verdict.findings
     ask, metadata = meter.ask_as("critic", number), copy.copy(task.metadata)
-    context = CriticContext(
-        copied(task.messages), answer, number, verdict.score, findings, earlier, ask, task.reference, metadata
-    )
+    opening = copied(arm.conversation.opening(task.messages))
+    context = CriticContext(opening, answer, number, verdict.score, findings, earlier, ask, task.reference, metadata)
     feedback = await arm.critic(context)
     if arm.critic_code and "critic" not in meter.usage:
-        seen = [arm.critic_code, task.id, task.messages, answer, repr((findings, earlier, task.reference, metadata))]
-        feedback = await trial.gateway.steady(seen, f"the critic {arm.id.critic}", feedback)
+        seen = [arm.critic_code, task.id, opening, answer, repr((findings, earlier, task.reference, metadata))]
+        feedback = await trial.gateway.steady(seen, f"the critic {arm.parts[0]}", feedback)
     feedback = without_quotes(feedback, task, answer) if arm.hide_reference else feedback
     return Turn(number, answer, feedback, verdict.score, findings)
 
@@ -109,7 +128,8 @@ def as_attempt(answer: str, verdict: Verdict, meter: Meter, prompt: Sequence[Mes
 
 def _dropped_context(messages: Sequence[Message], reply: Reply, before: Attempt) -> bool:
     """Some servers silently drop old messages. The only sign is a longer prompt with fewer tokens."""
-    if not 0 < reply.input_tokens < before.usage["actor"].input_tokens:
+    # An agent that keeps state counts the tokens of all its tool rounds, and their number varies.
+    if reply.state is not None or not 0 < reply.input_tokens < before.usage["actor"].input_tokens:
         return False
     # A prompt that was rewritten, and not just extended, may grow a little and still take fewer tokens.
     margin = 1.0 if len(messages) > len(before.prompt) else 1.25

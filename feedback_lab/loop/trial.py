@@ -8,11 +8,14 @@ from typing import TypeVar, cast
 from feedback_lab.calls.gateway import Call, Gateway, OncePerKey
 from feedback_lab.calls.model import Model
 from feedback_lab.errors import OutOfContext
-from feedback_lab.protocols import Ask, GradingContext
+from feedback_lab.protocols import NO_ANSWER, Ask, GradingContext
+from feedback_lab.support.files.answers import RecordedAttempt
 from feedback_lab.support.fingerprint import digest
 from feedback_lab.support.reasoning import strip_reasoning
+from feedback_lab.support.secrets import redact
+from feedback_lab.support.text import estimate_tokens
 from feedback_lab.support.user_code import waiting_for_a_model
-from feedback_lab.types import Message, Reply, Request, Role, Task, Usage, as_messages
+from feedback_lab.types import RECORDED_ANSWER, Message, Reply, Request, Role, Task, Usage, as_messages, as_text
 
 T = TypeVar("T")
 
@@ -20,8 +23,16 @@ T = TypeVar("T")
 class Trial:
     """One task in one repeat."""
 
-    def __init__(self, task: Task, repeat: int, gateway: Gateway, find_model: Callable[[object], Model]) -> None:
+    def __init__(
+        self,
+        task: Task,
+        repeat: int,
+        gateway: Gateway,
+        find_model: Callable[[object], Model],
+        recorded: Sequence[RecordedAttempt] = (),
+    ) -> None:
         self.task = task
+        self.recorded = recorded
         self.repeat = repeat
         self.gateway = gateway
         self.find_model = find_model
@@ -39,8 +50,8 @@ class Trial:
         return cast(T, await self._results(name, recall_or_compute if keep else compute))
 
 
-def grading_context(trial: Trial, answer: str, ask: Ask) -> GradingContext:
-    return GradingContext(trial.task, answer, ask, trial.memo, trial.gateway)
+def grading_context(trial: Trial, answer: str, ask: Ask, state: object = None) -> GradingContext:
+    return GradingContext(trial.task, answer, ask, trial.memo, trial.gateway, state)
 
 
 class Meter:
@@ -52,6 +63,24 @@ class Meter:
         self._counted: set[str] = set()
         self.usage: dict[str, Usage] = {}
         self.incidents: list[str] = []
+        self._states: list[tuple[str, object]] = []
+
+    def _states_of(self, messages: Sequence[Message]) -> tuple[object, ...]:
+        """Matched from the end, since a history keeps the latest of two equal answers."""
+        unmatched, states = list(self._states), []
+        for message in reversed(messages if unmatched else ()):
+            same = [n for n, (answer, _) in enumerate(unmatched) if answer == message["content"].strip()]
+            states.append(unmatched.pop(same[-1])[1] if same and message["role"] == "assistant" else None)
+        return tuple(reversed(states)) if any(state is not None for state in states) else ()
+
+    def recorded(self, number: int, messages: Sequence[Message]) -> Reply:
+        """An answer that the user recorded. The first is free to every arm, and a retry's price is unknown."""
+        text = self._trial.recorded[number - 1].answer
+        retry = Usage(1, estimate_tokens(as_text(messages)), estimate_tokens(text), None)
+        self.usage["actor"] = Usage() if number == 1 else retry
+        self.incidents.append(RECORDED_ANSWER if number == 1 else "usage estimated")
+        markers = self._actor.reasoning_markers if self._actor else None
+        return Reply(strip_reasoning(redact(text), self._trial.task.messages, markers))
 
     def ask_as(self, role: Role, attempt: int = 0, sample: int = 0) -> Ask:
         trial = self._trial
@@ -64,9 +93,9 @@ class Meter:
             schema: Mapping[str, object] | None = None,
             shared: Sequence[int] = (),
         ) -> Reply:
-            request = Request(
-                as_messages(prompt), schema, trial.task.messages[-1]["content"], cache_points=tuple(shared)
-            )
+            messages = as_messages(prompt)
+            states = self._states_of(messages) if role == "actor" else ()
+            request = Request(messages, schema, trial.task.messages[-1]["content"], None, tuple(shared), states)
             chosen = self._actor if model is None and self._actor else trial.find_model(model)
             call = Call(trial.task.id, trial.repeat, role, attempt, sample, chosen, request)
             before = asked[call.key]
@@ -79,6 +108,8 @@ class Meter:
                 reply.text, trial.task.messages if role == "actor" else (), chosen.reasoning_markers
             )
             self._count(role, reply, answer)
+            if role == "actor" and reply.state is not None:
+                self._states.append((answer.strip() or NO_ANSWER, reply.state))
             return reply if answer == reply.text else replace(reply, text=answer)
 
         return ask

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from typing import TypeVar
 
 from feedback_lab.errors import InputError, suggestion
-from feedback_lab.types import ArmId
+from feedback_lab.types import RECORDED, ArmId
 
 Id = TypeVar("Id", bound=ArmId)
 
 
 def short_names(arms: Sequence[ArmId]) -> dict[str, str]:
-    several_models = len({arm.model for arm in arms}) > 1
+    several_models = len({arm.model for arm in arms if arm.name != RECORDED}) > 1
     critics, histories = ({arm.axes[axis] for arm in arms} - {None} for axis in ("critic", "history"))
     names = {}
     for arm in arms:
@@ -22,7 +22,11 @@ def short_names(arms: Sequence[ArmId]) -> dict[str, str]:
 
 
 def find_arm(arms: Sequence[Id], name: str) -> Id:
-    matches = [arm for arm in arms if arm.name == name] or [arm for arm in arms if name in _aliases(arm)]
+    matches = (
+        [arm for arm in arms if arm.name == name]
+        or [arm for arm in arms if arm.design == name]
+        or [arm for arm in arms if name in _aliases(arm)]
+    )
     if len(matches) == 1:
         return matches[0]
     short = short_names(arms)

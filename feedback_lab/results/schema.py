@@ -216,6 +216,14 @@ class Reversal(TypedDict):
     comparison: ComparisonFigures
 
 
+class Shipping(TypedDict):
+    """The Python that runs the leading arm on live inputs."""
+
+    arm: str
+    title: str
+    code: str
+
+
 class Report(TypedDict):
     by: NotRequired[str]
     slices: NotRequired[list[Slice]]
@@ -235,6 +243,7 @@ class Report(TypedDict):
     errors: list[ErrorCount]
     warnings: list[str]
     conclusions: list[str]
+    ship: Shipping | None
 
 
 class Amount(Interval):

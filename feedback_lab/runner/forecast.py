@@ -104,11 +104,11 @@ class _Walk(Gateway):
         self.stored: set[str] = set()
 
     async def trial(self, which: tuple[Task, int]) -> None:
-        trial = Trial(*which, self, self._design.models.find)
+        trial = self._design.trial(*which, self)
 
         async def episode(arm: Arm) -> None:
             _episode.set(_Episode(arm, trial))
-            await run_episode(arm, trial, self._verdict, self._design.conversation)
+            await run_episode(arm, trial, self._verdict)
 
         await asyncio.gather(*map(episode, self._design.arms if not runs_no_test(which[0]) else ()))
 
@@ -130,8 +130,8 @@ class _Walk(Gateway):
         )
         # With an `ask` of its own, since the first would take a repeated question for a second sample.
         verdict = await failing_verdict(self._design, replace(context, ask=Meter(episode.trial, None).ask_as("judge")))
-        episode.certain = certain and not episode.arm.critic
-        if episode.arm.critic:
+        episode.certain = certain and episode.arm.takes_every_sample
+        if not episode.arm.takes_every_sample:
             episode.chance *= 1 - self.rates.pass_rate(episode.arm.id, episode.attempt)
         return verdict
 

@@ -9,7 +9,6 @@ from feedback_lab.experiment.plan import Design, Plan
 from feedback_lab.grading.verifier import kinds_used, wording
 from feedback_lab.loop.arm import Arm
 from feedback_lab.loop.episode import run_episode
-from feedback_lab.loop.trial import Trial
 from feedback_lab.protocols import GradingContext
 from feedback_lab.support.user_code import errors_of
 from feedback_lab.types import Finding, Message, Reply, Task, Verdict
@@ -23,8 +22,8 @@ class StandIn(Gateway):
         self.errors: list[str] = []
 
     async def run(self, design: Design, task: Task, arms: Sequence[Arm]) -> None:
-        trial = Trial(task, 1, self, design.models.find)
-        episodes = [run_episode(arm, trial, partial(failing_verdict, design), design.conversation) for arm in arms]
+        trial = design.trial(task, 1, self)
+        episodes = [run_episode(arm, trial, partial(failing_verdict, design)) for arm in arms]
         self.errors = [episode.error for episode in await asyncio.gather(*episodes) if episode.error]
 
     async def reply(self, call: Call) -> Reply:
@@ -68,8 +67,8 @@ async def sample_prompts(plan: Plan) -> tuple[dict[str, Sequence[Message]], list
             ("actor", revision): f"actor, attempt {revision}, under {arm.id.design}",
             ("actor", 1): "actor, attempt 1",
             ("judge", 0): "judge",
-            ("critic", 1): f"critic {arm.id.critic}",
-            ("history", plan.experiment.k - 1): f"history {arm.id.history}",
+            ("critic", 1): f"critic {arm.parts[0]}",
+            ("history", plan.experiment.k - 1): f"history {arm.parts[1]}",
         }
         for call in stand_in.calls.values():
             if (title := titles.get((call.role, call.attempt))) and arm.critic:

@@ -22,7 +22,7 @@ class TrialRunner:
     verifier: TaskVerifier
 
     def trial(self, task: Task, repeat: int) -> Trial:
-        return Trial(task, repeat, self.gateway, self.design.models.find)
+        return self.design.trial(task, repeat, self.gateway)
 
     async def __call__(self, task: Task, repeat: int, arms: Sequence[Arm]) -> list[Episode]:
         """Raises if any arm was stopped, since half a trial would favour the arms that pass early."""
@@ -30,7 +30,7 @@ class TrialRunner:
             return [Episode(arm.name, task.id, repeat, (), NO_TEST_RUNS) for arm in arms]
         trial = self.trial(task, repeat)
         results = await asyncio.gather(
-            *(run_episode(arm, trial, self.verifier, self.design.conversation) for arm in arms), return_exceptions=True
+            *(run_episode(arm, trial, self.verifier) for arm in arms), return_exceptions=True
         )
         if stops := [result for result in results if isinstance(result, BaseException)]:
             # A real fault comes before a call that only waits for its batch.

@@ -61,7 +61,20 @@ class Each:
             with problems.at(row.place):
                 yield Record(row.place, self._task(row, number, spellings))
 
-    def _task(self, row: Record, number: int, spellings: Mapping[str, str]) -> dict[str, object]:
+    def is_row(self, given: Mapping[str, object]) -> bool:
+        """False for a whole task, which has a prompt that these templates would replace."""
+        return "prompt" not in given or "prompt" not in self._table or "prompt" in self._used
+
+    def live_task(self, row: Record) -> dict[str, object]:
+        """A live row may lack the columns that only name a task, or that hold its gold answer."""
+        needed_by = [value for key, value in self._table.items() if key not in ("id", "reference", "metadata")]
+        needed = {variable_name(name) for text in _texts(needed_by) for name in self._variables[text]}
+        spellings = {variable_name(name): str(name) for name in row.data}
+        if missing := sorted(needed - spellings.keys() - set(_GIVEN)):
+            raise InputError(f"[tasks.each] uses {', '.join(missing)}. Give a value for each.")
+        return self._task(row, None, {name: name for name in self._used} | spellings)
+
+    def _task(self, row: Record, number: int | None, spellings: Mapping[str, str]) -> dict[str, object]:
         cells = {
             variable_name(name): value.strip() if row.tabular and isinstance(value, str) else value
             for name, value in row.data.items()
@@ -114,7 +127,10 @@ class Each:
         }
         task = self._own_keys(unused, tabular=row.tabular)
         for key, template in self._table.items():
-            value = filled(template, key, may_be_empty=key in _MAY_BE_EMPTY)
+            # A live row has no number, and gets an id of its own where the template gives none.
+            if number is None and key == "id" and "row_number" in self._variables.get(str(template), ()):
+                continue
+            value = filled(template, key, may_be_empty=key in _MAY_BE_EMPTY or (number is None and key == "id"))
             if key == "requirements":
                 shared = [
                     {k: v for k, v in each.items() if k != "when"} if isinstance(each, dict) else each

@@ -166,6 +166,16 @@ def test_a_turn_of_the_task_is_not_taken_for_an_answer(lab, server):
     assert [each[:3] for each in sent] == [chat, chat]
 
 
+def test_a_turn_of_the_task_stays_one_when_the_prompt_holds_no_answer(lab, server):
+    chat = [{"role": "user", "content": "Hi."}, {"role": "assistant", "content": "Hello."}]
+    chat += [{"role": "user", "content": PROMPT}]
+    set_up(lab, server, "str", ["One."], {"prompt": chat}, histories=["feedback-only"], independent=True, k=2)
+    lab.run()
+    sent = [[each for each in body["messages"] if each["role"] in ("user", "assistant")] for body in bodies(server)]
+    assert [each[:2] for each in sent] == [chat[:2]] * 3
+    assert all(each[2]["content"].startswith(PROMPT) for each in sent)
+
+
 def test_the_validators_grade_another_models_answers_with_no_call(lab, server):
     set_up(lab, server, "[Apology, Count]", [], models=[GPT])
     answers = ["Seven.", WRONG, RIGHT]

@@ -180,6 +180,19 @@ def test_two_arms_are_read_from_their_fork_on_the_tasks_where_they_disagree(open
     expect(page.locator(".fork + .sides .feedback")).to_have_text(["Keep the apology.", "Name the window."])
 
 
+def test_tasks_are_filtered_by_category(open_report, tmp_path):
+    tasks = [
+        {"id": f"t{n}", "prompt": "Reply.", "requirements": REQUIREMENTS, "metadata": {"team": team}}
+        for n, team in enumerate(["billing", "billing", MARKUP[:20], MARKUP[:20]])
+    ]
+    experiment = feedback_lab.Experiment(tasks, [support_agent], k=2)
+    page = open_report(feedback_lab.run(experiment, tmp_path / "run"), "#view=tasks")
+    expect(page.locator(".tasks tbody th")).to_have_count(4)
+    page.get_by_label("Category").select_option("team: billing")
+    expect(page.locator(".tasks tbody th")).to_have_count(2)
+    assert sorted(page.locator(".tasks tbody th").all_text_contents()) == ["t0", "t1"]
+
+
 def test_a_long_prompt_is_stored_once_and_shown_exactly(open_report, tmp_path):
     prompt = "".join(f"Clause {n}:\t é  \n\n\n" for n in range(10_000)) + "Reply to the {} customer."
     result = run_lab(tmp_path / "run", {"m": support_agent}, prompt, layout="single", horizon=True)

@@ -46,6 +46,9 @@ class RunProtocol(TypedDict, total=False):
     horizon: bool
     layout: str
     revise_note: str
+    designs: dict[str, Settings]
+    first_answers: str
+    file: str | None
     sequential: bool
 
 

@@ -7,7 +7,7 @@ from feedback_lab.results.analysis.metrics import Metric, of_arm
 from feedback_lab.results.analysis.tally import Tally
 from feedback_lab.results.schema import ErrorCount
 from feedback_lab.support.text import plural
-from feedback_lab.types import QUOTES_REFERENCE
+from feedback_lab.types import ABANDONED, QUOTES_REFERENCE, RECORDED_ANSWER
 
 _FIXES = {
     "truncated": "Raise max_tokens.",
@@ -28,6 +28,16 @@ def error_summary(tallies: Sequence[Tally]) -> list[ErrorCount]:
 
 def cautions(tallies: Sequence[Tally], names: Mapping[str, str]) -> Iterator[str]:
     totals = sum((tally.incidents for tally in tallies), Counter[str]())
+    if totals.pop(RECORDED_ANSWER, 0):
+        yield (
+            "These tasks were chosen by their first answers, which were recorded and not sampled. So Seq@K says how "
+            "many of these answers each design brings to a pass. It is not your product's own rate."
+        )
+    if abandoned := totals.pop(ABANDONED, 0):
+        yield (
+            f"In {plural(abandoned, 'episode')} the recorded conversation ended before attempt {tallies[0].k} with no "
+            "pass. They count as unsolved, though more attempts might have solved them."
+        )
     if dropped := totals.pop("context dropped", 0):
         yield (
             f"On {plural(dropped, 'attempt')} the history grew while the reported prompt tokens fell: the server "

@@ -37,14 +37,16 @@ def design_differences(one: Manifest, a: ArmEntry, other: Manifest, b: ArmEntry)
 def _design(manifest: Manifest, arm: ArmEntry) -> Settings:
     protocol = manifest.protocol
     model = protocol.get("models", {}).get(arm.model or "")
+    named = protocol.get("designs", {}).get(arm.design, {})
+    settings: Settings = {**protocol, **named}
     return {
         "model": model and model["id"],
-        "critic": protocol.get("feedback", {}).get(arm.critic or ""),
-        "history": protocol.get("history", {}).get(arm.history or ""),
+        "critic": protocol.get("feedback", {}).get(str(named.get("critic", arm.critic))),
+        "history": protocol.get("history", {}).get(str(named.get("history", arm.history))),
         **{
-            key: json.dumps(protocol.get(key), ensure_ascii=False)
-            for key in ("revise_note", "horizon", "layout")
-            if key in protocol
+            key: json.dumps(settings[key], ensure_ascii=False)
+            for key in ("revise_note", "horizon", "layout", "system")
+            if key in settings
         },
     }
 

@@ -22,6 +22,7 @@ from feedback_lab.results.analysis.intervals import (
 )
 from feedback_lab.results.analysis.tally import Mask, Tally
 from feedback_lab.results.analysis.transitions import RATES
+from feedback_lab.types import RECORDED_ANSWER
 
 _CURVES = ("seq", "score", "last_score", "pass")
 _SPENDING = ("cost", "tokens")
@@ -85,7 +86,7 @@ class Metric:
 def _pass_at(tally: Tally, k: int) -> Values:
     n, samples = tally.k, tally.columns["samples"]
     # Sampling that stopped at a pass would bias the estimate. An episode with no samples ran out of context.
-    if not tally.independent or ((samples > 0) & (samples < n)).any():
+    if not tally.independent or tally.incidents[RECORDED_ANSWER] or ((samples > 0) & (samples < n)).any():
         return np.full(tally.episodes, math.nan)
     by_passes = np.array([1 - math.comb(n - passes, k) / math.comb(n, k) for passes in range(n + 1)])
     return np.asarray(by_passes[tally.columns["passes"].astype(int)])

@@ -1,5 +1,6 @@
 """Makes a run of episodes that were recorded elsewhere."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from feedback_lab.calls.store import ArmEntry, Manifest, Store
@@ -14,7 +15,7 @@ def import_log(store: Store, log: Log, k: int, source: str) -> Manifest:
     for episode in log.episodes:
         by_arm.setdefault(episode.arm, []).append(episode)
     tasks = {episode.task: digest(episode.task) for episode in log.episodes}
-    repeats = max(len({episode.repeat for episode in episodes}) for episodes in by_arm.values())
+    repeats = max(Counter((episode.arm, episode.task) for episode in log.episodes).values())
     protocol: RunProtocol = {
         "imported": source,
         "tasks": {"source": source, "count": len(tasks)},

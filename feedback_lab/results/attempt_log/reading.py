@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TypeVar
 
@@ -24,7 +24,7 @@ from feedback_lab.support.values import (
     as_text,
     shown,
 )
-from feedback_lab.types import Attempt, Episode, Usage, is_independent
+from feedback_lab.types import ABANDONED, Attempt, Episode, Usage, is_independent
 
 T = TypeVar("T")
 Key = tuple[str, str, int]
@@ -46,12 +46,14 @@ class Log:
     episodes: list[Episode]
     sequential: bool
     notes: list[str]
+    short: int
+    """How many episodes stop before attempt K with no pass and no reason."""
 
 
-def read_log(path: Path, k: int) -> Log:
+def read_log(path: Path, k: int, *, abandoned: bool = False) -> Log:
     if k < 1:
         raise InputError(f"k must be at least 1, not {k}.")
-    reader, problems = _Reader(k), Problems()
+    reader, problems = _Reader(k, abandoned), Problems()
     for record in read_records(path, _LAYOUT, problems):
         with problems.at(record.place):
             reader.add(record)
@@ -66,7 +68,7 @@ def read_log(path: Path, k: int) -> Log:
         with problems.at(""):
             episodes.append(reader.episode(key))
     problems.raise_any()
-    return Log(episodes, reader.sequential, reader.notes())
+    return Log(episodes, reader.sequential, reader.notes(), reader.counts["short"])
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,8 +88,8 @@ class _Draft:
 
 
 class _Reader:
-    def __init__(self, k: int) -> None:
-        self.k = k
+    def __init__(self, k: int, abandoned: bool) -> None:
+        self.k, self.abandoned = k, abandoned
         self.drafts: dict[Key, _Draft] = {}
         self.sequential = False
         self.foreign: dict[str, str] = {}
@@ -169,7 +171,10 @@ class _Reader:
             return Episode(*key, tuple(attempts), rubric=draft.rubric, metadata=draft.metadata)
         last = draft.rows[len(attempts)]
         error = last.error
-        if not (error or first_pass or last.out_of_context):
+        short = not (error or first_pass or last.out_of_context or ABANDONED in last.attempt.incidents)
+        if short and self.abandoned:
+            attempts[-1] = replace(last.attempt, incidents=(*last.attempt.incidents, ABANDONED))
+        elif short:
             self.counts["short"] += 1
             error = f"the log stops after attempt {len(attempts)} of {self.k}, with no pass"
         return Episode(*key, tuple(attempts), error, last.out_of_context, draft.rubric, draft.metadata)

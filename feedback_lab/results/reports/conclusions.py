@@ -1,12 +1,14 @@
 """The plain sentences that end a report."""
 
+import json
 from collections.abc import Iterator, Mapping
 
 from feedback_lab.results.analysis.categories import category_label
 from feedback_lab.results.analysis.intervals import ALPHA
 from feedback_lab.results.reports.figures import listed, percent, points
-from feedback_lab.results.schema import Report, Reversal
+from feedback_lab.results.schema import Report, Reversal, Shipping
 from feedback_lab.support.text import plural
+from feedback_lab.types import RECORDED
 
 _MOSTLY = 0.5
 
@@ -174,3 +176,17 @@ def _models(report: Report) -> Iterator[str]:
                 f"pass@{k} puts {by_pass} first, but Seq@{k} under {ranking['design']} puts {by_seq} first. "
                 "The select command weighs the choice."
             )
+
+
+def how_to_ship(report: Report) -> Shipping | None:
+    protocol, best = report["protocol"], report["best"]
+    leader = best["leader"] if best else report["arms"][0]["name"]
+    arm = next(arm for arm in report["arms"] if arm["name"] == leader)
+    # An imported run, or one that an earlier release stored, does not say where its experiment is.
+    if "file" not in protocol or leader == RECORDED or not (report["complete"] and arm["seq"][-1]["value"]):
+        return None
+    source = json.dumps(protocol["file"], ensure_ascii=False) if protocol["file"] else "experiment"
+    # The whole name, since a run of only some arms has labels that may fit others in the experiment.
+    name = json.dumps(leader, ensure_ascii=False)
+    lines = ["from feedback_lab import Loop", f"loop = Loop.load({source}, {name})", "answer = loop.run(task).answer"]
+    return {"arm": leader, "title": f"To run {arm['label']} in production:", "code": "\n".join(lines)}

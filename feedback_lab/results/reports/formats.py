@@ -35,6 +35,8 @@ def _page(run: StoredRun, report: Report) -> str:
 
 def notebook_html(report: Report) -> str:
     parts = [f"<p>{escape(text)}</p>" for text in [*report["conclusions"], *terminal.notices(report)]]
+    if ship := report["ship"]:
+        parts.append(f"<p>{escape(ship['title'])}</p><pre>{escape(ship['code'])}</pre>")
     for table in tables(report):
         if not table.detail:
             parts.append(f"<p><b>{escape(table.title)}</b></p>")

@@ -9,7 +9,7 @@ from feedback_lab.results.analysis.comparison import Difference
 from feedback_lab.results.analysis.metrics import Metric
 from feedback_lab.results.analysis.slices import reversals
 from feedback_lab.results.analysis.summary import breaks_most, summarise
-from feedback_lab.results.reports.conclusions import conclusions, reversal_sentence
+from feedback_lab.results.reports.conclusions import conclusions, how_to_ship, reversal_sentence
 from feedback_lab.results.schema import Report, Reversal, Slice, Spent
 from feedback_lab.results.stored_run import StoredRun
 
@@ -32,8 +32,9 @@ def report_data(run: StoredRun) -> Report:
         "errors": error_summary(tallies),
         "warnings": [*manifest.warnings, *cautions(tallies, run.short_names)],
         "conclusions": [],
+        "ship": None,
     }
-    return {**report, "conclusions": conclusions(report)}
+    return {**report, "conclusions": conclusions(report), "ship": how_to_ship(report)}
 
 
 def with_slices(report: Report, run: StoredRun, key: str) -> Report:

@@ -6,7 +6,7 @@ from tabulate import tabulate
 
 from feedback_lab.results.reports.protocol import protocol_lines
 from feedback_lab.results.reports.tables import Table, tables
-from feedback_lab.results.reports.terminal import notices
+from feedback_lab.results.reports.terminal import indented, notices
 from feedback_lab.results.schema import Report
 from feedback_lab.support.text import printable
 
@@ -19,6 +19,7 @@ def render(report: Report) -> str:
     blocks = [
         "### feedback-lab" + (f": {_text(name)}" if (name := report["protocol"].get("experiment")) else ""),
         "\n".join(f"- {_text(sentence)}" for sentence in report["conclusions"]),
+        f"{_text(ship['title'])}\n\n{indented(ship['code'])}" if (ship := report["ship"]) else "",
         *(f"> **Note:** {_text(notice)}" for notice in notices(report)),
         *every[:_OPEN_TABLES],
         "\n".join(f"- **{label}:** {_text(text)}" for label, text in protocol_lines(report)),

@@ -6,7 +6,7 @@ from typing import cast
 from feedback_lab.calls.model import ModelDescription
 from feedback_lab.calls.store.manifest import RunProtocol, Settings
 from feedback_lab.results.schema import Report, Spent
-from feedback_lab.support.text import dollars, plural
+from feedback_lab.support.text import dollars, plural, shortened
 
 _NOT_RECORDED = "not recorded in the imported log"
 _TASK_FACTS = ("source", "count", "flagged", "keep_flagged", "hold_out")
@@ -20,6 +20,8 @@ def protocol_lines(report: Report) -> list[tuple[str, str]]:
     attempts = f"K = {protocol['k']}, {plural(protocol['repeats'], 'repeat')}"
     if protocol["sequential"]:
         attempts += "; stopped by a sequential test, so intervals are sequential"
+    if "first_answers" in protocol:
+        attempts += f"; first answers from {protocol['first_answers']}"
     lines = [("Tasks", f"{tasks['count']:,} from {tasks['source']}{chosen}{held}"), ("Attempts", attempts)]
     if "imported" in protocol:
         return [*lines, ("Verifier, feedback, history, decoding", _NOT_RECORDED)]
@@ -30,9 +32,15 @@ def protocol_lines(report: Report) -> list[tuple[str, str]]:
         ("Verifier", _verifier(protocol)),
         ("Feedback", _components(protocol["feedback"])),
         ("History", f"{_components(protocol['history'])}; {layout}, {horizon} horizon note"),
+        *(("Design", _design(name, settings)) for name, settings in protocol.get("designs", {}).items()),
         *(("Model", _model(model, name)) for name, model in protocol["models"].items()),
         ("Spent", _spent(report["spent"])),
     ]
+
+
+def _design(name: str, settings: Settings) -> str:
+    texts = {key: f'"{shortened(str(settings[key]), 40)}"' for key in ("revise_note", "system") if key in settings}
+    return name + _settings(settings | texts)
 
 
 def _verifier(protocol: RunProtocol) -> str:

@@ -18,7 +18,7 @@ from feedback_lab.results.reports.figures import (
 )
 from feedback_lab.results.schema import ArmFigures, CostPoint, Point, RateName, Report
 from feedback_lab.support.text import dollars, plural
-from feedback_lab.types import QUOTES_REFERENCE
+from feedback_lab.types import ABANDONED, QUOTES_REFERENCE, RECORDED_ANSWER
 
 Cell = Callable[[ArmFigures], str]
 Cells = dict[str, Cell]
@@ -257,7 +257,7 @@ def _incidents(report: Report) -> Table:
             found := {
                 name: count
                 for name, count in arm["incidents"].items()
-                if name not in ("usage estimated", QUOTES_REFERENCE)
+                if name not in ("usage estimated", QUOTES_REFERENCE, RECORDED_ANSWER, ABANDONED)
             }
         )
     ]

@@ -21,6 +21,7 @@ def render(report: Report, *, detail: bool = True) -> str:
         *(table_text(table) for table in tables(report) if detail or not table.detail),
         "\n".join(wrapped(text, "! ") for text in notices(report)),
         "\n".join(wrapped(sentence, "* ") for sentence in report["conclusions"]),
+        f"{wrapped(ship['title'])}\n{indented(ship['code'])}" if (ship := report["ship"]) else "",
     ]
     return "\n\n".join(filter(None, blocks))
 
@@ -34,6 +35,10 @@ def wrapped(text: str, lead: str = "") -> str:
     return textwrap.fill(
         printable(text), WIDTH, initial_indent=lead, subsequent_indent=" " * len(lead), break_on_hyphens=False
     )
+
+
+def indented(code: str) -> str:
+    return textwrap.indent(printable(code), "    ")
 
 
 def table_text(table: Table) -> str:

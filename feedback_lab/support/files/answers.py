@@ -1,14 +1,28 @@
-"""Answers to grade, as `feedback-lab verify --answers` takes them."""
+"""Answers recorded elsewhere, as `verify --answers` and `first_answers` take them."""
 
+from dataclasses import dataclass
 from pathlib import Path
 
 from feedback_lab.errors import InputError
 from feedback_lab.support.files.formats import read_records
-from feedback_lab.support.files.records import Layout
+from feedback_lab.support.files.records import Layout, Record
 from feedback_lab.support.problems import Problems
-from feedback_lab.support.values import as_model_text, as_name
+from feedback_lab.support.values import as_count, as_model_text, as_name, shown
 
 _LAYOUT = Layout(required=("task", "answer"))
+_CONVERSATIONS = Layout(required=("task", "answer"), optional=("attempt", "repeat", "arm", "feedback"))
+_EXAMPLE = 'Write a line such as {"task": "t1", "answer": "..."}.'
+
+
+@dataclass(frozen=True, slots=True)
+class RecordedAttempt:
+    place: str
+    answer: str
+    feedback: str | None
+
+
+Recorded = dict[str, list[tuple[RecordedAttempt, ...]]]
+"""By task, its conversations."""
 
 
 def read_answers(path: Path) -> list[tuple[str, str, str]]:
@@ -17,11 +31,44 @@ def read_answers(path: Path) -> list[tuple[str, str, str]]:
     answers = []
     for record in read_records(path, _LAYOUT, problems):
         with problems.at(record.place):
-            task = record.need("task", as_name)
-            # An empty cell is how a table writes an empty answer.
-            answer = record.get("answer", as_model_text, "") if record.tabular else record.need("answer", as_model_text)
-            answers.append((record.place, task, answer))
+            answers.append((record.place, record.need("task", as_name), _answer(record)))
     problems.raise_any()
     if not answers:
-        raise InputError(f'{path.name} holds no answers. Write a line such as {{"task": "t1", "answer": "..."}}.')
+        raise InputError(f"{path.name} holds no answers. {_EXAMPLE}")
     return answers
+
+
+def read_conversations(path: Path) -> Recorded:
+    """A record with no `attempt` is a conversation of its own. Of several arms in one trial, the first is taken."""
+    problems = Problems()
+    drafts: dict[tuple[str, object], dict[int, RecordedAttempt]] = {}
+    arms: dict[tuple[str, object], str] = {}
+    for position, record in enumerate(read_records(path, _CONVERSATIONS, problems)):
+        with problems.at(record.place):
+            task, number = record.need("task", as_name), record.get("attempt", as_count, None)
+            key = task, (position,) if number is None else record.get("repeat", as_count, 1)
+            if arms.setdefault(key, arm := record.get("arm", as_name, "")) != arm:
+                continue
+            attempts, number = drafts.setdefault(key, {}), 1 if number is None else number
+            if number in attempts:
+                fix = 'Remove one, or tell conversations apart with a "repeat" column.'
+                raise InputError(f"attempt {number} of task {shown(task)} is also at {attempts[number].place}. {fix}")
+            attempts[number] = RecordedAttempt(
+                record.place, _answer(record), record.get("feedback", as_model_text, None)
+            )
+    problems.raise_any()
+    recorded: Recorded = {}
+    for (task, _), attempts in drafts.items():
+        if (numbers := sorted(attempts)) != list(range(1, len(attempts) + 1)):
+            problem = f"task {shown(task)} has the attempts {shown(numbers)}. Number them 1, 2, 3 and so on."
+            problems.add(attempts[numbers[0]].place, problem)
+        recorded.setdefault(task, []).append(tuple(attempts[number] for number in numbers))
+    problems.raise_any()
+    if not recorded:
+        raise InputError(f"{path.name} holds no answers. {_EXAMPLE}")
+    return recorded
+
+
+def _answer(record: Record) -> str:
+    # An empty cell is how a table writes an empty answer.
+    return record.get("answer", as_model_text, "") if record.tabular else record.need("answer", as_model_text)

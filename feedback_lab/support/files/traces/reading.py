@@ -13,7 +13,7 @@ from feedback_lab.support.files.traces.loop_log import LoopLog
 from feedback_lab.support.files.traces.messages import from_messages
 from feedback_lab.support.files.traces.spans import Span, from_spans, spans_in
 from feedback_lab.support.problems import Problems
-from feedback_lab.support.values import TOO_DEEP, shown
+from feedback_lab.support.values import TOO_DEEP, as_mapping, shown
 
 _FORMS = 'a list of messages, {"messages": [...]}, OTLP JSON with "resourceSpans", or a line of a Loop\'s log'
 _GAP = re.compile(r"(?:[\s,]+|(?://|#|```)[^\n]*)*+")
@@ -29,11 +29,11 @@ def read_traces(path: Path) -> list[Conversation | Skip]:
             try:
                 match record:
                     case {"resourceSpans": _} | {"resource_spans": _}:
-                        spans += spans_in(record, place, problems)
+                        spans += spans_in(as_mapping(record), place, problems)
                     case {"task": _, "attempt": _}:
-                        log.add(record)
+                        log.add(as_mapping(record))
                     case {"messages": _} | {"input": _}:
-                        found.append(from_messages(record))
+                        found.append(from_messages(as_mapping(record)))
                     case list():
                         found.append(from_messages({"messages": record}))
                     case _:

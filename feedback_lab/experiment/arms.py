@@ -1,0 +1,48 @@
+"""Lays out an experiment's arms: for each model the matrix, the named designs and the independent arm."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from feedback_lab.calls.model import Model
+from feedback_lab.experiment.definition import Experiment
+from feedback_lab.experiment.designs import NamedDesign
+from feedback_lab.loop.arm import Arm, NamedCritic, NamedHistory
+from feedback_lab.loop.conversation import Conversation
+from feedback_lab.support.files.answers import Recorded
+from feedback_lab.support.fingerprint.snapshots import snapshot
+from feedback_lab.support.user_code import is_built_in
+from feedback_lab.types import RECORDED, ArmId
+
+
+@dataclass(frozen=True)
+class Parts:
+    critics: Mapping[str, NamedCritic]
+    histories: Mapping[str, NamedHistory]
+    matrix: Sequence[tuple[NamedCritic, NamedHistory]]
+    designs: Mapping[str, NamedDesign]
+
+
+def lay_out_arms(
+    experiment: Experiment, actors: Mapping[str, Model], parts: Parts, recorded: Recorded, *, live: bool
+) -> list[Arm]:
+    usual = Conversation(experiment.k, experiment.horizon, experiment.layout, experiment.revise_note)
+    own_critics = [] if live else [each for each in parts.critics.values() if not is_built_in(each.given)]
+    code = {each.name: snapshot(each.given).digest for each in own_critics}
+
+    def arm(arm_id: ArmId, model: Model, conversation: Conversation, c: NamedCritic, h: NamedHistory) -> Arm:
+        names = c.name, h.name
+        return Arm(arm_id, model, conversation, c, h, code.get(c.name), h.verbatim_turns, c.hide_reference, names)
+
+    arms: list[Arm] = []
+    for actor, model in actors.items():
+        arms += [arm(ArmId.of(actor, c.name, h.name), model, usual, c, h) for c, h in parts.matrix]
+        for name, design in parts.designs.items():
+            critic, history = parts.critics[design.part("critic")], parts.histories[design.part("history")]
+            arm_id = ArmId(f"{name}@{actor}", actor, None, None)
+            arms.append(arm(arm_id, model, design.conversation(usual), critic, history))
+        if experiment.independent:
+            # A recorded answer is no fair sample, so pass@k cannot be estimated after one.
+            arms.append(Arm(ArmId.of(actor), model, usual, takes_every_sample=not (recorded or live)))
+    if any(len(conversation) > 1 for conversations in recorded.values() for conversation in conversations):
+        arms.append(Arm(ArmId(RECORDED, None, None, None), arms[0].model, usual))
+    return arms
