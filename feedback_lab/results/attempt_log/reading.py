@@ -46,7 +46,7 @@ class Log:
     episodes: list[Episode]
     sequential: bool
     notes: list[str]
-    short: int
+    short: int = 0
     """How many episodes stop before attempt K with no pass and no reason."""
 
 
