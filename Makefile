@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test quick test-oldest lint
+.PHONY: demo test test-long quick test-oldest lint
 
 demo: $(VENV)/.local
 	$(BIN)/feedback-lab demo
@@ -10,7 +10,10 @@ demo: $(VENV)/.local
 # Many tests start the command afresh, and would each compile it where Python may not write bytecode.
 test: $(VENV)/.dev
 	$(BIN)/python -m compileall -q feedback_lab
-	$(BIN)/pytest -q -n 2
+	$(BIN)/pytest -q -n 2 -m "not long"
+
+test-long: $(VENV)/.dev
+	$(BIN)/pytest -q -n 2 -m long
 
 # The whole suite again, on the oldest SDKs that pyproject.toml allows.
 test-oldest:
@@ -19,7 +22,7 @@ test-oldest:
 	$(MAKE) VENV=.venv-oldest test
 
 quick: $(VENV)/.dev
-	$(BIN)/pytest -q -n 2 -m "not slow"
+	$(BIN)/pytest -q -n 2 -m "not slow and not long"
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .

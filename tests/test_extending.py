@@ -138,6 +138,7 @@ def test_an_arms_attributes_are_the_keys_of_its_json():
 
 
 @pytest.mark.slow
+@pytest.mark.long
 def test_mypy_catches_a_misspelt_figure(lab):
     lines = ["import feedback_lab", 'result = feedback_lab.load("out")', 'result.arm("a").seq[0]["value"]']
     lines += ['result.arm("a").sqe', 'result.data["armz"]']

@@ -165,6 +165,7 @@ def test_the_price_is_that_of_the_tier_used_or_the_one_that_the_server_names(lab
 
 
 @pytest.mark.parametrize("edit", ["prompt", "history", "k", "tasks"])
+@pytest.mark.long
 def test_after_an_edit_the_forecast_is_within_a_quarter_of_what_the_run_makes(lab, server, edit):
     def write(prompt="Coach {{ answer }}", tasks=150, k=4, histories=("full",)):
         lab.write("coach.j2", prompt)

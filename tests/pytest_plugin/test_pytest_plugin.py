@@ -137,6 +137,7 @@ def test_an_incomplete_run_passes_no_gate_and_becomes_no_baseline(suite, server)
     assert not any("baseline" in name for name in suite.files())
 
 
+@pytest.mark.long
 def test_a_worse_prompt_goes_red_against_the_baseline_until_it_is_accepted(suite):
     suite.prepare(BASELINE, 50)
     assert "There is no baseline yet" in suite.pytest("--feedback-record", failed=1)

@@ -44,6 +44,7 @@ def test_a_design_that_wins_overall_and_loses_in_one_category_is_named(lab):
 
 
 @pytest.mark.slow
+@pytest.mark.long
 def test_chance_seldom_makes_a_category_a_loss(lab):
     rates = {f"c{n}": (0.5, 0.5) for n in range(12)}
     assert sum(bool(result_of(lab, log(rates, 20, seed), 1).by("team")["reversals"]) for seed in range(60)) <= 3

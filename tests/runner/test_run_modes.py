@@ -199,6 +199,7 @@ def cluster(tmp_path_factory):
             process.wait()
 
 
+@pytest.mark.long
 def test_two_workers_give_the_live_log_also_when_one_is_killed(lab, server, cluster):
     address, workers = cluster
     lab.write("wording_for_workers.py", "PREFIX = 'Missing:'")

@@ -136,6 +136,7 @@ async def stopped_at_random(folder, tasks, critics, world):
 
 
 @pytest.mark.parametrize("means", ["budget", "ctrl-c", "kill", "errors"])
+@pytest.mark.long
 def test_intervals_cover_the_true_rates_however_a_run_is_stopped(lab, means):
     covered = []
     for seed in range(25):
