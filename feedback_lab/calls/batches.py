@@ -85,7 +85,7 @@ class BatchSender:
             self._gathering = False
 
     async def __call__(self, call: Call) -> Reply:
-        if not (self._gathering and call.model.service.has_batches and call.model.batch):
+        if not (self._gathering and call.model.uses_batches):
             return await self._live(call)
         if call.key in self._failed:
             raise EpisodeError(self._failed[call.key])

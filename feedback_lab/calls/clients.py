@@ -28,18 +28,15 @@ class Clients:
 
     async def complete(self, model: Model, request: Request) -> Reply:
         reply: object
+        name = f"agent {model.id}" if model.function else f"the provider {model.provider}"
         if model.users_code:
-            name = f"agent {model.id}" if model.function else f"the provider {model.provider}"
             reply = await guarded(name, partial(self.of(model).complete, request), model.timeout, notice=False)
         else:
-            with errors_of(f"the provider {model.provider}"):
+            with errors_of(name):
                 reply = await self.of(model).complete(request)
         if not isinstance(reply, Reply):
             raise EpisodeError(f"the provider {model.provider} returned {type(reply).__name__}. Return a Reply.")
-        if reply.state is None:
-            return reply
-        source = f"agent {model.id}" if model.function else f"the provider {model.provider}"
-        return replace(reply, state=checked_state(reply.state, source))
+        return reply if reply.state is None else replace(reply, state=checked_state(reply.state, name))
 
     async def close(self) -> None:
         with self._in_use, errors_of("a provider's close()"):

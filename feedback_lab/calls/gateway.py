@@ -123,21 +123,27 @@ class StoredCalls(Gateway):
     async def reply(self, call: Call) -> Reply:
         if call.key in self.failures:
             raise EpisodeError(self.failures[call.key])
-        for key in () if call.key in self._in_flight.running else self._keys_of(call):
-            if stored := self.store.reply(key):
-                self.unclaimed.pop(call.key, None)
-                return stored
-        for source in () if call.key in self._in_flight.running else self.elsewhere:
-            if reused := source.reply(call):
-                self.store.save_reply(reused, call.model.identity, charged=0, discount=0)
-                self.reused += 1
-                return reused
-        self.sent[call.task, call.repeat] += call.key not in self._in_flight.running
+        if call.key not in self._in_flight.running:
+            if found := self._paid_for(call):
+                return found
+            self.sent[call.task, call.repeat] += 1
         try:
             return await self._in_flight(call.key, lambda: self._send(call))
         except EpisodeError as error:
             self.failures[call.key] = str(error)
             raise
+
+    def _paid_for(self, call: Call) -> Reply | None:
+        for key in self._keys_of(call):
+            if stored := self.store.reply(key):
+                self.unclaimed.pop(call.key, None)
+                return stored
+        for source in self.elsewhere:
+            if reused := source.reply(call):
+                self.store.save_reply(reused, call.model.identity, charged=0, discount=0)
+                self.reused += 1
+                return reused
+        return None
 
     async def discard(self, keys: Sequence[str], reason: str) -> None:
         self.store.retire(keys)

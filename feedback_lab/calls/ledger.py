@@ -6,9 +6,8 @@ from dataclasses import replace
 from feedback_lab.calls.budget import Grant
 from feedback_lab.calls.model import Model
 from feedback_lab.calls.pricing import price_of_tokens
-from feedback_lab.calls.state import storable
+from feedback_lab.calls.state import storable, storable_text
 from feedback_lab.calls.store import Store
-from feedback_lab.support.secrets import redact
 from feedback_lab.support.text import estimate_tokens
 from feedback_lab.types import Reply, Usage
 
@@ -34,9 +33,7 @@ class Ledger:
             price = None
         if key is None or cut_by_budget(reply, grant):
             key = f"retired-{uuid.uuid4().hex}"
-        # JSON can carry half of a surrogate pair, which no store or terminal can encode.
-        text = redact(reply.text).encode(errors="replace").decode()
-        reply = replace(reply, text=text, cost=price, key=key, state=storable(reply.state))
+        reply = replace(reply, text=storable_text(reply.text), cost=price, key=key, state=storable(reply.state))
         if self._store:
             self._store.save_reply(reply, model.identity, charged, discount)
         if reply.stop != "out_of_context":

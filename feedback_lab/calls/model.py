@@ -127,6 +127,11 @@ class Model:
         return urlsplit(self.url).netloc.rpartition("@")[2] or self.id
 
     @property
+    def uses_batches(self) -> bool:
+        """In a run with `--batch`."""
+        return self.service.has_batches and self.batch
+
+    @property
     def is_third_party(self) -> bool:
         """A server named in the experiment file gets no key or header that the environment holds for the provider."""
         return self.base_url is not None and self.host != urlsplit(self.service.default_url).netloc

@@ -1,6 +1,7 @@
 """The cost of a call in USD, or None when the price is unknown."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 from feedback_lab.calls.model import Model
 from feedback_lab.calls.price_lists import cached_tokens
@@ -22,6 +23,12 @@ def price_of_tokens(model: Model, reply: Reply) -> float | None:
             + reply.output_tokens * price.output
         ) / 1e6
     return model.service.price(model, reply)
+
+
+def at_own_price(model: Model, reply: Reply) -> Reply:
+    """A reply from elsewhere, priced again if the model's table has a price and the tokens are known."""
+    has_tokens = not reply.estimated and reply.input_tokens + reply.output_tokens
+    return replace(reply, cost=price_of_tokens(model, reply)) if model.price and has_tokens else reply
 
 
 def unpriced(models: Iterable[Model]) -> list[Model]:

@@ -9,7 +9,7 @@ from pathlib import Path
 from feedback_lab.calls.gateway import Call
 from feedback_lab.calls.model import Model
 from feedback_lab.calls.model_history import ModelHistory, ModelNotes
-from feedback_lab.calls.pricing import price_of_tokens
+from feedback_lab.calls.pricing import at_own_price
 from feedback_lab.calls.recording import Recording
 from feedback_lab.calls.store import Store
 from feedback_lab.calls.store.database import FILE_NAME
@@ -28,12 +28,7 @@ class CallSource:
         """Under the call's own key, and at the model's own price if it has one."""
         for identity in self._identities.get(call.model.identity, ()):
             if (reply := self._reply(call.key_under(identity))) and reply.stop != "out_of_context":
-                has_tokens = not reply.estimated and reply.input_tokens + reply.output_tokens
-                return replace(
-                    reply,
-                    key=call.key,
-                    cost=price_of_tokens(call.model, reply) if call.model.price and has_tokens else reply.cost,
-                )
+                return replace(at_own_price(call.model, reply), key=call.key)
         return None
 
 

@@ -16,9 +16,13 @@ def checked_state(state: object, source: str) -> object:
 
 
 def storable(state: object) -> object:
-    """Without secrets, and without halves of surrogate pairs, which no file can hold."""
     if isinstance(state, dict):
         return {storable(key): storable(item) for key, item in state.items()}
     if isinstance(state, list):
         return [storable(item) for item in state]
-    return redact(state).encode(errors="replace").decode() if isinstance(state, str) else state
+    return storable_text(state) if isinstance(state, str) else state
+
+
+def storable_text(text: str) -> str:
+    """Without secrets, and without halves of surrogate pairs, which JSON can carry but no file can hold."""
+    return redact(text).encode(errors="replace").decode()

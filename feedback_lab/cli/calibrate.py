@@ -49,7 +49,7 @@ def calibrate(arguments: Namespace) -> int:
     labels = read_labels(arguments.labels)
     _require_known(labels, plan)
     for each in plans:
-        judges = [each.design.models.find(kind.model) for kind in each.design.model_checks.values()]
+        judges = each.design.judge_models(each.tasks.tasks)
         check_available(judges)
         options.applied_to(replace(each, design=replace(each.design, models=Models([(m, m) for m in judges]))))
     with Store.writing(directory) as store:

@@ -13,7 +13,6 @@ from feedback_lab.calls.store import Store
 from feedback_lab.cli.status import DONE, INCOMPLETE
 from feedback_lab.errors import InputError, suggestion
 from feedback_lab.experiment.plan import Plan, make_plan
-from feedback_lab.grading.verifier import kinds_used
 from feedback_lab.results.attempt_log import log_lines
 from feedback_lab.runner.options import CONCURRENCY, Options
 from feedback_lab.runner.pool import for_each
@@ -31,10 +30,10 @@ def verify(arguments: Namespace) -> int:
     options = Options(CONCURRENCY if arguments.concurrency is None else arguments.concurrency)
     plan = options.applied_to(make_plan(arguments.experiment))
     answers = _answers(plan, arguments)
-    judged = kinds_used(plan.design.model_checks, (task for task, _ in answers))
-    check_available(plan.design.models.find(plan.design.model_checks[name].model) for name in judged)
+    judges = plan.design.judge_models(task for task, _ in answers)
+    check_available(judges)
     # Only a judge's calls cost money, so only they need a directory.
-    with Store.writing(arguments.out or plan.directory) if judged else nullcontext(Store()) as store:
+    with Store.writing(arguments.out or plan.directory) if judges else nullcontext(Store()) as store:
         session = Session(plan, store, options, Progress())
         counts = asyncio.run(_grade(session, answers, jsonl=arguments.format == "jsonl"))
     for warning in session.calls.warnings.values():

@@ -14,7 +14,7 @@ from feedback_lab.errors import InputError, suggestion
 from feedback_lab.experiment.settings import Builder, Keys
 from feedback_lab.loop.arm import NamedCritic, NamedHistory
 from feedback_lab.protocols import Critic, HistoryStrategy
-from feedback_lab.support.user_code import TIMEOUT
+from feedback_lab.support.user_code import TIMEOUT, name_of
 from feedback_lab.types import INDEPENDENT
 
 _AXES = {"critic": ("critics", critics.BUILT_IN), "history": ("histories", history_strategies.BUILT_IN)}
@@ -64,7 +64,7 @@ def default_name(item: object, key: str) -> str:
     built_in = {kind: name for _, table in _AXES.values() for name, kind in table.items()}
     item = getattr(item, "func", item)
     kind = item if isinstance(item, type) else type(item)
-    return built_in.get(kind) or str(getattr(item, "__name__", kind.__name__)).strip("<>")
+    return built_in.get(kind) or name_of(item).strip("<>")
 
 
 def named_critics(builder: Builder, of_designs: OfDesigns, *, judge_sees_reference: bool) -> list[NamedCritic]:

@@ -3,11 +3,12 @@
 import os
 import re
 import typing
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from feedback_lab.calls.gateway import Gateway
+from feedback_lab.calls.model import Model
 from feedback_lab.errors import InputError, suggestion
 from feedback_lab.experiment.arms import Parts, lay_out_arms
 from feedback_lab.experiment.components import entries, named_critics, named_histories, own_parts
@@ -71,6 +72,11 @@ class Design:
         conversations = self.recorded.get(task.id, [()])
         return Trial(task, repeat, gateway, self.models.find, conversations[(repeat - 1) % len(conversations)])
 
+    def judge_models(self, tasks: Iterable[Task]) -> list[Model]:
+        """Those that grading these tasks would call."""
+        judges = self.model_checks
+        return [self.models.find(judges[name].model) for name in kinds_used(judges, tasks)]
+
     def verifier(self) -> TaskVerifier:
         return TaskVerifier(self.checks, self.timeout, self.max_detail)
 
@@ -130,21 +136,30 @@ def make_plan(source: Source, *, pin: bool = True, live: bool = False) -> Plan:
     in_use = len(resolver.models.known)
     for name in experiment.model:
         resolver.resolve(name)
-    on_axes = [{name for name, _ in entries(Builder(experiment), key)} for key in ("critics", "histories")]
-    size = len(actors) * (len(on_axes[0]) * len(on_axes[1]) * experiment.has_matrix + len(designs))
-    size += len(actors) * experiment.independent
+    matrix = _matrix(experiment, critics, histories)
+    size = len(actors) * (len(matrix) + len(designs) + experiment.independent)
     episodes = size * len(tasks.tasks) * experiment.repeats
     if size > MOST_ARMS or episodes > MOST_EPISODES:
         limits = f"{MOST_ARMS:,} arms and {MOST_EPISODES:,} episodes"
         builder.add(("models",), f"{size:,} arms and {episodes:,} episodes pass the limit of {limits}. Split it.")
     builder.raise_any()
-    matrix = [(c, h) for c in critics if c.name in on_axes[0] for h in histories if h.name in on_axes[1]]
-    parts = Parts({c.name: c for c in critics}, {h.name: h for h in histories}, matrix * experiment.has_matrix, designs)
+    parts = Parts({c.name: c for c in critics}, {h.name: h for h in histories}, matrix, designs)
     arms = lay_out_arms(experiment, actors, parts, recorded, live=live)
     models = Models(resolver.models.known[:in_use], resolver.models.known[in_use:])
     design = Design(tuple(arms), used, models, experiment.timeout or TIMEOUT, experiment.max_detail, recorded)
     _learn_secrets(design, [*(each.given for each in critics), *(each.given for each in histories)], tasks.tasks)
     return Plan(experiment, design, tasks, critics, histories, designs, notes)
+
+
+def _matrix(
+    experiment: Experiment, critics: Sequence[NamedCritic], histories: Sequence[NamedHistory]
+) -> list[tuple[NamedCritic, NamedHistory]]:
+    """Leaves out the parts that only a design names."""
+    if not experiment.has_matrix:
+        return []
+    # With a builder of its own, since the lists' faults are reported already.
+    listed = {key: dict(entries(Builder(experiment), key)) for key in ("critics", "histories")}
+    return [(c, h) for c in critics if c.name in listed["critics"] for h in histories if h.name in listed["histories"]]
 
 
 def _no_tasks(experiment: Experiment) -> TaskSet:

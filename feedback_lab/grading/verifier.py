@@ -70,17 +70,16 @@ class TaskVerifier:
         if runs_no_test(task):
             raise EpisodeError(NO_TEST_RUNS)
         answer = strip_reasoning(context.answer, task.messages)
+        context = replace(context, answer=answer)
         if answer.strip():
-            outcomes = await self._outcomes(replace(context, answer=answer), free_only)
+            outcomes = await self._outcomes(context, free_only)
         else:
             # Saying nothing would otherwise satisfy every prohibition, and could pass.
             outcomes = {each.id: Outcome(each.weight < 0, "there is no answer") for each in task.requirements}
         graded = [
             pair for each in task.requirements for pair in _parts(self._kinds[each.check], each, outcomes[each.id])
         ]
-        findings = {
-            each.id: await self._finding(each, outcome, replace(context, answer=answer)) for each, outcome in graded
-        }
+        findings = {each.id: await self._finding(each, outcome, context) for each, outcome in graded}
         requirements = [each for each, _ in graded]
         passed, value = score(task, {name: finding.satisfied for name, finding in findings.items()}, requirements)
         return Verdict(

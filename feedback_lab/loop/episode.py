@@ -52,9 +52,7 @@ async def run_episode(arm: Arm, trial: Trial, verifier: Verifier) -> Episode:
             if abandoned := arm.recorded and not verdict.passed and len(recorded) == number < conversation.k:
                 meter.incidents.append(ABANDONED)
             attempts.append(changing.completed(as_attempt(reply.text, verdict, meter, messages)))
-            rubric |= {
-                each.id: [each.description, ""] for each in verdict.findings + verdict.held_out if each.id not in rubric
-            }
+            rubric = with_findings(rubric, verdict)
             if (verdict.passed and not arm.takes_every_sample) or number == conversation.k or abandoned:
                 break
             if arm.recorded:
@@ -102,10 +100,14 @@ async def _feedback_on(
     return Turn(number, answer, feedback, verdict.score, findings)
 
 
-def rubric_of(task: Task, verdict: Verdict | None = None) -> dict[str, list[str]]:
-    rubric = {each.id: [each.description, each.expected] for each in task.requirements}
-    parts = verdict.findings + verdict.held_out if verdict else ()
-    return rubric | {each.id: [each.description, ""] for each in parts if each.id not in rubric}
+def rubric_of(task: Task) -> dict[str, list[str]]:
+    return {each.id: [each.description, each.expected] for each in task.requirements}
+
+
+def with_findings(rubric: dict[str, list[str]], verdict: Verdict) -> dict[str, list[str]]:
+    """Some findings are known only once their check has run."""
+    findings = verdict.findings + verdict.held_out
+    return rubric | {each.id: [each.description, ""] for each in findings if each.id not in rubric}
 
 
 def as_attempt(answer: str, verdict: Verdict, meter: Meter, prompt: Sequence[Message] = ()) -> Attempt:

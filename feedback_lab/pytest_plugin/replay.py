@@ -9,7 +9,7 @@ from itertools import chain
 from feedback_lab.calls.gateway import Call, Sender
 from feedback_lab.calls.model_history import ModelHistory
 from feedback_lab.calls.model_rules import check_available
-from feedback_lab.calls.pricing import price_of_tokens
+from feedback_lab.calls.pricing import at_own_price
 from feedback_lab.calls.recording import Entry, Recording
 from feedback_lab.calls.reuse import CallSource, from_recording, opened_sources
 from feedback_lab.calls.store import Store
@@ -62,9 +62,7 @@ class Replay:
 
         async def replay_or_send(send: Sender, call: Call) -> Reply:
             if entry := recorded(call):
-                reply = entry.reply
-                if call.model.price and not reply.estimated and reply.input_tokens + reply.output_tokens:
-                    reply = replace(reply, cost=price_of_tokens(call.model, reply))
+                reply = at_own_price(call.model, entry.reply)
                 if store.reply(reply.key) is None:
                     store.save_reply(reply, call.model.identity, reply.cost)
             elif self.record:

@@ -79,11 +79,8 @@ async def forecast(
     design, known = plan.design, store.identities()
     walk = _Walk(design, [from_store(store, design.models.every()), *sources], PastRates(store), verifier)
     walk.stored_format = store.format
-    trials = [
-        (task, repeat)
-        for repeat in range(1, plan.experiment.repeats + 1)
-        for task in in_random_order(plan.tasks.tasks, 0)
-    ]
+    tasks = in_random_order(plan.tasks.tasks, 0)
+    trials = [(task, repeat) for repeat in range(1, plan.experiment.repeats + 1) for task in tasks]
     sample = trials if known or sources else trials[: max(50, _MOST_EPISODES_SAMPLED // len(design.arms))]
     await for_each(sample, walk.trial, lambda in_flight: in_flight < _AT_ONCE)
     totals = walk.totals(walk.new.values(), len(trials) / len(sample), discount)
@@ -166,7 +163,7 @@ class _Walk(Gateway):
         lines = {model.identity: self.rates.input_line(model) for model in self._design.models.every()}
         for call in calls:
             outputs, (slope, intercept) = self.rates.output_tokens(call.model, call.role), lines[call.model.identity]
-            factor = discount if call.model.service.has_batches and call.model.batch else 1
+            factor = discount if call.model.uses_batches else 1
             for total, weight, output in zip(sums, (call.certain, call.chance, 1), outputs, strict=True):
                 estimate = call.known_tokens + call.filler_tokens * output / max(1, outputs[1])
                 given = max(0, round(slope * estimate + intercept))

@@ -82,7 +82,7 @@ async def most_waves(plan: Plan) -> int:
 
     async def chain_of(arm: Arm) -> int:
         calls = await placeholder_calls(plan.design, task, [arm])
-        steps = {(call.role, call.attempt) for call in calls if call.model.service.has_batches and call.model.batch}
+        steps = {(call.role, call.attempt) for call in calls if call.model.uses_batches}
         return sum(plan.experiment.k if role == "judge" else 1 for role, _ in steps)
 
     return max([await chain_of(arm) for arm in plan.design.arms])

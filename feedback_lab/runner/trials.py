@@ -9,7 +9,7 @@ from feedback_lab.errors import EpisodeError, UnusableReplies
 from feedback_lab.experiment.plan import Design
 from feedback_lab.grading.verifier import NO_TEST_RUNS, TaskVerifier, runs_no_test
 from feedback_lab.loop.arm import Arm
-from feedback_lab.loop.episode import as_attempt, rubric_of, run_episode
+from feedback_lab.loop.episode import as_attempt, rubric_of, run_episode, with_findings
 from feedback_lab.loop.trial import Meter, Trial, grading_context
 from feedback_lab.support.reasoning import strip_reasoning
 from feedback_lab.types import Episode, Task
@@ -51,4 +51,5 @@ class TrialRunner:
             if isinstance(error, UnusableReplies):
                 await self.gateway.discard(error.keys, str(error))
             return Episode("verify", task.id, repeat, (), str(error))
-        return Episode("verify", task.id, repeat, [as_attempt(answer, verdict, meter)], rubric=rubric_of(task, verdict))
+        rubric = with_findings(rubric_of(task), verdict)
+        return Episode("verify", task.id, repeat, [as_attempt(answer, verdict, meter)], rubric=rubric)

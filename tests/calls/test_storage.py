@@ -3,14 +3,12 @@
 import resource
 import signal
 import sqlite3
-import threading
 from contextlib import closing
 
 import pytest
 
 import feedback_lab
 from helpers.lab import wait_until
-from helpers.server import deterministic
 
 pytestmark = pytest.mark.slow
 
@@ -18,14 +16,7 @@ pytestmark = pytest.mark.slow
 @pytest.fixture
 def stalled(lab, server):
     """A run in another process, with some trials stored and its next call unanswered."""
-    release = threading.Event()
-
-    def respond(seen):
-        if len(server.seen) > 12:
-            release.wait(60)
-        return deterministic(seen)
-
-    server.respond = respond
+    release = server.stall_after(12)
     lab.experiment(8)
     with lab.spawn("--concurrency", 1, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as process:
         wait_until(lambda: len(server.seen) == 13)

@@ -85,6 +85,18 @@ class Server(ThreadingHTTPServer):
     def handle_error(self, request, client_address):
         """Killed clients reset their connections, as the tests intend."""
 
+    def stall_after(self, calls):
+        """Later calls get no answer until the event that this returns is set."""
+        release = threading.Event()
+
+        def respond(seen):
+            if len(self.seen) > calls:
+                release.wait(60)
+            return deterministic(seen)
+
+        self.respond = respond
+        return release
+
     def stop(self):
         self.shutdown()
         self.server_close()

@@ -3,13 +3,12 @@
 import re
 import subprocess
 import sys
-import threading
 from xml.etree import ElementTree
 
 import pytest
 
 from helpers.lab import KEY, Lab, wait_until
-from helpers.server import deterministic, error
+from helpers.server import error
 
 pytestmark = pytest.mark.slow
 
@@ -170,14 +169,7 @@ def test_a_suite_that_never_uses_it_gets_no_files_no_output_and_no_heavy_import(
 
 
 def test_a_killed_recording_keeps_what_it_paid_for(suite, server):
-    release = threading.Event()
-
-    def stall(seen):
-        if len(server.seen) > 5:
-            release.wait(60)
-        return deterministic(seen)
-
-    server.respond = stall
+    release = server.stall_after(5)
     suite.prepare(PLAIN.replace("toml'", "toml', concurrency=1"))
     with subprocess.Popen([sys.executable, "-m", "pytest", "--feedback-record"], stdout=subprocess.DEVNULL) as process:
         wait_until(lambda: len(server.seen) == 6)

@@ -88,13 +88,19 @@ class Store:
         with explained(self._path):
             return self._database.execute(query, values).fetchone()
 
-    def note(self, name: str) -> Any:
+    def _json(self, query: str, name: str) -> Any:
         with explained(self._path):
-            return (row := self._row("SELECT value FROM meta WHERE name = ?", name)) and json.loads(row[0])
+            return (row := self._row(query, name)) and json.loads(row[0])
+
+    def _save_json(self, query: str, name: str, value: object) -> None:
+        with self._transaction() as database:
+            database.execute(query, (name, redact(json.dumps(value))))
+
+    def note(self, name: str) -> Any:
+        return self._json("SELECT value FROM meta WHERE name = ?", name)
 
     def save_note(self, name: str, value: object) -> None:
-        with self._transaction() as database:
-            database.execute("REPLACE INTO meta VALUES (?, ?)", (name, redact(json.dumps(value))))
+        self._save_json("REPLACE INTO meta VALUES (?, ?)", name, value)
 
     def manifest(self) -> Manifest | None:
         data = self.note("manifest")
@@ -193,12 +199,10 @@ class Store:
         return total, unpriced
 
     def memo(self, key: str) -> object:
-        with explained(self._path):
-            return (row := self._row("SELECT value FROM memos WHERE key = ?", key)) and json.loads(row[0])
+        return self._json("SELECT value FROM memos WHERE key = ?", key)
 
     def save_memo(self, key: str, value: object) -> None:
-        with self._transaction() as database:
-            database.execute("REPLACE INTO memos VALUES (?, ?)", (key, redact(json.dumps(value))))
+        self._save_json("REPLACE INTO memos VALUES (?, ?)", key, value)
 
     def save_episodes(self, manifest: Manifest, finished: Iterable[Episode], *, waiting: bool = False) -> None:
         """Reports do not see episodes that are `waiting`, until `count_episodes` names them."""

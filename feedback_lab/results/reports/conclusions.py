@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from feedback_lab.results.analysis.categories import category_label
 from feedback_lab.results.analysis.intervals import ALPHA
 from feedback_lab.results.reports.figures import listed, percent, points
-from feedback_lab.results.schema import Report, Reversal, Shipping
+from feedback_lab.results.schema import ArmFigures, Report, Reversal, Shipping
 from feedback_lab.support.text import plural
 from feedback_lab.types import RECORDED
 
@@ -32,6 +32,11 @@ def _labels(report: Report) -> dict[str, str]:
     return {arm["name"]: arm["label"] for arm in report["arms"]}
 
 
+def _leader(report: Report) -> ArmFigures:
+    best = report["best"]
+    return next(arm for arm in report["arms"] if arm["name"] == best["leader"]) if best else report["arms"][0]
+
+
 def _incomplete(report: Report) -> Iterator[str]:
     if not report["complete"]:
         errors, finished = (sum(arm[key] for arm in report["arms"]) for key in ("errors", "episodes"))
@@ -45,7 +50,7 @@ def _best(report: Report) -> Iterator[str]:
     best, labels, metric = report["best"], _labels(report), f"Seq@{report['protocol']['k']}"
     if not best:
         return
-    arm = next(arm for arm in report["arms"] if arm["name"] == best["leader"])
+    arm = _leader(report)
     final = arm["seq"][-1]
     value = f"{percent(final['at_least'])} to {percent(final['at_most'])}" if arm["errors"] else percent(best["value"])
     leader = f"{labels[best['leader']]} ({metric} {value})"
@@ -149,8 +154,7 @@ def _span(shares: list[float]) -> str:
 
 
 def _is_the_gain_real(report: Report) -> Iterator[str]:
-    leader = report["best"]["leader"] if report["best"] else report["arms"][0]["name"]
-    arm = next(arm for arm in report["arms"] if arm["name"] == leader)
+    arm = _leader(report)
     if held := arm["held_out"]:
         gain = held["held_out"]["gain"]
         yield (
@@ -179,9 +183,8 @@ def _models(report: Report) -> Iterator[str]:
 
 
 def how_to_ship(report: Report) -> Shipping | None:
-    protocol, best = report["protocol"], report["best"]
-    leader = best["leader"] if best else report["arms"][0]["name"]
-    arm = next(arm for arm in report["arms"] if arm["name"] == leader)
+    protocol, arm = report["protocol"], _leader(report)
+    leader = arm["name"]
     # An imported run, or one that an earlier release stored, does not say where its experiment is.
     if "file" not in protocol or leader == RECORDED or not (report["complete"] and arm["seq"][-1]["value"]):
         return None

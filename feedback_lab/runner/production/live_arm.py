@@ -11,7 +11,6 @@ from pathlib import Path
 from feedback_lab.calls.model_rules import check_available
 from feedback_lab.errors import InputError, RunStopped
 from feedback_lab.experiment.plan import Plan, Source, make_plan
-from feedback_lab.grading.verifier import kinds_used
 from feedback_lab.loop.arm import Arm
 from feedback_lab.loop.episode import run_episode
 from feedback_lab.results.arm_names import find_arm, short_names
@@ -51,8 +50,7 @@ class LiveArm:
 
     async def run(self, task: Task | Mapping[str, object]) -> LoopOutcome:
         built, connections = self._tasks(task), self._opened()
-        judges = kinds_used(self._design.model_checks, [built]).values()
-        check_available(self._design.models.find(getattr(judge, "model", None)) for judge in judges)
+        check_available(self._design.judge_models([built]))
         request = OneRequest(connections.send)
         try:
             await connections.verifier.start([built])

@@ -28,7 +28,7 @@ class EpisodeLog:
             self._last = max(self._last + 1, time.time_ns() // 1000)
             if not (lines := list(log_lines(replace(episode, repeat=self._last)))):
                 return
-            lines[0]["prompt"] = [{**message, "content": redact(message["content"])} for message in task.messages]
+            lines[0]["prompt"] = task.messages
             text = "".join(redact(json.dumps(line, default=str, skipkeys=True)) + "\n" for line in lines)
             try:
                 # One write, so that processes that share the file do not mix their lines.
