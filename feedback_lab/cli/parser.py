@@ -54,7 +54,7 @@ def build_parser() -> argparse.ArgumentParser:
         added.set_defaults(handler=handler)
         return added.add_argument
 
-    add = command("demo", "run:demo", "run a real ablation on a small local model, with no key", "")
+    add = command("demo", "demo:demo", "run a real ablation on a small local model, with no key", "")
     add("--out", type=Path, default=Path("runs/demo"), metavar="DIR", help="default: runs/demo")
 
     add = command("init", "init:init", "write a small lab that runs as it is", "lab")

@@ -81,7 +81,7 @@ def test_a_model_of_another_kind_is_refused_with_the_way_round(lab, tiny):
 
 def test_the_demo_runs_six_designs_and_the_baseline(lab, server, monkeypatch):
     demo = feedback_lab.Experiment.load(ROOT / "feedback_lab" / "cli" / "labs" / "demo" / "experiment.toml")
-    monkeypatch.setattr("feedback_lab.cli.run._DEMO", replace(demo, model={"smol": {"id": "openai/stand-in"}}))
+    monkeypatch.setattr("feedback_lab.cli.demo._DEMO", replace(demo, model={"smol": {"id": "openai/stand-in"}}))
     output = lab.cli("demo")
     assert output.status == 0 and "bakery" in output.err
     arms = lab.report("runs/demo")["arms"]

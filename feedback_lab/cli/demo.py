@@ -1,0 +1,40 @@
+"""The demo: a real experiment on a small local model, told as it runs."""
+
+import time
+from argparse import Namespace
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from feedback_lab import api
+from feedback_lab.cli.run import finish
+from feedback_lab.results.analysis.transitions import until_solved
+from feedback_lab.runner.progress import TerminalProgress
+from feedback_lab.types import ArmId, Episode
+
+_DEMO = Path(__file__).parent / "labs" / "demo" / "experiment.toml"
+
+
+def demo(arguments: Namespace) -> int:
+    progress = _Narration()
+    progress.tell("A 360M-parameter model answers, gets feedback and revises. The first run downloads it (725 MB).")
+    progress.tell("Each cell gives how many of the 4 requirements each attempt met.\n")
+    return finish(api.run(_DEMO, arguments.out, progress=progress, concurrency=8))
+
+
+class _Narration(TerminalProgress):
+    def advance(self, episodes: Sequence[Episode], new_calls: int) -> None:
+        def row(label: str, cells: Iterable[str]) -> None:
+            self.tell(f"{label:<10}{''.join(f'{cell:<13}' for cell in cells)}".rstrip())
+
+        def path(episode: Episode) -> str:
+            attempts = until_solved(episode)
+            met = " ".join(str(sum(attempt.requirements.values())) for attempt in attempts)
+            return f"{met} pass" if attempts and attempts[-1].passed else met
+
+        if self._done == self._replayed:
+            arms = [ArmId.parse(episode.arm) for episode in episodes]
+            row("", (arm.critic or arm.design for arm in arms))
+            row("task", (arm.history or "" for arm in arms))
+        row(episodes[0].task, map(path, episodes))
+        self._printed = time.monotonic()
+        super().advance(episodes, new_calls)
