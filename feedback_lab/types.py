@@ -14,6 +14,8 @@ MARGIN = 0.05
 
 Role = Literal["actor", "critic", "history", "judge"]
 Stop = Literal["done", "truncated", "refused", "out_of_context"]
+Cause = Literal["never_raised", "dropped", "told", "no_feedback", "unknown"]
+"""Why a requirement that failed at first still fails. docs/failures.md defines each."""
 
 
 CACHE_FROM_CHARACTERS = 4000
@@ -238,6 +240,15 @@ class Reply:
 
 
 @dataclass(frozen=True, slots=True)
+class Exchange:
+    """One call of a critic, a history strategy or a judge."""
+
+    role: Role
+    prompt: Sequence[Message]
+    reply: str
+
+
+@dataclass(frozen=True, slots=True)
 class Attempt:
     passed: bool
     score: float
@@ -251,6 +262,8 @@ class Attempt:
     usage: Mapping[str, Usage] = field(default_factory=dict)
     """By role, the calls made between the last verdict and this one, counted as if the arm had run alone."""
     incidents: tuple[str, ...] = ()
+    exchanges: Sequence[Exchange] = field(default=(), metadata=ADDED_LATER)
+    """The judge's calls on this answer, then the critic's, then those of the history that made the next prompt."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -265,3 +278,5 @@ class Episode:
     rubric: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """Each requirement's description and expected value, by id."""
     metadata: Mapping[str, object] = field(default_factory=dict, metadata=ADDED_LATER)
+    causes: Mapping[str, tuple[Cause, int]] = field(default_factory=dict, metadata=ADDED_LATER)
+    """By requirement that still fails, why, and the attempt that shows it. Older runs and imported logs have none."""

@@ -9,6 +9,7 @@ from feedback_lab.loop.arm import Arm, copied
 from feedback_lab.loop.changing_findings import ChangingFindings
 from feedback_lab.loop.reference_leaks import quotes, without_quotes
 from feedback_lab.loop.trial import Meter, Trial, grading_context
+from feedback_lab.loop.unrepaired import causes_of
 from feedback_lab.protocols import CriticContext, HistoryContext, Turn, Verifier
 from feedback_lab.types import (
     ABANDONED,
@@ -48,7 +49,8 @@ async def run_episode(arm: Arm, trial: Trial, verifier: Verifier) -> Episode:
                 reply = await meter.ask_as("actor", number)(messages, shared=lengths)
             if attempts and _dropped_context(messages, reply, attempts[-1]):
                 meter.incidents.append("context dropped")
-            verdict = await verifier(grading_context(trial, reply.text, meter.ask_as("judge"), reply.state))
+            context = grading_context(trial, reply.text, meter.ask_as("judge"), reply.state, meter.exchanges)
+            verdict = await verifier(context)
             if abandoned := arm.recorded and not verdict.passed and len(recorded) == number < conversation.k:
                 meter.incidents.append(ABANDONED)
             attempts.append(changing.completed(as_attempt(reply.text, verdict, meter, messages)))
@@ -69,6 +71,7 @@ async def run_episode(arm: Arm, trial: Trial, verifier: Verifier) -> Episode:
             ask = meter.ask_as("history", number)
             history = await arm.history(HistoryContext(copied(opening), tuple(turns), ask, conversation.revise_note))
             messages = conversation.prompt(opening, history, number + 1)
+            attempts[-1] = _with_feedback_calls(attempts[-1], meter)
     except OutOfContext:
         out_of_context = True
         if attempts:
@@ -81,7 +84,16 @@ async def run_episode(arm: Arm, trial: Trial, verifier: Verifier) -> Episode:
         error = str(fault)
         if isinstance(fault, UnusableReplies):
             await trial.gateway.discard(fault.keys, error)
-    return Episode(arm.name, task.id, trial.repeat, attempts, error, out_of_context, rubric, task.metadata)
+    if attempts:
+        attempts[-1] = _with_feedback_calls(attempts[-1], meter)
+    episode = Episode(arm.name, task.id, trial.repeat, attempts, error, out_of_context, rubric, task.metadata)
+    return replace(episode, causes=causes_of(episode))
+
+
+def _with_feedback_calls(attempt: Attempt, meter: Meter) -> Attempt:
+    """Any calls of the judge that are left were about a later answer, whose grading failed."""
+    calls = [each for each in meter.exchanges.take() if each.role != "judge"]
+    return replace(attempt, exchanges=(*attempt.exchanges, *calls)) if calls else attempt
 
 
 async def _feedback_on(
@@ -125,6 +137,7 @@ def as_attempt(answer: str, verdict: Verdict, meter: Meter, prompt: Sequence[Mes
         prompt=prompt,
         usage=usage,
         incidents=incidents,
+        exchanges=meter.exchanges.take(),
     )
 
 

@@ -3,11 +3,14 @@
 from collections import Counter
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import TypeVar, cast
 
 from feedback_lab.calls.gateway import Call, Gateway, OncePerKey
 from feedback_lab.calls.model import Model
 from feedback_lab.errors import OutOfContext
+from feedback_lab.loop.arm import copied
+from feedback_lab.loop.exchanges import Exchanges, value_and_exchanges, with_its_exchanges
 from feedback_lab.protocols import NO_ANSWER, Ask, GradingContext
 from feedback_lab.support.files.answers import RecordedAttempt
 from feedback_lab.support.fingerprint import digest
@@ -15,7 +18,18 @@ from feedback_lab.support.reasoning import strip_reasoning
 from feedback_lab.support.secrets import redact
 from feedback_lab.support.text import estimate_tokens
 from feedback_lab.support.user_code import waiting_for_a_model
-from feedback_lab.types import RECORDED_ANSWER, Message, Reply, Request, Role, Task, Usage, as_messages, as_text
+from feedback_lab.types import (
+    RECORDED_ANSWER,
+    Exchange,
+    Message,
+    Reply,
+    Request,
+    Role,
+    Task,
+    Usage,
+    as_messages,
+    as_text,
+)
 
 T = TypeVar("T")
 
@@ -38,20 +52,28 @@ class Trial:
         self.find_model = find_model
         self._results = OncePerKey[object](keep_results=True)
 
-    async def memo(self, key: object, compute: Callable[[], Awaitable[T]], *, keep: bool) -> T:
-        name = digest([self.task.id, self.repeat, key])
+    async def memo(
+        self, key: object, compute: Callable[[], Awaitable[T]], *, keep: bool, exchanges: Exchanges | None = None
+    ) -> T:
+        """`exchanges` gets the calls behind the value, whichever arm or run made them."""
+        name, work = digest([self.task.id, self.repeat, key]), partial(with_its_exchanges, compute)
 
         async def recall_or_compute() -> object:
             if (value := await self.gateway.recall(name)) is None:
-                value = await compute()
+                value = await work()
                 await self.gateway.remember(name, value)
             return value
 
-        return cast(T, await self._results(name, recall_or_compute if keep else compute))
+        value, made = value_and_exchanges(await self._results(name, recall_or_compute if keep else work))
+        if exchanges:
+            exchanges.add(made)
+        return cast(T, value)
 
 
-def grading_context(trial: Trial, answer: str, ask: Ask, state: object = None) -> GradingContext:
-    return GradingContext(trial.task, answer, ask, trial.memo, trial.gateway, state)
+def grading_context(
+    trial: Trial, answer: str, ask: Ask, state: object = None, exchanges: Exchanges | None = None
+) -> GradingContext:
+    return GradingContext(trial.task, answer, ask, partial(trial.memo, exchanges=exchanges), trial.gateway, state)
 
 
 class Meter:
@@ -63,6 +85,7 @@ class Meter:
         self._counted: set[str] = set()
         self.usage: dict[str, Usage] = {}
         self.incidents: list[str] = []
+        self.exchanges = Exchanges()
         self._states: list[tuple[str, object]] = []
 
     def _states_of(self, messages: Sequence[Message]) -> tuple[object, ...]:
@@ -100,6 +123,7 @@ class Meter:
             call = Call(trial.task.id, trial.repeat, role, attempt, sample, chosen, request)
             before = asked[call.key]
             asked[call.key] += 1
+            place = None if role == "actor" else self.exchanges.place_for(messages)
             with waiting_for_a_model():
                 reply = await trial.gateway.reply(replace(call, sample=sample + before) if before else call)
             if reply.stop == "out_of_context":
@@ -108,6 +132,8 @@ class Meter:
                 reply.text, trial.task.messages if role == "actor" else (), chosen.reasoning_markers
             )
             self._count(role, reply, answer)
+            if place is not None:
+                place.append(Exchange(role, copied(messages), answer))
             if role == "actor" and reply.state is not None:
                 self._states.append((answer.strip() or NO_ANSWER, reply.state))
             return reply if answer == reply.text else replace(reply, text=answer)

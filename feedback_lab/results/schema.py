@@ -7,6 +7,18 @@ from feedback_lab.results.analysis.categories import Category
 
 Conclusion = Literal["better", "worse", "equivalent", "inconclusive"]
 RateName = Literal["regression", "repair", "unchanged", "fixed_but_broke", "first_repair", "first_breakage", "recited"]
+CountName = Literal[
+    "failed_at_first",
+    "repaired",
+    "still_failing",
+    "never_raised",
+    "dropped",
+    "told",
+    "no_feedback",
+    "unknown",
+    "broken",
+    "swung",
+]
 
 
 class Interval(TypedDict):
@@ -72,6 +84,33 @@ class Broken(TypedDict):
     of: int
 
 
+class RequirementCounts(TypedDict):
+    """failed_at_first = repaired + still_failing, and the five causes add up to still_failing."""
+
+    failed_at_first: int
+    repaired: int
+    still_failing: int
+    never_raised: int
+    dropped: int
+    told: int
+    no_feedback: int
+    unknown: int
+    broken: int
+    swung: int
+
+
+class RequirementRow(RequirementCounts):
+    requirement: str
+
+
+class RequirementTotals(RequirementCounts):
+    revised_episodes: int
+    returned_episodes: int
+    """Those that went back to an earlier answer."""
+    swinging_episodes: int
+    """Those that did so, or in which a requirement swung."""
+
+
 # "pass" is a keyword, so it cannot be written as a field.
 _PassCurve = TypedDict("_PassCurve", {"pass": list[Point]})
 _PassValue = TypedDict("_PassValue", {"pass": float})
@@ -105,6 +144,8 @@ class ArmFigures(_PassCurve):
     attempts: int
     incidents: dict[str, int]
     breaks_most: list[Broken]
+    requirements: list[RequirementRow]
+    requirement_totals: RequirementTotals
 
 
 class ComparisonFigures(TypedDict):

@@ -9,7 +9,9 @@ from typing import Self
 
 from feedback_lab.calls.store import ArmEntry, Manifest, Store
 from feedback_lab.errors import InputError
+from feedback_lab.loop.unrepaired import causes_of
 from feedback_lab.results.analysis.categories import Category, tasks_by_category
+from feedback_lab.results.analysis.causes import needs_prompts
 from feedback_lab.results.analysis.tally import Tally
 from feedback_lab.results.arm_names import find_arm, short_names
 from feedback_lab.types import Episode, Usage
@@ -36,7 +38,12 @@ class StoredRun:
         with (
             closing(Store.reading(self.source)) if isinstance(self.source, Path) else nullcontext(self.source) as store
         ):
-            yield from store.episodes(self.manifest, arm, planned, prompts=prompts)
+            for episode in store.episodes(self.manifest, arm, planned, prompts=prompts):
+                if prompts or self.manifest.imported or not needs_prompts(episode):
+                    yield episode
+                else:
+                    [whole] = store.episodes(self.manifest, arm, [(episode.task, episode.repeat)], prompts=True)
+                    yield replace(episode, causes=causes_of(whole))
 
     @cached_property
     def tallies(self) -> list[Tally]:

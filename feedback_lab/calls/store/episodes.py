@@ -4,7 +4,9 @@ import json
 import math
 import zlib
 from collections.abc import Mapping
+from dataclasses import replace
 
+from feedback_lab.calls.store.exchanges import pack_exchanges, unpack_exchanges
 from feedback_lab.calls.store.texts import Packed, Texts
 from feedback_lab.support.secrets import redact
 from feedback_lab.types import Attempt, Episode, Usage
@@ -29,7 +31,7 @@ def encode(episode: Episode, texts: Texts) -> bytes:
         }
         for attempt in episode.attempts
     ]
-    body = {
+    body: dict[str, object] = {
         "attempts": attempts,
         "error": episode.error,
         "out_of_context": episode.out_of_context,
@@ -37,15 +39,27 @@ def encode(episode: Episode, texts: Texts) -> bytes:
     }
     if episode.metadata:
         body["metadata"] = texts.pack(json.dumps(_as_json(episode.metadata)))
+    if episode.causes:
+        body["causes"] = episode.causes
+    # Exchanges follow in a stream of their own, so that a report, which needs none, does not parse them.
+    exchanges = pack_exchanges(episode.attempts, texts)
+    return _compressed(body) + (_compressed(exchanges) if any(exchanges) else b"")
+
+
+def _compressed(value: object) -> bytes:
     # Compression also adds a checksum, which SQLite lacks.
-    return zlib.compress(redact(json.dumps(body)).encode(), 1)
+    return zlib.compress(redact(json.dumps(value)).encode(), 1)
 
 
 def decode(stored: bytes, texts: Texts, arm: str, task: str, repeat: int, *, prompts: bool) -> Episode:
     def unpack(packed: Packed | None) -> str | None:
         return None if packed is None else texts.unpack(packed)
 
-    body = json.loads(zlib.decompress(stored))
+    stream = zlib.decompressobj()
+    first = stream.decompress(stored)
+    if not stream.eof:
+        raise zlib.error("an episode is cut short")
+    body = json.loads(first)
     attempts = [
         Attempt(
             item["passed"],
@@ -61,9 +75,13 @@ def decode(stored: bytes, texts: Texts, arm: str, task: str, repeat: int, *, pro
         )
         for item in body["attempts"]
     ]
+    if prompts and stream.unused_data:
+        exchanges = unpack_exchanges(json.loads(zlib.decompress(stream.unused_data)), texts)
+        attempts = [replace(attempt, exchanges=made) for attempt, made in zip(attempts, exchanges, strict=True)]
+    causes = {name: (cause, number) for name, (cause, number) in body.get("causes", {}).items()}
     rubric = json.loads(texts.unpack(body["rubric"]))
     metadata = json.loads(texts.unpack(body["metadata"])) if "metadata" in body else {}
-    return Episode(arm, task, repeat, attempts, body["error"], body["out_of_context"], rubric, metadata)
+    return Episode(arm, task, repeat, attempts, body["error"], body["out_of_context"], rubric, metadata, causes)
 
 
 def _as_json(value: object) -> object:

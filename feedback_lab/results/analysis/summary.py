@@ -45,6 +45,8 @@ def summarise(tally: Tally, label: str) -> ArmFigures:
         "attempts": tally.attempts,
         "incidents": dict(sorted(tally.incidents.items())),
         "breaks_most": breaks_most([tally]),
+        "requirements": tally.fates.rows(),
+        "requirement_totals": tally.fates.totals(),
     }
     return cast(ArmFigures, {**figures, "label": label})
 

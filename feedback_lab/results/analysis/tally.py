@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from feedback_lab.calls.store import NOT_RUN, ArmEntry
 from feedback_lab.results.analysis.categories import Category, categories_of
+from feedback_lab.results.analysis.causes import FateCounts
 from feedback_lab.results.analysis.intervals import Values
 from feedback_lab.results.analysis.requirements import RequirementKey, requirement_key
 from feedback_lab.results.analysis.transitions import RATES, rate_counts, until_solved
@@ -50,6 +51,7 @@ class Tally:
         self.incidents: Counter[str] = Counter()
         self.broken: Counter[RequirementKey] = Counter()
         self.at_risk: Counter[RequirementKey] = Counter()
+        self.fates = FateCounts()
         self.usage: list[dict[str, Usage]] = [{} for _ in range(k)]
         """By attempt and role, summed over episodes, up to each one's first pass."""
         self.attempts = 0
@@ -104,6 +106,7 @@ class Tally:
     def _count(self, episode: Episode) -> None:
         looped = until_solved(episode)
         self.attempts += len(episode.attempts)
+        self.fates.add(episode)
         self.incidents.update(name for attempt in episode.attempts for name in attempt.incidents)
         if episode.out_of_context:
             self.incidents["out of context"] += 1

@@ -6,6 +6,7 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple, get_args
 
+from feedback_lab.loop.unrepaired import until_solved as until_solved
 from feedback_lab.results.schema import RateName
 from feedback_lab.types import QUOTES_REFERENCE, Attempt, Episode
 
@@ -14,14 +15,6 @@ RATES: tuple[RateName, ...] = get_args(RateName)
 
 _WORD = re.compile(r"\w+")
 _SHORTEST_TELLING_VALUE = 3
-
-
-def until_solved(episode: Episode) -> Sequence[Attempt]:
-    """The independent arm samples on after a pass, but a loop would have stopped there."""
-    for number, attempt in enumerate(episode.attempts, 1):
-        if attempt.passed:
-            return episode.attempts[:number]
-    return episode.attempts
 
 
 def regressions(episode: Episode) -> Iterator[tuple[int, str]]:
