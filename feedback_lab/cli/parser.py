@@ -67,7 +67,7 @@ def build_parser() -> argparse.ArgumentParser:
         "run or continue an experiment, then print the report",
         "experiment.toml --dry-run",
         "experiment.toml --max-cost 5",
-        "experiment.toml --until-decided coach diagnostics",
+        "experiment.toml --until-decided coach diagnostics --max-repeats 20",
     )
     add("experiment", type=Path, metavar="EXPERIMENT", help="a TOML file")
     add("--out", type=Path, metavar="DIR", help="default: runs/NAME, beside the experiment file")
@@ -93,6 +93,7 @@ def build_parser() -> argparse.ArgumentParser:
         metavar="ARM",
         help="stop once A against B is settled; with no arms, drop beaten ones",
     )
+    add("--max-repeats", type=int, metavar="N", help="for --until-decided: go round the tasks up to N times")
     add("--margin", type=float, metavar="X", help="for --until-decided: what counts as equivalent (default: 0.05)")
     add("--batch", action="store_true", help="use the providers' batch APIs, at half price")
     add("--cluster", metavar="ADDRESS", help="run trials on a dask.distributed cluster")
@@ -104,9 +105,11 @@ def build_parser() -> argparse.ArgumentParser:
         "print a run's report",
         "runs/experiment",
         "runs/experiment --format html > report.html",
+        "runs/experiment --html-folder runs/experiment/report",
     )
     add("directory", type=Path, metavar="DIR")
     add("--format", choices=("table", "brief", "markdown", "csv", "json", "html"), default="table")
+    add("--html-folder", type=Path, metavar="FOLDER", help="write the HTML report here, with a run of any size whole")
     add("--by", metavar="KEY", help="also give the figures for each value of this column or metadata key")
 
     add = command(
@@ -142,9 +145,11 @@ def build_parser() -> argparse.ArgumentParser:
         "show", "results:show", "show a task's episodes, attempt by attempt", "runs/experiment refund --arm coach"
     )
     add("directory", type=Path, metavar="DIR")
-    add("task", metavar="TASK")
+    add("task", metavar="TASK", nargs="?")
     add("--arm", metavar="ARM", help="only this arm")
-    add("--prompts", action="store_true", help="also show each attempt's exact prompt")
+    add("--prompts", action="store_true", help="also show the prompts of the actor, critic, history and judge")
+    add("--count", metavar="NAME", help="in place of TASK, list the episodes behind a count, such as never-raised")
+    add("--requirement", metavar="ID", help="with --count, only this requirement")
 
     add = command(
         "verify",

@@ -11,13 +11,24 @@ from feedback_lab.results.attempt_log import read_log
 from feedback_lab.results.attempt_log.importing import import_log
 from feedback_lab.results.gates import GateFailed
 from feedback_lab.results.reports.comparisons import selection_text
+from feedback_lab.results.reports.counted_episodes import counted
 from feedback_lab.results.result import Result
 from feedback_lab.results.stored_run import StoredRun
 from feedback_lab.support.secrets import keep_secret, secrets_in_environment
 
 
 def report(arguments: Namespace) -> int:
-    print(Result(StoredRun.open(arguments.directory)).report(arguments.format, by=arguments.by))
+    run = StoredRun.open(arguments.directory)
+    result = Result(run)
+    if arguments.html_folder is None:
+        print(result.report(arguments.format, by=arguments.by))
+        return DONE
+    from feedback_lab.results.reports.html import write_folder
+
+    if arguments.format not in ("table", "html"):
+        raise InputError(f"--html-folder writes HTML. Leave out --format {arguments.format}.")
+    data = result.data if arguments.by is None else result.by(arguments.by)
+    print(write_folder(run, data, arguments.html_folder))
     return DONE
 
 
@@ -45,6 +56,14 @@ def compare(arguments: Namespace) -> int:
 def show(arguments: Namespace) -> int:
     from feedback_lab.results.reports.transcripts import print_task
 
+    if (arguments.task is None) == (arguments.count is None):
+        raise InputError("Give either a TASK to read, or --count NAME to list the episodes behind a count.")
+    if arguments.count is not None:
+        found = counted(StoredRun.open(arguments.directory), arguments.count, arguments.arm, arguments.requirement)
+        print("\n".join(map(str, found)) or "This count is 0.")
+        return DONE
+    if arguments.requirement is not None:
+        raise InputError("--requirement goes with --count. Leave it out to read a task.")
     episodes = Result(StoredRun.open(arguments.directory)).episodes(arguments.arm, arguments.task)
     print_task(list(episodes), prompts=arguments.prompts)
     return DONE

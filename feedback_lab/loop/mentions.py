@@ -2,94 +2,119 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property, lru_cache
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from itertools import pairwise
+from typing import NamedTuple
 
-from feedback_lab.loop.wording import clauses, ideas_demanded, ideas_voiced, plain, stems
+from feedback_lab.loop.wording import plain, says_in_other_words, stems, without_praise
 
-_ENOUGH = 0.4
-"""The share of a wording's weight that one passage must hold."""
-_ENOUGH_WEIGHT = 3.0
+NUMBERED_ID = re.compile(r"(r|req|requirement|test|rubric|assert|criterion|c)?[-_ ]?\d+")
+
+_ENOUGH_SHARE = 0.3
+"""Of the weight of a requirement's words, the share that one line must hold."""
+_ENOUGH_SHARE_IF_CLOSEST = 0.15
+"""Or this share, if no other requirement fits the line as well."""
+_ENOUGH_WEIGHT = 2.5
 """Or this much weight, since a paraphrase of a long criterion keeps only a few of its words."""
-_TASK_WORD = 0.35
+_TASK_WORD = 0.4
 """The weight of a word that the task uses too, against 1 for a word of this requirement alone."""
-_SHORTEST_QUOTE = 3
-_NUMBER_ALONE = re.compile(r"(r|req|requirement|test|rubric|assert|criterion|c)?[-_ ]?\d+")
+_FEWEST_WORDS_OF_A_COMPLAINT = 2
+_CODE = re.compile(r"assert\b|(async )?def |self\.assert|with pytest|matches the regular expression ")
+_SENTENCE_END = re.compile(r"\n|(?<=[a-z]{2}[.!?]) ")
+_MARK = re.compile(r"\0(\d+)\0")
+
+
+class Reading(NamedTuple):
+    """A text's complaints."""
+
+    quoted: Mapping[str, str]
+    """By requirement, the description or the check's detail that the text repeats word for word."""
+    lines: Sequence[str]
+    """What else it says, a line or a sentence at a time."""
 
 
 class Mentions:
     """For the requirements of one task."""
 
-    def __init__(self, rubric: Mapping[str, Sequence[str]], names: Sequence[str], task: str) -> None:
+    def __init__(self, rubric: Mapping[str, Sequence[str]], names: Iterable[str], task: str) -> None:
         wordings = {name: (*rubric.get(name, ()), "", "") for name in names}
         self._descriptions = {name: plain(each[0]) for name, each in wordings.items()}
         self._expected = {name: plain(each[1]) for name, each in wordings.items()}
+        self._described = _longest_first(self._descriptions.items())
         self._task = task
 
-    def is_described(self, name: str) -> bool:
-        """With only an id to go by, finding nothing shows nothing."""
-        return bool(self._descriptions[name])
+    def read(self, text: str, details: Iterable[tuple[str, str]], *, praise_too: bool = False) -> Reading:
+        """`details` has what the checks said of each requirement."""
+        text, quotes = plain(text), list[tuple[str, list[str]]]()
 
-    def passage(
-        self, name: str, text: str, details: Mapping[str, str], *, praise_too: bool = False, also: Sequence[str] = ()
-    ) -> str | None:
-        """The part of `text` that finds fault with this requirement, if any.
+        def mark(quote: str, names: list[str]) -> int:
+            """A quote gives way to a mark, so that its words count neither as praise nor for another requirement."""
+            nonlocal text
+            text, times = _replace_whole(text, quote, f"\0{len(quotes)}\0")
+            if times:
+                quotes.append((quote, names))
+            return times
 
-        `details` is what the checks said, and `also` holds other wordings of the same complaint.
-        """
-        quoted, rest = self._without_quotes(text, praise_too)
-        if name in quoted:
-            return self._descriptions[name]
-        # Two checks may say the same thing, so each quoted requirement accounts for one copy of its detail.
-        for other in quoted:
-            if said := plain(details.get(other, "")):
-                rest = (
-                    re.sub(r"\s+".join(map(re.escape, said.split())), "\n", rest, count=1)
-                    if "\n" in said
-                    else rest.replace(said, "\n", 1)
-                )
-        detail = plain(details.get(name, ""))
-        if _holds(rest, detail):
-            return detail
-        for other, said in details.items():
-            if other != name and len(said) > len(detail) // 2 and _holds(rest, said := plain(said)):
-                rest = rest.replace(said, "\n")
-        return next((line for line in rest.split("\n") if line and self._speaks_of(name, line, detail, also)), None)
+        described = {name for quote, names in self._described if mark(quote, names) for name in names}
+        for detail, names in _longest_first((name, plain(said)) for name, said in details):
+            # A detail of one word, such as "failed", could be anyone's.
+            telling = " " in detail or detail in text.split("\n")
+            # Two checks may say the same, and then a copy belongs to the requirement that it follows.
+            if telling and 0 < mark(detail, names) <= len(described.intersection(names)):
+                quotes[-1] = detail, []
+        text = text if praise_too else "\n".join(without_praise(text))
+        kept = (quotes[int(number)] for number in reversed(_MARK.findall(text)))
+        quoted = {name: quote for quote, names in kept for name in names}
+        return Reading(quoted, [line for line in _SENTENCE_END.split(_MARK.sub(" ", text)) if line.strip(" -")])
 
-    def _without_quotes(self, text: str, praise_too: bool) -> tuple[set[str], str]:
-        """The requirements whose descriptions the text's complaints quote, and what else those complaints say."""
-        text, names = plain(text), []
-        # The longest first, since one description may hold another.
-        for description in sorted(set(self._descriptions.values()), key=lambda each: (-len(each), each)):
-            if _holds(text, description):
-                # A description's own words, such as "is correct", must not read as praise.
-                text = _whole(description).sub(f"\0{len(names)}\0", text)
-                names.append([name for name, each in self._descriptions.items() if each == description])
-        text = text if praise_too else "\n".join(_complaints(text))
-        quoted = {name for number, same in enumerate(names) if f"\0{number}\0" in text for name in same}
-        return quoted, re.sub(r"\0\d+\0", " ", text)
+    def find(self, name: str, reading: Reading, wordings: Iterable[str] = ()) -> str | None:
+        """The words with which the text raises this requirement. `wordings` are other ways to put its fault."""
+        if name in reading.quoted:
+            return reading.quoted[name]
+        if not (lines := [line for line in reading.lines if stems(line) or self._is_number_in(name, line)]):
+            return None
+        known = [stems(self._descriptions[name]), *(stems(plain(each)) for each in wordings)]
+        return next((line for line in lines if self._speaks_of(name, line, known)), None)
 
-    def _speaks_of(self, name: str, line: str, detail: str, also: Sequence[str]) -> bool:
-        description, said = self._descriptions[name], stems(line)
-        if ideas_demanded(description) & ideas_voiced(line):
+    def could_hide_in(self, name: str, reading: Reading) -> bool:
+        """Whether finding nothing shows nothing: prose can speak of a test, or of a bare id, in any words."""
+        if self._descriptions[name] and not _CODE.match(self._descriptions[name]):
+            return False
+        return any(len(stems(line)) >= _FEWEST_WORDS_OF_A_COMPLAINT for line in reading.lines)
+
+    def _speaks_of(self, name: str, line: str, wordings: Sequence[frozenset[str]]) -> bool:
+        if says_in_other_words(self._descriptions[name], line) or self._is_number_in(name, line):
             return True
-        if _holds(line, self._expected[name]) and self._weight(name, stems(self._expected[name])) > _TASK_WORD:
-            return True
-        if _NUMBER_ALONE.fullmatch(name):
-            if not name.isdigit() and _whole(plain(name)).search(line):
+        said, label = stems(line), "" if NUMBERED_ID.fullmatch(name) else plain(name.rpartition("/")[2])
+        for words in (stems(self._expected[name]), stems(label)):
+            if words and words <= said and self._weight(name, words) >= 1:
                 return True
-        elif (label := stems(plain(name.rpartition("/")[2]))) <= said and self._weight(name, label) >= 1:
-            return True
-        for wording in (description, detail, *also):
-            words = stems(wording)
-            found, whole = self._weight(name, words & said), self._weight(name, words)
-            if found and found >= min(_ENOUGH * whole, _ENOUGH_WEIGHT) and (found >= 1 or found > whole / 2):
-                return True
+        for words in wordings:
+            if not words.isdisjoint(said):
+                found, whole = self._weight(name, words & said), self._weight(name, words)
+                # Words that the task or other requirements use count only if most of the wording is there.
+                if found >= max(1, min(_ENOUGH_SHARE * whole, _ENOUGH_WEIGHT)):
+                    return True
+                if found >= max(1, _ENOUGH_SHARE_IF_CLOSEST * whole) and found > self._best_other(name, said):
+                    return True
+                if found > whole / 2 and any(self._users[word] <= (word in self._words[name]) for word in words & said):
+                    return True
         return False
+
+    def _best_other(self, name: str, said: frozenset[str]) -> float:
+        fits = (self._weight(other, words & said) for other, words in self._words.items() if other != name)
+        return max(fits, default=0.0)
+
+    @staticmethod
+    def _is_number_in(name: str, line: str) -> bool:
+        """Such as "r3"."""
+        return name in line and bool(NUMBERED_ID.fullmatch(name)) and not name.isdigit() and _has_whole(line, name)
 
     def _weight(self, name: str, words: frozenset[str]) -> float:
         """A word counts for less if the task or other requirements use it too."""
         own, total = self._words[name], 0.0
+        # Sorted, so that rounding is the same in every process.
         for word in sorted(words):
             others = self._users[word] - (word in own)
             total += (_TASK_WORD if word in self._task_words else 1.0) / (1 + others) ** 2
@@ -108,15 +133,32 @@ class Mentions:
         return stems(plain(self._task))
 
 
-def _complaints(text: str) -> Iterator[str]:
-    for line in clauses(text):
-        yield "".join(clause for clause, praise in line if not praise)
+def _longest_first(texts: Iterable[tuple[str, str]]) -> list[tuple[str, list[str]]]:
+    """Each text with the requirements that have it. One text may hold a shorter one."""
+    names: dict[str, list[str]] = {}
+    for name, text in texts:
+        # A number alone could be taken for part of a mark.
+        if text and not text.isdigit():
+            names.setdefault(text, []).append(name)
+    return sorted(names.items(), key=lambda pair: -len(pair[0]))
 
 
-def _holds(text: str, quote: str) -> bool:
-    return len(quote) >= _SHORTEST_QUOTE and quote in text and bool(_whole(quote).search(text))
+def _has_whole(text: str, quote: str) -> bool:
+    return bool(_replace_whole(text, quote, "")[1])
 
 
-@lru_cache(maxsize=1024)
-def _whole(quote: str) -> re.Pattern[str]:
-    return re.compile(rf"(?<![a-z0-9_]){re.escape(quote)}(?![a-z0-9_])")
+def _replace_whole(text: str, quote: str, mark: str) -> tuple[str, int]:
+    """Not within a longer word. It is quicker than compiling a pattern for each quote."""
+    if quote not in text:
+        return text, 0
+    parts = text.split(quote)
+    pieces, times = [parts[0]], 0
+    for before, after in pairwise(parts):
+        whole = not (_joined(before[-1:], quote[0]) or _joined(quote[-1], after[:1]))
+        pieces += [mark if whole else quote, after]
+        times += whole
+    return "".join(pieces), times
+
+
+def _joined(left: str, right: str) -> bool:
+    return all(each.isascii() and (each.isalnum() or each == "_") for each in (left, right))

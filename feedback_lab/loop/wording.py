@@ -1,29 +1,121 @@
-"""What `mentions` knows of language. The lists of words are English."""
+"""What `mentions` knows of language: stems, praise, and a few ways to say the same thing. Its words are English."""
 
 import re
 from collections.abc import Iterator
 from functools import lru_cache
 
 _TYPOGRAPHY = str.maketrans({"\u2018": "'", "\u2019": "'", "\u201c": '"', "\u201d": '"', "\0": " "})
+# Scripts that put no spaces between words are read two characters at a time.
+_UNSPACED = "\u3040-\u30ff\u3400-\u9fff\u0e00-\u0eff"
+_WORD = re.compile(rf"(?=([{_UNSPACED}]{{2}}))|([^\W_{_UNSPACED}]+)")
+_COUNTING = re.compile(r"^\W*\d+[.)] |\battempt \d+( of \d+)?|\band \d+ more\b|'(s|t|re|ve|ll|d)\b", re.MULTILINE)
+_ENDING = re.compile(r"(?<=\w{3})(ations?|ing|ed|ly|(?<!s)s)$")
+_STEM_LENGTH = 6
+_NUMBERS = {word: str(n) for n, word in enumerate(("two", "three", "four", "five", "six", "seven", "eight", "nine"), 2)}
+
+_FILLER = """
+    a about after again all also an and any anything are as at be because been before being both but by can could did
+    didn do does doesn don each either else even every for from get give got had has have here how i if in instead into
+    is isn it its just least left like make may me more most much must my need never no none nor not nothing now of on
+    once one only or other our out over own per please should so some such sure than that the their them then there
+    these they this those to too under up us very was wasn we were what when where whether which while who why will with
+    within without would yet you your
+    add answer attempt avoid check clearly complete contain correct earlier exactly expression fail feedback fix found
+    include marked match mention miss model pass provide regular reply requirement response revised say shown state still
+    summary tell text use using user valid write written
+"""
+
+_FAULT = re.compile(
+    r"\b(not|no|never|without|fail\w*|miss\w*|lack\w*|omit\w*|forg[eo]t\w*|wrong|incorrect\w*|invalid|unmet|too|must|"
+    r"should|need\w*|add|remove|fix|make|ensure|please|instead|under|below|within|at most|short\w*|brief|open)\b|"
+    r"n't\b|[\u2717\u2718\u274c]"
+)
+_PRAISE = re.compile(
+    r"\b(pass(ed|es|ing)|satisfie[sd]|met|fixed|resolved|correctly|rightly|already|good|great|nice(ly)?|fine|ok|okay|"
+    r"well done|works well|strengths?|(is|are|was|were) (all |now )?(correct|right|present)|(done|went|worked) well|"
+    r"(keep|retain|preserve)(?! (it|in mind|to)\b))\b|[\u2713\u2714\u2705]"
+)
+_PRAISE_LABEL = re.compile(r"\W*(\[x\]|[\u2713\u2714\u2705]|(pass(ed)?|ok|met|satisfied|fixed|keep)[*\]]*[:\]])")
+_NO_FAULT = re.compile(r"\bno (complaints?|problems?|issues?|changes?)( needed)?")
+_HEADING = re.compile(r"#+ .*|.{1,80}:\**|\*\*[^*]+\*\*")
+_BULLET = re.compile(r"[-*\u2022] |\d+[.)] ")
+_CLAUSE_END = re.compile(
+    r"(?<=[.!?;] )|(?= (?:but|however|although|though|while|whereas|except|and keep)\b)|(?<=, )(?=(?:so|now|just|yet) )"
+)
+
+_SIZE = r"[\d,]+ (words?|char\w+|sentences?)\b"
+# What a description demands, and how a critic may put that without any of its words.
+_IDEAS = [
+    (
+        rf"\b(at most|less than|fewer than|under|no more than|maximum of) {_SIZE}|\b(concise|brief)\b",
+        r"\b(too (long|many words)|shorte[nr]\w*|wordy|verbose|concise\w*|brief(er)?|brevity|trim|condense|"
+        r"tighten|fewer words|(word|length|character) limit|cut (it|this|the \w+) (down|back))\b",
+    ),
+    (
+        rf"\b(at least|(?<!no )more than|minimum of) {_SIZE}",
+        r"\b(too (short|brief|few words)|longer|lengthen|expand|elaborate|more words)\b",
+    ),
+    (r"\b(capitals|upper ?case|lower ?case)\b", r"\b(capital\w*|upper[- ]?case|lower[- ]?case|caps)\b"),
+]
+_DEMANDED, _VOICED = ([re.compile(pattern) for pattern in side] for side in zip(*_IDEAS, strict=True))
 
 
+@lru_cache(maxsize=512)
 def plain(text: str) -> str:
-    return "\n".join(" ".join(line.split()) for line in text.translate(_TYPOGRAPHY).lower().strip().split("\n"))
+    """In lower case, with plain quotes and single spaces. Lines stay apart."""
+    text = text if text.isascii() and "\0" not in text else text.translate(_TYPOGRAPHY)
+    return "\n".join(" ".join(line.split()) for line in text.lower().strip().split("\n"))
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=4096)
+def _stem(word: str) -> str:
+    if not word.isalpha():
+        return word
+    return _NUMBERS.get(word) or _ENDING.sub("", word).rstrip("eiy")[:_STEM_LENGTH] or word
+
+
+_FILLER_STEMS = frozenset(map(_stem, _FILLER.split()))
+
+
+@lru_cache(maxsize=512)
 def stems(text: str) -> frozenset[str]:
-    return frozenset(word[:5] for word in re.findall(r"[^\W_]+", text))
+    """Of the words of a plain text that could tell one requirement from another."""
+    words = set(_WORD.findall(_COUNTING.sub(" ", text)))
+    return (
+        frozenset(_stem(pair or word) for pair, word in words if len(pair or word) > 1 or word.isdigit())
+        - _FILLER_STEMS
+    )
 
 
-def clauses(text: str) -> Iterator[list[tuple[str, bool]]]:
+def without_praise(text: str) -> Iterator[str]:
+    """Each line of a plain text, less the clauses that call something good or done."""
+    if not (_PRAISE.search(text) or "[x]" in text or "pass:" in text or "no complaint" in text):
+        yield from text.split("\n")
+        return
+    under_praise, after_a_gap = False, False
     for line in text.split("\n"):
-        yield [(line, line.startswith("passed"))]
+        if line and _HEADING.fullmatch(line):
+            under_praise = _is_praise(_CLAUSE_END.split(line)[-1])
+        elif line and after_a_gap and not _BULLET.match(line):
+            under_praise = False
+        after_a_gap = not line
+        clauses = _CLAUSE_END.split(line)
+        # A list under "What to keep" holds good points, whatever its words. Prose there may have moved on.
+        if under_praise and (_BULLET.match(line) or not _FAULT.search(line)):
+            continue
+        yield "".join(clause for clause in clauses if not _is_praise(clause))
 
 
-def ideas_demanded(description: str) -> frozenset[str]:
-    return frozenset()
+def _is_praise(clause: str) -> bool:
+    clause = _NO_FAULT.sub("fine", clause)
+    return bool(_PRAISE_LABEL.match(clause) or (_PRAISE.search(clause) and not _FAULT.search(clause)))
 
 
-def ideas_voiced(line: str) -> frozenset[str]:
-    return frozenset()
+def says_in_other_words(description: str, line: str) -> bool:
+    """Such as "too long" for "Has at most 60 words"."""
+    return any(voiced.search(line) for voiced in _ways_to_say(description))
+
+
+@lru_cache(maxsize=512)
+def _ways_to_say(description: str) -> list[re.Pattern[str]]:
+    return [voiced for demanded, voiced in zip(_DEMANDED, _VOICED, strict=True) if demanded.search(description)]

@@ -117,6 +117,11 @@ class FateCounts:
             [*(key for keys in self._keys.values() for key in keys), *(k for k, _ in self._fates)]
         )
 
+    @property
+    def names(self) -> set[str]:
+        """Every requirement's id and label."""
+        return {name for key, label in self._labels.items() for name in (key.id, label)}
+
     def label(self, episode: Episode, requirement: str) -> str:
         """The row that a fate of one of the arm's episodes is counted in."""
         return self._labels[requirement_key(episode, requirement)]

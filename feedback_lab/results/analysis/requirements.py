@@ -1,15 +1,14 @@
 """Says which requirements of different tasks are the same one, so that their regressions can be added up."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
+from feedback_lab.loop.mentions import NUMBERED_ID
 from feedback_lab.support.text import shortened
 from feedback_lab.types import Episode
 
-_NUMBERED = re.compile(r"(r|req|requirement|test|rubric|assert|criterion|c)?[-_ ]?\d+")
 _WORDING_SHOWN = 60
 
 
@@ -29,7 +28,7 @@ def requirement_key(episode: Episode, name: str) -> RequirementKey:
 
 @lru_cache(maxsize=1024)
 def _is_numbered(name: str) -> bool:
-    return bool(_NUMBERED.fullmatch(name))
+    return bool(NUMBERED_ID.fullmatch(name))
 
 
 def requirement_labels(keys: Iterable[RequirementKey]) -> dict[RequirementKey, str]:

@@ -7,6 +7,8 @@ from typing import Literal
 
 from feedback_lab.calls.store import NOT_RUN
 from feedback_lab.results.analysis.categories import category_label
+from feedback_lab.results.analysis.causes import CAUSES
+from feedback_lab.results.reports.failures import ROWS_FOR_EACH_ARM, heading, requirement_rows
 from feedback_lab.results.reports.figures import (
     ABSENT,
     amount,
@@ -16,7 +18,7 @@ from feedback_lab.results.reports.figures import (
     with_counts,
     with_interval,
 )
-from feedback_lab.results.schema import ArmFigures, CostPoint, Point, RateName, Report
+from feedback_lab.results.schema import ArmFigures, CostPoint, CountName, Point, RateName, Report
 from feedback_lab.support.text import dollars, plural
 from feedback_lab.types import ABANDONED, QUOTES_REFERENCE, RECORDED_ANSWER
 
@@ -50,6 +52,8 @@ def tables(report: Report) -> Iterator[Table]:
         _frontier,
         _rankings,
         _broken,
+        _fates,
+        _causes,
         _incidents,
     )
     for make in makers:
@@ -70,7 +74,7 @@ def _at(curve: Literal["seq", "score", "last_score"], k: int, show: Callable[[Po
     return lambda arm: show(arm[curve][k - 1]) if arm[curve] else ABSENT
 
 
-def _seq(point: Point) -> str:
+def seq_text(point: Point) -> str:
     if "at_least" in point:
         return f"{whole_percent(point['at_least'])} to {percent(point['at_most'])}"
     return with_interval(point)
@@ -94,7 +98,7 @@ def _smaller_run(report: Report) -> Table | None:
 
 
 def _success(report: Report) -> Table | None:
-    arms, columns = report["arms"], _seq_columns(report, _seq)
+    arms, columns = report["arms"], _seq_columns(report, seq_text)
     if len({arm["tasks"] for arm in arms}) > 1:
         columns["tasks"] = lambda arm: str(arm["tasks"])
     note = ""
@@ -110,7 +114,7 @@ def _categories(report: Report) -> Table | None:
             category_label(part["value"]),
             str(part["tasks"]),
             arm["label"],
-            _seq(arm["seq"][-1]),
+            seq_text(arm["seq"][-1]),
             with_counts(arm["regression"]),
         ]
         for part in report.get("slices", ())
@@ -146,7 +150,7 @@ def _scores(report: Report) -> Table | None:
         "score@1": _at("score", 1, value),
         f"score@{k}": _at("score", k, value),
         "last score": _at("last_score", k, value),
-        f"pass@{k}": lambda arm: _seq(arm["seq"][-1] if arm["errors"] else arm["pass"][-1]) if arm["pass"] else ABSENT,
+        f"pass@{k}": lambda arm: seq_text(arm["seq"][-1] if arm["errors"] else arm["pass"][-1]) if arm["pass"] else ABSENT,
         "gain": lambda arm: ABSENT if arm["gain"] is None else points(arm["gain"]),
         "early share": lambda arm: percent(arm["egs"]),
         "late share": lambda arm: percent(arm["lgs"]),
@@ -240,13 +244,42 @@ def _rankings(report: Report) -> Table | None:
         f"Rank correlation {correlation}. From best to worst: {ranking['pass_gap'] * 100:.0f} points by pass@{k}, "
         f"{ranking['seq_gap'] * 100:.0f} by Seq@{k}."
     )
+    if not ranking["reversals"]:
+        note = "No two models are shown to swap places: any change of rank could be chance."
     title = f"Models by sampling, and by revising under {ranking['design']}"
-    return Table(title, ["model", f"pass@{k}", "rank", f"Seq@{k}", "rank"], rows, note)
+    headers = ["model", f"pass@{k}", "rank", f"Seq@{k}", "rank"]
+    return Table(title, headers, rows, note, detail=not ranking["reversals"])
 
 
 def _broken(report: Report) -> Table:
     rows = [[each["requirement"], f"{each['count']}/{each['of']}"] for each in report["breaks_most"][:5]]
     return Table("Requirements that revisions broke most", ["requirement", "broken"], rows)
+
+
+def _fates(report: Report) -> Table:
+    headers = ["arm, requirement", "failed first", "repaired", "still failing", "top cause", "broken"]
+    note = "To list the episodes behind a count: feedback-lab show DIR --arm ARM --count still-failing"
+    if any(len(arm["requirements"]) > ROWS_FOR_EACH_ARM for arm in report["arms"]):
+        note = f"Each arm's totals, then its {ROWS_FOR_EACH_ARM} worst requirements. The JSON has them all. {note}"
+    rows = [row for arm in report["arms"] for row in requirement_rows(arm)] if report["protocol"]["k"] > 1 else []
+    return Table("What became of requirements, from the first answer to the last", headers, rows, note, detail=True)
+
+
+def _causes(report: Report) -> Table | None:
+    def cell(cause: CountName) -> Cell:
+        return lambda arm: str(arm["requirement_totals"][cause] or ABSENT)
+
+    def swinging(arm: ArmFigures) -> str:
+        totals = arm["requirement_totals"]
+        return f"{totals['swinging_episodes']}/{totals['revised_episodes']}" if totals["revised_episodes"] else ABSENT
+
+    columns = {heading(cause): cell(cause) for cause in CAUSES} | {"swinging": swinging}
+    note = (
+        "Never raised by the feedback, dropped by the history, or told to the actor and not fixed. "
+        "Swinging: of the revised episodes, those in which an answer or a verdict changed and changed back."
+    )
+    title = "Why requirements still fail, estimated from the words of feedback and prompts"
+    return _by_arm(report, title, columns, note, detail=True) if report["protocol"]["k"] > 1 else None
 
 
 def _incidents(report: Report) -> Table:

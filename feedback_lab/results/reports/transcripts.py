@@ -8,7 +8,9 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.style import Style
 
+from feedback_lab.results.analysis.causes import fates, returned_at
 from feedback_lab.results.analysis.transitions import regressions, until_solved
+from feedback_lab.results.reports.failures import fate_words
 from feedback_lab.support.text import printable
 from feedback_lab.types import Attempt, Episode
 
@@ -45,6 +47,7 @@ def _task(episodes: Sequence[Episode], prompts: bool) -> Iterator[Line]:
         yield []
         yield [(f"== {title}: {_outcome(episode)}", "bold")]
         yield from _grid(episode)
+        yield from _causes(episode)
         for number, attempt in enumerate(episode.attempts, 1):
             # Arms share their first answer, so it is printed once.
             under = first_seen.setdefault(attempt.answer, title) if number == 1 and attempt.answer else title
@@ -88,6 +91,28 @@ def _grid(episode: Episode) -> Iterator[Line]:
         yield line
 
 
+def _causes(episode: Episode) -> Iterator[Line]:
+    """What the grid does not show."""
+    lines = [
+        f"{each.requirement}, {fate_words(each)}" for each in fates(episode) if each.cause not in (None, "no_feedback")
+    ]
+    if number := returned_at(episode):
+        lines.append(f"Attempt {number} went back to an earlier answer.")
+    if lines:
+        yield []
+        yield from ([(f"  {_one_line(line)}", "")] for line in lines)
+
+
+def _exchanges(attempt: Attempt, role: str) -> Iterator[Line]:
+    calls = [each for each in attempt.exchanges if each.role == role]
+    for number, call in enumerate(calls, 1):
+        name = f"{role.capitalize()}'s"
+        which = f" {number} of {len(calls)}" if len(calls) > 1 else ""
+        for message in call.prompt:
+            yield from _quoted(f"{name} prompt{which}, {message['role']}", message["content"])
+        yield from _quoted(f"{name} reply{which}", call.reply)
+
+
 def _attempt(episode: Episode, number: int, *, prompts: bool, shown_under: str | None) -> Iterator[Line]:
     attempt = episode.attempts[number - 1]
     broke = [name for when, name in regressions(episode) if when == number]
@@ -98,11 +123,17 @@ def _attempt(episode: Episode, number: int, *, prompts: bool, shown_under: str |
         body.append([(f"Answer: the same as under {shown_under}.", "dim")])
     elif attempt.answer is not None:
         body += _answer(attempt.answer, episode.attempts[number - 2].answer if number > 1 else None)
+    if prompts:
+        body += _exchanges(attempt, "judge")
     for name in broke:
         if detail := attempt.details.get(name):
             body += _quoted(f"Why {_one_line(name)} broke", detail)
+    if prompts:
+        body += _exchanges(attempt, "critic")
     if attempt.feedback:
         body += _quoted("Feedback", attempt.feedback)
+    if prompts:
+        body += _exchanges(attempt, "history")
     # An imported log may hold no text, and then the grid has said it all.
     if body or attempt.incidents:
         yield []
