@@ -1,137 +1,85 @@
-"""As many transcripts as the page can carry, with repeated text stored once."""
+"""The transcripts, in chunks that the page unpacks only when one of their tasks is opened."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import lru_cache
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
 
-from feedback_lab.results.analysis.requirements import requirement_key, requirement_labels
-from feedback_lab.results.analysis.transitions import regressions
+from feedback_lab.calls.store import ArmEntry, Store
+from feedback_lab.results.reports.html.index import Index
+from feedback_lab.results.reports.html.packing import Texts
+from feedback_lab.results.reports.html.transcript import Transcript
 from feedback_lab.results.stored_run import StoredRun
-from feedback_lab.support.repeated_text import pieces_of
-from feedback_lab.types import Attempt, Episode, JsonObject
+from feedback_lab.types import Episode, JsonObject
 
-# Every run ends by writing this page, so the limits bound its time and memory as well as the file's size.
-_MOST_ATTEMPTS = 4_000
-_MOST_STORED_CHARACTERS = 4_000_000
-_MOST_READ_CHARACTERS = 100_000_000
-_LARGEST_BATCH = 32
+# Every run ends by writing the page, so these bound its time and memory as well as the file's size.
+_MOST_ATTEMPTS = 60_000
+_MOST_BYTES = 60_000_000
+_MOST_CHARACTERS_READ = 2_000_000_000
+# A run that cannot fit is read from a folder anyway, so its page gets this many, and is quick to write.
+_ATTEMPTS_IN_A_SAMPLE = 4_000
 
-
-class _Texts:
-    """Numbers each distinct text. A long one is a list of pieces, since prompts quote the task and each other."""
-
-    def __init__(self) -> None:
-        self.numbers: dict[str | tuple[int, ...], int] = {}
-        self.stored = self.read = 0
-        self._number_of = lru_cache(maxsize=256)(self._store)
-
-    def number(self, text: str | None) -> int | None:
-        if text is None:
-            return None
-        self.read += len(text)
-        return self._number_of(text)
-
-    def _store(self, text: str) -> int:
-        numbers = tuple(self._entry(piece.decode()) for piece in pieces_of(text))
-        return numbers[0] if len(numbers) == 1 else self._entry(numbers)
-
-    def _entry(self, entry: str | tuple[int, ...]) -> int:
-        if (number := self.numbers.get(entry)) is None:
-            number = self.numbers[entry] = len(self.numbers)
-            self.stored += len(entry) if isinstance(entry, str) else len(entry) * len(f"{number},")
-        return number
-
-
-@dataclass
-class _Transcript:
-    rows: dict[tuple[str, bool], int] = field(default_factory=dict)
-    """The grid's rows, by requirement and whether it is held out."""
-    descriptions: dict[str, int | None] = field(default_factory=dict)
-    episodes: list[JsonObject] = field(default_factory=list)
-
-    def marks(self, verdicts: Mapping[str, bool], *, held_out: bool) -> dict[int, bool]:
-        return {self.rows.setdefault((name, held_out), len(self.rows)): met for name, met in verdicts.items()}
+_ATTEMPTS_IN_A_CHUNK = 500
+_CHARACTERS_READ_FOR_A_CHUNK = 50_000_000
 
 
 class Archive:
-    """The transcripts of the first tasks in `ranked`, as far as the limits allow."""
+    """Of the tasks in `ranked`, in that order. Its attributes describe the chunks that have been made so far."""
 
     def __init__(self, run: StoredRun, ranked: Sequence[str]) -> None:
-        self.transcripts: dict[str, _Transcript] = {}
-        self.examples: dict[str, JsonObject] = {}
-        """By requirement label, a place where a revision broke it."""
-        self._texts, self._attempts = _Texts(), 0
-        self._labels = requirement_labels(
-            key for tally in run.tallies if not tally.independent for key in tally.at_risk
-        )
-        while batch := ranked[len(self.transcripts) : len(self.transcripts) + self._next_batch_size()]:
-            self.transcripts |= {task: _Transcript() for task in batch}
-            for index, tally in enumerate(run.tallies):
-                for episode in run.episodes(tally.arm, set(batch), prompts=True):
-                    self._add(episode, index)
-                    if not tally.independent:
-                        self._note_examples(episode, run.short_names[tally.name])
+        self.index = Index(run)
+        self.ends: list[int] = []
+        """For each chunk, how many tasks it and the earlier ones hold."""
+        self._run, self._ranked = run, ranked
+        self._attempts = self._characters_read = 0
 
-    def _next_batch_size(self) -> int:
-        """Batches start small, since a task's size is known only once it is read."""
-        done = len(self.transcripts)
-        used = max(
-            self._attempts / _MOST_ATTEMPTS,
-            self._texts.stored / _MOST_STORED_CHARACTERS,
-            self._texts.read / _MOST_READ_CHARACTERS,
-        )
-        room = int(done * (1 - used) / used) if used else _LARGEST_BATCH
-        return max(0, min(done + 1, room, _LARGEST_BATCH))
+    @property
+    def tasks(self) -> int:
+        return self.ends[-1] if self.ends else 0
 
-    def _add(self, episode: Episode, arm: int) -> None:
-        transcript = self.transcripts[episode.task]
-        self._attempts += max(1, len(episode.attempts))
-        for name, wording in episode.rubric.items():
-            if wording and name not in transcript.descriptions:
-                transcript.descriptions[name] = self._texts.number(wording[0])
-        attempts = [self._attempt(attempt, transcript) for attempt in episode.attempts]
-        transcript.episodes.append(
-            {
-                "arm": arm,
-                "repeat": episode.repeat,
-                "error": episode.error,
-                "outOfContext": episode.out_of_context,
-                "broke": [{"attempt": n, "row": transcript.rows[name, False]} for n, name in regressions(episode)],
-                "attempts": attempts,
-            }
-        )
+    def chunks_for_one_page(self) -> Iterator[str]:
+        fits = sum(tally.attempts for tally in self._run.tallies) <= _MOST_ATTEMPTS
+        most_attempts, size = _MOST_ATTEMPTS if fits else _ATTEMPTS_IN_A_SAMPLE, 0
+        for chunk in self.chunks():
+            yield chunk
+            size += len(chunk)
+            if self._attempts > most_attempts or size > _MOST_BYTES or self._characters_read > _MOST_CHARACTERS_READ:
+                return
 
-    def _attempt(self, attempt: Attempt, transcript: _Transcript) -> JsonObject:
-        number = self._texts.number
-        marks = transcript.marks(attempt.requirements, held_out=False)
-        marks |= transcript.marks(attempt.held_out, held_out=True)
-        return {
-            "passed": attempt.passed,
-            "score": round(attempt.score, 3),
-            "verdicts": "".join(["01-"[marks.get(row, 2)] for row in range(len(transcript.rows))]),
-            "answer": number(attempt.answer),
-            "feedback": number(attempt.feedback),
-            "details": [{"name": number(name), "text": number(text)} for name, text in attempt.details.items()],
-            "prompt": [{"role": each["role"], "text": number(each["content"])} for each in attempt.prompt],
-            "incidents": attempt.incidents,
-        }
+    def chunks(self) -> Iterator[str]:
+        with ExitStack() as stack:
+            run = self._run
+            if isinstance(run.source, Path):
+                run = replace(run, source=stack.enter_context(closing(Store.reading(run.source))))
+            arms = [_by_task(run, arm, self._ranked) for arm in run.manifest.arms]
+            while self.tasks < len(self._ranked):
+                yield self._next_chunk(arms)
 
-    def _note_examples(self, episode: Episode, arm: str) -> None:
-        for number, name in regressions(episode):
-            place = {"task": episode.task, "arm": arm, "repeat": episode.repeat, "attempt": number}
-            self.examples.setdefault(self._labels.get(requirement_key(episode, name), ""), place)
+    def _next_chunk(self, arms: Sequence[Iterator[Iterator[Episode]]]) -> str:
+        texts, full_at = Texts(), self._attempts + _ATTEMPTS_IN_A_CHUNK
+        transcripts: dict[int, JsonObject] = {}
+        for task in range(self.tasks, len(self._ranked)):
+            transcript = Transcript(texts)
+            for arm, episodes in enumerate(arms):
+                for episode in next(episodes):
+                    transcript.add(episode, arm)
+                    self.index.add(episode, arm, task)
+                    self._attempts += len(episode.attempts)
+            transcripts[task] = transcript.as_json()
+            if self._attempts >= full_at or texts.characters_read >= _CHARACTERS_READ_FOR_A_CHUNK:
+                break
+        self.ends.append(self.tasks + len(transcripts))
+        self._characters_read += texts.characters_read
+        return texts.packed_with({"transcripts": transcripts})
 
-    def as_json(self) -> JsonObject:
-        return {
-            "texts": list(self._texts.numbers),
-            "transcripts": [
-                {
-                    "rows": [
-                        {"name": name, "description": each.descriptions.get(name), "heldOut": held_out}
-                        for name, held_out in each.rows
-                    ],
-                    "episodes": each.episodes,
-                }
-                for each in self.transcripts.values()
-            ],
-        }
+
+def _by_task(run: StoredRun, arm: ArmEntry, tasks: Sequence[str]) -> Iterator[Iterator[Episode]]:
+    """Each task's episodes, which must be read before the next task's. Tasks may have unequal numbers of repeats."""
+    repeats: dict[str, list[int]] = defaultdict(list)
+    for task, repeat in run.manifest.planned(arm):
+        repeats[task].append(repeat)
+    trials = [(task, repeat) for task in tasks for repeat in sorted(repeats[task])]
+    episodes = run.episodes(replace(arm, planned=trials), prompts=True)
+    return (islice(episodes, len(repeats[task])) for task in tasks)

@@ -10,8 +10,8 @@ FOLDER = Path(__file__).parent
 # Each may use those before it.
 _LIBRARIES = ("d3-7.9.2", "plot-0.6.19", "jsdiff-10.0.1")
 _IMPORT = re.compile(r'^import (\{[^}]*\}) from "\./([\w-]+)\.js";$', re.MULTILINE)
-_EXPORT = re.compile(r"^export (?=(?:function|const) (\w+))", re.MULTILINE)
-_STYLES = ("base", "summary", "transcripts")
+_EXPORT = re.compile(r"^export (?=(?:async function|function|const) (\w+))", re.MULTILINE)
+_STYLES = ("base", "opening", "summary", "lists", "transcripts")
 
 
 def scripts() -> list[str]:
@@ -36,10 +36,13 @@ def styles() -> str:
     return "\n".join(_read(f"styles/{name}.css") for name in _STYLES)
 
 
-def security_policy(allowed_scripts: list[str]) -> str:
-    """Nothing may be fetched, and no other script may run, whatever a model wrote."""
+def security_policy(allowed_scripts: list[str], *, side_files: bool) -> str:
+    """Nothing may be fetched, and no other script may run, whatever a model wrote.
+
+    With `side_files`, the allowed scripts may load others. Markup still may not.
+    """
     digests = (base64.b64encode(hashlib.sha256(script.encode()).digest()).decode() for script in allowed_scripts)
-    sources = " ".join(f"'sha256-{digest}'" for digest in digests)
+    sources = " ".join(f"'sha256-{digest}'" for digest in digests) + (" 'strict-dynamic'" if side_files else "")
     return (
         f"default-src 'none'; script-src {sources}; style-src 'unsafe-inline'; img-src data:; "
         "base-uri 'none'; form-action 'none'"

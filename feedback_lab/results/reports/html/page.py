@@ -1,12 +1,15 @@
 """Fills the page's template."""
 
 import json
+import shlex
+from pathlib import Path
 from urllib.parse import urlencode
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from feedback_lab.results.analysis.categories import Category
+from feedback_lab.results.reports.conclusions import further_conclusions
 from feedback_lab.results.reports.html import assets, summary
 from feedback_lab.results.reports.html.archive import Archive
 from feedback_lab.results.reports.html.outcomes import Outcomes
@@ -18,42 +21,71 @@ from feedback_lab.results.stored_run import StoredRun
 from feedback_lab.support.text import plural, printable
 
 _MOST_VALUES_IN_A_FILTER = 30
+_REQUIREMENTS_IN_THE_SUMMARY = 8
 
 
 def render(run: StoredRun, report: Report) -> str:
     outcomes = Outcomes.ranked(run)
     archive = Archive(run, outcomes.tasks)
+    return filled(run, report, outcomes, archive, list(archive.chunks_for_one_page()))
+
+
+def filled(run: StoredRun, report: Report, outcomes: Outcomes, archive: Archive, chunks: list[str] | None) -> str:
+    """With no `chunks`, the page loads them from files beside it."""
     arms, protocol, scripts = summary.standings(report), report["protocol"], assets.scripts()
     charts = {"standings": arms, "frontier": summary.frontier(report), "ranks": summary.rank_changes(report)}
+    order, command = summary.reading_order(report, arms), _folder_command(run)
     data = {
         "k": protocol["k"],
         "arms": [arm["label"] for arm in report["arms"]],
+        "fullNames": [arm["name"] for arm in report["arms"]],
+        "independent": [arm["independent"] for arm in report["arms"]],
+        "readingOrder": order,
+        "requirementTotals": [arm["requirement_totals"] for arm in report["arms"]],
+        "worstRequirements": report["arms"][order[0]]["requirements"][:_REQUIREMENTS_IN_THE_SUMMARY],
         "tasks": outcomes.tasks,
         "outcomes": outcomes.as_json(),
         "categories": _categories(run, outcomes.tasks),
+        "chunkEnds": archive.ends,
+        "sideFiles": chunks is None,
+        "folderCommand": command,
         **charts,
-        **archive.as_json(),
     }
     template = _environment().get_template("page.html.j2")
-    return template.render(
+    page = template.render(
         **charts,
         report=report,
         name=protocol.get("experiment") or protocol["tasks"]["source"],
         k=protocol["k"],
         protocol=protocol_lines(report),
         notices=notices(report),
+        conclusions=further_conclusions(report),
         tables=list(tables(report)),
         errors={arm["label"]: arm["errors"] for arm in report["arms"]},
         heat_maps=summary.heat_maps(report, arms),
-        examples=archive.examples,
-        kept=len(archive.transcripts),
+        examples=archive.index.examples,
+        kept=archive.tasks,
         tasks=len(outcomes.tasks),
-        policy=assets.security_policy(scripts),
+        folder_command=command,
+        policy=assets.security_policy(scripts, side_files=chunks is None),
         styles=Markup(assets.styles()),
         scripts=map(Markup, scripts),
         # Without "<", no text can end the script element that holds it.
         data=Markup(json.dumps(data, separators=(",", ":"), allow_nan=False).replace("<", "\\u003c")),
     )
+    # The transcripts come last, so that the summary is on screen while the browser reads them.
+    parts = [page]
+    for name, packed in [("index", archive.index.packed(report)), *enumerate(chunks or ())]:
+        parts += [f'\n<script type="text/plain" id="packed-{name}">', packed, "</script>"]
+    return "".join([*parts, "\n</body>\n</html>\n"])
+
+
+def _folder_command(run: StoredRun) -> str | None:
+    """With whole paths, since the page does not know where its reader's shell is."""
+    if not (directory := run.source if isinstance(run.source, Path) else run.source.directory):
+        return None
+    whole = directory.resolve()
+    return shlex.join(["feedback-lab", "report", str(whole), "--html-folder", str(whole / "report")])
 
 
 def _categories(run: StoredRun, tasks: list[str]) -> list[dict[str, object]]:

@@ -7,12 +7,15 @@ from feedback_lab.types import JsonObject
 
 def standings(report: Report) -> list[JsonObject]:
     """The arms, best first, each with its curve."""
-    leader = report["best"] and report["best"]["leader"]
+    advice, unit = report["recommendation"], report["frontier"] and report["frontier"]["unit"]
+    spent = {point["arm"]: point["cost"] for point in report["frontier"]["points"]} if report["frontier"] else {}
     sampled = {arm["model"]: arm["pass"] for arm in report["arms"] if arm["independent"] and not arm["errors"]}
     rows: list[JsonObject] = [
         {
             **{key: arm[key] for key in ("label", "model", "critic", "history", "independent", "errors")},
-            "leads": arm["name"] == leader,
+            "recommended": arm["name"] == advice["arm"],
+            "runner_up": arm["name"] == advice["runner_up"],
+            "spent": amount(spent[arm["name"]], unit) if unit and arm["name"] in spent else None,
             "seq": (curve := [_success(point) for point in arm["seq"]]),
             "final": curve[-1],
             "pass": [_success(point) for point in sampled.get(arm["model"], ())],
@@ -21,7 +24,18 @@ def standings(report: Report) -> list[JsonObject]:
         for arm in report["arms"]
         if arm["seq"]
     ]
-    return sorted(rows, key=lambda row: (not row["leads"], -row["final"]["level"]))
+    return sorted(rows, key=lambda row: (-row["final"]["level"], not row["recommended"], not row["runner_up"]))
+
+
+def reading_order(report: Report, arms: list[JsonObject]) -> list[int]:
+    """Positions in the report's arms. A view that names no arm shows the first, which has feedback if any arm has."""
+    ranked = [row["label"] for row in sorted(arms, key=lambda row: (not row["recommended"], not row["runner_up"]))]
+
+    def rank(position: int) -> tuple[bool, int]:
+        arm = report["arms"][position]
+        return arm["independent"], ranked.index(arm["label"]) if arm["label"] in ranked else len(ranked)
+
+    return sorted(range(len(report["arms"])), key=rank)
 
 
 def _success(point: Point) -> JsonObject:
@@ -74,10 +88,13 @@ def frontier(report: Report) -> JsonObject | None:
 
 
 def rank_changes(report: Report) -> list[JsonObject]:
+    """Empty unless some pair of models is shown to change places."""
+    rankings = report["rankings"]
+
     def place(rank: float, share: float) -> JsonObject:
         return {"rank": rank, "text": percent(share) if report["complete"] else ""}
 
     return [
         {"model": row["model"], "pass": place(row["pass_rank"], row["pass"]), "seq": place(row["seq_rank"], row["seq"])}
-        for row in (report["rankings"]["models"] if report["rankings"] else ())
+        for row in (rankings["models"] if rankings and rankings["reversals"] else ())
     ]

@@ -8,6 +8,8 @@ const { d3, document, Plot } = globalThis;
 const [ACCENT, MUTED, FAINT, PAPER] = ["accent", "muted", "faint", "paper"].map((name) => `var(--${name})`);
 const DASHES = "4 3";
 const MOST_NAMED_ARMS = 7;
+const WIDEST_LINEAR_RATIO = 6;
+const FRONTIER = { stroke: ACCENT, strokeWidth: 6, strokeOpacity: 0.3 };
 
 function chart(description, options) {
   return Plot.plot({ ariaLabel: description, style: { fontSize: "12px", fontFamily: "inherit" }, ...options });
@@ -44,22 +46,16 @@ function curveChart(width, { arm: position }) {
   });
 }
 
-// Points are {label, x, y, title}. Where names would crowd the chart, they become numbers with a key.
+// Points are arms with {x, y, title, figures}. Where names would crowd the chart, they become numbers with a key.
 function labelledScatter(description, width, { x, y, marks, points, unlabelled = [] }) {
-  const frame = {
-    width,
-    height: width < 450 ? 320 : 380,
-    marginLeft: 44,
-    marginRight: 20,
-    marginTop: 30,
-    marginBottom: 42,
-  };
+  const frame = { width, height: 380, marginLeft: 44, marginRight: 20, marginTop: 30, marginBottom: 42 };
   const bounds = { left: frame.marginLeft, right: width, top: 18, bottom: frame.height - frame.marginBottom };
-  const across = d3.scaleLinear(x.domain, [bounds.left, width - frame.marginRight]).nice(5);
+  const range = [bounds.left, width - frame.marginRight];
+  const across = x.type === "log" ? d3.scaleLog(x.domain, range) : d3.scaleLinear(x.domain, range).nice(5);
   const up = d3.scaleLinear(y.domain, [bounds.bottom, frame.marginTop]).nice(5);
   const named = points.length <= MOST_NAMED_ARMS && points.every(({ label }) => shortened(label, width / 3) === label);
   const number = ({ label }) => String(run.standings.findIndex((arm) => arm.label === label) + 1);
-  const textFor = (point) => (named ? point.label : number(point));
+  const textFor = (point) => `${point.recommended ? "★" : ""}${named ? point.label : number(point)}`;
   const boxes = placeLabels(
     points.map((point) => ({ x: across(point.x), y: up(point.y), text: textFor(point) })),
     bounds,
@@ -70,9 +66,10 @@ function labelledScatter(description, width, { x, y, marks, points, unlabelled =
     [`y${suffix}`]: (label) => up.invert(label[key][1]),
   });
   const axis = { ticks: 5, tickSize: 0, tickPadding: 6, grid: true, labelArrow: "none" };
+  const ticks = ticksOf(across, x.type, width < 450 ? 3 : 5);
   const drawing = chart(description, {
     ...frame,
-    x: { ...axis, ...x, ticks: width < 450 ? 3 : 5, domain: across.domain(), labelAnchor: "center", labelOffset: 38 },
+    x: { ...axis, ...x, ticks, domain: across.domain(), labelAnchor: "center", labelOffset: 38 },
     y: { ...axis, ...y, domain: up.domain() },
     marks: [
       Plot.link(labels, { x1: "x", y1: "y", ...position("edge", 2), stroke: MUTED, strokeWidth: 0.7 }),
@@ -87,12 +84,27 @@ function labelledScatter(description, width, { x, y, marks, points, unlabelled =
       Plot.tip([...points, ...unlabelled], Plot.pointer({ x: "x", y: "y", title: "title", lineWidth: 28 })),
     ],
   });
-  const key = points.map((point) => element("span", {}, element("b", {}, number(point)), point.label));
+  const key = points.map((point) =>
+    element("span", {}, element("b", {}, textFor(point)), point.label, element("i", {}, point.figures)),
+  );
   return element("div", {}, drawing, !named && element("p", { class: "legend key" }, key));
 }
 
+// A logarithmic scale offers nine ticks to a power of ten, which is too many to label.
+function ticksOf(scale, type, most) {
+  if (type !== "log") return d3.range(most, 0, -1).map((count) => scale.ticks(count)).find(({ length }) => length <= most + 1);
+  const [low, high] = scale.domain();
+  const powers = d3.range(Math.floor(Math.log10(low)), Math.log10(high));
+  const leading = (digits) =>
+    d3.cross(powers, digits, (power, digit) => Number(`${digit}e${power}`)).filter((tick) => low <= tick && tick <= high);
+  const ticks = [[1, 2, 5], [1, 3]].map(leading).find(({ length }) => length <= most) ?? leading([1]);
+  return ticks.filter((_, at) => at % Math.ceil(ticks.length / most) === 0);
+}
+
 function armDots(points) {
-  return Plot.dot(points, { x: "x", y: "y", r: 5, stroke: PAPER, fill: (arm) => (arm.independent ? MUTED : ACCENT) });
+  const fill = (arm) => (arm.independent ? MUTED : ACCENT);
+  // Small and edged, so that arms that are close stay apart.
+  return Plot.dot(points, { x: "x", y: "y", r: points.length > MOST_NAMED_ARMS ? 3.5 : 5, stroke: PAPER, strokeWidth: 0.7, fill });
 }
 
 function revisionsChart(width) {
@@ -136,25 +148,33 @@ function costChart(width) {
     const last = steps.findLast(({ label }) => label === arm.label);
     return last ? [{ ...arm, ...last }] : [];
   });
-  const [known, open] = [steps.filter(({ value }) => value !== null), points.filter(({ errors }) => errors)];
+  const open = points.filter(({ errors }) => errors);
   const optimal = d3.sort(
     steps.filter((step) => step.optimal),
     (step) => step.x,
   );
-  const [lowest, highest] = d3.extent([...steps.map(({ y }) => y), ...open.map(({ high }) => high)]);
-  return labelledScatter("Share solved against the cost of an episode, by arm and attempt", width, {
+  // The frame fits the arms' final points. Their first attempts would squeeze those into a corner.
+  const [lowest, highest] = d3.extent([...points.map(({ y }) => y), ...open.map(({ high }) => high)]);
+  const leftmost = d3.min(points, ({ x }) => x) / 2;
+  const earlier = optimal.filter(({ k, x, y }) => k < run.k && y >= lowest && x >= leftmost);
+  const [cheapest, dearest] = d3.extent([...points, ...earlier], ({ x }) => x);
+  const logarithmic = cheapest > 0 && dearest > WIDEST_LINEAR_RATIO * cheapest;
+  const room = (dearest - cheapest) / 10 || dearest / 10 || 1;
+  const unit = priced ? "Cost of an episode" : "Tokens in an episode";
+  return labelledScatter("Share solved against the cost of an episode, by arm", width, {
     x: {
-      label: priced ? "Cost of an episode" : "Tokens in an episode",
-      domain: [0, d3.max(steps, ({ x }) => x) || 1],
-      tickFormat: priced ? "$,~r" : "~s",
+      type: logarithmic ? "log" : "linear",
+      label: logarithmic ? `${unit} (logarithmic)` : unit,
+      domain: logarithmic ? [cheapest / 1.2, dearest * 1.2] : [Math.max(0, cheapest - room), dearest + room],
+      // Plot's own format gives every tick the largest one's prefix, which turns 200 into "0k".
+      tickFormat: (tick) => `${priced ? "$" : ""}${tick.toLocaleString("en", { maximumSignificantDigits: 6 })}`,
     },
-    y: { label: "Solved", domain: [Math.max(0, lowest - 0.05), Math.min(1, highest + 0.05)], tickFormat: "%" },
-    points,
-    unlabelled: known,
+    y: { label: "Solved", domain: [Math.max(0, lowest - 0.03), Math.min(1, highest + 0.03)], tickFormat: "%" },
+    points: points.map((point) => ({ ...point, figures: point.spent })),
+    unlabelled: earlier,
     marks: [
-      Plot.line(optimal, { x: "x", y: "y", curve: "step-after", stroke: ACCENT, strokeWidth: 6, strokeOpacity: 0.3 }),
-      Plot.line(known, { x: "x", y: "y", z: "label", stroke: FAINT, strokeWidth: 1 }),
-      Plot.dot(known, { x: "x", y: "y", r: 2, fill: MUTED }),
+      Plot.line(optimal, { x: "x", y: "y", curve: "step-after", clip: true, ...FRONTIER }),
+      Plot.dot(earlier, { x: "x", y: "y", r: 2, fill: MUTED }),
       Plot.ruleX(open, { x: "x", y1: "low", y2: "high", stroke: MUTED, strokeWidth: 4, strokeLinecap: "round" }),
       armDots(points.filter(({ errors }) => !errors)),
     ],

@@ -20,6 +20,10 @@ export function link(place, ...children) {
   return element("a", { href: address(place) }, children);
 }
 
+export function notice(...children) {
+  return element("p", { class: "notice" }, children);
+}
+
 // Filled on first opening, since a prompt can run to hundreds of kilobytes.
 export function folded(title, content) {
   const details = element("details", {}, element("summary", {}, title));
@@ -32,9 +36,12 @@ export function scrolling(label, content) {
 }
 
 // A menu that sets `key` in the address. Options are pairs of a value and its wording.
-export function menu(label, place, key, options) {
-  const change = (event) => location.replace(address({ ...place, [key]: event.target.value }));
-  const items = options.map(([value, text]) => element("option", { value, selected: value === place[key] }, text));
+export function menu(label, key, chosen, options) {
+  const change = ({ target }) => {
+    const place = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
+    location.replace(address({ ...place, [key]: target.value, at: undefined }));
+  };
+  const items = options.map(([value, text]) => element("option", { value, selected: value === chosen }, text));
   return element("label", {}, element("span", {}, label), element("select", { id: `menu-${key}`, change }, items));
 }
 

@@ -1,7 +1,8 @@
 // The parts of an episode: its outcome, its grid of requirements by attempt, and each attempt.
 
 import { diffView } from "./diff.js";
-import { address, element, folded, scrolling } from "./elements.js";
+import { address, element, folded, notice, scrolling } from "./elements.js";
+import { callsView, promptView, sentView, textBlock } from "./prompts.js";
 
 const MARKS = { met: "✓", unmet: "✗", fixed: "▲", broke: "▼", ungraded: "·" };
 
@@ -63,16 +64,11 @@ export function gridView({ requirements, attempts }, placeOf) {
   return scrolling("Requirements by attempt", table);
 }
 
-function textBlock(title, text, kind = "") {
-  return [element("h5", {}, title), element("div", { class: `text ${kind}` }, text || element("i", {}, "(empty)"))];
-}
-
-function feedbackView(attempt) {
-  return attempt?.feedback && textBlock(`Feedback on attempt ${attempt.number}`, attempt.feedback, "feedback");
-}
-
-function answerView({ answer, before }) {
-  if (answer === null) return null;
+function answerView({ requirements }, { answer, before, verdicts }) {
+  if (answer === null) {
+    const failed = requirements.filter((_, row) => verdicts[row] === "0").map(({ name }) => name);
+    return element("p", { class: "caption" }, "No answer was recorded.", failed.length && ` It failed ${failed.join(", ")}.`);
+  }
   if (!before || before.answer === null) return textBlock("Answer", answer);
   if (answer === before.answer) return element("h5", {}, `The same answer as attempt ${before.number}`);
   return [element("h5", {}, `Answer, against attempt ${before.number}`), diffView(before.answer, answer)];
@@ -109,11 +105,11 @@ function findingsView({ requirements }, { marks, details }) {
 }
 
 // Reads as cause and effect: the feedback that came before, what changed, and what that broke or fixed.
-export function attemptView(episode, attempt, owner) {
+export function attemptView(episode, attempt, { owner, target } = {}) {
   const { changes, checks } = findingsView(episode, attempt);
   return element(
     "article",
-    { class: "attempt card", tabindex: -1, "data-attempt": `${episode.repeat}/${attempt.number}` },
+    { class: "attempt card", tabindex: -1, "data-target": target && "start" },
     element(
       "h4",
       {},
@@ -123,8 +119,9 @@ export function attemptView(episode, attempt, owner) {
       attempt.incidents.map((incident) => element("span", { class: "tag" }, incident)),
       owner && element("span", { class: "owner" }, owner),
     ),
-    feedbackView(attempt.before),
-    answerView(attempt),
+    sentView(episode, attempt),
+    element("div", { class: "folds" }, callsView(attempt.before, "critic"), callsView(attempt.before, "history")),
+    answerView(episode, attempt),
     changes,
     element(
       "div",
@@ -133,14 +130,20 @@ export function attemptView(episode, attempt, owner) {
         attempt.answer &&
         folded("Whole answer", () => element("div", { class: "text" }, attempt.answer)),
       checks,
-      attempt.prompt.length &&
-        folded("Exact prompt", () => attempt.prompt.map(({ role, text }) => textBlock(role, text))),
+      callsView(attempt, "judge"),
+      attempt.prompt.length && folded("Exact prompt", () => promptView(attempt.prompt)),
     ),
   );
 }
 
 export function endingView({ attempts, error, outOfContext }) {
   const reason = error ? `Unfinished: ${error}` : outOfContext && "Unsolved: the prompt outgrew the model’s context.";
-  const parts = [feedbackView(attempts.at(-1)), reason && element("p", { class: "notice" }, reason)].filter(Boolean);
+  const last = attempts.at(-1);
+  const parts = [
+    last?.feedback && textBlock(`Feedback on attempt ${last.number}, which no answer followed`, last.feedback, "feedback"),
+    callsView(last, "critic"),
+    callsView(last, "history"),
+    reason && notice(reason),
+  ].filter(Boolean);
   return parts.length ? element("div", {}, parts) : null;
 }

@@ -4,8 +4,8 @@ const { d3 } = globalThis;
 export const LABEL = {
   characterWidth: 7.2,
   height: 15,
-  distances: [14, 24, 36, 50, 70],
-  degrees: [-35, 35, -145, 145, 0, 180, -90, 90],
+  distances: [10, 22, 36, 50, 70, 90, 110],
+  degrees: [-35, 35, -145, 145, 0, 180, -90, 90, -65, 65, -115, 115, -15, 15, -165, 165],
 };
 
 // Points are {x, y, text} in pixels. Each gets the centre of its label, and the label's nearest edge.

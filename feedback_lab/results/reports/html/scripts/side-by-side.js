@@ -1,10 +1,12 @@
 // Two arms: the tasks where they disagree, and one task from the attempt where they fork.
 
-import { element, folded, menu, plural } from "./elements.js";
+import { loadTask } from "./archive.js";
+import { element, folded, menu, notice, plural } from "./elements.js";
 import { attemptView, endingView, gridView, outcomeBadges } from "./episode.js";
-import { advantage, ARM_OPTIONS, armNamed, episodesOf, run } from "./run.js";
-import { missingTranscript, taskPrompt, taskTrail } from "./task.js";
-import { filteredTasks, taskList } from "./task-list.js";
+import { listView, trail } from "./list.js";
+import { advantage, ARM_OPTIONS, armNamed, run } from "./run.js";
+import { missingTranscript, taskHeading, taskPrompt } from "./task.js";
+import { filteredTasks, independentNote } from "./task-list.js";
 
 const { d3 } = globalThis;
 const PAIR_FILTERS = new Map([
@@ -14,35 +16,39 @@ const PAIR_FILTERS = new Map([
   ["all", ["All", () => true]],
 ]);
 
-function chosenPair(asked) {
-  const a = armNamed(asked.a);
-  const b = armNamed(asked.b, a);
-  const place = { ...asked, a: run.arms[a], b: run.arms[b] };
-  return { arms: [a, b], place, ...filteredTasks(place, PAIR_FILTERS, a, b) };
+async function chosenPair(asked) {
+  const a = armNamed(asked.a, asked.b && armNamed(asked.b));
+  const arms = [a, armNamed(asked.b, a)];
+  const { filter, category, q, at } = asked;
+  const place = { view: "compare", a: run.arms[a], b: run.arms[arms[1]], filter, category, q, at };
+  return { arms, ...(await filteredTasks(place, PAIR_FILTERS, arms, "pair")) };
 }
 
-export function compareView(asked) {
-  const { arms, place, tasks, filterMenu } = chosenPair(asked);
+export async function compareView(asked) {
+  const list = await chosenPair(asked);
+  const { a, b } = list.place;
   return [
-    element("h2", {}, `${place.a} beside ${place.b}`),
+    element("h2", {}, `${a} beside ${b}`),
     element("p", { class: "caption" }, "Two arms disagree on a task when one solved it more often than the other."),
-    taskList({
-      menus: [menu("Arm A", place, "a", ARM_OPTIONS), menu("Arm B", place, "b", ARM_OPTIONS), filterMenu],
-      tasks,
-      arms,
-      placeOf: (task) => ({ ...place, view: "pair", task: run.tasks[task] }),
-    }),
+    independentNote(...list.arms),
+    list.notices,
+    listView({ ...list, menus: [menu("Arm A", "a", a, ARM_OPTIONS), menu("Arm B", "b", b, ARM_OPTIONS), list.menus] }),
   ];
 }
 
-export function pairView(asked) {
-  const { arms, place, tasks } = chosenPair(asked);
-  const heading = [taskTrail(place, "compare", tasks), element("h2", {}, "Task ", place.task)];
-  const missing = missingTranscript(place.task);
+export async function pairView(asked) {
+  const [list, task] = [await chosenPair(asked), run.tasks.indexOf(asked.task)];
+  const heading = [
+    trail(list, (entry) => entry.task === task),
+    taskHeading(asked.task, `${list.place.a} beside ${list.place.b}`),
+    independentNote(...list.arms),
+  ];
+  const missing = missingTranscript(asked.task);
   if (missing) return [heading, missing];
-  const [ours, theirs] = arms.map((arm) => episodesOf(arm, run.tasks.indexOf(place.task)));
+  const [ours, theirs] = list.arms.map(await loadTask(task));
   const pairs = d3.cross(ours, theirs).filter(([a, b]) => a.repeat === b.repeat);
-  if (!pairs.length) return [heading, element("p", { class: "notice" }, "These arms did not both run this task.")];
+  if (!pairs.length) return [heading, notice("These arms did not both run this task.")];
+  const unpaired = ours.length + theirs.length - 2 * pairs.length;
   const section = (pair) =>
     element(
       "section",
@@ -50,7 +56,7 @@ export function pairView(asked) {
       pairs.length > 1 && element("h3", {}, `Repeat ${pair[0].repeat}`),
       forkView(pair),
     );
-  return [heading, taskPrompt(ours), pairs.map(section)];
+  return [heading, taskPrompt(ours), pairs.map(section), unpaired && notice(`Not shown: ${plural(unpaired, "repeat")} that only one of these arms ran.`)];
 }
 
 function forkView(pair) {
@@ -64,7 +70,7 @@ function forkView(pair) {
       pair.map((episode) => element("div", {}, view(episode))),
     );
   const attemptAt = (at) => (episode) =>
-    episode.attempts[at] && attemptView(episode, episode.attempts[at], run.arms[episode.arm]);
+    episode.attempts[at] && attemptView(episode, episode.attempts[at], { owner: run.arms[episode.arm] });
   const title = ({ arm, attempts, error }) => {
     const solvedAt = attempts.findIndex(({ passed }) => passed) + 1;
     const outcome = { finished: Number(!error), unfinished: Number(Boolean(error)), solved: solvedAt, solvedAt };

@@ -1,12 +1,12 @@
-// Lists of tasks, and the list for one arm.
+// Which tasks a list holds, and the list for one arm.
 
-import { element, link, menu, plural } from "./elements.js";
+import { element, menu, notice } from "./elements.js";
 import { outcomeBadges, regressionBadge } from "./episode.js";
+import { listView } from "./list.js";
 import { advantage, ALL_TASKS, ARM_OPTIONS, armNamed, hasTranscript, outcomeOf, run } from "./run.js";
+import { loadSearch } from "./search.js";
 
-const TASKS_PER_PAGE = 100;
-
-export const TASK_FILTERS = new Map([
+const TASK_FILTERS = new Map([
   ["all", ["All", () => true]],
   ["regressed", ["With regressions", (arm, task) => outcomeOf(arm, task).regressions]],
   ["unsolved", ["Unsolved", (arm, task) => outcomeOf(arm, task).solved < outcomeOf(arm, task).finished]],
@@ -15,82 +15,54 @@ export const TASK_FILTERS = new Map([
   ["left-out", ["Transcript left out", (_, task) => !hasTranscript(task)]],
 ]);
 
-// Applies the filter that `place` names, or else the first, and builds the menu that changes it.
-export function filteredTasks(place, filters, ...arms) {
+// Applies the filter that `place` names, or else the first. Each entry opens the view `opens`.
+export async function filteredTasks(place, filters, arms, opens) {
   const name = filters.has(place.filter) ? place.filter : [...filters.keys()][0];
   const category = run.categories.find(({ label }) => label === place.category);
   const found = new Map(
     [...filters].map(([key, [, keeps]]) => [key, (category?.tasks ?? ALL_TASKS).filter((task) => keeps(...arms, task))]),
   );
+  const counted = (text, tasks) => `${text} (${tasks.length.toLocaleString("en")})`;
   const options = [...filters]
     .filter(([key]) => key === name || found.get(key).length)
-    .map(([key, [text]]) => [key, `${text} (${found.get(key).length.toLocaleString("en")})`]);
+    .map(([key, [text]]) => [key, counted(text, found.get(key))]);
   const categories = [["", "All"], ...run.categories.map(({ label }) => [label, label])];
-  const filterMenu = [
-    menu("Tasks", { ...place, filter: name }, "filter", options),
-    run.categories.length && menu("Category", place, "category", categories),
-  ];
-  return { tasks: found.get(name), filterMenu };
+  const outcome = (arm, task) => [outcomeBadges(outcomeOf(arm, task)), regressionBadge(outcomeOf(arm, task))];
+  return {
+    place,
+    search: await loadSearch(),
+    entries: found.get(name).map((task) => ({ task, place: { ...place, view: opens, task: run.tasks[task] } })),
+    menus: [
+      menu("Tasks", "filter", name, options),
+      run.categories.length && menu("Category", "category", place.category, categories),
+    ],
+    notices: [
+      place.filter && name !== place.filter && notice(`There is no filter “${place.filter}”, so it is ignored.`),
+      place.category && !category && notice(`This run has no category “${place.category}”, so it is ignored.`),
+    ],
+    headers: arms.map((arm) => run.arms[arm]),
+    cells: ({ task }) => arms.map((arm) => outcome(arm, task)),
+  };
 }
 
-export function taskList({ menus, tasks, arms, placeOf }) {
-  const [body, status] = [element("tbody", {}), element("span", { class: "muted", role: "status" })];
-  const more = element("button", { click: () => showMore()[0].querySelector("a").focus() }, "Show more");
-  let matching = tasks;
-
-  function row(task) {
-    const name = [
-      link(placeOf(task), run.tasks[task]),
-      !hasTranscript(task) && element("span", { class: "tag" }, "left out"),
-    ];
-    const outcomes = arms.map((arm) => outcomeOf(arm, task));
-    const cells = outcomes.map((outcome) => element("td", {}, outcomeBadges(outcome), regressionBadge(outcome)));
-    return element("tr", {}, element("th", { scope: "row" }, name), cells);
-  }
-
-  function showMore() {
-    const rows = matching.slice(body.rows.length, body.rows.length + TASKS_PER_PAGE).map(row);
-    body.append(...rows);
-    more.hidden = body.rows.length === matching.length;
-    status.textContent = matching.length
-      ? `${body.rows.length} of ${plural(matching.length, "task")}`
-      : "No task matches.";
-    return rows;
-  }
-
-  function search({ target }) {
-    matching = tasks.filter((task) => run.tasks[task].toLowerCase().includes(target.value.toLowerCase()));
-    body.replaceChildren();
-    showMore();
-  }
-
-  showMore();
-  const finder = element(
-    "label",
-    {},
-    element("span", {}, "Find by id"),
-    element("input", { type: "search", input: search }),
-  );
-  const headers = ["Task", ...arms.map((arm) => run.arms[arm])].map((text) => element("th", { scope: "col" }, text));
-  return [
-    element("div", { class: "controls" }, menus, finder),
-    element("table", { class: "tasks" }, element("thead", {}, element("tr", {}, headers)), body),
-    element("p", { class: "controls" }, more, status),
-  ];
+export function independentNote(...arms) {
+  const found = arms.find((arm) => run.independent[arm]);
+  const text = "asks the same question again and gets no feedback. It shows what chance alone repairs and breaks.";
+  return found !== undefined && element("p", { class: "caption about-arm" }, `${run.arms[found]} ${text}`);
 }
 
-export function tasksView(asked) {
+export function tasksOfArm({ filter, category, q, at }, arm) {
+  return filteredTasks({ view: "tasks", arm: run.arms[arm], filter, category, q, at }, TASK_FILTERS, [arm], "task");
+}
+
+export async function tasksView(asked) {
   const arm = armNamed(asked.arm);
-  const place = { ...asked, arm: run.arms[arm] };
-  const { tasks, filterMenu } = filteredTasks(place, TASK_FILTERS, arm);
+  const list = await tasksOfArm(asked, arm);
   return [
-    element("h2", {}, `Tasks under ${place.arm}`),
+    element("h2", {}, `Tasks under ${run.arms[arm]}`),
     element("p", { class: "caption" }, "Tasks with regressions or disagreements, under any arm, come first."),
-    taskList({
-      menus: [menu("Arm", place, "arm", ARM_OPTIONS), filterMenu],
-      tasks,
-      arms: [arm],
-      placeOf: (task) => ({ ...place, view: "task", task: run.tasks[task] }),
-    }),
+    independentNote(arm),
+    list.notices,
+    listView({ ...list, menus: [menu("Arm", "arm", run.arms[arm], ARM_OPTIONS), list.menus] }),
   ];
 }

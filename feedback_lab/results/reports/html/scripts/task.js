@@ -1,62 +1,74 @@
 // One task under one arm, and what any view of a single task needs.
 
-import { address, element, link } from "./elements.js";
+import { loadTask } from "./archive.js";
+import { address, element, link, notice } from "./elements.js";
 import { attemptView, endingView, gridView, outcomeBadges, regressionBadge } from "./episode.js";
-import { armNamed, episodesOf, hasTranscript, outcomeOf, run } from "./run.js";
-import { filteredTasks, TASK_FILTERS } from "./task-list.js";
+import { trail } from "./list.js";
+import { armNamed, hasTranscript, outcomeOf, run } from "./run.js";
+import { independentNote, tasksOfArm } from "./task-list.js";
+import { casesOfArm, countWords } from "./why.js";
 
-// The way back to a list, and to this task's neighbours in it.
-export function taskTrail(place, listView, tasks) {
-  const list = { ...place, view: listView, task: undefined, repeat: undefined, attempt: undefined };
-  const at = tasks.indexOf(run.tasks.indexOf(place.task));
-  const step = (text, task) =>
-    at >= 0 && task !== undefined && link({ ...list, view: place.view, task: run.tasks[task] }, text);
-  const steps = [link(list, "← Task list"), step("Previous task", tasks[at - 1]), step("Next task", tasks[at + 1])];
-  return element("nav", { class: "trail", "aria-label": "Tasks" }, steps);
+// Stays on screen, since a link may open an attempt far down the page.
+export function taskHeading(name, detail) {
+  return element("div", { class: "task-heading" }, element("h2", {}, "Task ", name), element("span", {}, detail));
 }
 
 export function missingTranscript(name) {
-  if (!run.tasks.includes(name)) return element("p", { class: "notice" }, "This run has no such task.");
+  if (!run.tasks.includes(name)) return notice("This run has no results for a task of this name.");
   if (hasTranscript(run.tasks.indexOf(name))) return null;
-  const quoted = /^[\w./:-]+$/.test(name) ? name : `'${name.replaceAll("'", "'\\''")}'`;
-  const command = element("code", {}, `feedback-lab show DIR ${quoted}`);
-  return element("p", { class: "notice" }, "This task’s transcripts were left out. Read them with ", command);
+  const remedy = run.folderCommand && [" To read them in a browser, run ", element("code", {}, run.folderCommand)];
+  return notice("This task’s transcripts were left out.", remedy);
 }
 
 export function taskPrompt(episodes) {
-  const prompt = episodes.find((episode) => episode.attempts.length)?.attempts[0].prompt.at(-1);
-  return (
-    prompt &&
-    element("div", { class: "text task-prompt", tabindex: 0, role: "region", "aria-label": "Task" }, prompt.text)
-  );
+  const attempts = episodes.flatMap((episode) => episode.attempts);
+  const prompt = attempts[0]?.prompt.at(-1);
+  if (prompt) {
+    return element("div", { class: "text task-prompt", tabindex: 0, role: "region", "aria-label": "Task" }, prompt.text);
+  }
+  const textless = attempts.every(({ answer, feedback }) => answer === null && !feedback);
+  const missing = textless ? "only verdicts: no prompts, answers or feedback" : "no prompts";
+  return attempts.length && element("p", { class: "caption" }, `The imported log holds ${missing} for this task.`);
 }
 
-export function taskView(asked) {
+export async function taskView(asked) {
   const [arm, task] = [armNamed(asked.arm), run.tasks.indexOf(asked.task)];
   const place = { ...asked, arm: run.arms[arm], repeat: undefined, attempt: undefined };
+  const isAsked = (repeat, attempt) => `${repeat}/${attempt}` === `${asked.repeat ?? 1}/${asked.attempt}`;
+  const isCurrent = (entry) =>
+    entry.task === task &&
+    (!asked.count || (entry.place.about === asked.about && String(entry.place.repeat) === asked.repeat));
+  const reason = countWords(asked.count) && ` · ${asked.about ? `${asked.about}: ` : ""}${countWords(asked.count)}`;
   const heading = [
-    taskTrail(place, "tasks", filteredTasks(place, TASK_FILTERS, arm).tasks),
-    element("h2", {}, "Task ", place.task),
+    trail(await (asked.count ? casesOfArm : tasksOfArm)(asked, arm), isCurrent),
+    taskHeading(place.task, [`under ${place.arm}`, reason]),
   ];
   const missing = missingTranscript(place.task);
   if (missing) return [heading, missing];
-  const episodes = episodesOf(arm, task);
+  const episodes = (await loadTask(task))(arm);
+  const found = episodes.some(({ repeat, attempts }) => attempts.some(({ number }) => isAsked(repeat, number)));
   const episodeView = (episode) =>
     element(
       "section",
       { class: "episode" },
       element("h3", {}, place.arm, episodes.length > 1 && `, repeat ${episode.repeat}`),
       gridView(episode, (attempt) => ({ ...place, repeat: episode.repeat, attempt })),
-      episode.attempts.map((attempt) => attemptView(episode, attempt)),
+      episode.attempts.map((attempt) =>
+        attemptView(episode, attempt, {
+          owner: episodes.length > 1 && `repeat ${episode.repeat}`,
+          target: isAsked(episode.repeat, attempt.number),
+        }),
+      ),
       endingView(episode),
     );
-  const shown = episodes.length
-    ? episodes.map(episodeView)
-    : element("p", { class: "notice" }, "This arm did not run this task.");
+  const shown = episodes.length ? episodes.map(episodeView) : notice("This arm did not run this task.");
+  const elsewhere = { ...place, count: undefined, requirement: undefined, about: undefined };
   return [
     heading,
+    independentNote(arm),
+    asked.attempt && !found && notice(`There is no attempt ${asked.attempt} in repeat ${asked.repeat ?? 1}.`),
     taskPrompt(episodes),
-    element("div", { class: "with-arms" }, element("div", {}, shown), armsOnTask(place, arm, task)),
+    element("div", { class: "with-arms" }, element("div", {}, shown), armsOnTask(elsewhere, arm, task)),
   ];
 }
 
