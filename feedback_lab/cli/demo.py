@@ -12,12 +12,24 @@ from feedback_lab.runner.progress import TerminalProgress
 from feedback_lab.types import ArmId, Episode
 
 _DEMO = Path(__file__).parent / "labs" / "demo" / "experiment.toml"
+_OPENING = """\
+A 360M-parameter model writes slogans, in up to 3 attempts. The first run downloads it (725 MB).
+Each task has 3 house rules that its prompt leaves out: include a certain name or word, use at most
+10 words, and use no exclamation mark. Only feedback reveals them, and a name can hardly be guessed,
+so asking again cannot win here. A model wrote the tasks, for this demo.
+
+  verdict      says only that the slogan did not pass
+  diagnostics  lists the rules that it broke
+  independent  asks again, with no feedback
+
+A fourth check, that the slogan uses a word of the trade, is held out: no feedback mentions it.
+Each cell below gives how many of the 3 rules each attempt met.
+"""
 
 
 def demo(arguments: Namespace) -> int:
     progress = _Narration()
-    progress.tell("A 360M-parameter model answers, gets feedback and revises. The first run downloads it (725 MB).")
-    progress.tell("Each cell gives how many of the 4 requirements each attempt met.\n")
+    progress.tell(_OPENING)
     return finish(api.run(_DEMO, arguments.out, progress=progress, concurrency=8))
 
 
@@ -33,8 +45,7 @@ class _Narration(TerminalProgress):
 
         if self._done == self._replayed:
             arms = [ArmId.parse(episode.arm) for episode in episodes]
-            row("", (arm.critic or arm.design for arm in arms))
-            row("task", (arm.history or "" for arm in arms))
+            row("task", (arm.critic or arm.design for arm in arms))
         row(episodes[0].task, map(path, episodes))
         self._printed = time.monotonic()
         super().advance(episodes, new_calls)

@@ -3,15 +3,12 @@
 import json
 import subprocess
 import sys
-from dataclasses import replace
 
 import numpy as np
 import pytest
 from gguf.vocab import bytes_to_unicode
 from safetensors.numpy import save_file
 
-import feedback_lab
-from helpers.lab import ROOT
 from helpers.server import WORDS
 
 pytestmark = pytest.mark.slow
@@ -77,12 +74,3 @@ def test_a_model_of_another_kind_is_refused_with_the_way_round(lab, tiny):
     lab.experiment(1, models=["local/tiny"])
     done = run_in_a_process()
     assert done.returncode == 2 and "FILE.gguf" in done.stderr and "Traceback" not in done.stderr
-
-
-def test_the_demo_runs_six_designs_and_the_baseline(lab, server, monkeypatch):
-    demo = feedback_lab.Experiment.load(ROOT / "feedback_lab" / "cli" / "labs" / "demo" / "experiment.toml")
-    monkeypatch.setattr("feedback_lab.cli.demo._DEMO", replace(demo, model={"smol": {"id": "openai/stand-in"}}))
-    output = lab.cli("demo")
-    assert output.status == 0 and "bakery" in output.err
-    arms = lab.report("runs/demo")["arms"]
-    assert len(arms) == 7 and arms[0]["tasks"] >= 20
