@@ -79,13 +79,13 @@ def false_winners(random: Random, tasks: int, runs: int) -> tuple[float, float]:
 def race(random: Random, effect: float) -> tuple[int, str]:
     """Both arms share a first attempt that solves 40% of tasks, then revise the rest independently."""
     contest, episodes = Race(["a", "b"], MARGIN), list[Episode]()
-    while contest.running and contest.tasks < 1000:
+    while contest.running and contest.steps < 1000:
         at_once = random.random() < 0.4
         solved = {arm: at_once or random.random() < 0.4 + gain / 0.6 for arm, gain in (("a", effect), ("b", 0.0))}
-        episodes += [Episode(arm, str(contest.tasks), 1, PASSED if ok else FAILED) for arm, ok in solved.items()]
+        episodes += [Episode(arm, str(contest.steps), 1, PASSED if ok else FAILED) for arm, ok in solved.items()]
         contest.add(episodes[-2:])
     a, b = (Tally(ArmEntry(arm, None, None, None), 2, episodes[n::2], sequential=True) for n, arm in enumerate("ab"))
-    return contest.tasks, Difference.between(a, b, SEQ).verdict
+    return contest.steps, Difference.between(a, b, SEQ).verdict
 
 
 def main() -> int:

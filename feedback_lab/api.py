@@ -27,6 +27,7 @@ class RunOptions(TypedDict, total=False):
     concurrency: int
     max_cost: float | None
     until_decided: Sequence[str] | None
+    max_repeats: int | None
     margin: float
     batch: bool
     cluster: str | None

@@ -9,6 +9,8 @@ from typing import cast
 
 from feedback_lab import api
 from feedback_lab.cli.status import DONE, INCOMPLETE
+from feedback_lab.results.reports.comparisons import comparison_lines
+from feedback_lab.results.reports.terminal import wrapped
 from feedback_lab.results.result import Result
 from feedback_lab.runner.options import Options
 from feedback_lab.support.files.writing import replace_text
@@ -25,7 +27,8 @@ def run(arguments: Namespace) -> int:
     result = api.run(arguments.experiment, arguments.out, progress=True, **options)
     status = finish(result, "json" if arguments.format == "json" else "brief")
     if arguments.until_decided and arguments.format != "json":
-        print(f"\n{result.compare(*arguments.until_decided, margin=Options(**options).margin)}")
+        found = result.compare(*arguments.until_decided, margin=Options(**options).margin)
+        print("", *map(wrapped, comparison_lines(found)[:2]), sep="\n")
     return status
 
 

@@ -111,7 +111,8 @@ class Result:
         return arm_rows(self.data) if of == "arms" else list(self.attempt_log())
 
     def attempt_log(self) -> Iterator[JsonObject]:
-        return export_lines(self.episodes(prompts=False), self._run.manifest.sequential)
+        manifest = self._run.manifest
+        return export_lines(self.episodes(prompts=False), manifest.sequential, manifest.by_trial, manifest.looks)
 
     def by(self, key: str) -> Report:
         """The JSON report, with `slices` for each value of this key of the tasks' metadata."""

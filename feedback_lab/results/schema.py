@@ -6,6 +6,8 @@ from feedback_lab.calls.store.manifest import Regrade, RunProtocol
 from feedback_lab.results.analysis.categories import Category
 
 Conclusion = Literal["better", "worse", "equivalent", "inconclusive"]
+Scope = Literal["these tasks", "tasks like these"]
+Certainty = Literal["shown", "tie", "unsettled"]
 RateName = Literal["regression", "repair", "unchanged", "fixed_but_broke", "first_repair", "first_breakage", "recited"]
 CountName = Literal[
     "failed_at_first",
@@ -148,6 +150,14 @@ class ArmFigures(_PassCurve):
     requirement_totals: RequirementTotals
 
 
+class ScopedVerdict(TypedDict):
+    scope: Scope
+    low: float
+    high: float
+    p: float
+    verdict: Conclusion
+
+
 class ComparisonFigures(TypedDict):
     a: str
     b: str
@@ -169,6 +179,9 @@ class ComparisonFigures(TypedDict):
     run_a: str | None
     run_b: str | None
     differences: dict[str, str]
+    scope: Scope
+    other_scope: ScopedVerdict | None
+    look: int
     complete: bool
 
 
@@ -203,11 +216,19 @@ class HistoryOption(TypedDict):
     comparison: ComparisonFigures
 
 
+class Interaction(TypedDict):
+    """A history whose Seq@K, less the full history's, is shown to differ between two critics."""
+
+    history: str
+    effects: dict[str, float]
+
+
 class HistoryAdvice(TypedDict):
     full: str
     margin: float
     cheapest_no_worse: str | None
     options: list[HistoryOption]
+    interactions: list[Interaction]
 
 
 class FrontierPoint(TypedDict):
@@ -230,6 +251,11 @@ class RankedModel(_PassValue):
     seq_rank: float
 
 
+class RankReversal(TypedDict):
+    better_sampler: str
+    better_reviser: str
+
+
 class Rankings(TypedDict):
     design: str
     tasks: int
@@ -237,6 +263,7 @@ class Rankings(TypedDict):
     correlation: float | None
     pass_gap: float
     seq_gap: float
+    reversals: list[RankReversal]
 
 
 class ErrorCount(TypedDict):
@@ -258,14 +285,51 @@ class Reversal(TypedDict):
 
 
 class Shipping(TypedDict):
-    """The Python that runs the leading arm on live inputs."""
+    """The Python that runs the recommended arm on live inputs."""
 
     arm: str
     title: str
     code: str
 
 
+class Attempts(TypedDict):
+    """What the attempts after the first `enough` add to Seq@K. If all are needed, what the last one adds."""
+
+    enough: int
+    gain: Interval
+    share_of_cost: float | None
+
+
+class Outlook(TypedDict):
+    """What it would take to settle a comparison. Costs are in `unit`, and are for what is still to run."""
+
+    remedy: Literal["repeats", "tasks"]
+    sampling_share: float | None
+    more_tasks: int | None
+    max_repeats: int
+    more_trials: int
+    chances: dict[Conclusion, float]
+    unit: str | None
+    cost: float | None
+    most_cost: float | None
+
+
+class Recommendation(TypedDict):
+    arm: str | None
+    runner_up: str | None
+    certainty: Certainty
+    scope: Scope
+    text: str
+    command: str | None
+    advice: str | None
+    notes: list[str]
+    comparison: ComparisonFigures | None
+    outlook: Outlook | None
+    attempts: Attempts | None
+
+
 class Report(TypedDict):
+    recommendation: Recommendation
     by: NotRequired[str]
     slices: NotRequired[list[Slice]]
     reversals: NotRequired[list[Reversal]]

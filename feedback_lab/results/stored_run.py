@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 from contextlib import closing, nullcontext
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Self
 
@@ -49,9 +49,9 @@ class StoredRun:
     def tallies(self) -> list[Tally]:
         manifest = self.manifest
         fair = manifest.fair_sample or manifest.sequential or manifest.imported
+        tally = partial(Tally, sequential=manifest.sequential, fair_sample=fair, by_trial=manifest.by_trial)
         return [
-            Tally(arm, manifest.k, self.episodes(arm), sequential=manifest.sequential, fair_sample=fair)
-            for arm in manifest.arms
+            tally(arm, manifest.k, self.episodes(arm), looks=manifest.looks.get(arm.name, ())) for arm in manifest.arms
         ]
 
     @cached_property

@@ -1,7 +1,9 @@
 """A run from start to end: screen the tasks, put the plan on record, run the trials."""
 
 import contextlib
+import os
 from dataclasses import replace
+from pathlib import Path
 
 from feedback_lab.calls.budget import Budget
 from feedback_lab.calls.store import Manifest
@@ -10,6 +12,7 @@ from feedback_lab.experiment.description import manifest_of
 from feedback_lab.experiment.plan import Plan
 from feedback_lab.runner.carrying_over import carry_over
 from feedback_lab.runner.counting import in_random_order
+from feedback_lab.runner.looks import Looks
 from feedback_lab.runner.regrading import regrade
 from feedback_lab.runner.schedules import RunTrial, Schedule
 from feedback_lab.runner.screening import flag_unsound
@@ -29,7 +32,13 @@ async def execute(session: Session) -> Manifest:
     if options.until_decided is not None:
         plan = replace(plan, tasks=replace(plan.tasks, tasks=tuple(shuffled)))
     manifest = manifest_of(plan, flagged)
-    manifest = replace(manifest, sequential=options.until_decided is not None, run=store.next_run())
+    manifest = replace(manifest, run=store.next_run(), experiment_path=_path_between(store.directory, plan))
+    if options.until_decided is not None:
+        manifest = replace(manifest, sequential=True, margin=options.margin, by_trial=bool(options.max_repeats))
+    if options.max_repeats:
+        manifest.protocol["max_repeats"] = options.max_repeats
+    looks = Looks(store, plan, manifest)
+    manifest = looks.noted_in(manifest)
     manifest.warnings.extend(session.history.warnings)
     names = {arm.name for arm in manifest.arms}
     if dropped := [arm.name for arm in (previous.arms if previous else ()) if arm.name not in names]:
@@ -44,8 +53,9 @@ async def execute(session: Session) -> Manifest:
             run_trial = await stack.enter_async_context(on_cluster(options.cluster, session))
         schedule = Schedule(session, manifest, shuffled, run_trial)
         try:
-            await _run(schedule, plan, previous)
+            await _run(schedule, plan, previous, looks)
             manifest = schedule.manifest
+            looks.record(manifest)
         except RunStopped as stop:
             reason = redact(str(stop))
             session.live.stop(stop)
@@ -66,6 +76,11 @@ async def execute(session: Session) -> Manifest:
     return manifest
 
 
+def _path_between(directory: Path | None, plan: Plan) -> str | None:
+    file = plan.experiment.file
+    return os.path.relpath(file.resolve(), directory.resolve()) if file and directory else None
+
+
 async def screened(session: Session) -> tuple[Plan, dict[str, str]]:
     plan = session.plan
     flagged = await flag_unsound(plan.tasks.tasks, session.runner)
@@ -80,7 +95,7 @@ async def screened(session: Session) -> tuple[Plan, dict[str, str]]:
     return replace(plan, tasks=replace(plan.tasks, tasks=sound)), flagged
 
 
-async def _run(schedule: Schedule, plan: Plan, previous: Manifest | None) -> None:
+async def _run(schedule: Schedule, plan: Plan, previous: Manifest | None, looks: Looks) -> None:
     session, manifest = schedule.session, schedule.manifest
     options, batches = session.options, session.batches
     # First of all, since a stop from here on makes this run the one that reports read.
@@ -100,7 +115,7 @@ async def _run(schedule: Schedule, plan: Plan, previous: Manifest | None) -> Non
             session.progress.tell(f"Warning: {', '.join(live)} cannot use batches, and will be called at full price.")
         await schedule.in_batches()
     elif options.until_decided is not None:
-        await schedule.until_decided(options.margin)
+        await schedule.until_decided(looks.trials_seen)
     else:
         await schedule.everything()
     if options.regrade:

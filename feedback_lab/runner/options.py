@@ -7,7 +7,7 @@ from typing import Annotated
 
 from feedback_lab.calls.pricing import price_advice, unpriced
 from feedback_lab.errors import InputError
-from feedback_lab.experiment.plan import Plan
+from feedback_lab.experiment.plan import MOST_EPISODES, Plan
 from feedback_lab.results.arm_names import find_arm
 from feedback_lab.support.settings import Range, as_margin, setting_problems
 from feedback_lab.types import MARGIN
@@ -27,6 +27,7 @@ class Options:
     regrade: Annotated[int, Range(0)] = 0
     max_new_cost: Annotated[float | None, Range(0)] = None
     reuse: Sequence[str | os.PathLike[str]] = ()
+    max_repeats: Annotated[int | None, Range(1, 1000)] = None
 
     @property
     def has_budget(self) -> bool:
@@ -38,6 +39,9 @@ class Options:
         faults = {
             "--regrade needs rubric requirements, and these tasks have none.": self.regrade and not judged,
             "--until-decided takes two arms, or none to race them all.": len(self.until_decided or ()) not in (0, 2),
+            "--max-repeats limits --until-decided. Add that flag, or set repeats in the experiment.": (
+                self.max_repeats is not None and not racing
+            ),
             "reuse takes a list of paths.": isinstance(self.reuse, str | os.PathLike),
             "--until-decided needs at least two arms.": racing and len(plan.design.arms) < 2,
             "--batch sends all tasks at once, so it cannot stop early. Drop one of the two.": self.batch and racing,
@@ -48,6 +52,12 @@ class Options:
             raise InputError(*found)
         if self.has_budget:
             _require_prices(plan)
+        if self.max_repeats:
+            plan = replace(plan, experiment=replace(plan.experiment, repeats=self.max_repeats))
+            if (episodes := len(plan.tasks.tasks) * len(plan.design.arms) * self.max_repeats) > MOST_EPISODES:
+                raise InputError(
+                    f"--max-repeats allows {episodes:,} episodes. Lower it, for {MOST_EPISODES:,} or fewer."
+                )
         if not self.until_decided:
             return plan
         names = {find_arm([arm.id for arm in plan.design.arms], name).name for name in self.until_decided}

@@ -91,20 +91,24 @@ class Schedule:
 
         await for_each(lanes.values(), lane, lambda _: True)
 
-    async def until_decided(self, margin: float) -> None:
+    async def until_decided(self, trials_seen: int) -> None:
         from feedback_lab.runner.early_stopping import Race
 
-        race = Race([arm.name for arm in self._arms], margin)
-        # Results are counted in task order. Counting them as they finish would favour easy tasks, which finish first.
+        if self.manifest.by_trial:
+            trials, in_a_step = self.count.trials, 1
+        else:
+            trials, in_a_step = [(task, n) for task in self.tasks for n in self._repeats], len(self._repeats)
+        least = min(trials_seen, len(trials)) // in_a_step
+        race = Race([arm.name for arm in self._arms], self.manifest.margin, self.manifest.looks, least)
+        # Results are counted in order. Counting them as they finish would favour easy tasks, which finish first.
         waiting: dict[int, list[list[Episode]]] = {}
 
-        async def work(trial: tuple[int, int]) -> None:
-            index, repeat = trial
+        async def work(position: int) -> None:
             arms = [arm for arm in self._arms if arm.name in race.running]
-            episodes = await self._run(self.tasks[index], repeat, arms) if arms else []
-            waiting.setdefault(index, []).append(episodes)
-            while race.running and len(waiting.get(race.tasks, ())) == len(self._repeats):
-                settled = [each for trial in waiting.pop(race.tasks) for each in trial if each.arm in race.running]
+            episodes = await self._run(*trials[position], arms) if arms else []
+            waiting.setdefault(position // in_a_step, []).append(episodes)
+            while race.running and len(waiting.get(race.steps, ())) == in_a_step:
+                settled = [each for trial in waiting.pop(race.steps) for each in trial if each.arm in race.running]
                 self.session.store.save_episodes(self.manifest, settled)
                 self._show(settled)
                 contenders = len(race.running)
@@ -119,11 +123,10 @@ class Schedule:
         def has_room(in_flight: int) -> bool:
             # Whatever runs past the decision is paid for and not used.
             ahead = in_flight + sum(map(len, waiting.values()))
-            return ahead < (_LEAST_LOOKAHEAD + race.tasks // 4) * len(self._repeats) and self._has_room(in_flight)
+            return ahead < (_LEAST_LOOKAHEAD + race.steps // 4) * in_a_step and self._has_room(in_flight)
 
-        trials = ((index, repeat) for index in range(len(self.tasks)) for repeat in self._repeats)
         try:
-            await for_each(takewhile(lambda _: race.running, trials), work, has_room)
+            await for_each(takewhile(lambda _: race.running, range(len(trials))), work, has_room)
         except RunStopped:
             if race.running:
                 raise

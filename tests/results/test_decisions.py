@@ -104,20 +104,28 @@ def test_the_conclusions_name_the_best_design_each_axis_and_the_cheapest_safe_hi
     assert (report["best"]["leader"], report["best"]["contenders"]) == ("coach/truncated@m", ["coach/full@m"])
     text = " ".join(report["conclusions"])
     assert "coach beats verdict by 45.0 points" in text
-    assert "truncated is the cheapest history that is no worse than full" in text
-    assert "40% of the tokens (80 fewer tokens an episode)" in text
+    assert "truncated is safe: it loses at most 2 points and uses 40% fewer tokens" in text
+    assert "summarized is not safe: it loses 30 points" in text and "By history" not in text
     optimal = {
         (point["arm"], point["k"]) for point in report["frontier"]["points"] if point["optimal"] and point["value"]
     }
     assert optimal == {("coach/summarized@m", 2), ("coach/truncated@m", 2)}
 
 
-def test_a_lead_that_is_clear_alone_is_not_clear_among_twelve(lab):
-    def winner(rivals):
-        lines = solving("lucky", 27, 40) + [line for n in range(rivals) for line in solving(f"r{n}", 20, 40)]
-        return result_of(lab, lines, 2).data["best"]["winner"]
-
-    assert (winner(1), winner(11)) == ("lucky", None)
+@pytest.mark.parametrize(
+    ("rivals", "winner", "beaten"),
+    [
+        ([20] * 11, "top", 11),
+        # The same leads prove nothing about single arms while another contender is left.
+        ([26] + [20] * 10, None, 0),
+        # Once the weak arms are out, a lead of 8 tasks is enough. Over all 66 pairs it would not be.
+        ([26, 19] + [2] * 9, None, 10),
+    ],
+)
+def test_a_winner_need_only_beat_each_rival_but_the_list_of_beaten_arms_is_corrected(lab, rivals, winner, beaten):
+    lines = solving("top", 27, 40) + [line for n, solved in enumerate(rivals) for line in solving(f"r{n}", solved, 40)]
+    best = result_of(lab, lines, 2).data["best"]
+    assert (best["winner"], len(best["beaten"])) == (winner, beaten)
 
 
 def test_a_good_sampler_and_a_good_reviser_swap_ranks_and_select_picks_the_reviser(lab, server):
@@ -129,7 +137,8 @@ def test_a_good_sampler_and_a_good_reviser_swap_ranks_and_select_picks_the_revis
 
     server.respond = planted
     lab.experiment(80, models=["openai/sampler", "openai/reviser"], k=5)
-    assert "puts openai/sampler first, but Seq@5 under diagnostics/full puts openai/reviser" in lab.run().words
+    lab.run()
+    assert "puts openai/sampler ahead of openai/reviser, but Seq@5" in lab.cli("report", "out").words
     ranking = lab.report()["rankings"]
     assert ranking["correlation"] == -1 and min(ranking["pass_gap"], ranking["seq_gap"]) > 0.25
     choice = lab.cli("select", "out", "--format", "json").json

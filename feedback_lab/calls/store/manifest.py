@@ -1,11 +1,12 @@
 """What a run set out to do. Reports read only the episodes that it names."""
 
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import NotRequired, Required, Self, TypedDict, cast
 
 from feedback_lab.calls.model import ModelDescription
 from feedback_lab.support.secrets import without_secrets
-from feedback_lab.types import ArmId, JsonObject
+from feedback_lab.types import MARGIN, ArmId, JsonObject
 
 Settings = dict[str, object]
 
@@ -41,6 +42,7 @@ class RunProtocol(TypedDict, total=False):
     history: dict[str, Settings]
     models: dict[str, ModelDescription]
     repeats: Required[int]
+    max_repeats: int
     seed: int
     k: Required[int]
     horizon: bool
@@ -67,7 +69,7 @@ class Regrade(TypedDict):
 @dataclass(frozen=True)
 class ArmEntry(ArmId):
     stopped_after: int | None = None
-    """How many tasks count, when a sequential test ended the arm early."""
+    """How many tasks count, when a sequential test ended the arm early. In a run `by_trial`, how many trials."""
     planned: list[tuple[str, int]] | None = None
     """Each task and repeat of an imported arm, which need not have run every task."""
 
@@ -89,10 +91,21 @@ class Manifest:
     """Which run in the directory this is. Its episodes are its own, so an edit can never show old ones."""
     fair_sample: bool = False
     """If the run was cut short, the trials that count were chosen without regard to their results."""
+    by_trial: bool = False
+    """The sequential test went round the tasks, up to `repeats` times, and looked after every trial."""
+    looks: dict[str, list[str]] = field(default_factory=dict)
+    """For each arm, a name for each look at it as the run grew, up to this one."""
+    margin: float = MARGIN
+    """What the sequential test counted as a tie."""
+    experiment_path: str | None = None
+    """From the run directory to the experiment file."""
 
     def planned(self, arm: ArmEntry) -> list[tuple[str, int]]:
         if arm.planned is not None:
             return [(task, repeat) for task, repeat in arm.planned]
+        if self.by_trial:
+            rounds = ((task, repeat) for repeat in range(1, self.repeats + 1) for task in self.tasks)
+            return list(islice(rounds, arm.stopped_after))
         tasks = list(self.tasks)[: arm.stopped_after]
         return [(task, repeat) for task in tasks for repeat in range(1, self.repeats + 1)]
 

@@ -12,8 +12,18 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-_STAKES = np.linspace(0.05, 0.95, 10)[:, np.newaxis]
+_STAKES = np.linspace(0.05, 0.95, 10)
 _BISECTIONS = 30
+
+
+def log_winnings(gains: NDArray[np.float64]) -> NDArray[np.float64]:
+    """For gains of at least -1, with a last axis added for the gamblers."""
+    return np.log1p(gains[..., np.newaxis] * _STAKES)
+
+
+def p_of_wealth(logs: NDArray[np.float64]) -> NDArray[np.float64]:
+    wealth = np.logaddexp.reduce(logs, axis=-1) - math.log(len(_STAKES))
+    return np.asarray(np.exp(np.minimum(0.0, math.log(2) - wealth)))
 
 
 @dataclass(frozen=True)
@@ -30,9 +40,7 @@ class Bets:
     def p_beyond(self, mean: float, side: int) -> float:
         """Small when the true mean lies above `mean` (side 1) or below it (side -1)."""
         worst_loss = mean - self.bounds[0] if side > 0 else self.bounds[1] - mean
-        logs = np.log1p(_STAKES * side * (self.values - mean) / max(worst_loss, 1e-12)) @ self.counts
-        wealth = float(np.logaddexp.reduce(logs)) - math.log(len(_STAKES))
-        return math.exp(min(0.0, math.log(2) - wealth))
+        return float(p_of_wealth(self.counts @ log_winnings(side * (self.values - mean) / max(worst_loss, 1e-12))))
 
     def p(self, mean: float) -> float:
         return min(self.p_beyond(mean, 1), self.p_beyond(mean, -1))

@@ -1,6 +1,7 @@
 """Is A better than B? A difference paired by task, and what it allows one to say."""
 
 import math
+from collections import Counter
 from dataclasses import dataclass, field, fields, replace
 from typing import Self, cast
 
@@ -8,7 +9,7 @@ from feedback_lab.errors import InputError
 from feedback_lab.results.analysis.intervals import ALPHA, Evidence
 from feedback_lab.results.analysis.metrics import Metric, Paired, planned_tasks, range_if_finished, spending_metric
 from feedback_lab.results.analysis.tally import Tally
-from feedback_lab.results.schema import ComparisonFigures, Conclusion
+from feedback_lab.results.schema import ComparisonFigures, Conclusion, Scope, ScopedVerdict
 from feedback_lab.support.settings import as_margin
 from feedback_lab.support.values import read
 from feedback_lab.types import MARGIN
@@ -31,7 +32,7 @@ class Difference:
     p: float | None = None
     verdict: Conclusion = "inconclusive"
     more_tasks: int | None = None
-    """If inconclusive: about how many more tasks would settle it, should they go like these."""
+    """If it is open for new tasks: about how many more a fresh run would need, should they go like these."""
     unfinished: int = 0
     at_least: float | None = None
     at_most: float | None = None
@@ -42,6 +43,12 @@ class Difference:
     """The runs that the arms come from, if they are two."""
     differences: dict[str, str] = field(default_factory=dict, hash=False)
     """How those runs differ."""
+    scope: Scope = "tasks like these"
+    """What the interval and the verdict are about."""
+    other_scope: ScopedVerdict | None = field(default=None, hash=False)
+    """With repeats, the same for the other scope."""
+    look: int = 1
+    """From 2 on, the run has grown since these arms were first compared, and the test is stricter."""
     measure: Metric = field(default=Metric("seq"), repr=False)
     evidence: Evidence | None = field(default=None, repr=False, compare=False)
 
@@ -71,13 +78,23 @@ class Difference:
                 return "better" if math.copysign(1, low) == metric.direction else "worse"
             return "inconclusive"
 
-        low, high = evidence.interval()
-        if (verdict := conclude(low, high)) == "inconclusive":
+        def judged(scope: Scope, each: Evidence) -> ScopedVerdict:
+            low, high = each.interval()
+            return {"scope": scope, "low": low, "high": high, "p": each.p, "verdict": conclude(low, high)}
+
+        main, other = judged("tasks like these", evidence), None
+        if main["verdict"] == "inconclusive":
             more = evidence.more_tasks_until(lambda *ends: conclude(*ends) != "inconclusive")
             result = replace(result, more_tasks=more)
+        if _evenly_repeated(paired) and (here := paired.first_minus_second(alpha, on_these_tasks=True)):
+            other = judged("these tasks", here.evidence)
+            # A run that went round was stopped by the test on these tasks. The wider claim stands only if it agrees.
+            agree = main["verdict"] == other["verdict"] != "inconclusive"
+            if a.went_round and b.went_round and not agree:
+                main, other, evidence = other, main, here.evidence
         tasks = min(evidence.tasks, len(paired.tasks))
         result = replace(result, tasks=tasks, value_a=found.first, value_b=found.second, evidence=evidence)
-        return replace(result, difference=evidence.value, low=low, high=high, p=evidence.p, verdict=verdict)
+        return replace(result, difference=evidence.value, other_scope=other, look=max(1, evidence.look), **main)
 
     @property
     def names(self) -> tuple[str, str]:
@@ -99,3 +116,13 @@ class Difference:
     def as_json(self) -> ComparisonFigures:
         shown = {each.name: getattr(self, each.name) for each in fields(self) if each.repr}
         return cast(ComparisonFigures, {**shown, "complete": self.complete})
+
+
+def _evenly_repeated(paired: Paired) -> bool:
+    """Only then does the mean over trials stand for the mean over these tasks."""
+    if paired.metric.kind != "seq" or any(tally.episodes == len(tally.tasks) for tally in paired.tallies):
+        return False
+    counts = Counter(task for task, _ in paired.by_trial()).values()
+    if all(tally.went_round for tally in paired.tallies):
+        return bool(counts)
+    return len(set(counts)) == 1 and min(counts) > 1

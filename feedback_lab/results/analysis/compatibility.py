@@ -30,11 +30,11 @@ def design_differences(one: Manifest, a: ArmEntry, other: Manifest, b: ArmEntry)
     """What a comparison across runs is there to test, so it is named but never refused."""
     if one.imported or other.imported:
         return {}
-    how = _changes(_design(one, a), _design(other, b))
+    how = _changes(design_of(one, a), design_of(other, b))
     return {"design": how} if how else {}
 
 
-def _design(manifest: Manifest, arm: ArmEntry) -> Settings:
+def design_of(manifest: Manifest, arm: ArmEntry) -> Settings:
     protocol = manifest.protocol
     model = protocol.get("models", {}).get(arm.model or "")
     named = protocol.get("designs", {}).get(arm.design, {})

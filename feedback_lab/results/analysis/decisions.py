@@ -1,4 +1,4 @@
-"""Which design is best, what each axis does, and how far the history can be compressed."""
+"""Which design is best, what each axis does, and which solve the most for their cost."""
 
 import math
 from collections.abc import Sequence
@@ -9,8 +9,7 @@ from feedback_lab.results.analysis.comparison import Difference
 from feedback_lab.results.analysis.intervals import ALPHA
 from feedback_lab.results.analysis.metrics import Metric, Paired, of_arm, planned_tasks, spending_metric
 from feedback_lab.results.analysis.tally import Tally
-from feedback_lab.results.schema import AxisEffect, Best, Frontier, FrontierPoint, HistoryAdvice, HistoryOption, Level
-from feedback_lab.types import MARGIN
+from feedback_lab.results.schema import AxisEffect, Best, Frontier, FrontierPoint, Level
 
 
 def corrected_alpha(candidates: int) -> float:
@@ -18,7 +17,7 @@ def corrected_alpha(candidates: int) -> float:
     return ALPHA / max(1, math.comb(candidates, 2))
 
 
-def _success(tally: Tally) -> float:
+def success(tally: Tally) -> float:
     evidence = of_arm(tally, Metric("seq", tally.k))
     return evidence.value if evidence else -1.0
 
@@ -28,38 +27,56 @@ def _proven_success(tally: Tally) -> float:
     return evidence.interval()[0] if evidence else -1.0
 
 
+def _length_of_race(tally: Tally) -> int:
+    """An arm that a sequential test dropped is out of the race, whatever it scored on its few trials."""
+    return tally.episodes + len(tally.unfinished) if tally.sequential else 0
+
+
+def against(tally: Tally, others: Sequence[Tally]) -> list[Difference]:
+    """On Seq@K, against each arm that it shares a task with."""
+    tasks = set(planned_tasks(tally))
+    rivals = [other for other in others if other is not tally and not tasks.isdisjoint(planned_tasks(other))]
+    return [Difference.between(tally, other, Metric("seq", tally.k)) for other in rivals]
+
+
 def best_design(tallies: Sequence[Tally]) -> Best | None:
     finished = [tally for tally in tallies if tally.episodes]
     if len(finished) < 2:
         return None
     spending = spending_metric(finished)
     # An arm that has run only a few trials may be ahead by luck.
-    success = _success if len({frozenset(tally.unfinished) for tally in finished}) == 1 else _proven_success
+    merit = success if len({frozenset(tally.unfinished) for tally in finished}) == 1 else _proven_success
 
     def standing(tally: Tally) -> tuple[int, float, float, str]:
-        # An arm dropped early is out of the race, whatever it scored on its few tasks.
-        stayed = len(planned_tasks(tally)) if tally.sequential else 0
-        return -stayed, -success(tally), spending.per_episode(tally).mean() if spending else 0, tally.name
+        return -_length_of_race(tally), -merit(tally), spending.per_episode(tally).mean() if spending else 0, tally.name
 
     leader, *others = sorted(finished, key=standing)
-    metric, alpha = Metric("seq", leader.k), corrected_alpha(len(tallies))
-    comparisons = [
-        Difference.between(leader, other, metric, alpha=alpha)
-        for other in others
-        if not set(planned_tasks(leader)).isdisjoint(planned_tasks(other))
-    ]
-    beaten = [each.b for each in comparisons if each.low is not None and each.low > 0]
-    contenders = [
-        tally.name for tally in [*others, *(t for t in tallies if not t.episodes)] if tally.name not in beaten
-    ]
+    comparisons = against(leader, others)
+    dropped = {tally.name for tally in others if _length_of_race(tally) < _length_of_race(leader)}
+    beaten = _beaten([each for each in comparisons if each.b not in dropped], len(tallies) - len(dropped)) | dropped
+    contenders = [t.name for t in [*others, *(t for t in tallies if not t.episodes)] if t.name not in beaten]
     return {
         "leader": leader.name,
-        "value": _success(leader),
+        "value": success(leader),
         "winner": None if contenders else leader.name,
         "contenders": contenders,
-        "beaten": beaten,
+        "beaten": [tally.name for tally in others if tally.name in beaten],
         "comparisons": [each.as_json() for each in comparisons],
     }
+
+
+def _beaten(comparisons: Sequence[Difference], arms: int) -> set[str]:
+    ahead = sorted((each.p, each.b) for each in comparisons if each.p is not None and (each.low or 0) > 0)
+    # Hung and Fithian: to call the leader the best, it is enough that it beats each rival with no correction.
+    if len(ahead) == arms - 1:
+        return {name for _, name in ahead}
+    # Holm's step-down method: once an arm is beaten, its pairs no longer count.
+    beaten: set[str] = set()
+    for p, name in ahead:
+        if p >= corrected_alpha(arms - len(beaten)):
+            break
+        beaten.add(name)
+    return beaten
 
 
 def axis_effects(tallies: Sequence[Tally]) -> list[AxisEffect]:
@@ -85,46 +102,6 @@ def axis_effects(tallies: Sequence[Tally]) -> list[AxisEffect]:
             rows.append({"level": name, "value": float(means[name].mean()), "behind": behind.as_json()})
         effects.append({"axis": axis, "tasks": len(paired.tasks), "levels": rows})
     return effects
-
-
-def history_advice(tallies: Sequence[Tally]) -> HistoryAdvice | None:
-    """Judged under the best critic and model, since feedback that says little has little to lose."""
-    with_full = [tally for tally in tallies if tally.arm.history == "full" and tally.episodes]
-    if not with_full:
-        return None
-    full = min(with_full, key=lambda tally: (-_success(tally), tally.name))
-    same_design = (full.arm.critic, full.arm.model)
-    others = [t for t in tallies if t is not full and (t.arm.critic, t.arm.model) == same_design]
-    options = []
-    for other in others:
-        if option := _against_full(other, full, ALPHA / len(others)):
-            options.append(option)
-    if not options:
-        return None
-    options.sort(key=lambda option: (-option["share_saved"], option["history"]))
-    chosen = next((each["history"] for each in options if each["no_worse"] and each["share_saved"] > 0), None)
-    return {"full": full.name, "margin": MARGIN, "cheapest_no_worse": chosen, "options": options}
-
-
-def _against_full(other: Tally, full: Tally, alpha: float) -> HistoryOption | None:
-    tokens = Paired.of([other, full], Metric("tokens", full.k)).first_minus_second()
-    spending = spending_metric([other, full])
-    spent = Paired.of([other, full], spending).first_minus_second() if spending else None
-    if not (tokens and spending and spent and spent.second):
-        return None
-    success = Difference.between(other, full, Metric("seq", full.k), alpha=alpha)
-    if success.evidence is None:
-        return None
-    no_worse = success.no_worse(MARGIN, *success.evidence.interval())
-    return {
-        "history": str(other.arm.history),
-        "no_worse": no_worse,
-        "more_tasks": None if no_worse else success.evidence.more_tasks_until(lambda low, _: low >= -MARGIN),
-        "tokens_saved": tokens.second - tokens.first,
-        "unit": spending.kind,
-        "share_saved": 1 - spent.first / spent.second,
-        "comparison": success.as_json(),
-    }
 
 
 def frontier(tallies: Sequence[Tally]) -> Frontier | None:

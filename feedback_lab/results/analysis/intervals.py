@@ -20,6 +20,7 @@ ALPHA = 0.05
 AROUND_A_SHARE: Points = ((0.0, 1.5), (1.0, 1.5))
 AROUND_A_DIFFERENCE: Points = ((-1.0, 0.5), (0.0, 1.0), (1.0, 0.5))
 
+_ALPHA_OF_LATER_LOOKS = 0.02
 _MOST_TASKS = 1_000_000
 # The variance of the normal mixture, which makes its bound tightest near 100 tasks.
 _MIXTURE = 0.08
@@ -37,6 +38,10 @@ class Evidence:
     """Every value lies within `bounds`, which allows an exact sequential interval."""
     extremes: "tuple[Evidence, Evidence] | None" = None
     """With every errored episode at its lowest, and at its highest. These set the interval's ends."""
+    trials: Values | None = None
+    """A value for each trial. With them, the interval is for these very tasks, and holds at every look."""
+    look: int = 1
+    """How many times the run has been looked at as it grew, this time included."""
 
     @property
     def tasks(self) -> int:
@@ -48,36 +53,45 @@ class Evidence:
 
     def interval(self, tasks: int | None = None) -> tuple[float, float]:
         """The interval now, or as it would be if `tasks` tasks gave the same results."""
-        copies = (tasks or self.tasks) / self.tasks
+        copies, alpha = (tasks or self.tasks) / self.tasks, self.alpha / self.strictness
         if self.extremes:
             least, most = (each.interval(round(each.tasks * copies)) for each in self.extremes)
             low, high = least[0], most[1]
-        elif self.sequential and self.bounded:
-            low, high = Bets.on(self.values, self.bounds, copies).interval(self.alpha)
+        elif bets := self._bets(copies):
+            low, high = bets.interval(alpha)
         else:
             centre, error, count = self._moments(copies)
-            reach = float(stdtrit(count - 1, 1 - self.alpha / 2))
+            reach = float(stdtrit(count - 1, 1 - alpha / 2))
             if self.sequential:
                 mix = count * _MIXTURE
-                reach = max(reach, math.sqrt((1 + 1 / mix) * (math.log1p(mix) - 2 * math.log(self.alpha))))
+                reach = max(reach, math.sqrt((1 + 1 / mix) * (math.log1p(mix) - 2 * math.log(alpha))))
             low, high = centre - reach * error, centre + reach * error
         return self._clip(min(low, self.value)), self._clip(max(high, self.value))
 
     @property
     def p(self) -> float:
-        """Two-sided, against a mean of zero."""
+        """Two-sided, against a mean of zero. Like the interval, it allows for earlier looks."""
         if self.extremes:
             least, most = self.extremes
             return max(least.p, most.p) if least.value * most.value > 0 else 1.0
-        if self.sequential and self.bounded:
-            return Bets.on(self.values, self.bounds).p(0.0)
+        if bets := self._bets(1.0):
+            return min(1.0, bets.p(0.0) * self.strictness)
         centre, error, count = self._moments(1.0)
         z = abs(centre) / error if error else 0.0
         p = 2 * float(stdtr(count - 1, -z))
         if self.sequential:
             mix = count * _MIXTURE
             p = max(p, math.exp(math.log1p(mix) / 2 - z * z * mix / (2 + 2 * mix)))
-        return min(1.0, p)
+        return min(1.0, p * self.strictness)
+
+    @property
+    def strictness(self) -> float:
+        return strictness(self.look, self.sequential)
+
+    def _bets(self, copies: float) -> Bets | None:
+        if self.trials is not None:
+            return Bets.on(self.trials, self.bounds, copies)
+        return Bets.on(self.values, self.bounds, copies) if self.sequential and self.bounded else None
 
     def more_tasks_until(self, settled: Callable[[float, float], bool]) -> int | None:
         """How many more tasks like these would settle it, or None if a million would not."""
@@ -102,6 +116,14 @@ class Evidence:
 
     def _clip(self, value: float) -> float:
         return min(max(value, self.bounds[0]), self.bounds[1])
+
+
+def strictness(look: int, sequential: bool) -> float:
+    """What alpha is divided by at a later look. All later looks together may add 2 points to its 5."""
+    if look < 2:
+        return 1.0
+    # A sequential test uses only about half of the alpha that it is given.
+    return look * (look - 1) * ALPHA / _ALPHA_OF_LATER_LOOKS / (2 if sequential else 1)
 
 
 def scaled(points: Points, *, value: float = 1.0, weight: float = 1.0) -> Points:

@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -129,7 +130,17 @@ def _of_rows(tally: Tally, metric: Metric) -> Evidence | None:
     means = tally.means(values, tally.tasks_in(rows), rows)
     if metric.is_spending:
         return Evidence(means, scaled(AROUND_A_SHARE, value=2 * means.mean()), (0, math.inf), ALPHA, tally.sequential)
-    return Evidence(means, AROUND_A_SHARE, (0, 1), ALPHA, tally.sequential, bounded=metric.kind == "seq")
+    return Evidence(means, AROUND_A_SHARE, (0, 1), ALPHA, tally.sequential, _suits_bets(metric, [tally]))
+
+
+def _suits_bets(metric: Metric, tallies: Sequence[Tally]) -> bool:
+    """Means of many repeats vary too little for bets on a few tasks to show anything."""
+    return metric.kind == "seq" and not any(tally.went_round for tally in tallies)
+
+
+def shared_looks(tallies: Sequence[Tally]) -> int:
+    """How many looks compared these arms. An edited arm starts afresh."""
+    return len(frozenset.intersection(*(tally.looks for tally in tallies)))
 
 
 def range_if_finished(tally: Tally, metric: Metric, tasks: Sequence[str] | None = None) -> tuple[float, float]:
@@ -171,6 +182,9 @@ class Paired:
     @classmethod
     def of(cls, tallies: Sequence[Tally], metric: Metric) -> Self:
         unfinished = set().union(*(tally.unfinished for tally in tallies))
+        if any(tally.went_round for tally in tallies):
+            ran = [set(tally.trials) for tally in tallies]
+            unfinished |= set.union(*ran) - set.intersection(*ran)
         rows = [tally.without(unfinished) & ~np.isnan(metric.per_episode(tally)) for tally in tallies]
         shared = set.intersection(*(set(t.tasks_in(mask)) for t, mask in zip(tallies, rows, strict=True)))
         return cls(tallies, metric, sorted(shared), rows)
@@ -179,31 +193,43 @@ class Paired:
         tally = self.tallies[index]
         return tally.means(self.metric.per_episode(tally), self.tasks, self.rows[index])
 
+    def by_trial(self) -> dict[tuple[str, int], float]:
+        """The first arm's value minus the second's, in each trial that both finished."""
+        first, second = (
+            dict(compress(zip(tally.trials, self.metric.per_episode(tally).tolist(), strict=True), rows))
+            for tally, rows in zip(self.tallies, self.rows, strict=True)
+        )
+        return {trial: first[trial] - second[trial] for trial in sorted(first.keys() & second.keys())}
+
     def difference(self, a: Values, b: Values, alpha: float = ALPHA) -> Evidence:
-        sequential = any(tally.sequential for tally in self.tallies)
-        evidence = Evidence(a - b, AROUND_A_DIFFERENCE, (-1, 1), alpha, sequential, self.metric.kind == "seq")
+        sequential, bounded = any(tally.sequential for tally in self.tallies), _suits_bets(self.metric, self.tallies)
+        look = shared_looks(self.tallies)
+        evidence = Evidence(a - b, AROUND_A_DIFFERENCE, (-1, 1), alpha, sequential, bounded, look=look)
         if self.metric.is_spending:
             pseudo_tasks = scaled(AROUND_A_DIFFERENCE, value=float((a + b).mean()) / 2)
             return replace(evidence, pseudo_tasks=pseudo_tasks, bounds=(-math.inf, math.inf))
         return evidence
 
-    def first_minus_second(self, alpha: float = ALPHA) -> Contrast | None:
+    def first_minus_second(self, alpha: float = ALPHA, *, on_these_tasks: bool = False) -> Contrast | None:
         a, b = self.tallies
         if not (a.errored or b.errored):
-            return self._contrast(alpha)
+            return self._contrast(alpha, on_these_tasks)
         guesses = _best_guess(a, self.metric), _best_guess(b, self.metric)
         pairs = (guesses, (a.filled("least"), b.filled("most")), (a.filled("most"), b.filled("least")))
-        found, least, most = (Paired.of(pair, self.metric)._contrast(alpha) for pair in pairs)
+        found, least, most = (Paired.of(pair, self.metric)._contrast(alpha, on_these_tasks) for pair in pairs)
         if not (found and least and most):
             return found
         return found._replace(evidence=_with_extremes(found.evidence, least.evidence, most.evidence))
 
-    def _contrast(self, alpha: float) -> Contrast | None:
+    def _contrast(self, alpha: float, on_these_tasks: bool) -> Contrast | None:
         if not self.tasks:
             return None
         if not self.metric.is_rate:
             a, b = self.means(0), self.means(1)
-            return Contrast(float(a.mean()), float(b.mean()), self.difference(a, b, alpha))
+            evidence = self.difference(a, b, alpha)
+            if on_these_tasks:
+                evidence = replace(evidence, trials=np.array([*self.by_trial().values()]))
+            return Contrast(float(a.mean()), float(b.mean()), evidence)
         counts, totals = (
             [t.sums(t.columns[name], self.tasks, rows) for t, rows in zip(self.tallies, self.rows, strict=True)]
             for name in (self.metric.kind, f"{self.metric.kind}_of")

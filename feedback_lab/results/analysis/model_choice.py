@@ -3,13 +3,14 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import permutations
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import stdtrit
 
 from feedback_lab.errors import InputError
-from feedback_lab.results.analysis.decisions import best_design
+from feedback_lab.results.analysis.decisions import best_design, corrected_alpha
 from feedback_lab.results.analysis.intervals import ALPHA, AROUND_A_SHARE, Evidence, Values, scaled
 from feedback_lab.results.analysis.metrics import Metric, Paired, of_arm, spending_metric
 from feedback_lab.results.analysis.tally import Tally
@@ -62,7 +63,12 @@ def rankings(tallies: Sequence[Tally]) -> Rankings | None:
     paired = Paired.of(field.revising + field.sampling, Metric("seq", k))
     if not paired.tasks:
         return None
-    by_pass, by_seq = (_scores(field, paired, Metric(kind, k)).mean(axis=1).round(12) for kind in ("pass", "seq"))
+    sampled, revised = (_scores(field, paired, Metric(kind, k)) for kind in ("pass", "seq"))
+    by_pass, by_seq = sampled.mean(axis=1).round(12), revised.mean(axis=1).round(12)
+
+    def beats(scores: Values, one: int, other: int) -> bool:
+        return paired.difference(scores[one], scores[other], corrected_alpha(len(field.models))).interval()[0] > 0
+
     pass_rank, seq_rank = _ranks(by_pass), _ranks(by_seq)
     varied = np.ptp(pass_rank) and np.ptp(seq_rank)
     rows = zip(field.models, by_pass.tolist(), pass_rank.tolist(), by_seq.tolist(), seq_rank.tolist(), strict=True)
@@ -73,6 +79,11 @@ def rankings(tallies: Sequence[Tally]) -> Rankings | None:
         "correlation": round(float(np.corrcoef(pass_rank, seq_rank)[0, 1]), 12) if varied else None,
         "pass_gap": float(np.ptp(by_pass)),
         "seq_gap": float(np.ptp(by_seq)),
+        "reversals": [
+            {"better_sampler": field.models[one], "better_reviser": field.models[other]}
+            for one, other in permutations(range(len(field.models)), 2)
+            if beats(sampled, one, other) and beats(revised, other, one)
+        ],
     }
 
 
@@ -96,7 +107,7 @@ def select(
     rules: list[SelectionRule] = []
     for metric in (Metric.named(f"seq@{min(3, most) if k is None else k}", most), Metric("pass", most)):
         trial = _scores(field, paired, metric)
-        loss, chosen = _selection_loss(trial, goal, calibration, seed)
+        loss, chosen = selection_loss(trial, goal, calibration, seed)
         rules.append(
             {
                 "by": str(metric),
@@ -121,7 +132,7 @@ def select(
     }
 
 
-def _selection_loss(trial: Values, goal: Values, calibration: int, seed: int) -> tuple[Interval, Values]:
+def selection_loss(trial: Values, goal: Values, calibration: int, seed: int) -> tuple[Interval, Values]:
     """How far the chosen model falls short of the best on tasks that had no part in the choice."""
     random = np.random.default_rng(abs(seed))
     tasks = goal.shape[1]

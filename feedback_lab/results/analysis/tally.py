@@ -40,9 +40,19 @@ class Tally:
     """One arm's finished episodes, a row each, and what is known of the rest."""
 
     def __init__(
-        self, arm: ArmEntry, k: int, episodes: Iterable[Episode], *, sequential: bool = False, fair_sample: bool = True
+        self,
+        arm: ArmEntry,
+        k: int,
+        episodes: Iterable[Episode],
+        *,
+        sequential: bool = False,
+        fair_sample: bool = True,
+        by_trial: bool = False,
+        looks: Iterable[str] = (),
     ) -> None:
+        """The keywords are the `Manifest`'s."""
         self.arm, self.name, self.k, self.sequential = arm, arm.name, k, sequential
+        self.by_trial, self.looks = by_trial, frozenset(looks)
         self.independent = arm.independent
         self.unfinished: set[tuple[str, int]] = set()
         self.errored: list[tuple[str, int]] = []
@@ -145,12 +155,22 @@ class Tally:
     def episodes(self) -> int:
         return len(self._task_of_row)
 
+    @property
+    def trials(self) -> list[tuple[str, int]]:
+        """Each row's task and repeat."""
+        rows = zip(self._task_of_row.tolist(), self.columns["repeat"].tolist(), strict=True)
+        return [(self.tasks[task], int(repeat)) for task, repeat in rows]
+
+    @property
+    def went_round(self) -> bool:
+        """Whether a sequential test came back to a task."""
+        return self.by_trial and self.episodes > len(self.tasks)
+
     def without(self, trials: Collection[tuple[str, int]]) -> Mask:
         """The rows that are not among `trials`."""
         if not trials:
             return np.ones(self.episodes, dtype=bool)
-        rows = zip(self._task_of_row, self.columns["repeat"], strict=True)
-        return np.array([(self.tasks[task], int(repeat)) not in trials for task, repeat in rows], dtype=bool)
+        return np.array([trial not in trials for trial in self.trials], dtype=bool)
 
     def sums(self, values: Values, tasks: Sequence[str] | None = None, rows: Mask | None = None) -> Values:
         """Per task, the sum of its episodes' values."""

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
 from feedback_lab.calls.store import ArmEntry, Manifest, Store
 from feedback_lab.calls.store.manifest import RunProtocol
@@ -27,6 +28,7 @@ def import_log(store: Store, log: Log, k: int, source: str) -> Manifest:
     if not log.sequential and len({frozenset(each.task for each in e) for e in by_arm.values()}) > 1:
         warnings.append("The arms did not all run the same tasks, so trust comparisons, which are paired, over tables.")
     manifest = Manifest(k, repeats, tasks, arms, protocol, warnings, log.sequential, imported=True)
+    manifest = replace(manifest, by_trial=log.by_trial, looks=log.looks)
     store.save_episodes(manifest, log.episodes)
     store.save_manifest(manifest)
     return manifest

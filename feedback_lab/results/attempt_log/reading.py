@@ -48,6 +48,8 @@ class Log:
     notes: list[str]
     short: int = 0
     """How many episodes stop before attempt K with no pass and no reason."""
+    by_trial: bool = False
+    looks: dict[str, list[str]] = field(default_factory=dict)
 
 
 def read_log(path: Path, k: int, *, abandoned: bool = False) -> Log:
@@ -68,7 +70,7 @@ def read_log(path: Path, k: int, *, abandoned: bool = False) -> Log:
         with problems.at(""):
             episodes.append(reader.episode(key))
     problems.raise_any()
-    return Log(episodes, reader.sequential, reader.notes(), reader.counts["short"])
+    return Log(episodes, reader.sequential, reader.notes(), reader.counts["short"], reader.by_trial, reader.looks)
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,7 +93,8 @@ class _Reader:
     def __init__(self, k: int, abandoned: bool) -> None:
         self.k, self.abandoned = k, abandoned
         self.drafts: dict[Key, _Draft] = {}
-        self.sequential = False
+        self.sequential = self.by_trial = False
+        self.looks: dict[str, list[str]] = {}
         self.foreign: dict[str, str] = {}
         self.counts: Counter[str] = Counter()
 
@@ -112,7 +115,10 @@ class _Reader:
         draft.rows[number] = _Row(record.place, self.attempt(record), error, out_of_context)
         draft.rubric = self.extra(record, "rubric", _as_rubric, draft.rubric)
         draft.metadata = self.extra(record, "metadata", as_mapping, draft.metadata)
-        self.sequential |= record.data.get("stopping") == "sequential"
+        if "stopping" in record.data or "looks" in record.data:
+            self.sequential |= record.data.get("stopping") == "sequential"
+            self.by_trial |= self.sequential and self.extra(record, "by_trial", as_bool, False)
+            self.looks = self.extra(record, "looks", _as_looks, self.looks)
         self.add_unstarted(arm, record)
         for other, lists in record.get("unstarted_arms", as_mapping, dict[str, object]()).items():
             self.add_unstarted(as_name(other), Record(record.place, as_mapping(lists)))
@@ -234,3 +240,7 @@ def _as_trials(value: object) -> list[tuple[str, int]]:
     if any(len(pair) != 2 for pair in pairs):
         raise InputError('must list pairs of a task and a repeat, such as [["refund", 1]].')
     return [(as_name(task), as_count(repeat)) for task, repeat in pairs]
+
+
+def _as_looks(value: object) -> dict[str, list[str]]:
+    return {arm: as_names(looks) for arm, looks in as_mapping(value).items()}

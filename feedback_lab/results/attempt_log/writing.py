@@ -7,6 +7,7 @@ from feedback_lab.calls.store import NOT_RUN
 from feedback_lab.types import Episode, JsonObject
 
 Line = JsonObject
+Looks = dict[str, list[str]]
 
 UNSTARTED = "unstarted"
 UNSTARTED_OUT_OF_CONTEXT = "unstarted_out_of_context"
@@ -42,8 +43,13 @@ def log_lines(episode: Episode) -> Iterator[Line]:
         }
 
 
-def export_lines(episodes: Iterable[Episode], sequential: bool = False) -> Iterator[Line]:
+def export_lines(
+    episodes: Iterable[Episode], sequential: bool = False, by_trial: bool = False, looks: Looks | None = None
+) -> Iterator[Line]:
     """A whole run, from episodes grouped by arm. One with no attempt goes on its arm's last line."""
+    grown = any(len(each) > 1 for each in (looks or {}).values())
+    # What an import needs to give the same intervals.
+    facts = {"stopping": sequential and "sequential", "by_trial": by_trial, "looks": grown and looks}
     # One line is held back, since only the next shows whether it is its arm's last.
     held: Line | None = None
     unstarted: dict[str, Line] = {}
@@ -54,7 +60,7 @@ def export_lines(episodes: Iterable[Episode], sequential: bool = False) -> Itera
                 unstarted.setdefault(episode.arm, {}).setdefault(kind, []).append([episode.task, episode.repeat])
         for line in log_lines(episode):
             if held is None:
-                line |= {"stopping": "sequential"} if sequential else {}
+                line |= {key: value for key, value in facts.items() if value}
             elif held["arm"] == episode.arm:
                 yield held
             else:

@@ -6,12 +6,14 @@ from typing import cast
 
 from feedback_lab.results.analysis.categories import Category
 from feedback_lab.results.analysis.comparison import Difference
+from feedback_lab.results.analysis.metrics import Metric
 from feedback_lab.results.analysis.tally import Tally
 from feedback_lab.results.gates.outcomes import GateResult, Holds, conclude, weigh
 from feedback_lab.results.reports.comparisons import comparison_lines, figure, slices_text
 from feedback_lab.results.reports.conclusions import reversal_sentence
 from feedback_lab.results.reports.gate_failures import broken_requirements, flipped_tasks
-from feedback_lab.results.reports.terminal import wrapped
+from feedback_lab.results.reports.next_step import NextStep, to_settle
+from feedback_lab.results.reports.terminal import indented, wrapped
 from feedback_lab.results.schema import ComparisonFigures, Reversal
 from feedback_lab.results.stored_run import StoredRun
 from feedback_lab.support.settings import as_share
@@ -70,4 +72,23 @@ class Comparison(Difference):
         if self.verdict in ("better", "worse") and (arms := len(self.runs[0].manifest.arms)) > 2:
             lines.append(f"This holds for a comparison planned beforehand. To pick among {arms} arms, use the report.")
         lines += [reversal_sentence(each, str(self.by), {}) for each in self.reversals]
-        return "\n".join([*map(wrapped, lines), *(["", slices_text(self.by, self.slices)] if self.by else [])])
+        step = self._next_step()
+        lines = [
+            *map(wrapped, filter(None, [*lines, step.advice])),
+            *([indented(step.command)] if step.command else []),
+        ]
+        return "\n".join([*lines, *(["", slices_text(self.by, self.slices)] if self.by else [])])
+
+    def _next_step(self) -> NextStep:
+        if self.verdict != "inconclusive" or not self.complete or not self.runs:
+            return NextStep("")
+        run = self.runs[0]
+        if run is self.runs[1] and self.measure == Metric("seq", run.manifest.k):
+            return to_settle(run, self.sides[0], self.sides[1], self.sides, self.margin)
+        if not self.more_tasks:
+            return NextStep("")
+        advice = (
+            f"A fresh run with about {plural(self.more_tasks, 'more task')} would settle it, if they go like these. "
+            "Choose the number first and look once: each further look is another chance of a false winner."
+        )
+        return NextStep("", advice)

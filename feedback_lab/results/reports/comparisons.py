@@ -33,9 +33,8 @@ def comparison_lines(found: Difference) -> list[str]:
             f"{figure(found, found.value_a)} against {figure(found, found.value_b)}: {difference}{unit} "
             f"({kind}95% interval {low} to {high}, {p}) over {plural(found.tasks, 'paired task')}."
         )
+        lines += filter(None, [_scope_sentence(found), other_scope_sentence(found), look_sentence(found)])
     lines += [f"The runs differ in {aspect}: {how}." for aspect, how in found.differences.items()]
-    if found.more_tasks:
-        lines.append(f"About {plural(found.more_tasks, 'more task')} would settle it, if they go like these.")
     if found.unfinished:
         lines.append(
             f"Incomplete: {plural(found.unfinished, 'episode')} did not finish. Trials that have not run are "
@@ -45,6 +44,31 @@ def comparison_lines(found: Difference) -> list[str]:
         span = f"{points(found.at_least)} to {points(found.at_most)}"
         lines[-1] += f" Once all finish, the difference could be anywhere from {span} points."
     return lines
+
+
+def _scope_sentence(found: Difference) -> str | None:
+    if found.verdict == "inconclusive":
+        return None
+    return f"This holds for {'these tasks' if found.scope == 'these tasks' else 'new tasks like these'}."
+
+
+def other_scope_sentence(found: Difference) -> str | None:
+    if not (other := found.other_scope) or other["verdict"] == found.verdict:
+        return None
+    where = "On these very tasks" if other["scope"] == "these tasks" else "For new tasks like these"
+    verdict = {"inconclusive": "it is not settled", "equivalent": "they tie"}.get(
+        other["verdict"], f"it is {other['verdict']}"
+    )
+    return f"{where}, {verdict}: the difference is {points(other['low'])} to {points(other['high'])} points."
+
+
+def look_sentence(found: Difference) -> str | None:
+    if found.look < 2:
+        return None
+    return (
+        f"This is look {found.look} at these arms as the run grew. Each look is another chance of a false winner, "
+        "so the test is stricter than at the first."
+    )
 
 
 def slices_text(key: str, slices: Mapping[Category, Difference]) -> str:

@@ -1,12 +1,11 @@
-"""The plain sentences that end a report."""
+"""The plain sentences that follow a report's recommendation."""
 
 import json
 from collections.abc import Iterator, Mapping
 
 from feedback_lab.results.analysis.categories import category_label
-from feedback_lab.results.analysis.intervals import ALPHA
 from feedback_lab.results.reports.figures import listed, percent, points
-from feedback_lab.results.schema import ArmFigures, Report, Reversal, Shipping
+from feedback_lab.results.schema import ArmFigures, HeldOut, Report, Reversal, Shipping
 from feedback_lab.support.text import plural
 from feedback_lab.types import RECORDED
 
@@ -14,8 +13,34 @@ _MOSTLY = 0.5
 
 
 def conclusions(report: Report) -> list[str]:
-    parts = (_incomplete, _best, _axes, _history, _regressions, _is_the_gain_real, _models)
-    return [sentence for part in parts for sentence in part(report)]
+    advice = report["recommendation"]
+    parts = (_incomplete, _best, _axes, _interactions, _regressions, _is_the_gain_real, _models)
+    return [advice["text"], *advice["notes"], *(sentence for part in parts for sentence in part(report))]
+
+
+def further_conclusions(report: Report) -> list[str]:
+    """Those that are not part of the recommendation."""
+    return report["conclusions"][1 + len(report["recommendation"]["notes"]) :]
+
+
+def held_out_warning(report: Report) -> Iterator[str]:
+    arm = _recommended(report)
+    if not (held := arm["held_out"]):
+        return
+    shown, hidden = held["shown"]["gain"], held["held_out"]["gain"]
+    if hidden["high"] < shown["low"] and hidden["value"] < shown["value"] / 2:
+        yield (
+            f"The gain may not carry over to what you do not check. {_gains(arm['label'], held)} The actor may be "
+            "fixing only what the feedback names."
+        )
+
+
+def _gains(label: str, held: HeldOut) -> str:
+    gain = held["held_out"]["gain"]
+    return (
+        f"Under {label}, shown requirements moved {points(held['shown']['gain']['value'])} points and "
+        f"held-out ones {points(gain['value'])} ({points(gain['low'])} to {points(gain['high'])})."
+    )
 
 
 def reversal_sentence(reversal: Reversal, key: str, labels: Mapping[str, str]) -> str:
@@ -32,9 +57,8 @@ def _labels(report: Report) -> dict[str, str]:
     return {arm["name"]: arm["label"] for arm in report["arms"]}
 
 
-def _leader(report: Report) -> ArmFigures:
-    best = report["best"]
-    return next(arm for arm in report["arms"] if arm["name"] == best["leader"]) if best else report["arms"][0]
+def _recommended(report: Report) -> ArmFigures:
+    return next((arm for arm in report["arms"] if arm["name"] == report["recommendation"]["arm"]), report["arms"][0])
 
 
 def _incomplete(report: Report) -> Iterator[str]:
@@ -47,46 +71,24 @@ def _incomplete(report: Report) -> Iterator[str]:
 
 
 def _best(report: Report) -> Iterator[str]:
-    best, labels, metric = report["best"], _labels(report), f"Seq@{report['protocol']['k']}"
-    if not best:
+    """With two arms, or a winner, the recommendation has said it all."""
+    best, labels = report["best"], _labels(report)
+    if not best or best["winner"] or len(labels) == 2 or not report["recommendation"]["arm"]:
         return
-    arm = _leader(report)
-    final = arm["seq"][-1]
-    value = f"{percent(final['at_least'])} to {percent(final['at_most'])}" if arm["errors"] else percent(best["value"])
-    leader = f"{labels[best['leader']]} ({metric} {value})"
-    corrected = ", even allowing for the number of arms compared" if len(labels) > 2 else ""
-    if best["winner"]:
-        yield f"{leader} is the best design: it beats every other{corrected}."
-        return
-    if report["complete"] and not any(arm["seq"] and arm["seq"][-1]["value"] for arm in report["arms"]):
-        yield "No design solved any task. Compare them with --metric score or repair, or use easier tasks."
-        return
-    rivals = [each for each in best["comparisons"] if each["b"] in best["contenders"]]
-    contenders = listed([labels[name] for name in best["contenders"]], most=4)
-    if not report["complete"]:
-        yield f"So far the safest choice is {leader}. It is not yet shown to beat {contenders}."
-    elif not best["beaten"] and all(each["difference"] == 0 for each in rivals) and rivals:
-        yield f"No design leads: all tie at {metric} {value}."
-    else:
-        yield f"{leader} is in the lead. Its lead over {contenders} could be chance."
-    details = []
-    if alone := [labels[each["b"]] for each in rivals if (each["difference"] or 0) > 0 and (each["p"] or 0) < ALPHA]:
-        details.append(f"In a single, planned comparison it would beat {listed(alone, most=4)}.")
-    if best["beaten"]:
-        details.append(f"It beats {listed([labels[name] for name in best['beaten']], most=4)}.")
-    if equivalent := [labels[each["b"]] for each in rivals if each["verdict"] == "equivalent"]:
-        details.append(f"It is within {rivals[0]['margin'] * 100:g} points of {listed(equivalent)}.")
-    if report["complete"] and (open_ := [each for each in rivals if each["more_tasks"]]):
-        nearest = min(open_, key=lambda each: each["more_tasks"] or 0)
-        more = plural(nearest["more_tasks"] or 0, "more task")
-        details.append(f"About {more} like these would settle it against {labels[nearest['b']]}.")
-    if details:
-        yield " ".join(details)
+
+    def names(arms: list[str]) -> str:
+        return listed([labels[name] for name in arms], most=4)
+
+    beats = f" It beats {names(best['beaten'])}." if best["beaten"] else ""
+    yield f"{labels[best['leader']]} is not shown to beat {names(best['contenders'])}.{beats}"
 
 
 def _axes(report: Report) -> Iterator[str]:
-    # With two designs, the sentence on the best one has said it all.
+    # With two designs, the recommendation has said it all.
     for effect in report["axes"] if sum(not arm["independent"] for arm in report["arms"]) > 2 else ():
+        # An average over critics could contradict what was said of each history under the recommended one.
+        if effect["axis"] == "history" and report["history"]:
+            continue
         best, *rest = effect["levels"]
         figures = ", ".join(f"{level['level']} {percent(level['value'])}" for level in effect["levels"])
         clear = [
@@ -100,35 +102,10 @@ def _axes(report: Report) -> Iterator[str]:
         yield f"By {effect['axis']}{averaged}: {figures}. {verdict}"
 
 
-def _history(report: Report) -> Iterator[str]:
-    if not (advice := report["history"]):
-        return
-    full, margin = _labels(report)[advice["full"]], f"{advice['margin'] * 100:g} points"
-    under = f" (as in {full})" if full != "full" else ""
-    cheaper = [option for option in advice["options"] if option["share_saved"] > 0]
-    if not cheaper:
-        yield f"No history is cheaper than full{under} here, once any summaries and prompt caching are counted."
-        return
-    safe = [option for option in cheaper if option["no_worse"]]
-    option = safe[0] if safe else max(cheaper, key=lambda option: option["comparison"]["low"] or 0)
-    tokens, unit = option["tokens_saved"], "cost" if option["unit"] == "cost" else "tokens"
-    change = f"{abs(tokens):,.0f} {'fewer' if tokens >= 0 else 'more'} tokens an episode"
-    caching = "" if unit == "cost" else ", before any prompt caching, which favours a full history"
-    saving = f"{percent(option['share_saved'])} of the {unit} ({change}){caching}"
-    if safe:
-        yield (
-            f"{option['history']} is the cheapest history that is no worse than full{under}, within {margin}. "
-            f"It saves {saving}."
-        )
-        return
-    gap = option["comparison"]
-    outlook = (
-        f" About {plural(option['more_tasks'], 'more task')} could show it is safe." if option["more_tasks"] else ""
-    )
-    yield (
-        f"Keep the full history{under} for now. {option['history']} would save {saving}, but may lose as much as "
-        f"{-(gap['low'] or 0) * 100:.0f} points (measured: {points(gap['difference'] or 0)}).{outlook}"
-    )
+def _interactions(report: Report) -> Iterator[str]:
+    for found in report["history"]["interactions"] if report["history"] else ():
+        effects = listed([f"{points(effect)} points under {critic}" for critic, effect in found["effects"].items()])
+        yield f"What {found['history']} does depends on the critic. Against the full history it is {effects}."
 
 
 def _regressions(report: Report) -> Iterator[str]:
@@ -154,13 +131,10 @@ def _span(shares: list[float]) -> str:
 
 
 def _is_the_gain_real(report: Report) -> Iterator[str]:
-    arm = _leader(report)
+    arm = _recommended(report)
     if held := arm["held_out"]:
-        gain = held["held_out"]["gain"]
-        yield (
-            f"Under {arm['label']}, shown requirements moved {points(held['shown']['gain']['value'])} points and "
-            f"held-out ones {points(gain['value'])} ({points(gain['low'])} to {points(gain['high'])})."
-        )
+        if not any(held_out_warning(report)):
+            yield _gains(arm["label"], held)
     elif (arm["recited"]["value"] or 0) > _MOSTLY and arm["gain"]:
         yield (
             f"{percent(arm['recited']['value'])} of the feedback under {arm['label']} recites a requirement or an "
@@ -169,21 +143,17 @@ def _is_the_gain_real(report: Report) -> Iterator[str]:
 
 
 def _models(report: Report) -> Iterator[str]:
-    if ranking := report["rankings"]:
-        k = report["protocol"]["k"]
-        by_pass, by_seq = (
-            listed([row["model"] for row in ranking["models"] if row[key] == max(r[key] for r in ranking["models"])])
-            for key in ("pass", "seq")
+    k, ranking = report["protocol"]["k"], report["rankings"]
+    for found in ranking["reversals"][:3] if ranking else ():
+        assert ranking
+        yield (
+            f"pass@{k} puts {found['better_sampler']} ahead of {found['better_reviser']}, but Seq@{k} under "
+            f"{ranking['design']} reverses them. Both gaps are more than chance. The select command weighs the choice."
         )
-        if by_pass != by_seq:
-            yield (
-                f"pass@{k} puts {by_pass} first, but Seq@{k} under {ranking['design']} puts {by_seq} first. "
-                "The select command weighs the choice."
-            )
 
 
 def how_to_ship(report: Report) -> Shipping | None:
-    protocol, arm = report["protocol"], _leader(report)
+    protocol, arm = report["protocol"], _recommended(report)
     leader = arm["name"]
     # An imported run, or one that an earlier release stored, does not say where its experiment is.
     if "file" not in protocol or leader == RECORDED or not (report["complete"] and arm["seq"][-1]["value"]):

@@ -1,9 +1,10 @@
 """How figures are written."""
 
+import math
 from collections.abc import Sequence
 
 from feedback_lab.results.schema import Figure, Rate
-from feedback_lab.support.text import dollars
+from feedback_lab.support.text import dollars, plural
 
 ABSENT = "-"
 
@@ -20,6 +21,11 @@ def percent(share: float | None) -> str:
 
 def points(difference: float) -> str:
     return f"{round(difference * 100, 1) + 0:+.1f}"
+
+
+def in_points(share: float, *, up: bool = False) -> str:
+    """A bound is rounded `up`, so that it still holds."""
+    return plural(max(1, math.ceil(round(share * 100, 6))) if up else round(share * 100), "point")
 
 
 def with_interval(figure: Figure) -> str:

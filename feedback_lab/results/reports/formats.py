@@ -7,6 +7,7 @@ from tabulate import tabulate
 
 from feedback_lab.errors import InputError, suggestion
 from feedback_lab.results.reports import markdown, spreadsheet, terminal
+from feedback_lab.results.reports.conclusions import further_conclusions
 from feedback_lab.results.reports.protocol import protocol_lines
 from feedback_lab.results.reports.tables import tables
 from feedback_lab.results.schema import Report
@@ -34,9 +35,12 @@ def _page(run: StoredRun, report: Report) -> str:
 
 
 def notebook_html(report: Report) -> str:
-    parts = [f"<p>{escape(text)}</p>" for text in [*report["conclusions"], *terminal.notices(report)]]
-    if ship := report["ship"]:
-        parts.append(f"<p>{escape(ship['title'])}</p><pre>{escape(ship['code'])}</pre>")
+    advice = report["recommendation"]
+    parts = [f"<p><b>{escape(advice['text'])}</b></p>"]
+    if code := terminal.next_code(report):
+        parts.append(f"<pre>{escape(code)}</pre>")
+    texts = [*terminal.notes(report), *terminal.notices(report), *further_conclusions(report)]
+    parts += [f"<p>{escape(text)}</p>" for text in texts]
     for table in tables(report):
         if not table.detail:
             parts.append(f"<p><b>{escape(table.title)}</b></p>")

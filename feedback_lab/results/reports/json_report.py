@@ -5,26 +5,33 @@ from typing import cast
 
 from feedback_lab.results.analysis import decisions, model_choice
 from feedback_lab.results.analysis.cautions import cautions, error_summary
+from feedback_lab.results.analysis.choice import choose
 from feedback_lab.results.analysis.comparison import Difference
+from feedback_lab.results.analysis.histories import history_advice
 from feedback_lab.results.analysis.metrics import Metric
 from feedback_lab.results.analysis.slices import reversals
 from feedback_lab.results.analysis.summary import breaks_most, summarise
-from feedback_lab.results.reports.conclusions import conclusions, how_to_ship, reversal_sentence
+from feedback_lab.results.reports.conclusions import conclusions, held_out_warning, how_to_ship, reversal_sentence
+from feedback_lab.results.reports.recommendation import recommend
 from feedback_lab.results.schema import Report, Reversal, Slice, Spent
 from feedback_lab.results.stored_run import StoredRun
 
 
 def report_data(run: StoredRun) -> Report:
     tallies, manifest = run.tallies, run.manifest
+    best = decisions.best_design(tallies)
+    choice = choose(tallies, best, manifest.margin)
+    history = history_advice(tallies, choice.arm if choice else None)
     report: Report = {
+        "recommendation": recommend(run, choice, history),
         "complete": run.complete,
         "stopped": manifest.stopped,
         "protocol": {**manifest.protocol, "sequential": manifest.sequential},
         "spent": cast(Spent, asdict(run.spent)),
         "arms": [summarise(tally, run.short_names[tally.name]) for tally in tallies],
-        "best": decisions.best_design(tallies),
+        "best": best,
         "axes": decisions.axis_effects(tallies),
-        "history": decisions.history_advice(tallies),
+        "history": history,
         "frontier": decisions.frontier(tallies),
         "rankings": model_choice.rankings(tallies),
         "breaks_most": breaks_most([tally for tally in tallies if not tally.independent]),
@@ -34,6 +41,7 @@ def report_data(run: StoredRun) -> Report:
         "conclusions": [],
         "ship": None,
     }
+    report["warnings"] += held_out_warning(report)
     return {**report, "conclusions": conclusions(report), "ship": how_to_ship(report)}
 
 

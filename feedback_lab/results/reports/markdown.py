@@ -1,12 +1,13 @@
-"""The report as a pull-request comment: the conclusion first, and the detail folded away."""
+"""The report as a pull-request comment: the recommendation first, and the detail folded away."""
 
 import re
 
 from tabulate import tabulate
 
+from feedback_lab.results.reports.conclusions import further_conclusions
 from feedback_lab.results.reports.protocol import protocol_lines
 from feedback_lab.results.reports.tables import Table, tables
-from feedback_lab.results.reports.terminal import indented, notices
+from feedback_lab.results.reports.terminal import indented, next_code, notes, notices
 from feedback_lab.results.schema import Report
 from feedback_lab.support.text import printable
 
@@ -18,12 +19,14 @@ def render(report: Report) -> str:
     every = [_table(table) for table in tables(report)]
     blocks = [
         "### feedback-lab" + (f": {_text(name)}" if (name := report["protocol"].get("experiment")) else ""),
-        "\n".join(f"- {_text(sentence)}" for sentence in report["conclusions"]),
-        f"{_text(ship['title'])}\n\n{indented(ship['code'])}" if (ship := report["ship"]) else "",
+        _text(report["recommendation"]["text"]),
+        indented(code) if (code := next_code(report)) else "",
+        "\n".join(f"- {_text(note)}" for note in notes(report)),
         *(f"> **Note:** {_text(notice)}" for notice in notices(report)),
         *every[:_OPEN_TABLES],
+        "\n".join(f"- {_text(sentence)}" for sentence in further_conclusions(report)),
+        "<details><summary>The protocol, and more figures</summary>",
         "\n".join(f"- **{label}:** {_text(text)}" for label, text in protocol_lines(report)),
-        "<details><summary>More figures</summary>",
         *every[_OPEN_TABLES:],
         "</details>",
     ]

@@ -17,7 +17,7 @@ def protocol_lines(report: Report) -> list[tuple[str, str]]:
     tasks = protocol["tasks"]
     chosen = _settings({key: value for key, value in tasks.items() if key not in _TASK_FACTS})
     held = f"; {tasks['hold_out']:.0%} of requirements held out" if tasks.get("hold_out") else ""
-    attempts = f"K = {protocol['k']}, {plural(protocol['repeats'], 'repeat')}"
+    attempts = f"K = {protocol['k']}, {'up to ' * ('max_repeats' in protocol)}{plural(protocol['repeats'], 'repeat')}"
     if protocol["sequential"]:
         attempts += "; stopped by a sequential test, so intervals are sequential"
     if "first_answers" in protocol:

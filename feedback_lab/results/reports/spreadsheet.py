@@ -33,7 +33,12 @@ def _row(arm: ArmFigures) -> JsonObject:
 
 def render(report: Report) -> str:
     protocol = "; ".join(f"{label}: {text}" for label, text in protocol_lines(report) if label != "Spent")
-    rows = [row | {"protocol": protocol} for row in arm_rows(report)]
+    advice = report["recommendation"]
+    # In a column, since a sentence above the header would break every program that reads the file.
+    rows = [
+        row | {"recommendation": advice["text"] if advice["arm"] in (row["arm"], None) else "", "protocol": protocol}
+        for row in arm_rows(report)
+    ]
     output = io.StringIO()
     csv.writer(output, lineterminator="\n").writerows([[*rows[0]], *(map(_cell, row.values()) for row in rows)])
     return output.getvalue().removesuffix("\n")

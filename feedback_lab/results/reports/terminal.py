@@ -4,26 +4,81 @@ import textwrap
 
 from tabulate import tabulate
 
+from feedback_lab.results.reports.conclusions import further_conclusions
+from feedback_lab.results.reports.figures import percent
 from feedback_lab.results.reports.protocol import protocol_lines
-from feedback_lab.results.reports.tables import Table, tables
-from feedback_lab.results.schema import Report
-from feedback_lab.support.text import plural, printable
+from feedback_lab.results.reports.tables import Table, seq_text, tables
+from feedback_lab.results.schema import Point, Report
+from feedback_lab.support.text import plural, printable, shortened
 
 WIDTH = 100
 
 _NARROWEST_COLUMN = 14
+_ARMS_ON_A_SCREEN = 7
+_BAR = 21
 
 
 def render(report: Report, *, detail: bool = True) -> str:
-    protocol = [wrapped(text, f"{label:<9} ") for label, text in protocol_lines(report)]
+    """Without `detail`, it fits one screen."""
+    advice = report["recommendation"]
     blocks = [
-        "\n".join(protocol),
-        *(table_text(table) for table in tables(report) if detail or not table.detail),
+        wrapped(advice["text"]),
+        indented(code) if (code := next_code(report)) else "",
+        "\n".join(wrapped(note, "* ") for note in notes(report)),
+        _ranking(report),
         "\n".join(wrapped(text, "! ") for text in notices(report)),
-        "\n".join(wrapped(sentence, "* ") for sentence in report["conclusions"]),
-        f"{wrapped(ship['title'])}\n{indented(ship['code'])}" if (ship := report["ship"]) else "",
     ]
-    return "\n\n".join(filter(None, blocks))
+    if detail:
+        blocks += [
+            "\n".join(wrapped(sentence, "* ") for sentence in further_conclusions(report)),
+            *map(table_text, tables(report)),
+            f"{wrapped(ship['title'])}\n{indented(ship['code'])}"
+            if (ship := report["ship"]) and advice["command"]
+            else "",
+        ]
+    protocol = [line for line in protocol_lines(report) if detail or line[0] == "Spent"]
+    return "\n\n".join(filter(None, [*blocks, "\n".join(wrapped(text, f"{name:<9} ") for name, text in protocol)]))
+
+
+def notes(report: Report) -> list[str]:
+    """What follows the recommendation on the first screen."""
+    return [note for note in (report["recommendation"]["advice"], *report["recommendation"]["notes"]) if note]
+
+
+def next_code(report: Report) -> str | None:
+    """The command that the recommendation asks for, or else the code that ships it."""
+    return report["recommendation"]["command"] or (report["ship"] and report["ship"]["code"])
+
+
+def _ranking(report: Report) -> str:
+    chosen, k = report["recommendation"]["arm"], report["protocol"]["k"]
+    arms = sorted((arm for arm in report["arms"] if arm["seq"]), key=lambda arm: -(arm["seq"][-1]["value"] or 0))
+    shown = [arm for place, arm in enumerate(arms) if place < _ARMS_ON_A_SCREEN or arm["name"] == chosen]
+    if not shown:
+        return ""
+    rows = [
+        [
+            f"{'>' if arm['name'] == chosen else ' '} {shortened(' '.join(printable(arm['label']).split()), 44)}",
+            _bar(arm["seq"][-1]),
+            seq_text(arm["seq"][-1]),
+            percent(arm["regression"]["value"]),
+        ]
+        for arm in shown
+    ]
+    headers = [f"  Solved by attempt {k}", f"0{'100%':>{_BAR - 1}}", "Seq@" + str(k), "regressions"]
+    widths = [max(map(len, column)) for column in zip(headers, *rows, strict=True)]
+    lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in (headers, *rows)]
+    return "\n".join(lines + [f"  and {len(arms) - len(shown)} more"] * (len(arms) > len(shown)))
+
+
+def _bar(point: Point) -> str:
+    """The 95% interval with its value, or the range that unfinished episodes leave open."""
+    low, high = point.get("at_least", point["low"]), point.get("at_most", point["high"])
+    first, value, last = (round((share or 0) * (_BAR - 1)) for share in (low, point["value"], high))
+    cells = ["-" if first <= cell <= last else "." for cell in range(_BAR)]
+    if "at_least" not in point:
+        cells[value] = "o"
+    return "".join(cells)
 
 
 def notices(report: Report) -> list[str]:

@@ -1,0 +1,112 @@
+"""For a comparison that is still open: whether repeats or tasks will settle it, at what cost, and which way."""
+
+import math
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+from scipy.special import ndtri
+
+from feedback_lab.results.analysis.betting import Bets
+from feedback_lab.results.analysis.intervals import ALPHA, AROUND_A_DIFFERENCE, Evidence, Values, strictness
+from feedback_lab.results.analysis.metrics import Metric, Paired, shared_looks, spending_metric
+from feedback_lab.results.analysis.tally import Tally
+from feedback_lab.results.schema import Conclusion, Outlook
+
+# Below this share of the noise, repeats mostly restate what each task has already shown.
+_WORTH_REPEATING = 0.2
+_FEWEST_TASKS_FOR_A_SHARE = 10
+# Designs that are worth comparing seldom differ by much more than this, so a lucky lead is not taken at face value.
+_USUAL_DIFFERENCE = 0.1
+_LUCK = ndtri(np.linspace(0.005, 0.995, 100))
+_CAPS = (2, 5, 10, 20, 50, 100, 200, 500, 1000)
+_TRIALS_TO_ALLOW, _LARGEST_FIRST_CAP = 1000, 50
+_STEPS = 12
+
+
+def outlook(a: Tally, b: Tally, racing: Sequence[Tally], margin: float, *, answers_vary: bool) -> Outlook | None:
+    """Of Seq@K under `--until-decided`, which runs the `racing` arms."""
+    paired = Paired.of([a, b], Metric("seq", a.k))
+    if not (by_trial := paired.by_trial()):
+        return None
+    trials, tasks = np.array([*by_trial.values()]), len(paired.tasks)
+    share = sampling_share(by_trial) if answers_vary else 0.0
+    look = max(1, shared_looks([a, b]))
+    # In a race of several arms, each pair is held to a stricter test.
+    alpha = ALPHA / math.comb(len(racing), 2)
+    over_tasks = Evidence(paired.means(0) - paired.means(1), AROUND_A_DIFFERENCE, (-1, 1), alpha, True, True)
+    over_tasks = replace(over_tasks, look=look + 1)
+    more_tasks = over_tasks.more_tasks_until(lambda low, high: low > 0 or high < 0 or max(-low, high) <= margin)
+    cap = _cap(tasks, len(trials))
+    ends, sizes = _futures(trials, tasks * cap, margin, alpha / strictness(look + (not a.sequential), sequential=True))
+    unit, price = _price_of_a_trial(racing)
+    found: Outlook = {
+        "remedy": "repeats",
+        "sampling_share": share,
+        "more_tasks": more_tasks,
+        "max_repeats": cap,
+        "more_trials": (more := max(1, round(float(np.median(sizes))) - len(trials))),
+        "chances": {end: ends.count(end) / len(ends) for end in ("better", "worse", "equivalent", "inconclusive")},
+        "unit": unit,
+        "cost": price and price * more,
+        "most_cost": price and price * (tasks * cap - len(trials)),
+    }
+    if cap * tasks > len(trials) and (share is None or share >= _WORTH_REPEATING):
+        return found
+    ends, _ = _futures(over_tasks.values, tasks + (more_tasks or tasks), margin, alpha / over_tasks.strictness)
+    return {
+        **found,
+        "remedy": "tasks",
+        "max_repeats": 1,
+        "more_trials": more_tasks or 0,
+        "chances": {end: ends.count(end) / len(ends) for end in found["chances"]},
+        "cost": price and more_tasks and price * more_tasks,
+        "most_cost": None,
+    }
+
+
+def sampling_share(by_trial: Mapping[tuple[str, int], float]) -> float | None:
+    """Of the variance of one trial's difference, the share found between repeats of the same task."""
+    by_task: dict[str, list[float]] = defaultdict(list)
+    for (task, _), difference in by_trial.items():
+        by_task[task].append(difference)
+    within = [float(np.var(repeats, ddof=1)) for repeats in by_task.values() if len(repeats) > 1]
+    total = float(np.var([*by_trial.values()]))
+    return min(1.0, float(np.mean(within)) / total) if len(within) >= _FEWEST_TASKS_FOR_A_SHARE and total else None
+
+
+def _cap(tasks: int, trials: int) -> int:
+    """A round number of repeats that at least doubles the run."""
+    wanted = max(2 * trials / tasks, min(_TRIALS_TO_ALLOW / tasks, _LARGEST_FIRST_CAP))
+    return next((cap for cap in _CAPS if cap >= wanted), _CAPS[-1])
+
+
+def _futures(seen: Values, most: int, margin: float, alpha: float) -> tuple[list[Conclusion], list[int]]:
+    """How the test ends, and at what size, in equally likely futures that range from unlucky to lucky."""
+    count, mean = len(seen), float(seen.mean())
+    variance = (float(np.square(seen - mean).sum()) + 0.5) / (count + 1)
+    doubt = 1 / (count / variance + 1 / _USUAL_DIFFERENCE**2)
+    expected = doubt * count / variance * mean
+    spread = Bets(np.array([-1.0, 0.0, 1.0]), np.array([variance / 2, max(0, 1 - variance), variance / 2]), (-1, 1))
+    ends: list[Conclusion] = ["inconclusive"] * len(_LUCK)
+    sizes = [most] * len(_LUCK)
+    for size in np.unique(np.geomspace(count + 1, max(most, count + 1), _STEPS).round()).tolist():
+        more, reach = size - count, replace(spread, counts=spread.counts * size).interval(alpha)[1]
+        means = (count * mean + more * (expected + _LUCK * math.sqrt(doubt + variance / more))) / size
+        for future, lead in enumerate(means.tolist()):
+            if ends[future] == "inconclusive" and (abs(lead) > reach or abs(lead) + reach <= margin):
+                ends[future] = "equivalent" if abs(lead) + reach <= margin else "better" if lead > 0 else "worse"
+                sizes[future] = int(size)
+    return ends, sizes
+
+
+def _price_of_a_trial(tallies: Sequence[Tally]) -> tuple[str | None, float | None]:
+    """The arms of a model share their first answer, so it is counted once."""
+    finished = [tally for tally in tallies if tally.episodes]
+    if not (spending := spending_metric(finished)):
+        return None, None
+    means = [(t.costs if spending.kind == "cost" else t.tokens).mean(axis=0) for t in finished]
+    first = {tally.arm.model: float(mean[0]) for tally, mean in zip(finished, means, strict=True)}
+    price = sum(first.values()) + sum(float(mean[1:].sum()) for mean in means)
+    return (spending.kind, price) if math.isfinite(price) else (None, None)

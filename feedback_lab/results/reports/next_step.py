@@ -1,0 +1,130 @@
+"""What to do about a comparison that is still open, in words and as a command."""
+
+import json
+import os
+import shlex
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from feedback_lab.results.analysis.outlook import outlook
+from feedback_lab.results.analysis.tally import Tally
+from feedback_lab.results.reports.figures import amount, percent
+from feedback_lab.results.schema import Conclusion, Outlook
+from feedback_lab.results.stored_run import StoredRun
+from feedback_lab.support.text import plural
+from feedback_lab.types import MARGIN
+
+_FEW_TASKS = 20
+_FEWEST_ANSWERS_TO_TELL = 10
+
+
+@dataclass(frozen=True)
+class NextStep:
+    short: str
+    """It follows "Next,"."""
+    advice: str | None = None
+    command: str | None = None
+    outlook: Outlook | None = None
+
+
+def to_finish(run: StoredRun) -> NextStep:
+    if run.manifest.sequential:
+        return NextStep("run the same command again to finish")
+    return NextStep("finish the run", command=_command(run, None))
+
+
+def to_settle(run: StoredRun, a: Tally, b: Tally, racing: Sequence[Tally], margin: float = MARGIN) -> NextStep:
+    """`racing` are the arms that could still be the best, `a` and `b` among them."""
+    found = outlook(a, b, racing, margin, answers_vary=_answers_vary(run, [a, b]))
+    if found is None:
+        return NextStep("run both on the same tasks")
+    names = run.short_names[a.name], run.short_names[b.name]
+    advice = " ".join(_sentences(found, names, len(a.tasks), several=len(racing) > 2))
+    if run.manifest.imported and not run.manifest.sequential:
+        advice += (
+            ' To import this log again as it grows, put "stopping": "sequential" and "by_trial": true on its first '
+            "line. Without them, each further look is another chance of a false winner."
+        )
+    short = "repeat the tasks until it is settled" if found["remedy"] == "repeats" else "add tasks until it is settled"
+    return NextStep(
+        short, advice, _command(run, names if len(racing) == 2 else (), found["max_repeats"], margin), found
+    )
+
+
+def _sentences(found: Outlook, names: tuple[str, str], tasks: int, *, several: bool) -> Iterator[str]:
+    share, unit = found["sampling_share"], found["unit"] or ""
+    cost = f" ({amount(found['cost'], unit)})" if found["cost"] else ""
+    if found["remedy"] == "tasks":
+        yield (
+            f"Repeats will not help: only {percent(share)} of the noise is sampling."
+            if share
+            else "Repeats will not help, since they give the same results."
+        )
+        more = found["more_tasks"]
+        yield f"It needs about {plural(more, 'more task')}{cost}." if more else "It needs many more tasks."
+    else:
+        yield (
+            "Repeats should help, since answers are sampled."
+            if share is None
+            else f"Repeats will help: {percent(share)} of the noise is sampling."
+        )
+        most = f", and {amount(found['most_cost'], unit)} at the limit" if found["most_cost"] else ""
+        yield f"Expect about {plural(_rounded(found['more_trials']), 'more trial')}{cost}{most}."
+    endings: dict[Conclusion, str] = {
+        "better": f"{names[0]} wins",
+        "worse": f"{names[1]} wins",
+        "equivalent": "they tie",
+        "inconclusive": "still open",
+    }
+    likely = sorted(found["chances"].items(), key=lambda pair: -pair[1])
+    odds = ", ".join(f"{endings[end]} {chance:.0%}" for end, chance in likely if chance >= 0.05)
+    yield f"Rough chances{' for this pair' * several}: {odds}."
+    if tasks < _FEW_TASKS and found["remedy"] == "repeats":
+        yield f"That verdict would be about these {plural(tasks, 'task')} only, so add more if you can."
+
+
+def _rounded(count: int) -> int:
+    """To two digits, since it is an estimate."""
+    return int(float(f"{count:.2g}"))
+
+
+def _answers_vary(run: StoredRun, arms: Sequence[Tally]) -> bool:
+    def is_fixed(model: str | None) -> bool:
+        described = run.manifest.protocol.get("models", {}).get(model or "")
+        if described and described["decoding"].get("temperature") == 0:
+            return True
+        sampling = [tally for tally in run.tallies if tally.independent and tally.arm.model == model]
+        same, pairs = (sum(t.columns[name].sum() for t in sampling) for name in ("unchanged", "unchanged_of"))
+        return bool(same == pairs >= _FEWEST_ANSWERS_TO_TELL)
+
+    return not all(is_fixed(tally.arm.model) for tally in arms)
+
+
+def _command(run: StoredRun, arms: Sequence[str] | None, repeats: int = 1, margin: float = MARGIN) -> str | None:
+    """`arms` are those of `--until-decided`. An experiment that was written in Python gets a line of Python."""
+    if run.manifest.imported or not isinstance(run.source, Path):
+        return None
+    manifest, out = run.manifest, _from_here(run.source)
+    options: dict[str, float] = {"max_repeats": repeats} if repeats > 1 else {}
+    options |= {"margin": margin} if margin != MARGIN else {}
+    if manifest.protocol.get("file", "") is None:
+        given = {} if arms is None else {"until_decided": list(arms), **options}
+        listed = "".join(f", {name}={json.dumps(value, ensure_ascii=False)}" for name, value in given.items())
+        return f"feedback_lab.run(experiment, {json.dumps(out, ensure_ascii=False)}{listed})"
+    # An earlier release did not store where the experiment is.
+    file = manifest.protocol.get("file") or f"{manifest.protocol.get('experiment')}.toml"
+    if manifest.experiment_path:
+        file = _from_here(run.source.resolve() / manifest.experiment_path)
+    words = ["feedback-lab", "run", file]
+    if Path(out) != Path(file).parent / "runs" / manifest.protocol.get("experiment", ""):
+        words += ["--out", out]
+    if arms is not None:
+        words += ["--until-decided", *arms]
+        words += [word for name, value in options.items() for word in (f"--{name.replace('_', '-')}", f"{value:g}")]
+    return shlex.join(words)
+
+
+def _from_here(path: Path) -> str:
+    path = Path(os.path.normpath(path.absolute()))
+    return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)

@@ -1,0 +1,180 @@
+"""What every report opens with: what to ship, how sure that is, and what to do next."""
+
+from collections.abc import Iterator, Mapping
+
+from feedback_lab.results.analysis.choice import Choice, cost_ratio, enough_attempts
+from feedback_lab.results.analysis.comparison import Difference
+from feedback_lab.results.analysis.decisions import success
+from feedback_lab.results.analysis.metrics import Metric, Paired
+from feedback_lab.results.analysis.tally import Tally
+from feedback_lab.results.reports.comparisons import look_sentence, other_scope_sentence
+from feedback_lab.results.reports.figures import in_points, percent, points
+from feedback_lab.results.reports.next_step import NextStep, to_finish, to_settle
+from feedback_lab.results.schema import Attempts, HistoryAdvice, HistoryOption, Recommendation
+from feedback_lab.results.stored_run import StoredRun
+from feedback_lab.support.text import plural
+from feedback_lab.types import MARGIN, RECORDED
+
+MOST_WORDS = 60
+
+_SAME_COST = 0.02
+
+
+def recommend(run: StoredRun, choice: Choice | None, history: HistoryAdvice | None) -> Recommendation:
+    found = choice and choice.against(choice.runner_up)
+    step = _next_step(run, choice, found)
+    attempts = enough_attempts(choice.arm) if choice else None
+    notes: list[str] = []
+    if choice and found:
+        notes += filter(None, [other_scope_sentence(found), look_sentence(found), _asking_again(run, choice)])
+    notes += [*_histories(history, run), *_attempts(attempts, run.manifest.k)] if choice else []
+    return {
+        "arm": choice.arm.name if choice else None,
+        "runner_up": choice.runner_up.name if choice and choice.runner_up else None,
+        "certainty": choice.certainty if choice else "unsettled",
+        "scope": found.scope if found else "tasks like these",
+        "text": _text(run, choice, found, step),
+        "command": step.command,
+        "advice": step.advice,
+        "notes": notes,
+        "comparison": found.as_json() if found else None,
+        "outlook": step.outlook,
+        "attempts": attempts,
+    }
+
+
+def _next_step(run: StoredRun, choice: Choice | None, found: Difference | None) -> NextStep:
+    if not run.complete:
+        return to_finish(run)
+    if choice is None:
+        return NextStep("compare them with --metric score or repair, or use easier tasks")
+    if choice.runner_up is None:
+        return NextStep("add a second critic or history")
+    if choice.certainty == "unsettled":
+        rivals = [choice.runner_up, *(tally for tally in choice.open if tally is not choice.runner_up)]
+        return to_settle(run, choice.arm, choice.runner_up, [choice.arm, *rivals], run.manifest.margin)
+    return NextStep("try another critic" if choice.arm.name == RECORDED else "run it in production")
+
+
+def _text(run: StoredRun, choice: Choice | None, found: Difference | None, step: NextStep) -> str:
+    last = f"Next, {step.short}."
+    if choice is None:
+        finished = any(tally.episodes for tally in run.tallies)
+        return f"Nothing to ship yet: {'no design solved any task' if finished else 'no episode has finished'}. {last}"
+    name = _name(choice.arm, run.short_names)
+    if not (found and choice.runner_up):
+        solved = f"It solved {percent(success(choice.arm))} of {plural(len(choice.arm.tasks), 'task')}"
+        return f"Only {name} has results to go on, so nothing is shown to be better. {solved}. {last}"
+    sentences = [*_verdict(run, choice, found), _trade(choice.arm, choice.runner_up), last]
+    # Only names with many spaces can make it too long. What it costs is also in the tables.
+    if len(" ".join(sentences).split()) > MOST_WORDS:
+        del sentences[-2]
+    return " ".join(filter(None, sentences))
+
+
+def _name(tally: Tally, labels: Mapping[str, str]) -> str:
+    label = labels[tally.name]
+    return f"{label} (asking again)" if tally.independent else label
+
+
+def _verdict(run: StoredRun, choice: Choice, found: Difference) -> Iterator[str]:
+    assert choice.runner_up and found.low is not None and found.high is not None
+    name, rival = _name(choice.arm, run.short_names), _name(choice.runner_up, run.short_names)
+    ship = "Keep your recorded loop" if choice.arm.name == RECORDED else f"Ship {name}"
+    these = "these " * (found.scope == "these tasks")
+    tasks = plural(found.tasks if run.complete else len(choice.arm.tasks), "task" if run.complete else "finished task")
+    solved = f"It solved {percent(found.value_a)} of {these}{tasks}, against {percent(found.value_b)} for {rival}"
+    if not run.complete:
+        # The two arms may have finished different tasks, and a comparison takes only those that both did.
+        solved = f"So far it solved {percent(success(choice.arm))} of {tasks}, and the runner-up is {rival}"
+    if choice.certainty == "shown":
+        yield f"{ship}. {solved}."
+        lead = f"{max(0, found.low) * 100:.0f} to {found.high * 100:.0f} points"
+        yield f"We are 95% sure that it is better{f', by {lead}' * (found.low >= 0.005)}."
+    elif choice.certainty == "tie":
+        cheapest = "the cheapest of" if cost_ratio(choice.arm, choice.runner_up) else "or another of"
+        yield f"{ship}, {cheapest} {len(choice.tied)} designs that tie. {solved}."
+        yield f"We are 95% sure that they are within {in_points(max(-found.low, found.high), up=True)}."
+    else:
+        yield f"{ship} if you must choose now, but this is not settled. {solved}."
+        if not run.complete:
+            yield "The run is incomplete."
+        elif found.low > 0:
+            yield f"Among {len(run.tallies)} designs, that could be luck."
+        else:
+            yield f"It could be {in_points(-found.low, up=True)} worse."
+
+
+def _trade(arm: Tally, rival: Tally) -> str:
+    parts = []
+    if ratio := cost_ratio(arm, rival):
+        parts.append(_costs(*ratio))
+    if broke := Paired.of([arm, rival], Metric("regression")).first_minus_second():
+        parts.append(f"breaks {percent(broke.first)} of passing requirements, against {percent(broke.second)}")
+    return f"It {' and '.join(parts)}." if parts else ""
+
+
+def _costs(ratio: float, unit: str) -> str:
+    priced = unit == "cost"
+    if abs(ratio - 1) < _SAME_COST:
+        return "costs the same" if priced else "uses as many tokens"
+    if ratio >= 1.95:
+        return f"costs {ratio:.1f} times as much" if priced else f"uses {ratio:.1f} times the tokens"
+    change = percent(abs(ratio - 1))
+    if priced:
+        return f"costs {change} {'more' if ratio > 1 else 'less'}"
+    return f"uses {change} {'more' if ratio > 1 else 'fewer'} tokens"
+
+
+def _asking_again(run: StoredRun, choice: Choice) -> str | None:
+    if choice.arm.independent:
+        if choice.certainty == "shown":
+            return "Asking again, with no feedback, does better than every design with feedback."
+        if choice.certainty == "tie":
+            return "Asking again, with no feedback, does as well as feedback here."
+        return "No feedback here is shown to do better than simply asking again."
+    baseline = next((t for t in run.tallies if t.independent and t.arm.model == choice.arm.arm.model), None)
+    if not (found := choice.against(baseline)) or (found.low or 0) > 0:
+        return None
+    figures = f"{percent(found.value_b)} against {percent(found.value_a)}"
+    if found.verdict == "equivalent":
+        return f"Asking again, with no feedback, does as well as feedback here ({figures})."
+    return f"Feedback is not shown to do better than simply asking again, which solved {figures}."
+
+
+def _histories(advice: HistoryAdvice | None, run: StoredRun) -> Iterator[str]:
+    if not advice:
+        return
+    full = run.tally(advice["full"]).arm
+    models = {tally.arm.model for tally in run.tallies} - {None}
+    under = f"{full.critic}@{full.model}" if len(models) > 1 else full.critic
+    options = " ".join(_history(option) for option in advice["options"])
+    yield f"Under {under}, against the full history: {options}"
+
+
+def _history(option: HistoryOption) -> str:
+    found, name = option["comparison"], option["history"]
+    gap, low, high = (found[key] or 0 for key in ("difference", "low", "high"))
+    if low > 0:
+        verdict = f"is safe: it gains {in_points(gap)}"
+    elif option["no_worse"]:
+        verdict = f"is safe: it loses at most {in_points(-low, up=True)}"
+    elif high < 0:
+        verdict = f"is not safe: it loses {in_points(-gap)}"
+    else:
+        verdict = f"is not shown to be safe: it may lose {in_points(-low, up=True)} (measured: {points(gap)})"
+    cost = "" if option["unit"] == "unknown" else f" and {_costs(1 - option['share_saved'], option['unit'])}"
+    return f"{name} {verdict}{cost}."
+
+
+def _attempts(found: Attempts | None, k: int) -> Iterator[str]:
+    if not found:
+        return
+    gain, enough = found["gain"], found["enough"]
+    cost = f", for {percent(found['share_of_cost'])} of the cost" if found["share_of_cost"] else ""
+    if enough == k:
+        yield f"Attempts still pay at K = {k}: the last one added {in_points(gain['value'])}{cost}."
+        return
+    sure = "is" if gain["high"] <= MARGIN else "may be"
+    added = f"{in_points(gain['value'])} (at most {gain['high'] * 100:.0f})"
+    yield f"K = {enough} {sure} enough: later attempts added {added}{cost}."

@@ -1,0 +1,61 @@
+"""Remembers each look at a run as it grows, since every look is another chance of a false winner.
+
+A look is one set of trials, judged at a fixed size or by a sequential test. To run it again is no new look.
+"""
+
+from dataclasses import replace
+from itertools import takewhile
+from typing import TypedDict
+
+from feedback_lab.calls.store import Manifest, Store
+from feedback_lab.experiment.plan import Plan
+from feedback_lab.results.analysis.compatibility import design_of
+from feedback_lab.support.fingerprint import digest
+
+# A smaller run, such as a first try-out, can hardly name a false winner.
+_FEWEST_TRIALS = 15
+_TASKS_KEPT = 30
+
+
+class _Look(TypedDict):
+    name: str
+    trials: int
+    tasks: list[str]
+    """A few of them, to tell a run that has grown from one with all new tasks."""
+
+
+class Looks:
+    def __init__(self, store: Store, plan: Plan, manifest: Manifest) -> None:
+        self._store = store
+        self._stored: dict[str, list[_Look]] = store.note("looks") or {}
+        self._keys = {
+            arm.name: digest([design_of(manifest, entry), arm.model.identity, arm.critic_code, manifest.k])[:16]
+            for arm, entry in zip(plan.design.arms, manifest.arms, strict=True)
+        }
+        # A sequential test that is allowed more rounds is still the same test.
+        size = [1 if manifest.by_trial else manifest.repeats, plan.experiment.seed if manifest.sequential else None]
+        self._name = digest([sorted(manifest.tasks), size])[:8]
+        self._earlier: dict[str, list[_Look]] = {}
+        for arm, key in self._keys.items():
+            before = takewhile(lambda look: look["name"] != self._name, self._stored.get(key, ()))
+            self._earlier[arm] = [look for look in before if not manifest.tasks.keys().isdisjoint(look["tasks"])]
+
+    def noted_in(self, manifest: Manifest) -> Manifest:
+        this = [self._name] * (len(manifest.tasks) * manifest.repeats >= _FEWEST_TRIALS)
+        looks = {arm: [*(look["name"] for look in earlier), *this] for arm, earlier in self._earlier.items()}
+        return replace(manifest, looks=looks)
+
+    @property
+    def trials_seen(self) -> int:
+        """The most trials that an earlier look at all these arms had."""
+        each_arm = [{look["name"]: look["trials"] for look in earlier} for earlier in self._earlier.values()]
+        shared = set.intersection(*map(set, each_arm))
+        return max((min(seen[name] for seen in each_arm) for name in shared), default=0)
+
+    def record(self, manifest: Manifest) -> None:
+        tasks = sorted(manifest.tasks, key=digest)[:_TASKS_KEPT]
+        for arm in manifest.arms:
+            looks, trials = self._stored.setdefault(self._keys[arm.name], []), len(manifest.planned(arm))
+            if trials >= _FEWEST_TRIALS and all(look["name"] != self._name for look in looks):
+                looks.append({"name": self._name, "trials": trials, "tasks": tasks})
+        self._store.save_note("looks", self._stored)

@@ -1,0 +1,152 @@
+"""What a report tells its reader to ship."""
+
+import csv
+import io
+import json
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from helpers.logs import episode, result_of, solving
+
+
+def advice(lab, lines, k=2):
+    return result_of(lab, lines, k).data["recommendation"]
+
+
+def summary(found):
+    return found["arm"], found["runner_up"], found["certainty"]
+
+
+def test_a_clear_winner_is_shown_with_what_it_costs_and_breaks(lab):
+    careless = [line for task in range(50) for line in episode("b", task, "10", "11" if task < 20 else "01")]
+    usage = {"actor": {"calls": 1, "input_tokens": 10, "output_tokens": 0, "cost": None}}
+    found = advice(lab, solving("a", 40, 50, tokens=30) + [line | {"usage": usage} for line in careless])
+    assert summary(found) == ("a", "b", "shown")
+    assert found["text"] == (
+        "Ship a. It solved 80% of 50 tasks, against 40% for b. We are 95% sure that it is better, by 24 to 53 points. "
+        "It uses 3.0 times the tokens and breaks 0% of passing requirements, against 60%. Next, run it in production."
+    )
+
+
+@pytest.mark.parametrize("cheap", ["a", "b"])
+def test_among_designs_that_tie_the_cheapest_wins_even_if_it_trails(lab, cheap):
+    tokens = {arm: 10 if arm == cheap else 20 for arm in "ab"}
+    lines = solving("a", 151, 200, tokens=tokens["a"]) + solving("b", 150, 200, tokens=tokens["b"])
+    found = advice(lab, lines + solving("poor", 50, 200, tokens=1))
+    assert summary(found) == (cheap, "ab".replace(cheap, ""), "tie")
+    assert "cheapest of 2 designs that tie" in found["text"] and "50% fewer tokens" in found["text"]
+
+
+def test_a_tie_is_not_called_while_a_third_design_could_be_better(lab):
+    lines = solving("a", 100, 200, tokens=20) + solving("b", 100, 200, tokens=10)
+    other_tasks = [line | {"task": str(199 - int(line["task"]))} for line in solving("c", 99, 200, tokens=30)]
+    assert summary(advice(lab, lines + other_tasks)) == ("b", "c", "unsettled")
+
+
+def test_too_few_tasks_give_a_best_guess_and_say_so(lab):
+    found = advice(lab, solving("a", 4, 6) + solving("b", 3, 6))
+    assert summary(found) == ("a", "b", "unsettled")
+    assert found["text"].startswith("Ship a if you must choose now, but this is not settled.")
+    assert "about these 6 tasks only" in found["advice"] and '"stopping": "sequential"' in found["advice"]
+
+
+@pytest.mark.parametrize(
+    ("solved", "tasks", "arm", "said"),
+    [
+        ((150, 150), 200, "independent@m", "does as well as feedback"),
+        ((10, 40), 50, "independent@m", "does better than every design with feedback"),
+        ((6, 5), 10, "coach/full@m", "not shown to do better than simply asking again"),
+    ],
+)
+def test_it_says_when_asking_again_does_as_well(lab, solved, tasks, arm, said):
+    lines = solving("coach/full@m", solved[0], tasks, tokens=30) + solving("independent@m", solved[1], tasks, tokens=10)
+    found = advice(lab, lines)
+    assert found["arm"] == arm and said in " ".join(found["notes"])
+
+
+def test_each_history_is_judged_under_the_recommended_critic_with_any_interaction(lab):
+    cells = {
+        ("coach", "full"): 160,
+        ("coach", "summarized"): 64,
+        ("verdict", "full"): 60,
+        ("verdict", "summarized"): 56,
+    }
+    lines = [
+        line
+        for (critic, history), solved in cells.items()
+        for line in solving(f"{critic}/{history}@m", solved, 200, tokens=22 if history == "summarized" else 10)
+    ]
+    said = " ".join(result_of(lab, lines, 2).data["conclusions"])
+    assert (
+        "Under coach, against the full history: summarized is not safe: it loses 48 points and uses 2.2 times" in said
+    )
+    assert "-48.0 points under coach and -2.0 points under verdict" in said
+
+
+def test_a_history_that_acts_alike_under_each_critic_has_no_interaction(lab):
+    cells = {"coach/full": 160, "coach/short": 130, "verdict/full": 100, "verdict/short": 72}
+    lines = [line for name, solved in cells.items() for line in solving(f"{name}@m", solved, 200)]
+    assert result_of(lab, lines, 2).data["history"]["interactions"] == []
+
+
+@pytest.mark.parametrize(
+    ("solved_at", "enough", "said"),
+    [(2, 2, "K = 2 is enough"), (4, 4, "Attempts still pay at K = 4: the last one added 50")],
+)
+def test_it_says_after_which_attempt_more_stop_paying(lab, solved_at, enough, said):
+    paths = ["10"] * (solved_at - 1) + ["11"], ["10"] * 4
+    found = advice(lab, [line for task in range(200) for line in episode("a", task, *paths[task % 2])], k=4)
+    assert found["attempts"]["enough"] == enough and said in found["notes"][-1]
+
+
+def test_a_gain_that_held_out_requirements_do_not_share_is_a_warning(lab):
+    def run(carries_over):
+        lines = solving("a", 92, 100)
+        for line in lines:
+            line["held_out"] = {"h": carries_over and line["passed"]}
+        return " ".join(result_of(lab, lines, 2).data["warnings"])
+
+    assert "may not carry over" in run(False) and "+46.0 points and held-out ones +0.0" in run(False)
+    assert not run(True)
+
+
+def test_models_a_task_or_two_apart_are_no_rank_reversal(lab):
+    def sampling(model, solved):
+        marks = [("11" if task < solved else "10",) * 2 for task in range(50)]
+        return [line for task, both in enumerate(marks) for line in episode(f"independent@{model}", task, *both)]
+
+    result = result_of(lab, sampling("x", 21) + sampling("y", 20) + solving("d@x", 30, 50) + solving("d@y", 32, 50), 2)
+    assert (result.data["rankings"]["correlation"], result.data["rankings"]["reversals"]) == (-1, [])
+    assert "Rank correlation" not in result.report() and "reverses" not in result.report()
+
+
+def test_every_format_opens_with_the_recommendation_and_a_run_ends_on_one_screen(lab):
+    lines = [line for n in range(20) for line in solving(f"c{n}/full@m", 45 - 2 * n - 9 * bool(n), 50, tokens=10)]
+    result = result_of(lab, lines, 2)
+    text = result.data["recommendation"]["text"]
+    for name in ("table", "brief"):
+        assert " ".join(result.report(name).split()).startswith(text)
+    assert result.report("markdown").split("\n\n")[1] == text
+    assert next(iter(json.loads(result.report("json")))) == "recommendation"
+    assert next(csv.DictReader(io.StringIO(result.report("csv"))))["recommendation"] == text
+    assert result._repr_html_().index(text) < 60
+    brief = result.report("brief").splitlines()
+    assert len(brief) <= 20 and max(map(len, brief)) <= 100 and any(line.startswith("> c0") for line in brief)
+
+
+@settings(max_examples=25, derandomize=True, deadline=None)
+@given(st.lists(st.tuples(st.integers(0, 30), st.integers(1, 40)), min_size=1, max_size=3), st.booleans())
+def test_the_recommendation_is_short_and_never_names_a_design_shown_to_be_much_worse(tmp_path_factory, arms, spaces):
+    from helpers.lab import Lab
+
+    names = ["independent", "the old way with a long name" if spaces else "old", "new"]
+    lines = [
+        line for name, (n, tokens) in zip(names, arms, strict=False) for line in solving(name, n, 30, tokens=tokens)
+    ]
+    result = result_of(Lab(tmp_path_factory.mktemp("lab")), lines, 2)
+    found = result.data["recommendation"]
+    assert len(found["text"].split()) <= 60
+    others = [name for name in result.arms if found["arm"] not in (name, None)]
+    assert "worse" not in [result.compare(found["arm"], name).verdict for name in others]

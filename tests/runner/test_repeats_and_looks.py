@@ -1,0 +1,112 @@
+"""Going round the tasks until it is decided, and looking again at a run that has grown."""
+
+import random
+import shlex
+
+import pytest
+
+from helpers.lab import GPT
+
+GOOD = "alpha bravo charlie"
+RACE = ("--until-decided", "diagnostics", "verdict")
+
+
+def number_of(seen):
+    return int(seen.messages[0]["content"].split()[2].strip("."))
+
+
+def repairing(told, untold):
+    """First answers fail. Each function gives a task's chance of a repair, with and without diagnostics."""
+    dice = random.Random(1)
+
+    def respond(seen):
+        chance = (told if "Contains" in seen.messages[-1]["content"] else untold)(number_of(seen))
+        return GOOD if len(seen.messages) > 1 and dice.random() < chance else "no"
+
+    return respond
+
+
+def two_critics(lab, tasks, **settings):
+    lab.experiment(tasks, **{"critics": ["verdict", "diagnostics"], "k": 2, "independent": False, **settings})
+
+
+def compared(lab, out="out"):
+    return lab.cli("compare", out, "diagnostics", "verdict", "--format", "json").json
+
+
+def test_the_advised_command_settles_it_for_these_tasks_and_reuses_what_was_paid_for(lab, server):
+    server.respond = repairing(lambda task: task <= 4, lambda task: 0)
+    two_critics(lab, 16)
+    first = lab.run()
+    command = lab.report()["recommendation"]["command"]
+    assert command in first.out and command in lab.cli("compare", "out", "diagnostics", "verdict").out
+    assert "Repeats should help" in first.words and "diagnostics wins" in first.words
+    paid = len(server.seen)
+
+    said = lab.cli(*shlex.split(command)[1:], "--concurrency", 1)
+    found, report = compared(lab), lab.report()
+    assert (
+        said.status == 0 and "of these 16 tasks" in said.words and "For new tasks like these, it is not" in said.words
+    )
+    assert (found["verdict"], found["scope"], found["look"]) == ("better", "these tasks", 2)
+    assert (found["other_scope"]["scope"], found["other_scope"]["verdict"]) == ("tasks like these", "inconclusive")
+    trials = report["arms"][0]["episodes"]
+    assert report["complete"] and report["recommendation"]["certainty"] == "shown"
+    assert 16 < trials < 100 and len(server.seen) - paid <= 3 * (trials - 16 + 2)
+
+    paid = len(server.seen)
+    lab.cli(*shlex.split(command)[1:], "--concurrency", 1)
+    assert compared(lab) == found == compared(lab, lab.imported(lab.log(), 2))
+    assert len(server.seen) - paid <= 6
+
+
+def test_a_verdict_from_the_first_round_holds_for_new_tasks(lab, server):
+    server.respond = repairing(lambda task: 1, lambda task: 0)
+    two_critics(lab, 30)
+    lab.run(*RACE, "--max-repeats", 5)
+    found = compared(lab)
+    assert (found["verdict"], found["scope"], found["other_scope"]) == ("better", "tasks like these", None)
+
+
+def test_the_limit_on_repeats_holds_and_raising_it_is_no_new_look(lab, server):
+    server.respond = repairing(lambda task: task % 2, lambda task: 1 - task % 2)
+    two_critics(lab, 10)
+    for limit in (2, 3):
+        lab.run(*RACE, "--max-repeats", limit)
+        assert (len(server.seen), compared(lab)["verdict"], compared(lab)["look"]) == (30 * limit, "inconclusive", 1)
+    outlook = lab.report()["recommendation"]["outlook"]
+    assert (outlook["remedy"], outlook["sampling_share"]) == ("tasks", 0)
+
+
+@pytest.mark.parametrize(("model", "repeats", "said"), [({"temperature": 0}, 1, "will not"), ({}, 3, "will help: ")])
+def test_advice_follows_how_much_of_the_noise_is_sampling(lab, server, model, repeats, said):
+    server.respond = repairing(lambda task: 0.5, lambda task: 0.5)
+    two_critics(lab, 12, repeats=repeats, model={GPT: model})
+    output = lab.run("--concurrency", 1)
+    assert f"Repeats {said}" in output.words and "$" in lab.report()["recommendation"]["advice"]
+    assert ("--max-repeats" in output.out) == (repeats > 1)
+
+
+def test_a_run_that_has_grown_is_held_to_a_stricter_test_and_says_so(lab, server):
+    server.respond = repairing(lambda task: 16 < task <= 23, lambda task: 0)
+    for tasks in (5, 16):
+        two_critics(lab, tasks)
+        lab.run()
+    small = compared(lab)
+    two_critics(lab, 40)
+    lab.run(out="fresh")
+    assert "This is look 2" in lab.run().words
+    grown, fresh = compared(lab), compared(lab, "fresh")
+    assert (small["look"], grown["look"], grown["verdict"], fresh["verdict"]) == (1, 2, "inconclusive", "better")
+    assert grown["p"] > 0.05 > fresh["p"]
+    lab.run()
+    assert compared(lab) == grown == compared(lab, lab.imported(lab.log(), 2))
+
+    two_critics(lab, 40, revise_note="Try again.")
+    lab.run()
+    assert compared(lab)["look"] == 1
+
+
+def test_max_repeats_needs_until_decided(lab, server):
+    two_critics(lab, 3)
+    assert "--max-repeats limits --until-decided" in lab.run("--max-repeats", 3, expect=2).err and not server.seen
