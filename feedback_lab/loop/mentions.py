@@ -1,13 +1,14 @@
 """Estimates, from words alone, whether a text speaks of a requirement. docs/failures.md says where it errs."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import pairwise
 from typing import NamedTuple
 
-from feedback_lab.loop.wording import plain, says_in_other_words, stems, without_praise
+from feedback_lab.loop.wording import plain, says_in_other_words, stems, task_stems, without_praise
 
 NUMBERED_ID = re.compile(r"(r|req|requirement|test|rubric|assert|criterion|c)?[-_ ]?\d+")
 
@@ -87,38 +88,40 @@ class Mentions:
         if says_in_other_words(self._descriptions[name], line) or self._is_number_in(name, line):
             return True
         said, label = stems(line), "" if NUMBERED_ID.fullmatch(name) else plain(name.rpartition("/")[2])
-        for words in (stems(self._expected[name]), stems(label)):
-            if words and words <= said and self._weight(name, words) >= 1:
-                return True
+        # A task often states its requirements, so its words are in doubt only in a line that is about its topic.
+        doubtful = self._task_words if said & self._topic else frozenset()
+        weight = partial(self._weight, name, doubtful)
+        if any(words <= said and weight(words) >= 1 for words in (stems(self._expected[name]), stems(label))):
+            return True
         for words in wordings:
-            if not words.isdisjoint(said):
-                found, whole = self._weight(name, words & said), self._weight(name, words)
-                # Words that the task or other requirements use count only if most of the wording is there.
-                if found >= max(1, min(_ENOUGH_SHARE * whole, _ENOUGH_WEIGHT)):
-                    return True
-                if found >= max(1, _ENOUGH_SHARE_IF_CLOSEST * whole) and found > self._best_other(name, said):
-                    return True
-                if found > whole / 2 and any(self._users[word] <= (word in self._words[name]) for word in words & said):
-                    return True
+            if words.isdisjoint(said):
+                continue
+            found, whole = weight(words & said), weight(words)
+            if found >= max(1, min(_ENOUGH_SHARE * whole, _ENOUGH_WEIGHT)):
+                return True
+            if found >= max(1, _ENOUGH_SHARE_IF_CLOSEST * whole) and all(
+                self._weight(other, doubtful, its & said) < found for other, its in self._words.items() if other != name
+            ):
+                return True
+            # Doubtful words are enough if they make most of the wording, and no other requirement has them.
+            if found > whole / 2 and any(self._others_using(word, name) == 0 for word in words & said):
+                return True
         return False
-
-    def _best_other(self, name: str, said: frozenset[str]) -> float:
-        fits = (self._weight(other, words & said) for other, words in self._words.items() if other != name)
-        return max(fits, default=0.0)
 
     @staticmethod
     def _is_number_in(name: str, line: str) -> bool:
         """Such as "r3"."""
         return name in line and bool(NUMBERED_ID.fullmatch(name)) and not name.isdigit() and _has_whole(line, name)
 
-    def _weight(self, name: str, words: frozenset[str]) -> float:
+    def _weight(self, name: str, doubtful: frozenset[str], words: frozenset[str]) -> float:
         """A word counts for less if the task or other requirements use it too."""
-        own, total = self._words[name], 0.0
-        # Sorted, so that rounding is the same in every process.
-        for word in sorted(words):
-            others = self._users[word] - (word in own)
-            total += (_TASK_WORD if word in self._task_words else 1.0) / (1 + others) ** 2
-        return total
+        # An exact sum, since the order of a set differs between processes.
+        return math.fsum(
+            (_TASK_WORD if word in doubtful else 1.0) / (1 + self._others_using(word, name)) ** 2 for word in words
+        )
+
+    def _others_using(self, word: str, name: str) -> int:
+        return self._users[word] - (word in self._words[name])
 
     @cached_property
     def _words(self) -> dict[str, frozenset[str]]:
@@ -130,7 +133,11 @@ class Mentions:
 
     @cached_property
     def _task_words(self) -> frozenset[str]:
-        return stems(plain(self._task))
+        return task_stems(self._task)
+
+    @cached_property
+    def _topic(self) -> frozenset[str]:
+        return self._task_words.difference(self._users)
 
 
 def _longest_first(texts: Iterable[tuple[str, str]]) -> list[tuple[str, list[str]]]:

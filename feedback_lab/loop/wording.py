@@ -8,7 +8,7 @@ _TYPOGRAPHY = str.maketrans({"\u2018": "'", "\u2019": "'", "\u201c": '"', "\u201
 # Scripts that put no spaces between words are read two characters at a time.
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff\u0e00-\u0eff"
 _WORD = re.compile(rf"(?=([{_UNSPACED}]{{2}}))|([^\W_{_UNSPACED}]+)")
-_COUNTING = re.compile(r"^\W*\d+[.)] |\battempt \d+( of \d+)?|\band \d+ more\b|'(s|t|re|ve|ll|d)\b", re.MULTILINE)
+_COUNTING = re.compile(r"^[^\w\n]*\d+[.)] |\battempt \d+( of \d+)?|\band \d+ more\b|'(s|t|re|ve|ll|d)\b", re.MULTILINE)
 _ENDING = re.compile(r"(?<=\w{3})(ations?|ing|ed|ly|(?<!s)s)$")
 _STEM_LENGTH = 6
 _NUMBERS = {word: str(n) for n, word in enumerate(("two", "three", "four", "five", "six", "seven", "eight", "nine"), 2)}
@@ -21,8 +21,8 @@ _FILLER = """
     these they this those to too under up us very was wasn we were what when where whether which while who why will with
     within without would yet you your
     add answer attempt avoid check clearly complete contain correct earlier exactly expression fail feedback fix found
-    include marked match mention miss model pass provide regular reply requirement response revised say shown state still
-    summary tell text use using user valid write written
+    include marked match mention miss model pass provide regular reply requirement response revised say shown state
+    still summary tell text use using user valid write written
 """
 
 _FAULT = re.compile(
@@ -32,10 +32,12 @@ _FAULT = re.compile(
 )
 _PRAISE = re.compile(
     r"\b(pass(ed|es|ing)|satisfie[sd]|met|fixed|resolved|correctly|rightly|already|good|great|nice(ly)?|fine|ok|okay|"
-    r"well done|works well|strengths?|(is|are|was|were) (all |now )?(correct|right|present)|(done|went|worked) well|"
+    r"well (done|\w+en|\w+ed)|works well|i like|"
+    r"strengths?|(is|are|was|were) (all |now )?(correct|right|present)|(done|went|worked) well|"
     r"(keep|retain|preserve)(?! (it|in mind|to)\b))\b|[\u2713\u2714\u2705]"
 )
 _PRAISE_LABEL = re.compile(r"\W*(\[x\]|[\u2713\u2714\u2705]|(pass(ed)?|ok|met|satisfied|fixed|keep)[*\]]*[:\]])")
+_PRAISE_FIRST = re.compile(r"\W*(you|it|the \w+) (correctly|rightly|already) ")
 _NO_FAULT = re.compile(r"\bno (complaints?|problems?|issues?|changes?)( needed)?")
 _HEADING = re.compile(r"#+ .*|.{1,80}:\**|\*\*[^*]+\*\*")
 _BULLET = re.compile(r"[-*\u2022] |\d+[.)] ")
@@ -60,7 +62,6 @@ _IDEAS = [
 _DEMANDED, _VOICED = ([re.compile(pattern) for pattern in side] for side in zip(*_IDEAS, strict=True))
 
 
-@lru_cache(maxsize=512)
 def plain(text: str) -> str:
     """In lower case, with plain quotes and single spaces. Lines stay apart."""
     text = text if text.isascii() and "\0" not in text else text.translate(_TYPOGRAPHY)
@@ -87,6 +88,12 @@ def stems(text: str) -> frozenset[str]:
     )
 
 
+@lru_cache(maxsize=32)
+def task_stems(task: str) -> frozenset[str]:
+    """Few are remembered, since a task can be very long."""
+    return stems.__wrapped__(plain(task))
+
+
 def without_praise(text: str) -> Iterator[str]:
     """Each line of a plain text, less the clauses that call something good or done."""
     if not (_PRAISE.search(text) or "[x]" in text or "pass:" in text or "no complaint" in text):
@@ -108,7 +115,9 @@ def without_praise(text: str) -> Iterator[str]:
 
 def _is_praise(clause: str) -> bool:
     clause = _NO_FAULT.sub("fine", clause)
-    return bool(_PRAISE_LABEL.match(clause) or (_PRAISE.search(clause) and not _FAULT.search(clause)))
+    if _PRAISE_LABEL.match(clause) or _PRAISE_FIRST.match(clause):
+        return True
+    return bool(_PRAISE.search(clause) and not _FAULT.search(clause))
 
 
 def says_in_other_words(description: str, line: str) -> bool:

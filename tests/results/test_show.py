@@ -94,6 +94,29 @@ def test_prompts_are_shown_only_when_asked_for(lab, show):
     assert show(lab, "refund", "--arm", "coach", "--prompts").count("Prompt, user:\n  | Reply to the customer.") == 3
 
 
+def test_the_prompts_of_the_judge_critic_and_summary_stand_beside_their_replies(tmp_path, show):
+    def model(messages):
+        text = messages[0]["content"]
+        return '{"met": false}' if "<criterion" in text else "Be kind." if "<results>" in text else "Hello."
+
+    task = {"id": "t", "prompt": "Greet.", "requirements": [{"rubric": "Is kind"}, {"rubric": "Is clear"}]}
+    design = {"critics": ["llm-rubric"], "histories": ["summarized"], "judge": {"model": model}}
+    feedback_lab.run(feedback_lab.Experiment([task], {"m": model}, **design, k=2, independent=False), tmp_path)
+    output = show(tmp_path, "t", "--prompts")
+    story = [
+        "Judge's prompt 1 of 2, user:",
+        'Judge\'s reply 2 of 2:\n  | {"met": false}',
+        "Critic's prompt, user:\n  | <task>",
+        "Critic's reply:\n  | Be kind.",
+        "Feedback:",
+        "History's reply:\n  | Hello.",
+        "Attempt 2",
+    ]
+    places = [output.index(part) for part in story]
+    assert places == sorted(places)
+    assert "Critic's" not in show(tmp_path, "t")
+
+
 def test_an_unfinished_episode_is_not_called_unsolved(tmp_path, show):
     def broken(messages):
         raise RuntimeError("the agent fell over")

@@ -1,6 +1,7 @@
 """The stored form of the calls of critics, history strategies and judges."""
 
 from collections.abc import Sequence
+from itertools import takewhile
 from typing import Any
 
 from feedback_lab.calls.store.texts import Packed, Texts
@@ -11,9 +12,9 @@ _SHORTEST_WORTH_SHARING = 80
 
 
 def pack_exchanges(attempts: Sequence[Attempt], texts: Texts) -> list[list[object]]:
-    """Prompts are cut around the answers and feedback that they quote.
+    """Prompts are cut around the answers and feedback that they quote, and the judge's instructions.
 
-    Those are stored already, and what is left of a prompt is mostly the same for every answer to the task.
+    Those are stored once, and what is left of a prompt is mostly the same for every answer to the task.
     """
     if not any(attempt.exchanges for attempt in attempts):
         return []
@@ -26,7 +27,8 @@ def pack_exchanges(attempts: Sequence[Attempt], texts: Texts) -> list[list[objec
     packed: list[list[object]] = []
     for attempt in attempts:
         said = (redact(text) for text in (attempt.answer, attempt.feedback) if text)
-        quotable[:0] = [text for text in said if len(text) >= _SHORTEST_WORTH_SHARING]
+        shared = (*said, _judges_ending(attempt))
+        quotable[:] = dict.fromkeys([*(text for text in shared if len(text) >= _SHORTEST_WORTH_SHARING), *quotable])
         packed.append(
             [
                 (each.role, [(m["role"], pack(m["content"])) for m in each.prompt], texts.pack(each.reply))
@@ -34,6 +36,15 @@ def pack_exchanges(attempts: Sequence[Attempt], texts: Texts) -> list[list[objec
             ]
         )
     return packed
+
+
+def _judges_ending(attempt: Attempt) -> str:
+    """What the judge's first and last prompts both end with, which is likely to end the rest."""
+    prompts = [each.prompt[0]["content"] for each in attempt.exchanges if each.role == "judge" and each.prompt]
+    if len(prompts) < 2:
+        return ""
+    pairs = zip(*(reversed(redact(each).splitlines(keepends=True)) for each in (prompts[0], prompts[-1])), strict=False)
+    return "".join(reversed([line for line, _ in takewhile(lambda pair: pair[0] == pair[1], pairs)]))
 
 
 def _cut(text: str, quotable: Sequence[str]) -> list[str]:

@@ -67,7 +67,7 @@ def fates(episode: Episode) -> list[Fate]:
             )
             found.append(Fate(name, outcome, changed_at, None, swung))
         else:
-            causes = causes or causes_of(episode)
+            causes = causes if name in causes else causes_of(episode)
             cause, shown_at = causes[name]
             found.append(Fate(name, "still_failing", shown_at, cause, swung))
     return found
