@@ -32,7 +32,8 @@ def heading(count: CountName) -> str:
 def main_cause(arm: ArmFigures) -> str | None:
     """One sentence. None if the arm gives no feedback, nothing fails, or no cause is ahead for certain."""
     totals = arm["requirement_totals"]
-    first, second, *_ = sorted(_MAIN_CAUSES, key=lambda name: -totals[name])
+    counts = {name: totals[name] for name in _MAIN_CAUSES}
+    first, second, *_ = sorted(counts, key=lambda name: -counts[name])
     # The unknown ones could all belong to any other cause but "broken".
     rivals = [totals[name] + totals["unknown"] for name in _MAIN_CAUSES if name not in (first, "broken")]
     if arm["independent"] or totals[first] <= max(totals[second], totals["no_feedback"], *rivals):
@@ -52,7 +53,8 @@ def requirement_rows(arm: ArmFigures) -> list[list[str]]:
 
 
 def _cells(counts: RequirementCounts) -> list[str]:
-    cause = max(CAUSES, key=lambda name: counts[name])
+    causes = {name: counts[name] for name in CAUSES}
+    cause = max(causes, key=lambda name: causes[name])
     return [
         *(str(counts[name]) for name in ("failed_at_first", "repaired", "still_failing")),
         f"{counts[cause]} {heading(cause)}" if counts[cause] else ABSENT,
