@@ -34,6 +34,17 @@ Random = np.random.Generator
 Outcomes = np.ndarray[tuple[int, ...], np.dtype[np.bool_]]
 
 
+class QuickTally(Tally):
+    """Every episode is one of two, so their rows are copied. Folding each one would take most of the time."""
+
+    def __init__(self, arm: str, solved: Outcomes, tasks: int, looks: int, racing: bool) -> None:
+        kinds = [Episode(arm, "", 1, FAILED), Episode(arm, "", 1, PASSED)]
+        entry, names = ArmEntry(arm, None, None, None), map(str, range(looks))
+        super().__init__(entry, 1, kinds, sequential=racing, by_trial=racing, looks=names)
+        self._load([str(n % tasks) for n in range(len(solved))], self._table[solved.astype(int)])
+        self.columns["repeat"][:] = np.arange(len(solved)) // tasks + 1
+
+
 @dataclass
 class World:
     """Arms share attempt 1. Each is ahead of a plain arm by its `lead` in Seq@5, on exactly these tasks."""
@@ -59,28 +70,24 @@ class World:
         self.later = np.array([revised(shift_for(lead) + t) for lead, t in zip(self.leads, tastes, strict=True)])
         self.arms = [f"arm{index}" for index in range(len(self.leads))]
 
-    def episode(self, arm: str, task: int, repeat: int) -> Episode:
-        """As in a run directory, a trial that has run keeps its result."""
-        while len(self.rounds) <= repeat:
+    def outcomes(self, repeats: int) -> Outcomes:
+        """Arms by repeats by tasks. As in a run directory, a trial that has run keeps its result."""
+        while len(self.rounds) < repeats:
             at_once = self.random.random(self.tasks) < self.first
             self.rounds.append(at_once | (self.random.random(self.later.shape) < self.later))
-        return Episode(arm, str(task), repeat + 1, PASSED if self.rounds[repeat][int(arm[3:]), task] else FAILED)
-
-    def tally(self, arm: str, tasks: int, trials: int, looks: int, *, racing: bool = False) -> Tally:
-        episodes = (self.episode(arm, n % tasks, n // tasks) for n in range(trials))
-        names = map(str, range(looks))
-        return Tally(ArmEntry(arm, None, None, None), 1, episodes, sequential=racing, by_trial=racing, looks=names)
+        return np.stack(self.rounds[:repeats], axis=1)
 
     def run(self, tasks: int, looks: int = 1) -> list[Tally]:
-        return [self.tally(arm, tasks, tasks, looks) for arm in self.arms]
+        solved = self.outcomes(1)[:, 0, :tasks]
+        return [QuickTally(arm, row, tasks, looks, False) for arm, row in zip(self.arms, solved, strict=True)]
 
     def until_decided(self, repeats: int, looks: int = 1, seen: int = 0) -> list[Tally]:
         race = Race(self.arms, MARGIN, dict.fromkeys(self.arms, tuple(map(str, range(looks)))), seen)
+        solved = dict(zip(self.arms, self.outcomes(repeats).reshape(len(self.arms), -1), strict=True))
+        kinds = {arm: (Episode(arm, "", 1, FAILED), Episode(arm, "", 1, PASSED)) for arm in self.arms}
         while race.running and race.steps < self.tasks * repeats:
-            repeat, task = divmod(race.steps, self.tasks)
-            race.add([self.episode(arm, task, repeat) for arm in race.running])
-        lengths = {arm: race.stopped_after.get(arm, race.steps) for arm in self.arms}
-        return [self.tally(arm, self.tasks, trials, looks, racing=True) for arm, trials in lengths.items()]
+            race.add([kinds[arm][int(solved[arm][race.steps])] for arm in race.running])
+        return [QuickTally(a, solved[a][: race.stopped_after.get(a)], self.tasks, looks, True) for a in self.arms]
 
 
 def compared(tallies: Sequence[Tally]) -> Difference:

@@ -78,7 +78,7 @@ def test_the_limit_on_repeats_holds_and_raising_it_is_no_new_look(lab, server):
     assert (outlook["remedy"], outlook["sampling_share"]) == ("tasks", 0)
 
 
-@pytest.mark.parametrize(("model", "repeats", "said"), [({"temperature": 0}, 1, "will not"), ({}, 3, "will help: ")])
+@pytest.mark.parametrize(("model", "repeats", "said"), [({"temperature": 0, "effort": "none"}, 1, "will not"), ({}, 3, "will help: ")])
 def test_advice_follows_how_much_of_the_noise_is_sampling(lab, server, model, repeats, said):
     server.respond = repairing(lambda task: 0.5, lambda task: 0.5)
     two_critics(lab, 12, repeats=repeats, model={GPT: model})

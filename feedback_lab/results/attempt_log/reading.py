@@ -35,7 +35,8 @@ _LAYOUT = Layout(
     required=("arm", "task", "attempt", "passed"),
     optional=(
         *("repeat", "score", "answer", "feedback", "usage", "incidents", "rubric", "error", "out_of_context"),
-        *("stopping", UNSTARTED, UNSTARTED_OUT_OF_CONTEXT, UNSTARTED_ERRORED, "unstarted_arms"),
+        *("stopping", "by_trial", "looks"),
+        *(UNSTARTED, UNSTARTED_OUT_OF_CONTEXT, UNSTARTED_ERRORED, "unstarted_arms"),
     ),
     nested=("requirements", "held_out", "details", "metadata"),
 )

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator, Mapping
 
 from feedback_lab.results.analysis.categories import category_label
+from feedback_lab.results.reports.failures import main_cause
 from feedback_lab.results.reports.figures import listed, percent, points
 from feedback_lab.results.schema import ArmFigures, HeldOut, Report, Reversal, Shipping
 from feedback_lab.support.text import plural
@@ -14,7 +15,7 @@ _MOSTLY = 0.5
 
 def conclusions(report: Report) -> list[str]:
     advice = report["recommendation"]
-    parts = (_incomplete, _best, _axes, _interactions, _regressions, _is_the_gain_real, _models)
+    parts = (_incomplete, _best, _why_it_fails, _axes, _interactions, _regressions, _is_the_gain_real, _models)
     return [advice["text"], *advice["notes"], *(sentence for part in parts for sentence in part(report))]
 
 
@@ -81,6 +82,11 @@ def _best(report: Report) -> Iterator[str]:
 
     beats = f" It beats {names(best['beaten'])}." if best["beaten"] else ""
     yield f"{labels[best['leader']]} is not shown to beat {names(best['contenders'])}.{beats}"
+
+
+def _why_it_fails(report: Report) -> Iterator[str]:
+    if sentence := main_cause(_recommended(report)):
+        yield sentence
 
 
 def _axes(report: Report) -> Iterator[str]:
