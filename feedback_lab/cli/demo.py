@@ -14,16 +14,17 @@ from feedback_lab.types import ArmId, Episode
 _DEMO = Path(__file__).parent / "labs" / "demo" / "experiment.toml"
 _OPENING = """\
 A 360M-parameter model writes slogans, in up to 3 attempts. The first run downloads it (725 MB).
-Each task has 3 house rules that its prompt leaves out: include a certain name or word, use at most
-10 words, and use no exclamation mark. Only feedback reveals them, and a name can hardly be guessed,
-so asking again cannot win here. A model wrote the tasks, for this demo.
+Each task has 2 house rules that its prompt leaves out: include a certain name or word, and use at
+most 12 words. Only feedback reveals them, and a name can hardly be guessed, so asking again cannot
+win here. A model wrote the tasks, for this demo.
 
   verdict      says only that the slogan did not pass
   diagnostics  lists the rules that it broke
   independent  asks again, with no feedback
 
-A fourth check, that the slogan uses a word of the trade, is held out: no feedback mentions it.
-Each cell below gives how many of the 3 rules each attempt met.
+The model sees only the latest feedback, so it may fix one rule and forget the other.
+One more check, for a word of the trade, is held out: it is graded, but never mentioned.
+Each cell below gives how many of the 2 rules each attempt met.
 """
 
 

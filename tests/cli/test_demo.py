@@ -33,7 +33,7 @@ def test_the_demo_tells_of_each_task_and_only_diagnostics_reveal_the_house_rules
     rows = [re.split(r" {2,}", line) for line in lines]
     assert rows.count(["task", "verdict", "diagnostics", "independent"]) == 1
     for task in TASKS:
-        assert [task["id"], "2 2 2", "2 3 pass", "2 2 2"] in rows
+        assert [task["id"], "1 1 1", "1 2 pass", "1 1 1"] in rows
     assert lab.report("runs/demo")["best"]["winner"]
     assert "hold_out" not in output.out
 
