@@ -43,9 +43,8 @@ class Template:
         """Read a template, and prove before any call that it renders with values like `sample`."""
         template = cls(Path(path).name, read_text(Path(path)))
         try:
-            tree = _JINJA.parse(template.source)
-            unknown = meta.find_undeclared_variables(tree) - sample.keys()
-            lines = {name.name: name.lineno for name in reversed(list(tree.find_all(jinja2.nodes.Name)))}
+            unknown = _variables(template.source) - sample.keys()
+            lines = _first_lines(template.source)
             if unknown:
                 raise InputError(
                     *(
@@ -65,7 +64,7 @@ class Template:
         return template
 
     def uses(self, variable: str) -> bool:
-        return variable in meta.find_undeclared_variables(_JINJA.parse(self.source))
+        return variable in _variables(self.source)
 
     def metadata_keys(self) -> set[str]:
         """Those that the template reads by name."""
@@ -84,6 +83,17 @@ class Template:
 @lru_cache(maxsize=128)
 def _compiled(source: str) -> jinja2.Template:
     return _JINJA.from_string(source)
+
+
+@lru_cache(maxsize=128)
+def _variables(source: str) -> set[str]:
+    return meta.find_undeclared_variables(_JINJA.parse(source))
+
+
+@lru_cache(maxsize=128)
+def _first_lines(source: str) -> Mapping[str, int]:
+    """Where each name first appears."""
+    return {name.name: name.lineno for name in reversed(list(_JINJA.parse(source).find_all(jinja2.nodes.Name)))}
 
 
 def _line(error: Exception) -> str:

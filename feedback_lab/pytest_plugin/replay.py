@@ -3,8 +3,9 @@
 import copy
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from itertools import chain
+from pathlib import Path
 
 from feedback_lab.calls.gateway import Call, Sender
 from feedback_lab.calls.model_history import ModelHistory
@@ -23,6 +24,12 @@ from feedback_lab.runner.session import Session
 from feedback_lab.types import RECORDING, Reply
 
 
+@lru_cache(maxsize=256)
+def _for_reading(path: Path, content: bytes) -> Recording:
+    """Each test that records looks through all the other tests' files, which seldom change in between."""
+    return Recording(path)
+
+
 class Replay:
     def __init__(self, recording: Recording, *, record: bool) -> None:
         self.recording = recording
@@ -37,7 +44,7 @@ class Replay:
     def _neighbours(self) -> list[Recording]:
         """Other tests' calls, so that a renamed test, or a second one on the same experiment, pays nothing."""
         paths = set(self.recording.path.parents[1].glob(f"*/*{RECORDING}")) - {self.recording.path}
-        return [Recording(path) for path in sorted(paths)] if self.record else []
+        return [_for_reading(path, path.read_bytes()) for path in sorted(paths)] if self.record else []
 
     async def run(self, plan: Plan, options: Options) -> StoredRun:
         models = plan.design.models.every()
@@ -73,8 +80,11 @@ class Replay:
             else:
                 self.missing.append(call)
                 raise RunStopped("A call is not recorded.")
-            if reply.key not in own.entries:
-                own.add(entry or Entry.of(call, reply))
+            if entry:
+                # A copy costs nothing to make again, so it can wait until the file is written at the end.
+                own.entries.setdefault(reply.key, entry)
+            elif reply.key not in own.entries:
+                own.add(Entry.of(call, reply))
             served.add(reply.key)
             return reply
 

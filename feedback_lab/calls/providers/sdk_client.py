@@ -1,13 +1,19 @@
 """Calls through the official anthropic and openai SDKs, which are built alike."""
 
 import base64
+import gc
 import json
+import os
 import re
+import ssl
 import traceback
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import lru_cache
 from importlib import import_module
+from pathlib import Path
+from types import ModuleType
 from typing import cast
 from urllib.parse import parse_qsl, unquote, urlsplit
 
@@ -32,6 +38,28 @@ _OPTIONAL = {
 }
 
 
+def _import_sdk(package: str) -> ModuleType:
+    """On first use, since it takes seconds. The collector would add a third, walking classes that are never freed."""
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        return import_module(package)
+    finally:
+        if collecting:
+            gc.enable()
+
+
+def _trusted_certificates() -> ssl.SSLContext:
+    """Reading them takes a tenth of a second, so clients share them until their variables or the named file change."""
+    file, folder = os.environ.get("SSL_CERT_FILE"), os.environ.get("SSL_CERT_DIR")
+    return _ssl_context(file and Path(file).read_bytes(), folder)
+
+
+@lru_cache(maxsize=1)
+def _ssl_context(*cache_key: object) -> ssl.SSLContext:
+    return httpx2.create_ssl_context()
+
+
 class SdkClient:
     sign_in = ""
     """What to do about refused credentials, if that is more than checking the key."""
@@ -51,8 +79,7 @@ class SdkClient:
         """`settings` go to the SDK's client in place of the key. With `own_headers`, the SDK's variables apply."""
         self.model, self.format, self._options = model, wire, options or {}
         self._refused: set[str] = set()
-        # Imported here because each SDK takes a second or two to load.
-        self.module = import_module(package)
+        self.module = _import_sdk(package)
         parts = urlsplit(url or model.url)
         login = base64.b64encode(unquote(f"{parts.username}:{parts.password or ''}").encode()).decode()
         headers = ({"Authorization": f"Basic {login}"} if parts.username else {}) | model.filled_headers
@@ -64,7 +91,7 @@ class SdkClient:
             # The SDKs would retry an empty account, and sleep for as long as a server says.
             max_retries=0,
             timeout=httpx2.Timeout(model.timeout, connect=min(model.timeout, 15)),
-            http_client=self.module.DefaultAioHttpClient(),
+            http_client=self.module.DefaultAioHttpClient(verify=_trusted_certificates()),
         )
         if not own_headers:
             # The SDKs add these from the environment, and have no option to leave them out.
