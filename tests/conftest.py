@@ -1,9 +1,26 @@
+import gc
 import os
+import sys
 
 import pytest
 
 from helpers.lab import KEY, Lab
 from helpers.server import Server
+
+
+def pytest_configure():
+    # Without bytecode, every process that a test starts would compile the package and pytest's plug-ins again.
+    sys.dont_write_bytecode = False
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    # The threads that numpy and scipy start would spin on the other worker's core.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # The command sets this too, but only after the tests' imports have paid for the default.
+    gc.set_threshold(50_000)
+
+
+def pytest_collection_finish():
+    # What is imported by now lasts to the end, so the collector need not walk it again.
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)

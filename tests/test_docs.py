@@ -6,12 +6,12 @@ A block with a title is a file. The examples of tasks.md and datasets.md are loa
 import re
 import shlex
 import subprocess
-import sys
 import tomllib
 
 import pytest
 
 from feedback_lab.grading.sandbox import Sandbox
+from helpers.forked import run_pytest, run_python
 from helpers.lab import ROOT
 
 pytestmark = pytest.mark.slow
@@ -45,8 +45,7 @@ def run_line(lab, line, monkeypatch):
         assert arguments[-1] in (".", *(f".[{extra}]" for extra in extras))
     else:
         assert program == "pytest", f"no test runs this: {line}"
-        done = subprocess.run([sys.executable, "-m", "pytest", *arguments], capture_output=True, text=True)
-        assert done.returncode == 0, done.stdout
+        assert run_pytest(*arguments).ret == 0, line
 
 
 @pytest.mark.parametrize("page", RUNNABLE, ids=lambda page: page.stem)
@@ -59,7 +58,7 @@ def test_examples_run(lab, server, monkeypatch, page):
         if title:
             lab.write(title, text)
         elif language == "python":
-            subprocess.run([sys.executable, "-c", text], check=True)
+            run_python("-c", text)
         elif language != "text":
             assert language == "sh", f"no test runs this block: {text}"
             for line in text.splitlines():

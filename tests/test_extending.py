@@ -1,5 +1,6 @@
 """A kind of check and a provider that come from outside the package."""
 
+import re
 import subprocess
 import sys
 
@@ -138,13 +139,13 @@ def test_an_arms_attributes_are_the_keys_of_its_json():
 
 
 @pytest.mark.slow
-@pytest.mark.long
 def test_mypy_catches_a_misspelt_figure(lab):
     lines = ["import feedback_lab", 'result = feedback_lab.load("out")', 'result.arm("a").seq[0]["value"]']
     lines += ['result.arm("a").sqe', 'result.data["armz"]']
-    command = [sys.executable, "-m", "mypy", "--follow-imports=silent", lab.write("use.py", "\n".join(lines))]
+    # With the same options as `make lint`, it can use that run's cache.
+    command = [sys.executable, "-m", "mypy", lab.write("use.py", "\n".join(lines))]
     output = subprocess.run(command, capture_output=True, text=True, cwd=ROOT).stdout
-    assert [line.split(":")[1] for line in output.splitlines() if ": error:" in line] == ["4", "5"]
+    assert re.findall(r"use\.py:(\d+): error:", output) == ["4", "5"]
 
 
 @pytest.mark.slow

@@ -7,7 +7,8 @@ import pytest
 
 import feedback_lab
 from feedback_lab import Experiment, Model, Reply
-from helpers.lab import CLAUDE, GPT, word_tasks
+from helpers.forked import run_pytest
+from helpers.lab import CLAUDE, GPT, wait_until, word_tasks
 from helpers.server import Raw, Say, deterministic, error
 
 pytestmark = pytest.mark.slow
@@ -135,8 +136,9 @@ def test_results_that_are_missing_or_cut_short_are_fetched_again(lab, server, mo
 def test_a_batch_that_the_provider_has_lost_is_dropped_with_a_notice(lab, server, model):
     server.batches_done = False
     lab.experiment(2, models=[model], k=1, independent=False)
-    with lab.spawn("--batch") as process:
-        assert "You can stop now" in process.stderr.readline()
+    with lab.fork("--batch") as process:
+        wait_until(lambda: "\n" in process.err)
+        assert "You can stop now" in process.err.splitlines()[0]
         process.kill()
     server.batches.clear()
     assert "no longer has 2 results" in lab.run().err
@@ -195,13 +197,13 @@ def test_after_an_edit_the_forecast_is_within_a_quarter_of_what_the_run_makes(la
     assert (calls["value"], cost["value"]) == pytest.approx((made, paid), rel=0.25)
 
 
-def test_directories_and_recordings_reuse_each_others_calls_and_keep_their_own_bills(pytester, lab, server):
+def test_directories_and_recordings_reuse_each_others_calls_and_keep_their_own_bills(lab, server):
     lab.experiment(4)
     lab.run(out="first")
     paid = len(server.seen)
     suite = lab.write("test_it.py", "def test_it(ablation):\n    assert ablation('experiment.toml').complete")
     for flags in (["--feedback-record", "--feedback-reuse", lab.folder / "first"], []):
-        pytester.runpytest_subprocess(suite, "--rootdir", lab.folder, *flags).assert_outcomes(passed=1)
+        run_pytest(suite, "--rootdir", lab.folder, *flags).assert_outcomes(passed=1)
     for out, source in (("second", "first"), ("third", "__feedback__")):
         assert (
             lab.run("--reuse", lab.folder / source, "--dry-run", "--format", "json", out=out).json["new_calls"]["high"]

@@ -4,11 +4,10 @@ import datetime
 import json
 import os
 import ssl
-import subprocess
-import sys
 
 import pytest
 
+from helpers.forked import run_python
 from helpers.lab import GPT, KEY, ROOT
 from helpers.server import Raw, Server
 
@@ -158,7 +157,9 @@ def test_what_is_missing_is_named(lab, server, monkeypatch, model, variables, na
 def test_missing_aws_credentials_are_named(lab, server, monkeypatch):
     with_model(lab, monkeypatch, BEDROCK, {"AWS_REGION": "us-east-1", "ANTHROPIC_BEDROCK_BASE_URL": "{}"}, server.url)
     # In a process of its own, since the SDK keeps the credentials that it has found.
-    assert "AWS_ACCESS_KEY_ID" in lab.spawn().communicate(timeout=60)[1] and not server.seen
+    with lab.fork() as process:
+        process.wait()
+        assert "AWS_ACCESS_KEY_ID" in process.err and not server.seen
 
 
 def test_headers_take_their_secrets_from_the_environment(lab, server, monkeypatch):
@@ -215,10 +216,13 @@ def test_an_untrusted_certificate_names_the_variable_that_mends_it(lab, monkeypa
     server.respond = lambda seen: Raw(200, {"choices": [{"message": {"content": GOOD}, "finish_reason": "stop"}]})
     with_model(lab, monkeypatch, GPT, base_url=f"https://localhost:{server.server_port}/v1")
     assert "SSL_CERT_FILE" in lab.run(expect=2).err
-    with lab.spawn(env={**os.environ, "SSL_CERT_FILE": str(certificate)}) as process:
-        assert process.wait(60) == 0
+    monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
+    lab.run()
+    monkeypatch.delenv("SSL_CERT_FILE")
+    assert "SSL_CERT_FILE" in lab.run(out="again", expect=2).err
     server.stop()
 
 
-def test_prompt_caches_save_what_the_benchmark_claims():
-    subprocess.run([sys.executable, "-m", "benchmarks.prompt_caching"], cwd=ROOT, check=True)
+def test_prompt_caches_save_what_the_benchmark_claims(monkeypatch):
+    monkeypatch.chdir(ROOT)
+    run_python("-m", "benchmarks.prompt_caching")

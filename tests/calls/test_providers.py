@@ -351,7 +351,7 @@ def test_faults_and_kills_do_not_change_the_attempt_log(lab, server):
 
     server.respond = unreliable
     for point in sorted(dice.sample(range(10, needed - 30), 3)):
-        with lab.spawn("--concurrency", 4) as process:
+        with lab.fork("--concurrency", 4) as process:
             wait_until(lambda point=point: len(faults) >= point)
             process.kill()
     assert not lab.report()["complete"]

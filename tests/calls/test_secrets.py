@@ -10,6 +10,7 @@ from xml.etree import ElementTree
 
 import pytest
 
+from helpers.forked import run_pytest
 from helpers.lab import CLAUDE, GPT, KEY, wait_until
 from helpers.server import deterministic, error
 
@@ -40,11 +41,11 @@ def test_a_secret_in_a_url_is_sent_but_never_stored_or_shown(lab, server, name):
     assert secret in server.seen[0].path and secret not in found and "api-version=7" in found
 
 
-def test_nor_is_it_in_a_recording_or_a_baseline_and_a_new_key_replays_them(lab, server, pytester):
+def test_nor_is_it_in_a_recording_or_a_baseline_and_a_new_key_replays_them(lab, server):
     suite = lab.write("test_it.py", SUITE)
     for secret, flags in ((SECRET, ["--feedback-record", "--feedback-update"]), ("another", [])):
         lab.experiment(1, **at(f"{server.url}/v1?api-key={secret}", extra={"auth": {"api-key": secret}}))
-        pytester.runpytest_subprocess(suite, "--rootdir", lab.folder, *flags).assert_outcomes(passed=1)
+        run_pytest(suite, "--rootdir", lab.folder, *flags).assert_outcomes(passed=1)
     files = list((lab.folder / "__feedback__").rglob("*.*"))
     assert len(files) == 2 and not any(SECRET in file.read_text() for file in files)
 
@@ -110,7 +111,7 @@ def test_after_a_kill_run_sqlite_alone_holds_the_calls(lab, server):
     release = threading.Event()
     server.respond = lambda seen: deterministic(seen) if len(server.seen) <= 10 else release.wait(60) and "late"
     lab.experiment(20)
-    with lab.spawn("--concurrency", 1) as process:
+    with lab.fork("--concurrency", 1) as process:
         wait_until(lambda: len(server.seen) == 11)
         time.sleep(2)
         process.kill()
@@ -120,10 +121,8 @@ def test_after_a_kill_run_sqlite_alone_holds_the_calls(lab, server):
     assert lab.report("copy")["spent"]["calls"] == 10
 
 
-def test_a_control_character_in_an_arms_name_leaves_junit_xml_valid(lab, server, pytester):
+def test_a_control_character_in_an_arms_name_leaves_junit_xml_valid(lab, server):
     lab.experiment(1, models=["a\x07b"], model={"a\x07b": {"id": GPT}})
     flags = ["--feedback-record", "--junitxml", lab.folder / "junit.xml", "--rootdir", lab.folder]
-    pytester.runpytest_subprocess(
-        lab.write("test_it.py", "def test_it(ablation):\n    ablation('experiment.toml')"), *flags
-    )
+    run_pytest(lab.write("test_it.py", "def test_it(ablation):\n    ablation('experiment.toml')"), *flags)
     assert any(r"a\x07b" in each.get("name") for each in ElementTree.parse(lab.folder / "junit.xml").iter("property"))

@@ -6,7 +6,6 @@ import re
 
 import openpyxl
 import pytest
-from sklearn.metrics import cohen_kappa_score
 
 pytestmark = pytest.mark.slow
 
@@ -49,6 +48,9 @@ def generated(lab, seed):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_the_figures_match_scikit_learn_and_a_count_by_hand(lab, server, seed):
+    # Here, since it takes seconds and every worker imports this file.
+    from sklearn.metrics import cohen_kappa_score
+
     pairs = generated(lab, seed)
     found = calibrate(lab, "--format", "json").json
     for figures, wanted in ((found, IDS), *((found["requirements"][name], [name]) for name in IDS)):

@@ -1,10 +1,9 @@
 import json
 import re
-import subprocess
-import sys
 
 import pytest
 
+from helpers.forked import run_python
 from helpers.lab import GPT, KEY, ROOT
 
 PROMPT = [{"role": "system", "content": "Keep {{ braces }}."}, {"role": "user", "content": "Greet Zoë."}]
@@ -48,7 +47,7 @@ def test_the_guides_new_critic_beats_the_recorded_retries(lab, server):
         if title:
             lab.write(title, text)
         elif language == "python":
-            printed = subprocess.run([sys.executable, "-c", text], check=True, stdout=subprocess.PIPE, text=True).stdout
+            printed = run_python("-c", text)
         else:
             output = lab.cli(*text.split()[1:])
             assert output.status == 0, output.words

@@ -13,6 +13,7 @@ from pathlib import Path
 from feedback_lab.cli import main
 from feedback_lab.grading.checks import built_in_checks
 from feedback_lab.protocols import GradingContext
+from helpers.forked import Forked
 from helpers.server import WORDS
 
 ROOT = Path(__file__).parents[2]
@@ -102,6 +103,10 @@ class Lab:
     def spawn(self, *flags, out="out", **popen):
         command = [sys.executable, "-m", "feedback_lab", "run", "experiment.toml", "--out", out, *map(str, flags)]
         return subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, **popen)
+
+    def fork(self, *flags, out="out"):
+        """Much cheaper than `spawn`, for a run that needs its own process but not a new interpreter."""
+        return Forked("-m", "feedback_lab", "run", "experiment.toml", "--out", out, *flags)
 
     def report(self, out="out"):
         return self.cli("report", out, "--format", "json").json

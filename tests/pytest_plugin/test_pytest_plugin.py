@@ -1,12 +1,11 @@
 """Real pytest sessions that use the `ablation` fixture."""
 
 import re
-import subprocess
-import sys
 from xml.etree import ElementTree
 
 import pytest
 
+from helpers.forked import Forked, run_pytest
 from helpers.lab import KEY, Lab, wait_until
 from helpers.server import error
 
@@ -34,8 +33,9 @@ class Suite(Lab):
         self.write("test_loop.py", tests)
         self.experiment(tasks, **{"critics": ["verdict", "coach.j2"], "k": 2, **settings})
 
-    def pytest(self, *flags, **outcomes):
-        result = self.pytester.runpytest_subprocess("-p", "no:hypothesispytest", *flags, timeout=120)
+    def pytest(self, *flags, new_interpreter=False, **outcomes):
+        run = self.pytester.runpytest_subprocess if new_interpreter else run_pytest
+        result = run("-p", "no:hypothesispytest", *flags)
         result.assert_outcomes(**outcomes)
         return result.stdout.str()
 
@@ -59,7 +59,7 @@ def test_records_once_then_replays_with_no_key_and_no_server(suite, server, monk
     assert not any(text in recorded["test_it.yaml"] for text in (KEY, server.url, str(suite.folder)))
     monkeypatch.delenv("OPENAI_API_KEY")
     monkeypatch.delenv("OPENAI_BASE_URL")
-    output = suite.pytest("-s", "--feedback-record", passed=1)
+    output = suite.pytest("-s", "--feedback-record", new_interpreter=True, passed=1)
     assert "15 calls replayed, 0 recorded" in output and "SDK False" in output
     assert (len(server.seen), suite.files()) == (15, recorded)
 
@@ -136,7 +136,6 @@ def test_an_incomplete_run_passes_no_gate_and_becomes_no_baseline(suite, server)
     assert not any("baseline" in name for name in suite.files())
 
 
-@pytest.mark.long
 def test_a_worse_prompt_goes_red_against_the_baseline_until_it_is_accepted(suite):
     suite.prepare(BASELINE, 50)
     assert "There is no baseline yet" in suite.pytest("--feedback-record", failed=1)
@@ -164,14 +163,15 @@ def test_nine_tests_under_xdist_give_nine_recordings_and_one_summary(suite, serv
 def test_a_suite_that_never_uses_it_gets_no_files_no_output_and_no_heavy_import(suite):
     heavy = ("openai", "anthropic", "numpy", "scipy", "pydantic", "jinja2", "yaml", "httpx2", "aiohttp", "tabulate")
     suite.write("test_plain.py", f"import sys\ndef test_plain():\n    assert not set({heavy}) & set(sys.modules)\n")
-    assert "= feedback-lab =" not in suite.pytest("-p", "no:anyio", "-p", "no:cacheprovider", passed=1)
+    output = suite.pytest("-p", "no:anyio", "-p", "no:cacheprovider", new_interpreter=True, passed=1)
+    assert "= feedback-lab =" not in output
     assert {path.name for path in suite.folder.iterdir()} <= {"test_plain.py", "__pycache__"}
 
 
 def test_a_killed_recording_keeps_what_it_paid_for(suite, server):
     release = server.stall_after(5)
     suite.prepare(PLAIN.replace("toml'", "toml', concurrency=1"))
-    with subprocess.Popen([sys.executable, "-m", "pytest", "--feedback-record"], stdout=subprocess.DEVNULL) as process:
+    with Forked("-m", "pytest", "--feedback-record") as process:
         wait_until(lambda: len(server.seen) == 6)
         process.kill()
     release.set()

@@ -94,7 +94,7 @@ def test_kill_9_loses_only_the_calls_in_flight(lab, server, model):
 
     server.respond = stall_after_ten
     lab.experiment(8, models=[model], critics=["verdict", "diagnostics"])
-    with lab.spawn("--concurrency", 3) as process:
+    with lab.fork("--concurrency", 3) as process:
         wait_until(lambda: len(server.seen) == 13)
         process.kill()
     release.set()

@@ -51,7 +51,7 @@ def test_an_interrupted_rerun_leaves_the_finished_arms_readable(lab, server, sto
     before, release = finished_then_extended(lab, server), threading.Event()
     server.seen.clear()
     server.respond = lambda seen: release.wait(60) and "late"
-    with lab.spawn() as process:
+    with lab.fork() as process:
         wait_until(lambda: server.seen)
         process.send_signal(stop)
         process.wait(60)
