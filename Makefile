@@ -1,19 +1,21 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+PYTEST := $(BIN)/pytest -q -n 2 --dist worksteal
+
+# Nothing is compiled when it is installed, since most of it is never imported. So Python must keep what it compiles.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test test-long quick test-oldest lint
 
 demo: $(VENV)/.local
 	$(BIN)/feedback-lab demo
 
-# Many tests start the command afresh, and would each compile it where Python may not write bytecode.
 test: $(VENV)/.dev
-	$(BIN)/python -m compileall -q feedback_lab
-	$(BIN)/pytest -q -n 2 -m "not long"
+	$(PYTEST) -m "not long"
 
 test-long: $(VENV)/.dev
-	$(BIN)/pytest -q -n 2 -m long
+	$(PYTEST) -m long
 
 # The whole suite again, on the oldest SDKs that pyproject.toml allows.
 test-oldest:
@@ -22,7 +24,7 @@ test-oldest:
 	$(MAKE) VENV=.venv-oldest test
 
 quick: $(VENV)/.dev
-	$(BIN)/pytest -q -n 2 -m "not slow and not long"
+	$(PYTEST) -m "not slow and not long"
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .
@@ -35,8 +37,6 @@ $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
 
 # One stamp per extra, so that the demo does not wait for the development tools.
-# pip would compile on one core, the packages' own tests included. A file that does not compile is no fault of ours.
 $(VENV)/.%: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --no-compile --editable ".[$*]"
-	$(BIN)/python -m compileall -qq -j 0 -x '/tests/' $(VENV)/lib || true
+	$(BIN)/python .ci/install.py --editable ".[$*]"
 	touch $@
