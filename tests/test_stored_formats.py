@@ -62,7 +62,13 @@ def test_a_run_directory_opens_and_reruns_without_a_call(lab, stored):
 
 
 def test_an_attempt_log_imports(lab, stored):
-    assert lab.report(lab.imported(stored, 3))["arms"] == lab.report("run")["arms"]
+    def but_for_causes(arms):
+        """These logs hold neither causes nor the prompts that show them."""
+        return [{key: value for key, value in arm.items() if not key.startswith("requirement")} for arm in arms]
+
+    arms = lab.report("run")["arms"]
+    assert but_for_causes(lab.report(lab.imported(stored, 3))["arms"]) == but_for_causes(arms)
+    assert lab.report(lab.imported(lab.log("run"), 3, "anew"))["arms"] == arms
 
 
 def test_a_recording_replays_and_matches_its_baseline(lab, stored, pytester):

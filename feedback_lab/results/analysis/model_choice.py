@@ -137,25 +137,28 @@ def selection_loss(trial: Values, goal: Values, calibration: int, seed: int) -> 
     random = np.random.default_rng(abs(seed))
     tasks = goal.shape[1]
 
-    def over_splits(copies: NDArray[np.int64], splits: int) -> tuple[float, Values]:
+    def over_splits(copies: NDArray[np.int64], splits: int) -> tuple[Values, Values]:
         losses, shares = [], []
         for _ in range(splits):
             # Copies of a task stay on one side, or the choice would be tested on what it saw.
             halves = [np.repeat(half, copies[half]) for half in np.array_split(random.permutation(tasks), 2)]
-            for seen, unseen in (halves, halves[::-1]) if all(map(len, halves)) else ():
-                scores = trial[:, random.permutation(seen)[:calibration]].mean(axis=1)
-                tied = np.isclose(scores, scores.max())
-                results = goal[:, unseen].mean(axis=1)
-                losses.append(results.max() - results[tied].mean())
+            results = [goal[:, half].mean(axis=1) for half in halves if len(half)]
+            for side in (0, 1) if len(results) == 2 else ():
+                scores = trial[:, random.permutation(halves[side])[:calibration]].mean(axis=1)
+                tied, seen, unseen = scores >= scores.max() - 1e-9, results[side], results[1 - side]
+                # The half's own best model is partly lucky, so it overstates the loss. The other half's understates it.
+                bests = np.array([unseen[seen >= seen.max() - 1e-9].mean(), unseen.max()])
+                losses.append(bests - unseen[tied].mean())
                 shares.append(tied / tied.sum())
-        return (float(np.mean(losses)), np.mean(shares, axis=0)) if losses else (math.nan, np.zeros(0))
+        return (np.mean(losses, axis=0), np.mean(shares, axis=0)) if losses else (np.full(2, math.nan), np.zeros(0))
 
-    loss, chosen = over_splits(np.ones(tasks, dtype=int), _SPLITS)
+    (least, loss), chosen = over_splits(np.ones(tasks, dtype=int), _SPLITS)
     draws = random.multinomial(tasks, np.full(tasks, 1 / tasks), _RESAMPLES)
-    spread = np.nanstd([over_splits(copies, _SPLITS_PER_RESAMPLE)[0] for copies in draws])
+    spreads = np.nanstd([over_splits(copies, _SPLITS_PER_RESAMPLE)[0] for copies in draws], axis=0)
     # One pseudo-observation keeps the interval open when no resample disagrees.
-    reach = float(stdtrit(tasks - 1, 1 - ALPHA / 2)) * math.hypot(spread, 1 / (tasks + 2))
-    return {"value": loss, "low": max(0.0, loss - reach), "high": min(1.0, loss + reach)}, chosen
+    below, above = stdtrit(tasks - 1, 1 - ALPHA / 2) * np.hypot(spreads, 1 / (tasks + 2))
+    low, high = max(0.0, float(least - below)), min(1.0, float(loss + above))
+    return {"value": float(loss), "low": low, "high": high}, chosen
 
 
 def _calibration_cost(field: _Field, paired: Paired, metric: Metric, calibration: int) -> Amount | None:

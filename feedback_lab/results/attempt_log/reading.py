@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TypeVar
+from typing import TypeVar, get_args
 
 from feedback_lab.errors import InputError
 from feedback_lab.results.attempt_log.writing import NOT_STARTED, UNSTARTED, UNSTARTED_ERRORED, UNSTARTED_OUT_OF_CONTEXT
@@ -13,6 +13,7 @@ from feedback_lab.support.problems import Problems
 from feedback_lab.support.text import plural
 from feedback_lab.support.values import (
     as_bool,
+    as_choice,
     as_count,
     as_list,
     as_mapping,
@@ -24,7 +25,7 @@ from feedback_lab.support.values import (
     as_text,
     shown,
 )
-from feedback_lab.types import ABANDONED, Attempt, Episode, Usage, is_independent
+from feedback_lab.types import ABANDONED, Attempt, Cause, Episode, Usage, is_independent
 
 T = TypeVar("T")
 Key = tuple[str, str, int]
@@ -35,7 +36,7 @@ _LAYOUT = Layout(
     required=("arm", "task", "attempt", "passed"),
     optional=(
         *("repeat", "score", "answer", "feedback", "usage", "incidents", "rubric", "error", "out_of_context"),
-        *("stopping", "by_trial", "looks"),
+        *("stopping", "by_trial", "looks", "causes"),
         *(UNSTARTED, UNSTARTED_OUT_OF_CONTEXT, UNSTARTED_ERRORED, "unstarted_arms"),
     ),
     nested=("requirements", "held_out", "details", "metadata"),
@@ -80,6 +81,7 @@ class _Row:
     attempt: Attempt
     error: str | None
     out_of_context: bool
+    causes: Mapping[str, tuple[Cause, int]]
 
 
 @dataclass(slots=True)
@@ -113,7 +115,8 @@ class _Reader:
             )
         error = self.extra(record, "error", as_model_text, "") or None
         out_of_context = self.extra(record, "out_of_context", as_bool, False)
-        draft.rows[number] = _Row(record.place, self.attempt(record), error, out_of_context)
+        causes = self.extra(record, "causes", _as_causes, dict[str, tuple[Cause, int]]())
+        draft.rows[number] = _Row(record.place, self.attempt(record), error, out_of_context, causes)
         draft.rubric = self.extra(record, "rubric", _as_rubric, draft.rubric)
         draft.metadata = self.extra(record, "metadata", as_mapping, draft.metadata)
         if "stopping" in record.data or "looks" in record.data:
@@ -173,10 +176,10 @@ class _Reader:
         if first_pass and stops_at_pass:
             self.counts["after"] += len(attempts) - first_pass
             return Episode(*key, tuple(attempts[:first_pass]), rubric=draft.rubric, metadata=draft.metadata)
+        last = draft.rows[len(attempts)]
         # What ended an episode later on does not matter to its first k attempts.
         if len(attempts) == self.k:
-            return Episode(*key, tuple(attempts), rubric=draft.rubric, metadata=draft.metadata)
-        last = draft.rows[len(attempts)]
+            return Episode(*key, tuple(attempts), None, False, draft.rubric, draft.metadata, last.causes)
         error = last.error
         short = not (error or first_pass or last.out_of_context or ABANDONED in last.attempt.incidents)
         if short and self.abandoned:
@@ -184,7 +187,7 @@ class _Reader:
         elif short:
             self.counts["short"] += 1
             error = f"the log stops after attempt {len(attempts)} of {self.k}, with no pass"
-        return Episode(*key, tuple(attempts), error, last.out_of_context, draft.rubric, draft.metadata)
+        return Episode(*key, tuple(attempts), error, last.out_of_context, draft.rubric, draft.metadata, last.causes)
 
     def notes(self) -> list[str]:
         beyond, after, short = (self.counts[kind] for kind in ("beyond", "after", "short"))
@@ -241,6 +244,13 @@ def _as_trials(value: object) -> list[tuple[str, int]]:
     if any(len(pair) != 2 for pair in pairs):
         raise InputError('must list pairs of a task and a repeat, such as [["refund", 1]].')
     return [(as_name(task), as_count(repeat)) for task, repeat in pairs]
+
+
+def _as_causes(value: object) -> dict[str, tuple[Cause, int]]:
+    pairs = {name: as_list(pair) for name, pair in as_mapping(value).items()}
+    if any(len(pair) != 2 for pair in pairs.values()):
+        raise InputError("must give each requirement a cause and the number of an attempt.")
+    return {name: (as_choice(cause, get_args(Cause)), as_count(number)) for name, (cause, number) in pairs.items()}
 
 
 def _as_looks(value: object) -> dict[str, list[str]]:
