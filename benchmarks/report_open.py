@@ -86,23 +86,24 @@ def make_run(directory: Path, arguments: argparse.Namespace) -> None:
         import_log(store, Log(episodes, sequential=False, notes=[]), K, "scripted")
 
 
-def write_report(directory: Path, page: Path) -> dict[str, float]:
+def write_report(directory: Path, page: Path, *, memory: bool) -> dict[str, float]:
     result = load(directory)
     # Every format needs the figures, so they are computed before the clock starts.
     result.report("json")
     started = time.process_time()
     page.write_text(result.report("html"), encoding="utf-8")
     seconds = time.process_time() - started
-    tracemalloc.start()
-    result.report("html")
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    return {
+    figures = {
         "attempts": sum(arm["attempts"] for arm in result.data["arms"]),
         "write_cpu_seconds": seconds,
-        "write_peak_mb": peak / 1e6,
         "file_mb": page.stat().st_size / 1e6,
     }
+    if memory:
+        tracemalloc.start()
+        result.report("html")
+        figures["write_peak_mb"] = tracemalloc.get_traced_memory()[1] / 1e6
+        tracemalloc.stop()
+    return figures
 
 
 def seconds_to_open(browser: Browser, file: Path, charts: int) -> float:
@@ -139,6 +140,7 @@ def main() -> int:
     parser.add_argument("--tasks", type=int, default=300)
     parser.add_argument("--prompt-words", type=int, default=150)
     parser.add_argument("--answer-words", type=int, default=150)
+    parser.add_argument("--memory", action="store_true", help="also trace the memory that writing takes, which is slow")
     arguments = parser.parse_args()
     chromium = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
     if not chromium:
@@ -146,7 +148,7 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as name:
         directory, report, empty = (Path(name, part) for part in ("run", "report.html", "empty.html"))
         make_run(directory, arguments)
-        figures = write_report(directory, report)
+        figures = write_report(directory, report, memory=arguments.memory)
         empty.write_text("<!doctype html>")
         with sync_playwright() as playwright:
             browser = playwright.chromium.launch(executable_path=chromium, args=CHROMIUM_FLAGS)

@@ -13,7 +13,7 @@ from feedback_lab.types import JsonObject
 
 _LONG = 20_000
 # Higher levels take several times as long, and every run waits for this.
-_COMPRESSION_LEVEL = 2
+_COMPRESSION_LEVEL = 1
 
 
 class Texts:

@@ -2,6 +2,7 @@
 
 import json
 import shlex
+from functools import cache
 from pathlib import Path
 from urllib.parse import urlencode
 
@@ -74,9 +75,10 @@ def filled(run: StoredRun, report: Report, outcomes: Outcomes, archive: Archive,
         data=Markup(json.dumps(data, separators=(",", ":"), allow_nan=False).replace("<", "\\u003c")),
     )
     # The transcripts come last, so that the summary is on screen while the browser reads them.
+    # It reads a template faster than a script, and base64 holds no markup.
     parts = [page]
     for name, packed in [("index", archive.index.packed(report)), *enumerate(chunks or ())]:
-        parts += [f'\n<script type="text/plain" id="packed-{name}">', packed, "</script>"]
+        parts += [f'\n<template id="packed-{name}">', packed, "</template>"]
     return "".join([*parts, "\n</body>\n</html>\n"])
 
 
@@ -103,6 +105,7 @@ def _categories(run: StoredRun, tasks: list[str]) -> list[dict[str, object]]:
     ]
 
 
+@cache
 def _environment() -> Environment:
     environment = Environment(
         loader=FileSystemLoader(assets.FOLDER / "templates"),

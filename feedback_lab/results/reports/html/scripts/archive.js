@@ -24,7 +24,7 @@ async function fromPage(name) {
   await pageRead;
   const holder = document.getElementById(`packed-${name}`);
   if (!holder) throw new Error("This file is cut short. Write the report again.");
-  return holder.textContent;
+  return holder.content.textContent;
 }
 
 function fromSideFile(number) {

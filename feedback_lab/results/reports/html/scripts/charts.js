@@ -85,18 +85,22 @@ function labelledScatter(description, width, { x, y, marks, points, unlabelled =
     ],
   });
   const key = points.map((point) =>
-    element("span", {}, element("b", {}, textFor(point)), point.label, element("i", {}, point.figures)),
+    element("span", {}, element("b", {}, textFor(point)), point.label, element("i", {}, point.figures))
   );
   return element("div", {}, drawing, !named && element("p", { class: "legend key" }, key));
 }
 
 // A logarithmic scale offers nine ticks to a power of ten, which is too many to label.
 function ticksOf(scale, type, most) {
-  if (type !== "log") return d3.range(most, 0, -1).map((count) => scale.ticks(count)).find(({ length }) => length <= most + 1);
+  if (type !== "log") {
+    return d3.range(most, 0, -1).map((count) => scale.ticks(count)).find(({ length }) => length <= most + 1);
+  }
   const [low, high] = scale.domain();
   const powers = d3.range(Math.floor(Math.log10(low)), Math.log10(high));
   const leading = (digits) =>
-    d3.cross(powers, digits, (power, digit) => Number(`${digit}e${power}`)).filter((tick) => low <= tick && tick <= high);
+    d3.cross(powers, digits, (power, digit) => Number(`${digit}e${power}`)).filter((tick) =>
+      low <= tick && tick <= high
+    );
   const ticks = [[1, 2, 5], [1, 3]].map(leading).find(({ length }) => length <= most) ?? leading([1]);
   return ticks.filter((_, at) => at % Math.ceil(ticks.length / most) === 0);
 }
@@ -104,7 +108,14 @@ function ticksOf(scale, type, most) {
 function armDots(points) {
   const fill = (arm) => (arm.independent ? MUTED : ACCENT);
   // Small and edged, so that arms that are close stay apart.
-  return Plot.dot(points, { x: "x", y: "y", r: points.length > MOST_NAMED_ARMS ? 3.5 : 5, stroke: PAPER, strokeWidth: 0.7, fill });
+  return Plot.dot(points, {
+    x: "x",
+    y: "y",
+    r: points.length > MOST_NAMED_ARMS ? 3.5 : 5,
+    stroke: PAPER,
+    strokeWidth: 0.7,
+    fill,
+  });
 }
 
 function revisionsChart(width) {
@@ -185,7 +196,7 @@ function ranksChart(width) {
   const margin = Math.min(width * 0.42, 24 + d3.max(run.ranks, ({ model }) => model.length) * LABEL.characterWidth);
   const ends = ["pass", "seq"].map((by) =>
     // Tied models share a rank, and would share a line of text.
-    d3.sort(run.ranks, (row) => row[by].rank).map((row, place) => ({ by, place, model: row.model, ...row[by] })),
+    d3.sort(run.ranks, (row) => row[by].rank).map((row, place) => ({ by, place, model: row.model, ...row[by] }))
   );
   const at = { x: "by", y: "place" };
   const text = (end) => `${shortened(end.model, margin - 16)}\n${end.text}`.trim();
@@ -214,8 +225,9 @@ const CHARTS = { curve: curveChart, revisions: revisionsChart, cost: costChart, 
 
 // Drawn again at each new width, since scaling a chart would shrink its text.
 export function drawCharts() {
-  for (const holder of document.querySelectorAll("[data-chart]")) {
-    const width = holder.clientWidth;
+  // Every width is read first, since reading one after a change lays the whole page out again.
+  const holders = [...document.querySelectorAll("[data-chart]")].map((holder) => [holder, holder.clientWidth]);
+  for (const [holder, width] of holders) {
     if (width && width !== Number(holder.dataset.width)) {
       holder.dataset.width = width;
       holder.replaceChildren(CHARTS[holder.dataset.chart](width, holder.dataset));

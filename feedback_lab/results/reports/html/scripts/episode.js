@@ -67,7 +67,12 @@ export function gridView({ requirements, attempts }, placeOf) {
 function answerView({ requirements }, { answer, before, verdicts }) {
   if (answer === null) {
     const failed = requirements.filter((_, row) => verdicts[row] === "0").map(({ name }) => name);
-    return element("p", { class: "caption" }, "No answer was recorded.", failed.length && ` It failed ${failed.join(", ")}.`);
+    return element(
+      "p",
+      { class: "caption" },
+      "No answer was recorded.",
+      failed.length && ` It failed ${failed.join(", ")}.`,
+    );
   }
   if (!before || before.answer === null) return textBlock("Answer", answer);
   if (answer === before.answer) return element("h5", {}, `The same answer as attempt ${before.number}`);
@@ -140,7 +145,8 @@ export function endingView({ attempts, error, outOfContext }) {
   const reason = error ? `Unfinished: ${error}` : outOfContext && "Unsolved: the prompt outgrew the model’s context.";
   const last = attempts.at(-1);
   const parts = [
-    last?.feedback && textBlock(`Feedback on attempt ${last.number}, which no answer followed`, last.feedback, "feedback"),
+    last?.feedback &&
+    textBlock(`Feedback on attempt ${last.number}, which no answer followed`, last.feedback, "feedback"),
     callsView(last, "critic"),
     callsView(last, "history"),
     reason && notice(reason),

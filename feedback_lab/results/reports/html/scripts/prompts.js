@@ -32,7 +32,9 @@ export function callsView(attempt, role) {
       element("div", {}, prompt().map(({ role, text }) => textBlock(`Prompt: ${role}`, text))),
       element("div", {}, textBlock("Reply", reply)),
     );
-  const title = `${CALLERS[role]}’s ${calls.length > 1 ? `${plural(calls.length, "prompt")} and replies` : "prompt and reply"}`;
+  const title = `${CALLERS[role]}’s ${
+    calls.length > 1 ? `${plural(calls.length, "prompt")} and replies` : "prompt and reply"
+  }`;
   return calls.length && folded(title, () => calls.map(callView));
 }
 
@@ -53,13 +55,16 @@ export function sentView({ attempts }, { before, prompt, summarised }) {
   const added = addedTo(attempts[0].prompt, prompt);
   const sent = added.some(({ role, text }) => role !== "assistant" && text.includes(before.feedback.trim()));
   if (!prompt.length || (sent && !summarised)) return textBlock(title, before.feedback, "feedback");
-  const heading = (role) => (role === "assistant" ? "An earlier answer that the actor was shown" : "What the actor was sent");
+  const heading = (
+    role,
+  ) => (role === "assistant" ? "An earlier answer that the actor was shown" : "What the actor was sent");
   return [
     added.map(({ role, text }) => textBlock(heading(role), text, "sent")),
     !added.length && element("h5", {}, "The actor was sent only the task"),
     !sent &&
-      folded(`${title}, which the actor did not get in these words`, () =>
-        element("div", { class: "text feedback" }, before.feedback),
-      ),
+    folded(
+      `${title}, which the actor did not get in these words`,
+      () => element("div", { class: "text feedback" }, before.feedback),
+    ),
   ];
 }

@@ -53,7 +53,7 @@ async function route(event) {
   // The reader may have moved on while a transcript was unpacked.
   if (history.state !== entry) return;
   visits.delete(entry);
-  visits.set(entry, (shown = visit));
+  visits.set(entry, shown = visit);
   if (visits.size > VISITS_KEPT) visits.delete(visits.keys().next().value);
 
   [summary.hidden, holder.hidden] = [!inSummary, inSummary];

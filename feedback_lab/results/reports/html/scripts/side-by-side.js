@@ -56,7 +56,12 @@ export async function pairView(asked) {
       pairs.length > 1 && element("h3", {}, `Repeat ${pair[0].repeat}`),
       forkView(pair),
     );
-  return [heading, taskPrompt(ours), pairs.map(section), unpaired && notice(`Not shown: ${plural(unpaired, "repeat")} that only one of these arms ran.`)];
+  return [
+    heading,
+    taskPrompt(ours),
+    pairs.map(section),
+    unpaired && notice(`Not shown: ${plural(unpaired, "repeat")} that only one of these arms ran.`),
+  ];
 }
 
 function forkView(pair) {
@@ -79,9 +84,10 @@ function forkView(pair) {
   return [
     both((episode) => [title(episode), gridView(episode)]),
     shared &&
-      folded(`${plural(shared, "attempt")} in common`, () =>
-        a.attempts.slice(0, shared).map((each) => attemptView(a, each)),
-      ),
+    folded(
+      `${plural(shared, "attempt")} in common`,
+      () => a.attempts.slice(0, shared).map((each) => attemptView(a, each)),
+    ),
     element("p", { class: "fork" }, shared < longest ? `They fork at attempt ${shared + 1}` : "They never fork"),
     d3.range(shared, longest).map((at) => both(attemptAt(at))),
     both(endingView),

@@ -20,7 +20,9 @@ export async function filteredTasks(place, filters, arms, opens) {
   const name = filters.has(place.filter) ? place.filter : [...filters.keys()][0];
   const category = run.categories.find(({ label }) => label === place.category);
   const found = new Map(
-    [...filters].map(([key, [, keeps]]) => [key, (category?.tasks ?? ALL_TASKS).filter((task) => keeps(...arms, task))]),
+    [...filters].map((
+      [key, [, keeps]],
+    ) => [key, (category?.tasks ?? ALL_TASKS).filter((task) => keeps(...arms, task))]),
   );
   const counted = (text, tasks) => `${text} (${tasks.length.toLocaleString("en")})`;
   const options = [...filters]

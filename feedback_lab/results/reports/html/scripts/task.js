@@ -24,7 +24,11 @@ export function taskPrompt(episodes) {
   const attempts = episodes.flatMap((episode) => episode.attempts);
   const prompt = attempts[0]?.prompt.at(-1);
   if (prompt) {
-    return element("div", { class: "text task-prompt", tabindex: 0, role: "region", "aria-label": "Task" }, prompt.text);
+    return element(
+      "div",
+      { class: "text task-prompt", tabindex: 0, role: "region", "aria-label": "Task" },
+      prompt.text,
+    );
   }
   const textless = attempts.every(({ answer, feedback }) => answer === null && !feedback);
   const missing = textless ? "only verdicts: no prompts, answers or feedback" : "no prompts";
@@ -57,7 +61,7 @@ export async function taskView(asked) {
         attemptView(episode, attempt, {
           owner: episodes.length > 1 && `repeat ${episode.repeat}`,
           target: isAsked(episode.repeat, attempt.number),
-        }),
+        })
       ),
       endingView(episode),
     );

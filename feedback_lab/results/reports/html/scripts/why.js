@@ -37,7 +37,11 @@ function countsTable(label, heading, rows) {
     const href = address({ view: "cases", arm: run.arms[arm], requirement, count });
     const text = (counts[count] ?? "").toLocaleString("en");
     const title = `${requirement ?? run.arms[arm]}, ${words}: ${text}`;
-    return element("td", { class: edge(count) }, counts[count] ? element("a", { href, "aria-label": title }, text) : text);
+    return element(
+      "td",
+      { class: edge(count) },
+      counts[count] ? element("a", { href, "aria-label": title }, text) : text,
+    );
   };
   const row = (each) =>
     element("tr", {}, element("th", { scope: "row" }, each.name), columns.map((column) => cell(each, column)));
@@ -64,7 +68,12 @@ function countsTable(label, heading, rows) {
 }
 
 function requirementsTable(arm, requirements, withTotals) {
-  const rows = requirements.map((counts) => ({ name: counts.requirement, counts, arm, requirement: counts.requirement }));
+  const rows = requirements.map((counts) => ({
+    name: counts.requirement,
+    counts,
+    arm,
+    requirement: counts.requirement,
+  }));
   const totals = { name: element("b", {}, "All requirements"), counts: run.requirementTotals[arm], arm };
   return countsTable(`Requirements under ${run.arms[arm]}`, "Requirement", withTotals ? [totals, ...rows] : rows);
 }
@@ -72,7 +81,11 @@ function requirementsTable(arm, requirements, withTotals) {
 export function whySummary() {
   const first = run.readingOrder[0];
   const whole = (arm, text) => link({ view: "why", arm: run.arms[arm] }, text);
-  const rows = run.readingOrder.map((arm) => ({ name: whole(arm, run.arms[arm]), counts: run.requirementTotals[arm], arm }));
+  const rows = run.readingOrder.map((arm) => ({
+    name: whole(arm, run.arms[arm]),
+    counts: run.requirementTotals[arm],
+    arm,
+  }));
   return [
     element("p", { class: "caption" }, METHOD),
     countsTable("Requirements, by arm", "Arm", rows),
@@ -116,7 +129,9 @@ export async function casesView(asked) {
   const arm = armNamed(asked.arm);
   const back = element("nav", { class: "trail" }, link({ view: "why", arm: run.arms[arm] }, "← Every requirement"));
   const rows = (await loadIndex()).requirements[arm];
-  const counts = requirement === undefined ? run.requirementTotals[arm] : rows.find((row) => row.requirement === requirement);
+  const counts = requirement === undefined
+    ? run.requirementTotals[arm]
+    : rows.find((row) => row.requirement === requirement);
   if (!COUNTS.has(count)) return [back, notice(`There is no count “${count ?? ""}”.`)];
   if (!counts) return [back, notice(`No requirement “${requirement}” ever failed under ${run.arms[arm]}.`)];
   const list = await casesOfArm(asked, arm);
@@ -127,7 +142,7 @@ export async function casesView(asked) {
     element("p", { class: "caption" }, `${plural(total, "case")} under ${run.arms[arm]}.`),
     independentNote(arm),
     list.entries.length < total &&
-      notice(`${(total - list.entries.length).toLocaleString("en")} of them are in tasks that this page leaves out.`),
+    notice(`${(total - list.entries.length).toLocaleString("en")} of them are in tasks that this page leaves out.`),
     listView({
       ...list,
       headers: ["Requirement", "Where to look"],
