@@ -32,6 +32,7 @@ def test_a_priced_run_with_repeats_opens_on_the_decision(open_report, priced, si
     expect(page.locator(".ship").first).to_have_text(advice["command"])
     expect(page.locator(".notes li")).to_have_text(advice["notes"])
     expect(page.locator(".recommended .name a")).to_have_text(advice["arm"].removesuffix("@m"))
+    expect(page.locator(".notes")).to_contain_text(re.compile("summarized is .*safe"))
     expect(page.locator(".recommended .spent")).to_contain_text("$0.00")
     for part in (".advice", ".certainty", ".ship", ".notes", ".recommended", *["#arms"] * (size is DESKTOP)):
         expect(page.locator(part).first).to_be_in_viewport(ratio=0.99)

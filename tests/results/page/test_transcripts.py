@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 from feedback_lab.cli import main
 from feedback_lab.results.reports.html import archive
+from feedback_lab.support.secrets import keep_secret
 from helpers.logs import episode
 from helpers.pages import DESKTOP, MARKUP, PHONE, click, imported, run_lab, support_agent
 
@@ -221,6 +222,12 @@ def test_an_import_with_no_text_and_unequal_repeats_says_what_it_holds(open_repo
     expect(page.locator(".episode:has(:focus) h3")).to_have_text("a, repeat 2")
     click(page, "compare")
     expect(page.locator("#view .notice")).to_contain_text("1 repeat that only one of these arms ran")
+
+
+def test_a_secret_that_was_stored_is_not_packed_into_the_page(open_report, tmp_path):
+    result = imported(tmp_path, episode("a", "t", "1", answer="The key is Hx52-stored-before-known."))
+    keep_secret(["Hx52-stored-before-known"])
+    expect(open_report(result, "#view=task&task=t").locator(".attempt .text")).to_have_text("The key is [redacted].")
 
 
 @pytest.fixture(scope="module")

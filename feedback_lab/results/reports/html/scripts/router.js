@@ -93,7 +93,9 @@ addEventListener("click", (event) => {
   // Not every browser gives a clicked link the focus that Back returns to.
   clicked?.focus({ preventScroll: true });
   // A link to the present address fires no hashchange, but should still bring its attempt into view.
-  if (clicked?.hash === location.hash) route(event);
+  if (clicked?.hash !== location.hash || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  event.preventDefault();
+  route(event);
 });
 addEventListener("resize", drawCharts);
 document.getElementById("why")?.append(element("div", {}, whySummary()));
