@@ -64,7 +64,8 @@ function countsTable(label, heading, rows) {
   );
   const controls = element("p", { class: "controls" }, more);
   showMore();
-  return [scrolling(label, element("table", { class: "counts" }, head, body)), controls];
+  const hint = element("p", { class: "caption narrow-only" }, "Scroll sideways for the causes →");
+  return [hint, scrolling(label, element("table", { class: "counts" }, head, body)), controls];
 }
 
 function requirementsTable(arm, requirements, withTotals) {
