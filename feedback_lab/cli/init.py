@@ -23,7 +23,7 @@ _BY_KEY = {"ANTHROPIC_API_KEY": "anthropic/claude-haiku-5-5", "OPENAI_API_KEY": 
 _LOCAL = "local/HuggingFaceTB/SmolLM2-360M-Instruct"
 # The tiny model solves none of the starter's tasks, so it gets the demo's.
 _LOCAL_FILES = {"tasks.jsonl": "demo/tasks.jsonl", "prompts/coach.j2": "demo/coach.j2"}
-_LOCAL_TOP, _LOCAL_SETTINGS = 'revise_note = "Write a new slogan."\n', "temperature = 0.8\nmax_tokens = 40\n"
+_LOCAL_TOP, _LOCAL_SETTINGS = 'revise_note = "Write a new slogan."\n', "temperature = 0.5\nmax_tokens = 200\n"
 
 
 def init(arguments: Namespace) -> int:

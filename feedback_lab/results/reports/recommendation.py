@@ -109,7 +109,10 @@ def _trade(arm: Tally, rival: Tally) -> str:
     parts = []
     if ratio := cost_ratio(arm, rival):
         parts.append(_costs(*ratio))
-    if broke := Paired.of([arm, rival], Metric("regression")).first_minus_second():
+    broke = Paired.of([arm, rival], Metric("regression")).first_minus_second()
+    if broke and not (broke.first or broke.second):
+        return f"{f'It {parts[0]}, and neither' if parts else 'Neither'} broke a requirement that had passed."
+    if broke:
         parts.append(f"breaks {percent(broke.first)} of passing requirements, against {percent(broke.second)}")
     return f"It {' and '.join(parts)}." if parts else ""
 
