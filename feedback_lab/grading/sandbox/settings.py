@@ -1,11 +1,12 @@
 """The experiment file's [sandbox] table."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated
 
-from feedback_lab.errors import InputError, suggestion
+from feedback_lab.errors import InputError, InvalidSetting, suggestion
 from feedback_lab.support.settings import POSITIVE, Range, check_settings
-from feedback_lab.support.values import as_filled_text, shown
+from feedback_lab.support.values import as_choice, as_filled_text, shown
+from feedback_lab.types import ADDED_LATER
 
 GUARDS = {
     "files": "read and change your files, keys included",
@@ -28,6 +29,16 @@ def _as_guards(value: object) -> tuple[str, ...]:
     return _as_texts(value)
 
 
+def _as_engine(value: object) -> str:
+    return as_choice(value, ("docker", "podman"))
+
+
+def _as_image(value: object) -> str:
+    if (name := as_filled_text(value)).startswith("-") or len(name.split()) > 1:
+        raise InputError(f'is {shown(value)}. Give the name of an image, such as "python:3.12".')
+    return name
+
+
 @dataclass(frozen=True, slots=True)
 class Sandbox:
     python: Annotated[str | None, as_filled_text] = None
@@ -45,8 +56,21 @@ class Sandbox:
     """Processes and threads alive at once, the answer's own included."""
     readable: Annotated[tuple[str, ...], _as_texts] = ()
     """More files and folders that tests may read, such as the source of an editable install."""
+    command_timeout: Annotated[float | None, POSITIVE] = field(default=None, metadata=ADDED_LATER)
+    """Seconds that a task's `command` may take. By default, 180."""
+    command_memory_mb: Annotated[int | None, Range(64, whole=True)] = field(default=None, metadata=ADDED_LATER)
+    """Resident memory of all of a command's processes together. By default, 4096."""
+    command_disk_mb: Annotated[int | None, Range(1, whole=True)] = field(default=None, metadata=ADDED_LATER)
+    """How much a command may add to its copy and scratch folder. By default, 4096."""
+    container: Annotated[str | None, _as_engine] = field(default=None, metadata=ADDED_LATER)
+    """With "docker" or "podman", a task's `command` and `setup` run in a container of `image`."""
+    image: Annotated[str | None, _as_image] = field(default=None, metadata=ADDED_LATER)
 
     def __post_init__(self) -> None:
         check_settings(self)
+        if self.container and not self.image:
+            raise InvalidSetting('container needs an image that has your tools. Add one, such as image = "node:22".')
+        if self.image and not self.container:
+            raise InvalidSetting('image needs an engine to run it. Add container = "docker" or container = "podman".')
         for name in "allow_missing", "readable":
             object.__setattr__(self, name, tuple(getattr(self, name)))

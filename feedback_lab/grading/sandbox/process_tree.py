@@ -1,0 +1,75 @@
+"""Finds and ends this process's descendants. A group is not enough, since test runners start their own."""
+
+import os
+import signal
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from feedback_lab.grading.sandbox.worker import processes
+
+
+class Process(NamedTuple):
+    pid: int
+    parent: int
+    group: int
+    threads: int
+    memory: int
+
+
+def descendants() -> list[Process]:
+    """Nothing, on a system without /proc."""
+    children: dict[int, list[Process]] = {}
+    for entry in Path("/proc").glob("[0-9]*"):
+        if process := _read(int(entry.name)):
+            children.setdefault(process.parent, []).append(process)
+    found = children.pop(os.getpid(), [])
+    for process in found:
+        found += children.pop(process.pid, [])
+    return found
+
+
+def is_within(target: int) -> bool:
+    """Whether a signal for `target`, as kill(2) reads it, can reach only descendants."""
+    if target == -1:
+        return False
+    if target < 0:
+        return any(process.group == -target for process in descendants()) or not _exists(target)
+    process = _read(target)
+    if process is None:
+        # The kernel's own answer is the one that a caller who waits for a process to end expects.
+        return target == 0 or not _exists(target)
+    while process and process.parent != os.getpid():
+        process = _read(process.parent)
+    return process is not None
+
+
+def end_all(group: int) -> None:
+    """Orphans become this process's children, so it has no descendant once it has no child."""
+    processes.kill(group)
+    with suppress(ChildProcessError):
+        while True:
+            if os.waitpid(-1, os.WNOHANG)[0] == 0:
+                for process in descendants():
+                    with suppress(OSError):
+                        os.kill(process.pid, signal.SIGKILL)
+                    if process.group != os.getpgrp():
+                        processes.kill(process.group)
+
+
+def _exists(target: int) -> bool:
+    try:
+        os.kill(target, 0)
+    except OSError as error:
+        return not isinstance(error, ProcessLookupError)
+    return True
+
+
+def _read(pid: int) -> Process | None:
+    try:
+        fields = Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()
+        return Process(
+            pid, int(fields[1]), int(fields[2]), int(fields[17]), int(fields[21]) * os.sysconf("SC_PAGE_SIZE")
+        )
+    except (OSError, IndexError):
+        return None

@@ -1,0 +1,216 @@
+"""Finds the user's compilers and test runners, and the folders that each must read, without their credentials."""
+
+import os
+import re
+import shutil
+import site
+import subprocess
+import sys
+import tomllib
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+
+from feedback_lab.errors import InputError
+from feedback_lab.support.secrets import secrets_in
+
+# Looked for even if a command does not name them, since a script or a Makefile may start them.
+_COMMON_TOOLS = (
+    *("python", "python3", "pytest", "node", "npm", "npx", "yarn", "pnpm", "deno", "bun", "cargo", "rustc", "go"),
+    *("java", "javac", "mvn", "cc", "c++", "gcc", "g++", "clang", "make", "cmake", "ninja", "ruby", "perl"),
+)
+_SYSTEM_PATH = ("/usr/local/bin", "/usr/bin", "/bin")
+_SYSTEM_FILES = (
+    *("usr/include", "usr/local/include", "usr/local/share", "usr/*-linux-gnu", "etc/java*", "etc/python3*"),
+    *("etc/passwd", "etc/group", "etc/nsswitch.conf", "etc/hosts", "etc/os-release", "etc/timezone", "etc/perl"),
+    *("etc/ld.so.conf*", "etc/ssl/openssl.cnf", "etc/ssl/certs", "etc/pki/tls/openssl.cnf", "etc/crypto-policies"),
+    *("etc/maven/m2.conf", "etc/maven/logging", "etc/maven/toolchains.xml"),
+    *("proc/stat", "proc/loadavg", "proc/uptime", "proc/version", "sys/fs/cgroup"),
+)
+_PARTS_OF_AN_INSTALLATION = ("bin", "lib", "lib64", "libexec", "include", "share", "pyvenv.cfg", "*-linux-gnu")
+# Go, Java and Maven keep their parts under names of their own, in a folder that holds nothing else.
+_MARKS_OF_A_TOOLS_OWN_FOLDER = ("pkg/tool", "lib/modules", "bin/m2.conf")
+_VERSION_FILES = (".python-version", ".node-version", ".ruby-version", ".go-version", ".tool-versions", "mise.toml")
+_PASSED_ON = ("LD_LIBRARY_PATH", "JAVA_HOME", "GOROOT", "RUSTUP_TOOLCHAIN", "RUSTFLAGS", "CC", "CXX", "CFLAGS")
+
+
+@dataclass
+class Toolchains:
+    path: list[str] = field(default_factory=list)
+    """PATH, with the real programs' folders in place of version managers' shims."""
+    readable: set[Path] = field(default_factory=set)
+    environment: dict[str, str] = field(default_factory=dict)
+    programs: list[Path] = field(default_factory=list)
+    """Files that change when a tool is upgraded."""
+
+
+def find_toolchains(python: str, names: Iterable[str], workspace: Path) -> Toolchains:
+    """The tools called `names`, and the common ones. Those beside `python` come first."""
+    names = [name for name in names if not name.startswith(".")]
+    folders = [str(Path(python).parent), *os.environ.get("PATH", "").split(os.pathsep), *_SYSTEM_PATH]
+    folders = [folder for folder in dict.fromkeys(folders) if Path(folder).is_absolute()]
+    tools = Toolchains(environment={name: os.environ[name] for name in _PASSED_ON if name in os.environ})
+    places = {(folders.index(folder), folder) for folder in (folders[0], *_SYSTEM_PATH)}
+    found = {}
+    for name in dict.fromkeys((python, *names, *_COMMON_TOOLS)):
+        for rank, folder in enumerate(folders):
+            if program := _program(name, folder, workspace):
+                found[name] = program
+                places |= set() if "/" in name else {(rank, str(program.parent))}
+                tools.readable.update(_needs(program))
+                break
+    tools.path = list(dict.fromkeys(folder for _, folder in sorted(places)))
+    tools.programs = [program.resolve() for program in found.values()]
+    tools.readable.update(_system_files())
+    _add_python(tools)
+    if "cargo" in found or "rustc" in found:
+        _add_rust(tools, is_needed="cargo" in names)
+    if "go" in found:
+        _add_go(tools, found["go"])
+    if "java" in found:
+        _add_java(tools)
+    private = (Path.home().resolve(), workspace)
+    tools.readable = {path for path in tools.readable if not any(own.is_relative_to(path.resolve()) for own in private)}
+    return tools
+
+
+def site_packages(python: str) -> list[Path]:
+    return sorted(Path(python).parent.parent.glob("lib/python3*/site-packages"))
+
+
+def editable_folders(python: str, workspace: Path) -> list[Path]:
+    """The folders of the workspace that an editable install imports from, relative to the workspace."""
+    found = []
+    for folder in site_packages(python):
+        for file in sorted((*folder.glob("*.pth"), *folder.glob("__editable__*finder.py"))):
+            text = file.read_text(errors="replace")
+            if file.suffix == ".pth":
+                found += [Path(line) for line in text.splitlines() if line.startswith("/")]
+            else:
+                found += [Path(package).parent for package in re.findall(r"': '(/[^']+)'", text)]
+    return [path.resolve().relative_to(workspace) for path in found if path.resolve().is_relative_to(workspace)]
+
+
+def _program(name: str, folder: str, workspace: Path) -> Path | None:
+    program = Path(folder, name)
+    if not os.access(program, os.X_OK) or not program.is_file():
+        return None
+    if program.parent.name == "shims" or program.resolve().name == "volta-shim":
+        places = (workspace, *workspace.parents)
+        pinned = next((place for place in places if any(os.path.lexists(place / f) for f in _VERSION_FILES)), None)
+        return _behind_shim(program, pinned or Path("/"))
+    return program
+
+
+@cache
+def _behind_shim(shim: Path, folder: Path) -> Path | None:
+    """A shim needs the user's home and settings. Its manager is named by its folder, as in ~/.pyenv/shims."""
+    root = shim.parent.parent
+    search = os.pathsep.join((str(root / "bin"), str(root / "libexec"), os.environ.get("PATH", "")))
+    manager = shutil.which(root.name.lstrip("."), path=search)
+    answer = _ask([manager, "which", shim.name], folder) if manager else ""
+    return Path(answer) if answer and Path(answer).is_file() else None
+
+
+def _ask(words: list[str], folder: Path) -> str:
+    try:
+        reply = subprocess.run(words, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, timeout=60, check=True)
+    except (OSError, subprocess.SubprocessError):
+        return ""
+    return os.fsdecode(reply.stdout).strip()
+
+
+def _needs(program: Path, depth: int = 0) -> Iterator[Path]:
+    """The program, its installation, and those of the links and interpreters that it leads to."""
+    program = program.parent.resolve() / program.name
+    yield program
+    prefix = program.parent.parent
+    if "node_modules" in program.parts:
+        yield Path(*program.parts[: program.parts.index("node_modules") + 1])
+    elif program.parent.name == "bin" and not _is_shared(prefix):
+        if any((prefix / mark).exists() for mark in _MARKS_OF_A_TOOLS_OWN_FOLDER):
+            yield prefix
+        yield from (path for part in _PARTS_OF_AN_INSTALLATION for path in prefix.glob(part))
+    leads_to = []
+    with suppress(OSError):
+        if program.is_symlink():
+            leads_to.append(program.parent / program.readlink())
+        else:
+            with program.open("rb") as file:
+                leads_to += [Path(os.fsdecode(path)) for path in re.findall(rb"\A#! *(/\S+)", file.read(256))]
+        # A virtual environment may hold a copy of its interpreter instead of a link.
+        settings = (prefix / "pyvenv.cfg").read_text(errors="replace")
+        leads_to += [Path(home, "python3") for home in re.findall(r"^home *= *(.+)", settings, re.MULTILINE)]
+    for path in leads_to if depth < 8 else ():
+        yield from _needs(path, depth + 1)
+
+
+def _is_shared(prefix: Path) -> bool:
+    """The system's folders are listed elsewhere, and those of the home hold more than tools."""
+    home = Path.home().resolve()
+    return prefix in (Path("/"), Path("/usr"), Path("/usr/local"), home, home / ".local")
+
+
+@cache
+def _system_files() -> list[Path]:
+    return [path for pattern in _SYSTEM_FILES for path in Path("/").glob(pattern)]
+
+
+def _add_python(tools: Toolchains) -> None:
+    if packages := list(Path(site.getuserbase()).glob("lib/python3*")):
+        tools.readable.update(packages)
+        tools.environment["PYTHONUSERBASE"] = site.getuserbase()
+    tools.readable.update(Path(sys.base_prefix).glob("lib/python3*"))
+
+
+def _add_rust(tools: Toolchains, is_needed: bool) -> None:
+    # The real folders, since cargo builds a dependency again if the path of its source changes.
+    cargo, rustup = (
+        Path(os.environ.get(f"{name.upper()}_HOME") or Path.home() / f".{name}") for name in ("cargo", "rustup")
+    )
+    tools.environment |= {"CARGO_HOME": str(cargo), "RUSTUP_HOME": str(rustup), "RUSTC_WRAPPER": ""}
+    tools.readable |= {
+        cargo / "bin",
+        cargo / "registry",
+        cargo / "git",
+        rustup / "toolchains",
+        rustup / "settings.toml",
+    }
+    tools.programs += [*sorted(rustup.glob("toolchains/*/bin/rustc")), *rustup.glob("settings.toml")]
+    for file in (cargo / "config.toml", cargo / "config"):
+        with suppress(OSError, ValueError):
+            settings = tomllib.loads(text := file.read_text())
+            if not re.search(r"\btoken\s*=", text) and not any(secrets_in(settings)):
+                tools.readable.add(file)
+            elif is_needed:
+                raise InputError(
+                    f"cargo must read {file}, but it holds a credential, which an answer could then read too. "
+                    f"Move the credential to {cargo / 'credentials.toml'}."
+                )
+            if "target-dir" in settings.get("build", {}):
+                tools.environment["CARGO_TARGET_DIR"] = "target"
+
+
+def _add_go(tools: Toolchains, go: Path) -> None:
+    if modules := _go_modules(go):
+        tools.environment["GOMODCACHE"] = modules
+        tools.readable.add(Path(modules))
+
+
+@cache
+def _go_modules(go: Path) -> str:
+    return _ask([str(go), "env", "GOMODCACHE"], Path("/"))
+
+
+def _add_java(tools: Toolchains) -> None:
+    if home := os.environ.get("JAVA_HOME"):
+        tools.readable.update(_needs(Path(home, "bin", "java")))
+    repository = Path.home() / ".m2" / "repository"
+    tools.readable.add(repository)
+    tools.environment["MAVEN_OPTS"] = f"-Dmaven.repo.local={repository}"
+    settings = Path("/etc/maven/settings.xml")
+    with suppress(OSError, ValueError):
+        if "<server>" not in re.sub(r"(?s)<!--.*?-->", "", settings.read_text()):
+            tools.readable.add(settings)
