@@ -15,7 +15,7 @@ _OPEN_FILES = 256
 
 
 class Guards:
-    def __init__(self, settings: dict[str, Any]) -> None:
+    def __init__(self, settings: dict[str, Any], brokered: bool = False) -> None:
         self.settings = settings
         self.missing: dict[str, str] = {}
         self.landlock: landlock.Landlock | None = None
@@ -29,7 +29,7 @@ class Guards:
             self.missing.update(dict.fromkeys(("files", "network", "processes"), f"no seccomp filter: {error}"))
         else:
             try:
-                self.filter = _working_filter(supervised=True)
+                self.filter = _working_filter(supervised=True, brokered=brokered)
             except OSError as error:
                 self.missing["processes"] = f"no seccomp notifications: {error}"
         try:
@@ -61,8 +61,8 @@ class Guards:
             resource.setrlimit(kind, (limit, limit))
 
 
-def _working_filter(supervised: bool) -> seccomp.Filter:
-    candidate = seccomp.Filter(supervised)
+def _working_filter(supervised: bool, brokered: bool = False) -> seccomp.Filter:
+    candidate = seccomp.Filter(supervised, brokered)
 
     def attempt() -> None:
         kernel.drop_privileges()

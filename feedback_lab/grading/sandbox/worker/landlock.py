@@ -52,6 +52,10 @@ class Landlock:
         self._all_rights = (1 << {1: 13, 2: 14}.get(version, 15)) - 1
         self._readable = [*_SYSTEM, *_interpreter_paths(), *readable]
 
+    def real_paths(self) -> list[str]:
+        """What may be read outside the scratch folder, with links followed."""
+        return sorted({os.devnull, *(os.path.realpath(path).rstrip("/") for path in self._readable)})
+
     def restrict(self, scratch: str) -> None:
         ruleset = kernel.call("syscall", _CREATE_RULESET, struct.pack("Q", self._all_rights), 8, 0)
         self._allow(ruleset, scratch, self._all_rights)

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import math
 import os
-from contextlib import suppress
+import stat
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 _BLOCK = 4096
@@ -14,19 +15,35 @@ def size(folder: Path) -> float:
     """Bytes used. An empty file counts as a block, and a folder that cannot be measured as too large."""
     total = 0
     pending = [str(folder)]
-    while pending:
-        try:
-            with os.scandir(pending.pop()) as entries:
-                for entry in entries:
-                    with suppress(FileNotFoundError):
-                        total += max(entry.stat(follow_symlinks=False).st_size, _BLOCK)
-                    if entry.is_dir(follow_symlinks=False):
-                        pending.append(entry.path)
-        except (FileNotFoundError, NotADirectoryError):
-            continue
-        except OSError:
-            return math.inf
+    with ExitStack() as locks:
+        while pending:
+            current = pending.pop()
+            try:
+                if not os.access(current, os.R_OK | os.X_OK):
+                    _unlock(current, folder, locks)
+                with os.scandir(current) as entries:
+                    for entry in entries:
+                        with suppress(FileNotFoundError):
+                            total += max(entry.stat(follow_symlinks=False).st_size, _BLOCK)
+                        if entry.is_dir(follow_symlinks=False):
+                            pending.append(entry.path)
+            except (FileNotFoundError, NotADirectoryError):
+                continue
+            except OSError:
+                return math.inf
     return total
+
+
+def _unlock(path: str, inside: Path, locks: ExitStack) -> None:
+    """Tests lock folders to provoke errors. This opens one until `locks` closes."""
+    if hasattr(os, "O_PATH"):
+        number = os.open(path, os.O_PATH | os.O_DIRECTORY)
+        locks.callback(os.close, number)
+        # The path could have become a link to somewhere else.
+        if (handle := Path(f"/proc/self/fd/{number}")).readlink().is_relative_to(inside):
+            mode = stat.S_IMODE(handle.stat().st_mode)
+            handle.chmod(mode | stat.S_IRUSR | stat.S_IXUSR)
+            locks.callback(handle.chmod, mode)
 
 
 def remove(folder: Path) -> None:
@@ -36,6 +53,7 @@ def remove(folder: Path) -> None:
     except FileNotFoundError:
         return
     except OSError:
+        folder.chmod(0o700)
         pending = [folder]
         while pending:
             current = pending.pop()

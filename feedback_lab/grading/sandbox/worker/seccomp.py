@@ -9,6 +9,7 @@ import struct
 import sys
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from typing import NamedTuple
 
 from . import kernel
 
@@ -31,7 +32,7 @@ _REFUSED = {
     "semget": (64, 190), "semop": (65, 193), "semtimedop": (220, 192), "semctl": (66, 191),
     "msgget": (68, 186), "msgsnd": (69, 189), "msgrcv": (70, 188), "msgctl": (71, 187),
 }
-# A filter cannot see paths, and refusing these would break shutil.copy inside the scratch folder.
+# Refusing these would break shutil.copy inside the scratch folder. A broker carries out the modes and times there.
 _IGNORED = {
     "chmod": (90, None), "fchmod": (91, 52), "fchmodat": (268, 53),
     "chown": (92, None), "fchown": (93, 55), "lchown": (94, None), "fchownat": (260, 54),
@@ -44,10 +45,21 @@ _SIGNALS = {
     "kill": (62, 129), "tkill": (200, 130), "tgkill": (234, 131),
     "rt_sigqueueinfo": (129, 138), "rt_tgsigqueueinfo": (297, 240),
 }
+_ON_PATHS = {
+    "creat": (85, None), "execve": (59, 221), "mkdir": (83, None), "mkdirat": (258, 34),
+    "mknod": (133, None), "mknodat": (259, 33), "rmdir": (84, None), "unlink": (87, None), "unlinkat": (263, 35),
+    "link": (86, None), "linkat": (265, 37), "symlink": (88, None), "symlinkat": (266, 36),
+    "rename": (82, None), "renameat": (264, 38), "renameat2": (316, 276),
+}
 # fmt: on
 _ON_SELF_ONLY = {"prlimit64": (302, 261), "sched_setaffinity": (203, 122)}
 _SOCKETPAIR, _IOCTL, _FCNTL, _SECCOMP = (53, 199), (16, 29), (72, 25), (317, 277)
 _OPEN, _OPENAT = (2, None), (257, 56)
+_BROKERED = {
+    **_REFUSED,
+    **_ON_PATHS,
+    **{name: numbers for name, numbers in _IGNORED.items() if "chmod" in name or "utime" in name},
+}
 
 # Newer calls (io_uring, clone3, openat2...) would get round the rules, and libraries do without them.
 _FIRST_NEW_CALL = 424
@@ -64,8 +76,26 @@ _SIGNALLING_FCNTLS = {"F_SETOWN": 8, "F_SETOWN_EX": 15, "F_SETLEASE": 1024}
 _LOAD, _AND, _IF_EQUAL, _IF_AT_LEAST, _RETURN = 0x20, 0x54, 0x15, 0x35, 0x06
 _ALLOW, _ASK, _ERROR, _KILL = 0x7FFF0000, 0x7FC00000, 0x00050000, 0x80000000
 _REFUSE = _ERROR | errno.EPERM
-_RECEIVE, _REPLY = 0xC0502100, 0xC0182101
+_RECEIVE, _REPLY, _ADD_FILE = 0xC0502100, 0xC0182101, 0x40182103
 _SET_FILTER, _NEW_LISTENER, _CONTINUE = 1, 8, 1
+
+
+class Call(NamedTuple):
+    name: str
+    caller: int
+    arguments: tuple[int, ...]
+
+
+class Reply(NamedTuple):
+    """By default, the call succeeds without the kernel running it."""
+
+    error: int = 0
+    proceed: bool = False
+    file: int | None = None
+    """An open file to hand over as the call's result."""
+
+
+PROCEED = Reply(proceed=True)
 
 
 def _instruction(code: int, value: int, if_true: int = 0, if_false: int = 0) -> bytes:
@@ -94,9 +124,12 @@ def _by_argument(index: int, values: Iterable[int], then: int, otherwise: int, m
 
 
 class Filter:
-    """With `supervised`, starting a task or sending a signal waits for the listener's consent."""
+    """With `supervised`, starting a task or sending a signal waits for the listener's consent.
 
-    def __init__(self, supervised: bool) -> None:
+    With `brokered` as well, so do calls that name a path and calls that are refused, and `answer` needs a broker.
+    """
+
+    def __init__(self, supervised: bool, brokered: bool = False) -> None:
         machine = os.uname().machine
         if machine not in _ARCHITECTURES or sys.maxsize < 2**32:
             raise OSError(f"the filter needs a 64-bit interpreter on x86-64 or ARM64, and this is {machine}")
@@ -104,24 +137,30 @@ class Filter:
         self.supervised = supervised
         self._call = _SECCOMP[column]
         self._starts = {numbers[column] for numbers in _STARTS.values()}
+        self._signals = {numbers[column] for numbers in _SIGNALS.values()}
+        named = {**_BROKERED, "open": _OPEN, "openat": _OPENAT, "socketpair": _SOCKETPAIR}
+        self._names = {numbers[column]: name for name, numbers in named.items()}
+        refuse, allow = (_ASK, _ASK) if brokered else (_REFUSE, _ALLOW)
 
         program = [_instruction(_LOAD, 4), _instruction(_IF_EQUAL, architecture, 1), *_return(_KILL)]
         program += [_instruction(_LOAD, 0), *_any_of(_HARMLESS_NEW_CALLS.values(), _ALLOW)]
         program += [_instruction(_IF_AT_LEAST, _FIRST_NEW_CALL, 0, 1), *_return(_ERROR | errno.ENOSYS)]
+        if brokered:
+            program += _any_of((numbers[column] for numbers in _BROKERED.values()), _ASK)
         program += _any_of((numbers[column] for numbers in _REFUSED.values()), _REFUSE)
         program += _any_of((numbers[column] for numbers in _IGNORED.values()), _ERROR)
         if supervised:
             program += _any_of([*self._starts, *(numbers[column] for numbers in _SIGNALS.values())], _ASK)
         for pair in _ON_SELF_ONLY.values():
-            program += _when(pair[column], _by_argument(0, [0], _ALLOW, _REFUSE))
+            program += _when(pair[column], _by_argument(0, [0], _ALLOW, refuse))
         # asyncio needs a stream pair. A datagram pair could send to any socket file on the host.
-        program += _when(_SOCKETPAIR[column], _by_argument(1, [1], _ALLOW, _REFUSE, mask=0xF))
+        program += _when(_SOCKETPAIR[column], _by_argument(1, [1], _ALLOW, refuse, mask=0xF))
         program += _when(_IOCTL[column], _by_argument(1, _HARMLESS_IOCTLS.values(), _ALLOW, _ERROR | errno.ENOTTY))
-        program += _when(_FCNTL[column], _by_argument(1, _SIGNALLING_FCNTLS.values(), _REFUSE, _ALLOW))
+        program += _when(_FCNTL[column], _by_argument(1, _SIGNALLING_FCNTLS.values(), refuse, _ALLOW))
         # Before Linux 6.2, Landlock lets a file that is opened without write access be truncated.
         truncating = (os.O_TRUNC, os.O_TRUNC | 3)
         for call, flags in (_OPEN[column], 1), (_OPENAT[column], 2):
-            program += _when(call, _by_argument(flags, truncating, _REFUSE, _ALLOW, mask=os.O_TRUNC | 3))
+            program += _when(call, _by_argument(flags, truncating, _REFUSE, allow, mask=os.O_TRUNC | 3))
         program += _return(_ALLOW)
         self._program = kernel.buffer(b"".join(program))
         self._header = struct.pack("HP", len(program), kernel.address(self._program))
@@ -131,14 +170,37 @@ class Filter:
         listener = kernel.call("syscall", self._call, _SET_FILTER, _NEW_LISTENER * self.supervised, self._header)
         return [listener] if self.supervised else []
 
-    def answer(self, listener: int, may_start: Callable[[int], bool], may_signal: Callable[[int], bool]) -> None:
+    def answer(
+        self,
+        listener: int,
+        may_start: Callable[[int], bool],
+        may_signal: Callable[[int], bool],
+        broker: Callable[[Call], Reply] | None = None,
+    ) -> None:
         request = bytearray(80)
         # The caller can die at any point of this exchange.
         with suppress(FileNotFoundError, InterruptedError):
             fcntl.ioctl(listener, _RECEIVE, request)
             ticket, caller, call, target = struct.unpack_from("=QI4xi12xi", request)
             if call in self._starts:
-                error = 0 if may_start(caller) else errno.EAGAIN
+                reply = PROCEED if may_start(caller) else Reply(errno.EAGAIN)
+            elif call in self._signals:
+                reply = PROCEED if may_signal(target) else Reply(errno.EPERM)
+            elif broker:
+                reply = broker(Call(self._names.get(call, ""), caller, struct.unpack_from("=6Q", request, 32)))
             else:
-                error = 0 if may_signal(target) else errno.EPERM
-            fcntl.ioctl(listener, _REPLY, struct.pack("=QqiI", ticket, 0, -error, 0 if error else _CONTINUE))
+                reply = Reply(errno.EPERM)
+            _send(listener, ticket, reply)
+
+
+def _send(listener: int, ticket: int, reply: Reply) -> None:
+    result, error = 0, reply.error
+    if reply.file is not None:
+        try:
+            addition = bytearray(struct.pack("=Q4I", ticket, 0, reply.file, 0, os.O_CLOEXEC))
+            result = fcntl.ioctl(listener, _ADD_FILE, addition)
+        except OSError as refusal:
+            error = refusal.errno or errno.EACCES
+        finally:
+            os.close(reply.file)
+    fcntl.ioctl(listener, _REPLY, struct.pack("=QqiI", ticket, result, -error, _CONTINUE * reply.proceed))
