@@ -4,7 +4,18 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol, TypeVar
 
-from feedback_lab.types import ADDED_LATER, STORED_FORMAT, Finding, Message, Reply, Request, Task, Verdict, as_text
+from feedback_lab.types import (
+    ADDED_LATER,
+    STORED_FORMAT,
+    Edits,
+    Finding,
+    Message,
+    Reply,
+    Request,
+    Task,
+    Verdict,
+    as_text,
+)
 
 REVISE_NOTE = "Reply with a complete revised answer, and nothing else."
 NO_ANSWER = "(no answer)"
@@ -51,7 +62,7 @@ class Turn:
 
 @dataclass(frozen=True, slots=True)
 class CriticContext:
-    """A failed answer. A blind critic gets no score, findings, reference or metadata, in `earlier` either."""
+    """A failed answer. A blind critic gets no score, findings, output, reference or metadata, in `earlier` either."""
 
     messages: tuple[Message, ...]
     answer: str
@@ -62,6 +73,8 @@ class CriticContext:
     ask: Ask
     reference: str | None = field(default=None, metadata=ADDED_LATER)
     metadata: Mapping[str, Any] = field(default_factory=dict, hash=False, metadata=ADDED_LATER)
+    output: str = field(default="", metadata=ADDED_LATER)
+    """What a repository's test command printed, with times, paths and addresses masked."""
 
     @property
     def task(self) -> str:
@@ -126,6 +139,10 @@ class GradingContext:
     notes: Notes = field(default=Notes(), metadata=ADDED_LATER)
     state: object = field(default=None, hash=False, metadata=ADDED_LATER)
     """What the agent kept with this answer, if anything."""
+    earlier: tuple[Verdict, ...] = field(default=(), metadata=ADDED_LATER)
+    """For a repository, the verdicts on the attempts that this answer builds on."""
+    edits: Edits | None = field(default=None, metadata=ADDED_LATER)
+    """For a repository, its files after this answer. The verifier fills it in, and makes `answer` their patch."""
 
 
 class Client(Protocol):

@@ -1,9 +1,12 @@
 """The data that flows through a revision loop."""
 
+import os
 import re
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, Literal, Self, TypedDict
 
 INDEPENDENT = "independent"
@@ -28,6 +31,15 @@ QUOTES_REFERENCE = "feedback quotes the reference"
 RECORDED_ANSWER = "recorded first answer"
 ABANDONED = "abandoned"
 """Incidents of an attempt. After an abandoned one, a recorded conversation ended with no pass."""
+
+NOT_APPLIED = "edit not applied"
+"""The incident of an answer that changed no file of its workspace, since an edit was refused or did not fit."""
+
+DENIED = "sandbox denied "
+"""Starts the incident of an attempt whose code was refused something, as in "sandbox denied the network"."""
+
+TEST_COMMAND = "test-command"
+"""The kind of check that runs a repository's tests. No user's kind can have a name with a hyphen."""
 
 STORED_FORMAT = 2
 """Of new run directories and recordings. Those of format 1 keep its wording, so that their calls stay in use."""
@@ -134,6 +146,52 @@ class Columns(dict[str, Any]):
         return super().get(variable_name(column), default)
 
 
+Changes = Mapping[str, str | None]
+"""The text of each file that differs from the workspace's, by its path. None for a file that was deleted."""
+
+
+@dataclass(frozen=True, slots=True)
+class Workspace:
+    """A repository, as it was when its task was loaded."""
+
+    folder: str
+    digest: str
+    editable: tuple[str, ...]
+    junit: str
+    """Where the command writes its results, if anywhere. No answer may write there."""
+    files: Mapping[str, str] = field(compare=False, repr=False)
+    """The text of each editable file."""
+    listing: str = field(default="", compare=False, repr=False)
+    """What follows the task's prompt: the editable files, and how to edit them."""
+
+    def __fspath__(self) -> str:
+        return self.folder
+
+
+@dataclass(frozen=True, slots=True)
+class Edits:
+    """A workspace after an answer, with the edits of the attempts before it."""
+
+    changes: Changes = field(default_factory=dict, hash=False)
+    patch: str = ""
+    """The changes, as a unified diff against the workspace."""
+    refusal: str = ""
+    """Why the answer changed nothing, in words for the actor."""
+
+
+CopyMaker = Callable[[], AbstractAsyncContextManager[Path]]
+"""Makes a copy of a workspace, with what its `setup` made, and removes it afterwards."""
+
+
+@dataclass(frozen=True, slots=True)
+class WorkingCopy:
+    """What an agent that edits files itself is to start from."""
+
+    workspace: Workspace
+    changes: Changes = field(hash=False)
+    make: CopyMaker
+
+
 @dataclass(frozen=True, slots=True)
 class Task:
     id: str
@@ -149,10 +207,21 @@ class Task:
     weight. positive: met positive weight over positive weight."""
     metadata: Mapping[str, Any] = field(default_factory=dict, compare=False, metadata=ADDED_LATER)
     """For checks, the judge and critics that are not blind. The actor never sees it."""
+    workspace: str | os.PathLike[str] | None = field(default=None, metadata=ADDED_LATER)
+    """The folder of a task that is a repository. Task loading replaces it with a `Workspace`."""
+    editable: Sequence[str] = field(default=(), metadata=ADDED_LATER)
+    command: str | None = field(default=None, metadata=ADDED_LATER)
+    junit: str | None = field(default=None, metadata=ADDED_LATER)
+    results: str | None = field(default=None, metadata=ADDED_LATER)
+    """The format of the results in the command's output: "tap" or "cargo"."""
+    setup: str | None = field(default=None, metadata=ADDED_LATER)
 
     @property
     def messages(self) -> tuple[Message, ...]:
-        return as_messages(self.prompt)
+        if not isinstance(self.workspace, Workspace):
+            return as_messages(self.prompt)
+        *before, last = as_messages(self.prompt)
+        return (*before, {"role": last["role"], "content": f"{last['content']}\n\n{self.workspace.listing}"})
 
 
 @dataclass(frozen=True, slots=True)
@@ -164,6 +233,13 @@ class Outcome:
     timed_out: bool = False
     parts: Mapping[str, "Outcome"] = field(default_factory=dict, hash=False, metadata=ADDED_LATER)
     """Several findings by name. Each becomes a requirement, CHECK/NAME, and the one named "" is the check's own."""
+    output: str = field(default="", metadata=ADDED_LATER)
+    """All that a tool printed, for critics that are not blind."""
+    held_out: bool | None = field(default=None, metadata=ADDED_LATER)
+    critical: bool | None = field(default=None, metadata=ADDED_LATER)
+    """These two do for one of `parts` what they do for a `Requirement`."""
+    denied: tuple[str, ...] = field(default=(), metadata=ADDED_LATER)
+    """What a sandbox refused the answer's code, such as "the network"."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -184,6 +260,10 @@ class Verdict:
     findings: tuple[Finding, ...]
     held_out: tuple[Finding, ...] = ()
     timed_out: bool = False
+    output: str = field(default="", metadata=ADDED_LATER)
+    edits: Edits | None = field(default=None, metadata=ADDED_LATER)
+    """Only for a task that is a repository."""
+    denied: tuple[str, ...] = field(default=(), metadata=ADDED_LATER)
 
 
 @dataclass(frozen=True, slots=True)
@@ -216,6 +296,7 @@ class Request:
     """Further places that other requests share everything up to, in characters from the start of the first message."""
     states: tuple[object, ...] = field(default=(), hash=False, metadata=ADDED_LATER)
     """For each message, the `state` of the reply whose answer it holds, or None. Empty if no message has one."""
+    working_copy: WorkingCopy | None = field(default=None, hash=False, metadata=ADDED_LATER)
 
 
 @dataclass(frozen=True, slots=True)
@@ -241,7 +322,7 @@ class Reply:
 
 @dataclass(frozen=True, slots=True)
 class Exchange:
-    """One call of a critic, a history strategy or a judge."""
+    """One call of a critic, a history strategy or a judge, or the reply from which an attempt's patch was made."""
 
     role: Role
     prompt: Sequence[Message]

@@ -3,6 +3,7 @@
 from feedback_lab.critics.introspective import Explanation, Reflection, SelfCritique
 from feedback_lab.critics.mechanical import Diagnostics, Raw, VerdictOnly
 from feedback_lab.critics.model import LLMBlind, LLMRubric
+from feedback_lab.critics.output import RawOutput, TrimmedOutput
 
 __all__ = [
     "BUILT_IN",
@@ -11,8 +12,10 @@ __all__ = [
     "LLMBlind",
     "LLMRubric",
     "Raw",
+    "RawOutput",
     "Reflection",
     "SelfCritique",
+    "TrimmedOutput",
     "VerdictOnly",
 ]
 
@@ -20,6 +23,8 @@ BUILT_IN: dict[str, type] = {
     "verdict": VerdictOnly,
     "diagnostics": Diagnostics,
     "raw": Raw,
+    "raw-output": RawOutput,
+    "trimmed-output": TrimmedOutput,
     "self-critique": SelfCritique,
     "reflection": Reflection,
     "explanation": Explanation,

@@ -69,6 +69,7 @@ class LLMRubric(LLMBlind):
             "reference": context.reference or "",
             "metadata": context.metadata,
             "score": context.score,
+            "output": context.output,
             "requirements": context.findings,
             "failed": context.failed,
             "satisfied": tuple(finding for finding in context.findings if finding.satisfied),

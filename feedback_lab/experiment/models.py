@@ -8,7 +8,9 @@ from feedback_lab.calls import providers
 from feedback_lab.calls.model import Model
 from feedback_lab.calls.model_rules import model_problems
 from feedback_lab.calls.provider import Provider
+from feedback_lab.calls.providers.command_agent import CommandAgent
 from feedback_lab.calls.providers.pydantic_agent import PydanticAI, is_pydantic_agent
+from feedback_lab.calls.providers.workspace_agent import works_in_a_copy
 from feedback_lab.errors import EpisodeError, InputError, suggestion
 from feedback_lab.experiment.components import default_name, entries, own_parts, require_one_argument
 from feedback_lab.experiment.settings import Builder, Keys
@@ -93,7 +95,11 @@ class ModelResolver:
         elif not isinstance(reference, str):
             raise InputError(f"a model is a name in quotes, not {reference!r:.60}.")
         else:
-            model = self._builder.construct(Model, {"id": reference, **experiment.model.get(reference, {})}, keys)
+            table = {"id": reference, **experiment.model.get(reference, {})}
+            command = table.pop("command", None)
+            model = self._builder.construct(Model, table, keys)
+            if model and command is not None:
+                model = replace(model, function=CommandAgent(command, experiment.folder))
         if model is None:
             return None
         prefixes = [each for each in (*providers.BUILT_IN, *self._own_providers) if each != "agent"]
@@ -104,7 +110,8 @@ class ModelResolver:
         if is_pydantic_agent(model.function):
             model = replace(model, function=PydanticAI(model.function))
         if model.function:
-            require_one_argument(model.id, model.function, "messages")
+            if not works_in_a_copy(model.function):
+                require_one_argument(model.id, model.function, "messages")
             return model
         if model.provider in experiment.providers and model.provider not in prefixes:
             # Its provider's fault is reported already.

@@ -19,6 +19,7 @@ from feedback_lab.experiment.models import ModelResolver, Models
 from feedback_lab.experiment.settings import Builder
 from feedback_lab.grading.check import Check, Kinds, ModelCheck
 from feedback_lab.grading.checks import built_in_checks
+from feedback_lab.grading.checks.repository import RepositoryTests
 from feedback_lab.grading.checks.rubric.judge import Judge
 from feedback_lab.grading.sandbox import Sandbox
 from feedback_lab.grading.verifier import TaskVerifier, kinds_used
@@ -33,8 +34,9 @@ from feedback_lab.support.user_code import TIMEOUT
 from feedback_lab.tasks import TaskSet, load_tasks
 from feedback_lab.tasks.building import TASK_KEYS
 from feedback_lab.tasks.datasets import DATASETS
+from feedback_lab.tasks.repositories import holding_out_tests
 from feedback_lab.tasks.requirements import OPTIONS
-from feedback_lab.types import Task, as_text
+from feedback_lab.types import TEST_COMMAND, Task, as_text
 
 Source = Experiment | str | os.PathLike[str]
 
@@ -70,7 +72,9 @@ class Design:
 
     def trial(self, task: Task, repeat: int, gateway: Gateway) -> Trial:
         conversations = self.recorded.get(task.id, [()])
-        return Trial(task, repeat, gateway, self.models.find, conversations[(repeat - 1) % len(conversations)])
+        tests = self.checks.get(TEST_COMMAND)
+        copies = tests.copy_maker(task) if task.workspace and isinstance(tests, RepositoryTests) else None
+        return Trial(task, repeat, gateway, self.models.find, conversations[(repeat - 1) % len(conversations)], copies)
 
     def judge_models(self, tasks: Iterable[Task]) -> list[Model]:
         """Those that grading these tasks would call."""
@@ -223,6 +227,8 @@ def _tasks(builder: Builder, kinds: Kinds) -> TaskSet:
 
 
 def _hold_out(task: Task, share: float, seed: int) -> Task:
+    if task.workspace:
+        return holding_out_tests(task, share, seed)
     shown = sorted(
         (each for each in task.requirements if not each.held_out), key=lambda r: digest([seed, task.id, r.id])
     )

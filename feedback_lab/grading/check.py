@@ -79,6 +79,9 @@ class Check(Generic[Value]):
     async def start(self) -> None:
         """Runs before any call is paid for. Raise InputError if something that grading needs is missing."""
 
+    async def prepare(self, task: Task) -> None:
+        """Runs after `start`, for each task that uses this kind. Raise InputError if the task lacks something."""
+
     async def close(self) -> None:
         """Runs after the last answer is graded."""
 
@@ -119,4 +122,5 @@ def checked_outcome(outcome: object) -> Outcome:
         raise EpisodeError(f"a check returned {shown(outcome)}. Return Outcome(met, detail).")
     parts = {as_model_text(name): checked_outcome(part) for name, part in outcome.parts.items()}
     detail = start_and_end(as_model_text(outcome.detail), _LONGEST_DETAIL_KEPT)
-    return Outcome(bool(outcome.met), detail, outcome.timed_out, parts)
+    output = start_and_end(as_model_text(outcome.output), _LONGEST_DETAIL_KEPT)
+    return Outcome(bool(outcome.met), detail, outcome.timed_out, parts, output, outcome.held_out, outcome.critical)

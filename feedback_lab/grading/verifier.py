@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 
 from feedback_lab.errors import EpisodeError, InputError
-from feedback_lab.grading.check import Kind, Kinds, ModelCheck
+from feedback_lab.grading.check import Check, Kind, Kinds, ModelCheck
 from feedback_lab.grading.checks.python_tests.splitting import TEST
 from feedback_lab.grading.scoring import score
 from feedback_lab.protocols import GradingContext
@@ -16,9 +16,12 @@ from feedback_lab.support.reasoning import strip_reasoning
 from feedback_lab.support.secrets import redact
 from feedback_lab.support.text import shortened, start_and_end
 from feedback_lab.support.user_code import TIMEOUT, errors_of, guarded, is_built_in
-from feedback_lab.types import Finding, Outcome, Requirement, Task, Verdict
+from feedback_lab.support.workspace.applying import apply_answer
+from feedback_lab.types import Edits, Finding, Outcome, Requirement, Task, Verdict, Workspace
 
 NO_TEST_RUNS = "no test runs: its tests hold no assert, test_* function or call to one"
+
+_PREPARED_AT_ONCE = 8
 
 
 def runs_no_test(task: Task) -> bool:
@@ -45,13 +48,18 @@ class TaskVerifier:
         self._starting = asyncio.Lock()
 
     async def start(self, tasks: Iterable[Task]) -> None:
-        """Start each kind that these tasks use, unless it is running."""
+        """Start each kind that these tasks use, unless it is running, and have it prepare for each of them."""
+        tasks = list(tasks)
         async with self._starting:
             for name, kind in kinds_used(self._kinds, tasks).items():
                 if name not in self._started:
                     with errors_of(f"the check {name}", InputError):
                         await kind.start()
                     self._started[name] = kind
+        for name, kind in kinds_used(self._kinds, tasks).items():
+            if type(kind).prepare is not Check.prepare:
+                with errors_of(f"the check {name}", InputError):
+                    await _prepare_all(kind, [task for task in tasks if kinds_used({name: kind}, [task])])
 
     async def close(self) -> None:
         for name, kind in self._started.items():
@@ -69,9 +77,10 @@ class TaskVerifier:
         task = context.task
         if runs_no_test(task):
             raise EpisodeError(NO_TEST_RUNS)
-        answer = strip_reasoning(context.answer, task.messages)
-        context = replace(context, answer=answer)
-        if answer.strip():
+        context = _with_edits(replace(context, answer=strip_reasoning(context.answer, task.messages)))
+        # With no answer, a repository still has the files of the attempt before.
+        gradable = bool(context.edits or context.answer.strip())
+        if gradable:
             outcomes = await self._outcomes(context, free_only)
         else:
             # Saying nothing would otherwise satisfy every prohibition, and could pass.
@@ -83,11 +92,16 @@ class TaskVerifier:
         requirements = [each for each, _ in graded]
         passed, value = score(task, {name: finding.satisfied for name, finding in findings.items()}, requirements)
         return Verdict(
-            passed and bool(answer.strip()),
-            value if answer.strip() else 0.0,
+            passed and gradable and not (context.edits and context.edits.refusal),
+            value if gradable else 0.0,
             tuple(findings[each.id] for each in requirements if not each.held_out),
             tuple(findings[each.id] for each in requirements if each.held_out),
             any(outcome.timed_out for outcome in outcomes.values()),
+            redact(
+                "\n\n".join(filter(None, (outcomes[each.id].output for each in task.requirements if not each.held_out)))
+            ),
+            context.edits,
+            denied=tuple(sorted({what for outcome in outcomes.values() for what in outcome.denied})),
         )
 
     async def _outcomes(self, context: GradingContext, free_only: bool) -> dict[str, Outcome]:
@@ -133,6 +147,27 @@ class TaskVerifier:
         return text.partition(": ")[2]
 
 
+async def _prepare_all(kind: Kind, tasks: list[Task]) -> None:
+    waiting = iter(tasks)
+
+    async def work() -> None:
+        for task in waiting:
+            await kind.prepare(task)
+
+    async with asyncio.TaskGroup() as group:
+        for _ in tasks[:_PREPARED_AT_ONCE]:
+            group.create_task(work())
+
+
+def _with_edits(context: GradingContext) -> GradingContext:
+    """A repository's checks are about its files, so they get the patch of all the edits so far as the answer."""
+    if not isinstance(workspace := context.task.workspace, Workspace):
+        return context
+    before = context.earlier[-1].edits if context.earlier else None
+    edits = apply_answer(workspace, before or Edits(), context.answer)
+    return replace(context, answer=edits.patch, edits=edits)
+
+
 def _is_users(kind: Kind) -> bool:
     return kind.runs_users_code or not is_built_in(kind)
 
@@ -144,12 +179,14 @@ async def _by_id(kind: Kind, group: list[Requirement], context: GradingContext) 
 def _parts(kind: Kind, requirement: Requirement, outcome: Outcome) -> list[tuple[Requirement, Outcome]]:
     """A requirement for each of the check's findings. One verdict on the whole answer applies to every known part."""
     parts = outcome.parts or dict.fromkeys(kind.known_parts(requirement.value), outcome) or {"": outcome}
-    return [
-        (
-            replace(requirement, id=f"{requirement.id}/{name}", description=kind.describe_part(requirement, name))
-            if name
-            else requirement,
-            part,
-        )
-        for name, part in parts.items()
-    ]
+    graded = []
+    for name, part in parts.items():
+        own = requirement
+        if name:
+            own = replace(own, id=f"{requirement.id}/{name}", description=kind.describe_part(requirement, name))
+        if part.held_out or part.critical:
+            own = replace(
+                own, held_out=own.held_out or bool(part.held_out), critical=own.critical or bool(part.critical)
+            )
+        graded.append((own, part))
+    return graded

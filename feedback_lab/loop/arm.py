@@ -89,7 +89,7 @@ class Arm:
 
 def blinded(context: CriticContext) -> CriticContext:
     earlier = tuple(turn.blinded() for turn in context.earlier)
-    return replace(context, score=None, findings=(), earlier=earlier, reference=None, metadata={})
+    return replace(context, score=None, findings=(), earlier=earlier, reference=None, metadata={}, output="")
 
 
 def copied(messages: Sequence[Message]) -> tuple[Message, ...]:

@@ -6,7 +6,7 @@ Without one, an answer that no longer parses would break nothing, and a fixed li
 from collections.abc import Iterable
 from dataclasses import replace
 
-from feedback_lab.types import Attempt, Task
+from feedback_lab.types import TEST_COMMAND, Attempt, Task
 
 NOT_REPORTED = "no longer reported, and its check fails"
 
@@ -17,6 +17,7 @@ class ChangingFindings:
     def __init__(self, task: Task) -> None:
         # The longest first, since one id may start another.
         self._checks = sorted((each.id for each in task.requirements), key=len, reverse=True)
+        self._commands = {each.id for each in task.requirements if each.check == TEST_COMMAND}
         self._last: dict[str, bool] = {}
         self._once_satisfied: set[str] = set()
 
@@ -26,6 +27,8 @@ class ChangingFindings:
             passes = all(reported[name] for name in self._by_check(reported).get(check, ()))
             # The check gave up early, so its silence on the rest says nothing.
             gave_up = reported.get(check) is False or not self._once_satisfied.isdisjoint(set(gone) - {check})
+            # While a test fails, a command's exit status cannot show whether its own fault is mended.
+            gave_up |= check in self._commands
             for name in gone:
                 still = self._last[name] if gave_up else True
                 added[name] = passes or (still and name not in self._once_satisfied)

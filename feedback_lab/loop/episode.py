@@ -7,15 +7,19 @@ from dataclasses import replace
 from feedback_lab.errors import EpisodeError, OutOfContext, UnusableReplies
 from feedback_lab.loop.arm import Arm, copied
 from feedback_lab.loop.changing_findings import ChangingFindings
+from feedback_lab.loop.editing import Editing
 from feedback_lab.loop.reference_leaks import quotes, without_quotes
 from feedback_lab.loop.trial import Meter, Trial, grading_context
 from feedback_lab.loop.unrepaired import causes_of
 from feedback_lab.protocols import CriticContext, HistoryContext, Turn, Verifier
 from feedback_lab.types import (
     ABANDONED,
+    DENIED,
+    NOT_APPLIED,
     QUOTES_REFERENCE,
     Attempt,
     Episode,
+    Exchange,
     Message,
     Reply,
     Task,
@@ -27,8 +31,8 @@ from feedback_lab.types import (
 
 
 async def run_episode(arm: Arm, trial: Trial, verifier: Verifier) -> Episode:
-    task, conversation = trial.task, arm.conversation
-    opening = conversation.opening(task.messages)
+    task, editing = trial.task, Editing(arm, trial)
+    conversation, opening = editing.conversation, editing.opening
     recorded = trial.recorded if arm.recorded else trial.recorded[:1]
     meter = Meter(trial, arm.model)
     attempts: list[Attempt] = []
@@ -43,14 +47,16 @@ async def run_episode(arm: Arm, trial: Trial, verifier: Verifier) -> Episode:
             lengths = lengths[-1:] if number - 1 <= arm.verbatim_turns else []
             if number < conversation.k and number <= arm.verbatim_turns:
                 lengths.append(conversation.lasting_length(messages, number))
+            messages = editing.with_files(messages) if arm.critic else messages
             if number <= len(recorded):
                 reply = meter.recorded(number, messages)
             else:
-                reply = await meter.ask_as("actor", number)(messages, shared=lengths)
+                reply = await meter.ask_as("actor", number, copy=editing.working_copy)(messages, shared=lengths)
             if attempts and _dropped_context(messages, reply, attempts[-1]):
                 meter.incidents.append("context dropped")
             context = grading_context(trial, reply.text, meter.ask_as("judge"), reply.state, meter.exchanges)
-            verdict = await verifier(context)
+            verdict = await verifier(replace(context, earlier=editing.earlier) if editing.earlier else context)
+            editing.graded(reply.text, verdict)
             if abandoned := arm.recorded and not verdict.passed and len(recorded) == number < conversation.k:
                 meter.incidents.append(ABANDONED)
             attempts.append(changing.completed(as_attempt(reply.text, verdict, meter, messages)))
@@ -63,8 +69,10 @@ async def run_episode(arm: Arm, trial: Trial, verifier: Verifier) -> Episode:
                 messages = [*messages, {"role": "assistant", "content": reply.text}, *as_messages(feedback or "")]
             if not (arm.critic and arm.history):
                 continue
-            turns.append(await _feedback_on(reply.text, verdict, tuple(turns), arm, trial, meter))
-            leak = [QUOTES_REFERENCE] if not task.tests and quotes(turns[-1].feedback, task, reply.text) else []
+            refused = editing.turn_after_refusal(reply.text, verdict, turns)
+            turns.append(refused or await _feedback_on(reply.text, verdict, tuple(turns), arm, trial, meter))
+            is_code = task.tests or task.workspace
+            leak = [QUOTES_REFERENCE] if not is_code and quotes(turns[-1].feedback, task, reply.text) else []
             attempts[-1] = replace(
                 attempts[-1], feedback=turns[-1].feedback, incidents=(*attempts[-1].incidents, *leak)
             )
@@ -104,12 +112,19 @@ async def _feedback_on(
     ask, metadata = meter.ask_as("critic", number), copy.copy(task.metadata)
     opening = copied(arm.conversation.opening(task.messages))
     context = CriticContext(opening, answer, number, verdict.score, findings, earlier, ask, task.reference, metadata)
+    context = replace(context, answer=_as_graded(answer, verdict), output=verdict.output)
     feedback = await arm.critic(context)
     if arm.critic_code and "critic" not in meter.usage:
         seen = [arm.critic_code, task.id, opening, answer, repr((findings, earlier, task.reference, metadata))]
+        seen += [verdict.output] * bool(verdict.output)
         feedback = await trial.gateway.steady(seen, f"the critic {arm.parts[0]}", feedback)
     feedback = without_quotes(feedback, task, answer) if arm.hide_reference else feedback
     return Turn(number, answer, feedback, verdict.score, findings)
+
+
+def _as_graded(answer: str, verdict: Verdict) -> str:
+    """An edit means nothing without those before it, so a repository's answer is the patch of them all."""
+    return verdict.edits.patch if verdict.edits else answer
 
 
 def rubric_of(task: Task) -> dict[str, list[str]]:
@@ -125,19 +140,23 @@ def with_findings(rubric: dict[str, list[str]], verdict: Verdict) -> dict[str, l
 def as_attempt(answer: str, verdict: Verdict, meter: Meter, prompt: Sequence[Message] = ()) -> Attempt:
     if verdict.timed_out:
         meter.incidents.append("test timeout")
+    meter.incidents += [DENIED + what for what in verdict.denied]
+    if verdict.edits and verdict.edits.refusal:
+        meter.incidents.append(NOT_APPLIED)
+    as_written = (Exchange("actor", (), answer),) if verdict.edits else ()
     usage, incidents = meter.take()
     findings = verdict.findings + verdict.held_out
     return Attempt(
         passed=verdict.passed,
         score=verdict.score,
         requirements={finding.id: finding.satisfied for finding in verdict.findings},
-        answer=answer,
+        answer=_as_graded(answer, verdict),
         held_out={finding.id: finding.satisfied for finding in verdict.held_out},
         details={finding.id: finding.detail for finding in findings if finding.detail},
         prompt=prompt,
         usage=usage,
         incidents=incidents,
-        exchanges=meter.exchanges.take(),
+        exchanges=(*as_written, *meter.exchanges.take()),
     )
 
 

@@ -20,6 +20,7 @@ from feedback_lab.support.text import estimate_tokens
 from feedback_lab.support.user_code import waiting_for_a_model
 from feedback_lab.types import (
     RECORDED_ANSWER,
+    CopyMaker,
     Exchange,
     Message,
     Reply,
@@ -27,6 +28,7 @@ from feedback_lab.types import (
     Role,
     Task,
     Usage,
+    WorkingCopy,
     as_messages,
     as_text,
 )
@@ -44,8 +46,10 @@ class Trial:
         gateway: Gateway,
         find_model: Callable[[object], Model],
         recorded: Sequence[RecordedAttempt] = (),
+        make_copy: CopyMaker | None = None,
     ) -> None:
         self.task = task
+        self.make_copy = make_copy
         self.recorded = recorded
         self.repeat = repeat
         self.gateway = gateway
@@ -74,6 +78,12 @@ def grading_context(
     trial: Trial, answer: str, ask: Ask, state: object = None, exchanges: Exchanges | None = None
 ) -> GradingContext:
     return GradingContext(trial.task, answer, ask, partial(trial.memo, exchanges=exchanges), trial.gateway, state)
+
+
+def _in_a_copy(request: Request, copy: WorkingCopy) -> Request:
+    """The agent reads files that its prompt does not show. As the last message's state, they enter the key."""
+    states = request.states or (None,) * len(request.messages)
+    return replace(request, states=(*states[:-1], digest([copy.workspace.digest, copy.changes])), working_copy=copy)
 
 
 class Meter:
@@ -105,7 +115,7 @@ class Meter:
         markers = self._actor.reasoning_markers if self._actor else None
         return Reply(strip_reasoning(redact(text), self._trial.task.messages, markers))
 
-    def ask_as(self, role: Role, attempt: int = 0, sample: int = 0) -> Ask:
+    def ask_as(self, role: Role, attempt: int = 0, sample: int = 0, *, copy: WorkingCopy | None = None) -> Ask:
         trial = self._trial
         asked: Counter[str] = Counter()
 
@@ -119,6 +129,7 @@ class Meter:
             messages = as_messages(prompt)
             states = self._states_of(messages) if role == "actor" else ()
             request = Request(messages, schema, trial.task.messages[-1]["content"], None, tuple(shared), states)
+            request = _in_a_copy(request, copy) if copy else request
             chosen = self._actor if model is None and self._actor else trial.find_model(model)
             call = Call(trial.task.id, trial.repeat, role, attempt, sample, chosen, request)
             before = asked[call.key]

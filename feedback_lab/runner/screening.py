@@ -4,9 +4,11 @@ from collections.abc import Sequence
 
 from feedback_lab.runner.pool import for_each
 from feedback_lab.runner.trials import TrialRunner
-from feedback_lab.types import Task
+from feedback_lab.support.text import shortened
+from feedback_lab.types import DENIED, Task
 
 _AT_ONCE = 32
+_LONGEST_REASON = 300
 
 
 async def flag_unsound(tasks: Sequence[Task], runner: TrialRunner) -> dict[str, str]:
@@ -30,4 +32,10 @@ async def _flaw_in_reference(task: Task, runner: TrialRunner) -> str | None:
     [attempt] = graded.attempts
     verdicts = {**({} if attempt.passed else attempt.requirements), **attempt.held_out}
     failed = [name for name, satisfied in verdicts.items() if not satisfied]
-    return f"the reference fails {', '.join(failed)}" if failed else None
+    if task.workspace and failed:
+        # A repository can have hundreds of tests, which then mostly fail for one reason.
+        more = f" and {len(failed) - 1} more" if len(failed) > 1 else ""
+        why = shortened(" ".join(attempt.details.get(failed[0], "").split()), _LONGEST_REASON)
+        return f"the reference fails {failed[0]}{more}: {why}"
+    denials = "".join(f"; the {incident}" for incident in attempt.incidents if incident.startswith(DENIED))
+    return f"the reference fails {', '.join(failed)}{denials}" if failed else None

@@ -11,7 +11,6 @@ from feedback_lab.grading.check import Kinds
 from feedback_lab.grading.checks import built_in_checks
 from feedback_lab.support.files import Layout, Record, read_records
 from feedback_lab.support.problems import Problems
-from feedback_lab.support.settings import field_values
 from feedback_lab.support.values import (
     Reader,
     as_bool,
@@ -23,7 +22,7 @@ from feedback_lab.support.values import (
     as_names,
     shown,
 )
-from feedback_lab.tasks.building import build_task, task_layout
+from feedback_lab.tasks.building import build_task, task_fields, task_layout
 from feedback_lab.tasks.datasets import DATASETS, read_dataset
 from feedback_lab.tasks.datasets.dataset import Settings
 from feedback_lab.tasks.each import Each
@@ -93,14 +92,14 @@ def _load_table(table: Mapping[str, object], base: Path, kinds: Kinds) -> TaskSe
         # Only the chosen rows are built, so that `exclude` can get round a faulty one upstream.
         rows = read_dataset(name, path, {**settings, "rule": rule})
         chosen = _select([task.id for _, task in rows], settings, name)
-        records = (Record(place, field_values(task)) for place, task in rows if task.id in chosen)
+        records = (Record(place, task_fields(task)) for place, task in rows if task.id in chosen)
         tasks = _build_all(records, RequirementReader(kinds, base), name, problems)
         return TaskSet(tuple(tasks), name, settings, rule, keep_flagged, dict(dataset.judging))
     if path is None:
         raise InputError('tasks: name a file with `path = "tasks.jsonl"`, or a `benchmark`.')
     if str(table.get("path")) in DATASETS and not path.is_file():
         raise InputError(f'tasks: for a public data set, write tasks = {{ benchmark = "{path.name}" }}.')
-    reader, sheet = RequirementReader(kinds, path.parent if each is None else base), settings.get("sheet")
+    reader, sheet = RequirementReader(kinds, path.parent if each is None else base, path.parent), settings.get("sheet")
     layout = replace(task_layout(reader), sheet=sheet)
     if each is not None:
         tasks = _build_all(Each(each, layout).records(path, sheet, problems), reader, path.name, problems)
@@ -141,7 +140,7 @@ def _read_settings(table: Mapping[str, object], readers: Mapping[str, Reader]) -
 
 def _object_records(items: Iterable[object], layout: Layout, problems: Problems) -> Iterator[Record]:
     for index, item in enumerate(items):
-        fields = field_values(item) if isinstance(item, Task) else item
+        fields = task_fields(item) if isinstance(item, Task) else item
         if record := layout.record(f"tasks[{index}]", fields, problems):
             yield record
 

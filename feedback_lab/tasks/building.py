@@ -8,6 +8,7 @@ from feedback_lab.errors import InputError, suggestion
 from feedback_lab.grading.checks.python_tests.splitting import TEST, split_tests
 from feedback_lab.support.files import Layout, Record
 from feedback_lab.support.problems import Problems
+from feedback_lab.support.settings import field_values
 from feedback_lab.support.values import (
     as_choice,
     as_conversation,
@@ -20,6 +21,7 @@ from feedback_lab.support.values import (
     as_text,
     shown,
 )
+from feedback_lab.tasks.repositories import REPOSITORY_KEYS, as_repository, is_repository, with_command
 from feedback_lab.tasks.requirements import RequirementReader
 from feedback_lab.types import Columns, Message, Requirement, Scoring, Task, as_messages
 
@@ -32,7 +34,13 @@ TASK_KEYS = Layout(
 
 
 def task_layout(reader: RequirementReader) -> Layout:
-    return dataclasses.replace(TASK_KEYS, repeatable=reader.checks)
+    optional = (*TASK_KEYS.optional, *(key for key in REPOSITORY_KEYS if key not in reader.checks))
+    return dataclasses.replace(TASK_KEYS, optional=optional, repeatable=reader.checks)
+
+
+def task_fields(task: Task) -> dict[str, object]:
+    """A Task as a record. Unset repository keys are left out, since a user's check may have the name of one."""
+    return {key: value for key, value in field_values(task).items() if value or key not in REPOSITORY_KEYS}
 
 
 def build_task(task_id: str, record: Record, reader: RequirementReader, problems: Problems) -> Task | None:
@@ -62,13 +70,18 @@ def build_task(task_id: str, record: Record, reader: RequirementReader, problems
     if len(problems.found) > known_faults:
         return None
     with here:
-        requirements = _hold_out(reader.with_ids(_join(listed, from_tests)), held_out)
+        repository, requirements = is_repository(record, reader.checks), _join(listed, from_tests)
+        requirements = reader.with_ids(with_command(requirements) if repository else requirements)
+        # Any other name is a test's, and is checked once the tests have run.
+        of_tests = [name for name in held_out if repository and all(name != each.id for each in requirements)]
+        requirements = _hold_out(requirements, [name for name in held_out if name not in of_tests])
         # Tests that yield no requirement are flagged before the run, and only that task is left out.
         if not all(requirement.held_out for requirement in requirements) or (tests and not from_tests):
             if system.strip():
                 prompt = ({"role": "system", "content": system}, *as_messages(prompt))
             metadata = _as_metadata(record.data.get("metadata"))
-            return Task(task_id, prompt, tuple(requirements), tests, reference, threshold, scoring, metadata)
+            task = Task(task_id, prompt, tuple(requirements), tests, reference, threshold, scoring, metadata)
+            return as_repository(task, record, reader.tasks_folder, of_tests) if repository else task
         raise InputError(
             "every requirement is held out, so nothing decides a pass. Add one that is not."
             if requirements

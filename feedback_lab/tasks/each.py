@@ -14,6 +14,7 @@ from feedback_lab.support.files import Layout, Record
 from feedback_lab.support.files.formats import read_records
 from feedback_lab.support.problems import Problems
 from feedback_lab.support.values import as_data, as_list, read, shown
+from feedback_lab.tasks.repositories import NEEDED_KEYS, REPOSITORY_KEYS
 from feedback_lab.types import Columns, variable_name
 
 _JINJA = ImmutableSandboxedEnvironment(undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True)
@@ -23,7 +24,7 @@ _JINJA.globals.clear()
 
 _LONE_COLUMN = re.compile(r"\{\{\s*(\w+)\s*\}\}")
 _GIVEN = ("row", "row_number")
-_MAY_BE_EMPTY = ("system", "reference", "tests", "threshold", "scoring", "held_out")
+_MAY_BE_EMPTY = ("system", "reference", "tests", "threshold", "scoring", "held_out", "junit", "results", "setup")
 
 
 class Each:
@@ -154,7 +155,12 @@ class Each:
                 own[str(key)] = [*_as_several(own.get(str(key), [])), *_as_several(value)]
             elif key and "." not in key:
                 own[key] = value
-        return own
+        if all(key in own or key in self._table for key in NEEDED_KEYS):
+            return own
+        # In any other table, a column called "results" or "command" is the team's own.
+        return {
+            key: item for key, item in own.items() if key not in REPOSITORY_KEYS or key in self._task_keys.repeatable
+        }
 
     def _render(self, text: str, given: Columns, key: str) -> object:
         # A column on its own keeps its type, so that a list of expected rows stays a list.

@@ -23,16 +23,17 @@ from feedback_lab.support.values import (
     read,
     shown,
 )
-from feedback_lab.types import Requirement
+from feedback_lab.types import TEST_COMMAND, Requirement
 
 OPTIONS = ("id", "weight", "held_out", "critical", "description", "expected", "exact")
 
 
 class RequirementReader:
-    def __init__(self, kinds: Kinds, folder: Path) -> None:
-        self._kinds = kinds
-        self.checks = tuple(name for name in kinds if name != TEST)
-        """The keys that name a check. Tests are written as the task's `tests`."""
+    def __init__(self, kinds: Kinds, folder: Path, tasks_folder: Path | None = None) -> None:
+        """Code is found from `folder`, and workspaces from `tasks_folder` if that is another."""
+        self._kinds, self.tasks_folder = kinds, tasks_folder or folder
+        self.checks = tuple(name for name in kinds if name not in (TEST, TEST_COMMAND))
+        """The keys that name a check. Tests are written as the task's `tests`, or its `command`."""
         self._layout = Layout(optional=(*self.checks, *OPTIONS, "args"), closed=True)
         # Many tasks name the same function, and its file is read once.
         self._load = cache(partial(load_object, base=folder))
@@ -41,7 +42,7 @@ class RequirementReader:
         """The id is empty if the user gave none. None if `item` has faults, which go into `problems`."""
         with problems.at(place):
             if isinstance(item, Requirement):
-                if item.check == TEST:
+                if item.check in (TEST, TEST_COMMAND):
                     return item
                 if item.check not in self.checks:
                     raise InputError(f"unknown check {shown(item.check)}. {suggestion(item.check, self.checks)}")

@@ -1,4 +1,4 @@
-"""The user's own agent as a model: any callable from messages to text."""
+"""The user's own agent as a model: any callable from messages to text, or one that edits a repository."""
 
 import copy
 import math
@@ -9,8 +9,10 @@ import pydantic
 
 from feedback_lab.calls.model import Model
 from feedback_lab.calls.provider import Provider
+from feedback_lab.calls.providers.command_agent import CommandAgent
 from feedback_lab.calls.providers.pydantic_agent import PydanticAI
-from feedback_lab.errors import EpisodeError
+from feedback_lab.calls.providers.workspace_agent import needs_a_copy, reply_from_a_copy
+from feedback_lab.errors import EpisodeError, SetupError
 from feedback_lab.protocols import Client
 from feedback_lab.support.user_code import call_plugin
 from feedback_lab.types import Reply, Request
@@ -27,6 +29,10 @@ class Agent(Provider):
         assert model.function
         return _AgentClient(model.id, model.function, model.price is not None)
 
+    def missing(self, model: Model) -> str | None:
+        problem = model.function.missing() if isinstance(model.function, CommandAgent) else None
+        return problem and f"{model.id}: {problem}"
+
 
 @dataclass
 class _AgentClient:
@@ -38,10 +44,17 @@ class _AgentClient:
         # Copies, since an agent that appends to its messages would rewrite other arms' prompts.
         messages: list[dict[str, object]] = [dict(message) for message in request.messages]
         for message, state in zip(messages, request.states, strict=False):
-            if state is not None:
+            if state is not None and message["role"] == "assistant":
                 message["state"] = copy.deepcopy(state)
         reply: object
-        if isinstance(self.function, PydanticAI):
+        if request.working_copy:
+            reply = await reply_from_a_copy(self.function, messages, request.working_copy)
+        elif needs_a_copy(self.function):
+            raise SetupError(
+                f"agent {self.name} edits a workspace, so it can only be the actor of tasks that are repositories. "
+                "Name another model for other tasks, and for any critic, history or judge that asks one."
+            )
+        elif isinstance(self.function, PydanticAI):
             reply = await self.function(messages, revising=bool(request.states))
             # The library's cost comes from a price list, and the user's own price comes before any list.
             reply = replace(reply, cost=None) if self.has_price else reply

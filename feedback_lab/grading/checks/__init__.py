@@ -9,8 +9,10 @@ from feedback_lab.grading.checks.pydantic_model import PydanticModel
 from feedback_lab.grading.checks.python_function import PythonFunction
 from feedback_lab.grading.checks.python_tests.grader import PythonTests
 from feedback_lab.grading.checks.python_tests.splitting import TEST
+from feedback_lab.grading.checks.repository import RepositoryTests
 from feedback_lab.grading.checks.rubric.judge import Judge
 from feedback_lab.grading.sandbox import Sandbox
+from feedback_lab.types import TEST_COMMAND
 
 
 def built_in_checks(judge: Judge | None = None, sandbox: Sandbox | None = None) -> dict[str, Kind]:
@@ -31,4 +33,5 @@ def built_in_checks(judge: Judge | None = None, sandbox: Sandbox | None = None) 
         "max_chars": text.MaxCharacters(),
         "pydantic": PydanticModel(),
         "pydantic_ai": AgentValidators(),
+        TEST_COMMAND: RepositoryTests(sandbox or Sandbox()),
     }

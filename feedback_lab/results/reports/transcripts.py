@@ -12,7 +12,8 @@ from feedback_lab.results.analysis.causes import fates, returned_at
 from feedback_lab.results.analysis.transitions import regressions, until_solved
 from feedback_lab.results.reports.failures import fate_words
 from feedback_lab.support.text import printable
-from feedback_lab.types import Attempt, Episode
+from feedback_lab.support.workspace.diffs import files_between
+from feedback_lab.types import NOT_APPLIED, Attempt, Episode
 
 Line = list[tuple[str, str]]
 """Pieces of text, each with its style. The words say everything that the styles do."""
@@ -121,6 +122,10 @@ def _attempt(episode: Episode, number: int, *, prompts: bool, shown_under: str |
         body += _quoted(f"Prompt, {message['role']}", message["content"])
     if shown_under:
         body.append([(f"Answer: the same as under {shown_under}.", "dim")])
+    elif (as_written := next((each.reply for each in attempt.exchanges if each.role == "actor"), None)) is not None:
+        body += _edits(attempt, episode.attempts[number - 2].answer if number > 1 else None)
+        if prompts or NOT_APPLIED in attempt.incidents:
+            body += _quoted("Answer as it was written", as_written)
     elif attempt.answer is not None:
         body += _answer(attempt.answer, episode.attempts[number - 2].answer if number > 1 else None)
     if prompts:
@@ -154,11 +159,28 @@ def _answer(answer: str, before: str | None) -> Iterator[Line]:
         yield [("Answer: unchanged.", "dim")]
     else:
         yield [("Answer, against the one before:", "dim")]
-        # The first two lines would name files.
-        for line in islice(difflib.unified_diff(_lines(before), _lines(answer), lineterm=""), 2, None):
-            text = "..." if line[0] == "@" else f"{line[0]} {line[1:]}"
-            if not line.startswith(("@@ -1 ", "@@ -1,")):
-                yield [(f"  {text}", _DIFF_STYLES.get(line[0], ""))]
+        yield from _diff(_lines(before), _lines(answer))
+
+
+def _edits(attempt: Attempt, before: str | None) -> Iterator[Line]:
+    """A repository's answers are patches against its workspace."""
+    files = list(files_between(before or "", attempt.answer or ""))
+    if not files:
+        yield [("No file changed.", "dim")]
+    for path, old, new in files:
+        yield [
+            (_one_line(path), "bold"),
+            (f", against {'the workspace' if before is None else 'the attempt before'}:", "dim"),
+        ]
+        yield from _diff(*([printable(line.removesuffix("\r")) for line in side] for side in (old, new)))
+
+
+def _diff(before: Sequence[str], after: Sequence[str]) -> Iterator[Line]:
+    # The first two lines would name files.
+    for line in islice(difflib.unified_diff(before, after, lineterm=""), 2, None):
+        text = "..." if line[0] == "@" else f"{line[0]} {line[1:]}"
+        if not line.startswith(("@@ -0,", "@@ -1 ", "@@ -1,")):
+            yield [(f"  {text}", _DIFF_STYLES.get(line[0], ""))]
 
 
 def _quoted(title: str, text: str) -> Iterator[Line]:

@@ -1,6 +1,6 @@
 // The parts of an episode: its outcome, its grid of requirements by attempt, and each attempt.
 
-import { diffView } from "./diff.js";
+import { diffView, filesView } from "./diff.js";
 import { address, element, folded, notice, scrolling } from "./elements.js";
 import { callsView, promptView, sentView, textBlock } from "./prompts.js";
 
@@ -79,6 +79,25 @@ function answerView({ requirements }, { answer, before, verdicts }) {
   return [element("h5", {}, `Answer, against attempt ${before.number}`), diffView(before.answer, answer)];
 }
 
+// Only an attempt at a repository has this, since its answer is the patch that was made from it.
+function asWritten({ exchanges }) {
+  return exchanges.find(({ role }) => role === "actor")?.reply;
+}
+
+function editsView(attempt) {
+  const { answer, before, incidents } = attempt;
+  if (incidents.includes("edit not applied")) return textBlock("Answer, which was not applied", asWritten(attempt));
+  const against = before ? `attempt ${before.number}` : "the workspace";
+  const files = filesView(before?.answer ?? "", answer);
+  return [element("h5", {}, files.length ? `Files, against ${against}` : `The same files as ${against}`), files];
+}
+
+function wholeAnswerView(attempt) {
+  const whole = (title, text) => text && folded(title, () => element("div", { class: "text" }, text));
+  if (asWritten(attempt) === undefined) return attempt.before && whole("Whole answer", attempt.answer);
+  return [whole("Answer as it was written", asWritten(attempt)), whole("Patch of all edits so far", attempt.answer)];
+}
+
 function findingsView({ requirements }, { marks, details }) {
   const marked = (mark) => requirements.filter((_, row) => marks[row] === mark);
   const finding = ({ name, heldOut }) =>
@@ -126,14 +145,12 @@ export function attemptView(episode, attempt, { owner, target } = {}) {
     ),
     sentView(episode, attempt),
     element("div", { class: "folds" }, callsView(attempt.before, "critic"), callsView(attempt.before, "history")),
-    answerView(episode, attempt),
+    asWritten(attempt) === undefined ? answerView(episode, attempt) : editsView(attempt),
     changes,
     element(
       "div",
       { class: "folds" },
-      attempt.before &&
-        attempt.answer &&
-        folded("Whole answer", () => element("div", { class: "text" }, attempt.answer)),
+      wholeAnswerView(attempt),
       checks,
       callsView(attempt, "judge"),
       attempt.prompt.length && folded("Exact prompt", () => promptView(attempt.prompt)),
