@@ -22,11 +22,11 @@ _END_OF_OUTPUT = 500
 class CommandAgent:
     def __init__(self, command: object, folder: Path) -> None:
         """An argument that names a file in `folder`, such as the agent's script, is found there."""
-        self._words = _as_words(command)
-        # An attribute named as a cache is no part of an agent's identity, so the project can move.
-        self._cached_folder = folder.absolute()
-        scripts = [self._cached_folder / word for word in self._words if self._is_beside(word)]
-        self.identity = f"command {digest([self._words, [content_digest(each.resolve()) for each in scripts]])}"
+        # Attributes named as caches are left out of an agent's snapshot, so only `identity` keys its calls.
+        # It holds no folder, and a recording replays wherever the project is.
+        self._cached_words, self._cached_folder = _as_words(command), folder.absolute()
+        scripts = [self._cached_folder / word for word in self._cached_words if self._is_beside(word)]
+        self.identity = f"command {digest([self._cached_words, [content_digest(each.resolve()) for each in scripts]])}"
 
     def _is_beside(self, word: str) -> bool:
         with suppress(OSError, ValueError):
@@ -34,7 +34,7 @@ class CommandAgent:
         return False
 
     def missing(self) -> str | None:
-        program = self._words[0]
+        program = self._cached_words[0]
         if shutil.which(str(self._cached_folder / program) if self._is_beside(program) else program):
             return None
         return f"the command {program} was not found, or is not executable. Install it, or give its path."
@@ -48,11 +48,11 @@ class CommandAgent:
                 str(self._cached_folder / word)
                 if self._is_beside(word) and not (workspace / word).exists()
                 else word.replace("{prompt_file}", str(prompt_file)).replace("{prompt}", prompt)
-                for word in self._words
+                for word in self._cached_words
             ]
             if status := await _run(words, workspace, prompt_file, log):
                 said = " ".join(redact(log.read_text(errors="replace")).split())[-_END_OF_OUTPUT:]
-                raise EpisodeError(f"the agent's command {self._words[0]} exited with status {status}: {said}")
+                raise EpisodeError(f"the agent's command {self._cached_words[0]} exited with status {status}: {said}")
 
 
 async def _run(words: Sequence[str], folder: Path, prompt: Path, log: Path) -> int:

@@ -17,7 +17,7 @@ from feedback_lab.types import Reply, WorkingCopy
 
 # What an agent leaves behind by running the tests or keeping notes. It is dropped, and is no reason to refuse an edit.
 _LEFT_BY_TOOLS = (
-    *(".*", "node_modules", "target", "build", "dist", "coverage", "htmlcov", "*.egg-info"),
+    *(".*", "node_modules", "/target", "/build", "/dist", "/coverage", "/htmlcov", "*.egg-info"),
     *("*.lock", "package-lock.json", "go.sum", "*.log", "*.pyc", "*.orig", "*.rej", "*.bak"),
 )
 
@@ -60,7 +60,9 @@ def _diffs(copy: Path, before: dict[str, str], start: WorkingCopy) -> Iterator[s
         original = Path(workspace.folder, name)
         asked_for = name in files or name in workspace.editable
         is_results = bool(workspace.junit) and is_editable(name, [workspace.junit])
-        if is_results or (not asked_for and not original.exists() and _matches(name, ignored)):
+        is_new = not (asked_for or original.exists() or original.is_symlink())
+        made_by_setup = is_new and name in before and not is_editable(name, workspace.editable)
+        if is_results or made_by_setup or (is_new and _matches(name, ignored)):
             continue
         text = text_of(copy / name) if name in after else None
         old = files.get(name) if name in files or not original.is_file() else text_of(original)
@@ -71,9 +73,13 @@ def _diffs(copy: Path, before: dict[str, str], start: WorkingCopy) -> Iterator[s
 
 def _ignored_by_git(folder: Path) -> list[str]:
     lines = (text_of(file) or "").splitlines() if (file := folder / ".gitignore").is_file() else []
-    return [line.strip().strip("/") for line in lines if line.strip() and not line.startswith(("#", "!"))]
+    return [line.strip().rstrip("/") for line in lines if line.strip() and not line.startswith(("#", "!"))]
 
 
 def _matches(name: str, patterns: list[str]) -> bool:
+    """As in .gitignore: a pattern with a slash starts at the top folder, and any other is a name at any depth."""
     parts = PurePosixPath(name).parts
-    return any(is_editable(name, [each]) or any(fnmatchcase(part, each) for part in parts) for each in patterns)
+    return any(
+        is_editable(name, [each.lstrip("/")]) if "/" in each else any(fnmatchcase(part, each) for part in parts)
+        for each in patterns
+    )

@@ -53,7 +53,7 @@ class RepositoryTests(Check[object]):
         return RepositoryTests, (self.sandbox,)
 
     def settings(self) -> Mapping[str, object]:
-        return {"timeout": self.sandbox.command_timeout}
+        return {"timeout": self.sandbox.command_timeout, "image": self.sandbox.image}
 
     def conditions(self) -> str | None:
         return next((each.prepared.conditions() for each in self._ready.values()), None)

@@ -18,18 +18,22 @@ _STATUSES: dict[str, Status] = {"ok": "passed", "FAILED": "failed", "ignored": "
 
 
 def looks_like_cargo(output: str) -> bool:
-    return bool(_START.search(output) and (_SUMMARY.search(output) or _TARGET.search(output)))
+    """With --quiet it does not, since it names no test that passes."""
+    return bool(_START.search(output) and (_TEST.search(output) or _TARGET.search(output)))
 
 
 def in_a_fixed_order(output: str) -> str:
     """Tests run side by side, so their order is chance, and so is which of them gets the note on backtraces."""
-    for pattern in (_TEST, _PRINTED):
-        output = "".join(_sorted_in_place(part, pattern) for part in re.split(r"(?m)^(?=running \d+ tests?$)", output))
-    return output
+    if not _START.search(output):
+        return output
+    parts = re.split(r"(?m)^(?=running \d+ tests?$)", output.replace(_BACKTRACE_NOTE, ""))
+    return "".join(
+        _sorted_in_place(listed, _TEST) + divider + _sorted_in_place(printed, _PRINTED)
+        for listed, divider, printed in (part.partition("\nfailures:\n") for part in parts)
+    )
 
 
 def _sorted_in_place(text: str, pattern: re.Pattern[str]) -> str:
-    text = text.replace(_BACKTRACE_NOTE, "")
     ordered = iter(sorted(found[0].rstrip("\n") for found in pattern.finditer(text)))
     return pattern.sub(lambda found: next(ordered) + "\n\n" * found[0].endswith("\n"), text)
 

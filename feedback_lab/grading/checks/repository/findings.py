@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 
-from feedback_lab.grading.checks.repository.results import CaseResult
+from feedback_lab.grading.checks.repository.results import CaseResult, is_script
 from feedback_lab.grading.checks.repository.runs import Run
 from feedback_lab.grading.checks.repository.suite import Suite
 from feedback_lab.support.trimming import trimmed
@@ -49,6 +49,7 @@ def _required(cases: Mapping[str, CaseResult], suite: Suite, edits: Edits, seen:
         case.name
         for case in cases.values()
         if case.status != "not loaded"
+        and not is_script(case.name)
         and not (case.status == "skipped" and suite.may_be_skipped(case.name))
         and not suite.is_own(case, edits.changes)
     )

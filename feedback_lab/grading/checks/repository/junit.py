@@ -6,7 +6,7 @@ from pathlib import Path
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
-from feedback_lab.grading.checks.repository.results import CaseResult, Status, Unreadable
+from feedback_lab.grading.checks.repository.results import CaseResult, Status, Unreadable, is_script
 from feedback_lab.support.workspace.editable import is_pattern
 
 _LARGEST_FILE = 64 * 2**20
@@ -79,19 +79,24 @@ def _cases(element: Element, suites: tuple[str, ...]) -> Iterator[CaseResult]:
             yield CaseResult(name, "not loaded", message or "the suite counts a failure that none of its tests shows")
 
 
+def _before_the_stack(text: str) -> str:
+    return re.split(r"\n\s+at |\n\s*>? *\d+ \|", text.strip())[0].strip()
+
+
 def _case(element: Element, suites: tuple[str, ...]) -> CaseResult:
     own, holder = element.get("name", ""), element.get("classname", "")
     holders = suites if holder in _NO_CLASS else () if own.startswith(f"{holder} ") or own == holder else (holder,)
-    name = "::".join([*holders, own])
+    name = "::".join([*holders, own] if own else holders)
     faults = [child for child in element if child.tag in ("failure", "error")]
-    message = "\n".join(each.get("message") or (each.text or "").strip().partition("\n")[0] for each in faults)
+    message = "\n".join(each.get("message") or _before_the_stack(each.text or "") for each in faults)
     trace = "\n".join((each.text or "").strip() for each in faults)
     said = element.get("status", "").lower()
     status: Status = "passed"
     if element.find("skipped") is not None or said in ("skipped", "notrun", "disabled", "ignored"):
         status = "skipped"
     if faults or said in ("failed", "failure", "error") or "failure" in element.attrib:
-        is_script = holder in _NO_CLASS and re.fullmatch(r"\S+\.[cm]?[jt]sx?", own)
-        status = "not loaded" if is_script or _NOT_LOADED.search(name) or _NOT_LOADED.search(message) else "failed"
+        status = (
+            "not loaded" if is_script(name) or _NOT_LOADED.search(name) or _NOT_LOADED.search(message) else "failed"
+        )
     module = "/".join(part for part in holder.split(".") if not part[:1].isupper())
     return CaseResult(name, status, message, trace, element.get("file") or f"{module}.py", own.partition("[")[0])

@@ -1,5 +1,6 @@
 """What one run of a test command says about its tests, whatever format it said it in."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -24,6 +25,11 @@ class CaseResult:
     """Where the test is defined, if the results tell."""
     word: str = ""
     """What the test is called in that file. A documentation test has no name of its own."""
+
+
+def is_script(name: str) -> bool:
+    """Node reports a file as one test if it did not load, or ended before any test of its own ran."""
+    return bool(re.fullmatch(r"\S+\.[cm]?[jt]sx?", name))
 
 
 def with_unique_names(cases: Iterable[CaseResult]) -> list[CaseResult]:

@@ -56,10 +56,8 @@ async def run_tests(prepared: Prepared, task: Task, changes: Changes) -> Run:
 
 
 def _read(result: CommandResult, task: Task, copy: Path) -> Run:
-    output = masked(result.output, copy)
+    output = cargo.in_a_fixed_order(masked(result.output, copy))
     found = "junit" if task.junit else task.results or _recognised(output)
-    if cargo.looks_like_cargo(output):
-        output = cargo.in_a_fixed_order(output)
     run = Run(result.status, result.timed_out, start_and_end(output, _LONGEST_OUTPUT), found, [])
     try:
         if result.status is None:

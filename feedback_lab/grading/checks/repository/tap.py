@@ -4,13 +4,12 @@ import re
 import textwrap
 from dataclasses import dataclass, field, replace
 
-from feedback_lab.grading.checks.repository.results import CaseResult, Status, Unreadable
+from feedback_lab.grading.checks.repository.results import CaseResult, Status, Unreadable, is_script
 
 _POINT = re.compile(r"( *)(not )?ok(?: +(\d+))?(?: +-)?(?: (.*))?")
 _PLAN = re.compile(r"( *)1\.\.(\d{1,9})(?: *#.*)?")
 _DIRECTIVE = re.compile(r"(?:^|\s)# *(skip|todo|time=)", re.IGNORECASE)
 _KEY = re.compile(r"(\w+):(.*)")
-_SCRIPT = re.compile(r"\S+\.[cm]?[jt]sx?")
 _TELLING_KEYS = ("error", "message", "expected", "actual", "wanted", "found", "diff")
 
 
@@ -77,7 +76,7 @@ def _cases(point: _Point, parents: tuple[str, ...]) -> list[CaseResult]:
     file = re.sub(r"^location: '?|(?::\d+)*'?$", "", notes.get("location", ""))
     own = CaseResult(" > ".join(path), point.status, message, trace, file, point.name)
     if not point.children:
-        if point.status == "failed" and _SCRIPT.fullmatch(point.name):
+        if point.status == "failed" and is_script(point.name):
             return [replace(own, status="not loaded")]
         return [] if notes.get("type") == "type: 'suite'" and point.status != "failed" else [own]
     cases = [case for child in point.children for case in _cases(child, path)]
