@@ -132,7 +132,7 @@ def test_tests_that_would_never_run_are_not_requirements(tests):
 
 @pytest.mark.parametrize(
     ("tests", "problem"),
-    [("x = 1\nassert double(2) ==", "line 2"), ("def test_a(tmp_path):\n    assert double(2)", "fixtures")],
+    [("x = 1\nassert double(2) ==", "line 2"), ("def test_a(db):\n    assert double(2)", "takes db")],
 )
 def test_tests_that_cannot_run_are_bad_input(tests, problem):
     with pytest.raises(InputError, match=problem):

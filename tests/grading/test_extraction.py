@@ -82,6 +82,48 @@ def test_a_withdrawn_answer_is_not_graded(reply):
     assert run(reply)["double"](5) == 5
 
 
+@pytest.mark.parametrize(
+    "words",
+    [
+        "That is wrong. Use this one:",
+        "Oops, that's incorrect.",
+        "The code above is buggy, sorry.",
+        "The previous version was broken; here is a working one:",
+        "Wrong! It should be:",
+        "Ignore the previous block.",
+    ],
+)
+def test_blame_for_the_block_before_does_not_fall_on_the_next(words):
+    assert run(f"{fence(BAD)}{words}\n{fence(GOOD)}")["double"](5) == 10
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "This is wrong:",
+        "My previous version failed. It looked like this:",
+        "For comparison, the buggy one, which you should not use:",
+        "The original, before the fix:",
+        "Don't do this:",
+    ],
+)
+def test_a_block_that_is_shown_as_a_warning_is_not_graded(words):
+    assert run(f"{fence(GOOD)}{words}\n{fence(BAD)}")["double"](5) == 10
+
+
+FENCED_TEXT = 'TEXT = """\n```python\nx = 1\n```\n"""\n'
+
+
+@pytest.mark.parametrize(
+    "code",
+    [FENCED_TEXT, 'QUOTES = \'"""\'\n' + FENCED_TEXT, "# Not '''\n" + FENCED_TEXT, 'TEXT = "a\\\n```"\n'],
+)
+@pytest.mark.parametrize("layout", ["Here:\n```python\n{}\n```\nDone.", "Here:\n{}\nDone.", "```python\n{}"])
+def test_a_fence_inside_a_string_ends_nothing(code, layout):
+    names = run(layout.format(code + GOOD))
+    assert names["double"](5) == 10 and "```" in names["TEXT"]
+
+
 @pytest.mark.parametrize("reply", ["", " \n", f"<think>{fence(GOOD)}", "I cannot help with that.", "```\n```"])
 def test_a_reply_without_code_gives_none(reply):
     assert extract_code(reply, {"double"}) == ""

@@ -107,6 +107,7 @@ class Pool:
         self.missing: dict[str, str] = {}
         self.version = ""
         self.fingerprint = ""
+        self.lacks_pytest = False
 
     async def start(self) -> None:
         if os.name != "posix":
@@ -120,6 +121,7 @@ class Pool:
             raise InputError(f"the sandbox could not start {self._python}: {error}") from None
         self._idle.append(worker)
         self.missing = {guard: greeting["missing"][guard] for guard in GUARDS if guard in greeting["missing"]}
+        self.lacks_pytest = not greeting["pytest"]
         self.version = greeting["version"].split()[0]
         self.fingerprint = interpreter.fingerprint(greeting["version"], greeting["path"], self._readable)
         if refused := [guard for guard in self.missing if guard not in self._settings.allow_missing]:

@@ -7,7 +7,7 @@ from feedback_lab.results.analysis.metrics import Metric, of_arm
 from feedback_lab.results.analysis.tally import Tally
 from feedback_lab.results.schema import ErrorCount
 from feedback_lab.support.text import plural
-from feedback_lab.types import ABANDONED, QUOTES_REFERENCE, RECORDED_ANSWER
+from feedback_lab.types import ABANDONED, DENIED, QUOTES_REFERENCE, RECORDED_ANSWER
 
 _FIXES = {
     "truncated": "Raise max_tokens.",
@@ -15,6 +15,14 @@ _FIXES = {
     "empty": "Read them with the show command.",
     "out of context": "They count as unsolved. Use a larger context or a shorter history.",
     "test timeout": "If the answers are only slow, raise the sandbox's timeout.",
+}
+_DENIAL_FIXES = {
+    "a file": "Code can write only to its scratch folder. List what it must read in readable under [sandbox].",
+    "the network": "Have the tests mock it.",
+    "a process": "Code can signal only its own processes. If it needs more of them, raise processes under [sandbox].",
+    "more memory": "If it needs more, raise memory_mb under [sandbox].",
+    "more disk space": "If it needs more, raise disk_mb under [sandbox].",
+    "more output": "If it needs more, raise output_mb under [sandbox].",
 }
 _COMMON = 0.1
 _SUBJECTS = {"out of context": "Prompts that ran out of context", "test timeout": "Tests that timed out"}
@@ -24,6 +32,16 @@ _REPLIES = {"truncated": "Truncated", "refused": "Refused", "empty": "Empty"}
 def error_summary(tallies: Sequence[Tally]) -> list[ErrorCount]:
     errors = sum((tally.errors for tally in tallies), Counter[str]())
     return [{"error": error, "episodes": errors[error]} for error in sorted(errors, key=lambda e: (-errors[e], e))[:20]]
+
+
+def denial_warnings(incidents: Mapping[str, int]) -> Iterator[str]:
+    """However rare, since a right answer that is denied something looks like a wrong one."""
+    for incident in sorted(name for name in incidents if name.startswith(DENIED)):
+        fix = _DENIAL_FIXES.get(incident.removeprefix(DENIED), "")
+        yield (
+            f"The {incident} to the code of {plural(incidents[incident], 'attempt')}. "
+            f"A right answer may have failed for that reason. {fix}"
+        ).strip()
 
 
 def cautions(tallies: Sequence[Tally], names: Mapping[str, str]) -> Iterator[str]:
@@ -52,6 +70,7 @@ def cautions(tallies: Sequence[Tally], names: Mapping[str, str]) -> Iterator[str
             f"Feedback quoted the reference to the actor ({arms}). In production there is none to quote, so those arms "
             "may look better than they are. Set hide_reference = true in the critic's table."
         )
+    yield from denial_warnings({name: totals.pop(name) for name in list(totals) if name.startswith(DENIED)})
     if estimated := totals.pop("usage estimated", 0):
         yield f"No usage was reported for {plural(estimated, 'attempt')}, so tokens there are estimated from text."
     if never_began := max(int((tally.columns["samples"] == 0).sum()) for tally in tallies):

@@ -19,6 +19,9 @@ _CONTINUATION = re.compile(
     r"[\s#)\]}]|$|[\w.]+[(\[]"
     r"|(?:if|elif|else|for|while|try|except|finally|with|assert)\b"
 )
+_STRING_OR_COMMENT = re.compile(
+    r"""#.*|(?P<long>"{3}|'{3})(?:\\[\s\S]|[^\\])*?(?:(?P=long)|(?P<unclosed>\\?\Z))|(["'])(?:\\[\s\S]|[^\\\n])*?\3"""
+)
 _MOST_CUTS = 40
 # Trying further cuts takes time in proportion to the rest of the reply, so only so many blocks get it.
 _MOST_BLOCKS_RETRIED = 20
@@ -29,17 +32,29 @@ class Block:
     code: str
     introduction: str = ""
     """The last line of prose before the block."""
+    as_written: str = ""
+    """The inside of its fence, with the indentation."""
 
 
 def find_blocks(reply: str) -> list[Block]:
     # Text that parses is code throughout, whatever fences its strings hold.
     if _parses(reply):
         return [Block(reply)]
-    fenced, prose = _split_fences(reply.split("\n"))
+    lines = reply.split("\n")
+    if _first_fence_is_in_a_string(lines):
+        return list(_unfenced(lines))
+    fenced, prose = _split_fences(lines)
     if any(_CODE_START.match(line.lstrip()) for block in fenced for line in block.code.split("\n") if "def " in line):
         return fenced
     inline = [Block(textwrap.dedent(match[1] or match[2])) for match in _INLINE.finditer("\n".join(prose))]
     return [*(block for block in inline if _parses(block.code)), *_unfenced(prose), *fenced]
+
+
+def _first_fence_is_in_a_string(lines: list[str]) -> bool:
+    first = next((at for at, line in enumerate(lines) if "```" in line or "~~~" in line), None)
+    if first is None or not _in_string(lines[:first]):
+        return False
+    return any(lines[first].strip() in block.code and _parses(block.code) for block in _unfenced(lines))
 
 
 def _parses(text: str) -> bool:
@@ -92,7 +107,7 @@ def _split_fences(lines: list[str]) -> tuple[list[Block], list[str]]:
             # An unclosed fence may run on into prose.
             unclosed = at > len(lines) and not _parses(code)
             pieces = list(_unfenced(code.split("\n"))) if unclosed else []
-            blocks += pieces or [Block(code, before.strip() or introduction)]
+            blocks += pieces or [Block(code, before.strip() or introduction, "\n".join(body))]
         prose.append(before)
         introduction = ""
     return blocks, prose
@@ -109,7 +124,9 @@ def _fence_body(lines: list[str], start: int, fence: str) -> tuple[list[str], in
         in_string = in_strings < _MOST_CUTS and _in_string(body)
         in_strings += in_string
         if text.startswith(fence):
-            if in_string and any(fence in lines[later] for later in range(at + 1, len(lines))):
+            if in_string and (
+                any(fence in lines[later] for later in range(at + 1, len(lines))) or not _in_string(lines[start:])
+            ):
                 continue
             reopens = text.lstrip(fence[0]).lower().startswith("py")
             return body, at if reopens else at + 1
@@ -120,7 +137,10 @@ def _fence_body(lines: list[str], start: int, fence: str) -> tuple[list[str], in
 
 def _in_string(lines: list[str]) -> bool:
     text = "\n".join(lines)
-    return bool(text.count('"""') % 2 or text.count("'''") % 2) and not _parses(_dedent(lines))
+    if text.endswith("\\"):
+        return True
+    has_long_string = '"""' in text or "'''" in text
+    return has_long_string and any(match["unclosed"] is not None for match in _STRING_OR_COMMENT.finditer(text))
 
 
 def _unfenced(lines: list[str]) -> Iterator[Block]:

@@ -4,17 +4,21 @@ import ast
 import re
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from feedback_lab.grading.checks.python_tests import syntax
+from feedback_lab.grading.checks.python_tests.bodies import with_signature
 from feedback_lab.grading.checks.python_tests.code_blocks import Block, find_blocks
+from feedback_lab.grading.checks.python_tests.introductions import is_quotation
+from feedback_lab.grading.checks.python_tests.prompt_code import prompt_code
 from feedback_lab.grading.checks.python_tests.syntax import Definition, Function, Import, root_name
 from feedback_lab.support.reasoning import strip_reasoning
 
-_OLD = re.compile(r"\b(previous(ly)?|old|original|earlier|before|buggy|wrong|incorrect|broken)\b", re.IGNORECASE)
-_NEW = re.compile(r"\b(fix|correct|new|updat|revis|final|improv|rewrit|instead|after|now)", re.IGNORECASE)
 _PROMPT_IMPORT = re.compile(r"^(?:import [\w., ]+|from [\w.]+ import [\w, ]+)$", re.MULTILINE)
+_READS_OR_WRITES = re.compile(r"\b(?:input\(|print\(|open\(|stdin|stdout)")
+_DEFINITION = re.compile(r"\bdef \w|^class \w", re.MULTILINE)
+_INDENTED = re.compile(r"^[ \t]+\S.*(?:\n+[ \t]+.*)*", re.MULTILINE)
 _BROKEN_DEFINITION = re.compile(r"^(?:async +)?(?:def|class) +(\w+).*\n\s*\S", re.MULTILINE)
 
 
@@ -42,9 +46,11 @@ def extract_code(reply: str, wanted: Collection[str], prompt: str = "") -> str:
 
     Imports that the prompt shows need not be repeated. Returns "" if the reply holds no code.
     """
-    text = syntax.unix_newlines(strip_reasoning(reply)).encode(errors="replace").decode()
-    candidates = [_candidate(block) for block in find_blocks(text) if block.code.strip()]
-    candidates.sort(key=lambda candidate: not candidate.quoted)
+    text = _final_text(reply)
+    blocks = find_blocks(text)
+    candidates = _candidates(blocks)
+    if missing := [name for name in wanted if not any(_claim(each, name, wanted=True) for each in candidates)]:
+        candidates = _candidates(_with_bodies_completed(text, blocks, missing, prompt))
     chosen = _choose(candidates, wanted)
     # Its syntax error is the feedback. Falling back on an older block would grade what was withdrawn.
     if broken := [candidate for candidate in chosen if candidate.statements is None]:
@@ -56,12 +62,66 @@ def extract_code(reply: str, wanted: Collection[str], prompt: str = "") -> str:
     return "\n".join([*sorted(futures), *_prompt_imports(prompt, statements), code]).strip("\n") if code.strip() else ""
 
 
+def extract_script(reply: str) -> str:
+    """The program that a reply puts forward, whole, for tests that run it and call nothing in it."""
+    candidates = _candidates(find_blocks(_final_text(reply)))
+    offered = [each for each in candidates if not each.quoted] or candidates
+    # A block of sample input or output is often valid Python too.
+    programs = [each for each in offered if _READS_OR_WRITES.search(each.code)] or offered
+    return programs[-1].code if programs else ""
+
+
+def given_by_prompt(code: str, prompt: str, wanted: Collection[str], given: Collection[str]) -> list[str]:
+    """The prompt's statements that the answer or its tests rely on, and that the answer does not repeat.
+
+    Of the `wanted` names, only the `given` ones may come from the prompt.
+    """
+    shown = prompt_code(prompt)
+    if not shown.gives_anything:
+        return []
+    try:
+        tree = syntax.parse(code)
+    except syntax.UNPARSABLE:
+        return []
+    defined = _union(map(syntax.bound_names, tree.body))
+    return shown.statements_for(syntax.outside_names(tree).union(given), defined | set(wanted).difference(given))
+
+
+def _final_text(reply: str) -> str:
+    return syntax.unix_newlines(strip_reasoning(reply)).encode(errors="replace").decode()
+
+
+def _candidates(blocks: list[Block]) -> list[_Candidate]:
+    candidates = [_candidate(block) for block in blocks if block.code.strip()]
+    return sorted(candidates, key=lambda candidate: not candidate.quoted)
+
+
+def _with_bodies_completed(text: str, blocks: list[Block], missing: list[str], prompt: str) -> list[Block]:
+    shown = prompt_code(prompt)
+    missing = [name for name in missing if name not in shown.given]
+    asked = [name for name in missing if name in shown.stubs] or [name for name in missing if shown.asks_for(name)]
+    names = asked or missing
+    if len(names) != 1 or not (signature := shown.signature(names[0])):
+        return blocks
+    if whole := with_signature(text, signature):
+        return [Block(whole)]
+    if not any(block.as_written for block in blocks):
+        # With no fence, only its indentation marks a body off from the prose.
+        indented = [] if _DEFINITION.search(text) else _INDENTED.findall(text)
+        return [*blocks, *(Block(with_signature(body, signature) or "") for body in indented)]
+    bodies = [with_signature(block.as_written, signature) for block in blocks]
+    # Beside a function of another name, a few lines are an excerpt of that function.
+    if any(_DEFINITION.search(block.code) for block, body in zip(blocks, bodies, strict=True) if not body):
+        return blocks
+    return [replace(block, code=body or block.code) for block, body in zip(blocks, bodies, strict=True)]
+
+
 def _union(sets: Iterable[set[str]]) -> set[str]:
     return set().union(*sets)
 
 
 def _candidate(block: Block) -> _Candidate:
-    quoted = bool(_OLD.search(block.introduction)) and not _NEW.search(block.introduction)
+    quoted = is_quotation(block.introduction)
     try:
         body = syntax.parse(block.code).body
         statements = [_Statement(node) for node in body]

@@ -7,23 +7,27 @@ import json
 import re
 import tempfile
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 
 from feedback_lab.errors import EpisodeError, InputError
 from feedback_lab.grading.check import Check
-from feedback_lab.grading.checks.python_tests.extraction import extract_code
+from feedback_lab.grading.checks.python_tests.extraction import extract_code, extract_script, given_by_prompt
 from feedback_lab.grading.checks.python_tests.instrumentation import Program, instrument
 from feedback_lab.grading.checks.python_tests.splitting import TEST, Step, equality_sides, unknown_names
+from feedback_lab.grading.checks.python_tests.syntax import last_name
 from feedback_lab.grading.sandbox import Sandbox
 from feedback_lab.grading.sandbox.pool import FOLDER_PREFIX, Pool
 from feedback_lab.grading.sandbox.settings import GUARDS
 from feedback_lab.protocols import GradingContext
 from feedback_lab.support.text import shortened
-from feedback_lab.types import Outcome, Requirement, Task, as_text
+from feedback_lab.types import JsonObject, Outcome, Requirement, Task, as_text
 
 # Part of the key of stored test results. Change it when grading changes, so that answers are graded again.
-_GRADER_VERSION = "29729ca6846029adc79f5006b5bc85dadff63e8072ef5bd4bb7185ff30be4cb4"
+_GRADER_VERSION = "2"
 
 _LONGEST_SOURCE = 300
+_AFTER_OTHERS = "fails only after other tests have run"
+_NO_PYTEST = "the tests use pytest's fixtures or marks, and the sandbox's interpreter has no pytest"
 
 # What differs from run to run would make each rerun pay for a new revision.
 _VOLATILE = (
@@ -74,8 +78,14 @@ class PythonTests(Check[str]):
 
     def flaw(self, task: Task) -> str | None:
         # Feedback would get the credit for merely revealing the name.
-        names = unknown_names(task)
-        return f"the tests call {', '.join(names)}, which the prompt never names" if names else None
+        if names := unknown_names(task):
+            return f"the tests call {', '.join(names)}, which the prompt never names"
+        program = instrument(task.tests, as_text(task.messages), task.reference or "")
+        if names := sorted(program.subjects.stand_ins):
+            return f"the tests check their own {', '.join(names)} and never use the answer, so any answer would pass"
+        if task.threshold is None and (skipped := _always_skipped(program, task)):
+            return f"{skipped} is always skipped, and a skipped test fails, so no answer could pass"
+        return _NO_PYTEST if program.job["pytest"] and self._pool.lacks_pytest else None
 
     async def start(self) -> None:
         """Raises InputError unless the sandbox has its guards, passes a good answer and fails a bad one."""
@@ -118,15 +128,17 @@ class PythonTests(Check[str]):
         known = {step.test for step in program.steps if step.test}
         if unknown := [item.id for item in requirements if not isinstance(item.value, str) or item.value not in known]:
             raise EpisodeError(f"task {task.id} has no test for the requirement {unknown[0]!r}")
-        code = extract_code(context.answer, program.wanted, prompt)
-        if not code:
+        if program.job["pytest"] and self._pool.lacks_pytest:
+            raise EpisodeError(_NO_PYTEST)
+        answer = _answer(context.answer, program, prompt)
+        if not (answer["code"] or answer["script"]):
             return [Outcome(False, "the answer holds no Python code")] * len(requirements)
         tests = [item for item in (*task.requirements, *requirements) if item.check == TEST]
         held_out = sorted({item.value for item in tests if item.held_out})
 
-        async def compute() -> dict[str, tuple[bool, str, bool]]:
-            outcomes = await self._grade(program, code, held_out)
-            return {test: (outcome.met, outcome.detail, outcome.timed_out) for test, outcome in outcomes.items()}
+        async def compute() -> dict[str, tuple[bool, str, bool, Sequence[str]]]:
+            outcomes = await self._grade(program, answer, held_out)
+            return {test: (each.met, each.detail, each.timed_out, each.denied) for test, each in outcomes.items()}
 
         settings = self.sandbox
         limits = [settings.timeout, settings.memory_mb, settings.disk_mb, settings.output_mb, settings.processes]
@@ -134,7 +146,7 @@ class PythonTests(Check[str]):
             _GRADER_VERSION,
             task.tests,
             program.job,
-            code,
+            answer,
             held_out,
             limits,
             list(self._pool.missing),
@@ -142,10 +154,27 @@ class PythonTests(Check[str]):
         ]
         key = ["python-tests", hashlib.sha256(json.dumps(facts).encode()).hexdigest()]
         stored = await context.memo(key, compute, keep=True)
-        return [Outcome(*stored[item.value]) for item in requirements]
+        results = [stored[item.value] for item in requirements]
+        return [Outcome(met, detail, timed_out, denied=tuple(denied)) for met, detail, timed_out, denied in results]
 
-    async def _grade(self, program: Program, code: str, held_out: Collection[str]) -> dict[str, Outcome]:
-        outcomes = await self._run(program, code)
+    async def _grade(self, program: Program, answer: JsonObject, held_out: Collection[str]) -> dict[str, Outcome]:
+        """Verdicts come from unittest's order. Messages come from the file's, in which stored feedback has them."""
+        reordered = program.in_unittest_order()
+        if reordered is program:
+            return await self._run_hiding(program, answer, held_out)
+        outcomes = await self._run(reordered, answer)
+        if failed := [test for test, outcome in outcomes.items() if not outcome.met and not outcome.timed_out]:
+            hanging = [at for at, step in enumerate(program.steps) if step.test and outcomes[step.test].timed_out]
+            worded = await self._run_hiding(program, answer, held_out, hanging)
+            for test in failed:
+                otherwise = _AFTER_OTHERS if held_out else outcomes[test].detail
+                outcomes[test] = replace(outcomes[test], detail=worded[test].detail or otherwise)
+        return outcomes
+
+    async def _run_hiding(
+        self, program: Program, answer: JsonObject, held_out: Collection[str], skip: Sequence[int] = ()
+    ) -> dict[str, Outcome]:
+        outcomes = await self._run(program, answer, skip)
         order = list(outcomes)
         first_hidden = min((order.index(test) for test in held_out if test in outcomes), default=len(order))
         exposed = [
@@ -155,14 +184,14 @@ class PythonTests(Check[str]):
         ]
         if exposed:
             # An answer that keeps state could repeat a held-out test's values in a later result.
-            skip = [index for index, step in enumerate(program.steps) if step.test in held_out]
-            apart = await self._run(program, code, skip)
+            hidden = [index for index, step in enumerate(program.steps) if step.test in held_out]
+            apart = await self._run(program, answer, [*skip, *hidden])
             for test in exposed:
-                outcomes[test] = Outcome(False, apart[test].detail or "fails only after other tests have run")
+                outcomes[test] = replace(outcomes[test], detail=apart[test].detail or _AFTER_OTHERS)
         return outcomes
 
-    async def _run(self, program: Program, code: str, skip: Sequence[int] = ()) -> dict[str, Outcome]:
-        reply = await self._pool.run({**program.job, "code": code, "skip": skip})
+    async def _run(self, program: Program, answer: JsonObject, skip: Sequence[int] = ()) -> dict[str, Outcome]:
+        reply = await self._pool.run({**program.job, **answer, "skip": skip})
         outcomes: dict[str, Outcome] = {}
         broken_set_up: Outcome | None = None
         for index, step in enumerate(program.steps):
@@ -179,6 +208,8 @@ class PythonTests(Check[str]):
         last = next(reversed(outcomes))
         if broken_set_up and outcomes[last].met:
             outcomes[last] = broken_set_up
+        if denied := tuple(reply["denied"]):
+            return {test: replace(outcome, denied=denied) for test, outcome in outcomes.items()}
         return outcomes
 
     def _outcome(self, result: Sequence[str], subject: str, expected: str = "", prefix: str = "") -> Outcome:
@@ -200,10 +231,27 @@ class PythonTests(Check[str]):
             if "network" not in self._pool.missing:
                 checks["refuse a socket"] = ("import socket\nassert is_refused(socket.socket)", True)
             program = instrument("\n".join(test for test, _ in checks.values()), "", "")
-            outcomes = await self._run(program, _CHECK_ANSWER)
+            outcomes = await self._run(program, {"code": _CHECK_ANSWER, "script": "", "given": []})
         for (duty, (_, should_pass)), outcome in zip(checks.items(), outcomes.values(), strict=True):
             if outcome.met != should_pass:
                 raise EpisodeError(f"the sandbox did not {duty} at start-up: {outcome.detail or 'it passed'}")
+
+
+def _answer(reply: str, program: Program, prompt: str) -> JsonObject:
+    """The code to load before the tests, the prompt's statements that it relies on, and any file for them to run."""
+    wanted, given = program.subjects.wanted, program.subjects.given
+    script = extract_script(reply) if program.runs_script else ""
+    code = extract_code(reply, wanted, prompt) if program.takes_names or not program.runs_script else ""
+    return {"code": code, "script": script, "given": given_by_prompt(code, prompt, wanted, given)}
+
+
+def _always_skipped(program: Program, task: Task) -> str | None:
+    visible = {each.value for each in task.requirements if each.check == TEST and not each.held_out}
+    for step in program.steps:
+        decorators = getattr(step.node, "decorator_list", ()) if step.in_test_case and step.test in visible else ()
+        if any(last_name(decorator) == "skip" for decorator in decorators):
+            return step.test
+    return None
 
 
 def _subject(step: Step) -> tuple[str, str]:

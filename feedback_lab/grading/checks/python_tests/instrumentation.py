@@ -2,40 +2,53 @@
 
 import ast
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import Any, TypeGuard
+from itertools import groupby
+from typing import Any
 
 from feedback_lab.grading.checks.python_tests import syntax
 from feedback_lab.grading.checks.python_tests.splitting import (
     PROVIDED_NAMES,
     Step,
     equality_sides,
+    fixtures,
     is_assertion_call,
     normalise,
     parse_tests,
     plan,
     starts_test_runner,
 )
+from feedback_lab.grading.checks.python_tests.subjects import ANSWER_MODULE, Subjects, definition_name, find_subjects
 from feedback_lab.grading.checks.python_tests.syntax import Function, last_name, root_name
 from feedback_lab.types import JsonObject
 
-_ANSWER_MODULE = "solution"
-_DECLARATION = re.compile(
-    r"^(?:def|class) (\w+)|\b(?:write|implement|define|a function|named) `?(?:def )?(\w+)[(`]",
-    re.MULTILINE | re.IGNORECASE,
-)
+_HOOKS = {"setUpModule", "tearDownModule", "setup_module", "teardown_module", "setup_function", "teardown_function"}
+_RUNS_A_SCRIPT = re.compile(rf"\b(?:stdin|input|runpy|subprocess|reload|{ANSWER_MODULE}\.py)\b")
 _CATCH_ALLS = ("Exception", "BaseException", "AssertionError")
 
 
 @dataclass(frozen=True, slots=True)
 class Program:
     steps: tuple[Step, ...]
-    wanted: frozenset[str]
-    """The names that the answer has to define."""
+    subjects: Subjects
     job: JsonObject
     """What the sandbox's worker reads, apart from the answer."""
+    runs_script: bool
+    """The tests run the answer as a program, from a file."""
+    takes_names: bool
+    """The tests take names from the answer, so it is loaded before them."""
+
+    def in_unittest_order(self) -> "Program":
+        """unittest runs test cases by the names of their classes and methods."""
+        order: list[int] = []
+        for _, run in groupby(range(len(self.steps)), lambda at: self.steps[at].in_test_case):
+            order += sorted(run, key=lambda at: self.steps[at].target if self.steps[at].in_test_case else ())
+        if order == sorted(order):
+            return self
+        job = {**self.job, "steps": [self.job["steps"][at] for at in order]}
+        return replace(self, steps=tuple(self.steps[at] for at in order), job=job)
 
 
 @lru_cache(maxsize=1024)
@@ -43,29 +56,32 @@ def instrument(tests: str, prompt: str, reference: str) -> Program:
     # A tree of its own to rewrite, since the plan's nodes are cached.
     tree = parse_tests(tests)
     nodes = syntax.walk(tree)
-    free = syntax.outside_names(tree)
-    imported = {alias.name for node in nodes if _imports_answer(node) for alias in node.names}
-    redefined = _redefined_builtins(free, nodes, f"{prompt}\n{reference}", stands_alone=not imported)
-    wanted = (free - PROVIDED_NAMES) | redefined | imported
-    # Tests that carry their own copy of the solution would pass any answer.
-    copies = set() if wanted else _declared(_function_names(tree.body), prompt)
-    wanted |= copies
-    rewriter = _Rewriter(tests, tree, wanted, _function_names(nodes) - copies)
-    steps = tuple(step for step in plan(tests) if step.test or not _function_names([step.node]) & copies)
+    subjects = find_subjects(tests, tree, plan(tests), prompt, reference)
+    functions = {node.name for node in nodes if isinstance(node, Function)}
+    rewriter = _Rewriter(tests, tree, set(subjects.wanted), functions - subjects.copies)
+    steps = tuple(step for step in plan(tests) if step.test or definition_name(step.node) not in subjects.copies)
     attributes = {node.attr for node in nodes if isinstance(node, ast.Attribute)}
     attributes |= {node.name for node in nodes if isinstance(node, ast.alias)}
     job: JsonObject = {
-        "redefined": sorted(redefined),
-        "shared": sorted(_shared_names(tree, prompt)),
-        "modules": sorted({"math", *_modules(nodes)} - {_ANSWER_MODULE, "__main__", "__future__"}),
+        "redefined": sorted(subjects.redefined),
+        "shared": sorted(set(_shared_names(tree, prompt)) - subjects.copies),
+        "modules": sorted({"math", *_modules(nodes)} - {ANSWER_MODULE, "__main__", "__future__"}),
         "attributes": sorted(attributes),
         "patched": sorted(attributes.intersection(_patched_names(nodes))),
+        "patched_builtins": sorted(syntax.BUILTINS.intersection(_replaced_names(nodes))),
         "words": [word for word in ("ANY", "approx") if word in attributes],
         "classes": sorted(node.name for node in nodes if isinstance(node, ast.ClassDef)),
+        # Tests that call such a function themselves need no runner to.
+        "hooks": sorted((_HOOKS & functions).difference(node.id for node in nodes if isinstance(node, ast.Name))),
+        "pytest": _needs_pytest(steps, tree, attributes),
+        "reloads": not attributes.isdisjoint(("reload", "__file__")),
     }
+    runs_script = ANSWER_MODULE in tests and _RUNS_A_SCRIPT.search(tests) is not None
+    takes_names = bool(subjects.wanted - subjects.given) or any(map(_is_answers_attribute, nodes))
     job["steps"] = [
         {
-            "source": rewriter.source_of(step),
+            "source": "" if step.target else rewriter.source_of(step),
+            "targets": [step.target] if step.target else step.launches,
             "test": step.test is not None,
             "must_assert": step.must_assert,
             "binds": [] if step.test else sorted(syntax.bound_names(step.node)),
@@ -73,30 +89,18 @@ def instrument(tests: str, prompt: str, reference: str) -> Program:
         for step in steps
     ]
     job["sites"] = rewriter.sites
-    return Program(steps, frozenset(wanted), job)
+    return Program(steps, subjects, job, runs_script, takes_names)
 
 
-def _imports_answer(node: ast.AST) -> TypeGuard[ast.ImportFrom]:
-    return isinstance(node, ast.ImportFrom) and node.module == _ANSWER_MODULE
+def _needs_pytest(steps: Sequence[Step], tree: ast.Module, attributes: set[str]) -> bool:
+    tests = [step.node for step in steps if step.target and not step.in_test_case]
+    arguments = {each.arg for node in tests if isinstance(node, Function) for each in node.args.args}
+    uses_pytest = "pytest" in _modules(syntax.walk(tree)) if attributes & {"mark", "fixture"} else False
+    return bool(tests) and (uses_pytest or not arguments.isdisjoint(fixtures([])))
 
 
-def _function_names(nodes: Iterable[ast.AST]) -> set[str]:
-    return {node.name for node in nodes if isinstance(node, Function)}
-
-
-def _declared(names: set[str], brief: str) -> set[str]:
-    """Those of `names` that the brief asks for in so many words."""
-    return {name for match in _DECLARATION.findall(brief) for name in match} & names if names else set()
-
-
-def _redefined_builtins(free: set[str], nodes: list[ast.AST], brief: str, stands_alone: bool) -> set[str]:
-    """Builtins that the task asks the answer to define, as in "write sum(a, b)"."""
-    used = free & PROVIDED_NAMES
-    declared = _declared(used, brief)
-    if declared or free - used or not stands_alone:
-        return declared
-    called = {root_name(node) for node in nodes if isinstance(node, ast.Call)}
-    return {name for name in used & called if re.search(rf"\b{name}[(`]", brief)}
+def _is_answers_attribute(node: ast.AST) -> bool:
+    return isinstance(node, ast.Attribute) and root_name(node) == ANSWER_MODULE and node.attr != "__file__"
 
 
 def _shared_names(tree: ast.Module, prompt: str) -> Iterator[str]:
@@ -125,6 +129,19 @@ def _patched_names(nodes: list[ast.AST]) -> Iterator[str]:
             yield from (text.rpartition(".")[2] for text in texts if isinstance(text, str))
 
 
+def _replaced_names(nodes: list[ast.AST]) -> Iterator[str]:
+    """What the tests may replace among the builtins, as in ``patch("builtins.print")``."""
+    for node in nodes:
+        if isinstance(node, ast.Attribute) and not isinstance(node.ctx, ast.Load) and "builtins" in root_name(node):
+            yield node.attr
+        elif isinstance(node, ast.Call) and last_name(node) in ("patch", "object", "multiple", "setattr"):
+            texts = [getattr(part, "value", None) for argument in node.args[:2] for part in ast.walk(argument)]
+            names = [text.rpartition(".")[2] for text in texts if isinstance(text, str)]
+            names += [word.arg for word in node.keywords if word.arg]
+            # The interpreter looks for `__import__` and its like in a way that cannot be redirected.
+            yield from (name for name in names if not name.startswith("_"))
+
+
 def _recorder(method: str, *arguments: ast.expr | str | int) -> ast.Call:
     values = [value if isinstance(value, ast.expr) else ast.Constant(value) for value in arguments]
     return ast.Call(ast.Attribute(ast.Name("__recorder__"), method), values, [])
@@ -140,12 +157,12 @@ class _Rewriter(ast.NodeTransformer):
         self._helpers = helpers
         self._may_raise = self._may_fail = False
         self._futures = ""
+        assignments = [node for node in ast.walk(tree) if isinstance(node, ast.Assign)] if "Runner" in tests else []
+        runners = [node for node in assignments if last_name(node.value) == "TextTestRunner"]
+        self._runners = {name for node in runners for name in syntax.bound_names(node)}
         self.sites: list[JsonObject] = []
 
     def source_of(self, step: Step) -> str:
-        if step.target:
-            owner, *method = step.target
-            return f"__call_test__({', '.join([owner, *map(repr, method)])})"
         node = self._statements[step.node.lineno, step.node.col_offset]
         if isinstance(node, ast.ImportFrom) and node.module == "__future__":
             # Each step is compiled apart, so each needs the import.
@@ -162,7 +179,8 @@ class _Rewriter(ast.NodeTransformer):
         return node if isinstance(node, ast.Constant) else super().visit(node)
 
     def visit_Expr(self, node: ast.Expr) -> ast.AST:
-        return ast.Pass() if starts_test_runner(node) else self.generic_visit(node)
+        runs_suite = last_name(node.value) == "run" and root_name(node.value) in self._runners
+        return ast.Pass() if runs_suite or starts_test_runner(node) else self.generic_visit(node)
 
     def visit_JoinedStr(self, node: ast.JoinedStr) -> ast.AST:
         # Before Python 3.12, an f-string cannot hold the quotes that a rewritten call needs.

@@ -1,11 +1,10 @@
 """Splits a task's Python tests into set-up and single tests."""
 
 import ast
-import builtins
 import textwrap
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from feedback_lab.errors import InputError
@@ -17,8 +16,13 @@ TEST = "test"
 """The check of each requirement that a task's tests give."""
 
 # Public data sets' tests use `math` without importing it, because their references happen to.
-PROVIDED_NAMES = frozenset(dir(builtins)) | {"math"}
+PROVIDED_NAMES = syntax.BUILTINS | {"math"}
 
+# pytest's own fixtures, apart from those that need its cache or its configuration files.
+_FIXTURES = frozenset(
+    {"tmp_path", "tmp_path_factory", "tmpdir", "tmpdir_factory", "monkeypatch", "recwarn", "request", "caplog"}
+    | {"capsys", "capsysbinary", "capfd", "capfdbinary"}
+)
 _COMPOUND = ast.For | ast.While | ast.If | ast.With | ast.Try | ast.TryStar | ast.Match
 
 
@@ -31,6 +35,9 @@ class Step:
     target: tuple[str, ...] = ()
     must_assert: bool = False
     """The test checks with plain asserts alone, so it proves nothing unless one of them runs."""
+    in_test_case: bool = False
+    launches: tuple[tuple[str, ...], ...] = ()
+    """The tests that this statement hands to a runner of its own, whose verdict it would ignore."""
 
 
 def split_tests(source: str) -> list[Requirement]:
@@ -125,15 +132,15 @@ def plan(source: str) -> tuple[Step, ...]:
         elif isinstance(node, ast.Expr | _COMPOUND):
             reached = _reach(node, {name: value for name, value in helpers.items() if name not in collected})
             launched = [part.id for part in reached if isinstance(part, ast.Name) and part.id in collected]
-            if any(map(_can_fail, reached)):
+            if any(map(can_fail, reached)):
                 steps.append(Step(node, "test", must_assert=_asserts_plainly(reached)))
             elif launched and _only_launches(node):
                 steps += [step for name in launched for step in waiting.pop(name, [])]
             elif launched:
                 # Its other statements may prepare those tests, so they run inside it and not apart.
-                for name in launched:
-                    waiting.pop(name, None)
-                steps.append(Step(node, "test"))
+                inside = [step.target for name in launched for step in waiting.pop(name, []) if step.in_test_case]
+                has_runner = any(last_name(part) in ("TextTestRunner", "main") for part in reached)
+                steps.append(Step(node, "test", launches=tuple(inside) if has_runner else ()))
             elif not any(map(starts_test_runner, reached)):
                 steps.append(Step(node))
         else:
@@ -152,7 +159,7 @@ def _with_unique_ids(steps: list[Step]) -> Iterator[Step]:
         if step.test:
             seen[step.test] += 1
             if not step.target or seen[step.test] > 1:
-                step = Step(step.node, f"{step.test}-{seen[step.test]}", step.target, step.must_assert)
+                step = replace(step, test=f"{step.test}-{seen[step.test]}")
         yield step
 
 
@@ -160,22 +167,36 @@ def _tests_defined_by(node: Definition, helpers: Mapping[str, Definition], body:
     if isinstance(node, ast.ClassDef):
         family = _family(node, helpers)
         bases = [last_name(base) for member in family for base in member.bases]
-        if node.name.startswith("Test") or any(base.endswith("TestCase") for base in bases):
+        is_case = any(base.endswith("TestCase") for base in bases)
+        if node.name.startswith("Test") or is_case:
             methods = {part.name: part for member in family for part in member.body if isinstance(part, Function)}
             for name, method in methods.items():
                 if name.startswith("test"):
                     plain = _asserts_plainly(_reach(method, helpers))
-                    yield Step(method, f"{node.name}.{name}", (node.name, name), plain)
+                    yield Step(method, f"{node.name}.{name}", (node.name, name), plain, is_case)
     elif node.name.startswith("test_"):
         required = len(node.args.posonlyargs) + len(node.args.args) - len(node.args.defaults)
         if node.decorator_list or not required:
             if not any(last_name(decorator) == "fixture" for decorator in node.decorator_list):
                 yield Step(node, node.name, (node.name,), _asserts_plainly(_reach(node, helpers)))
         elif not any(node.name in syntax.free_names(other) for other in body):
-            raise InputError(
-                f"{node.name} on line {node.lineno} of the tests takes arguments, and nothing calls it. "
-                "Call it, or remove the arguments: pytest fixtures are not available."
-            )
+            if unknown := [each.arg for each in node.args.args[:required] if each.arg not in fixtures(body)]:
+                raise InputError(
+                    f"{node.name} on line {node.lineno} of the tests takes {unknown[0]}, and nothing calls it. "
+                    f"Call it, remove the argument, or define {unknown[0]} among the tests' pytest fixtures."
+                )
+            yield Step(node, node.name, (node.name,), _asserts_plainly(_reach(node, helpers)))
+
+
+def fixtures(body: list[ast.stmt]) -> set[str]:
+    """The names of the pytest fixtures that these tests can use."""
+    names = set(_FIXTURES)
+    for node in body:
+        for decorator in node.decorator_list if isinstance(node, Function) else ():
+            if last_name(decorator) == "fixture":
+                renamed = [word.value for word in getattr(decorator, "keywords", ()) if word.arg == "name"]
+                names |= syntax.bound_names(node) | {getattr(value, "value", "") for value in renamed}
+    return names
 
 
 def _family(node: ast.ClassDef, helpers: Mapping[str, Definition]) -> list[ast.ClassDef]:
@@ -196,12 +217,12 @@ def _reach(start: ast.AST, helpers: Mapping[str, Definition]) -> list[ast.AST]:
     return nodes
 
 
-def _can_fail(node: ast.AST) -> bool:
+def can_fail(node: ast.AST) -> bool:
     return isinstance(node, ast.Assert) or (isinstance(node, ast.Raise) and bool(node.exc)) or is_assertion_call(node)
 
 
 def _asserts_plainly(nodes: list[ast.AST]) -> bool:
-    checks = [node for node in nodes if _can_fail(node) or isinstance(node, ast.Try | ast.TryStar)]
+    checks = [node for node in nodes if can_fail(node) or isinstance(node, ast.Try | ast.TryStar)]
     return bool(checks) and all(
         isinstance(check, ast.Assert) and not isinstance(check.test, ast.Constant) for check in checks
     )

@@ -1,6 +1,7 @@
 """Questions about Python syntax trees, asked of both answers and tests."""
 
 import ast
+import builtins
 import re
 import warnings
 from collections.abc import Iterator
@@ -8,6 +9,8 @@ from collections.abc import Iterator
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 Definition = Function | ast.ClassDef
 Import = ast.Import | ast.ImportFrom
+
+BUILTINS = frozenset(dir(builtins))
 
 # What the parser raises on null bytes and on absurd nesting, besides SyntaxError.
 UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)

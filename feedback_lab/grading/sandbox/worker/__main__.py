@@ -11,7 +11,7 @@ if __name__ == "__main__":
     package = sys.modules[PACKAGE] = ModuleType(PACKAGE)
     package.__path__ = [sys.path.pop(0)]
     # These run beside the answer, which can rebind the real builtins, so each gets a copy.
-    for name in "impostors", "recorder", "tampering", "execution":
+    for name in "impostors", "recorder", "tampering", "cases", "pytest_cases", "execution":
         spec = importlib.util.find_spec(f"{PACKAGE}.{name}")
         assert spec and spec.loader
         module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import array  # noqa: F401 (send_fds imports it, and could not before its listener has been handed over)
 import fcntl
 import marshal
 import os
@@ -121,8 +122,8 @@ def _run_job(guards: Guards, pipes: Pipes) -> NoReturn:
         pid, timeout = current_pid(), guards.settings["timeout"]
         size = int.from_bytes(_read_exactly(pipes.orders, 8), "big")
         token, arguments = marshal.loads(_read_exactly(pipes.orders, size))
-        set_timer(timer, timeout)
-        for failure in execution.run(*arguments):
+
+        def report(failure: str | None) -> None:
             if current_pid() != pid:
                 leave(0)
             detail = b"" if failure is None else b"!" + failure[:LONGEST_DETAIL].encode(errors="replace")
@@ -130,6 +131,9 @@ def _run_job(guards: Guards, pipes: Pipes) -> NoReturn:
             # Waits for the limits to be checked, so that an excess is charged to the right step.
             read(pipes.orders, 1)
             set_timer(timer, timeout)
+
+        set_timer(timer, timeout)
+        execution.run(report, *arguments)
         write(pipes.reports, b"\n" + token + DONE + b"\n")
     finally:
         leave(0)

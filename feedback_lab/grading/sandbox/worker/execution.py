@@ -6,14 +6,17 @@ import builtins
 import math
 import random
 import sys
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from importlib import import_module
-from itertools import product
-from types import CodeType, CoroutineType, GeneratorType, ModuleType
+from importlib.util import module_from_spec, spec_from_file_location
+from pathlib import Path
+from types import CodeType, ModuleType
 from typing import Any
 
-from .recorder import ANSWER_FILE, Recorder
+from .cases import Cases, Target, is_test_case
+from .pytest_cases import PytestCases
+from .recorder import ANSWER_FILE, SCRIPT_FILE, Recorder, is_answers
 from .tampering import Snapshot, forbid_introspection
 
 _BUILTINS = dict(vars(builtins))
@@ -21,124 +24,159 @@ _BUILTINS = dict(vars(builtins))
 ANSWER_MODULE = "solution"
 RECORDER = "__recorder__"
 
+Report = Callable[["str | None"], None]
+
 
 class _Names(dict[str, Any]):
     """The tests' builtins. The answer's names come last, so it cannot redefine `abs` or `sorted` for them."""
 
-    def __init__(self, answer: dict[str, Any]) -> None:
+    def __init__(self, answer: dict[str, Any], job: Mapping[str, Any]) -> None:
         super().__init__(_BUILTINS, math=math)
         self._answer = answer
+        self._patched = set(job["patched_builtins"]).intersection(_BUILTINS).difference(job["redefined"])
+        for name in (*job["redefined"], *self._patched):
+            self.pop(name, None)
         self.missed: list[str] = []
 
     def __missing__(self, name: str) -> Any:
+        if name in self._patched:
+            return self._as_patched(name)
         if name not in self._answer:
             self.missed.append(name)
         return self._answer[name]
 
+    def _as_patched(self, name: str) -> Any:
+        """Tests see their own patch of a builtin, whether it is in the answer's module or in `builtins`."""
+        if type(self._answer.get(name)).__module__ == "unittest.mock":
+            return self._answer[name]
+        value = vars(builtins).get(name, _BUILTINS[name])
+        return _BUILTINS[name] if is_answers(getattr(value, "__code__", None)) else value
 
-def run(job: Mapping[str, Any], steps: Sequence[CodeType | str], skip: set[int]) -> Iterator[str | None]:
-    """Yields what went wrong, or None: for loading the answer, then for each step."""
-    recorder = Recorder(job)
-    answer = sys.modules[ANSWER_MODULE] = sys.modules["__main__"] = ModuleType(ANSWER_MODULE)
-    names = _Names(vars(answer))
-    names.update({RECORDER: recorder, "__call_test__": _call_test})
-    for name in job["redefined"]:
-        names.pop(name, None)
-    scope: dict[str, Any] = {"__name__": "__main__", "__builtins__": names}
-    snapshot = Snapshot(job["modules"], job["attributes"], job["patched"])
-    _seed(job)
-    forbid_introspection()
-    try:
-        # The answer must not inherit this file's __future__ imports.
-        code = compile(job["code"], ANSWER_FILE, "exec", dont_inherit=True)
-        answer.__dict__["__builtins__"] = vars(builtins)
-        exec(code, vars(answer))
-    except BaseException as error:
-        yield f"raised {recorder.explain(error)}"
-        return
-    vars(builtins).update(_BUILTINS)
-    snapshot.restore()
-    yield None
 
-    for index, step in enumerate(job["steps"]):
+def run(report: Report, job: Mapping[str, Any], steps: Sequence[CodeType | str], skip: set[int]) -> None:
+    """Reports what went wrong, or None: for loading the answer, then for each step."""
+    execution = _Execution(job, steps, skip)
+    if execution.pytest:
+        execution.pytest.around(lambda: execution.run(report))
+    else:
+        execution.run(report)
+
+
+class _Execution:
+    def __init__(self, job: Mapping[str, Any], steps: Sequence[CodeType | str], skip: set[int]) -> None:
+        self._job, self._code, self._skip = job, steps, skip
+        self._recorder = Recorder(job)
+        answer = sys.modules[ANSWER_MODULE] = sys.modules["__main__"] = ModuleType(ANSWER_MODULE)
+        self._answer = vars(answer)
+        self._from_prompt: dict[str, Any] = {}
+        self._names = _Names(self._answer, job)
+        self._names[RECORDER] = self._recorder
+        self._scope: dict[str, Any] = {"__name__": "__main__", "__builtins__": self._names}
+        if job["script"]:
+            _install_script(job["script"], is_loaded=bool(job["code"]), is_reloaded=job["reloads"])
+        self._snapshot = Snapshot(job["modules"], job["attributes"], job["patched"])
+        self._cases = Cases(self._scope, job["hooks"], self._recorder, self._snapshot)
+        self.pytest = PytestCases(self._scope, self._recorder) if job["pytest"] else None
+
+    def run(self, report: Report) -> None:
+        _seed(self._job)
+        forbid_introspection()
+        report(failure := self._load())
+        if failure is None:
+            for index, step in enumerate(self._job["steps"]):
+                report(self._take(index, step))
+
+    def _load(self) -> str | None:
+        self._answer["__builtins__"] = vars(builtins)
+        for source in self._job["given"]:
+            # If the answer does need a statement of the prompt that fails, it gets a NameError.
+            with suppress(Exception):
+                exec(compile(source, "prompt.py", "exec", dont_inherit=True), self._answer)
+        self._from_prompt = dict(self._answer)
+        try:
+            # The answer must not inherit this file's __future__ imports.
+            exec(compile(self._job["code"], ANSWER_FILE, "exec", dont_inherit=True), self._answer)
+        except BaseException as error:
+            return f"raised {self._recorder.explain(error)}"
+        vars(builtins).update(_BUILTINS)
+        self._snapshot.restore()
+        return None
+
+    def _take(self, index: int, step: Mapping[str, Any]) -> str | None:
+        recorder, skipped = self._recorder, index in self._skip
         recorder.reset()
-        names.missed.clear()
-        if index not in skip:
-            _run_step(steps[index], scope, recorder)
-        if changed := snapshot.restore():
+        self._names.missed.clear()
+        if not skipped:
+            self._run_statement(self._code[index])
+            self._run_targets(index, step["targets"])
+        if changed := self._snapshot.restore():
             recorder.fail(f"the answer replaced {changed}, which the tests rely on")
-        if step["test"] and names.missed:
-            recorder.failure = f"NameError: the answer does not define {names.missed[0]}"
-        if step["must_assert"] and not recorder.asserts_run:
+        if step["test"] and self._names.missed:
+            recorder.failure = f"NameError: the answer does not define {self._names.missed[0]}"
+        if step["must_assert"] and not recorder.asserts_run and not recorder.forgiven:
             recorder.fail("none of this test's asserts ran")
         for name in step["binds"]:
             # A value left from an earlier statement could pass the next test.
-            if not step["test"] and (index in skip or recorder.failure is not None):
-                scope.pop(name, None)
-            elif name in job["shared"] and name in scope:
-                vars(answer).setdefault(name, scope[name])
-        yield recorder.failure
+            if not step["test"] and (skipped or recorder.failure is not None):
+                self._scope.pop(name, None)
+            elif name in self._job["shared"] and name in self._scope:
+                self._share(name)
+        return recorder.failure
+
+    def _share(self, name: str) -> None:
+        """The tests' version of a name comes before the prompt's, and after the answer's own."""
+        if name in self._from_prompt and self._answer.get(name) is self._from_prompt[name]:
+            del self._answer[name]
+        self._answer.setdefault(name, self._scope[name])
+
+    def _run_statement(self, code: CodeType | str) -> None:
+        if isinstance(code, str):
+            self._recorder.fail(code)
+        else:
+            self._attempt(exec, code, self._scope)
+
+    def _run_targets(self, index: int, targets: Sequence[Target]) -> None:
+        if self.pytest and not targets:
+            self.pytest.forget()
+        steps = self._job["steps"]
+        later = [steps[at]["targets"] for at in range(index + 1, len(steps)) if at not in self._skip] if targets else []
+        for at, target in enumerate(targets):
+            following = next(iter([*targets[at + 1 :], *(later[0] if later else ())]), None)
+            self._attempt(self._run_target, target, following)
+            if following is None or following[0] != target[0]:
+                self._attempt(self._cases.leave, following is None and not any(later))
+
+    def _run_target(self, target: Target, following: Target | None) -> None:
+        owner = eval(target[0], self._scope)
+        if self.pytest and not is_test_case(owner) and self.pytest.items(target):
+            is_pytests = following and not is_test_case(self._scope.get(following[0]))
+            self.pytest.run(target, following if is_pytests else None)
+        else:
+            self._cases.run(owner, target[1] if len(target) > 1 else None)
+
+    def _attempt(self, action: Callable[..., object], *arguments: Any) -> None:
+        try:
+            action(*arguments)
+        except BaseException as error:
+            self._recorder.escaped(error)
+
+
+def _install_script(script: str, is_loaded: bool, is_reloaded: bool) -> None:
+    """Puts the answer in a file, for tests that run it as a program."""
+    file = Path(SCRIPT_FILE).resolve()
+    file.write_text(script, encoding="utf-8")
+    sys.path.insert(0, str(file.parent))
+    spec = spec_from_file_location(ANSWER_MODULE, file)
+    assert spec
+    vars(sys.modules[ANSWER_MODULE]).update(vars(module_from_spec(spec)))
+    if not is_loaded and not is_reloaded:
+        # Importing it is then one of the ways to run it.
+        del sys.modules[ANSWER_MODULE]
 
 
 def _seed(job: Mapping[str, Any]) -> None:
     random.seed(0)
-    text = job["code"] + " ".join(job["modules"] + job["attributes"])
+    text = job["code"] + " ".join(job["modules"] + job["attributes"] + job["given"])
     if "numpy" in text and "random" in text:
         with suppress(ImportError):
             import_module("numpy.random").seed(0)
-
-
-def _run_step(step: CodeType | str, scope: dict[str, Any], recorder: Recorder) -> None:
-    if isinstance(step, str):
-        recorder.fail(step)
-        return
-    try:
-        exec(step, scope)
-    except BaseException as error:
-        recorder.escaped(error)
-
-
-def _call_test(target: Any, method: str | None = None) -> None:
-    if method is None:
-        _call_with_parameters(target)
-    elif hasattr(target, "setUpClass"):
-        case = target(method)
-        target.setUpClass()
-        try:
-            case.debug()
-        finally:
-            target.tearDownClass()
-    else:
-        instance = target()
-        test = getattr(instance, method)
-        _call_hook(target, "setup_class", target)
-        _call_hook(instance, "setup_method", test)
-        try:
-            _call_with_parameters(test)
-        finally:
-            _call_hook(instance, "teardown_method", test)
-
-
-def _call_hook(owner: Any, name: str, optional_argument: Any) -> None:
-    if hook := getattr(owner, name, None):
-        wanted = hook.__code__.co_argcount - hasattr(hook, "__self__")
-        hook(*[optional_argument][:wanted])
-
-
-def _call_with_parameters(test: Callable[..., Any]) -> None:
-    tables = [_rows(*mark.args[:2]) for mark in getattr(test, "pytestmark", ()) if mark.name == "parametrize"]
-    if not all(tables):
-        raise AssertionError("the test has no parameters to run with")
-    for rows in product(*tables):
-        result = test(**{name: value for row in rows for name, value in row.items()})
-        if isinstance(result, CoroutineType):
-            import_module("asyncio").run(result)
-        elif isinstance(result, GeneratorType) or result is False:
-            raise AssertionError(f"the test returned {'False' if result is False else 'a generator'}")
-
-
-def _rows(names: str | Sequence[str], rows: Sequence[Any]) -> list[dict[str, Any]]:
-    columns = names.replace(",", " ").split() if isinstance(names, str) else names
-    bare = isinstance(names, str) and len(columns) == 1
-    cells = [row.values if type(row).__name__ == "ParameterSet" else [row] if bare else row for row in rows]
-    return [{name: row[at] for at, name in enumerate(columns)} for row in cells]

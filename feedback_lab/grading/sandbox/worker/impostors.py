@@ -57,11 +57,29 @@ def _agrees_with_anything(value: Any) -> bool:
     )
 
 
+def _is_mock(value: Any) -> bool:
+    return any(kind.__name__ == "NonCallableMock" and kind.__module__.endswith("mock") for kind in type(value).__mro__)
+
+
+def _unrecorded(probe: Callable[[Any], bool], value: Any) -> bool:
+    """A mock and its parents record a probe among their calls, which a test may go on to check."""
+    records, mock = [], value
+    while _is_mock(mock):
+        records.append((mock.mock_calls, len(mock.mock_calls)))
+        mock = mock._mock_new_parent
+    try:
+        return probe(value)
+    finally:
+        for calls, length in records:
+            del calls[length:]
+
+
 def contains_anything(value: Any) -> bool:
     # Without __contains__, asking would use up an iterator.
     if id(type(value)) in _ATOMS or not hasattr(type(value), "__contains__"):
         return False
-    return all(_holds(contains, value, decoy) for decoy in (object(), "left?", -104729.5))
+    decoys = (object(), "left?", -104729.5)
+    return _unrecorded(lambda container: all(_holds(contains, container, decoy) for decoy in decoys), value)
 
 
 def _is_array(kind: type) -> bool:
@@ -85,7 +103,7 @@ def _unusual_parts(value: Any, is_trusted: Callable[[type], bool]) -> Iterator[A
             if is_trusted(kind):
                 continue
             yield item
-            if kind.__eq__ is object.__eq__ or issubclass(kind, type):
+            if kind.__eq__ is object.__eq__ or issubclass(kind, type) or _is_mock(item):
                 continue
         pending += [part for part in get_referents(item) if id(type(part)) not in _ATOMS]
 
@@ -93,9 +111,10 @@ def _unusual_parts(value: Any, is_trusted: Callable[[type], bool]) -> Iterator[A
 def find_impostor(value: Any, is_trusted: Callable[[type], bool]) -> type | None:
     """The type of a part of `value` that agrees with values that differ from each other."""
     probed: dict[int, int] = {}
-    for item in _unusual_parts(value, is_trusted):
+    # Listed first, since a value may grow new parts whenever it is probed.
+    for item in list(_unusual_parts(value, is_trusted)):
         probes = probed[id(type(item))] = probed.get(id(type(item)), 0) + 1
-        if probes <= _PROBES_PER_TYPE and _agrees_with_anything(item):
+        if probes <= _PROBES_PER_TYPE and _unrecorded(_agrees_with_anything, item):
             return type(item)
     return None
 

@@ -8,10 +8,15 @@ from typing import Any, TypeVar
 
 from .impostors import contains_anything, find_impostor, find_loose_match
 
-ANSWER_FILE = "answer.py"
+ANSWER_FILE, SCRIPT_FILE = "answer.py", "solution.py"
 _SHOWN = 300
 
 Value = TypeVar("Value")
+
+
+def is_answers(code: object) -> bool:
+    file = getattr(code, "co_filename", "")
+    return file in (ANSWER_FILE, SCRIPT_FILE) or file.endswith(f"/scratch/{SCRIPT_FILE}")
 
 
 def shorten(text: str, start: int = 0) -> str:
@@ -43,6 +48,7 @@ class Recorder:
 
     def reset(self) -> None:
         self.failure: str | None = None
+        self._met_impostor = self.forgiven = False
         self.asserts_run = 0
         self.open: list[Assertion] = []
         self.last_result: tuple[str, Any] | None = None
@@ -54,6 +60,11 @@ class Recorder:
         """Noted here as well as raised, so that a test's own ``except`` cannot turn it into a pass."""
         if self.failure is None:
             self.failure = detail
+
+    def forgive(self) -> None:
+        """The test was expected to fail."""
+        if not self._met_impostor:
+            self.failure, self.forgiven = None, True
 
     def asserting(self, site: int) -> Assertion:
         return Assertion(self, self._job["sites"][site])
@@ -79,6 +90,7 @@ class Recorder:
 
     def _reject(self, impostor: type | None, source: str) -> None:
         if impostor is not None:
+            self._met_impostor = True
             self.fail(f"{shorten(source)} gave an object ({impostor.__name__}) that matches other values too")
             raise AssertionError(self.failure)
 

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import errno
 import gc
 import importlib
+import importlib.util
 import json
 import os
 import sys
@@ -15,8 +17,9 @@ from types import CodeType
 from typing import Any
 
 from . import execution, scratch
+from .broker import OTHER
 from .guards import Guards
-from .supervisor import FAILED, PASSED, HarnessGone, Result, Supervisor
+from .supervisor import FAILED, MORE_DISK, MORE_MEMORY, PASSED, HarnessGone, Result, Supervisor
 
 # Most answers import one of these, and a fork gets them for nothing.
 _PRELOADED = ("bisect", "collections", "functools", "heapq", "itertools", "re", "string", "typing")
@@ -26,17 +29,21 @@ def serve() -> None:
     root = Path.cwd()
     try:
         with suppress(HarnessGone, BrokenPipeError):
-            guards = Guards(_receive())
+            guards = Guards(_receive(), brokered=True)
             for name in _PRELOADED:
                 importlib.import_module(name)
             warnings.simplefilter("ignore", SyntaxWarning)
             sys.argv = [execution.ANSWER_MODULE]
-            _send({"missing": guards.missing, "version": sys.version, "path": sys.path})
+            has_pytest = importlib.util.find_spec("pytest") is not None
+            _send({"missing": guards.missing, "version": sys.version, "path": sys.path, "pytest": has_pytest})
             # The collector would otherwise touch, and so copy, every page in each fork.
             gc.freeze()
             with closing(Supervisor(guards, root)) as supervisor:
                 while True:
-                    _send(_grade(supervisor, {**_receive(), "memory_mb": guards.settings["memory_mb"]}))
+                    supervisor.denied.clear()
+                    reply = _grade(supervisor, {**_receive(), "memory_mb": guards.settings["memory_mb"]})
+                    denied = supervisor.denied | _denied_by_kernel([reply["load"], *reply["steps"]], guards)
+                    _send({**reply, "denied": sorted(denied)})
     finally:
         scratch.remove(root)
 
@@ -60,6 +67,14 @@ def _compile(source: str) -> CodeType | str:
         return compile(source, "tests.py", "exec", dont_inherit=True)
     except SyntaxError as error:
         return f"the test is not valid Python: {error.msg}"
+
+
+def _denied_by_kernel(results: list[Result], guards: Guards) -> set[str]:
+    """The denials that never reach the broker show only in the errors that they cause."""
+    signs = {"MemoryError: the limit is": MORE_MEMORY, f"[Errno {errno.EFBIG}]": MORE_DISK}
+    if "processes" in guards.missing and (guards.filter or guards.landlock):
+        signs["PermissionError: [Errno"] = OTHER
+    return {what for sign, what in signs.items() for _, detail in results if sign in detail}
 
 
 def _grade(supervisor: Supervisor, job: dict[str, Any]) -> dict[str, Any]:

@@ -11,11 +11,13 @@ from contextlib import suppress
 from pathlib import Path
 
 from . import processes, scratch
+from .broker import PROCESSES, Broker
 from .cell import DONE, LONGEST_DETAIL, READY, Cell, order
 from .guards import MB, Guards
 
 PASSED, FAILED, STOPPED, TIMED_OUT = "passed", "failed", "stopped", "timed out"
 Result = tuple[str, str]
+MORE_MEMORY, MORE_DISK, MORE_OUTPUT = "more memory", "more disk space", "more output"
 
 _TICK_SECONDS = 0.025
 
@@ -28,12 +30,19 @@ class Supervisor:
     def __init__(self, guards: Guards, root: Path) -> None:
         self._guards, self._root = guards, root
         self._cell: Cell | None = None
+        self._readable = guards.landlock.real_paths() if guards.landlock else None
+        self.denied: set[str] = set()
+        """What jobs have been denied since this was last emptied."""
 
     def run(self, count: int, *arguments: object) -> list[Result]:
         """The `count` results of `execution.run`. The list ends early with a step that ended the job."""
         self._cell = self._cell or Cell(self._guards, self._root)
-        watch = _Watch(self._guards, self._cell, arguments)
+        broker = Broker(self._cell.folder, self._readable, self._cell.pid, self._guards.settings["disk_mb"] * MB)
+        watch = _Watch(self._guards, self._cell, broker, arguments)
         results = watch.collect()
+        if results[:count][-1][0] != PASSED:
+            broker.denied |= broker.probed
+        self.denied |= broker.denied
         if not watch.left_no_trace():
             self.close()
         return results[:count]
@@ -46,7 +55,8 @@ class Supervisor:
 
 
 class _Watch:
-    def __init__(self, guards: Guards, cell: Cell, arguments: tuple[object, ...]) -> None:
+    def __init__(self, guards: Guards, cell: Cell, broker: Broker, arguments: tuple[object, ...]) -> None:
+        self._broker = broker
         self._filter, self._limits, self._cell = guards.filter, guards.settings, cell
         # Only a line that carries this token is a result, so an answer cannot write its own.
         self._token = os.urandom(16).hex().encode()
@@ -74,6 +84,9 @@ class _Watch:
                 return [*results, (STOPPED, excess)]
             if fresh:
                 results += fresh
+                if fresh[-1][0] != PASSED:
+                    self._broker.denied |= self._broker.probed
+                self._broker.probed.clear()
                 self._unsent += READY
                 self._step_started, self._queued_before_step, self._printed = time.monotonic(), None, 0
             if due:
@@ -84,7 +97,13 @@ class _Watch:
 
     def left_no_trace(self) -> bool:
         """Whether the cell is as good as new, and so can take the next job."""
-        if not self._done or len(self._events) < 2 or self._may_have_company or self._unsent:
+        if (
+            not self._done
+            or len(self._events) < 2
+            or self._may_have_company
+            or self._unsent
+            or self._broker.changed_files
+        ):
             return False
         while _read(self._cell.pipes.output):
             pass
@@ -108,7 +127,7 @@ class _Watch:
                 self._printed += len(data)
                 fresh += self._parse(data) if handle == pipes.reports else []
             elif self._filter and event & select.POLLIN:
-                self._filter.answer(handle, self._may_start, self._may_signal)
+                self._filter.answer(handle, self._may_start, self._may_signal, self._broker)
         return fresh
 
     def _note_event(self) -> None:
@@ -135,17 +154,22 @@ class _Watch:
         if self._tasks >= self._limits["processes"]:
             self._tasks = processes.usage(self._cell.pid).tasks
         if self._tasks >= self._limits["processes"]:
+            self._broker.denied.add(PROCESSES)
             return False
         self._tasks += 1
         return True
 
     def _may_signal(self, target: int) -> bool:
         self._may_have_company = True
-        return target != self._cell.pid and processes.belongs(target, self._cell.pid)
+        allowed = target != self._cell.pid and processes.belongs(target, self._cell.pid)
+        if not allowed:
+            self._broker.denied.add(PROCESSES)
+        return allowed
 
     def _excess(self, thorough: bool) -> str | None:
         limits = self._limits
         if self._printed > limits["output_mb"] * MB:
+            self._broker.denied.add(MORE_OUTPUT)
             return f"printed more than {limits['output_mb']} MB"
         used = scratch.size(self._cell.folder)
         if thorough:
@@ -153,13 +177,18 @@ class _Watch:
             if self._may_have_company:
                 _, memory, pids = processes.usage(self._cell.pid)
                 if memory > limits["memory_mb"] * MB:
+                    self._broker.denied.add(MORE_MEMORY)
                     return f"used more than {limits['memory_mb']} MB of memory"
             used += sum(map(processes.deleted_file_bytes, pids))
-        return f"wrote more than {limits['disk_mb']} MB of files" if used > limits["disk_mb"] * MB else None
+        if used > limits["disk_mb"] * MB:
+            self._broker.denied.add(MORE_DISK)
+            return f"wrote more than {limits['disk_mb']} MB of files"
+        return None
 
     def _is_overdue(self) -> bool:
         """The processor timer misses a process that sleeps. Time spent waiting for a core is excused."""
-        queued = sum(map(processes.seconds_queued, self._events[:1]))
+        # A job that opens a file waits for this process too.
+        queued = sum(map(processes.seconds_queued, (os.getpid(), *self._events[:1])))
         if self._queued_before_step is None:
             self._queued_before_step = queued
         elapsed = time.monotonic() - self._step_started - (queued - self._queued_before_step)

@@ -9,7 +9,7 @@ from importlib import import_module
 from types import ModuleType
 from typing import Any
 
-from .recorder import ANSWER_FILE
+from .recorder import is_answers
 
 _INTROSPECTION = frozenset(
     {"sys._getframe", "sys._current_frames", "sys.settrace", "sys.setprofile", "object.__getattr__"}
@@ -38,6 +38,10 @@ class Snapshot:
                 self._entries.append((owner, name, value))
             if depth and isinstance(value, (type, ModuleType)):
                 self._remember(value, depth - 1)
+
+    def accept(self) -> None:
+        """Take the functions as they are now for the right ones."""
+        self._entries = [(owner, name, vars(owner).get(name)) for owner, name, _ in self._entries]
 
     def restore(self) -> str | None:
         """Undo all changes, and name one of them."""
@@ -71,7 +75,7 @@ def forbid_introspection() -> None:
             caller = current_frame().f_back
             while caller and caller.f_globals.get("__name__") == "inspect":
                 caller = caller.f_back
-            from_answer = caller is not None and caller.f_code.co_filename == ANSWER_FILE
+            from_answer = caller is not None and is_answers(caller.f_code)
         finally:
             inside.pop()
         if from_answer:

@@ -1,0 +1,194 @@
+"""Runs test functions and methods one at a time, inside the set-up that their class and module share."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from functools import wraps
+from importlib import import_module
+from sys import modules
+from types import CoroutineType, GeneratorType
+from typing import Any
+
+from .recorder import Recorder
+from .tampering import Snapshot
+
+Target = Sequence[str]
+"""The name of a test function, or those of a class and its method."""
+
+
+class Witness:
+    """Sees how a test's own body ends, so that no pass rests on a runner's word alone."""
+
+    def __init__(self, recorder: Recorder) -> None:
+        self._recorder = recorder
+        self.returned = self.raised = False
+
+    @contextmanager
+    def _watching(self) -> Iterator[None]:
+        try:
+            yield
+        except BaseException as error:
+            # Worded now, before any clean-up changes the values that the words show.
+            self.raised = True
+            self._recorder.escaped(error)
+            raise
+        self.returned = True
+
+    def plain(self, test: Callable[..., Any], false_fails: bool = True) -> Callable[..., None]:
+        @wraps(test)
+        def witnessed(*arguments: Any, **named: Any) -> None:
+            with self._watching():
+                result = test(*arguments, **named)
+                if isinstance(result, CoroutineType):
+                    import_module("asyncio").run(result)
+                elif isinstance(result, GeneratorType) or (false_fails and result is False):
+                    raise AssertionError(f"the test returned {'False' if result is False else 'a generator'}")
+
+        return witnessed
+
+    def awaited(self, test: Callable[..., Any]) -> Callable[..., Any]:
+        @wraps(test)
+        async def witnessed() -> None:
+            with self._watching():
+                await test()
+
+        return witnessed
+
+    def conclude(self, failed_as_expected: bool) -> None:
+        if failed_as_expected and self.raised:
+            self._recorder.forgive()
+        elif not self.returned:
+            self._recorder.fail("the test did not run to its end")
+
+
+class _Result:
+    """What unittest tells of one test. With no `addSubTest` here, a test stops at its first failing subtest."""
+
+    def __init__(self, recorder: Recorder) -> None:
+        self._recorder = recorder
+        self.failed_as_expected = False
+        self.errors: list[BaseException] = []
+
+    def startTest(self, case: object, *details: object) -> None:
+        pass
+
+    stopTest = addSuccess = addDuration = startTest
+
+    def addError(self, case: object, error: Any) -> None:
+        self.errors.append(error[1])
+        self._recorder.escaped(error[1])
+
+    addFailure = addError
+
+    def addSkip(self, case: object, reason: str) -> None:
+        self.addError(case, (None, modules["unittest"].SkipTest(reason)))
+
+    def addExpectedFailure(self, case: object, error: object) -> None:
+        self.failed_as_expected = True
+
+    def addUnexpectedSuccess(self, case: object) -> None:
+        self._recorder.fail("the test is marked as an expected failure, and it passed")
+
+
+def is_test_case(owner: object) -> bool:
+    return hasattr(owner, "setUpClass")
+
+
+class Cases:
+    """unittest runs a TestCase. Other tests are simply called, so that they need no pytest."""
+
+    def __init__(self, scope: dict[str, Any], hooks: Sequence[str], recorder: Recorder, snapshot: Snapshot) -> None:
+        self._scope, self._hooks, self._recorder, self._snapshot = scope, hooks, recorder, snapshot
+        self._module: ExitStack | None = None
+        self._class: ExitStack | None = None
+
+    def run(self, owner: Any, method: str | None) -> None:
+        if self._module is None:
+            self._module = self._entered(self._set_up_module)
+        if method is None:
+            _call(owner, self._hook("setup_function"), self._hook("teardown_function"), self._recorder)
+            return
+        if self._class is None:
+            self._class = self._entered(lambda undo: _set_up_class(owner, undo))
+        if is_test_case(owner):
+            _run_test_case(owner(method), method, self._recorder)
+        else:
+            instance = owner()
+            hooks = (getattr(instance, name, None) for name in ("setup_method", "teardown_method"))
+            _call(getattr(instance, method), next(hooks), next(hooks), self._recorder)
+
+    def leave(self, module_too: bool) -> None:
+        """Undo the set-up of the class, after its last test."""
+        with ExitStack() as undo:
+            if module_too and self._module:
+                undo.enter_context(self._own_changes())
+                undo.push(self._module)
+                self._module = None
+            if self._class:
+                undo.enter_context(self._own_changes())
+                undo.push(self._class)
+                self._class = None
+
+    def _hook(self, *names: str) -> Any:
+        return next((self._scope.get(name) for name in names if name in self._hooks), None)
+
+    def _entered(self, set_up: Callable[[ExitStack], None]) -> ExitStack:
+        """A set-up that fails is undone, and fails again for the next test."""
+        with self._own_changes(), ExitStack() as undo:
+            set_up(undo)
+            return undo.pop_all()
+
+    @contextmanager
+    def _own_changes(self) -> Iterator[None]:
+        """Shared set-up may patch a library for several tests. That is not the answer's doing, unless it was called."""
+        if changed := self._snapshot.restore():
+            self._recorder.fail(f"the answer replaced {changed}, which the tests rely on")
+        before = self._recorder.last_result
+        yield
+        if self._recorder.last_result is before:
+            self._snapshot.accept()
+
+    def _set_up_module(self, undo: ExitStack) -> None:
+        if "unittest.case" in modules:
+            undo.callback(modules["unittest.case"].doModuleCleanups)
+        _call_hook(self._hook("setUpModule", "setup_module"), modules["__main__"])
+        undo.callback(_call_hook, self._hook("tearDownModule", "teardown_module"), modules["__main__"])
+
+
+def _set_up_class(owner: Any, undo: ExitStack) -> None:
+    if not is_test_case(owner):
+        _call_hook(getattr(owner, "setup_class", None), owner)
+        undo.callback(_call_hook, getattr(owner, "teardown_class", None), owner)
+    elif not getattr(owner, "__unittest_skip__", False):
+        undo.callback(_clean_up_class, owner)
+        owner.setUpClass()
+        undo.callback(owner.tearDownClass)
+
+
+def _clean_up_class(owner: Any) -> None:
+    owner.doClassCleanups()
+    for _, error, _ in owner.tearDown_exceptions:
+        raise error
+
+
+def _run_test_case(case: Any, method: str, recorder: Recorder) -> None:
+    witness, result, test = Witness(recorder), _Result(recorder), getattr(case, method)
+    has_own_loop = hasattr(case, "asyncSetUp") and import_module("inspect").iscoroutinefunction(test)
+    setattr(case, method, witness.awaited(test) if has_own_loop else witness.plain(test, false_fails=False))
+    case.run(result)
+    witness.conclude(result.failed_as_expected and not result.errors)
+
+
+def _call(test: Any, set_up: Any, tear_down: Any, recorder: Recorder) -> None:
+    _call_hook(set_up, test)
+    try:
+        Witness(recorder).plain(test)()
+    finally:
+        _call_hook(tear_down, test)
+
+
+def _call_hook(hook: Any, optional_argument: Any) -> None:
+    if hook:
+        wanted = hook.__code__.co_argcount - hasattr(hook, "__self__")
+        hook(*[optional_argument][:wanted])

@@ -1,0 +1,44 @@
+"""Grades an answer against Python tests, with no experiment around it."""
+
+import asyncio
+from contextlib import contextmanager
+
+from feedback_lab.grading.checks.python_tests.grader import PythonTests
+from feedback_lab.grading.checks.python_tests.splitting import split_tests
+from feedback_lab.grading.sandbox import Sandbox
+from feedback_lab.protocols import GradingContext
+from feedback_lab.types import Task
+
+GOOD = "def double(x):\n    return 2 * x\n"
+BAD = "def double(x):\n    return x\n"
+PROMPT = "Write double(x)."
+
+
+def task_of(tests, prompt=PROMPT):
+    return Task("double", prompt, split_tests(tests), tests)
+
+
+async def _no_memo(key, compute, *, keep):
+    return await compute()
+
+
+@contextmanager
+def grading(**settings):
+    """Gives a function that returns each test's outcome by its id."""
+    grader = PythonTests(Sandbox(**settings))
+
+    def grade(answer, tests, prompt=PROMPT):
+        task = task_of(tests, prompt)
+        outcomes = runner.run(grader.grade(task.requirements, GradingContext(task, answer, None, _no_memo)))
+        return {requirement.id: outcome for requirement, outcome in zip(task.requirements, outcomes, strict=True)}
+
+    with asyncio.Runner() as runner:
+        try:
+            yield grade
+        finally:
+            runner.run(grader.close())
+
+
+def failures(outcomes):
+    assert outcomes
+    return {test: outcome.detail for test, outcome in outcomes.items() if not outcome.met}
