@@ -18,7 +18,8 @@ pytestmark = pytest.mark.slow
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r'^```(\w+)(?: title="(.+)")?\n((?s:.*?))^```$', re.MULTILINE)
-RUNNABLE = [page for page in PAGES if "```" in page.read_text() and page.stem not in ("tasks", "datasets", "sandbox")]
+SETTINGS_ONLY = ("tasks", "datasets", "sandbox", "commands")
+RUNNABLE = [page for page in PAGES if "```" in page.read_text() and page.stem not in SETTINGS_ONLY]
 
 
 def mends_when_told_how(seen):
@@ -66,9 +67,10 @@ def test_examples_run(lab, server, monkeypatch, page):
     assert server.seen
 
 
-def test_the_sandbox_pages_settings_are_valid():
-    [(_, _, text)] = BLOCK.findall((ROOT / "docs" / "sandbox.md").read_text())
-    assert isinstance(Sandbox(**tomllib.loads(text)["sandbox"]), Sandbox)
+@pytest.mark.parametrize("page", ["sandbox", "commands"])
+def test_the_sandbox_pages_settings_are_valid(page):
+    blocks = BLOCK.findall((ROOT / "docs" / f"{page}.md").read_text())
+    assert [Sandbox(**tomllib.loads(text)["sandbox"]) for _, _, text in blocks]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)

@@ -63,7 +63,8 @@ def run(workspace):
     def run(line, setup=None, edits=None, command="true", timeout=None, **settings):
         async def attempt():
             prepared = await prepare(Sandbox(**settings), workspace, command, setup)
-            async with prepared.fresh_copy() as copy:
+            # The first copy takes the path at which `setup` ran. The second is the harder case.
+            async with prepared.fresh_copy(), prepared.fresh_copy() as copy:
                 write(copy, edits or {})
                 result = await prepared.run(copy, line, timeout)
             assert not copy.parent.exists()
@@ -122,12 +123,14 @@ def test_only_setup_has_the_network(run):
     assert result.status == 1 and "PermissionError" in result.output
 
 
-def test_a_command_cannot_signal_a_process_that_is_not_its_own(run):
-    with subprocess.Popen(["sleep", "60"]) as other:
-        result = run(f"kill {other.pid} || echo refused; sleep 60 & kill $! && echo allowed")
+def test_a_command_cannot_signal_or_look_into_a_process_that_is_not_its_own(run):
+    with subprocess.Popen(["sleep", "60"], env={"KEY": "hunter2"}) as other:
+        result = run(
+            f"cat /proc/{other.pid}/environ; kill {other.pid} || echo refused; sleep 60 & kill $! && echo allowed"
+        )
         assert other.poll() is None
         other.kill()
-    assert "refused" in result.output and "allowed" in result.output
+    assert "refused" in result.output and "allowed" in result.output and "hunter2" not in result.output
 
 
 def test_what_real_test_runners_do_works(run):
@@ -232,6 +235,14 @@ def test_setup_runs_once_for_each_content_and_line(run, workspace, tmp_path):
     assert run("cat built", setup).output == "two\n"
     assert run("cat built", setup + "; echo 3 > built").output == "3\n"
     assert not (workspace / "built").exists()
+
+
+@needs("cargo")
+def test_setup_runs_again_if_its_downloads_are_gone(run, tmp_path, monkeypatch):
+    monkeypatch.setenv("CARGO_HOME", str(tmp_path / "cargo"))
+    for _ in range(2):
+        assert run("ls $CARGO_HOME/git/db", "mkdir -p $CARGO_HOME/git/db/crate").output == "crate\n"
+        shutil.rmtree(tmp_path / "cargo")
 
 
 def test_a_failed_setup_shows_its_output_and_is_not_kept(run, tmp_path, monkeypatch):

@@ -204,10 +204,10 @@ def test_an_instruction_that_appears_twice_gets_two_ids(load):
 
 
 def test_the_tables_in_the_experiments_and_the_manual_load(load):
-    sources = [(ROOT / f"experiments/{name}.toml").read_text() for name in DATASETS]
+    sources = [(ROOT / f"experiments/{name}.toml").read_text() for name in ROWS]
     sources += re.findall(r"(?s)```toml\n(.*?)```", (ROOT / "docs/datasets.md").read_text(encoding="utf-8"))
     names = [load(**tomllib.loads(source)["tasks"]).name for source in sources]
-    assert names == [*DATASETS, "healthbench", "clbench-dkr"]
+    assert names == [*(name for name in DATASETS if name != "polyglot"), "healthbench", "clbench-dkr"]
 
 
 COMMIT = "a" * 40

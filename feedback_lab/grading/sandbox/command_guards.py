@@ -10,10 +10,13 @@ from pathlib import Path
 from feedback_lab.grading.sandbox import process_tree
 from feedback_lab.grading.sandbox.jobs import MB, Job
 from feedback_lab.grading.sandbox.worker import kernel, landlock, seccomp
+from feedback_lab.grading.sandbox.worker.broker import Broker
 from feedback_lab.grading.sandbox.worker.guards import Guards
 
 # Processes are found by their parents, and large files by their size, so none of these escapes a limit.
 _ALSO_ALLOWED = ("setsid", "setpgid", "fallocate")
+# Landlock does not cover these, so the broker carries them out, and only inside the copy.
+_BROKERED = ("chmod", "fchmod", "fchmodat", "utime", "utimes", "futimesat", "utimensat", "truncate")
 
 
 class _CommandFilter(seccomp.Filter):
@@ -26,6 +29,8 @@ class _CommandFilter(seccomp.Filter):
         calls = [*(seccomp._REFUSED[name] for name in _ALSO_ALLOWED), *seccomp._STARTS.values()]
         rules = [seccomp._instruction(seccomp._LOAD, 0)]
         rules += seccomp._any_of((numbers[column] for numbers in calls), seccomp._ALLOW)
+        if supervised:
+            rules += seccomp._any_of((seccomp._BROKERED[name][column] for name in _BROKERED), seccomp._ASK)
         # Rust starts programs with a pair for packets, which like a stream can reach only its other end.
         pairs = (socket.SOCK_STREAM, socket.SOCK_SEQPACKET)
         only_those = seccomp._by_argument(1, pairs, seccomp._ALLOW, seccomp._REFUSE, mask=0xF)
@@ -52,7 +57,8 @@ class CommandGuards:
             kernel.drop_privileges()
             kernel.die_with_parent()
         if self._has_landlock:
-            landlock.Landlock(job.readable or ()).restrict(job.root)
+            # Each process needs its own entry in /proc. Of others, Landlock reveals only what `ps` shows anyone.
+            landlock.Landlock([*(job.readable or ()), "/proc"]).restrict(job.root)
         # Address space is not limited, since runtimes reserve far more than they use.
         for kind, wanted in (resource.RLIMIT_CORE, 0), (resource.RLIMIT_FSIZE, job.size_before + job.disk_mb * MB):
             ceiling = resource.getrlimit(kind)[1]
@@ -63,4 +69,5 @@ class CommandGuards:
     def answer(self, listener: int, job: Job) -> None:
         """Decides on a call that waits for consent."""
         assert self._filter
-        self._filter.answer(listener, lambda caller: True, process_tree.is_within)
+        broker = Broker(Path(job.root), None, 0, job.size_before + job.disk_mb * MB)
+        self._filter.answer(listener, lambda caller: True, process_tree.is_within, broker)

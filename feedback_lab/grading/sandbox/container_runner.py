@@ -70,6 +70,9 @@ class ContainerRunner:
         environment = {**ENVIRONMENT, **dict.fromkeys(_PROXIES, "")}
         return self._launch(job, copy, line, options, environment, [*self._readable, *linked])
 
+    def downloads(self) -> list[str]:
+        return []
+
     def how_to_add(self, tool: str) -> str:
         return f"Choose an image that has it in place of {self._image}, or install it with the task's `setup`."
 

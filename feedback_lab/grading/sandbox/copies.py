@@ -24,9 +24,10 @@ def temporary_folder() -> Path:
 class Copy:
     """The paths of all copies are equally long, so one can replace another even inside a compiled file."""
 
-    def __init__(self) -> None:
+    def __init__(self, preferred: Path | None = None) -> None:
+        """It takes the path `preferred` if that is free."""
         _remove_abandoned(temporary_folder())
-        self.root = Path(tempfile.mkdtemp(prefix=_PREFIX, dir=temporary_folder()))
+        self.root = _claim(preferred) or Path(tempfile.mkdtemp(prefix=_PREFIX, dir=temporary_folder()))
         self.work, self.cache, self.scratch = self.root / WORK, self.root / CACHE, self.root / SCRATCH
         self.size = 0
         self._lock = os.open(self.root, os.O_RDONLY)
@@ -53,9 +54,18 @@ class Copy:
 
     def close(self) -> None:
         with suppress(OSError):
-            self.root.chmod(0o700)
-            scratch.remove(self.root)
+            # The server removes the copy of a cancelled command, and another copy may have its path by now.
+            if os.path.samestat(self.root.lstat(), os.fstat(self._lock)):
+                scratch.remove(self.root)
         os.close(self._lock)
+
+
+def _claim(folder: Path | None) -> Path | None:
+    if folder and folder.parent == temporary_folder():
+        with suppress(FileExistsError):
+            folder.mkdir(0o700)
+            return folder
+    return None
 
 
 def _stamp(status: os.stat_result) -> tuple[int, int, int]:

@@ -80,6 +80,9 @@ class HostRunner:
         ending = launch(job)
         return ending._replace(output=_JAVAS_NOTICE.sub("", ending.output))
 
+    def downloads(self) -> list[str]:
+        return [str(path) for folder, pattern in self._tools.stores for path in folder.glob(pattern)]
+
     def how_to_add(self, tool: str) -> str:
         if tool == "pytest":
             return f"Run: {self._python} -m pip install pytest"

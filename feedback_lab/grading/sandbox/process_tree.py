@@ -2,11 +2,14 @@
 
 import os
 import signal
+import time
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from feedback_lab.grading.sandbox.worker import processes
+
+_PATIENCE_SECONDS = 30
 
 
 class Process(NamedTuple):
@@ -47,8 +50,10 @@ def is_within(target: int) -> bool:
 def end_all(group: int) -> None:
     """Orphans become this process's children, so it has no descendant once it has no child."""
     processes.kill(group)
+    # Only a program that `setup` started as another user can outlast this.
+    deadline = time.monotonic() + _PATIENCE_SECONDS
     with suppress(ChildProcessError):
-        while True:
+        while time.monotonic() < deadline:
             if os.waitpid(-1, os.WNOHANG)[0] == 0:
                 for process in descendants():
                     with suppress(OSError):

@@ -22,7 +22,7 @@ from feedback_lab.grading.sandbox.workspace_files import WorkspaceFiles
 from feedback_lab.support.fingerprint import digest
 from feedback_lab.support.secrets import REDACTED, secrets_in_environment
 
-_CACHE_FORMAT = 1
+_CACHE_FORMAT = 2
 _NPM_INSTALL = re.compile(r"npm (ci|install)( --[\w=-]+)* --ignore-scripts( --[\w=-]+)*")
 _NPM_INPUTS = ("package.json", "package-lock.json", "npm-shrinkwrap.json", ".npmrc")
 _USES_LOCAL_PACKAGES = re.compile(r'"workspaces"|"(file:|link:|\.\.?/)')
@@ -52,7 +52,7 @@ class Project:
         self._check(needed)
 
     def new_copy(self, private: bool = False) -> Copy:
-        copy = Copy()
+        copy = Copy(self._snapshots[-1].made_in)
         try:
             for snapshot in self._snapshots:
                 snapshot.copy_into(copy, private)
@@ -74,7 +74,7 @@ class Project:
     def _snapshot(self, files: WorkspaceFiles, setup: str | None) -> Snapshot:
         content = files.digest()
 
-        def fill(copy: Copy) -> None:
+        def fill(copy: Copy) -> list[str]:
             files.copy_to(copy.work)
             if files.digest() != content:
                 raise InputError(f"{self._workspace} changed while it was being copied. Run again.")
@@ -84,10 +84,14 @@ class Project:
                     f"the setup of {self._workspace}, `{setup}`, {how}. Make it work in a fresh copy of that folder."
                     f"{_last_lines(ending.output)}"
                 )
+            return self.runner.downloads() if setup else []
 
         path_length = len(os.fsencode(temporary_folder()))
         key = digest([_CACHE_FORMAT, content, setup, setup and self.runner.tools, path_length])
-        return Snapshot(key, fill, stop_if_cancelled)
+        # If a tool's downloads are gone, `setup` runs again. It gets a new key, since another run may use the old one.
+        while not (snapshot := Snapshot(key, fill, stop_if_cancelled)).is_whole:
+            key = digest([key, "again"])
+        return snapshot
 
     def _check(self, needed: list[list[str]]) -> None:
         """Looks for the tools from inside the sandbox, which also shows that the sandbox works."""

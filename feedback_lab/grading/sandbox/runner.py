@@ -71,6 +71,9 @@ class Runner(Protocol):
     def run(self, copy: Copy, line: str, seconds: float, linked: Sequence[Path]) -> Ending:
         """Runs a line under the guards. It can read the folders in `linked`."""
 
+    def downloads(self) -> list[str]:
+        """The files outside a copy that `setup` may have fetched."""
+
     def how_to_add(self, tool: str) -> str:
         """The fix for a missing tool."""
 

@@ -26,18 +26,20 @@ class _Entry(NamedTuple):
 
 
 class Snapshot:
-    def __init__(self, key: str, fill: Callable[[Copy], None], while_waiting: Callable[[], None]) -> None:
-        """`fill` makes the content, unless the cache has it under `key`."""
+    def __init__(self, key: str, fill: Callable[[Copy], list[str]], while_waiting: Callable[[], None]) -> None:
+        """`fill` makes the content unless the cache has it, and returns the outside files that it relies on."""
         self.folder = cached_folder("workspaces", key, lambda folder: _make(folder, fill), while_waiting)
         index = json.loads((self.folder / _INDEX).read_bytes())
-        self._made_in: str = index["made_in"]
+        self.made_in = Path(index["made_in"])
+        """Where `setup` ran. Some compilers, such as Rust's, reuse more of a build at that same path."""
+        self.is_whole = all(map(os.path.lexists, index["relies_on"]))
         self._entries = [_Entry(*entry) for entry in index["entries"]]
         homes = {_package_home(entry.name) for entry in self._entries if entry.kind == "package"}
         self.linked = [self.folder / home for home in sorted(homes)]
         """The folders that a copy's links lead into."""
 
     def copy_into(self, copy: Copy, private: bool) -> None:
-        old, new = self._made_in, str(copy.root)
+        old, new = str(self.made_in), str(copy.root)
         for kind, name, mode, date, target in self._entries:
             source, path = f"{self.folder}/{name}", f"{new}/{name}"
             if kind == "folder":
@@ -47,7 +49,7 @@ class Snapshot:
             elif kind in ("link", "package"):
                 os.symlink(target.replace(old, new) or source, path)  # noqa: PTH211
             else:
-                if kind == "file":
+                if kind == "file" or old == new:
                     shutil.copyfile(source, path)
                 else:
                     Path(path).write_bytes(Path(source).read_bytes().replace(os.fsencode(old), os.fsencode(new)))
@@ -60,14 +62,16 @@ class Snapshot:
                 os.utime(f"{new}/{entry.name}", ns=(entry.date, entry.date))
 
 
-def _make(folder: Path, fill: Callable[[Copy], None]) -> None:
+def _make(folder: Path, fill: Callable[[Copy], list[str]]) -> None:
     copy = Copy()
     try:
-        fill(copy)
+        relies_on = fill(copy)
         entries = [entry for part in (WORK, CACHE) for entry in _survey(copy.root, part)]
         for part in WORK, CACHE:
             shutil.move(copy.root / part, folder / part)
-        (folder / _INDEX).write_text(json.dumps({"made_in": str(copy.root), "entries": entries}))
+        (folder / _INDEX).write_text(
+            json.dumps({"made_in": str(copy.root), "relies_on": relies_on, "entries": entries})
+        )
     finally:
         copy.close()
     # The first edit must be dated later than the last file built.

@@ -27,8 +27,11 @@ _SYSTEM_FILES = (
     *("etc/passwd", "etc/group", "etc/nsswitch.conf", "etc/hosts", "etc/os-release", "etc/timezone", "etc/perl"),
     *("etc/ld.so.conf*", "etc/ssl/openssl.cnf", "etc/ssl/certs", "etc/pki/tls/openssl.cnf", "etc/crypto-policies"),
     *("etc/maven/m2.conf", "etc/maven/logging", "etc/maven/toolchains.xml"),
-    *("proc/stat", "proc/loadavg", "proc/uptime", "proc/version", "sys/fs/cgroup"),
+    "sys/fs/cgroup",
 )
+# Cargo and Maven fail if they cannot read these. They stay hidden all the same if they may hold a credential.
+_SYSTEM_SETTINGS = (Path("/etc/gitconfig"), Path("/etc/maven/settings.xml"))
+_CREDENTIAL = re.compile(r"://[^/\s]*@|header|passw|passphrase|secret|token", re.IGNORECASE)
 _PARTS_OF_AN_INSTALLATION = ("bin", "lib", "lib64", "libexec", "include", "share", "pyvenv.cfg", "*-linux-gnu")
 # Go, Java and Maven keep their parts under names of their own, in a folder that holds nothing else.
 _MARKS_OF_A_TOOLS_OWN_FOLDER = ("pkg/tool", "lib/modules", "bin/m2.conf")
@@ -44,6 +47,8 @@ class Toolchains:
     environment: dict[str, str] = field(default_factory=dict)
     programs: list[Path] = field(default_factory=list)
     """Files that change when a tool is upgraded."""
+    stores: list[tuple[Path, str]] = field(default_factory=list)
+    """Where tools keep downloads outside a workspace: a folder, and a pattern for its entries."""
 
 
 def find_toolchains(python: str, names: Iterable[str], workspace: Path) -> Toolchains:
@@ -155,7 +160,12 @@ def _is_shared(prefix: Path) -> bool:
 
 @cache
 def _system_files() -> list[Path]:
-    return [path for pattern in _SYSTEM_FILES for path in Path("/").glob(pattern)]
+    found = [path for pattern in _SYSTEM_FILES for path in Path("/").glob(pattern)]
+    for file in _SYSTEM_SETTINGS:
+        with suppress(OSError, ValueError):
+            if not _CREDENTIAL.search(re.sub(r"(?s)<!--.*?-->", "", file.read_text())):
+                found.append(file)
+    return found
 
 
 def _add_python(tools: Toolchains) -> None:
@@ -178,6 +188,7 @@ def _add_rust(tools: Toolchains, is_needed: bool) -> None:
         rustup / "toolchains",
         rustup / "settings.toml",
     }
+    tools.stores += [(cargo, "registry/cache/*/*"), (cargo, "git/db/*")]
     tools.programs += [*sorted(rustup.glob("toolchains/*/bin/rustc")), *rustup.glob("settings.toml")]
     for file in (cargo / "config.toml", cargo / "config"):
         with suppress(OSError, ValueError):
@@ -197,6 +208,7 @@ def _add_go(tools: Toolchains, go: Path) -> None:
     if modules := _go_modules(go):
         tools.environment["GOMODCACHE"] = modules
         tools.readable.add(Path(modules))
+        tools.stores.append((Path(modules), "cache/download/*"))
 
 
 @cache
@@ -209,8 +221,5 @@ def _add_java(tools: Toolchains) -> None:
         tools.readable.update(_needs(Path(home, "bin", "java")))
     repository = Path.home() / ".m2" / "repository"
     tools.readable.add(repository)
+    tools.stores.append((repository, "*"))
     tools.environment["MAVEN_OPTS"] = f"-Dmaven.repo.local={repository}"
-    settings = Path("/etc/maven/settings.xml")
-    with suppress(OSError, ValueError):
-        if "<server>" not in re.sub(r"(?s)<!--.*?-->", "", settings.read_text()):
-            tools.readable.add(settings)

@@ -5,12 +5,20 @@ from pathlib import Path
 from feedback_lab.errors import InputError, suggestion
 from feedback_lab.support.files import read_records
 from feedback_lab.support.problems import Problems
-from feedback_lab.tasks.datasets import advancedif, clbench, codeeval_pro, healthbench, ifeval, researchrubrics
-from feedback_lab.tasks.datasets.dataset import Dataset, Settings
+from feedback_lab.tasks.datasets import (
+    advancedif,
+    clbench,
+    codeeval_pro,
+    healthbench,
+    ifeval,
+    polyglot,
+    researchrubrics,
+)
+from feedback_lab.tasks.datasets.dataset import Checkout, Dataset, Settings
 from feedback_lab.tasks.datasets.hub import download
 from feedback_lab.types import Task
 
-DATASETS: dict[str, Dataset] = {
+DATASETS: dict[str, Dataset | Checkout] = {
     "humaneval-pro": codeeval_pro.HUMANEVAL_PRO,
     "mbpp-pro": codeeval_pro.MBPP_PRO,
     "advancedif": advancedif.ADVANCEDIF,
@@ -19,12 +27,19 @@ DATASETS: dict[str, Dataset] = {
     "healthbench": healthbench.HEALTHBENCH,
     "researchrubrics": researchrubrics.RESEARCHRUBRICS,
     "ifeval": ifeval.IFEVAL,
+    "polyglot": polyglot.POLYGLOT,
 }
 
 
 def read_dataset(name: str, path: Path | None, settings: Settings) -> list[tuple[str, Task]]:
     """The place and the task, not yet checked, of each row that passes the filters in `settings`."""
     dataset = DATASETS[name]
+    if isinstance(dataset, Checkout):
+        if path is None:
+            raise InputError(
+                f'tasks: {name} is read from a folder. Clone {dataset.repository} from GitHub, and add path = "FOLDER".'
+            )
+        return dataset.read(path, settings)
     paths = [path] if path else download(dataset.repository, dataset.hub_file(settings))
     filters = {key: settings[key] for key in dataset.filters if settings.get(key)}
     labels_seen: dict[str, set[str]] = {key: set() for key in filters}

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from feedback_lab.errors import InputError
@@ -34,6 +35,16 @@ class Dataset:
 
     def hub_file(self, settings: Settings) -> str | None:
         return self.files[settings["subset"]] if "subset" in settings else next(iter(self.files.values()), None)
+
+
+@dataclass(frozen=True)
+class Checkout:
+    """A data set that is a tree of folders in a Git repository, which the user clones."""
+
+    repository: str
+    read: Callable[[Path, Settings], list[tuple[str, Task]]]
+    options: Mapping[str, Reader]
+    judging: Mapping[str, bool] = field(default_factory=dict)
 
 
 def as_turns(value: object) -> tuple[Message, ...]:
