@@ -73,8 +73,10 @@ class Design:
     def trial(self, task: Task, repeat: int, gateway: Gateway) -> Trial:
         conversations = self.recorded.get(task.id, [()])
         tests = self.checks.get(TEST_COMMAND)
-        copies = tests.copy_maker(task) if task.workspace and isinstance(tests, RepositoryTests) else None
-        return Trial(task, repeat, gateway, self.models.find, conversations[(repeat - 1) % len(conversations)], copies)
+        trial = Trial(task, repeat, gateway, self.models.find, conversations[(repeat - 1) % len(conversations)])
+        if task.workspace and isinstance(tests, RepositoryTests):
+            trial.make_copy, trial.first_output = tests.copy_maker(task), tests.first_output(task)
+        return trial
 
     def judge_models(self, tasks: Iterable[Task]) -> list[Model]:
         """Those that grading these tasks would call."""

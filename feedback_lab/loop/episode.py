@@ -112,7 +112,8 @@ async def _feedback_on(
     ask, metadata = meter.ask_as("critic", number), copy.copy(task.metadata)
     opening = copied(arm.conversation.opening(task.messages))
     context = CriticContext(opening, answer, number, verdict.score, findings, earlier, ask, task.reference, metadata)
-    context = replace(context, answer=_as_graded(answer, verdict), output=verdict.output)
+    output = verdict.output if verdict.edits else verdict.output or trial.first_output
+    context = replace(context, answer=_as_graded(answer, verdict), output=output)
     feedback = await arm.critic(context)
     if arm.critic_code and "critic" not in meter.usage:
         seen = [arm.critic_code, task.id, opening, answer, repr((findings, earlier, task.reference, metadata))]

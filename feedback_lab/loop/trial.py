@@ -46,10 +46,11 @@ class Trial:
         gateway: Gateway,
         find_model: Callable[[object], Model],
         recorded: Sequence[RecordedAttempt] = (),
-        make_copy: CopyMaker | None = None,
     ) -> None:
         self.task = task
-        self.make_copy = make_copy
+        self.make_copy: CopyMaker | None = None
+        self.first_output = ""
+        """What a repository's tests print before any edit. In a dry run, it stands for the output on any answer."""
         self.recorded = recorded
         self.repeat = repeat
         self.gateway = gateway

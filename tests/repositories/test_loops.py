@@ -213,7 +213,9 @@ def test_the_example_compares_two_outputs_and_two_histories_under_the_real_pytes
     reference = json.loads((lab.folder / "tasks.jsonl").read_text().splitlines()[2])["reference"]
     wrong = block("def label(name, price):\n    return f'{name}: {price}'\n")
     server.respond = lambda seen: reference if len(seen.messages) == 5 else wrong
+    most = lab.run("--dry-run", "--format", "json").json["new_calls"]["high"]
     lab.run()
+    assert len(server.seen) == most == 9
     arms = {each.arm.partition("@")[0]: each.attempts for each in feedback_lab.load("out").episodes()}
     assert [each[-1].passed for each in arms.values()] == [True] * 4 + [False]
     size = {arm: len(str(each[2].prompt)) for arm, each in arms.items()}

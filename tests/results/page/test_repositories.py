@@ -12,7 +12,7 @@ pytestmark = pytest.mark.slow
 def test_each_attempt_shows_its_own_changes_file_by_file(lab, open_report):
     task = calc_task(lab, editable=["calc.sh", "notes.md"])
     last = f"calc.sh\n{FIX_HALF}\n" + block(f"{MARKUP}\n", "notes.md")
-    page = open_report(run(task, saying(block(DOUBLED, "calc.sh"), "No idea.", last), k=3), "#task=calc")
+    page = open_report(run(task, saying(block(DOUBLED, "calc.sh"), "No idea.", last), k=3), "#view=task&task=calc")
     first, refused, third = (page.locator(".attempt").nth(number) for number in range(3))
     expect(first.locator(".file ins")).to_have_text(["echo $(($1 * 2))"])
     expect(refused).to_contain_text("Answer, which was not appliedNo idea.")

@@ -113,6 +113,11 @@ class RepositoryTests(Check[object]):
         seen = {name.removeprefix(f"{requirement.id}/") for name in ids if name.startswith(f"{requirement.id}/")}
         return [outcome_of(stored, suite, edits, seen)]
 
+    def first_output(self, task: Task) -> str:
+        """What a critic would get of the tests' output before any edit. Empty until the task is prepared."""
+        ready = self._ready.get(_key(task))
+        return outcome_of(ready.suite.untouched, ready.suite, Edits(), ()).output if ready else ""
+
     def copy_maker(self, task: Task) -> CopyMaker:
         """For an agent that works outside the sandbox. It can be sent to another process."""
         return partial(_private_copy, self.sandbox, _workspace(task).folder, str(task.command), task.setup)
