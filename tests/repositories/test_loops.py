@@ -192,6 +192,20 @@ def test_a_live_loop_gives_the_patch_of_its_best_attempt(lab):
     assert not outcome.passed and "+  echo $(($1 * 2))" in outcome.answer and "exit 1" not in outcome.answer
 
 
+@pytest.mark.long
+def test_a_cluster_gives_the_same_episodes(lab, server):
+    from distributed import LocalCluster
+
+    server.respond = in_two_steps
+    lab.write("agent.sh", SCRIPT + "true\n")
+    model = {"mine": {"command": ["sh", "agent.sh", str(lab.folder / "calls")]}}
+    lab.experiment([calc_task(lab)], models=[GPT, "mine"], model=model, critics=["raw-output"], independent=False)
+    lab.run(out="here")
+    with LocalCluster(n_workers=1, host="127.0.0.1", dashboard_address=None) as cluster:
+        lab.run("--cluster", cluster.scheduler_address)
+    assert lab.log() == lab.log("here") and [line["passed"] for line in lab.log()] == [False, True] * 2
+
+
 def test_show_gives_each_attempts_changes_file_by_file(lab):
     task = calc_task(lab, editable=["calc.sh", "notes.md"])
     attempts(task, f"calc.sh\n{FIX_DOUBLE}", "No idea.", f"calc.sh\n{FIX_HALF}\n{block('Done.' + chr(10), 'notes.md')}")

@@ -130,6 +130,11 @@ def test_a_held_out_test_does_not_decide_the_pass(lab):
     assert attempt.passed and attempt.held_out == {TESTS[1]: False}
 
 
+def test_a_program_that_the_answer_is_to_write_is_no_missing_tool(lab):
+    task = calc_task(lab, editable=["tool.py"], command="python -S -m tool", junit=None)
+    assert attempts(task, block("print(1)\n"))[0].passed
+
+
 def test_unsound_tasks_are_flagged(lab):
     lab.write("solved/calc.sh", GOOD)
     lab.write("solved/run.sh", RUNNER)

@@ -20,6 +20,7 @@ from feedback_lab.support.fingerprint import digest
 from feedback_lab.support.reasoning import strip_reasoning
 from feedback_lab.support.user_code import in_thread
 from feedback_lab.support.workspace.applying import apply_answer
+from feedback_lab.support.workspace.editable import editable_names
 from feedback_lab.support.workspace.folder import read_workspace
 from feedback_lab.types import TEST_COMMAND, CopyMaker, Edits, Outcome, Requirement, Task, Workspace
 
@@ -138,13 +139,21 @@ class RepositoryTests(Check[object]):
             raise InputError(f"{folder} is not as it was when the task was loaded. Let nothing change it during a run.")
         prepared = await commands.prepare(self.sandbox, folder, str(task.command), task.setup)
         untouched = await run_tests(prepared, task, {})
-        if untouched.status and not untouched.cases and (missing := _NO_RUNNER.search(untouched.output.strip())):
-            raise InputError(f"its command cannot start ({missing[0]}). Install what is missing, or add it to `setup`.")
         answer = strip_reasoning(task.reference or "", task.messages)
         edits = apply_answer(workspace, Edits(), answer) if answer.strip() else Edits()
         reference = await run_tests(prepared, task, edits.changes) if edits.changes else None
+        _require_its_runner(reference or untouched, workspace)
         suite = Suite(workspace, untouched, reference, edits.changes, requirement.value, requirement.id)
         return _Ready(prepared, suite, edits.refusal)
+
+
+def _require_its_runner(run: Run, workspace: Workspace) -> None:
+    """Otherwise every answer would fail, and be paid for. A program that the answer is to write may be missing."""
+    missing = _NO_RUNNER.search(run.output.strip()) if run.status and not run.cases else None
+    if missing and {Path(name).stem for name in editable_names(workspace)}.isdisjoint(
+        re.findall(r"[\w-]+", missing[0])
+    ):
+        raise InputError(f"its command cannot start ({missing[0]}). Install what is missing, or add it to `setup`.")
 
 
 @asynccontextmanager
