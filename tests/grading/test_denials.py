@@ -104,6 +104,11 @@ def test_each_limit_is_noted(act, body, denied):
     assert act("return 1").denied == ()
 
 
+def test_what_a_library_tries_unasked_is_not_blamed_for_a_wrong_value(act):
+    outcome = act("import hashlib; return hashlib.md5().hexdigest()")
+    assert (outcome.met, outcome.denied) == (False, ())
+
+
 def test_a_run_counts_and_reports_denials(lab):
     with socket.create_server(("127.0.0.1", 0)) as server:
         answer = answer_of(f"socket.create_connection({server.getsockname()!r})")

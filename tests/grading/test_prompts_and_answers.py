@@ -30,6 +30,7 @@ COPIES = {
     "a helper from the prompt": (ADD + STUB, GOOD + "assert double(2) == add(2, 2)"),
     "a helper that is copied too": (ADD + STUB, ADD + GOOD + "assert double(2) == add(2, 2)"),
     "beside another function": ("Write double(x) and triple(x).", f"{GOOD}{TEST}\nassert triple(1) == 3"),
+    "after an import of the answer": (PROMPT, f"from solution import double\n{GOOD}{TEST}"),
     "a lambda": (PROMPT, f"double = lambda x: 2 * x\n{TEST}"),
     "an import": ("Write neg(x), and double(x).", f"from their_module import double\n{TEST}"),
     "asked for in other words": ("Please create the function double, which doubles.", GOOD + TEST),
@@ -51,7 +52,8 @@ def test_the_answer_is_graded_and_not_the_tests_own_copy(grade, prompt, tests):
 @pytest.mark.parametrize(
     ("prompt", "tests"),
     [
-        ("Make numbers twice as large.", GOOD + TEST),
+        ("Make numbers twice as large.", f"# The solution\n{GOOD}{TEST}"),
+        (ADD + "\nWe need double(x).", GOOD + "assert double(2) == add(2, 2)"),
         (PROMPT, f"def test_a():\n    def double(x): return 2 * x\n    {TEST}"),
     ],
 )
@@ -62,6 +64,20 @@ def test_tests_that_never_use_the_answer_are_flagged(prompt, tests):
 def test_the_tests_keep_a_function_that_they_compare_the_answer_with(grade):
     tests, prompt = GOOD + "assert triple(2) == double(2) + 2", "Write double(x) and triple(x)."
     assert not failures(grade(BAD + TRIPLE, tests, prompt))
+
+
+@pytest.mark.parametrize(
+    "tests",
+    [
+        f"import solution\n{GOOD}assert solution.double(2) == double(2)",
+        f"import solution as theirs\n{GOOD}assert theirs.double(2) == double(2)",
+        f"from solution import double as theirs\n{GOOD}assert theirs(2) == double(2)",
+    ],
+)
+def test_an_answer_is_not_compared_with_itself(grade, tests):
+    assert flaw(tests) is None
+    assert not failures(grade(GOOD, tests))
+    assert failures(grade(BAD, tests))
 
 
 HELPERS = {
@@ -109,7 +125,8 @@ def test_the_tests_class_comes_before_the_prompts(grade):
         (f"{PROMPT} For example:\n```python\nresult = 4\n```", "def double(x): return result"),
         (STUB, GOOD.replace("double", "twice")),
         (STUB, "```python\ndef twice(x): return 2 * x\n```\nThe point is:\n```python\nreturn 2 * x\n```"),
-        ("from operator import neg as double\n" + PROMPT, "def other(): pass"),
+        (f"{GOOD}\nOptimise double, and write triple(x).", TRIPLE),
+        ("from operator import neg as double\nMake your own.", "def other(): pass"),
     ],
 )
 def test_the_prompt_never_makes_up_for_a_missing_name(grade, prompt, answer):

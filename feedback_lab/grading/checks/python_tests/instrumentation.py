@@ -56,7 +56,7 @@ def instrument(tests: str, prompt: str, reference: str) -> Program:
     # A tree of its own to rewrite, since the plan's nodes are cached.
     tree = parse_tests(tests)
     nodes = syntax.walk(tree)
-    subjects = find_subjects(tests, tree, plan(tests), prompt, reference)
+    subjects = find_subjects(tree, plan(tests), prompt, reference)
     functions = {node.name for node in nodes if isinstance(node, Function)}
     rewriter = _Rewriter(tests, tree, set(subjects.wanted), functions - subjects.copies)
     steps = tuple(step for step in plan(tests) if step.test or definition_name(step.node) not in subjects.copies)

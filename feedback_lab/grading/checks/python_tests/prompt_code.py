@@ -13,7 +13,11 @@ from feedback_lab.grading.checks.python_tests.syntax import Definition, Function
 
 _SIGN_OF_CODE = re.compile(r"\b(?:def|class|import) |=")
 _TOP_LEVEL_START = re.compile(r"^(?=(?:async +)?def |class |import |from )", re.MULTILINE)
-_ORDER = re.compile(r"\b(?:write|implement|define|create|complete|finish|fix)\b(?:[^.\n]|\.(?=\w))*", re.IGNORECASE)
+_ORDER = re.compile(
+    r"\b(?:(?:re)?(?:write|implement|define|factor)|create|complete|finish|fix|correct|repair|debug|change|modify"
+    r"|update|improve|optimi[sz]e)\b((?:[^.\n]|\.(?=\w))*)",
+    re.IGNORECASE,
+)
 _OFFER = re.compile(r"\b(?:us(?:e|es|ing)|call(?:s|ing)?|helper|given|provided|with|that|which)\b", re.IGNORECASE)
 
 
@@ -56,7 +60,7 @@ class PromptCode:
         return "\n".join(_OFFER.split(order)[0] for order in _ORDER.findall(self._prompt))
 
     def asks_for(self, name: str) -> bool:
-        named = rf"\b{name}[(`]|\b(?:function|class|called|named) {name}\b|\b{name} (?:function|class)\b"
+        named = rf"(?m)^ {name}\b|\b{name}[(`]|\b(?:function|class|called|named) {name}\b|\b{name} (?:function|class)\b"
         return name in self.stubs or re.search(named, self._orders) is not None
 
     def imports(self, name: str) -> bool:

@@ -18,9 +18,7 @@ _DECLARATION = re.compile(
     r"^(?:def|class) (\w+)|\b(?:write|implement|define|a function|named) `?(?:def )?(\w+)[(`]",
     re.MULTILINE | re.IGNORECASE,
 )
-_INDIRECT_USE = re.compile(
-    rf"\b(?:{ANSWER_MODULE}|globals|eval|exec|modules|open)\b|import \*|import __main__|__main__ import"
-)
+_INDIRECT_USE = re.compile(r"\b(?:globals|eval|exec)\(|sys\.modules|import \*|import __main__|__main__ import")
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,25 +35,57 @@ class Subjects:
     """What the tests check in place of the answer, if they never use it."""
 
 
-def find_subjects(tests: str, tree: ast.Module, steps: Sequence[Step], prompt: str, reference: str) -> Subjects:
+def find_subjects(tree: ast.Module, steps: Sequence[Step], prompt: str, reference: str) -> Subjects:
     nodes, code = syntax.walk(tree), prompt_code(prompt)
     free = syntax.outside_names(tree)
-    imported = {alias.name for node in nodes if _imports_answer(node) for alias in node.names}
+    aliases = [alias for node in nodes if _imports_answer(node) for alias in node.names]
+    imported = {alias.name for alias in aliases}
     redefined = _redefined_builtins(free, nodes, f"{prompt}\n{reference}", stands_alone=not imported)
     wanted = (free - PROVIDED_NAMES) | redefined | imported
     libraries = {name for name in wanted - redefined - imported if _is_library(name, code, nodes)}
     own = {name: node for node in tree.body if (name := definition_name(node))}
-    if wanted - libraries:
-        copies = _copies_beside_the_answer(own, tree, steps, wanted - libraries, code, reference)
-    else:
-        copies = _copies_in_its_place(own, prompt, reference)
+    copies: set[str] = set()
     stand_ins: set[str] = set()
-    if not (wanted - libraries or copies or _INDIRECT_USE.search(tests)):
-        defined = {node.name for node in nodes if isinstance(node, Definition) and not _checks(node)}
-        defined |= {name for name, node in own.items() if isinstance(node, ast.Assign)}
-        stand_ins = defined & {node.id for node in nodes if isinstance(node, ast.Name)}
+    # Beside `solution.double`, a `double` of the tests' own is what the answer is compared with.
+    if (own or not wanted - libraries) and not any(map(_names_answers_module, nodes)):
+        subjects = {name for name in wanted - libraries - imported if _may_be_asked_for(name, prompt)}
+        subjects |= {alias.asname or alias.name for alias in aliases}.difference(own, "*")
+        if wanted - libraries:
+            copies = _copies_beside_the_answer(own, tree, steps, subjects, code, reference)
+        else:
+            copies = _copies_in_its_place(own, prompt, reference)
+        if not (subjects or copies or _INDIRECT_USE.search(ast.unparse(tree))):
+            # With no other sign, a helper of tests that look at the answer's files is not taken for a copy.
+            is_certain = not wanted - libraries and "open" not in free
+            stand_ins = {name for name in _own_functions(own, nodes) if is_certain or _shows_call(prompt, name)}
+            stand_ins -= set() if is_certain else code.given.keys()
     wanted |= copies
     return Subjects(*map(frozenset, (wanted, _given(wanted, libraries, code), redefined, copies, stand_ins)))
+
+
+def _names_answers_module(node: ast.AST) -> bool:
+    if isinstance(node, ast.Name):
+        return node.id == ANSWER_MODULE
+    if isinstance(node, ast.alias):
+        return node.name == ANSWER_MODULE and node.asname is not None
+    texts = (getattr(child, "value", None) for child in ast.iter_child_nodes(node))
+    return any(text in (ANSWER_MODULE, f"{ANSWER_MODULE}.py") for text in texts)
+
+
+def _may_be_asked_for(name: str, prompt: str) -> bool:
+    code = prompt_code(prompt)
+    return syntax.mentions(prompt, name) and (name not in code.given or code.asks_for(name))
+
+
+def _shows_call(prompt: str, name: str) -> bool:
+    return re.search(rf"\b{name}[(`]", prompt) is not None
+
+
+def _own_functions(own: Mapping[str, ast.stmt], nodes: list[ast.AST]) -> set[str]:
+    """The functions and classes that the tests define and use, other than those that do the checking."""
+    defined = {node.name for node in nodes if isinstance(node, Definition) and not _checks(node)}
+    defined |= {name for name, node in own.items() if isinstance(node, ast.Assign)}
+    return defined & {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)}
 
 
 def definition_name(node: ast.stmt) -> str | None:
@@ -85,7 +115,7 @@ def _given(wanted: set[str], libraries: set[str], code: PromptCode) -> set[str]:
     shown = {name for name in wanted.intersection(code.given) if not code.asks_for(name)}
     if any(name in code.stubs or (name not in code.given and code.asks_for(name)) for name in wanted):
         return shown
-    return {name for name in shown & libraries if wanted - libraries or isinstance(code.given[name], ast.Import)}
+    return shown & libraries if wanted - libraries else set()
 
 
 def _checks(node: ast.AST) -> bool:
@@ -111,7 +141,7 @@ def _copies_beside_the_answer(
     own: Mapping[str, ast.stmt],
     tree: ast.Module,
     steps: Sequence[Step],
-    wanted: set[str],
+    subjects: set[str],
     code: PromptCode,
     reference: str,
 ) -> set[str]:
@@ -125,7 +155,6 @@ def _copies_beside_the_answer(
     }
     if not asked:
         return set()
-    subjects = {name for name in wanted if name not in code.given or code.asks_for(name)}
     reads: dict[str, set[str]] = {}
     for node in tree.body:
         for name in syntax.bound_names(node):
@@ -147,4 +176,4 @@ def _redefined_builtins(free: set[str], nodes: list[ast.AST], brief: str, stands
     if declared or free - used or not stands_alone:
         return declared
     called = {root_name(node) for node in nodes if isinstance(node, ast.Call)}
-    return {name for name in used & called if re.search(rf"\b{name}[(`]", brief)}
+    return {name for name in used & called if _shows_call(brief, name)}

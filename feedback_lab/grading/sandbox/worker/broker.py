@@ -29,11 +29,13 @@ _OWN_ENTRY = re.compile(r"/proc/(?:self|thread-self)(?=/|$)")
 _PROCESS_FACTS = re.compile(
     r"/proc/(\d+)(?:/task/\d+)?/(?:maps|smaps|smaps_rollup|stat|statm|status|cmdline|comm|cgroup|limits|io|fd|task)"
 )
-# Libraries try these unasked, and do without them.
-_ROUTINE_PATHS = re.compile(
-    r"/etc/(?:passwd|group|nsswitch\.conf|timezone|ssl/.*|pki/.*|python[\d.]*/.*|.*mime\.types)"
-    r"|/proc/(?:stat|\d+/mounts|\d+/mountinfo|sys/.*)|/sys/.*|/dev/tty|/dev/shm/sem\..*"
+# Libraries try these unasked, and do without them. A test can miss the first kind without an error that says so.
+_ROUTINE_PATHS = re.compile(r"/etc/(?:passwd|group)|/proc/(?:stat|\d+/mounts|\d+/mountinfo)")
+_OPTIONAL_PATHS = re.compile(
+    r"/etc/(?:nsswitch\.conf|inputrc|locale\.alias|timezone|(?:ssl|pki|terminfo|python[\d.]*)/.*|.*mime\.types)"
+    r"|/proc/(?:filesystems|sys/.*)|/sys/.*|/dev/tty|/dev/shm/sem\..*|.*/__pycache__(?:/.*)?"
 )
+_SIGN_OF_DENIAL = re.compile("Permission|ModuleNotFoundError")
 _UNIX, _IPV6 = 1, 10
 
 
@@ -73,9 +75,15 @@ class Broker:
         self._scratch, self._group, self._largest_file = f"{scratch}/", group, largest_file
         self._readable = None if readable is None else (self._scratch, *(f"{path}/" for path in readable))
         self.denied: set[str] = set()
-        self.probed: set[str] = set()
-        """Denials that are routine, and so matter only to a test that fails."""
         self.changed_files = False
+        self._routine: set[str] = set()
+        self._optional: set[str] = set()
+
+    def end_step(self, failure: str | None) -> None:
+        """What libraries try unasked counts as denied only if it could be why a test failed."""
+        if failure is not None:
+            self.denied |= self._routine | (self._optional if _SIGN_OF_DENIAL.search(failure) else set())
+        self._routine, self._optional = set(), set()
 
     def __call__(self, call: Call) -> Reply:
         if call.name in _CHANGES:
@@ -87,7 +95,7 @@ class Broker:
             return PROCEED
         if call.name == "socket" and call.arguments[0] in (_UNIX, _IPV6):
             # Looking up a user tries the one, and importing urllib3 the other.
-            self.probed.add(NETWORK)
+            self._routine.add(NETWORK)
         else:
             self.denied.add(NETWORK if call.name in ("socket", "socketpair", "connect", "bind") else OTHER)
         return Reply(errno.EPERM)
@@ -135,9 +143,11 @@ class Broker:
             self._note(real)
 
     def _note(self, real: str) -> None:
-        # A pipe has no path, and Landlock leaves it alone. Python does without its cache of compiled code.
-        if real.startswith("/") and "/__pycache__" not in real:
-            (self.probed if real in sys.path or _ROUTINE_PATHS.fullmatch(real) else self.denied).add(FILES)
+        if real in sys.path or _OPTIONAL_PATHS.fullmatch(real):
+            self._optional.add(FILES)
+        # A pipe has no path, and Landlock leaves it alone.
+        elif real.startswith("/"):
+            (self._routine if _ROUTINE_PATHS.fullmatch(real) else self.denied).add(FILES)
 
     def _change(self, call: Call) -> Reply:
         place = _CHANGES[call.name]

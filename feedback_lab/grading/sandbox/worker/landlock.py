@@ -27,8 +27,6 @@ _SYSTEM = (
         "/dev/zero",
         "/dev/random",
         "/dev/urandom",
-        "/etc/locale.alias",
-        "/proc/filesystems",
         "/proc/cpuinfo",
         "/proc/meminfo",
         "/sys/devices/system/cpu",

@@ -40,8 +40,7 @@ class Supervisor:
         broker = Broker(self._cell.folder, self._readable, self._cell.pid, self._guards.settings["disk_mb"] * MB)
         watch = _Watch(self._guards, self._cell, broker, arguments)
         results = watch.collect()
-        if results[:count][-1][0] != PASSED:
-            broker.denied |= broker.probed
+        broker.end_step(_failure(results[:count][-1]))
         self.denied |= broker.denied
         if not watch.left_no_trace():
             self.close()
@@ -84,9 +83,7 @@ class _Watch:
                 return [*results, (STOPPED, excess)]
             if fresh:
                 results += fresh
-                if fresh[-1][0] != PASSED:
-                    self._broker.denied |= self._broker.probed
-                self._broker.probed.clear()
+                self._broker.end_step(_failure(fresh[-1]))
                 self._unsent += READY
                 self._step_started, self._queued_before_step, self._printed = time.monotonic(), None, 0
             if due:
@@ -193,6 +190,10 @@ class _Watch:
             self._queued_before_step = queued
         elapsed = time.monotonic() - self._step_started - (queued - self._queued_before_step)
         return bool(elapsed > 2 * self._limits["timeout"] + 1)
+
+
+def _failure(result: Result) -> str | None:
+    return None if result[0] == PASSED else result[1]
 
 
 def _read(handle: int) -> bytes:
