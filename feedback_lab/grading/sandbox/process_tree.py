@@ -22,14 +22,28 @@ class Process(NamedTuple):
 
 def descendants() -> list[Process]:
     """Nothing, on a system without /proc."""
-    children: dict[int, list[Process]] = {}
-    for entry in Path("/proc").glob("[0-9]*"):
-        if process := _read(int(entry.name)):
-            children.setdefault(process.parent, []).append(process)
-    found = children.pop(os.getpid(), [])
+    if Path("/proc/thread-self/children").exists():
+        children = _listed_children
+    else:
+        # Far slower, but not every kernel lists children.
+        everyone = [process for entry in Path("/proc").glob("[0-9]*") if (process := _read(int(entry.name)))]
+
+        def children(pid: int) -> list[Process]:
+            return [process for process in everyone if process.parent == pid]
+
+    found = children(os.getpid())
     for process in found:
-        found += children.pop(process.pid, [])
+        found += children(process.pid)
     return found
+
+
+def _listed_children(pid: int) -> list[Process]:
+    pids = []
+    with suppress(OSError):
+        for thread in Path(f"/proc/{pid}/task").iterdir():
+            with suppress(OSError):
+                pids += (thread / "children").read_bytes().split()
+    return [process for child in pids if (process := _read(int(child))) and process.parent == pid]
 
 
 def is_within(target: int) -> bool:

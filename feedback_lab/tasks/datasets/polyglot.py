@@ -70,14 +70,9 @@ def _javascript(exercise: _Exercise) -> _Run:
     }
     exercise.files["package.json"] = json.dumps(manifest, indent=2, sort_keys=True).encode()
     exercise.files.pop("package-lock.json", None)
-    words = [
-        "jest",
-        "--runInBand",
-        "--reporters=default",
-        "--reporters=jest-junit",
-        "--runTestsByPath",
-        *exercise.tests,
-    ]
+    # Jest's own limit of 5 s would fail right answers on a busy machine.
+    words = ["jest", "--runInBand", "--testTimeout=60000", "--reporters=default", "--reporters=jest-junit"]
+    words += ["--runTestsByPath", *exercise.tests]
     return _Run(shlex.join(words), junit="junit.xml", setup="npm install --ignore-scripts --no-audit --no-fund")
 
 
