@@ -33,7 +33,7 @@ _PROCESS_FACTS = re.compile(
 _ROUTINE_PATHS = re.compile(r"/etc/(?:passwd|group)|/proc/(?:stat|\d+/mounts|\d+/mountinfo)")
 _OPTIONAL_PATHS = re.compile(
     r"/etc/(?:nsswitch\.conf|inputrc|locale\.alias|timezone|(?:ssl|pki|terminfo|python[\d.]*)/.*|.*mime\.types)"
-    r"|/proc/(?:filesystems|sys/.*)|/sys/.*|/dev/tty|/dev/shm/sem\..*|.*/__pycache__(?:/.*)?"
+    r"|/proc/(?:filesystems|sys/.*)|/sys/.*|/dev/tty|.*/openssl\.cnf|/dev/shm/sem\..*|.*/__pycache__(?:/.*)?"
 )
 _SIGN_OF_DENIAL = re.compile("Permission|ModuleNotFoundError")
 _UNIX, _IPV6 = 1, 10
@@ -91,7 +91,9 @@ class Broker:
         if call.name in _OPENS or call.name in _CREATES or call.name in _TAKES or call.name == "execve":
             # A path that cannot be followed here is the kernel's to complain of.
             with suppress(OSError):
-                return PROCEED if self._readable is None else self._inspect(call)
+                # The group's leader only forks jobs, and runs none of an answer's code.
+                if self._readable is not None and call.caller != self._group:
+                    return self._inspect(call)
             return PROCEED
         if call.name == "socket" and call.arguments[0] in (_UNIX, _IPV6):
             # Looking up a user tries the one, and importing urllib3 the other.
