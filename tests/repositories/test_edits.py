@@ -46,6 +46,7 @@ def applied(task, *answers):
         block(NEW),
         block(NEW).replace("\n", "\r\n"),
         f"This passes the tests in `test_calc.py`:\n```python\n{NEW}```\nDone.",
+        f"Save this as `solution.py`:\n```python\n{NEW}```",
         f"Here it is: ```python\n{NEW}```",
         f"~~~python\n{NEW}~~~",
         f"```python\n{NEW}```\nRun it:\n```sh\npytest\n```",
@@ -76,6 +77,8 @@ def test_each_way_of_writing_an_edit_gives_the_same_file(load, answer):
     [
         ("", "holds no edit"),
         ("I would add them.", "holds no edit"),
+        ("Create `conftest.py`:\n```python\nx = 1\n```", "conftest.py is refused"),
+        ("```python\n# test_calc.py\nx = 1\n```", "test_calc.py is refused"),
         ("```python\ndef add(a, b):\n", "never closed"),
         (f"{block(NEW)}\n{block(OLD)}", "which file each one is"),
         (SEARCH.replace("a - b", "a * b"), "no line `return a * b`. The nearest is `return a - b`"),

@@ -13,6 +13,7 @@ _SEARCH, _DIVIDER, _REPLACE = (re.compile(p) for p in (r"<{5,9} ?SEARCH>?\s*", r
 _DECORATION = re.compile(r"^(?:#+ |[-*] |\d+\. |// ?)?[*`\"' ]*(?:(?i:file(?:name)?|path)\**: ?[*`\"' ]*)?")
 _PATH = re.compile(r"[\w.@+~:/\\-]*(?:\.[A-Za-z]\w{0,9}|[/\\][\w.-]+)")
 _NAMED_IN_FENCE = re.compile(r"""(?:title|file(?:name)?|path)=["']?([^"'\s]+)|(?:^\w+[: ] *|^)(\S+)$""")
+_ABOUT_TESTS = re.compile(r"\b(?:pass|fail|satisf|expect|requir|match|by\b|for\b|from\b|with\b|against|tests in)", re.I)
 _NOT_SOURCE = {"sh", "bash", "shell", "console", "zsh", "text", "txt", "plaintext", "output", "log"}
 _LONGEST_LABEL = 400
 
@@ -25,6 +26,8 @@ class _Block:
     language: str
     mentioned: str | None
     """A path at the end of the sentence before it, or in a comment on its first line."""
+    is_about_tests: bool
+    """In "this passes test_calc.py:", the path is not the block's."""
 
 
 def find_edits(answer: str, known: Collection[str]) -> list[FileEdit]:
@@ -33,8 +36,10 @@ def find_edits(answer: str, known: Collection[str]) -> list[FileEdit]:
     reader.read(answer.removeprefix("\ufeff").replace("\r\n", "\n").split("\n"))
     edits, blocks = reader.edits, reader.blocks
     if len(blocks) == 1 and not edits:
-        # In "this passes test_calc.py:", the path is not the block's.
-        return [FileEdit(blocks[0].mentioned if len(known) != 1 else None, blocks[0].text)]
+        [lone] = blocks
+        if len(known) == 1:
+            return [FileEdit(None, lone.text, meant_for=None if lone.is_about_tests else lone.mentioned)]
+        return [FileEdit(lone.mentioned, lone.text)]
     blocks = [block for block in blocks if block.language not in _NOT_SOURCE]
     named = {edit.path for edit in edits}
     mentioned = [block for block in blocks if block.mentioned and block.mentioned not in named]
@@ -89,7 +94,9 @@ class _Reader:
             self.edits.append(FileEdit(body[0].strip(), _joined(body[1:])))
         else:
             in_comment = self._as_path(body[0]) if body and body[0].startswith(("# ", "//")) else None
-            self.blocks.append(_Block(_joined(body), language, in_comment or self._mentioned(line_before)))
+            is_about_tests = not in_comment and bool(_ABOUT_TESTS.search(line_before))
+            mentioned = in_comment or self._mentioned(line_before)
+            self.blocks.append(_Block(_joined(body), language, mentioned, is_about_tests))
 
     def _read_search(self, lines: Sequence[str], start: int) -> int:
         end = next((at for at in range(start, len(lines)) if _REPLACE.fullmatch(lines[at])), start)

@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 from feedback_lab.support.text import shortened
 from feedback_lab.support.workspace.answers import find_edits
 from feedback_lab.support.workspace.diffs import blob_id, file_diff
-from feedback_lab.support.workspace.editable import editable_names, relative_path, why_not_editable
+from feedback_lab.support.workspace.editable import editable_names, is_protected, relative_path, why_not_editable
 from feedback_lab.support.workspace.edits import FileEdit, Refused
 from feedback_lab.support.workspace.hunks import patched
 from feedback_lab.support.workspace.wording import how_to_answer, may_edit
@@ -32,6 +32,8 @@ def apply_answer(workspace: Workspace, before: Edits, answer: str) -> Edits:
 
 def _permitted(edit: FileEdit, workspace: Workspace, known: list[str]) -> FileEdit:
     """With its paths in their plain form."""
+    if edit.meant_for and is_protected(workspace, edit.meant_for):
+        edit = replace(edit, path=edit.meant_for)
     if edit.path is None and len(known) != 1:
         raise Refused(f"it does not say which file to change. {how_to_answer()}")
 

@@ -26,6 +26,8 @@ class FileEdit:
     """None if the answer names no file."""
     text: str | None = None
     """The whole new file."""
+    meant_for: str | None = None
+    """With no `path`, a file that the words around the block seem to give it to."""
     hunks: list[Hunk] = field(default_factory=list)
     searches: bool = False
     """The hunks are search-and-replace blocks, which may also match within a line."""
