@@ -75,6 +75,7 @@ def test_a_library_that_reads_its_own_memory_map_works():
         "os.chmod(path, 0o777)",
         "os.symlink(path, 'link'); os.chmod('link', 0o777); os.utime('link', (0, 0))",
         "os.chmod(f'/proc/self/fd/{os.open(path, os.O_PATH)}', 0o777)",
+        "os.symlink(path, 'link'); os.utime('link', (0, 0), follow_symlinks=False); open('link')",
         "os.link(path, 'link'); os.chmod('link', 0o777)",
         "subprocess.run(['cat', path])",
     ],

@@ -71,9 +71,9 @@ _CHANGES = {
 
 class Broker:
     def __init__(self, scratch: Path, readable: Iterable[str] | None, group: int, largest_file: int) -> None:
-        """`readable` holds real paths. It is None where files are not guarded."""
+        """`readable` holds real paths, each ending in a slash. It is None where files are not guarded."""
         self._scratch, self._group, self._largest_file = f"{scratch}/", group, largest_file
-        self._readable = None if readable is None else (self._scratch, *(f"{path}/" for path in readable))
+        self._readable = None if readable is None else (self._scratch, *readable)
         self.denied: set[str] = set()
         self.changed_files = False
         self._routine: set[str] = set()

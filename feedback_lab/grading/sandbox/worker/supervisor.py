@@ -30,7 +30,7 @@ class Supervisor:
     def __init__(self, guards: Guards, root: Path) -> None:
         self._guards, self._root = guards, root
         self._cell: Cell | None = None
-        self._readable = guards.landlock.real_paths() if guards.landlock else None
+        self._readable = [f"{path}/" for path in guards.landlock.real_paths()] if guards.landlock else None
         self.denied: set[str] = set()
         """What jobs have been denied since this was last emptied."""
 
