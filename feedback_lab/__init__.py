@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from feedback_lab.api import arun, load, run
+    from feedback_lab.api import arun, improve, load, run
     from feedback_lab.calls.model import Model
     from feedback_lab.calls.provider import Provider
     from feedback_lab.calls.providers.pydantic_agent import PydanticAI
@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from feedback_lab.experiment.definition import Experiment
     from feedback_lab.grading.check import Check, ModelCheck
     from feedback_lab.protocols import CriticContext, HistoryContext
+    from feedback_lab.results.improvement import Improvement
     from feedback_lab.results.result import Result
     from feedback_lab.runner.production import Loop, LoopError, LoopOutcome
     from feedback_lab.types import Message, Outcome, Reply, Requirement, Task
@@ -20,7 +21,7 @@ __version__ = "0.1.0"
 
 # Loaded on first use, so that `--help` and pytest's start-up stay quick.
 _HOMES = {
-    "api": ("arun", "load", "run"),
+    "api": ("arun", "improve", "load", "run"),
     "errors": ("InputError",),
     "experiment.definition": ("Experiment",),
     "calls.model": ("Model",),
@@ -29,6 +30,7 @@ _HOMES = {
     "grading.check": ("Check", "ModelCheck"),
     "runner.production": ("Loop", "LoopError", "LoopOutcome"),
     "protocols": ("CriticContext", "HistoryContext"),
+    "results.improvement": ("Improvement",),
     "results.result": ("Result",),
     "types": ("Message", "Outcome", "Reply", "Requirement", "Task"),
 }
@@ -37,6 +39,7 @@ __all__ = [
     "CriticContext",
     "Experiment",
     "HistoryContext",
+    "Improvement",
     "InputError",
     "Loop",
     "LoopError",
@@ -52,6 +55,7 @@ __all__ = [
     "Result",
     "Task",
     "arun",
+    "improve",
     "load",
     "run",
 ]

@@ -12,6 +12,7 @@ from feedback_lab.calls.model_rules import check_available
 from feedback_lab.calls.reuse import opened_sources
 from feedback_lab.calls.store import Store
 from feedback_lab.experiment.plan import Source, make_plan
+from feedback_lab.results.improvement import Improvement
 from feedback_lab.results.result import Result
 from feedback_lab.results.stored_run import StoredRun
 from feedback_lab.runner.execution import execute
@@ -34,6 +35,21 @@ class RunOptions(TypedDict, total=False):
     regrade: int
     max_new_cost: float | None
     reuse: Sequence[Directory]
+
+
+class ImproveOptions(TypedDict, total=False):
+    critic: str
+    history: str
+    arm: str
+    proposer: object
+    proposer_prompt: Directory
+    max_cost: float | None
+    max_calls: int | None
+    candidates: int
+    seal: float
+    max_prompt_tokens: int
+    margin: float
+    concurrency: int
 
 
 def run(
@@ -62,12 +78,32 @@ async def arun(
     plan = settings.applied_to(make_plan(experiment))
     check_available(plan.design.models.in_use())
     directory = plan.directory if out is None else Path(out)
-    display = progress if isinstance(progress, Progress) else TerminalProgress() if progress else Progress()
     with opened_sources(settings.reuse, plan.design.models.every()) as sources, Store.writing(directory) as store:
         store.forget_overflows()
-        async with Session(plan, store, settings, display, elsewhere=sources).opened() as session:
+        async with Session(plan, store, settings, _display(progress), elsewhere=sources).opened() as session:
             manifest = await execute(session)
         return Result(StoredRun(directory.absolute(), manifest, store.spent()))
+
+
+def improve(
+    experiment: Source,
+    out: Directory | None = None,
+    *,
+    progress: bool | Progress = False,
+    **options: Unpack[ImproveOptions],
+) -> Improvement:
+    """Search for a better prompt, with the options of `feedback-lab improve`::
+
+    found = feedback_lab.improve("experiment.toml", critic="coach", max_cost=5)
+    """
+    from feedback_lab.runner import search
+
+    directory = None if out is None else Path(out)
+    return run_blocking(search.improve(experiment, directory, search.SearchSettings(**options), _display(progress)))
+
+
+def _display(progress: bool | Progress) -> Progress:
+    return progress if isinstance(progress, Progress) else TerminalProgress() if progress else Progress()
 
 
 def load(directory: Directory) -> Result:

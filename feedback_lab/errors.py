@@ -64,6 +64,10 @@ class RunStopped(LabError):
     """A fault that would repeat on every call, such as an empty account or a spent budget."""
 
 
+class BudgetSpent(RunStopped):
+    """A limit on cost or calls does not cover the next call."""
+
+
 class SetupError(RunStopped):
     """A stop that the experiment's settings caused, such as a rejected key or an unknown model."""
 

@@ -12,7 +12,7 @@ RECORDED = "recorded"
 MARGIN = 0.05
 """The difference, as a share, below which two designs count as equivalent."""
 
-Role = Literal["actor", "critic", "history", "judge"]
+Role = Literal["actor", "critic", "history", "judge", "proposer"]
 Stop = Literal["done", "truncated", "refused", "out_of_context"]
 Cause = Literal["never_raised", "dropped", "told", "no_feedback", "unknown"]
 """Why a requirement that failed at first still fails. docs/failures.md defines each."""

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from feedback_lab.calls.gateway import Call
 from feedback_lab.calls.model import Model
 from feedback_lab.calls.pricing import BATCH_DISCOUNT, price_advice, price_of_tokens, prompt_tokens, unpriced
-from feedback_lab.errors import RunStopped, SetupError
+from feedback_lab.errors import BudgetSpent, SetupError
 from feedback_lab.types import Reply
 
 # A reply with no cap has no worst case, so under a budget it gets this one.
@@ -164,12 +164,12 @@ class Budget:
         self._open_grants += 1
         return Grant(amount, cap)
 
-    def _spent(self) -> RunStopped:
-        return RunStopped(f"The budget ({self.setting}) does not cover the next call. Raise it.")
+    def _spent(self) -> BudgetSpent:
+        return BudgetSpent(f"The budget ({self.setting}) does not cover the next call. Raise it.")
 
-    def cut_off(self, model: Model, grant: Grant) -> RunStopped:
+    def cut_off(self, model: Model, grant: Grant) -> BudgetSpent:
         fix = f"Raise {self.setting.split()[0]}" + ("" if model.output_limit else f", or set max_tokens for {model.id}")
-        return RunStopped(f"A reply ran past the {grant.output_cap:,} tokens that the budget allowed it. {fix}.")
+        return BudgetSpent(f"A reply ran past the {grant.output_cap:,} tokens that the budget allowed it. {fix}.")
 
     def could_allow_more(self, model: Model, grant: Grant) -> bool:
         """After a wave's shared cap has cut a reply off."""

@@ -40,7 +40,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         print(f"error: {printable(str(error))}. Check the path, its permissions and free space.", file=sys.stderr)
         return INCOMPLETE
     except KeyboardInterrupt:
-        resumable = arguments.handler.startswith("run:")
+        resumable = arguments.handler.startswith(("run:", "demo:", "improve:"))
         advice = " Every finished call is stored. Run the same command to continue." if resumable else ""
         print(f"\nInterrupted.{advice}", file=sys.stderr, flush=True)
         # A local model's threads would hold up, or crash, an orderly exit.

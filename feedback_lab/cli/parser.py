@@ -100,6 +100,29 @@ def build_parser() -> argparse.ArgumentParser:
     add("--regrade", type=int, metavar="N", help="have the judge grade N stored answers again, and report its flips")
 
     add = command(
+        "improve",
+        "improve:improve",
+        "search for a better prompt, and test it on tasks that the search never saw",
+        "experiment.toml --critic coach --max-cost 5",
+        "experiment.toml --history summarized --proposer anthropic/claude-sonnet-5-5",
+    )
+    add("experiment", type=Path, metavar="EXPERIMENT", help="a TOML file")
+    add("--critic", metavar="NAME", help="improve this critic's prompt, to solve more tasks")
+    add("--history", metavar="NAME", help="improve this summary's prompt, to use fewer tokens with no loss")
+    add("--arm", metavar="ARM", help="the arm to run it in (default: the first that has it)")
+    add("--proposer", metavar="MODEL", help="the model that writes candidates (default: the one that reads the prompt)")
+    add("--proposer-prompt", type=Path, metavar="FILE", help="your own prompt for that model")
+    add("--max-cost", type=float, metavar="USD", help="the most that this search may spend, over all resumes")
+    add("--max-calls", type=int, metavar="N", help="the most calls that it may make, over all resumes")
+    add("--candidates", type=int, metavar="N", help="the most candidates to ask for (default: 20)")
+    add("--seal", type=float, metavar="SHARE", help="the share of tasks kept from the search (default: 0.5)")
+    add("--max-prompt-tokens", type=int, metavar="N", help="refuse longer candidates (default: about twice yours)")
+    add("--margin", type=float, metavar="X", help="a difference too small to matter (default: 0.05)")
+    add("--out", type=Path, metavar="DIR", help="the run directory (default: the experiment's)")
+    add("--concurrency", type=int, metavar="N", help="calls in flight to each host (default: 16)")
+    add("--format", choices=("table", "json"), default="table")
+
+    add = command(
         "report",
         "results:report",
         "print a run's report",
@@ -117,6 +140,7 @@ def build_parser() -> argparse.ArgumentParser:
         "results:compare",
         "compare two arms: A minus B, paired by task",
         "runs/experiment coach diagnostics --metric regression",
+        "runs/experiment coach:v5 coach:v2",
         "runs/new coach coach --against runs/old --gate not-worse",
     )
     add("directory", type=Path, metavar="DIR")
@@ -183,6 +207,11 @@ def build_parser() -> argparse.ArgumentParser:
     add("--out", type=Path, metavar="DIR", help="the run directory (default: the experiment's)")
     add("--concurrency", type=int, metavar="N", help="judge calls in flight (default: 16)")
     add("--max-new-cost", type=float, metavar="USD", help="the most that this command may spend")
+    add("--format", choices=("table", "json"), default="table")
+
+    add = command("versions", "results:versions", "list each version of an arm that has run", "runs/experiment coach")
+    add("directory", type=Path, metavar="DIR")
+    add("arm", nargs="?", metavar="ARM", help="default: every arm")
     add("--format", choices=("table", "json"), default="table")
 
     add = command("export", "results:export", "print a run's attempt log as JSONL", "runs/experiment > attempts.jsonl")

@@ -10,7 +10,8 @@ from feedback_lab.errors import InputError
 from feedback_lab.results.attempt_log import read_log
 from feedback_lab.results.attempt_log.importing import import_log
 from feedback_lab.results.gates import GateFailed
-from feedback_lab.results.reports.comparisons import selection_text
+from feedback_lab.results.improvement import Improvement
+from feedback_lab.results.reports.comparisons import selection_text, versions_text
 from feedback_lab.results.reports.counted_episodes import counted
 from feedback_lab.results.result import Result
 from feedback_lab.results.stored_run import StoredRun
@@ -18,6 +19,9 @@ from feedback_lab.support.secrets import keep_secret, secrets_in_environment
 
 
 def report(arguments: Namespace) -> int:
+    if search := Improvement.without_a_run(arguments.directory):
+        print(search.report(arguments.format))
+        return DONE
     run = StoredRun.open(arguments.directory)
     result = Result(run)
     if arguments.html_folder is None:
@@ -66,6 +70,13 @@ def show(arguments: Namespace) -> int:
         raise InputError("--requirement goes with --count. Leave it out to read a task.")
     episodes = Result(StoredRun.open(arguments.directory)).episodes(arguments.arm, arguments.task)
     print_task(list(episodes), prompts=arguments.prompts)
+    return DONE
+
+
+def versions(arguments: Namespace) -> int:
+    found = Result(StoredRun.open(arguments.directory)).versions(arguments.arm)
+    empty = "This directory keeps no versions yet. They are kept from the next run on."
+    print(json.dumps(found, indent=2) if arguments.format == "json" else versions_text(found) if found else empty)
     return DONE
 
 

@@ -9,16 +9,25 @@ from typing import cast
 from feedback_lab import critics, history_strategies
 from feedback_lab.calls.model import Model
 from feedback_lab.calls.store import ArmEntry, Manifest
-from feedback_lab.calls.store.manifest import RunProtocol, Settings, TaskFacts, VerifierFacts, protocol_without_secrets
+from feedback_lab.calls.store.manifest import (
+    RunProtocol,
+    Settings,
+    TaskFacts,
+    VerifierFacts,
+    design_of,
+    protocol_without_secrets,
+)
 from feedback_lab.experiment.plan import Plan
 from feedback_lab.grading.check import Kinds, ModelCheck
 from feedback_lab.grading.checks.rubric.judge import Judge
 from feedback_lab.grading.verifier import kinds_used
+from feedback_lab.loop.arm import Arm, NamedCritic, NamedHistory
 from feedback_lab.prompts import Template
 from feedback_lab.support.fingerprint import digest, fingerprint
 from feedback_lab.support.fingerprint.snapshots import snapshot
 from feedback_lab.support.settings import field_values
 from feedback_lab.support.text import plural
+from feedback_lab.support.user_code import is_built_in
 from feedback_lab.types import Columns, Task
 
 _NEVER_SHOWN = re.compile(r"^(key|token|sig)$", re.IGNORECASE)
@@ -72,6 +81,14 @@ def manifest_of(plan: Plan, flagged: Mapping[str, str]) -> Manifest:
     return Manifest(
         experiment.k, experiment.repeats, tasks, arms, protocol_without_secrets(protocol), warnings, fair_sample=True
     )
+
+
+def arm_key(manifest: Manifest, arm: Arm) -> str:
+    """It changes when the arm is edited: its prompts, settings, model or code."""
+    parts = [part.given for part in (arm.critic, arm.history) if isinstance(part, NamedCritic | NamedHistory)]
+    code = [snapshot(part).digest for part in parts if not is_built_in(part)]
+    agent = arm.model.snapshot.digest if arm.model.snapshot else None
+    return digest([design_of(manifest, arm.id), arm.model.identity, agent, code])[:16]
 
 
 def _task_digest(task: Task, checks: dict[int, str]) -> str:

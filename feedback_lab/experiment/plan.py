@@ -102,7 +102,7 @@ class Plan:
         return self.experiment.folder / "runs" / (name or "experiment")
 
 
-def make_plan(source: Source, *, pin: bool = True, live: bool = False) -> Plan:
+def make_plan(source: Source, *, pin: bool = True, live: bool = False, proposer: object = None) -> Plan:
     """Raises one InputError with every fault in the experiment, its tasks and its prompts.
 
     A `live` plan gets its tasks later, one by one. It reads no task file, and is ready for any kind of check.
@@ -121,6 +121,8 @@ def make_plan(source: Source, *, pin: bool = True, live: bool = False) -> Plan:
         for component in listed:
             if (reference := getattr(component.given, "model", None)) is not None:
                 resolver.resolve(reference, (axis, component.name, "model"))
+    if proposer is not None:
+        resolver.resolve(proposer, ("proposer",))
     own_checks: Kinds = own_parts(builder, "checks", Check, [*built_in_checks(), *TASK_KEYS.keys, *OPTIONS])
     tasks = _no_tasks(experiment) if live else _tasks(builder, {**built_in_checks(), **own_checks})
     tasks, recorded, notes = with_first_answers(builder, tasks)

@@ -22,14 +22,14 @@ class Summarized:
 
     def __post_init__(self) -> None:
         check_settings(self)
-        sample = self._variables("sample", (Turn(1, "sample", "sample"),))
+        sample = self.variables("sample", (Turn(1, "sample", "sample"),))
         object.__setattr__(self, "template", Template.load(self.prompt or BUILT_IN / "summary.j2", sample))
 
     @property
     def verbatim_turns(self) -> int:
         return self.last
 
-    def _variables(self, task: str, turns: tuple[Turn, ...]) -> dict[str, object]:
+    def variables(self, task: str, turns: tuple[Turn, ...]) -> dict[str, object]:
         # Only what the actor has seen: findings would let a summary undo a blind critic.
         seen = [turn.blinded() for turn in turns]
         return {"task": task, "turns": seen, "max_words": self.max_words}
@@ -39,6 +39,6 @@ class Summarized:
         older, recent = context.turns[:split], context.turns[split:]
         if not older:
             return context.replay(recent)
-        reply = await context.ask(self.template.render(self._variables(context.task, older)), model=self.model)
+        reply = await context.ask(self.template.render(self.variables(context.task, older)), model=self.model)
         note = f"Your earlier attempts at this did not pass. A summary of them:\n{reply.text.strip() or '(none)'}"
         return context.replay(recent, note)

@@ -77,6 +77,8 @@ class Arm:
     """The names of its critic and its history. A named design's id has neither, since it is on no axis."""
     takes_every_sample: bool = False
     """It goes on after a pass, which pass@k needs."""
+    stops_after: int | None = None
+    """It ends at this attempt, though its prompts are those of a loop that goes on to K."""
 
     @property
     def name(self) -> str:

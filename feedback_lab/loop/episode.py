@@ -55,7 +55,11 @@ async def run_episode(arm: Arm, trial: Trial, verifier: Verifier) -> Episode:
                 meter.incidents.append(ABANDONED)
             attempts.append(changing.completed(as_attempt(reply.text, verdict, meter, messages)))
             rubric = with_findings(rubric, verdict)
-            if (verdict.passed and not arm.takes_every_sample) or number == conversation.k or abandoned:
+            if (
+                (verdict.passed and not arm.takes_every_sample)
+                or number in (conversation.k, arm.stops_after)
+                or abandoned
+            ):
                 break
             if arm.recorded:
                 feedback = recorded[number - 1].feedback

@@ -40,8 +40,12 @@ class Template:
 
     @classmethod
     def load(cls, path: str | Path, sample: Mapping[str, Any]) -> Self:
-        """Read a template, and prove before any call that it renders with values like `sample`."""
-        template = cls(Path(path).name, read_text(Path(path)))
+        return cls.checked(path, read_text(Path(path)), sample)
+
+    @classmethod
+    def checked(cls, path: str | Path, source: str, sample: Mapping[str, Any]) -> Self:
+        """Proves before any call that the template renders with values like `sample`."""
+        template = cls(Path(path).name, source)
         try:
             unknown = _variables(template.source) - sample.keys()
             lines = _first_lines(template.source)

@@ -17,8 +17,9 @@ from feedback_lab.results.gates import ArmResult, Comparison
 from feedback_lab.results.reports import formats
 from feedback_lab.results.reports.json_report import report_data, with_slices
 from feedback_lab.results.reports.spreadsheet import arm_rows
-from feedback_lab.results.schema import Report, Selection
+from feedback_lab.results.schema import Report, Selection, VersionFigures
 from feedback_lab.results.stored_run import StoredRun
+from feedback_lab.results.versions import is_version, version_figures, version_named, versions_of
 from feedback_lab.types import MARGIN, Episode, JsonObject
 
 
@@ -59,8 +60,29 @@ class Result:
         allow: Collection[str] = (),
         by: str | None = None,
     ) -> Comparison:
-        """Arm `a` minus arm `b`, which is taken from the result `against` if there is one."""
+        """Arm `a` minus arm `b`, which is taken from the result `against` if there is one.
+
+        Either may name an earlier version, as in "coach:v2".
+        """
         ours, theirs = self._run, (against or self)._run
+        if is_version(ours, a) or is_version(theirs, b):
+            new, old = version_named(ours, a), version_named(theirs, b)
+            if not against and new.name == old.name:
+                raise InputError(f"{a!r} and {b!r} are the same version. Name two different ones.")
+            # Tasks come and go between versions. They are paired on those that both ran, unless one was edited.
+            tasks = old.run.manifest.tasks
+            unedited = all(tasks.get(task, content) == content for task, content in new.run.manifest.tasks.items())
+            found = Result(new.run).compare(
+                new.arm,
+                old.arm,
+                metric=metric,
+                margin=margin,
+                against=Result(old.run),
+                allow=[*allow, *["tasks"] * unedited],
+                by=by,
+            )
+            runs = {} if against else {"run_a": None, "run_b": None}
+            return replace(found, a=new.name, b=old.name, prompt_diff=new.diff_from(old), **runs)
         first, second = ours.tally(a), theirs.tally(b)
         sides = ours.manifest, first.arm, theirs.manifest, second.arm
         if against:
@@ -90,6 +112,10 @@ class Result:
                 reversals=reversals(replace(found, a=found.names[0], b=found.names[1]), pairs),
             )
         return replace(found, runs=(ours, theirs), sides=(first, second))
+
+    def versions(self, arm: str | None = None) -> list[VersionFigures]:
+        """Each version of this arm, or of every arm, that has run in the directory."""
+        return version_figures(versions_of(self._run, arm))
 
     def select(
         self, *, design: str | None = None, k: int | None = None, calibration: int | None = None, seed: int = 0

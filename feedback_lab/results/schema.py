@@ -182,6 +182,7 @@ class ComparisonFigures(TypedDict):
     scope: Scope
     other_scope: ScopedVerdict | None
     look: int
+    prompt_diff: str
     complete: bool
 
 
@@ -328,8 +329,65 @@ class Recommendation(TypedDict):
     attempts: Attempts | None
 
 
+class VersionFigures(TypedDict):
+    """`changes` and `prompt_diff` are from the version before."""
+
+    name: str
+    arm: str
+    version: int
+    date: str
+    tasks: int
+    seq: Point
+    regression: Rate
+    changes: dict[str, str]
+    prompts: dict[str, str]
+    prompt_diff: str
+
+
+class CandidateFigures(TypedDict):
+    """`solved` and `parent_solved` are of the `cases` that both ran. Candidate 0 is the user's prompt."""
+
+    number: int
+    parent: int
+    outcome: str
+    edit: str
+    cases: int
+    solved: int
+    parent_solved: int
+    text: str
+
+
+class SealedTasks(TypedDict):
+    tasks: list[str]
+    trials: int
+    use: int
+
+
+class ImprovementFigures(TypedDict):
+    verdict: Literal["improved", "keep"]
+    prompt: str | None
+    comparison: ComparisonFigures | None
+    spent: Spent
+    text: str
+    trades: list[str]
+    besides: dict[str, ComparisonFigures]
+    part: str
+    name: str
+    arm: str
+    finalist: int | None
+    diff: str
+    candidates: list[CandidateFigures]
+    ended: str
+    sealed: SealedTasks
+    errors: int
+    complete: bool
+    stopped: str | None
+    warnings: list[str]
+
+
 class Report(TypedDict):
     recommendation: Recommendation
+    improvement: NotRequired[ImprovementFigures]
     by: NotRequired[str]
     slices: NotRequired[list[Slice]]
     reversals: NotRequired[list[Reversal]]

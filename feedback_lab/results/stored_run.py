@@ -1,11 +1,11 @@
 """A run as analysis and reports see it."""
 
 from collections.abc import Collection, Iterator
-from contextlib import closing, nullcontext
+from contextlib import AbstractContextManager, closing, nullcontext
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Self
+from typing import Self, cast
 
 from feedback_lab.calls.store import ArmEntry, Manifest, Store
 from feedback_lab.errors import InputError
@@ -14,6 +14,7 @@ from feedback_lab.results.analysis.categories import Category, tasks_by_category
 from feedback_lab.results.analysis.causes import needs_prompts
 from feedback_lab.results.analysis.tally import Tally
 from feedback_lab.results.arm_names import find_arm, short_names
+from feedback_lab.results.schema import ImprovementFigures
 from feedback_lab.types import Episode, Usage
 
 
@@ -31,13 +32,14 @@ class StoredRun:
                 raise InputError(f"{directory} holds no results yet.")
             return cls(directory, manifest, Usage(cost=None) if manifest.imported else store.spent())
 
+    def opened(self) -> AbstractContextManager[Store]:
+        return closing(Store.reading(self.source)) if isinstance(self.source, Path) else nullcontext(self.source)
+
     def episodes(
         self, arm: ArmEntry, tasks: Collection[str] | None = None, *, prompts: bool = False
     ) -> Iterator[Episode]:
         planned = [trial for trial in self.manifest.planned(arm) if tasks is None or trial[0] in tasks]
-        with (
-            closing(Store.reading(self.source)) if isinstance(self.source, Path) else nullcontext(self.source) as store
-        ):
+        with self.opened() as store:
             for episode in store.episodes(self.manifest, arm, planned, prompts=prompts):
                 if prompts or self.manifest.imported or not needs_prompts(episode):
                     yield episode
@@ -53,6 +55,12 @@ class StoredRun:
         return [
             tally(arm, manifest.k, self.episodes(arm), looks=manifest.looks.get(arm.name, ())) for arm in manifest.arms
         ]
+
+    @property
+    def improvement(self) -> ImprovementFigures | None:
+        """What the directory's latest search for a better prompt found."""
+        with self.opened() as store:
+            return cast(ImprovementFigures | None, store.note("improvement"))
 
     @cached_property
     def short_names(self) -> dict[str, str]:

@@ -17,6 +17,7 @@ from feedback_lab.runner.regrading import regrade
 from feedback_lab.runner.schedules import RunTrial, Schedule
 from feedback_lab.runner.screening import flag_unsound
 from feedback_lab.runner.session import Session
+from feedback_lab.runner.versioning import keys_of_arms, record_versions
 from feedback_lab.support.secrets import redact
 from feedback_lab.support.text import plural
 
@@ -37,7 +38,8 @@ async def execute(session: Session) -> Manifest:
         manifest = replace(manifest, sequential=True, margin=options.margin, by_trial=bool(options.max_repeats))
     if options.max_repeats:
         manifest.protocol["max_repeats"] = options.max_repeats
-    looks = Looks(store, plan, manifest)
+    keys = keys_of_arms(plan, manifest)
+    looks = Looks(store, manifest, keys)
     manifest = looks.noted_in(manifest)
     manifest.warnings.extend(session.history.warnings)
     names = {arm.name for arm in manifest.arms}
@@ -73,6 +75,7 @@ async def execute(session: Session) -> Manifest:
     # The disk may be full.
     with contextlib.suppress(RunStopped) if manifest.stopped else contextlib.nullcontext():
         store.save_manifest(manifest)
+        record_versions(store, plan, manifest, keys)
     return manifest
 
 

@@ -3,13 +3,12 @@
 A look is one set of trials, judged at a fixed size or by a sequential test. To run it again is no new look.
 """
 
+from collections.abc import Mapping
 from dataclasses import replace
 from itertools import takewhile
 from typing import TypedDict
 
 from feedback_lab.calls.store import Manifest, Store
-from feedback_lab.experiment.plan import Plan
-from feedback_lab.results.analysis.compatibility import design_of
 from feedback_lab.support.fingerprint import digest
 
 # A smaller run, such as a first try-out, can hardly name a false winner.
@@ -25,15 +24,16 @@ class _Look(TypedDict):
 
 
 class Looks:
-    def __init__(self, store: Store, plan: Plan, manifest: Manifest) -> None:
+    def __init__(self, store: Store, manifest: Manifest, keys: Mapping[str, str]) -> None:
+        """`keys` tell each arm from its earlier versions."""
         self._store = store
         self._stored: dict[str, list[_Look]] = store.note("looks") or {}
-        self._keys = {
-            arm.name: digest([design_of(manifest, entry), arm.model.identity, arm.critic_code, manifest.k])[:16]
-            for arm, entry in zip(plan.design.arms, manifest.arms, strict=True)
-        }
+        self._keys = {arm: f"{key} {manifest.k}" for arm, key in keys.items()}
         # A sequential test that is allowed more rounds is still the same test.
-        size = [1 if manifest.by_trial else manifest.repeats, plan.experiment.seed if manifest.sequential else None]
+        size = [
+            1 if manifest.by_trial else manifest.repeats,
+            manifest.protocol["seed"] if manifest.sequential else None,
+        ]
         self._name = digest([sorted(manifest.tasks), size])[:8]
         self._earlier: dict[str, list[_Look]] = {}
         for arm, key in self._keys.items():

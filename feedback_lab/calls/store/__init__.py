@@ -5,7 +5,6 @@ import sqlite3
 import uuid
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any, Self
 
@@ -14,6 +13,7 @@ from feedback_lab.calls.store import episodes
 from feedback_lab.calls.store.database import FILE_NAME, connect, explained
 from feedback_lab.calls.store.manifest import ArmEntry, Manifest
 from feedback_lab.calls.store.texts import Texts
+from feedback_lab.calls.store.versions import Versions
 from feedback_lab.errors import InputError, suggestion
 from feedback_lab.support.secrets import redact
 from feedback_lab.types import Episode, Reply, Usage
@@ -102,12 +102,28 @@ class Store:
     def save_note(self, name: str, value: object) -> None:
         self._save_json("REPLACE INTO meta VALUES (?, ?)", name, value)
 
-    def manifest(self) -> Manifest | None:
-        data = self.note("manifest")
+    def manifest(self, run: int | None = None) -> Manifest | None:
+        """The latest, or that of an earlier run that holds a version."""
+        data = self.note("manifest" if run is None else f"manifest {run}")
         return Manifest.from_json(data) if data else None
 
     def save_manifest(self, manifest: Manifest) -> None:
-        self.save_note("manifest", {**vars(manifest), "arms": [asdict(arm) for arm in manifest.arms]})
+        self.save_note("manifest", manifest.as_json())
+
+    def versions(self) -> Versions:
+        return self.note("versions") or {}
+
+    def save_versions(self, versions: Versions, manifest: Manifest) -> None:
+        """Some of them may be of the run that `manifest` describes."""
+        self.save_note(f"manifest {manifest.run}", manifest.as_json())
+        before = {manifest.run, *(run for run, _ in self._runs_of_versions())}
+        self.save_note("versions", versions)
+        unused = before - {run for run, _ in self._runs_of_versions()}
+        with self._transaction() as database:
+            database.executemany("DELETE FROM meta WHERE name = ?", [(f"manifest {run}",) for run in unused])
+
+    def _runs_of_versions(self) -> set[tuple[int, str]]:
+        return {(each["run"], arm) for arm, versions in self.versions().items() for each in versions}
 
     def next_run(self) -> int:
         """The new run's number. The last few runs' episodes are kept, since a notebook may still hold their results."""
@@ -117,7 +133,8 @@ class Store:
         self.save_note("last run", number)
         self.save_note("oldest run", oldest)
         with self._transaction() as database:
-            database.execute("DELETE FROM episodes WHERE run < ?", (oldest,))
+            old = set(database.execute("SELECT DISTINCT run, arm FROM episodes WHERE run < ?", (oldest,)))
+            database.executemany("DELETE FROM episodes WHERE run = ? AND arm = ?", old - self._runs_of_versions())
         return int(number)
 
     def reply(self, key: str) -> Reply | None:
@@ -198,6 +215,14 @@ class Store:
         total, unpriced = self._row("SELECT total(charged), count(*) - count(charged) FROM calls")
         return total, unpriced
 
+    def last_call(self) -> int:
+        """Calls are numbered in the order in which they were stored."""
+        return int(self._row("SELECT coalesce(max(rowid), 0) FROM calls")[0])
+
+    def charge(self, key: str) -> tuple[int, float]:
+        """A stored call's number, and what it counts against a budget."""
+        return self._row("SELECT rowid, coalesce(charged, 0) FROM calls WHERE key = ?", key) or (0, 0.0)
+
     def memo(self, key: str) -> object:
         return self._json("SELECT value FROM memos WHERE key = ?", key)
 
@@ -226,7 +251,7 @@ class Store:
         self, manifest: Manifest, arm: ArmEntry, planned: Iterable[tuple[str, int]], *, prompts: bool = False
     ) -> Iterator[Episode]:
         """One episode for each planned task and repeat. One that never ran comes as unfinished."""
-        if manifest.run < (self.note("oldest run") or 0):
+        if manifest.run < (self.note("oldest run") or 0) and (manifest.run, arm.name) not in self._runs_of_versions():
             raise InputError(f"This result is {_RUNS_KEPT} or more runs behind {self.directory}. Run it again.")
         query = "SELECT body FROM episodes WHERE run = ? AND task = ? AND repeat = ? AND arm = ?"
         with explained(self._path):

@@ -1,6 +1,7 @@
 """What a run set out to do. Reports read only the episodes that it names."""
 
-from dataclasses import dataclass, field
+import json
+from dataclasses import asdict, dataclass, field
 from itertools import islice
 from typing import NotRequired, Required, Self, TypedDict, cast
 
@@ -109,6 +110,9 @@ class Manifest:
         tasks = list(self.tasks)[: arm.stopped_after]
         return [(task, repeat) for task in tasks for repeat in range(1, self.repeats + 1)]
 
+    def as_json(self) -> JsonObject:
+        return {**vars(self), "arms": [asdict(arm) for arm in self.arms]}
+
     @classmethod
     def from_json(cls, data: JsonObject) -> Self:
         # An earlier release may have stored a secret.
@@ -117,6 +121,24 @@ class Manifest:
             "protocol": protocol_without_secrets(data["protocol"]),
         }
         return cls(**{**data, **cleaned})
+
+
+def design_of(manifest: Manifest, arm: ArmId) -> Settings:
+    """The parts of the protocol that make this arm what it is."""
+    protocol = manifest.protocol
+    model = protocol.get("models", {}).get(arm.model or "")
+    named = protocol.get("designs", {}).get(arm.design, {})
+    settings: Settings = {**protocol, **named}
+    return {
+        "model": model and model["id"],
+        "critic": protocol.get("feedback", {}).get(str(named.get("critic", arm.critic))),
+        "history": protocol.get("history", {}).get(str(named.get("history", arm.history))),
+        **{
+            key: json.dumps(settings[key], ensure_ascii=False)
+            for key in ("revise_note", "horizon", "layout", "system")
+            if key in settings
+        },
+    }
 
 
 def protocol_without_secrets(protocol: RunProtocol) -> RunProtocol:

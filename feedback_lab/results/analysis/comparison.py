@@ -49,6 +49,8 @@ class Difference:
     """With repeats, the same for the other scope."""
     look: int = 1
     """From 2 on, the run has grown since these arms were first compared, and the test is stricter."""
+    prompt_diff: str = ""
+    """From B's prompts to A's, when versions are compared."""
     measure: Metric = field(default=Metric("seq"), repr=False)
     evidence: Evidence | None = field(default=None, repr=False, compare=False)
 

@@ -1,10 +1,9 @@
 """What differs between two runs' protocols, which a comparison must never pass over."""
 
-import json
 from collections.abc import Collection
 
 from feedback_lab.calls.store import ArmEntry, Manifest
-from feedback_lab.calls.store.manifest import Settings
+from feedback_lab.calls.store.manifest import Settings, design_of
 from feedback_lab.errors import InputError, suggestion
 
 ASPECTS = ("tasks", "verifier", "k", "decoding")
@@ -32,23 +31,6 @@ def design_differences(one: Manifest, a: ArmEntry, other: Manifest, b: ArmEntry)
         return {}
     how = _changes(design_of(one, a), design_of(other, b))
     return {"design": how} if how else {}
-
-
-def design_of(manifest: Manifest, arm: ArmEntry) -> Settings:
-    protocol = manifest.protocol
-    model = protocol.get("models", {}).get(arm.model or "")
-    named = protocol.get("designs", {}).get(arm.design, {})
-    settings: Settings = {**protocol, **named}
-    return {
-        "model": model and model["id"],
-        "critic": protocol.get("feedback", {}).get(str(named.get("critic", arm.critic))),
-        "history": protocol.get("history", {}).get(str(named.get("history", arm.history))),
-        **{
-            key: json.dumps(settings[key], ensure_ascii=False)
-            for key in ("revise_note", "horizon", "layout", "system")
-            if key in settings
-        },
-    }
 
 
 def _changes(one: object, other: object) -> str:

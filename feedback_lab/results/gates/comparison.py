@@ -17,7 +17,7 @@ from feedback_lab.results.reports.terminal import indented, wrapped
 from feedback_lab.results.schema import ComparisonFigures, Reversal
 from feedback_lab.results.stored_run import StoredRun
 from feedback_lab.support.settings import as_share
-from feedback_lab.support.text import plural
+from feedback_lab.support.text import plural, printable
 from feedback_lab.support.values import read
 
 __tracebackhide__ = True
@@ -62,7 +62,7 @@ class Comparison(Difference):
             yield from comparison_lines(self)[1:2]
             yield from advice
             lost = yield from flipped_tasks(*self.sides)
-            yield from broken_requirements(self.runs[0], self.a, first=lost)
+            yield from broken_requirements(self.runs[0], self.sides[0].name, first=lost)
 
         summary = f"{difference} [{low}, {high}], {plural(self.tasks, 'task')}"
         conclude(GateResult(f"{self.names[0]} is {claim}", outcome, summary, figures), explain)
@@ -77,6 +77,7 @@ class Comparison(Difference):
             *map(wrapped, filter(None, [*lines, step.advice])),
             *([indented(step.command)] if step.command else []),
         ]
+        lines += ["", printable(self.prompt_diff)] if self.prompt_diff else []
         return "\n".join([*lines, *(["", slices_text(self.by, self.slices)] if self.by else [])])
 
     def _next_step(self) -> NextStep:

@@ -1,13 +1,13 @@
 """A comparison and a model choice, in words."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from feedback_lab.results.analysis.categories import Category, category_label
 from feedback_lab.results.analysis.comparison import Difference
 from feedback_lab.results.reports.figures import amount, listed, percent, points
-from feedback_lab.results.reports.tables import Table
+from feedback_lab.results.reports.tables import Table, seq_text
 from feedback_lab.results.reports.terminal import table_text, wrapped
-from feedback_lab.results.schema import Amount, Selection
+from feedback_lab.results.schema import Amount, Selection, VersionFigures
 from feedback_lab.support.text import plural
 
 
@@ -80,6 +80,36 @@ def slices_text(key: str, slices: Mapping[Category, Difference]) -> str:
     headers = ["category", "tasks", "A", "B", "A minus B", "verdict"]
     note = "Each verdict is for that category alone. Among many categories, expect one to differ by chance."
     return table_text(Table(f"By {key}", headers, [row(*pair) for pair in slices.items()], note))
+
+
+def versions_text(versions: Sequence[VersionFigures]) -> str:
+    def changed(each: VersionFigures) -> str:
+        lines = [
+            line[0]
+            for line in each["prompt_diff"].splitlines()
+            if line[:1] in "+-" and line[:4] not in ("+++ ", "--- ")
+        ]
+        prompt = [f"prompt +{lines.count('+')} -{lines.count('-')} lines"] if lines else []
+        others = [
+            how for how in each["changes"].values() if not (lines and how.count(" is ") == how.count(".prompt is "))
+        ]
+        return "; ".join([*prompt, *others]) or ("" if each["version"] == 1 else "its code or its endpoint")
+
+    rows = [
+        [
+            each["name"],
+            each["date"],
+            str(each["tasks"]),
+            seq_text(each["seq"]),
+            percent(each["regression"]["value"]),
+            changed(each),
+        ]
+        for each in versions
+    ]
+    note = "To compare two, with the diff of their prompts: feedback-lab compare DIR NAME:v2 NAME:v1"
+    return table_text(
+        Table("Versions", ["version", "first run", "tasks", "Seq@K", "regressions", "changed"], rows, note)
+    )
 
 
 def selection_text(choice: Selection) -> str:

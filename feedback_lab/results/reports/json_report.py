@@ -41,6 +41,8 @@ def report_data(run: StoredRun) -> Report:
         "conclusions": [],
         "ship": None,
     }
+    if improvement := run.improvement:
+        report["improvement"] = improvement
     report["warnings"] += held_out_warning(report)
     return {**report, "conclusions": conclusions(report), "ship": how_to_ship(report)}
 

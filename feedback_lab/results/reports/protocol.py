@@ -34,7 +34,7 @@ def protocol_lines(report: Report) -> list[tuple[str, str]]:
         ("History", f"{_components(protocol['history'])}; {layout}, {horizon} horizon note"),
         *(("Design", _design(name, settings)) for name, settings in protocol.get("designs", {}).items()),
         *(("Model", _model(model, name)) for name, model in protocol["models"].items()),
-        ("Spent", _spent(report["spent"])),
+        ("Spent", spent_text(report["spent"])),
     ]
 
 
@@ -81,7 +81,7 @@ def _settings(settings: Settings) -> str:
     return f" ({', '.join(words(key, value) for key, value in settings.items())})" if settings else ""
 
 
-def _spent(spent: Spent) -> str:
+def spent_text(spent: Spent) -> str:
     cost = "cost unknown" if spent["cost"] is None else dollars(spent["cost"])
     tokens = f"{spent['input_tokens']:,} tokens in and {spent['output_tokens']:,} out"
     return f"{plural(int(spent['calls']), 'call')}, {tokens}, {cost}"

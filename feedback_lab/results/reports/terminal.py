@@ -6,9 +6,10 @@ from tabulate import tabulate
 
 from feedback_lab.results.reports.conclusions import further_conclusions
 from feedback_lab.results.reports.figures import percent
-from feedback_lab.results.reports.protocol import protocol_lines
+from feedback_lab.results.reports.improvement import candidates_table, improvement_notes
+from feedback_lab.results.reports.protocol import protocol_lines, spent_text
 from feedback_lab.results.reports.tables import Table, seq_text, tables
-from feedback_lab.results.schema import Point, Report
+from feedback_lab.results.schema import ImprovementFigures, Point, Report
 from feedback_lab.support.text import plural, printable, shortened
 
 WIDTH = 100
@@ -32,12 +33,30 @@ def render(report: Report, *, detail: bool = True) -> str:
         blocks += [
             "\n".join(wrapped(sentence, "* ") for sentence in further_conclusions(report)),
             *map(table_text, tables(report)),
+            f"The latest search for a better prompt:\n\n{render_improvement(found)}"
+            if (found := report.get("improvement"))
+            else "",
             f"{wrapped(ship['title'])}\n{indented(ship['code'])}"
             if (ship := report["ship"]) and advice["command"]
             else "",
         ]
     protocol = [line for line in protocol_lines(report) if detail or line[0] == "Spent"]
     return "\n\n".join(filter(None, [*blocks, "\n".join(wrapped(text, f"{name:<9} ") for name, text in protocol)]))
+
+
+def render_improvement(found: ImprovementFigures) -> str:
+    candidates = candidates_table(found, 70)
+    blocks = [
+        wrapped(found["text"]),
+        printable(f"To use it, make this file the prompt of {found['name']}:\n    {found['prompt']}")
+        if found["prompt"]
+        else "",
+        "\n".join(wrapped(note, "* ") for note in improvement_notes(found)),
+        printable(found["diff"]),
+        table_text(candidates) if candidates.rows else "",
+        wrapped(spent_text(found["spent"]), "Spent     "),
+    ]
+    return "\n\n".join(filter(None, blocks))
 
 
 def notes(report: Report) -> list[str]:

@@ -1,0 +1,104 @@
+"""What a search for a better prompt found, in words."""
+
+import difflib
+from collections.abc import Iterator, Mapping
+
+from feedback_lab.results.reports.figures import percent, points
+from feedback_lab.results.reports.tables import Table
+from feedback_lab.results.schema import ComparisonFigures, ImprovementFigures
+from feedback_lab.support.text import plural, shortened
+
+_MUCH_DEARER = 1.25
+
+
+def prompt_diff(before: str, after: str, old_name: str, new_name: str) -> str:
+    return "\n".join(difflib.unified_diff(before.splitlines(), after.splitlines(), old_name, new_name, lineterm=""))
+
+
+def _ratio(found: ComparisonFigures) -> float:
+    return (found["value_a"] or 0) / found["value_b"] if found["value_b"] else 1.0
+
+
+def trades(besides: Mapping[str, ComparisonFigures]) -> list[str]:
+    """What the new prompt is shown to do worse. Each phrase follows "but it"."""
+    found = []
+    if (broke := besides.get("regression")) and (broke["low"] or 0) > 0:
+        found.append(f"breaks {percent(broke['value_a'])} of passing requirements, against {percent(broke['value_b'])}")
+    if (held := besides.get("held_out")) and (held["high"] or 0) < 0:
+        found.append(f"meets {percent(held['value_a'])} of held-out requirements, against {percent(held['value_b'])}")
+    if (cost := besides.get("cost")) and (cost["low"] or 0) > 0 and _ratio(cost) >= _MUCH_DEARER:
+        priced = cost["metric"].startswith("cost")
+        found.append(f"costs {_ratio(cost):.1f} times as much{'' if priced else ' in tokens'}")
+    return found
+
+
+def improvement_text(found: ImprovementFigures) -> str:
+    solved = found["comparison"]
+    if found["stopped"]:
+        return f"No verdict yet, so keep your prompt. {found['stopped']} Run the same command to continue."
+    if solved is None or solved["p"] is None:
+        ran = any(each["cases"] for each in found["candidates"])
+        why = "no trial on the sealed tasks finished" if ran else "no candidate could be run"
+        return f"Keep your prompt: {why}, so no gain is shown or ruled out. The search ended because {found['ended']}."
+    gain, low, high = (solved[key] or 0.0 for key in ("difference", "low", "high"))
+    these = "these " * (solved["scope"] == "these tasks")
+    figures = (
+        f"solved {percent(solved['value_a'])} of {these}{plural(solved['tasks'], 'sealed task')}, against "
+        f"{percent(solved['value_b'])} for yours: {points(gain)} points (95% interval {points(low)} to {points(high)})"
+    )
+    tokens = found["besides"].get("tokens")
+    if found["part"] == "history" and tokens:
+        figures += f". It used {percent(abs(1 - _ratio(tokens)))} {'fewer' if _ratio(tokens) < 1 else 'more'} tokens"
+    if found["verdict"] == "improved":
+        if found["trades"]:
+            return f"Improved, but it is a trade. The new prompt {figures}. But it {' and '.join(found['trades'])}."
+        return f"Improved. The new prompt {figures}."
+    if found["part"] == "history":
+        doubt = (
+            f"A loss of {-low * 100:.0f} points is not ruled out"
+            if low < -solved["margin"]
+            else "The saving could be chance"
+        )
+        return f"Keep your prompt. The best candidate {figures}. {doubt}."
+    ruled_out = f"A gain of more than {high * 100:.1f} points is ruled out" if high > 0 else "Any gain is ruled out"
+    return f"Keep your prompt. The best candidate {figures}. {ruled_out} for it."
+
+
+def improvement_notes(found: ImprovementFigures) -> Iterator[str]:
+    solved, sealed = found["comparison"], found["sealed"]
+    if solved and solved["scope"] == "these tasks":
+        yield "This holds for the sealed tasks themselves. They are too few to show it for new tasks."
+    if broke := found["besides"].get("regression"):
+        cost = f", and costs {_ratio(found['besides']['cost']):.2f} times as much" if "cost" in found["besides"] else ""
+        yield f"It breaks {percent(broke['value_a'])} of passing requirements, against {percent(broke['value_b'])}{cost}."
+    if sealed["use"] > 1:
+        yield (
+            f"This is use {sealed['use']} of the sealed tasks. Each use is another chance of a false gain, so the "
+            "test is stricter than at the first. New tasks in a new directory would start afresh."
+        )
+    if found["errors"]:
+        yield (
+            f"{plural(found['errors'], 'episode')} met an error. None counts as a result, and the interval allows for "
+            "those in the sealed test."
+        )
+    yield from found["warnings"]
+    if solved:
+        yield f"The search ended because {found['ended']}. The sealed test took {plural(sealed['trials'], 'trial')}."
+
+
+def candidates_table(found: ImprovementFigures, edit_length: int) -> Table:
+    rows = [
+        [
+            f"{each['number']}{'*' * (each['number'] == found['finalist'])}",
+            str(each["parent"] or "yours"),
+            f"{each['solved']} to {each['parent_solved']}" if each["cases"] else "-",
+            ". It ".join(filter(None, [each["outcome"], shortened(each["edit"], edit_length)])),
+        ]
+        for each in found["candidates"]
+    ]
+    note = (
+        "A case is a failed first answer. Solved is against the prompt that it edits, on the same cases. These counts "
+        "steered the search, so they flatter the winners: trust only the sealed test."
+    )
+    finalist = " * marks the finalist." if found["finalist"] else ""
+    return Table("Candidates", ["number", "edits", "solved", "outcome"], rows, note + finalist)

@@ -1,0 +1,114 @@
+"""The earlier versions of a run directory's arms, named as in `coach:v2`."""
+
+import re
+from dataclasses import dataclass, replace
+
+from feedback_lab.calls.store import ArmEntry
+from feedback_lab.errors import InputError
+from feedback_lab.results.analysis.compatibility import design_differences, differences
+from feedback_lab.results.analysis.summary import summarise
+from feedback_lab.results.arm_names import find_arm, short_names
+from feedback_lab.results.reports.improvement import prompt_diff
+from feedback_lab.results.schema import VersionFigures
+from feedback_lab.results.stored_run import StoredRun
+from feedback_lab.support.text import plural
+from feedback_lab.types import ArmId
+
+_NAME = re.compile(r"(.+):v(\d{1,9})")
+
+
+@dataclass(frozen=True)
+class Version:
+    arm: str
+    number: int
+    date: str
+    prompts: dict[str, str]
+    run: StoredRun
+    """With this arm alone."""
+
+    @property
+    def name(self) -> str:
+        return f"{self.arm}:v{self.number}"
+
+    @property
+    def entry(self) -> ArmEntry:
+        return self.run.manifest.arms[0]
+
+    def diff_from(self, other: "Version") -> str:
+        diffs = (
+            prompt_diff(
+                other.prompts.get(part, ""),
+                self.prompts.get(part, ""),
+                f"{part} of {other.name}",
+                f"{part} of {self.name}",
+            )
+            for part in sorted({*self.prompts, *other.prompts})
+        )
+        return "\n".join(filter(None, diffs))
+
+
+def versions_of(run: StoredRun, arm: str | None = None) -> list[Version]:
+    with run.opened() as store:
+        stored, found = store.versions(), []
+        # The arms of the latest run come first, so that a short name means what it does in the report.
+        current = [each for each in run.manifest.arms if each.name in stored]
+        names = list(stored) if arm is None else [_arm_named(arm, current, list(stored))]
+        for name in names:
+            for number, each in enumerate(stored[name], 1):
+                manifest = store.manifest(each["run"])
+                assert manifest
+                alone = replace(manifest, arms=[entry for entry in manifest.arms if entry.name == name], looks={})
+                found.append(Version(name, number, each["date"], each["prompts"], replace(run, manifest=alone)))
+    return found
+
+
+def _arm_named(name: str, current: list[ArmEntry], every: list[str]) -> str:
+    if not every:
+        raise InputError("this directory keeps no versions yet. They are kept from the next run on.")
+    try:
+        return find_arm(current, name).name
+    except InputError:
+        return find_arm([ArmId.parse(each) for each in every], name).name
+
+
+def is_version(run: StoredRun, name: str) -> bool:
+    """A model's own name may end like a version's."""
+    return bool(_NAME.fullmatch(name)) and not any(arm.name.endswith(name) for arm in run.manifest.arms)
+
+
+def version_named(run: StoredRun, name: str) -> Version:
+    """With no number, the version that the latest run has."""
+    arm, number = found.groups() if is_version(run, name) and (found := _NAME.fullmatch(name)) else (name, None)
+    versions = versions_of(run, arm)
+    if number is None:
+        return max(versions, key=lambda each: each.run.manifest.run)
+    if not 1 <= int(number) <= len(versions):
+        raise InputError(
+            f"{arm} has {plural(len(versions), 'version')}, from v1. List them with: feedback-lab versions DIR"
+        )
+    return versions[int(number) - 1]
+
+
+def version_figures(versions: list[Version]) -> list[VersionFigures]:
+    labels = short_names(list({each.arm: each.entry for each in versions}.values()))
+    rows: list[VersionFigures] = []
+    for before, each in zip([None, *versions], versions, strict=False):
+        figures, changes, diff = summarise(each.run.tallies[0], each.arm), {}, ""
+        if before and each.number > 1:
+            sides = each.run.manifest, each.entry, before.run.manifest, before.entry
+            changes, diff = differences(*sides) | design_differences(*sides), each.diff_from(before)
+        rows.append(
+            {
+                "name": f"{labels[each.arm]}:v{each.number}",
+                "arm": each.arm,
+                "version": each.number,
+                "date": each.date,
+                "tasks": figures["tasks"],
+                "seq": figures["seq"][-1],
+                "regression": figures["regression"],
+                "changes": changes,
+                "prompts": each.prompts,
+                "prompt_diff": diff,
+            }
+        )
+    return rows

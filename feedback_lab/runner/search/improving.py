@@ -1,0 +1,161 @@
+"""A search from start to end: seal the tasks, search, test the finalist, and put the outcome on record."""
+
+import re
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import asdict, replace
+from itertools import count
+from pathlib import Path
+from typing import cast
+
+from feedback_lab.calls.model import Model
+from feedback_lab.calls.model_rules import check_available
+from feedback_lab.calls.store import Store
+from feedback_lab.errors import BudgetSpent, InputError, RunStopped, SetupError
+from feedback_lab.experiment.description import arm_key, manifest_of
+from feedback_lab.experiment.plan import Plan, Source, make_plan
+from feedback_lab.results.improvement import Improvement
+from feedback_lab.results.reports.improvement import improvement_text, prompt_diff, trades
+from feedback_lab.results.schema import ImprovementFigures, Spent
+from feedback_lab.runner.counting import in_random_order
+from feedback_lab.runner.execution import screened
+from feedback_lab.runner.options import Options
+from feedback_lab.runner.progress import Progress
+from feedback_lab.runner.search.allowance import Allowance
+from feedback_lab.runner.search.proposing import Proposer
+from feedback_lab.runner.search.proving import SealedTest
+from feedback_lab.runner.search.racing import Search
+from feedback_lab.runner.search.sealing import Seal
+from feedback_lab.runner.search.settings import SearchSettings
+from feedback_lab.runner.search.target import Target
+from feedback_lab.runner.search.trying import Bench
+from feedback_lab.runner.session import Session
+from feedback_lab.support.files.writing import replace_text
+from feedback_lab.support.fingerprint import digest
+from feedback_lab.support.secrets import redact
+from feedback_lab.support.text import plural
+
+_BESIDES = ("regression", "held_out", "cost", "tokens")
+
+
+async def improve(source: Source, out: Path | None, settings: SearchSettings, progress: Progress) -> Improvement:
+    settings.check()
+    plan = make_plan(source, proposer=settings.proposer)
+    target = Target.named(plan, settings)
+    plan = replace(plan, design=replace(plan.design, arms=(target.arm,)))
+    options = Options(concurrency=settings.concurrency, max_cost=settings.max_cost)
+    options.applied_to(plan)
+    check_available(plan.design.models.in_use())
+    proposer = Proposer(target, _proposing_model(plan, target, settings), plan.tasks.tasks, settings)
+    directory = (out or plan.directory).absolute()
+    with Store.writing(directory) as store:
+        if (manifest := store.manifest()) and manifest.imported:
+            raise InputError(f"{directory} holds an imported log. Choose another --out.")
+        async with Session(plan, store, options, progress).opened() as session:
+            figures = await _search_and_test(session, target, proposer, settings)
+        store.save_note("models", session.history.notes)
+        store.save_note("improvement", figures)
+    return Improvement(directory, figures)
+
+
+def _proposing_model(plan: Plan, target: Target, settings: SearchSettings) -> Model:
+    reference = target.component.model if settings.proposer is None else settings.proposer
+    return target.arm.model if reference is None else plan.design.models.find(reference)
+
+
+async def _search_and_test(
+    session: Session, target: Target, proposer: Proposer, settings: SearchSettings
+) -> ImprovementFigures:
+    plan, flagged = await screened(session)
+    seed, tell = plan.experiment.seed, session.progress.tell
+    seal = Seal(session.store, in_random_order(plan.tasks.tasks, seed), settings.seal, seed)
+    manifest = manifest_of(plan, flagged)
+    conditions = [
+        arm_key(manifest, target.arm),
+        manifest.k,
+        manifest.protocol["verifier"],
+        sorted(manifest.tasks.items()),
+    ]
+    name = digest([conditions, target.part, proposer.model.identity, proposer.template.source])[:16]
+    session.calls = calls = Allowance(session, name, settings)
+    bench = Bench(target, replace(session.runner, gateway=calls), calls, settings.concurrency)
+    tell(f"Improving {target.arm.name} on {plural(len(seal.open), 'task')}. Another {len(seal.sealed):,} are sealed.")
+    search, test, stopped = Search(bench, proposer, seal.open, tell), None, None
+    try:
+        async with _until_the_budget_ends(session) as spent:
+            await search.run(settings.candidates)
+        search.ended = "the budget ran out" if spent else search.ended
+        if (finalist := search.finalist) is not None:
+            prompt, price = search.candidates[finalist].prompt, search.price_of_a_trial(finalist)
+            # With other limits the same finalist gets another size of test, and so another chance.
+            use = seal.use(digest([conditions, prompt, settings.max_calls, settings.max_cost, settings.margin])[:16])
+            test = SealedTest(bench, prompt, seal.sealed, use, settings.margin, price, tell)
+            async with _until_the_budget_ends(session):
+                await test.run(search.expected_gain(finalist), search.failing_share)
+    except RunStopped as stop:
+        session.live.stop(stop)
+        await calls.finish()
+        if isinstance(stop, SetupError) and not calls.spent.calls:
+            raise InputError(redact(str(stop))) from stop
+        stopped, test = redact(str(stop)), None
+    return _figures(session, bench, search, seal, test if test and test.trials else None, stopped)
+
+
+@asynccontextmanager
+async def _until_the_budget_ends(session: Session) -> AsyncIterator[list[BudgetSpent]]:
+    """A budget that runs out ends a step, and is no fault."""
+    ends: list[BudgetSpent] = []
+    try:
+        yield ends
+    except BudgetSpent as end:
+        ends.append(end)
+        await session.calls.finish()
+        session.live.resume()
+
+
+def _figures(
+    session: Session, bench: Bench, search: Search, seal: Seal, test: SealedTest | None, stopped: str | None
+) -> ImprovementFigures:
+    target, improved = bench.target, bool(test and test.passed)
+    solved, *besides = test.compared("seq", *_BESIDES) if test else [None]
+    measured = {
+        name: each.as_json() for name, each in zip(_BESIDES, besides, strict=False) if each and each.p is not None
+    }
+    assert session.store.directory
+    figures: ImprovementFigures = {
+        "verdict": "improved" if improved else "keep",
+        "prompt": str(_save(session.store.directory, target.name, test.prompt)) if test and improved else None,
+        "comparison": solved.as_json() if solved else None,
+        "spent": cast(Spent, asdict(bench.calls.spent)),
+        "text": "",
+        "trades": trades(measured) if improved else [],
+        "besides": measured,
+        "part": target.part,
+        "name": target.name,
+        "arm": target.arm.name,
+        "finalist": search.finalist if test else None,
+        "diff": prompt_diff(target.prompt, test.prompt, "your prompt", "the finalist") if test else "",
+        "candidates": search.figures(),
+        "ended": search.ended,
+        "sealed": {
+            "tasks": sorted(task.id for task in seal.sealed),
+            "trials": len(test.trials) if test else 0,
+            "use": test.use if test else 0,
+        },
+        "errors": len(bench.calls.errors) + (solved.unfinished if solved else 0),
+        "complete": not stopped and (solved is None or solved.complete),
+        "stopped": stopped,
+        "warnings": list(bench.calls.warnings.values()),
+    }
+    return {**figures, "text": improvement_text(figures)}
+
+
+def _save(directory: Path, name: str, prompt: str) -> Path:
+    """Under a name that no other text has, in case the user has edited an earlier one in place."""
+    for number in count(1):
+        path = directory / "prompts" / f"{re.sub(r'[^A-Za-z0-9_.-]+', '-', name)}-new{number if number > 1 else ''}.j2"
+        if not path.exists():
+            replace_text(path, prompt)
+        if path.read_bytes() == prompt.encode(errors="replace"):
+            break
+    return path

@@ -1,0 +1,101 @@
+"""The sealed test: one finalist against the user's prompt, on tasks that had no part in choosing it.
+
+Its size is fixed before it starts, so that the gain it reports is not flattered by stopping at a lucky moment. Only if
+that leaves the question open does it go on, under a sequential test.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+from feedback_lab.calls.store import ArmEntry
+from feedback_lab.results.analysis.comparison import Difference
+from feedback_lab.results.analysis.metrics import Metric
+from feedback_lab.results.analysis.tally import Tally
+from feedback_lab.runner.search.trying import Bench
+from feedback_lab.support.text import plural
+from feedback_lab.types import Episode, Task
+
+# Squared, the standard errors that a true gain must span to be found 9 times in 10.
+_NEEDED = 3.24**2
+# Of a trial's difference, when its first answer failed.
+_VARIANCE = 0.4
+_SMALLEST_GAIN_SOUGHT = 0.1
+_MOST_TRIALS = {"critic": 600, "history": 1500}
+_TRIALS_AT_ONCE = 32
+_SHARE_OF_THE_REST = 0.9
+
+
+@dataclass
+class SealedTest:
+    bench: Bench
+    prompt: str
+    tasks: Sequence[Task]
+    use: int
+    """How many tests these tasks have been used for, this one included."""
+    margin: float
+    price: float
+    """Of a trial, as a share of the budget."""
+    tell: Callable[[str], None]
+    trials: list[list[Episode]] = field(default_factory=list)
+    sequential: bool = False
+
+    async def run(self, expected_gain: float, failing_share: float) -> None:
+        part = self.bench.target.part
+        sought = max(expected_gain, _SMALLEST_GAIN_SOUGHT) if part == "critic" else max(self.margin, 0.01)
+        wanted = max(len(self.tasks), min(_MOST_TRIALS[part], _NEEDED * _VARIANCE * failing_share / sought**2))
+        rounds = math.ceil(wanted / len(self.tasks))
+        size = int(min(rounds * len(self.tasks), self._affordable() * _SHARE_OF_THE_REST))
+        # Giving up half way cannot make a false winner.
+        await self._extend(size // 2)
+        if self.trials and not self._is_promising():
+            return
+        await self._extend(size)
+        while self.trials and not self.passed and self._is_promising() and len(self.trials) < _MOST_TRIALS[part]:
+            before = len(self.trials)
+            if self.sequential:
+                await self._extend(before + min(_TRIALS_AT_ONCE, len(self.tasks)))
+                if len(self.trials) == before:
+                    return
+            elif self._affordable() < _TRIALS_AT_ONCE and before <= len(self.tasks):
+                return
+            self.sequential = True
+
+    def _affordable(self) -> float:
+        return self.bench.calls.left / self.price if self.price else math.inf
+
+    async def _extend(self, size: int) -> None:
+        arms = [self.bench.target.arm_with(self.prompt), self.bench.target.arm]
+        # A step takes at most half of what is left, since trials differ in cost and a step that is cut short is lost.
+        while (step := int(min(size - len(self.trials), _TRIALS_AT_ONCE, (self._affordable() - 1) / 2))) > 0:
+            places = (divmod(each, len(self.tasks)) for each in range(len(self.trials), len(self.trials) + step))
+            self.trials += await self.bench.run(arms, [(self.tasks[task], repeat + 1) for repeat, task in places])
+            self.tell(f"Sealed test: {plural(len(self.trials), 'trial')}. {self.bench.spending()}")
+
+    def compared(self, *metrics: str) -> list[Difference]:
+        """The finalist minus the user's prompt."""
+        target, k = self.bench.target, self.bench.target.arm.conversation.k
+        looks = [str(number) for number in range(self.use + self.sequential)]
+        new, old = (
+            Tally(
+                ArmEntry(**vars(arm.id)), k, episodes, sequential=self.sequential, by_trial=self.sequential, looks=looks
+            )
+            for arm, episodes in zip(
+                (target.arm_with(self.prompt), target.arm), zip(*self.trials, strict=True), strict=True
+            )
+        )
+        return [Difference.between(new, old, Metric.named(name, k), self.margin) for name in metrics]
+
+    @property
+    def passed(self) -> bool:
+        if self.bench.target.part == "critic":
+            return self.compared("seq")[0].verdict == "better"
+        solved, tokens = self.compared("seq", "tokens")
+        return solved.low is not None and solved.low >= -self.margin and (tokens.high or 0) < 0
+
+    def _is_promising(self) -> bool:
+        solved, tokens = self.compared("seq", "tokens")
+        gain = solved.difference or 0
+        if self.bench.target.part == "history":
+            return gain > -self.margin / 2 * (1 + (not self.sequential)) and (tokens.difference or 0) < 0
+        return gain > (self.margin if self.sequential else 0) and solved.verdict != "equivalent"
