@@ -17,6 +17,7 @@ _KEPT_FOR_THE_SEALED_TEST = 0.5
 _FIRST_SAMPLE, _LARGEST_SAMPLE = 6, 48
 _CHANCE_TO_GO_ON, _CHANCE_TO_LEAD_AT_ONCE = 0.45, 0.9
 _EDITS_TO_AFFORD = 10
+_FAILURES_TO_READ = 3
 # The search ends after this many candidates in a row that do not take the lead.
 _PATIENCE = 8
 _MOST_ROUNDS_FOR_CASES = 8
@@ -54,12 +55,21 @@ class Search:
         largest = self._affordable_sample()
         while len(self.candidates) <= most:
             leader = self.leader
+            # A proposer learns from failures, so a leader that has few of them meets more cases.
+            for size in range(self.candidates[leader].cases, _LARGEST_SAMPLE, _FIRST_SAMPLE):
+                if self._needs_harder_cases(leader):
+                    await self._extend([leader], size + _FIRST_SAMPLE)
             if reason := self._reason_to_end(leader):
                 self.ended = reason
                 return
             await self._challenge(leader, largest)
             number = len(self.candidates) - 1
             self._tell(f"Candidate {number}: {self.figures()[number - 1]['outcome']}. {self._bench.spending()}")
+
+    def _needs_harder_cases(self, number: int) -> bool:
+        candidate = self.candidates[number]
+        unsolved = sum(not _solved(episode) for episode in candidate.episodes.values())
+        return self._bench.target.part == "critic" and unsolved < _FAILURES_TO_READ and self._room() > 0
 
     def _reason_to_end(self, leader: int) -> str | None:
         if self._room() < _FIRST_SAMPLE * self._price_of_a_case():
@@ -136,7 +146,7 @@ class Search:
     def _affordable_sample(self) -> int:
         price = self._price_of_a_case()
         cases = self._room() / price / _EDITS_TO_AFFORD if price else math.inf
-        return int(max(2 * _FIRST_SAMPLE, min(_LARGEST_SAMPLE, cases)))
+        return _FIRST_SAMPLE * int(max(2, min(_LARGEST_SAMPLE, cases) / _FIRST_SAMPLE))
 
     @property
     def failing_share(self) -> float:

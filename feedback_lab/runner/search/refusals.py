@@ -1,7 +1,7 @@
 """Reasons to refuse a candidate prompt before any call is made with it."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import cast
 
 from feedback_lab.errors import EpisodeError, InputError
@@ -10,7 +10,7 @@ from feedback_lab.prompts import AnyMetadata, Template
 from feedback_lab.protocols import Ask, CriticContext, Turn
 from feedback_lab.runner.search.target import Target
 from feedback_lab.support.text import estimate_tokens
-from feedback_lab.types import Finding, Task, as_text
+from feedback_lab.types import Finding, Task
 
 # Chinese and Japanese have no spaces, so each of their characters is a word.
 _WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W\u3040-\u30ff\u3400-\u9fff]+")
@@ -35,7 +35,7 @@ _PRIVATE = ("reference", "metadata")
 class Refusals:
     def __init__(self, target: Target, tasks: Sequence[Task], max_tokens: int | None, familiar: str) -> None:
         """Words in the `familiar` text are not taken for copies, since the proposer is given them in any case."""
-        self._target, self._tasks, seed = target, tasks, target.component.template
+        self._sources, seed = _Sources(tasks), target.component.template
         size = estimate_tokens(seed.source)
         self.max_tokens = max_tokens or max(2 * size, size + _ROOM_TO_GROW)
         self._familiar = _runs(f"{seed.source}\n{familiar}")
@@ -66,34 +66,47 @@ class Refusals:
 
     def _copied(self, prompt: str) -> str | None:
         text = _CODE.sub(lambda code: " ".join(["", *_QUOTED.findall(code[0]), ""]), prompt)
-        if not (new := _runs(text) - self._familiar):
-            return None
-        for task in self._tasks:
-            for source, run in _telling_runs(task):
-                if run in new:
-                    return f'it copies "{" ".join(run)}" from {source}'
+        for run in sorted(_runs(text) - self._familiar):
+            if source := self._sources.of(run):
+                return f'it copies "{" ".join(run)}" from {source}'
         return None
+
+
+class _Sources:
+    """A copy is six words in a row, or the whole of a shorter text. One or two words count only if they are a value."""
+
+    def __init__(self, tasks: Sequence[Task]) -> None:
+        texts = {(source, text, fewest) for task in tasks for source, text, fewest in _texts_of(task)}
+        self._short: dict[tuple[str, ...], str] = {}
+        long: dict[str, list[str]] = {}
+        for source, text, fewest in sorted(texts):
+            if len(words := _words(text)) >= _WORDS_IN_A_COPY:
+                long.setdefault(source, []).append(f" {' '.join(words)} ")
+            elif len(words) >= fewest and len("".join(words)) >= _SHORTEST_VALUE:
+                self._short[words] = source
+        self._long = {source: "\n".join(found) for source, found in long.items()}
+
+    def of(self, run: tuple[str, ...]) -> str | None:
+        if len(run) < _WORDS_IN_A_COPY:
+            return self._short.get(run)
+        return next((source for source, text in self._long.items() if f" {' '.join(run)} " in text), None)
 
 
 def _words(text: str) -> tuple[str, ...]:
     return tuple(_WORD.findall(text.casefold()))
 
 
-def _runs(text: str, lengths: Collection[int] = range(1, _WORDS_IN_A_COPY + 1)) -> set[tuple[str, ...]]:
-    words = _words(text)
+def _runs(text: str) -> set[tuple[str, ...]]:
+    words, lengths = _words(text), range(1, _WORDS_IN_A_COPY + 1)
     return {words[start : start + length] for length in lengths for start in range(len(words) - length + 1)}
 
 
-def _telling_runs(task: Task) -> Iterator[tuple[str, tuple[str, ...]]]:
-    """Six words in a row, or the whole of a shorter text. A single word counts only if it is a value to be matched."""
-    texts = [("a task", as_text(task.messages), 3), ("a task's tests", task.tests, 3)]
-    texts += [("a reference", task.reference or "", 1)]
+def _texts_of(task: Task) -> Iterator[tuple[str, str, int]]:
+    """Each with what it is, and the fewest words that it needs to be told from chance."""
+    yield from (("a task", message["content"], 3) for message in task.messages)
+    yield from (("a task's tests", task.tests, 3), ("a reference", task.reference or "", 1))
     for each in task.requirements:
-        texts += [("a requirement", each.description, 3), ("a requirement", each.expected, 1)]
-    for source, text, fewest in texts:
-        words = _words(text)
-        if len(words) >= fewest and len("".join(words)) >= _SHORTEST_VALUE:
-            yield from ((source, run) for run in sorted(_runs(text, [min(len(words), _WORDS_IN_A_COPY)])))
+        yield from (("a requirement", each.description, 3), ("a requirement", each.expected, 1))
 
 
 def _sample(target: Target, attempt: int) -> dict[str, object]:
