@@ -114,7 +114,7 @@ def build_parser() -> argparse.ArgumentParser:
     add("--proposer-prompt", type=Path, metavar="FILE", help="your own prompt for that model")
     add("--max-cost", type=float, metavar="USD", help="the most that this search may spend, over all resumes")
     add("--max-calls", type=int, metavar="N", help="the most calls that it may make, over all resumes")
-    add("--candidates", type=int, metavar="N", help="the most candidates to ask for (default: 20)")
+    add("--candidates", type=int, metavar="N", help="the most candidates to ask for (default: 30)")
     add("--seal", type=float, metavar="SHARE", help="the share of tasks kept from the search (default: 0.5)")
     add("--max-prompt-tokens", type=int, metavar="N", help="refuse longer candidates (default: about twice yours)")
     add("--margin", type=float, metavar="X", help="a difference too small to matter (default: 0.05)")

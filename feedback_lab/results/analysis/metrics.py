@@ -135,7 +135,7 @@ def _of_rows(tally: Tally, metric: Metric) -> Evidence | None:
 
 def _suits_bets(metric: Metric, tallies: Sequence[Tally]) -> bool:
     """Means of many repeats vary too little for bets on a few tasks to show anything."""
-    return metric.kind == "seq" and not any(tally.went_round for tally in tallies)
+    return metric.kind == "seq" and not all(tally.went_round for tally in tallies)
 
 
 def shared_looks(tallies: Sequence[Tally]) -> int:

@@ -158,13 +158,13 @@ def _models(report: Report) -> Iterator[str]:
         )
 
 
-def how_to_ship(report: Report) -> Shipping | None:
+def how_to_ship(report: Report, file: str) -> Shipping | None:
     protocol, arm = report["protocol"], _recommended(report)
     leader = arm["name"]
     # An imported run, or one that an earlier release stored, does not say where its experiment is.
     if "file" not in protocol or leader == RECORDED or not (report["complete"] and arm["seq"][-1]["value"]):
         return None
-    source = json.dumps(protocol["file"], ensure_ascii=False) if protocol["file"] else "experiment"
+    source = json.dumps(file, ensure_ascii=False) if protocol["file"] else "experiment"
     # The whole name, since a run of only some arms has labels that may fit others in the experiment.
     name = json.dumps(leader, ensure_ascii=False)
     lines = ["from feedback_lab import Loop", f"loop = Loop.load({source}, {name})", "answer = loop.run(task).answer"]

@@ -8,6 +8,8 @@ from feedback_lab.support.text import dollars, plural
 
 ABSENT = "-"
 
+_SAME_COST = 0.02
+
 
 def whole_percent(share: float) -> str:
     """Only all and none are written as 100 and 0."""
@@ -40,6 +42,19 @@ def with_counts(rate: Rate) -> str:
 
 def amount(value: float, unit: str) -> str:
     return dollars(value) if unit == "cost" else f"{value:,.0f} tokens"
+
+
+def cost_words(ratio: float, unit: str) -> str:
+    """How one arm's spending stands to another's. It follows "it"."""
+    priced = unit == "cost"
+    if abs(ratio - 1) < _SAME_COST:
+        return "costs the same" if priced else "uses as many tokens"
+    if ratio >= 1.95:
+        return f"costs {ratio:.1f} times as much" if priced else f"uses {ratio:.1f} times the tokens"
+    change = percent(abs(ratio - 1))
+    if priced:
+        return f"costs {change} {'more' if ratio > 1 else 'less'}"
+    return f"uses {change} {'more' if ratio > 1 else 'fewer'} tokens"
 
 
 def listed(names: Sequence[str], most: int = 6) -> str:

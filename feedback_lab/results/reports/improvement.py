@@ -3,12 +3,13 @@
 import difflib
 from collections.abc import Iterator, Mapping
 
-from feedback_lab.results.reports.figures import percent, points
+from feedback_lab.results.reports.figures import cost_words, percent, points
 from feedback_lab.results.reports.tables import Table
 from feedback_lab.results.schema import ComparisonFigures, ImprovementFigures
 from feedback_lab.support.text import plural, shortened
 
 _MUCH_DEARER = 1.25
+_EDIT_SHOWN = 70
 
 
 def prompt_diff(before: str, after: str, old_name: str, new_name: str) -> str:
@@ -27,8 +28,7 @@ def trades(besides: Mapping[str, ComparisonFigures]) -> list[str]:
     if (held := besides.get("held_out")) and (held["high"] or 0) < 0:
         found.append(f"meets {percent(held['value_a'])} of held-out requirements, against {percent(held['value_b'])}")
     if (cost := besides.get("cost")) and (cost["low"] or 0) > 0 and _ratio(cost) >= _MUCH_DEARER:
-        priced = cost["metric"].startswith("cost")
-        found.append(f"costs {_ratio(cost):.1f} times as much{'' if priced else ' in tokens'}")
+        found.append(cost_words(_ratio(cost), cost["metric"].partition("@")[0]))
     return found
 
 
@@ -39,7 +39,8 @@ def improvement_text(found: ImprovementFigures) -> str:
     if solved is None or solved["p"] is None:
         ran = any(each["cases"] for each in found["candidates"])
         why = "no trial on the sealed tasks finished" if ran else "no candidate could be run"
-        return f"Keep your prompt: {why}, so no gain is shown or ruled out. The search ended because {found['ended']}."
+        ended = f"The search ended because {found['ended']}."
+        return f"Keep your prompt: {why}, so no gain is shown or ruled out. {ended}"
     gain, low, high = (solved[key] or 0.0 for key in ("difference", "low", "high"))
     these = "these " * (solved["scope"] == "these tasks")
     figures = (
@@ -48,7 +49,7 @@ def improvement_text(found: ImprovementFigures) -> str:
     )
     tokens = found["besides"].get("tokens")
     if found["part"] == "history" and tokens:
-        figures += f". It used {percent(abs(1 - _ratio(tokens)))} {'fewer' if _ratio(tokens) < 1 else 'more'} tokens"
+        figures += f". It {cost_words(_ratio(tokens), 'tokens')}"
     if found["verdict"] == "improved":
         if found["trades"]:
             return f"Improved, but it is a trade. The new prompt {figures}. But it {' and '.join(found['trades'])}."
@@ -69,8 +70,9 @@ def improvement_notes(found: ImprovementFigures) -> Iterator[str]:
     if solved and solved["scope"] == "these tasks":
         yield "This holds for the sealed tasks themselves. They are too few to show it for new tasks."
     if broke := found["besides"].get("regression"):
-        cost = f", and costs {_ratio(found['besides']['cost']):.2f} times as much" if "cost" in found["besides"] else ""
-        yield f"It breaks {percent(broke['value_a'])} of passing requirements, against {percent(broke['value_b'])}{cost}."
+        yield f"It breaks {percent(broke['value_a'])} of passing requirements, against {percent(broke['value_b'])}."
+    if cost := found["besides"].get("cost"):
+        yield f"It {cost_words(_ratio(cost), cost['metric'].partition('@')[0])}."
     if sealed["use"] > 1:
         yield (
             f"This is use {sealed['use']} of the sealed tasks. Each use is another chance of a false gain, so the "
@@ -86,13 +88,13 @@ def improvement_notes(found: ImprovementFigures) -> Iterator[str]:
         yield f"The search ended because {found['ended']}. The sealed test took {plural(sealed['trials'], 'trial')}."
 
 
-def candidates_table(found: ImprovementFigures, edit_length: int) -> Table:
+def candidates_table(found: ImprovementFigures) -> Table:
     rows = [
         [
             f"{each['number']}{'*' * (each['number'] == found['finalist'])}",
             str(each["parent"] or "yours"),
             f"{each['solved']} to {each['parent_solved']}" if each["cases"] else "-",
-            ". It ".join(filter(None, [each["outcome"], shortened(each["edit"], edit_length)])),
+            ". It ".join(filter(None, [each["outcome"], shortened(each["edit"], _EDIT_SHOWN)])),
         ]
         for each in found["candidates"]
     ]

@@ -12,6 +12,7 @@ from feedback_lab.results.analysis.metrics import Metric
 from feedback_lab.results.analysis.slices import reversals
 from feedback_lab.results.analysis.summary import breaks_most, summarise
 from feedback_lab.results.reports.conclusions import conclusions, held_out_warning, how_to_ship, reversal_sentence
+from feedback_lab.results.reports.next_step import experiment_file
 from feedback_lab.results.reports.recommendation import recommend
 from feedback_lab.results.schema import Report, Reversal, Slice, Spent
 from feedback_lab.results.stored_run import StoredRun
@@ -44,7 +45,7 @@ def report_data(run: StoredRun) -> Report:
     if improvement := run.improvement:
         report["improvement"] = improvement
     report["warnings"] += held_out_warning(report)
-    return {**report, "conclusions": conclusions(report), "ship": how_to_ship(report)}
+    return {**report, "conclusions": conclusions(report), "ship": how_to_ship(report, experiment_file(run))}
 
 
 def with_slices(report: Report, run: StoredRun, key: str) -> Report:

@@ -112,10 +112,7 @@ def _command(run: StoredRun, arms: Sequence[str] | None, repeats: int = 1, margi
         given = {} if arms is None else {"until_decided": list(arms), **options}
         listed = "".join(f", {name}={json.dumps(value, ensure_ascii=False)}" for name, value in given.items())
         return f"feedback_lab.run(experiment, {json.dumps(out, ensure_ascii=False)}{listed})"
-    # An earlier release did not store where the experiment is.
-    file = manifest.protocol.get("file") or f"{manifest.protocol.get('experiment')}.toml"
-    if manifest.experiment_path:
-        file = _from_here(run.source.resolve() / manifest.experiment_path)
+    file = experiment_file(run)
     words = ["feedback-lab", "run", file]
     if Path(out) != Path(file).parent / "runs" / manifest.protocol.get("experiment", ""):
         words += ["--out", out]
@@ -123,6 +120,14 @@ def _command(run: StoredRun, arms: Sequence[str] | None, repeats: int = 1, margi
         words += ["--until-decided", *arms]
         words += [word for name, value in options.items() for word in (f"--{name.replace('_', '-')}", f"{value:g}")]
     return shlex.join(words)
+
+
+def experiment_file(run: StoredRun) -> str:
+    """As a path from the working directory. An earlier release stored at most the file's name."""
+    manifest = run.manifest
+    if manifest.experiment_path and isinstance(run.source, Path):
+        return _from_here(run.source.resolve() / manifest.experiment_path)
+    return manifest.protocol.get("file") or f"{manifest.protocol.get('experiment')}.toml"
 
 
 def _from_here(path: Path) -> str:

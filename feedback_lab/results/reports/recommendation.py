@@ -8,7 +8,7 @@ from feedback_lab.results.analysis.decisions import success
 from feedback_lab.results.analysis.metrics import Metric, Paired
 from feedback_lab.results.analysis.tally import Tally
 from feedback_lab.results.reports.comparisons import look_sentence, other_scope_sentence
-from feedback_lab.results.reports.figures import in_points, percent, points
+from feedback_lab.results.reports.figures import cost_words, in_points, percent, points
 from feedback_lab.results.reports.next_step import NextStep, to_finish, to_settle
 from feedback_lab.results.schema import Attempts, HistoryAdvice, HistoryOption, Recommendation
 from feedback_lab.results.stored_run import StoredRun
@@ -16,8 +16,6 @@ from feedback_lab.support.text import plural
 from feedback_lab.types import MARGIN, RECORDED
 
 MOST_WORDS = 60
-
-_SAME_COST = 0.02
 
 
 def recommend(run: StoredRun, choice: Choice | None, history: HistoryAdvice | None) -> Recommendation:
@@ -108,25 +106,13 @@ def _verdict(run: StoredRun, choice: Choice, found: Difference) -> Iterator[str]
 def _trade(arm: Tally, rival: Tally) -> str:
     parts = []
     if ratio := cost_ratio(arm, rival):
-        parts.append(_costs(*ratio))
+        parts.append(cost_words(*ratio))
     broke = Paired.of([arm, rival], Metric("regression")).first_minus_second()
     if broke and not (broke.first or broke.second):
         return f"{f'It {parts[0]}, and neither' if parts else 'Neither'} broke a requirement that had passed."
     if broke:
         parts.append(f"breaks {percent(broke.first)} of passing requirements, against {percent(broke.second)}")
     return f"It {' and '.join(parts)}." if parts else ""
-
-
-def _costs(ratio: float, unit: str) -> str:
-    priced = unit == "cost"
-    if abs(ratio - 1) < _SAME_COST:
-        return "costs the same" if priced else "uses as many tokens"
-    if ratio >= 1.95:
-        return f"costs {ratio:.1f} times as much" if priced else f"uses {ratio:.1f} times the tokens"
-    change = percent(abs(ratio - 1))
-    if priced:
-        return f"costs {change} {'more' if ratio > 1 else 'less'}"
-    return f"uses {change} {'more' if ratio > 1 else 'fewer'} tokens"
 
 
 def _asking_again(run: StoredRun, choice: Choice) -> str | None:
@@ -166,7 +152,7 @@ def _history(option: HistoryOption) -> str:
         verdict = f"is not safe: it loses {in_points(-gap)}"
     else:
         verdict = f"is not shown to be safe: it may lose {in_points(-low, up=True)} (measured: {points(gap)})"
-    cost = "" if option["unit"] == "unknown" else f" and {_costs(1 - option['share_saved'], option['unit'])}"
+    cost = "" if option["unit"] == "unknown" else f" and {cost_words(1 - option['share_saved'], option['unit'])}"
     return f"{name} {verdict}{cost}."
 
 

@@ -45,7 +45,7 @@ def render(report: Report, *, detail: bool = True) -> str:
 
 
 def render_improvement(found: ImprovementFigures) -> str:
-    candidates = candidates_table(found, 70)
+    candidates = candidates_table(found)
     blocks = [
         wrapped(found["text"]),
         printable(f"To use it, make this file the prompt of {found['name']}:\n    {found['prompt']}")

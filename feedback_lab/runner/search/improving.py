@@ -80,6 +80,8 @@ async def _search_and_test(
     session.calls = calls = Allowance(session, name, settings)
     bench = Bench(target, replace(session.runner, gateway=calls), calls, settings.concurrency)
     tell(f"Improving {target.arm.name} on {plural(len(seal.open), 'task')}. Another {len(seal.sealed):,} are sealed.")
+    if settings.max_cost is None and settings.max_calls is None:
+        tell("No limit is set, so this may take a few thousand calls. --max-cost or --max-calls sets one.")
     search, test, stopped = Search(bench, proposer, seal.open, tell), None, None
     try:
         async with _until_the_budget_ends(session) as spent:

@@ -6,23 +6,27 @@ from dataclasses import dataclass, field
 from itertools import islice
 from statistics import fmean
 
+import numpy as np
+
 from feedback_lab.results.schema import CandidateFigures
 from feedback_lab.runner.search.estimates import Estimates
 from feedback_lab.runner.search.proposing import Proposer, edit_in_words
 from feedback_lab.runner.search.trying import Bench, Trial
-from feedback_lab.support.text import plural
+from feedback_lab.support.text import estimate_tokens, plural
 from feedback_lab.types import Episode, Task, Usage
 
-_KEPT_FOR_THE_SEALED_TEST = 0.5
+_KEPT_FOR_THE_SEALED_TEST = 0.35
 _FIRST_SAMPLE, _LARGEST_SAMPLE = 6, 48
 _CHANCE_TO_GO_ON, _CHANCE_TO_LEAD_AT_ONCE = 0.45, 0.9
 _EDITS_TO_AFFORD = 10
 _FAILURES_TO_READ = 3
 # The search ends after this many candidates in a row that do not take the lead.
-_PATIENCE = 8
+_PATIENCE = 12
 _MOST_ROUNDS_FOR_CASES = 8
 # For a history: a point lost in quality outweighs this many percent of tokens.
 _TOKENS_FOR_A_LOSS = 4
+# So that edits which do nothing do not pile up, each 100 tokens added must earn a point.
+_PRICE_OF_A_TOKEN = 0.0001
 
 
 @dataclass
@@ -145,7 +149,7 @@ class Search:
 
     def _affordable_sample(self) -> int:
         price = self._price_of_a_case()
-        cases = self._room() / price / _EDITS_TO_AFFORD if price else math.inf
+        cases = self._room() / price / _EDITS_TO_AFFORD if price else _LARGEST_SAMPLE / 2
         return _FIRST_SAMPLE * int(max(2, min(_LARGEST_SAMPLE, cases) / _FIRST_SAMPLE))
 
     @property
@@ -173,6 +177,7 @@ class Search:
             # Scaled up, since a length is measured far more exactly than a result.
             saving = -self._estimates(lambda episode: 3 * math.log(_tokens_a_revision(episode))).gains / 3
             gains = saving + _TOKENS_FOR_A_LOSS * gains.clip(max=0)
+        gains = gains - _PRICE_OF_A_TOKEN * np.array([estimate_tokens(each.prompt) for each in self.candidates])
         ran = [each.episodes and not each.refused for each in self.candidates]
         return [float(gain) if has_run else -math.inf for gain, has_run in zip(gains, ran, strict=True)]
 

@@ -19,7 +19,7 @@ class SearchSettings:
     proposer_prompt: str | os.PathLike[str] | None = None
     max_cost: Annotated[float | None, Range(0)] = None
     max_calls: Annotated[int | None, Range(0)] = None
-    candidates: Annotated[int, Range(1, 200)] = 20
+    candidates: Annotated[int, Range(1, 200)] = 30
     seal: Annotated[float, Range(0.1, 0.9)] = 0.5
     max_prompt_tokens: Annotated[int | None, Range(1)] = None
     margin: Annotated[float, as_margin] = MARGIN

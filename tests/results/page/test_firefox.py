@@ -40,6 +40,10 @@ def firefox(tmp_path_factory):
     if not (program := os.environ.get("FIREFOX") or shutil.which("firefox-esr") or shutil.which("firefox")):
         pytest.skip("Put firefox on PATH, or set FIREFOX to its path.")
     profile = tmp_path_factory.mktemp("profile")
+    # A new profile would otherwise look for updates and test its connection.
+    switches = {"network.dns.disabled": True, "network.captive-portal-service.enabled": False}
+    switches["network.connectivity-service.enabled"] = False
+    (profile / "user.js").write_text("".join(f'user_pref("{k}", {json.dumps(v)});\n' for k, v in switches.items()))
     command = [program, "--headless", "--no-remote", "--profile", profile, "--remote-debugging-port", "0"]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as process:
         try:

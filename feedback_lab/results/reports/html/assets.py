@@ -11,7 +11,8 @@ FOLDER = Path(__file__).parent
 _LIBRARIES = ("d3-7.9.2", "plot-0.6.19", "jsdiff-10.0.1")
 _IMPORT = re.compile(r'^import (\{[^}]*\}) from "\./([\w-]+)\.js";$', re.MULTILINE)
 _EXPORT = re.compile(r"^export (?=(?:async function|function|const) (\w+))", re.MULTILINE)
-_STYLES = ("base", "opening", "summary", "lists", "transcripts")
+NO_SOURCE = "'none'"
+_STYLES = ("base", "opening", "summary", "lists", "transcripts", "improvement")
 
 
 def scripts() -> list[str]:
@@ -44,7 +45,7 @@ def security_policy(allowed_scripts: list[str], *, side_files: bool) -> str:
     digests = (base64.b64encode(hashlib.sha256(script.encode()).digest()).decode() for script in allowed_scripts)
     sources = " ".join(f"'sha256-{digest}'" for digest in digests) + (" 'strict-dynamic'" if side_files else "")
     return (
-        f"default-src 'none'; script-src {sources}; style-src 'unsafe-inline'; img-src data:; "
+        f"default-src 'none'; script-src {sources or NO_SOURCE}; style-src 'unsafe-inline'; img-src data:; "
         "base-uri 'none'; form-action 'none'"
     )
 

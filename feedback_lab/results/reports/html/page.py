@@ -14,10 +14,11 @@ from feedback_lab.results.reports.conclusions import further_conclusions
 from feedback_lab.results.reports.html import assets, summary
 from feedback_lab.results.reports.html.archive import Archive
 from feedback_lab.results.reports.html.outcomes import Outcomes
-from feedback_lab.results.reports.protocol import protocol_lines
+from feedback_lab.results.reports.improvement import candidates_table, improvement_notes
+from feedback_lab.results.reports.protocol import protocol_lines, spent_text
 from feedback_lab.results.reports.tables import tables
 from feedback_lab.results.reports.terminal import notices
-from feedback_lab.results.schema import Report
+from feedback_lab.results.schema import ImprovementFigures, Report
 from feedback_lab.results.stored_run import StoredRun
 from feedback_lab.support.text import plural, printable
 
@@ -61,6 +62,7 @@ def filled(run: StoredRun, report: Report, outcomes: Outcomes, archive: Archive,
         protocol=protocol_lines(report),
         notices=notices(report),
         conclusions=further_conclusions(report),
+        improvement=_search(report["improvement"]) if "improvement" in report else None,
         tables=list(tables(report)),
         errors={arm["label"]: arm["errors"] for arm in report["arms"]},
         heat_maps=summary.heat_maps(report, arms),
@@ -80,6 +82,20 @@ def filled(run: StoredRun, report: Report, outcomes: Outcomes, archive: Archive,
     for name, packed in [("index", archive.index.packed(report)), *enumerate(chunks or ())]:
         parts += [f'\n<template id="packed-{name}">', packed, "</template>"]
     return "".join([*parts, "\n</body>\n</html>\n"])
+
+
+def render_improvement(found: ImprovementFigures) -> str:
+    """For a directory that holds a search and no run. It needs no script."""
+    template, policy = (
+        _environment().get_template("improvement-page.html.j2"),
+        assets.security_policy([], side_files=False),
+    )
+    return template.render(name=found["arm"], improvement=_search(found), policy=policy, styles=Markup(assets.styles()))
+
+
+def _search(found: ImprovementFigures) -> dict[str, object]:
+    notes, spent = list(improvement_notes(found)), spent_text(found["spent"])
+    return {"figures": found, "notes": notes, "spent": spent, "caption": candidates_table(found).note}
 
 
 def _folder_command(run: StoredRun) -> str | None:

@@ -1,0 +1,239 @@
+"""`improve`, through the command line and the real SDK. Every model is scripted."""
+
+import hashlib
+import re
+import signal
+import threading
+from pathlib import Path
+
+import pytest
+
+import feedback_lab
+from helpers.forked import Forked
+from helpers.lab import wait_until
+from helpers.server import error
+
+SEED = "CRITIC {{ task }} {{ answer }} {% for each in failed %}{{ each.description }} {% endfor %}\nBe brief.\n"
+BETTER = f"{SEED}Name each fault.\n"
+PROPOSER = "openai/gpt-6-sol"
+
+
+def roll(text):
+    """It depends on the text alone, so that a resumed search meets the same luck."""
+    return hashlib.sha256(text.encode()).digest()[0] / 256
+
+
+def tasks(count):
+    requirements = [
+        {"id": "sign", "contains": "Zanzibar", "description": "Signs off with the name of the island office"},
+        {"id": "plain", "not_contains": "wow"},
+        {"id": "hidden", "contains": "Quokka", "held_out": True, "description": "Mentions the mascot"},
+    ]
+    prompts = [f"Reply to ticket {n} about the late delivery of a kettle." for n in range(count)]
+    return [
+        {"id": f"t{n}", "prompt": p, "reference": "Golden reply", "requirements": requirements}
+        for n, p in enumerate(prompts)
+    ]
+
+
+class World:
+    """Feedback helps only if the critic's prompt says to name each fault. The proposer gives its templates in turn."""
+
+    def __init__(self, *templates, good="Zanzibar Quokka"):
+        self.templates, self.good, self.proposals = templates, good, []
+
+    def __call__(self, seen):
+        if "<current_prompt>" in seen.text:
+            self.proposals.append(seen.text)
+            template = self.templates[min(len(self.proposals), len(self.templates)) - 1]
+            return f"I see a pattern. <template>{template}</template>"
+        if "CRITIC" in seen.text:
+            return f"{'Sign it.' if 'Name each fault' in seen.text else 'No.'} {roll(seen.text)}"
+        told = "Sign it" in seen.messages[-1]["content"]
+        if roll(seen.text) < (0.95 if told else 0.2):
+            return self.good if told else "Zanzibar Quokka"
+        return "Quokka"
+
+
+@pytest.fixture
+def improve(lab, server):
+    lab.write("coach.j2", SEED)
+    lab.experiment(tasks(30), critics=["coach.j2"], k=2, independent=False)
+
+    def run(*flags, expect=0, out="out", target=("--critic", "coach"), form="json"):
+        output = lab.cli("improve", "experiment.toml", *target, "--out", out, "--format", form, *flags)
+        assert output.status == expect, output.words
+        return output.json if form == "json" and expect != 2 else output
+
+    return run
+
+
+def test_a_better_prompt_is_found_proved_on_sealed_tasks_and_written_to_a_new_file(lab, server, improve):
+    server.respond = world = World(BETTER)
+    found = improve("--proposer", PROPOSER, "--candidates", 2)
+    assert (found["verdict"], found["comparison"]["verdict"], found["comparison"]["tasks"]) == (
+        "improved",
+        "better",
+        15,
+    )
+    assert Path(found["prompt"]).read_text() == BETTER and (lab.folder / "coach.j2").read_text() == SEED
+    assert found["spent"]["calls"] == len(server.seen) and found["spent"]["cost"] > 0 and not found["trades"]
+    assert {seen.model for seen in server.seen if "<current_prompt>" in seen.text} == {"gpt-6-sol"}
+
+    read = "\n".join(world.proposals)
+    shown = {f"t{number}" for number in re.findall(r"ticket (\d+)", read)}
+    assert shown and shown.isdisjoint(found["sealed"]["tasks"])
+    assert "island office): the feedback never raised it" in read and "mascot" not in read and "Golden" not in read
+    revised = {re.search(r"ticket \d+", seen.text)[0] for seen in server.seen if "CRITIC" in seen.text}
+    assert all(roll(f"Reply to {ticket} about the late delivery of a kettle.") >= 0.2 for ticket in revised)
+
+    paid = len(server.seen)
+    printed = improve("--proposer", PROPOSER, "--candidates", 2, form="table")
+    assert (
+        len(server.seen) == paid and printed.out.startswith("Improved.") and "Candidate 1: took the lead" in printed.err
+    )
+    for text in (printed.out, lab.cli("report", "out").out, (lab.folder / "out" / "report.html").read_text()):
+        assert "+Name each fault." in text and "it has been tried already" in text and "sealed tasks" in text
+
+    lab.experiment(tasks(30), critics=["coach.j2", found["prompt"]], k=2, independent=False)
+    lab.run()
+    assert lab.report()["recommendation"]["arm"].startswith("coach-new") and lab.report()["improvement"] == found
+    assert "+Name each fault." in (lab.folder / "out" / "report.html").read_text()
+
+
+def test_keep_says_what_gain_is_ruled_out_and_each_use_of_the_sealed_tasks_is_counted(lab, server, improve):
+    for use, remark in enumerate(("Be kind.", "Be firm."), 1):
+        server.respond = World(SEED + remark)
+        lab.write("mine.j2", f"{remark}<current_prompt>{{{{ prompt }}}}")
+        found = improve("--candidates", 1, "--max-calls", 220, "--proposer-prompt", "mine.j2")
+        assert (found["verdict"], found["prompt"], found["sealed"]["use"]) == ("keep", None, use)
+        assert f"more than {found['comparison']['high'] * 100:.1f} points is ruled out" in found["text"]
+    assert found["comparison"]["look"] >= 2 and "This is use 2 of the sealed tasks" in lab.cli("report", "out").words
+    lab.experiment(tasks(40), critics=["coach.j2"], k=2, seed=7)
+    later = improve("--max-calls", 0)["sealed"]["tasks"]
+    assert len(later) == 20 and [task for task in later if int(task[1:]) < 30] == found["sealed"]["tasks"]
+
+
+def test_bad_candidates_are_refused_before_any_call_is_made_with_them(server, improve):
+    bad = {
+        "does not render": f"{SEED}BAD {{% if",
+        "cannot see 'rubric'": f"{SEED}BAD {{{{ rubric }}}}",
+        "does not render (line 3": f"{SEED}BAD {{{{ earlier[-1].answer }}}}",
+        "no longer shows the answer": SEED.replace("{{ answer }}", "BAD {% if false %}{{ answer }}{% endif %}"),
+        "no longer shows the failed requirements": "BAD {{ task }} {{ answer }}",
+        "from a task": f"{SEED}BAD Ask about the LATE delivery of a kettle!",
+        "from a requirement": f"{SEED}BAD {{{{ 'zanzibar' }}}}",
+        "from a reference": f"{SEED}BAD Give a golden reply.",
+        "reads the reference": f"{SEED}BAD {{{{ reference }}}}",
+        "the limit is": f"{SEED}BAD {'and so on ' * 200}",
+    }
+    server.respond = World(*bad.values())
+    found = improve("--candidates", len(bad))
+    for reason, candidate in zip(bad, found["candidates"], strict=True):
+        assert candidate["outcome"].startswith("refused") and reason in candidate["outcome"]
+    assert (found["verdict"], found["comparison"], found["sealed"]["use"]) == ("keep", None, 0)
+    assert not any("BAD" in seen.text and "<current_prompt>" not in seen.text for seen in server.seen)
+
+
+def test_a_blind_critic_stays_blind(lab, server, improve):
+    lab.write("coach.j2", "CRITIC {{ task }} {{ answer }}")
+    lab.experiment(tasks(30), critics=["coach"], critic={"coach": {"type": "llm-blind", "prompt": "coach.j2"}}, k=2)
+    server.respond = world = World(SEED)
+    assert "cannot see 'failed'" in improve("--candidates", 1)["candidates"][0]["outcome"]
+    assert "never raised" in world.proposals[0] and "island" not in world.proposals[0]
+
+
+def test_a_gain_that_costs_held_out_requirements_is_reported_as_a_trade(server, improve):
+    server.respond = World(BETTER, good="Zanzibar")
+    found = improve("--candidates", 1)
+    assert found["verdict"] == "improved" and "it is a trade" in found["text"] and "held-out" in found["trades"][0]
+
+
+@pytest.mark.parametrize(("flag", "limit"), [("--max-calls", 7), ("--max-calls", 90), ("--max-cost", 0.002)])
+def test_the_budget_is_hard_over_all_reruns(lab, server, improve, flag, limit):
+    server.respond = World(*(f"{BETTER}{'Truly. ' * n}" for n in range(30)))
+    found = improve(flag, limit)
+    assert improve(flag, limit) == found
+    for allowed in (limit, limit * 2):
+        spent = improve(flag, allowed)["spent"]
+        assert 0 < (len(server.seen) if flag == "--max-calls" else spent["cost"]) <= allowed
+        assert spent["calls"] == len(server.seen)
+
+
+@pytest.mark.slow
+def test_a_killed_and_resumed_search_equals_an_unbroken_one(lab, server, improve):
+    world, release, flags = World(BETTER), threading.Event(), ("--max-calls", "170", "--candidates", "2")
+    server.respond = world
+    unbroken = improve(*flags, out="unbroken")
+    assert unbroken["verdict"] == "improved"
+    server.respond = lambda seen: (len(server.seen) <= stall_at or release.wait(60)) and world(seen)
+    for calls in (30, unbroken["spent"]["calls"] - 50):
+        stall_at = len(server.seen) + calls
+        with Forked(
+            "-m", "feedback_lab", "improve", "experiment.toml", "--critic", "coach", "--out", "out", *flags
+        ) as run:
+            wait_until(lambda limit=stall_at: len(server.seen) > limit)
+            run.send_signal(signal.SIGKILL)
+    release.set()
+    resumed = improve(*flags)
+    assert resumed | {"prompt": None} == unbroken | {"prompt": None}
+    assert Path(resumed["prompt"]).read_text() == Path(unbroken["prompt"]).read_text()
+
+
+def test_an_error_is_never_a_score(lab, server, improve):
+    world = World(SEED + "Be kind.")
+
+    def failing_for_the_users_prompt(seen):
+        fails = "CRITIC" in seen.text and "<current" not in seen.text and "Be kind" not in seen.text
+        return error(400, "no") if fails and roll(seen.text) < 0.5 else world(seen)
+
+    server.respond = failing_for_the_users_prompt
+    found = improve("--candidates", 1, "--max-calls", 200, expect=3)
+    assert (found["verdict"], found["complete"]) == ("keep", False) and found["errors"] > 5
+    assert 0 < found["candidates"][0]["cases"] < 12 and found["comparison"]["low"] < -0.3
+
+
+def test_a_stop_gives_no_verdict_and_the_search_resumes(server, improve):
+    world = World(BETTER)
+    server.respond = lambda seen: (
+        error(429, "quota", type="insufficient_quota") if len(server.seen) > 40 else world(seen)
+    )
+    stopped = improve("--candidates", 1, expect=3)
+    assert stopped["text"].startswith("No verdict yet") and stopped["comparison"] is None
+    server.respond = world
+    assert improve("--candidates", 1)["verdict"] == "improved"
+
+
+@pytest.mark.parametrize(("keeps_the_point", "verdict"), [(True, "improved"), (False, "keep")])
+def test_a_summarys_prompt_is_improved_only_if_it_saves_tokens_with_no_loss(lab, keeps_the_point, verdict):
+    seed = "SUM {% for turn in turns %}{{ turn.feedback }}{% endfor %} at length"
+
+    async def model(messages):
+        text = messages[-1]["content"]
+        if "<current_prompt>" in text:
+            return f"<template>{seed.replace('at length', 'in short')}</template>"
+        if text.startswith("SUM"):
+            return "Sign it. " + "And so on. " * 40 if "at length" in text else "Sign it." if keeps_the_point else "No."
+        return "Zanzibar" if "Sign it" in text else "Hello"
+
+    histories = {"histories": ["summarized"], "history": {"summarized": {"prompt": str(lab.write("sum.j2", seed))}}}
+    experiment = feedback_lab.Experiment(tasks(100), {"m": model}, k=2, **histories)
+    found = feedback_lab.improve(experiment, history="summarized", candidates=1, max_calls=500)
+    assert found.verdict == verdict and "fewer tokens" in str(found)
+    assert found.prompt is None if verdict == "keep" else "in short" in found.prompt.read_text()
+
+
+@pytest.mark.parametrize(
+    ("flags", "said"),
+    [
+        ((), "Name one prompt to improve"),
+        (("--critic", "cooch"), "Did you mean 'coach'"),
+        (("--history", "full"), "has no prompt to improve"),
+        (("--critic", "coach", "--proposer", "gpt-6-sol"), "Did you mean 'openai/gpt-6-sol'"),
+        (("--critic", "coach", "--proposer-prompt", "coach.j2"), "coach.j2, line 1: this prompt cannot see"),
+        (("--critic", "coach", "--seal", "1"), "--seal"),
+        (("--critic", "coach", "--proposer", "openai/unlisted", "--max-cost", "1"), "price"),
+    ],
+)
+def test_bad_input_is_refused_with_nothing_spent(server, improve, flags, said):
+    assert said in improve(*flags, target=(), expect=2).err and not server.seen
