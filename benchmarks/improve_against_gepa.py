@@ -153,7 +153,7 @@ def overstated(outcomes: Sequence[Outcome]) -> float:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=60, help="for each world with better prompts")
+    parser.add_argument("--runs", type=int, default=40, help="for each world with better prompts")
     parser.add_argument("--equal-runs", type=int, default=200)
     parser.add_argument("--first-seed", type=int, default=1000, help="the search was tuned on seeds below 1000")
     arguments = parser.parse_args()
@@ -165,6 +165,7 @@ def main() -> int:
             theirs, halved = (list(pool.map(partial(with_gepa, world, share), seeds)) for share in (1, 0.5))
             ours = list(pool.map(partial(with_improve, world, int(fmean(each.calls for each in theirs) / 2)), seeds))
             rows += [row(world, *pair) for pair in (("gepa", theirs), ("gepa, half", halved), ("improve", ours))]
+            print(f"{world.name}: done", file=sys.stderr, flush=True)
             sound &= not any(each.over_budget for each in ours)
             if world is ALL_EQUAL:
                 sound &= fmean(each.says_improved for each in ours) <= 0.05

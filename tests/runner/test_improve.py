@@ -31,7 +31,7 @@ def tasks(count):
     ]
     prompts = [f"Reply to ticket {n} about the late delivery of a kettle." for n in range(count)]
     return [
-        {"id": f"t{n}", "prompt": p, "reference": "Golden reply", "requirements": requirements}
+        {"id": f"t{n}", "prompt": p, "reference": "Golden Zanzibar Quokka", "requirements": requirements}
         for n, p in enumerate(prompts)
     ]
 
@@ -50,7 +50,7 @@ class World:
         if "CRITIC" in seen.text:
             return f"{'Sign it.' if 'Name each fault' in seen.text else 'No.'} {roll(seen.text)}"
         told = "Sign it" in seen.messages[-1]["content"]
-        if roll(seen.text) < (0.95 if told else 0.2):
+        if roll(seen.messages[0]["content"] + "again" * (len(seen.messages) > 1)) < (0.95 if told else 0.2):
             return self.good if told else "Zanzibar Quokka"
         return "Quokka"
 
@@ -123,7 +123,7 @@ def test_bad_candidates_are_refused_before_any_call_is_made_with_them(server, im
         "no longer shows the failed requirements": "BAD {{ task }} {{ answer }}",
         "from a task": f"{SEED}BAD Ask about the LATE delivery of a kettle!",
         "from a requirement": f"{SEED}BAD {{{{ 'zanzibar' }}}}",
-        "from a reference": f"{SEED}BAD Give a golden reply.",
+        '"golden zanzibar quokka" from a reference': f"{SEED}BAD Say golden Zanzibar Quokka.",
         "reads the reference": f"{SEED}BAD {{{{ reference }}}}",
         "the limit is": f"{SEED}BAD {'and so on ' * 200}",
     }

@@ -42,9 +42,8 @@ def improvement_text(found: ImprovementFigures) -> str:
         ended = f"The search ended because {found['ended']}."
         return f"Keep your prompt: {why}, so no gain is shown or ruled out. {ended}"
     gain, low, high = (solved[key] or 0.0 for key in ("difference", "low", "high"))
-    these = "these " * (solved["scope"] == "these tasks")
     figures = (
-        f"solved {percent(solved['value_a'])} of {these}{plural(solved['tasks'], 'sealed task')}, against "
+        f"solved {percent(solved['value_a'])} of {plural(solved['tasks'], 'sealed task')}, against "
         f"{percent(solved['value_b'])} for yours: {points(gain)} points (95% interval {points(low)} to {points(high)})"
     )
     tokens = found["besides"].get("tokens")
@@ -67,8 +66,9 @@ def improvement_text(found: ImprovementFigures) -> str:
 
 def improvement_notes(found: ImprovementFigures) -> Iterator[str]:
     solved, sealed = found["comparison"], found["sealed"]
-    if solved and solved["scope"] == "these tasks":
-        yield "This holds for the sealed tasks themselves. They are too few to show it for new tasks."
+    here = solved and solved["other_scope"]
+    if found["verdict"] == "keep" and here and here["verdict"] == "better":
+        yield "It is better on the sealed tasks themselves, but they are too few to show that for new ones. Add tasks."
     if broke := found["besides"].get("regression"):
         yield f"It breaks {percent(broke['value_a'])} of passing requirements, against {percent(broke['value_b'])}."
     if cost := found["besides"].get("cost"):

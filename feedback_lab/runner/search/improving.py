@@ -35,6 +35,8 @@ from feedback_lab.support.fingerprint import digest
 from feedback_lab.support.secrets import redact
 from feedback_lab.support.text import plural
 
+# Even when two arms agree on every task, their interval reaches about this many tasks to each side.
+_TASKS_IN_A_MARGIN = 2
 _BESIDES = ("regression", "held_out", "cost", "tokens")
 
 
@@ -80,6 +82,11 @@ async def _search_and_test(
     session.calls = calls = Allowance(session, name, settings)
     bench = Bench(target, replace(session.runner, gateway=calls), calls, settings.concurrency)
     tell(f"Improving {target.arm.name} on {plural(len(seal.open), 'task')}. Another {len(seal.sealed):,} are sealed.")
+    if target.part == "history" and len(seal.sealed) * settings.margin < _TASKS_IN_A_MARGIN:
+        tell(
+            f"Warning: {plural(len(seal.sealed), 'sealed task')} cannot rule out a loss of {settings.margin * 100:g} "
+            "points, even if both prompts solve the same ones. Add tasks, or raise --margin or --seal."
+        )
     if settings.max_cost is None and settings.max_calls is None:
         tell("No limit is set, so this may take a few thousand calls. --max-cost or --max-calls sets one.")
     search, test, stopped = Search(bench, proposer, seal.open, tell), None, None

@@ -1,7 +1,7 @@
 """The sealed test: one finalist against the user's prompt, on tasks that had no part in choosing it.
 
-Its size is fixed before it starts, so that the gain it reports is not flattered by stopping at a lucky moment. Only if
-that leaves the question open does it go on, under a sequential test.
+Its size is fixed before it starts, so that the gain it reports is not flattered by stopping at a lucky moment. Its
+verdict is always for new tasks: repeats could also show a gain that only these very tasks have, and that is no proof.
 """
 
 import math
@@ -24,6 +24,7 @@ _SMALLEST_GAIN_SOUGHT = 0.1
 _MOST_TRIALS = {"critic": 600, "history": 1500}
 _TRIALS_AT_ONCE = 32
 _SHARE_OF_THE_REST = 0.9
+_REPEATS_TO_TELL = 20
 
 
 @dataclass
@@ -38,7 +39,7 @@ class SealedTest:
     """Of a trial, as a share of the budget."""
     tell: Callable[[str], None]
     trials: list[list[Episode]] = field(default_factory=list)
-    sequential: bool = False
+    second_look: bool = False
 
     async def run(self, expected_gain: float, failing_share: float) -> None:
         part = self.bench.target.part
@@ -46,20 +47,18 @@ class SealedTest:
         wanted = max(len(self.tasks), min(_MOST_TRIALS[part], _NEEDED * _VARIANCE * failing_share / sought**2))
         rounds = math.ceil(wanted / len(self.tasks))
         size = int(min(rounds * len(self.tasks), self._affordable() * _SHARE_OF_THE_REST))
-        # Giving up half way cannot make a false winner.
+        # Giving up cannot make a false winner.
         await self._extend(size // 2)
-        if self.trials and not self._is_promising():
+        if not (self.trials and self._is_promising()):
             return
         await self._extend(size)
-        while self.trials and not self.passed and self._is_promising() and len(self.trials) < _MOST_TRIALS[part]:
-            before = len(self.trials)
-            if self.sequential:
-                await self._extend(before + min(_TRIALS_AT_ONCE, len(self.tasks)))
-                if len(self.trials) == before:
-                    return
-            elif self._affordable() < _TRIALS_AT_ONCE and before <= len(self.tasks):
-                return
-            self.sequential = True
+        done = len(self.trials)
+        more = int(min(2 * done, _MOST_TRIALS[part] - done, self._affordable() * _SHARE_OF_THE_REST))
+        if more >= done / 2 and not self.passed and self._is_promising() and self._is_close():
+            try:
+                await self._extend(done + more)
+            finally:
+                self.second_look = len(self.trials) > done
 
     def _affordable(self) -> float:
         return self.bench.calls.left / self.price if self.price else math.inf
@@ -68,22 +67,23 @@ class SealedTest:
         arms = [self.bench.target.arm_with(self.prompt), self.bench.target.arm]
         # A step takes at most half of what is left, since trials differ in cost and a step that is cut short is lost.
         while (step := int(min(size - len(self.trials), _TRIALS_AT_ONCE, (self._affordable() - 1) / 2))) > 0:
+            if self._repeats_are_copies():
+                return
             places = (divmod(each, len(self.tasks)) for each in range(len(self.trials), len(self.trials) + step))
             self.trials += await self.bench.run(arms, [(self.tasks[task], repeat + 1) for repeat, task in places])
             self.tell(f"Sealed test: {plural(len(self.trials), 'trial')}. {self.bench.spending()}")
 
+    def _repeats_are_copies(self) -> bool:
+        answers = [[attempt.answer for episode in trial for attempt in episode.attempts] for trial in self.trials]
+        again = answers[len(self.tasks) :]
+        return len(again) >= _REPEATS_TO_TELL and again == answers[: len(again)]
+
     def compared(self, *metrics: str) -> list[Difference]:
         """The finalist minus the user's prompt."""
         target, k = self.bench.target, self.bench.target.arm.conversation.k
-        looks = [str(number) for number in range(self.use + self.sequential)]
-        new, old = (
-            Tally(
-                ArmEntry(**vars(arm.id)), k, episodes, sequential=self.sequential, by_trial=self.sequential, looks=looks
-            )
-            for arm, episodes in zip(
-                (target.arm_with(self.prompt), target.arm), zip(*self.trials, strict=True), strict=True
-            )
-        )
+        looks = [str(number) for number in range(self.use + self.second_look)]
+        arms, episodes = (target.arm_with(self.prompt), target.arm), zip(*self.trials, strict=True)
+        new, old = (Tally(ArmEntry(**vars(a.id)), k, e, looks=looks) for a, e in zip(arms, episodes, strict=True))
         return [Difference.between(new, old, Metric.named(name, k), self.margin) for name in metrics]
 
     @property
@@ -97,5 +97,11 @@ class SealedTest:
         solved, tokens = self.compared("seq", "tokens")
         gain = solved.difference or 0
         if self.bench.target.part == "history":
-            return gain > -self.margin / 2 * (1 + (not self.sequential)) and (tokens.difference or 0) < 0
-        return gain > (self.margin if self.sequential else 0) and solved.verdict != "equivalent"
+            return gain > -self.margin and (tokens.difference or 0) < 0
+        return gain > 0 and solved.verdict != "equivalent"
+
+    def _is_close(self) -> bool:
+        """Whether it would pass with an interval of half the width, and so is worth a second, stricter look."""
+        [solved] = self.compared("seq")
+        bar = -self.margin if self.bench.target.part == "history" else 0
+        return ((solved.low or 0) + (solved.difference or 0)) / 2 > bar
