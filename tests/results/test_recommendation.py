@@ -80,7 +80,8 @@ def test_each_history_is_judged_under_the_recommended_critic_with_any_interactio
     ]
     said = " ".join(result_of(lab, lines, 2).data["conclusions"])
     assert (
-        "Under coach, against the full history: summarized is not safe: it loses 48 points and uses 2.2 times" in said
+        "Under coach, and beside the full history, summarized is not safe: it loses 48 points and uses 2.2 times"
+        in said
     )
     assert "-48.0 points under coach and -2.0 points under verdict" in said
 

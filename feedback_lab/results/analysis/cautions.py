@@ -61,14 +61,12 @@ def cautions(tallies: Sequence[Tally], names: Mapping[str, str]) -> Iterator[str
         )
     values = {t.name: evidence.value for t in tallies if (evidence := of_arm(t, Metric("seq", t.k)))}
     for incident in sorted(totals):
-        # Each incident could have cost its arm one episode.
+        # Each incident could have cost its arm one episode. That matters if it could have cost it the lead.
         suspects = [
             f"{names[tally.name]} {tally.incidents[incident]}"
             for tally in tallies
             if tally.name in values
-            and any(
-                0 < v - values[tally.name] <= tally.incidents[incident] / tally.episodes + 1e-9 for v in values.values()
-            )
+            and 0 < max(values.values()) - values[tally.name] <= tally.incidents[incident] / tally.episodes + 1e-9
         ]
         effect = "could explain a difference between arms"
         if not suspects:

@@ -138,7 +138,7 @@ def _histories(advice: HistoryAdvice | None, run: StoredRun) -> Iterator[str]:
     models = {tally.arm.model for tally in run.tallies} - {None}
     under = f"{full.critic}@{full.model}" if len(models) > 1 else full.critic
     options = " ".join(_history(option) for option in advice["options"])
-    yield f"Under {under}, against the full history: {options}"
+    yield f"Under {under}, and beside the full history, {options}"
 
 
 def _history(option: HistoryOption) -> str:
