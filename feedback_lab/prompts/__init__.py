@@ -72,10 +72,18 @@ class Template:
 
     def metadata_keys(self) -> set[str]:
         """Those that the template reads by name."""
+        return set(self._metadata_reads())
+
+    def reads_metadata_freely(self) -> bool:
+        """Whether it also reads it in another way, such as whole or with `get`."""
+        names = _JINJA.parse(self.source).find_all(jinja2.nodes.Name)
+        return sum(each.name == "metadata" for each in names) > len(self._metadata_reads())
+
+    def _metadata_reads(self) -> list[str]:
         reads = _JINJA.parse(self.source).find_all((jinja2.nodes.Getattr, jinja2.nodes.Getitem))
         ours = [each for each in reads if getattr(getattr(each, "node", None), "name", "") == "metadata"]
-        keys = {getattr(each, "attr", None) or getattr(getattr(each, "arg", None), "value", None) for each in ours}
-        return {key for key in keys if isinstance(key, str) and not hasattr(dict, key)}
+        keys = [getattr(each, "attr", None) or getattr(getattr(each, "arg", None), "value", None) for each in ours]
+        return [key for key in keys if isinstance(key, str) and not hasattr(dict, key)]
 
     def render(self, values: Mapping[str, Any]) -> str:
         try:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Self
 
 from feedback_lab.calls.store import Store
+from feedback_lab.errors import InputError
 from feedback_lab.results.reports import terminal
 from feedback_lab.results.schema import ComparisonFigures, ImprovementFigures, Spent
 
@@ -28,8 +29,10 @@ class Improvement:
 
     def report(self, format: str = "table") -> str:
         """As table, json or html."""
+        if format not in ("table", "brief", "json", "html"):
+            raise InputError(f"a search has no {format} report. Choose table, json or html.")
         if format == "html":
-            from feedback_lab.results.reports.terminal import render_improvement
+            from feedback_lab.results.reports.html import render_improvement
 
             return render_improvement(self.data)
         return json.dumps(self.data, indent=2) if format == "json" else terminal.render_improvement(self.data)

@@ -306,7 +306,6 @@ class Outlook(TypedDict):
 
     remedy: Literal["repeats", "tasks"]
     sampling_share: float | None
-    more_tasks: int | None
     max_repeats: int
     more_trials: int
     chances: dict[Conclusion, float]

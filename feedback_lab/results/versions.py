@@ -23,6 +23,7 @@ class Version:
     number: int
     date: str
     prompts: dict[str, str]
+    last_run: int
     run: StoredRun
     """With this arm alone."""
 
@@ -57,8 +58,10 @@ def versions_of(run: StoredRun, arm: str | None = None) -> list[Version]:
             for number, each in enumerate(stored[name], 1):
                 manifest = store.manifest(each["run"])
                 assert manifest
-                alone = replace(manifest, arms=[entry for entry in manifest.arms if entry.name == name], looks={})
-                found.append(Version(name, number, each["date"], each["prompts"], replace(run, manifest=alone)))
+                alone = replace(manifest, arms=[entry for entry in manifest.arms if entry.name == name])
+                found.append(
+                    Version(name, number, each["date"], each["prompts"], each["last_run"], replace(run, manifest=alone))
+                )
     return found
 
 
@@ -81,7 +84,7 @@ def version_named(run: StoredRun, name: str) -> Version:
     arm, number = found.groups() if is_version(run, name) and (found := _NAME.fullmatch(name)) else (name, None)
     versions = versions_of(run, arm)
     if number is None:
-        return max(versions, key=lambda each: each.run.manifest.run)
+        return max(versions, key=lambda each: each.last_run)
     if not 1 <= int(number) <= len(versions):
         raise InputError(
             f"{arm} has {plural(len(versions), 'version')}, from v1. List them with: feedback-lab versions DIR"

@@ -28,7 +28,7 @@ class Looks:
         """`keys` tell each arm from its earlier versions."""
         self._store = store
         self._stored: dict[str, list[_Look]] = store.note("looks") or {}
-        self._keys = {arm: f"{key} {manifest.k}" for arm, key in keys.items()}
+        self._keys = keys
         # A sequential test that is allowed more rounds is still the same test.
         size = [
             1 if manifest.by_trial else manifest.repeats,

@@ -58,15 +58,30 @@ class Options:
                 raise InputError(
                     f"--max-repeats allows {episodes:,} episodes. Lower it, for {MOST_EPISODES:,} or fewer."
                 )
-        if not self.until_decided:
-            return plan
-        names = {find_arm([arm.id for arm in plan.design.arms], name).name for name in self.until_decided}
-        if len(names) < 2:
-            raise InputError("--until-decided names the same arm twice. Name two different ones.")
-        arms = tuple(arm for arm in plan.design.arms if arm.name in names)
-        critics = [each for each in plan.critics if any(arm.critic is each for arm in arms)]
-        histories = [each for each in plan.histories if any(arm.history is each for arm in arms)]
-        return replace(plan, design=replace(plan.design, arms=arms), critics=critics, histories=histories)
+        if self.until_decided:
+            plan = _with_only(plan, self.until_decided)
+        if (self.max_repeats or 1) > 1 and any(arm.recorded for arm in plan.design.arms):
+            raise InputError(
+                "--max-repeats cannot repeat the arm `recorded`, whose answers are fixed. "
+                "Name two other arms, or drop --max-repeats."
+            )
+        return plan
+
+
+def _with_only(plan: Plan, wanted: Sequence[str]) -> Plan:
+    names = {find_arm([arm.id for arm in plan.design.arms], name).name for name in wanted}
+    if len(names) < 2:
+        raise InputError("--until-decided names the same arm twice. Name two different ones.")
+    arms = tuple(arm for arm in plan.design.arms if arm.name in names)
+    critics = [each for each in plan.critics if any(arm.critic is each for arm in arms)]
+    histories = [each for each in plan.histories if any(arm.history is each for arm in arms)]
+    notes = list(plan.notes)
+    if any(arm.critic and arm.name not in names for arm in plan.design.arms):
+        notes.append(
+            f"Only 2 of the experiment's {len(plan.design.arms)} arms are compared here, so another may be better than "
+            "both. To choose among all, run it without --until-decided. Stored calls are reused."
+        )
+    return replace(plan, design=replace(plan.design, arms=arms), critics=critics, histories=histories, notes=notes)
 
 
 def _require_prices(plan: Plan) -> None:

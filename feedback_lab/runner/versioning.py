@@ -20,13 +20,13 @@ def record_versions(store: Store, plan: Plan, manifest: Manifest, keys: dict[str
     for arm in plan.design.arms:
         if not (finished := len(store.counted_trials(manifest, arm.name))):
             continue
-        known, run = versions.setdefault(arm.name, []), manifest.run
-        new = ArmVersion(key=keys[arm.name], date=str(date.today()), prompts=_prompts(arm), finished=finished, run=run)
-        same = next((each for each in known if each["key"] == new["key"]), None)
-        if same is None:
-            known.append(new)
+        known, run, key = versions.setdefault(arm.name, []), manifest.run, keys[arm.name]
+        if (same := next((each for each in known if each["key"] == key), None)) is None:
+            same = ArmVersion(key=key, date=str(date.today()), prompts=_prompts(arm), last_run=run, finished=0, run=run)
+            known.append(same)
+        same["last_run"] = run
         # A smaller run of the same tasks, or one that was cut short, does not replace a larger one.
-        elif finished >= same["finished"] or not _is_part_of(manifest, store.manifest(same["run"])):
+        if finished >= same["finished"] or not _is_part_of(manifest, store.manifest(same["run"])):
             same.update({"finished": finished, "run": run})
     store.save_versions(versions, manifest)
 

@@ -45,11 +45,17 @@ def test_a_tie_is_not_called_while_a_third_design_could_be_better(lab):
     assert summary(advice(lab, lines + other_tasks)) == ("b", "c", "unsettled")
 
 
+def test_a_sure_lead_that_is_too_small_to_matter_is_a_tie_as_in_compare(lab):
+    result = result_of(lab, solving("a", 210, 400) + solving("b", 202, 400), 2)
+    assert result.data["best"]["winner"] == "a" and result.compare("a", "b").verdict == "equivalent"
+    assert summary(result.data["recommendation"]) == ("a", "b", "tie")
+
+
 def test_too_few_tasks_give_a_best_guess_and_say_so(lab):
     found = advice(lab, solving("a", 4, 6) + solving("b", 3, 6))
     assert summary(found) == ("a", "b", "unsettled")
     assert found["text"].startswith("Ship a if you must choose now, but this is not settled.")
-    assert "about these 6 tasks only" in found["advice"] and '"stopping": "sequential"' in found["advice"]
+    assert "about your 6 tasks only" in found["advice"] and '"stopping": "sequential"' in found["advice"]
 
 
 @pytest.mark.parametrize(

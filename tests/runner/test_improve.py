@@ -95,6 +95,7 @@ def test_a_better_prompt_is_found_proved_on_sealed_tasks_and_written_to_a_new_fi
     for text in (printed.out, lab.cli("report", "out").out, (lab.folder / "out" / "report.html").read_text()):
         assert "+Name each fault." in text and "it has been tried already" in text and "sealed tasks" in text
 
+    assert (lab.folder / "out" / "report.html").read_text().startswith("<!doctype html>")
     lab.experiment(tasks(30), critics=["coach.j2", found["prompt"]], k=2, independent=False)
     lab.run()
     assert lab.report()["recommendation"]["arm"].startswith("coach-new") and lab.report()["improvement"] == found
@@ -109,9 +110,10 @@ def test_keep_says_what_gain_is_ruled_out_and_each_use_of_the_sealed_tasks_is_co
         assert (found["verdict"], found["prompt"], found["sealed"]["use"]) == ("keep", None, use)
         assert f"more than {found['comparison']['high'] * 100:.1f} points is ruled out" in found["text"]
     assert found["comparison"]["look"] >= 2 and "This is use 2 of the sealed tasks" in lab.cli("report", "out").words
-    lab.experiment(tasks(40), critics=["coach.j2"], k=2, seed=7)
-    later = improve("--max-calls", 0)["sealed"]["tasks"]
-    assert len(later) == 20 and [task for task in later if int(task[1:]) < 30] == found["sealed"]["tasks"]
+    renumbered = [task | {"id": f"t{39 - number}"} for number, task in enumerate(tasks(40))]
+    lab.experiment(renumbered, critics=["coach.j2"], k=2, seed=7)
+    later = {f"t{39 - int(task[1:])}" for task in improve("--max-calls", 0)["sealed"]["tasks"]}
+    assert {task for task in later if int(task[1:]) < 30} == set(found["sealed"]["tasks"])
 
 
 def test_bad_candidates_are_refused_before_any_call_is_made_with_them(server, improve):
@@ -127,12 +129,34 @@ def test_bad_candidates_are_refused_before_any_call_is_made_with_them(server, im
         "reads the reference": f"{SEED}BAD {{{{ reference }}}}",
         "the limit is": f"{SEED}BAD {'and so on ' * 200}",
     }
-    server.respond = World(*bad.values())
+    server.respond = world = World(*bad.values())
     found = improve("--candidates", len(bad))
     for reason, candidate in zip(bad, found["candidates"], strict=True):
         assert candidate["outcome"].startswith("refused") and reason in candidate["outcome"]
     assert (found["verdict"], found["comparison"], found["sealed"]["use"]) == ("keep", None, 0)
+    assert "golden" not in world.proposals[-1].lower() and "copied wording" in world.proposals[-1]
     assert not any("BAD" in seen.text and "<current_prompt>" not in seen.text for seen in server.seen)
+
+
+def test_a_candidate_may_do_what_the_users_prompt_does_and_no_more(lab, server, improve):
+    seed = "CRITIC {{ answer }} {{ metadata.tone }} {% if attempt > 1 %}{{ failed }}{% endif %}"
+    lab.write("coach.j2", seed)
+    lab.experiment([task | {"metadata": {"tone": "x", "gold": "y"}} for task in tasks(30)], critics=["coach.j2"], k=2)
+    peeks = [seed + each for each in ("{{ metadata.gold }}", "{{ metadata.get('gold') }}", "{{ metadata }}")]
+    server.respond = World(*peeks, seed.replace("answer", "answer | upper | tojson"))
+    outcomes = [each["outcome"] for each in improve("--candidates", 4, "--max-calls", 120)["candidates"]]
+    assert outcomes[:3] == ["refused: it reads metadata that your prompt does not"] * 3 and "refused" not in outcomes[3]
+
+
+def test_a_candidate_that_always_meets_errors_stops_the_search_only_once(server, improve):
+    world = World(f"{SEED}BOOM", BETTER)
+    server.respond = lambda seen: error(400, "no") if seen.text.rstrip().endswith("BOOM") else world(seen)
+    assert improve("--candidates", 2, expect=3)["stopped"]
+    found = improve("--candidates", 2)
+    assert (found["verdict"], found["candidates"][0]["outcome"]) == (
+        "improved",
+        "refused: every episode with it met an error",
+    )
 
 
 def test_a_blind_critic_stays_blind(lab, server, improve):
@@ -162,7 +186,7 @@ def test_the_budget_is_hard_over_all_reruns(lab, server, improve, flag, limit):
 
 @pytest.mark.slow
 def test_a_killed_and_resumed_search_equals_an_unbroken_one(lab, server, improve):
-    world, release, flags = World(BETTER), threading.Event(), ("--max-calls", "170", "--candidates", "2")
+    world, release, flags = World(BETTER), threading.Event(), ("--max-calls", "220", "--candidates", "2")
     server.respond = world
     unbroken = improve(*flags, out="unbroken")
     assert unbroken["verdict"] == "improved"

@@ -78,7 +78,9 @@ def test_the_limit_on_repeats_holds_and_raising_it_is_no_new_look(lab, server):
     assert (outlook["remedy"], outlook["sampling_share"]) == ("tasks", 0)
 
 
-@pytest.mark.parametrize(("model", "repeats", "said"), [({"temperature": 0, "effort": "none"}, 1, "will not"), ({}, 3, "will help: ")])
+@pytest.mark.parametrize(
+    ("model", "repeats", "said"), [({"temperature": 0, "effort": "none"}, 1, "will not"), ({}, 3, "will help: ")]
+)
 def test_advice_follows_how_much_of_the_noise_is_sampling(lab, server, model, repeats, said):
     server.respond = repairing(lambda task: 0.5, lambda task: 0.5)
     two_critics(lab, 12, repeats=repeats, model={GPT: model})
@@ -105,6 +107,33 @@ def test_a_run_that_has_grown_is_held_to_a_stricter_test_and_says_so(lab, server
     two_critics(lab, 40, revise_note="Try again.")
     lab.run()
     assert compared(lab)["look"] == 1
+
+
+def test_the_command_advised_after_a_race_of_two_runs_and_says_that_others_were_left_out(lab, server):
+    server.respond = repairing(lambda task: 0.5, lambda task: 0.5)
+    two_critics(lab, 4, histories=["full", "feedback-only"])
+    assert "Only 2 of the experiment's 4 arms" in lab.run("--until-decided", "verdict/full", "diagnostics/full").words
+    *command, _ = shlex.split(lab.report()["recommendation"]["command"])
+    assert lab.cli(*command[1:], 2).status == 0
+
+
+def test_recorded_retries_are_never_repeated_as_if_they_were_new_trials(lab, server):
+    server.respond = repairing(lambda task: 0.5, lambda task: 0.5)
+    answers = [
+        (f"t{n}", attempt, text) for n in range(1, 9) for attempt, text in ((1, "no"), (2, GOOD * (n % 2) or "x"))
+    ]
+    lab.write("answers.jsonl", [{"task": task, "attempt": attempt, "answer": text} for task, attempt, text in answers])
+    two_critics(lab, 8, critics=["verdict"], first_answers="answers.jsonl", repeats=3)
+    lab.run()
+    advice = lab.report()["recommendation"]
+    assert advice["outlook"]["remedy"] == "tasks" and advice["comparison"]["other_scope"] is None
+    assert "cannot repeat the arm `recorded`" in lab.run("--until-decided", "--max-repeats", 5, expect=2).err
+
+
+def test_with_one_attempt_the_next_step_is_to_allow_more(lab, server):
+    two_critics(lab, 3, k=1)
+    server.respond = lambda seen: GOOD
+    assert "Next, raise k" in lab.run().words and lab.report()["recommendation"]["command"] is None
 
 
 def test_max_repeats_needs_until_decided(lab, server):

@@ -9,6 +9,7 @@ class ArmVersion(TypedDict):
     date: str
     prompts: dict[str, str]
     """The text of the critic's and the history's templates."""
+    last_run: int
     finished: int
     run: int
     """The run whose episodes stand for this version. They are never deleted, and its manifest is kept as a note."""

@@ -52,10 +52,10 @@ def choose(tallies: Sequence[Tally], best: Best | None, margin: float = MARGIN) 
     safe_against = {each.b for each in comparisons if each.low is not None and each.low >= -margin}
     doubtful = [tally for tally in still_open if tally.name not in safe_against]
     certainty: Certainty = "unsettled"
-    if best["winner"] == arm.name:
-        certainty = "shown"
-    elif len(tied) > 1 and not doubtful:
+    if len(tied) > 1 and not doubtful:
         certainty = "tie"
+    elif best["winner"] == arm.name:
+        certainty = "shown"
     # Stopping a run when it looks good, and going on when it does not, would find too many winners.
     if not arm.sequential and any(tally.errors[NOT_RUN] for tally in tallies):
         certainty = "unsettled"

@@ -12,7 +12,7 @@ from feedback_lab.results.analysis.tally import Tally
 from feedback_lab.results.schema import ComparisonFigures, Conclusion, Scope, ScopedVerdict
 from feedback_lab.support.settings import as_margin
 from feedback_lab.support.values import read
-from feedback_lab.types import MARGIN
+from feedback_lab.types import MARGIN, RECORDED
 
 
 @dataclass(frozen=True)
@@ -122,7 +122,8 @@ class Difference:
 
 def _evenly_repeated(paired: Paired) -> bool:
     """Only then does the mean over trials stand for the mean over these tasks."""
-    if paired.metric.kind != "seq" or any(tally.episodes == len(tally.tasks) for tally in paired.tallies):
+    # Recorded retries are the same in every repeat, so they are no new trials.
+    if paired.metric.kind != "seq" or any(t.episodes == len(t.tasks) or t.name == RECORDED for t in paired.tallies):
         return False
     counts = Counter(task for task, _ in paired.by_trial()).values()
     if all(tally.went_round for tally in paired.tallies):

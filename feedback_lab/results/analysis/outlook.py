@@ -9,7 +9,7 @@ import numpy as np
 from scipy.special import ndtri
 
 from feedback_lab.results.analysis.betting import Bets
-from feedback_lab.results.analysis.intervals import ALPHA, AROUND_A_DIFFERENCE, Evidence, Values, strictness
+from feedback_lab.results.analysis.intervals import ALPHA, Values, strictness
 from feedback_lab.results.analysis.metrics import Metric, Paired, shared_looks, spending_metric
 from feedback_lab.results.analysis.tally import Tally
 from feedback_lab.results.schema import Conclusion, Outlook
@@ -22,6 +22,7 @@ _USUAL_DIFFERENCE = 0.1
 _LUCK = ndtri(np.linspace(0.005, 0.995, 100))
 _CAPS = (2, 5, 10, 20, 50, 100, 200, 500, 1000)
 _TRIALS_TO_ALLOW, _LARGEST_FIRST_CAP = 1000, 50
+_TASKS_TO_ALLOW = 5000
 _STEPS = 12
 
 
@@ -32,37 +33,22 @@ def outlook(a: Tally, b: Tally, racing: Sequence[Tally], margin: float, *, answe
         return None
     trials, tasks = np.array([*by_trial.values()]), len(paired.tasks)
     share = sampling_share(by_trial) if answers_vary else 0.0
-    look = max(1, shared_looks([a, b]))
-    # In a race of several arms, each pair is held to a stricter test.
-    alpha = ALPHA / math.comb(len(racing), 2)
-    over_tasks = Evidence(paired.means(0) - paired.means(1), AROUND_A_DIFFERENCE, (-1, 1), alpha, True, True)
-    over_tasks = replace(over_tasks, look=look + 1)
-    more_tasks = over_tasks.more_tasks_until(lambda low, high: low > 0 or high < 0 or max(-low, high) <= margin)
-    cap = _cap(tasks, len(trials))
-    ends, sizes = _futures(trials, tasks * cap, margin, alpha / strictness(look + (not a.sequential), sequential=True))
-    unit, price = _price_of_a_trial(racing)
-    found: Outlook = {
-        "remedy": "repeats",
+    look, cap = max(1, shared_looks([a, b])), _cap(tasks, len(trials))
+    by_repeats = cap * tasks > len(trials) and (share is None or share >= _WORTH_REPEATING)
+    seen, most = (trials, tasks * cap) if by_repeats else (paired.means(0) - paired.means(1), tasks + _TASKS_TO_ALLOW)
+    # More rounds of a sequential test are no new look. In a race of several arms, each pair has a stricter test.
+    alpha = ALPHA / math.comb(len(racing), 2) / strictness(look + (not (a.sequential and by_repeats)), sequential=True)
+    ends, sizes = _futures(seen, most, margin, alpha)
+    more, (unit, price) = max(1, round(float(np.median(sizes))) - len(seen)), _price_of_a_trial(racing)
+    return {
+        "remedy": "repeats" if by_repeats else "tasks",
         "sampling_share": share,
-        "more_tasks": more_tasks,
-        "max_repeats": cap,
-        "more_trials": (more := max(1, round(float(np.median(sizes))) - len(trials))),
+        "max_repeats": cap if by_repeats else 1,
+        "more_trials": more,
         "chances": {end: ends.count(end) / len(ends) for end in ("better", "worse", "equivalent", "inconclusive")},
         "unit": unit,
         "cost": price and price * more,
-        "most_cost": price and price * (tasks * cap - len(trials)),
-    }
-    if cap * tasks > len(trials) and (share is None or share >= _WORTH_REPEATING):
-        return found
-    ends, _ = _futures(over_tasks.values, tasks + (more_tasks or tasks), margin, alpha / over_tasks.strictness)
-    return {
-        **found,
-        "remedy": "tasks",
-        "max_repeats": 1,
-        "more_trials": more_tasks or 0,
-        "chances": {end: ends.count(end) / len(ends) for end in found["chances"]},
-        "cost": price and more_tasks and price * more_tasks,
-        "most_cost": None,
+        "most_cost": price and price * (most - len(seen)) if by_repeats else None,
     }
 
 

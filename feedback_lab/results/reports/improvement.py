@@ -3,7 +3,7 @@
 import difflib
 from collections.abc import Iterator, Mapping
 
-from feedback_lab.results.reports.figures import cost_words, percent, points
+from feedback_lab.results.reports.figures import cost_words, in_points, percent, points
 from feedback_lab.results.reports.tables import Table
 from feedback_lab.results.schema import ComparisonFigures, ImprovementFigures
 from feedback_lab.support.text import plural, shortened
@@ -37,8 +37,7 @@ def improvement_text(found: ImprovementFigures) -> str:
     if found["stopped"]:
         return f"No verdict yet, so keep your prompt. {found['stopped']} Run the same command to continue."
     if solved is None or solved["p"] is None:
-        ran = any(each["cases"] for each in found["candidates"])
-        why = "no trial on the sealed tasks finished" if ran else "no candidate could be run"
+        why = "no trial on the sealed tasks finished" if found["finalist"] else "no candidate was fit to be tested"
         ended = f"The search ended because {found['ended']}."
         return f"Keep your prompt: {why}, so no gain is shown or ruled out. {ended}"
     gain, low, high = (solved[key] or 0.0 for key in ("difference", "low", "high"))
@@ -53,15 +52,19 @@ def improvement_text(found: ImprovementFigures) -> str:
         if found["trades"]:
             return f"Improved, but it is a trade. The new prompt {figures}. But it {' and '.join(found['trades'])}."
         return f"Improved. The new prompt {figures}."
-    if found["part"] == "history":
+    if found["part"] == "critic":
         doubt = (
-            f"A loss of {-low * 100:.0f} points is not ruled out"
-            if low < -solved["margin"]
-            else "The saving could be chance"
+            f"A gain of more than {high * 100:.1f} points is ruled out for it" if high > 0 else "Any gain is ruled out"
         )
-        return f"Keep your prompt. The best candidate {figures}. {doubt}."
-    ruled_out = f"A gain of more than {high * 100:.1f} points is ruled out" if high > 0 else "Any gain is ruled out"
-    return f"Keep your prompt. The best candidate {figures}. {ruled_out} for it."
+        if gain > solved["margin"] and solved["verdict"] == "inconclusive":
+            doubt = f"That could be chance, and more tasks would tell. {doubt if high < 1 else 'No gain is ruled out'}"
+    elif not tokens or _ratio(tokens) >= 1:
+        doubt = "It saves nothing"
+    elif low < -solved["margin"]:
+        doubt = f"A loss of {in_points(-low, up=True)} is not ruled out"
+    else:
+        doubt = "The saving could be chance"
+    return f"Keep your prompt. The best candidate {figures}. {doubt}."
 
 
 def improvement_notes(found: ImprovementFigures) -> Iterator[str]:

@@ -7,16 +7,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from feedback_lab.calls.store.manifest import design_of
 from feedback_lab.results.analysis.outlook import outlook
 from feedback_lab.results.analysis.tally import Tally
 from feedback_lab.results.reports.figures import amount, percent
 from feedback_lab.results.schema import Conclusion, Outlook
 from feedback_lab.results.stored_run import StoredRun
 from feedback_lab.support.text import plural
-from feedback_lab.types import MARGIN
+from feedback_lab.types import MARGIN, RECORDED
 
 _FEW_TASKS = 20
-_FEWEST_ANSWERS_TO_TELL = 10
 
 
 @dataclass(frozen=True)
@@ -31,15 +31,22 @@ class NextStep:
 def to_finish(run: StoredRun) -> NextStep:
     if run.manifest.sequential:
         return NextStep("run the same command again to finish")
-    return NextStep("finish the run", command=_command(run, None))
+    return NextStep("mend any error and finish the run", command=_command(run, None))
 
 
 def to_settle(run: StoredRun, a: Tally, b: Tally, racing: Sequence[Tally], margin: float = MARGIN) -> NextStep:
     """`racing` are the arms that could still be the best, `a` and `b` among them."""
-    found = outlook(a, b, racing, margin, answers_vary=_answers_vary(run, [a, b]))
+    if run.manifest.k == 1 and a.arm.model == b.arm.model and not run.manifest.imported:
+        return NextStep("raise k, since designs differ only in their revisions")
+    if RECORDED in run.short_names:
+        # A race of all arms would take in the one that cannot be repeated.
+        racing = [a, b]
+    found = outlook(a, b, racing, margin, answers_vary=_answers_vary(run, a, b))
     if found is None:
         return NextStep("run both on the same tasks")
     names = run.short_names[a.name], run.short_names[b.name]
+    # A sequential run may have only some of the experiment's arms, and a short name could fit the others too.
+    arms = (a.name, b.name) if run.manifest.sequential else names
     advice = " ".join(_sentences(found, names, len(a.tasks), several=len(racing) > 2))
     if run.manifest.imported and not run.manifest.sequential:
         advice += (
@@ -47,9 +54,7 @@ def to_settle(run: StoredRun, a: Tally, b: Tally, racing: Sequence[Tally], margi
             "line. Without them, each further look is another chance of a false winner."
         )
     short = "repeat the tasks until it is settled" if found["remedy"] == "repeats" else "add tasks until it is settled"
-    return NextStep(
-        short, advice, _command(run, names if len(racing) == 2 else (), found["max_repeats"], margin), found
-    )
+    return NextStep(short, advice, _command(run, arms if len(racing) == 2 else (), found["max_repeats"], margin), found)
 
 
 def _sentences(found: Outlook, names: tuple[str, str], tasks: int, *, several: bool) -> Iterator[str]:
@@ -59,13 +64,12 @@ def _sentences(found: Outlook, names: tuple[str, str], tasks: int, *, several: b
         yield (
             f"Repeats will not help: only {percent(share)} of the noise is sampling."
             if share
-            else "Repeats will not help, since they give the same results."
+            else "Repeats will not help, since they would give the same results."
         )
-        more = found["more_tasks"]
-        yield f"It needs about {plural(more, 'more task')}{cost}." if more else "It needs many more tasks."
+        yield f"Expect to need about {plural(_rounded(found['more_trials']), 'more task')}{cost}."
     else:
         yield (
-            "Repeats should help, since answers are sampled."
+            "Repeats should help, if the model's answers vary from call to call."
             if share is None
             else f"Repeats will help: {percent(share)} of the noise is sampling."
         )
@@ -81,7 +85,7 @@ def _sentences(found: Outlook, names: tuple[str, str], tasks: int, *, several: b
     odds = ", ".join(f"{endings[end]} {chance:.0%}" for end, chance in likely if chance >= 0.05)
     yield f"Rough chances{' for this pair' * several}: {odds}."
     if tasks < _FEW_TASKS and found["remedy"] == "repeats":
-        yield f"That verdict would be about these {plural(tasks, 'task')} only, so add more if you can."
+        yield f"That verdict would be about your {plural(tasks, 'task')} only, so add more if you can."
 
 
 def _rounded(count: int) -> int:
@@ -89,16 +93,15 @@ def _rounded(count: int) -> int:
     return int(float(f"{count:.2g}"))
 
 
-def _answers_vary(run: StoredRun, arms: Sequence[Tally]) -> bool:
-    def is_fixed(model: str | None) -> bool:
-        described = run.manifest.protocol.get("models", {}).get(model or "")
-        if described and described["decoding"].get("temperature") == 0:
-            return True
-        sampling = [tally for tally in run.tallies if tally.independent and tally.arm.model == model]
-        same, pairs = (sum(t.columns[name].sum() for t in sampling) for name in ("unchanged", "unchanged_of"))
-        return bool(same == pairs >= _FEWEST_ANSWERS_TO_TELL)
-
-    return not all(is_fixed(tally.arm.model) for tally in arms)
+def _answers_vary(run: StoredRun, a: Tally, b: Tally) -> bool:
+    """Whether a repeat can give another result: some model of the two arms samples, and neither arm is recorded."""
+    models = []
+    for arm in (a.arm, b.arm):
+        parts = (design_of(run.manifest, arm)[part] for part in ("critic", "history"))
+        models += [part["model"] for part in parts if isinstance(part, dict) and isinstance(part.get("model"), dict)]
+        models.append(run.manifest.protocol.get("models", {}).get(arm.model or ""))
+    samples = any(not model or model["decoding"].get("temperature") != 0 for model in models)
+    return samples and RECORDED not in (a.name, b.name)
 
 
 def _command(run: StoredRun, arms: Sequence[str] | None, repeats: int = 1, margin: float = MARGIN) -> str | None:

@@ -1,5 +1,6 @@
 """What every report opens with: what to ship, how sure that is, and what to do next."""
 
+import math
 from collections.abc import Iterator, Mapping
 
 from feedback_lab.results.analysis.choice import Choice, cost_ratio, enough_attempts
@@ -25,7 +26,7 @@ def recommend(run: StoredRun, choice: Choice | None, history: HistoryAdvice | No
     notes: list[str] = []
     if choice and found:
         notes += filter(None, [other_scope_sentence(found), look_sentence(found), _asking_again(run, choice)])
-    notes += [*_histories(history, run), *_attempts(attempts, run.manifest.k)] if choice else []
+    notes += [*_histories(history, run), *_attempts(attempts, run)] if choice else []
     return {
         "arm": choice.arm.name if choice else None,
         "runner_up": choice.runner_up.name if choice and choice.runner_up else None,
@@ -62,7 +63,7 @@ def _text(run: StoredRun, choice: Choice | None, found: Difference | None, step:
     name = _name(choice.arm, run.short_names)
     if not (found and choice.runner_up):
         solved = f"It solved {percent(success(choice.arm))} of {plural(len(choice.arm.tasks), 'task')}"
-        return f"Only {name} has results to go on, so nothing is shown to be better. {solved}. {last}"
+        return f"No design can be compared with {name}, so nothing is shown to be better. {solved}. {last}"
     sentences = [*_verdict(run, choice, found), _trade(choice.arm, choice.runner_up), last]
     # Only names with many spaces can make it too long. What it costs is also in the tables.
     if len(" ".join(sentences).split()) > MOST_WORDS:
@@ -87,12 +88,12 @@ def _verdict(run: StoredRun, choice: Choice, found: Difference) -> Iterator[str]
         solved = f"So far it solved {percent(success(choice.arm))} of {tasks}, and the runner-up is {rival}"
     if choice.certainty == "shown":
         yield f"{ship}. {solved}."
-        lead = f"{max(0, found.low) * 100:.0f} to {found.high * 100:.0f} points"
-        yield f"We are 95% sure that it is better{f', by {lead}' * (found.low >= 0.005)}."
+        lead = f", by {math.floor(found.low * 100)} to {in_points(found.high, up=True)}" * (found.low >= 0.01)
+        yield f"We are 95% sure that it is better{' on them' * bool(these)}{lead}."
     elif choice.certainty == "tie":
         cheapest = "the cheapest of" if cost_ratio(choice.arm, choice.runner_up) else "or another of"
         yield f"{ship}, {cheapest} {len(choice.tied)} designs that tie. {solved}."
-        yield f"We are 95% sure that they are within {in_points(max(-found.low, found.high), up=True)}."
+        yield f"We are 95% sure that the two are within {in_points(max(-found.low, found.high), up=True)}."
     else:
         yield f"{ship} if you must choose now, but this is not settled. {solved}."
         if not run.complete:
@@ -148,7 +149,7 @@ def _history(option: HistoryOption) -> str:
         verdict = f"is safe: it gains {in_points(gap)}"
     elif option["no_worse"]:
         verdict = f"is safe: it loses at most {in_points(-low, up=True)}"
-    elif high < 0:
+    elif high < -MARGIN:
         verdict = f"is not safe: it loses {in_points(-gap)}"
     else:
         verdict = f"is not shown to be safe: it may lose {in_points(-low, up=True)} (measured: {points(gap)})"
@@ -156,14 +157,16 @@ def _history(option: HistoryOption) -> str:
     return f"{name} {verdict}{cost}."
 
 
-def _attempts(found: Attempts | None, k: int) -> Iterator[str]:
+def _attempts(found: Attempts | None, run: StoredRun) -> Iterator[str]:
     if not found:
         return
-    gain, enough = found["gain"], found["enough"]
+    gain, enough, k = found["gain"], found["enough"], run.manifest.k
     cost = f", for {percent(found['share_of_cost'])} of the cost" if found["share_of_cost"] else ""
     if enough == k:
-        yield f"Attempts still pay at K = {k}: the last one added {in_points(gain['value'])}{cost}."
+        pay = "still pay" if gain["low"] > 0.01 else "may still pay"
+        yield f"Attempts {pay} at K = {k}: the last one added {in_points(gain['value'])}{cost}."
         return
-    sure = "is" if gain["high"] <= MARGIN else "may be"
-    added = f"{in_points(gain['value'])} (at most {gain['high'] * 100:.0f})"
+    # A model that is told of K may answer differently under another.
+    sure = "is" if gain["high"] <= MARGIN and not run.manifest.protocol.get("horizon") else "may be"
+    added = f"{in_points(gain['value'])} (at most {math.ceil(gain['high'] * 100)})"
     yield f"K = {enough} {sure} enough: later attempts added {added}{cost}."

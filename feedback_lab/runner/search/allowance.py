@@ -22,6 +22,7 @@ class _Start(TypedDict):
     paid: list[float]
     """By the same search under other limits."""
     errors: list[str]
+    stops: list[str]
 
 
 class _Note(TypedDict):
@@ -38,9 +39,9 @@ class Allowance(StoredCalls):
         self._live, self._name = session.live, f"search {search}"
         self._max_calls, self._max_cost = settings.max_calls, settings.max_cost
         self._note: _Note = self.store.note(self._name) or {"paid": [0, 0, 0, 0.0], "starts": {}}
-        fresh: _Start = {"last_call": self.store.last_call(), "paid": self._note["paid"], "errors": []}
+        fresh: _Start = {"last_call": self.store.last_call(), "paid": self._note["paid"], "errors": [], "stops": []}
         self._start = self._note["starts"].setdefault(f"{self._max_calls} {self._max_cost}", fresh)
-        self.errors = self._start["errors"]
+        self.errors, self.stops = self._start["errors"], self._start["stops"]
         self.save()
         self._on_path: dict[str, list[float]] = {}
         self._priced, self._sending = True, 0

@@ -37,6 +37,7 @@ from feedback_lab.support.text import plural
 
 # Even when two arms agree on every task, their interval reaches about this many tasks to each side.
 _TASKS_IN_A_MARGIN = 2
+_FEW_CALLS = 150
 _BESIDES = ("regression", "held_out", "cost", "tokens")
 
 
@@ -56,7 +57,9 @@ async def improve(source: Source, out: Path | None, settings: SearchSettings, pr
         async with Session(plan, store, options, progress).opened() as session:
             figures = await _search_and_test(session, target, proposer, settings)
         store.save_note("models", session.history.notes)
-        store.save_note("improvement", figures)
+        # A search that tested nothing does not take a verdict out of the report.
+        if figures["comparison"] or not (store.note("improvement") or {}).get("comparison"):
+            store.save_note("improvement", figures)
     return Improvement(directory, figures)
 
 
@@ -87,6 +90,8 @@ async def _search_and_test(
             f"Warning: {plural(len(seal.sealed), 'sealed task')} cannot rule out a loss of {settings.margin * 100:g} "
             "points, even if both prompts solve the same ones. Add tasks, or raise --margin or --seal."
         )
+    if settings.max_calls is not None and settings.max_calls < _FEW_CALLS:
+        tell(f"Warning: {plural(settings.max_calls, 'call')} may be too few to try a candidate and then test it.")
     if settings.max_cost is None and settings.max_calls is None:
         tell("No limit is set, so this may take a few thousand calls. --max-cost or --max-calls sets one.")
     search, test, stopped = Search(bench, proposer, seal.open, tell), None, None
@@ -97,8 +102,8 @@ async def _search_and_test(
         if (finalist := search.finalist) is not None:
             prompt, price = search.candidates[finalist].prompt, search.price_of_a_trial(finalist)
             # With other limits the same finalist gets another size of test, and so another chance.
-            use = seal.use(digest([conditions, prompt, settings.max_calls, settings.max_cost, settings.margin])[:16])
-            test = SealedTest(bench, prompt, seal.sealed, use, settings.margin, price, tell)
+            name = digest([conditions, prompt, settings.max_calls, settings.max_cost, settings.margin])[:16]
+            test = SealedTest(bench, prompt, seal, name, settings.margin, price, tell)
             async with _until_the_budget_ends(session):
                 await test.run(search.expected_gain(finalist), search.failing_share)
     except RunStopped as stop:
@@ -142,7 +147,7 @@ def _figures(
         "part": target.part,
         "name": target.name,
         "arm": target.arm.name,
-        "finalist": search.finalist if test else None,
+        "finalist": None if stopped else search.finalist,
         "diff": prompt_diff(target.prompt, test.prompt, "your prompt", "the finalist") if test else "",
         "candidates": search.figures(),
         "ended": search.ended,

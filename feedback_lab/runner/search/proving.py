@@ -12,6 +12,7 @@ from feedback_lab.calls.store import ArmEntry
 from feedback_lab.results.analysis.comparison import Difference
 from feedback_lab.results.analysis.metrics import Metric
 from feedback_lab.results.analysis.tally import Tally
+from feedback_lab.runner.search.sealing import Seal
 from feedback_lab.runner.search.trying import Bench
 from feedback_lab.support.text import plural
 from feedback_lab.types import Episode, Task
@@ -25,21 +26,27 @@ _MOST_TRIALS = {"critic": 600, "history": 1500}
 _TRIALS_AT_ONCE = 32
 _SHARE_OF_THE_REST = 0.9
 _REPEATS_TO_TELL = 20
+_FEWEST_TRIALS = 2
 
 
 @dataclass
 class SealedTest:
     bench: Bench
     prompt: str
-    tasks: Sequence[Task]
-    use: int
-    """How many tests these tasks have been used for, this one included."""
+    seal: Seal
+    name: str
+    """The same test has the same name."""
     margin: float
     price: float
     """Of a trial, as a share of the budget."""
     tell: Callable[[str], None]
     trials: list[list[Episode]] = field(default_factory=list)
-    second_look: bool = False
+    use: int = 0
+    _look: int = 0
+
+    @property
+    def tasks(self) -> Sequence[Task]:
+        return self.seal.sealed
 
     async def run(self, expected_gain: float, failing_share: float) -> None:
         part = self.bench.target.part
@@ -47,6 +54,9 @@ class SealedTest:
         wanted = max(len(self.tasks), min(_MOST_TRIALS[part], _NEEDED * _VARIANCE * failing_share / sought**2))
         rounds = math.ceil(wanted / len(self.tasks))
         size = int(min(rounds * len(self.tasks), self._affordable() * _SHARE_OF_THE_REST))
+        if size < _FEWEST_TRIALS:
+            return
+        self.use, self._look = self.seal.use(self.name), self.seal.look(self.name)
         # Giving up cannot make a false winner.
         await self._extend(size // 2)
         if not (self.trials and self._is_promising()):
@@ -58,7 +68,7 @@ class SealedTest:
             try:
                 await self._extend(done + more)
             finally:
-                self.second_look = len(self.trials) > done
+                self._look = self.seal.look(f"{self.name} again") if len(self.trials) > done else self._look
 
     def _affordable(self) -> float:
         return self.bench.calls.left / self.price if self.price else math.inf
@@ -81,7 +91,7 @@ class SealedTest:
     def compared(self, *metrics: str) -> list[Difference]:
         """The finalist minus the user's prompt."""
         target, k = self.bench.target, self.bench.target.arm.conversation.k
-        looks = [str(number) for number in range(self.use + self.second_look)]
+        looks = [str(number) for number in range(self._look)]
         arms, episodes = (target.arm_with(self.prompt), target.arm), zip(*self.trials, strict=True)
         new, old = (Tally(ArmEntry(**vars(a.id)), k, e, looks=looks) for a, e in zip(arms, episodes, strict=True))
         return [Difference.between(new, old, Metric.named(name, k), self.margin) for name in metrics]

@@ -8,9 +8,12 @@ from statistics import fmean
 
 import numpy as np
 
+from feedback_lab.errors import RunStopped
+from feedback_lab.results.analysis.intervals import Values
 from feedback_lab.results.schema import CandidateFigures
 from feedback_lab.runner.search.estimates import Estimates
 from feedback_lab.runner.search.proposing import Proposer, edit_in_words
+from feedback_lab.runner.search.refusals import COPIES
 from feedback_lab.runner.search.trying import Bench, Trial
 from feedback_lab.support.text import estimate_tokens, plural
 from feedback_lab.types import Episode, Task, Usage
@@ -52,8 +55,12 @@ class Search:
         self.ended = "it had tried as many candidates as it may"
 
     async def run(self, most: int) -> None:
-        await self._extend([0], 2 * _FIRST_SAMPLE)
+        await self._extend([0], _FIRST_SAMPLE)
+        if self._room() >= 4 * _FIRST_SAMPLE * self._price_of_a_case():
+            await self._extend([0], 2 * _FIRST_SAMPLE)
         if not self.candidates[0].episodes:
+            if self._cases or not self._passed_at_once:
+                raise RunStopped("Every episode under your own prompt met an error. Use the run command to see why.")
             self.ended = "no first answer failed, so no prompt could do better"
             return
         largest = self._affordable_sample()
@@ -125,6 +132,8 @@ class Search:
             candidate.cases = max(candidate.cases, size)
             if number and (fault := next(filter(self._bench.is_the_prompts_fault, found), None)):
                 candidate.refused = f"it does not render on every task ({fault.error})"
+            elif number and found and not candidate.episodes:
+                candidate.refused = "every episode with it met an error"
 
     async def _find_cases(self, size: int) -> None:
         while len(self._cases) < size and (trials := list(islice(self._unread, size - len(self._cases)))):
@@ -171,12 +180,14 @@ class Search:
         """In Seq@K. The search's own choices flatter it, so it serves only to size the sealed test."""
         return float(self._estimates(lambda episode: float(_solved(episode))).gains[number]) * self.failing_share
 
+    def _savings(self) -> Values:
+        # Scaled up, since a length is measured far more exactly than a result.
+        return -self._estimates(lambda episode: 3 * math.log(_tokens_a_revision(episode))).gains / 3
+
     def _merits(self) -> list[float]:
         gains = self._estimates(quality).gains
         if self._bench.target.part == "history":
-            # Scaled up, since a length is measured far more exactly than a result.
-            saving = -self._estimates(lambda episode: 3 * math.log(_tokens_a_revision(episode))).gains / 3
-            gains = saving + _TOKENS_FOR_A_LOSS * gains.clip(max=0)
+            gains = self._savings() + _TOKENS_FOR_A_LOSS * gains.clip(max=0)
         gains = gains - _PRICE_OF_A_TOKEN * np.array([estimate_tokens(each.prompt) for each in self.candidates])
         ran = [each.episodes and not each.refused for each in self.candidates]
         return [float(gain) if has_run else -math.inf for gain, has_run in zip(gains, ran, strict=True)]
@@ -192,9 +203,14 @@ class Search:
         if not any(each.episodes and not each.refused for each in self.candidates[1:]):
             return None
         merits = self._merits()
-        return merits.index(max(merits[1:]), 1)
+        best = merits.index(max(merits[1:]), 1)
+        # A history's test is long, and cannot be passed with no saving.
+        return None if self._bench.target.part == "history" and self._savings()[best] <= 0 else best
 
     def _in_words(self, candidate: Candidate) -> str:
+        # The words that were copied may be a sealed task's, or a requirement that the proposer must not know.
+        if (candidate.refused or "").startswith(COPIES):
+            return "one that was refused, since it copied wording from the tasks or their checks"
         edit = edit_in_words(self.candidates[candidate.parent or 0].prompt, candidate.prompt)
         return f"{edit} (refused: {candidate.refused})" if candidate.refused else edit
 

@@ -22,13 +22,14 @@ _ROOM_TO_GROW = 300
 
 # A template is tried out with these marks as its values, to see which of them it shows.
 _MARKS = {
-    "task": ("\0task", "the task"),
-    "answer": ("\0answer", "the answer"),
-    "failed": ("\0failed", "the failed requirements"),
-    "reference": ("\0reference", "the reference"),
-    "feedback": ("\0feedback", "the feedback"),
+    "task": ("zqtaskqz", "the task"),
+    "answer": ("zqanswerqz", "the answer"),
+    "failed": ("zqfailedqz", "the failed requirements"),
+    "reference": ("zqreferenceqz", "the reference"),
+    "feedback": ("zqfeedbackqz", "the feedback"),
 }
 _NEEDED = {"critic": ("task", "answer", "failed", "reference"), "history": ("feedback",)}
+COPIES = "it copies"
 _PRIVATE = ("reference", "metadata")
 
 
@@ -41,34 +42,40 @@ class Refusals:
         self._familiar = _runs(f"{seed.source}\n{familiar}")
         self._samples = [_sample(target, attempt) for attempt in (3, 1)]
         self.variables = [name for name in self._samples[0] if name not in _PRIVATE or seed.uses(name)]
-        shown = seed.render(self._samples[0])
-        self._needed = [name for name in _NEEDED[target.part] if _MARKS[name][0] in shown]
-        self._metadata_keys = seed.metadata_keys()
-        self._most_rendered = 2 * estimate_tokens(shown) + 4 * self.max_tokens
+        try:
+            shown = [seed.render(sample).lower() for sample in self._samples]
+        except EpisodeError as error:
+            raise InputError(f"{error}. At attempt 1 there is no earlier attempt. Correct the template.") from error
+        self._needed = [[name for name in _NEEDED[target.part] if _MARKS[name][0] in text] for text in shown]
+        self._metadata_keys, self._any_metadata = seed.metadata_keys(), seed.reads_metadata_freely()
+        self._most_rendered = 2 * estimate_tokens(shown[0]) + 4 * self.max_tokens
 
     def of(self, prompt: str) -> str | None:
         if (size := estimate_tokens(prompt)) > self.max_tokens:
             return f"it is about {size:,} tokens long, and the limit is {self.max_tokens:,}"
         try:
             template = Template.checked("candidate", prompt, self._samples[0])
-            shown = [template.render(sample) for sample in self._samples]
+            shown = [template.render(sample).lower() for sample in self._samples]
         except (InputError, EpisodeError) as error:
             return f"it does not render ({str(error).splitlines()[0].removeprefix('candidate').strip(',: .')})"
         if estimate_tokens(shown[0]) > self._most_rendered:
             return "it renders to far more than the limit on its length"
         if private := [name for name in _PRIVATE if template.uses(name) and name not in self.variables]:
             return f"it reads the {private[0]}, which your prompt does not"
-        if keys := template.metadata_keys() - self._metadata_keys:
-            return f"it reads the metadata {min(keys)!r}, which your prompt does not"
-        if lost := [_MARKS[name][1] for name in self._needed if not all(_MARKS[name][0] in text for text in shown)]:
-            return f"it no longer shows {' or '.join(lost)}"
+        if not self._any_metadata and (
+            template.metadata_keys() - self._metadata_keys or template.reads_metadata_freely()
+        ):
+            return "it reads metadata that your prompt does not"
+        pairs = zip(self._needed, shown, strict=True)
+        if lost := [_MARKS[name][1] for needed, text in pairs for name in needed if _MARKS[name][0] not in text]:
+            return f"it no longer shows {' or '.join(dict.fromkeys(lost))}"
         return self._copied(prompt)
 
     def _copied(self, prompt: str) -> str | None:
         text = _CODE.sub(lambda code: " ".join(["", *_QUOTED.findall(code[0]), ""]), prompt)
         for run in sorted(_runs(text) - self._familiar):
             if source := self._sources.of(run):
-                return f'it copies "{" ".join(run)}" from {source}'
+                return f'{COPIES} "{" ".join(run)}" from {source}'
         return None
 
 

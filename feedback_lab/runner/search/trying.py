@@ -49,7 +49,11 @@ class Bench:
         ran = await self.run([arm], [trial for _, trial in wanted])
         found = {name: episode for (name, _), [episode] in zip(wanted, ran, strict=True)}
         errors = [name for name, episode in found.items() if episode.error and not self.is_the_prompts_fault(episode)]
-        if len(errors) == len(found) >= _ERRORS_THAT_STOP:
+        # It may be an outage, so the search stops. If a rerun fails in the same place, the fault is the candidate's.
+        is_a_candidate = prompt not in ("", self.target.prompt)
+        if len(errors) == len(found) >= _ERRORS_THAT_STOP and not (is_a_candidate and errors[0] in self.calls.stops):
+            self.calls.stops.append(errors[0])
+            self.calls.save()
             raise RunStopped(f"{len(errors)} episodes in a row met an error. The last: {found[errors[-1]].error}")
         if errors:
             self.calls.errors.extend(errors)
