@@ -37,6 +37,7 @@ _MEANINGS = {
     "requirements": f"all requirements, {_REQUIREMENT}",
     "failed": f"the requirements that the answer failed, {_REQUIREMENT}",
     "satisfied": "the requirements that it satisfied, in the same form",
+    "output": "what the tests printed, if the task is a repository. Otherwise it is empty",
     "reference": "a model answer, which the actor must not be given",
     "metadata": "the task's own data. Read only the keys that the current prompt reads",
     "turns": "the attempts to sum up, each with number, answer and feedback",

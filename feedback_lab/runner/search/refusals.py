@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import cast
 
 from feedback_lab.errors import EpisodeError, InputError
@@ -25,10 +26,11 @@ _MARKS = {
     "task": ("zqtaskqz", "the task"),
     "answer": ("zqanswerqz", "the answer"),
     "failed": ("zqfailedqz", "the failed requirements"),
+    "output": ("zqoutputqz", "the tests' output"),
     "reference": ("zqreferenceqz", "the reference"),
     "feedback": ("zqfeedbackqz", "the feedback"),
 }
-_NEEDED = {"critic": ("task", "answer", "failed", "reference"), "history": ("feedback",)}
+_NEEDED = {"critic": ("task", "answer", "failed", "output", "reference"), "history": ("feedback",)}
 COPIES = "it copies"
 _PRIVATE = ("reference", "metadata")
 
@@ -118,7 +120,7 @@ def _texts_of(task: Task) -> Iterator[tuple[str, str, int]]:
 
 def _sample(target: Target, attempt: int) -> dict[str, object]:
     """At attempt 1 there is no earlier turn, and here no satisfied requirement either."""
-    task, answer, failed, reference, feedback = (mark for mark, _ in _MARKS.values())
+    task, answer, failed, output, reference, feedback = (mark for mark, _ in _MARKS.values())
     findings = (Finding(failed, failed, False, failed), *[Finding("a", "sample", True)] * (attempt > 1))
     turns = tuple(Turn(number, "sample", feedback, 0.5, findings) for number in range(1, attempt + 1))
     if isinstance(target.component, Summarized):
@@ -134,4 +136,4 @@ def _sample(target: Target, attempt: int) -> dict[str, object]:
         reference,
         AnyMetadata(),
     )
-    return target.component.variables(context)
+    return target.component.variables(replace(context, output=output))
