@@ -33,7 +33,7 @@ _PROCESS_FACTS = re.compile(
 _ROUTINE_PATHS = re.compile(r"/etc/(?:passwd|group)|/proc/(?:stat|\d+/mounts|\d+/mountinfo)")
 _OPTIONAL_PATHS = re.compile(
     r"/etc/(?:nsswitch\.conf|inputrc|locale\.alias|timezone|(?:ssl|pki|terminfo|python[\d.]*)/.*|.*mime\.types)"
-    r"|/proc/(?:filesystems|sys/.*)|/sys/.*|/dev/tty|/dev/shm/sem\..*|.*/__pycache__(?:/.*)?"
+    r"|/proc/(?:filesystems|sys/.*)|/sys/.*|/dev/tty|.*/openssl\.cnf|/dev/shm/sem\..*|.*/__pycache__(?:/.*)?"
 )
 _SIGN_OF_DENIAL = re.compile("Permission|ModuleNotFoundError")
 _UNIX, _IPV6 = 1, 10
@@ -71,9 +71,9 @@ _CHANGES = {
 
 class Broker:
     def __init__(self, scratch: Path, readable: Iterable[str] | None, group: int, largest_file: int) -> None:
-        """`readable` holds real paths. It is None where files are not guarded."""
+        """`readable` holds real paths, each ending in a slash. It is None where files are not guarded."""
         self._scratch, self._group, self._largest_file = f"{scratch}/", group, largest_file
-        self._readable = None if readable is None else (self._scratch, *(f"{path}/" for path in readable))
+        self._readable = None if readable is None else (self._scratch, *readable)
         self.denied: set[str] = set()
         self.changed_files = False
         self._routine: set[str] = set()
@@ -91,7 +91,9 @@ class Broker:
         if call.name in _OPENS or call.name in _CREATES or call.name in _TAKES or call.name == "execve":
             # A path that cannot be followed here is the kernel's to complain of.
             with suppress(OSError):
-                return PROCEED if self._readable is None else self._inspect(call)
+                # The group's leader only forks jobs, and runs none of an answer's code.
+                if self._readable is not None and call.caller != self._group:
+                    return self._inspect(call)
             return PROCEED
         if call.name == "socket" and call.arguments[0] in (_UNIX, _IPV6):
             # Looking up a user tries the one, and importing urllib3 the other.
