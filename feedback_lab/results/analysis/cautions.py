@@ -7,13 +7,14 @@ from feedback_lab.results.analysis.metrics import Metric, of_arm
 from feedback_lab.results.analysis.tally import Tally
 from feedback_lab.results.schema import ErrorCount
 from feedback_lab.support.text import plural
-from feedback_lab.types import ABANDONED, DENIED, QUOTES_REFERENCE, RECORDED_ANSWER
+from feedback_lab.types import ABANDONED, DENIED, NOT_APPLIED, QUOTES_REFERENCE, RECORDED_ANSWER
 
 _FIXES = {
     "truncated": "Raise max_tokens.",
     "refused": "Read them with the show command.",
     "empty": "Read them with the show command.",
     "out of context": "They count as unsolved. Use a larger context or a shorter history.",
+    NOT_APPLIED: "Read why with the show command.",
     "test timeout": "If the answers are only slow, raise the sandbox's timeout.",
 }
 _DENIAL_FIXES = {
@@ -25,7 +26,11 @@ _DENIAL_FIXES = {
     "more output": "If it needs more, raise output_mb under [sandbox].",
 }
 _COMMON = 0.1
-_SUBJECTS = {"out of context": "Prompts that ran out of context", "test timeout": "Tests that timed out"}
+_SUBJECTS = {
+    NOT_APPLIED: "Edits that were not applied",
+    "out of context": "Prompts that ran out of context",
+    "test timeout": "Tests that timed out",
+}
 _REPLIES = {"truncated": "Truncated", "refused": "Refused", "empty": "Empty"}
 
 

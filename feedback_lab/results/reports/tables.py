@@ -150,7 +150,9 @@ def _scores(report: Report) -> Table | None:
         "score@1": _at("score", 1, value),
         f"score@{k}": _at("score", k, value),
         "last score": _at("last_score", k, value),
-        f"pass@{k}": lambda arm: seq_text(arm["seq"][-1] if arm["errors"] else arm["pass"][-1]) if arm["pass"] else ABSENT,
+        f"pass@{k}": lambda arm: (
+            seq_text(arm["seq"][-1] if arm["errors"] else arm["pass"][-1]) if arm["pass"] else ABSENT
+        ),
         "gain": lambda arm: ABSENT if arm["gain"] is None else points(arm["gain"]),
         "early share": lambda arm: percent(arm["egs"]),
         "late share": lambda arm: percent(arm["lgs"]),
@@ -294,4 +296,4 @@ def _incidents(report: Report) -> Table:
             }
         )
     ]
-    return Table("Attempts that were cut short", ["arm", "incidents"], rows)
+    return Table("Attempts that were cut short or refused", ["arm", "incidents"], rows)
