@@ -140,7 +140,8 @@ def selection_coverage(random: Random, leads: Sequence[float], tasks: int, runs:
     chosen = short == short.max(axis=0)
     truth = goal.mean(axis=1) if any(leads) else np.zeros(len(leads))
     loss = float((truth.max() - truth) @ (chosen / chosen.sum(axis=0)).mean(axis=1))
-    found = (selection_loss(*(each * 1.0 for each in scores(tasks)), 10, seed)[0] for seed in range(runs))
+    samples = (np.array(scores(tasks), dtype=float) for _ in range(runs))
+    found = (selection_loss(each[0], each[1], 10, seed)[0] for seed, each in enumerate(samples))
     return statistics.mean(each["low"] <= loss <= each["high"] for each in found)
 
 

@@ -11,10 +11,11 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from statistics import fmean, stdev
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
-import gepa
 import jinja2
+from gepa.api import optimize
+from gepa.core.adapter import EvaluationBatch
 from tabulate import tabulate
 
 import feedback_lab
@@ -66,7 +67,7 @@ class Adapter:
         faults = [self._episode(task, template) for task in batch]
         self.episodes += len(batch)
         scores = [float(not missed) for missed in faults]
-        return gepa.EvaluationBatch(faults, scores, faults if capture_traces else None)
+        return EvaluationBatch(faults, scores, faults if capture_traces else None)
 
     def _episode(self, task: JsonObject, template: jinja2.Template) -> list[str]:
         answer, feedback = None, ""
@@ -95,11 +96,11 @@ def with_gepa(world: World, share: float, seed: int) -> Outcome:
     def reflect(prompt: Any) -> str:
         return f"```\n{models.proposer(prompt.split('```')[1], prompt)}```"
 
-    result = gepa.optimize(
+    result: Any = optimize(
         {"prompt": SEED_PROMPT},
         tasks[::2],
         tasks[1::2],
-        adapter=adapter,
+        adapter=cast(Any, adapter),
         reflection_lm=reflect,
         max_metric_calls=budget,
         logger=Silent(),

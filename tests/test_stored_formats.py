@@ -85,4 +85,12 @@ def test_a_program_prints_what_it_printed(lab, program):
         if name == "names":
             # A later release may add built-in critics.
             printed[name][0] = [critic for critic in printed[name][0] if critic in expected[0]]
+        if name == "report":
+            # The rules for naming a winner and advising on history have since been made stronger.
+            assert set(expected["best"]["beaten"]) <= set(printed[name]["best"]["beaten"])
+            assert printed[name]["best"]["leader"] == expected["best"]["leader"]
+            for key in ("best", "history"):
+                assert_same_keys(printed[name][key], expected.pop(key))
+        if name == "csv header":
+            printed[name] = printed[name].replace(",recommendation,", ",")
         (assert_same_keys if name in OF_INCOMPLETE_RUNS else assert_same)(printed[name], expected)

@@ -21,7 +21,7 @@ from feedback_lab.runner.session import Session
 from feedback_lab.support.files import read_answers
 from feedback_lab.support.secrets import redact
 from feedback_lab.support.text import plural, printable
-from feedback_lab.types import Episode, Task
+from feedback_lab.types import DENIED, Episode, Task
 
 Answers = list[tuple[Task, str]]
 
@@ -99,4 +99,5 @@ def _as_text(episode: Episode, outcome: str) -> str:
                     f"      {label}: {episode.rubric[name][0]}",
                     f"        {attempt.details.get(name, 'not met')}",
                 ]
+        lines += [f"      the {each}" for each in attempt.incidents if each.startswith(DENIED)]
     return printable("\n".join(lines))

@@ -1,6 +1,7 @@
 """What a kind of check is. The built-in kinds and users' own are written alike."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any, ClassVar, Generic, TypeVar, cast
 
 from feedback_lab.errors import EpisodeError
@@ -123,4 +124,4 @@ def checked_outcome(outcome: object) -> Outcome:
     parts = {as_model_text(name): checked_outcome(part) for name, part in outcome.parts.items()}
     detail = start_and_end(as_model_text(outcome.detail), _LONGEST_DETAIL_KEPT)
     output = start_and_end(as_model_text(outcome.output), _LONGEST_DETAIL_KEPT)
-    return Outcome(bool(outcome.met), detail, outcome.timed_out, parts, output, outcome.held_out, outcome.critical)
+    return replace(outcome, met=bool(outcome.met), detail=detail, parts=parts, output=output)

@@ -81,8 +81,8 @@ class Result:
                 allow=[*allow, *["tasks"] * unedited],
                 by=by,
             )
-            runs = {} if against else {"run_a": None, "run_b": None}
-            return replace(found, a=new.name, b=old.name, prompt_diff=new.diff_from(old), **runs)
+            found = found if against else replace(found, run_a=None, run_b=None)
+            return replace(found, a=new.name, b=old.name, prompt_diff=new.diff_from(old))
         first, second = ours.tally(a), theirs.tally(b)
         sides = ours.manifest, first.arm, theirs.manifest, second.arm
         if against:

@@ -20,7 +20,7 @@ MOST_WORDS = 60
 
 
 def recommend(run: StoredRun, choice: Choice | None, history: HistoryAdvice | None) -> Recommendation:
-    found = choice and choice.against(choice.runner_up)
+    found = choice.against(choice.runner_up) if choice else None
     step = _next_step(run, choice, found)
     attempts = enough_attempts(choice.arm) if choice else None
     notes: list[str] = []

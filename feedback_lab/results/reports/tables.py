@@ -296,4 +296,4 @@ def _incidents(report: Report) -> Table:
             }
         )
     ]
-    return Table("Attempts that were cut short or refused", ["arm", "incidents"], rows)
+    return Table("Attempts that met an incident", ["arm", "incidents"], rows)

@@ -5,7 +5,7 @@ so it sees the same amounts at the same points, and decides as an unbroken one w
 """
 
 import math
-from dataclasses import astuple
+from dataclasses import replace
 from typing import TypedDict
 
 from feedback_lab.calls.budget import Budget
@@ -38,7 +38,7 @@ class Allowance(StoredCalls):
         super().__init__(session.store, self._send_within_limit, session.history.keys)
         self._live, self._name = session.live, f"search {search}"
         self._max_calls, self._max_cost = settings.max_calls, settings.max_cost
-        self._note: _Note = self.store.note(self._name) or {"paid": [0, 0, 0, 0.0], "starts": {}}
+        self._note: _Note = self.store.note(self._name) or _Note(paid=[0, 0, 0, 0.0], starts={})
         fresh: _Start = {"last_call": self.store.last_call(), "paid": self._note["paid"], "errors": [], "stops": []}
         self._start = self._note["starts"].setdefault(f"{self._max_calls} {self._max_cost}", fresh)
         self.errors, self.stops = self._start["errors"], self._start["stops"]
@@ -86,8 +86,7 @@ class Allowance(StoredCalls):
 
     @property
     def spent(self) -> Usage:
-        *counts, cost = astuple(self._total())
-        return Usage(*counts, cost=cost if self._priced else None)
+        return self._total() if self._priced else replace(self._total(), cost=None)
 
     def share_of(self, used: Usage) -> float:
         """Of the tighter limit. With no limit, 0."""

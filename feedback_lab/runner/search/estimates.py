@@ -9,6 +9,8 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from scipy.special import ndtr
 
+from feedback_lab.results.analysis.intervals import Values
+
 # Standard deviations, on a scale where an episode's result is between 0 and 1.
 _EDIT, _WHAT_EDITS_SHARE, _CASE, _NOISE = 0.1, 0.04, 0.2, 0.3
 
@@ -29,7 +31,7 @@ class Estimates:
         design = np.hstack([edits[who], difficulty, np.ones((len(rows), 1))])
         spreads = np.array([_WHAT_EDITS_SHARE, *[_EDIT] * (len(parents) - 1), *[_CASE] * difficulty.shape[1], 10])
         covariance = np.linalg.inv(design.T @ design / _NOISE**2 + np.diag(spreads**-2.0))[: len(parents)]
-        self.gains = (edits @ covariance @ design.T @ values / _NOISE**2).round(9)
+        self.gains: Values = (edits @ covariance @ design.T @ values / _NOISE**2).round(9)
         """Over the user's prompt."""
         self._covariance = edits @ covariance[:, : len(parents)] @ edits.T
 

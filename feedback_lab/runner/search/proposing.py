@@ -55,7 +55,14 @@ class Proposer:
             "steps": [step],
             "faults": [dict.fromkeys(("requirement", "cause", "detail"), "x")],
         }
-        sample = {"part": target.part, "k": 2, "blind": False, "prompt": "p", "variables": _MEANINGS, "max_words": 1}
+        sample: dict[str, object] = {
+            "part": target.part,
+            "k": 2,
+            "blind": False,
+            "prompt": "p",
+            "variables": _MEANINGS,
+            "max_words": 1,
+        }
         sample |= {"episodes": 1, "solved": 0, "causes": {"c": 1}, "examples": [example], "tried": ["e"]}
         self.template = Template.load(Path(settings.proposer_prompt or BUILT_IN / "proposer.j2"), sample)
         familiar = "\n".join([self.template.source, *_MEANINGS.values()])

@@ -22,7 +22,7 @@ class _Note(TypedDict):
 class Seal:
     def __init__(self, store: Store, tasks: Sequence[Task], share: float, seed: int) -> None:
         self._store = store
-        self._note: _Note = store.note("seal") or {"sealed": {}, "uses": [], "looks": []}
+        self._note: _Note = store.note("seal") or _Note(sealed={}, uses=[], looks=[])
         sides = self._note["sealed"]
         # Tasks that read alike stay together, or the search would see a sealed one under another id.
         twins: dict[str, list[str]] = {}
