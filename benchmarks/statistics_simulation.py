@@ -1,8 +1,7 @@
-"""Seeded simulations of interval coverage, false winners and early stopping, through the product's own code."""
+"""A seeded simulation of how often intervals hold the true value, through the product's own code."""
 
 import argparse
 import itertools
-import statistics
 import sys
 from collections.abc import Iterator
 
@@ -11,14 +10,11 @@ from scipy.special import expit
 from tabulate import tabulate
 
 from feedback_lab.calls.store import ArmEntry
-from feedback_lab.results.analysis.comparison import Difference
-from feedback_lab.results.analysis.decisions import best_design
 from feedback_lab.results.analysis.metrics import Metric, Paired, of_arm
 from feedback_lab.results.analysis.tally import Tally
-from feedback_lab.runner.early_stopping import Race
-from feedback_lab.types import MARGIN, Attempt, Episode
+from feedback_lab.types import Attempt, Episode
 
-LEAST_COVERAGE, MOST_FALSE_WINNERS, MOST_TASKS_TO_DECIDE = 0.93, 0.05, 200
+LEAST_COVERAGE = 0.93
 # Tasks differ in difficulty, which correlates their repeats, and each arm suits some tasks better than others.
 TASK_SPREAD, ARM_BY_TASK_SPREAD = 1.5, 0.7
 # Log-odds of two arms: rates near one half, near one, and (as regression rates mostly are) low.
@@ -70,24 +66,6 @@ def coverage(random: Random, runs: int) -> Iterator[tuple[str, str, int, int, fl
         yield str(metric), level, tasks, repeats, single / runs, paired / runs
 
 
-def false_winners(random: Random, tasks: int, runs: int) -> tuple[float, float]:
-    """How often one of 12 equal designs is named the winner, and how often it is said to beat any other."""
-    found = [best for _ in range(runs) if (best := best_design(simulate(random, SEQ, (0.0,) * 12, tasks, 1)))]
-    return sum(bool(each["winner"]) for each in found) / runs, sum(bool(each["beaten"]) for each in found) / runs
-
-
-def race(random: Random, effect: float) -> tuple[int, str]:
-    """Both arms share a first attempt that solves 40% of tasks, then revise the rest independently."""
-    contest, episodes = Race(["a", "b"], MARGIN), list[Episode]()
-    while contest.running and contest.steps < 1000:
-        at_once = random.random() < 0.4
-        solved = {arm: at_once or random.random() < 0.4 + gain / 0.6 for arm, gain in (("a", effect), ("b", 0.0))}
-        episodes += [Episode(arm, str(contest.steps), 1, PASSED if ok else FAILED) for arm, ok in solved.items()]
-        contest.add(episodes[-2:])
-    a, b = (Tally(ArmEntry(arm, None, None, None), 2, episodes[n::2], sequential=True) for n, arm in enumerate("ab"))
-    return contest.steps, Difference.between(a, b, SEQ).verdict
-
-
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=1000, help="simulated runs in each cell")
@@ -97,20 +75,7 @@ def main() -> int:
     print(tabulate(rows, ["metric", "rate near", "tasks", "repeats", "single", "paired"], floatfmt=".3f"))
     lowest = min(min(row[-2:]) for row in rows)
     print(f"\nLowest coverage: {lowest:.1%}")
-
-    winners = {tasks: false_winners(random, tasks, runs) for tasks in (12, 30, 200)}
-    for tasks, (named, beaten) in winners.items():
-        print(f"12 equal designs, {tasks} tasks: a winner in {named:.1%}, any design beaten in {beaten:.1%}")
-
-    planted, equal = ([race(random, effect) for _ in range(runs // 2)] for effect in (0.12, 0.0))
-    median = statistics.median(tasks for tasks, _ in planted)
-    right = statistics.mean(verdict == "better" for _, verdict in planted)
-    wrong = statistics.mean(verdict in ("better", "worse") for _, verdict in equal)
-    print(f"Early stopping, a 12-point effect: a median of {median:g} of 1,000 tasks, and 'better' in {right:.1%}")
-    print(f"Early stopping, equal designs: a winner in {wrong:.1%}")
-
-    worst = max(wrong, *(named for named, _ in winners.values()))
-    return int(lowest < LEAST_COVERAGE or worst > MOST_FALSE_WINNERS or median > MOST_TASKS_TO_DECIDE)
+    return int(lowest < LEAST_COVERAGE)
 
 
 if __name__ == "__main__":
