@@ -1,5 +1,6 @@
 """What every report opens with: what to ship, how sure that is, and what to do next."""
 
+import math
 from collections.abc import Iterator, Mapping
 
 from feedback_lab.results.analysis.choice import Choice, cost_ratio, enough_attempts
@@ -8,7 +9,7 @@ from feedback_lab.results.analysis.decisions import success
 from feedback_lab.results.analysis.metrics import Metric, Paired
 from feedback_lab.results.analysis.tally import Tally
 from feedback_lab.results.reports.comparisons import look_sentence, other_scope_sentence
-from feedback_lab.results.reports.figures import in_points, percent, points
+from feedback_lab.results.reports.figures import cost_words, in_points, percent, points
 from feedback_lab.results.reports.next_step import NextStep, to_finish, to_settle
 from feedback_lab.results.schema import Attempts, HistoryAdvice, HistoryOption, Recommendation
 from feedback_lab.results.stored_run import StoredRun
@@ -17,17 +18,15 @@ from feedback_lab.types import MARGIN, RECORDED
 
 MOST_WORDS = 60
 
-_SAME_COST = 0.02
-
 
 def recommend(run: StoredRun, choice: Choice | None, history: HistoryAdvice | None) -> Recommendation:
-    found = choice and choice.against(choice.runner_up)
+    found = choice.against(choice.runner_up) if choice else None
     step = _next_step(run, choice, found)
     attempts = enough_attempts(choice.arm) if choice else None
     notes: list[str] = []
     if choice and found:
         notes += filter(None, [other_scope_sentence(found), look_sentence(found), _asking_again(run, choice)])
-    notes += [*_histories(history, run), *_attempts(attempts, run.manifest.k)] if choice else []
+    notes += [*_histories(history, run), *_attempts(attempts, run)] if choice else []
     return {
         "arm": choice.arm.name if choice else None,
         "runner_up": choice.runner_up.name if choice and choice.runner_up else None,
@@ -64,7 +63,7 @@ def _text(run: StoredRun, choice: Choice | None, found: Difference | None, step:
     name = _name(choice.arm, run.short_names)
     if not (found and choice.runner_up):
         solved = f"It solved {percent(success(choice.arm))} of {plural(len(choice.arm.tasks), 'task')}"
-        return f"Only {name} has results to go on, so nothing is shown to be better. {solved}. {last}"
+        return f"No design can be compared with {name}, so nothing is shown to be better. {solved}. {last}"
     sentences = [*_verdict(run, choice, found), _trade(choice.arm, choice.runner_up), last]
     # Only names with many spaces can make it too long. What it costs is also in the tables.
     if len(" ".join(sentences).split()) > MOST_WORDS:
@@ -89,12 +88,12 @@ def _verdict(run: StoredRun, choice: Choice, found: Difference) -> Iterator[str]
         solved = f"So far it solved {percent(success(choice.arm))} of {tasks}, and the runner-up is {rival}"
     if choice.certainty == "shown":
         yield f"{ship}. {solved}."
-        lead = f"{max(0, found.low) * 100:.0f} to {found.high * 100:.0f} points"
-        yield f"We are 95% sure that it is better{f', by {lead}' * (found.low >= 0.005)}."
+        lead = f", by {math.floor(found.low * 100)} to {in_points(found.high, up=True)}" * (found.low >= 0.01)
+        yield f"We are 95% sure that it is better{' on them' * bool(these)}{lead}."
     elif choice.certainty == "tie":
         cheapest = "the cheapest of" if cost_ratio(choice.arm, choice.runner_up) else "or another of"
         yield f"{ship}, {cheapest} {len(choice.tied)} designs that tie. {solved}."
-        yield f"We are 95% sure that they are within {in_points(max(-found.low, found.high), up=True)}."
+        yield f"We are 95% sure that the two are within {in_points(max(-found.low, found.high), up=True)}."
     else:
         yield f"{ship} if you must choose now, but this is not settled. {solved}."
         if not run.complete:
@@ -108,25 +107,13 @@ def _verdict(run: StoredRun, choice: Choice, found: Difference) -> Iterator[str]
 def _trade(arm: Tally, rival: Tally) -> str:
     parts = []
     if ratio := cost_ratio(arm, rival):
-        parts.append(_costs(*ratio))
+        parts.append(cost_words(*ratio))
     broke = Paired.of([arm, rival], Metric("regression")).first_minus_second()
     if broke and not (broke.first or broke.second):
         return f"{f'It {parts[0]}, and neither' if parts else 'Neither'} broke a requirement that had passed."
     if broke:
         parts.append(f"breaks {percent(broke.first)} of passing requirements, against {percent(broke.second)}")
     return f"It {' and '.join(parts)}." if parts else ""
-
-
-def _costs(ratio: float, unit: str) -> str:
-    priced = unit == "cost"
-    if abs(ratio - 1) < _SAME_COST:
-        return "costs the same" if priced else "uses as many tokens"
-    if ratio >= 1.95:
-        return f"costs {ratio:.1f} times as much" if priced else f"uses {ratio:.1f} times the tokens"
-    change = percent(abs(ratio - 1))
-    if priced:
-        return f"costs {change} {'more' if ratio > 1 else 'less'}"
-    return f"uses {change} {'more' if ratio > 1 else 'fewer'} tokens"
 
 
 def _asking_again(run: StoredRun, choice: Choice) -> str | None:
@@ -152,7 +139,7 @@ def _histories(advice: HistoryAdvice | None, run: StoredRun) -> Iterator[str]:
     models = {tally.arm.model for tally in run.tallies} - {None}
     under = f"{full.critic}@{full.model}" if len(models) > 1 else full.critic
     options = " ".join(_history(option) for option in advice["options"])
-    yield f"Under {under}, against the full history: {options}"
+    yield f"Under {under}, and beside the full history, {options}"
 
 
 def _history(option: HistoryOption) -> str:
@@ -162,22 +149,24 @@ def _history(option: HistoryOption) -> str:
         verdict = f"is safe: it gains {in_points(gap)}"
     elif option["no_worse"]:
         verdict = f"is safe: it loses at most {in_points(-low, up=True)}"
-    elif high < 0:
+    elif high < -MARGIN:
         verdict = f"is not safe: it loses {in_points(-gap)}"
     else:
         verdict = f"is not shown to be safe: it may lose {in_points(-low, up=True)} (measured: {points(gap)})"
-    cost = "" if option["unit"] == "unknown" else f" and {_costs(1 - option['share_saved'], option['unit'])}"
+    cost = "" if option["unit"] == "unknown" else f" and {cost_words(1 - option['share_saved'], option['unit'])}"
     return f"{name} {verdict}{cost}."
 
 
-def _attempts(found: Attempts | None, k: int) -> Iterator[str]:
+def _attempts(found: Attempts | None, run: StoredRun) -> Iterator[str]:
     if not found:
         return
-    gain, enough = found["gain"], found["enough"]
+    gain, enough, k = found["gain"], found["enough"], run.manifest.k
     cost = f", for {percent(found['share_of_cost'])} of the cost" if found["share_of_cost"] else ""
     if enough == k:
-        yield f"Attempts still pay at K = {k}: the last one added {in_points(gain['value'])}{cost}."
+        pay = "still pay" if gain["low"] > 0.01 else "may still pay"
+        yield f"Attempts {pay} at K = {k}: the last one added {in_points(gain['value'])}{cost}."
         return
-    sure = "is" if gain["high"] <= MARGIN else "may be"
-    added = f"{in_points(gain['value'])} (at most {gain['high'] * 100:.0f})"
+    # A model that is told of K may answer differently under another.
+    sure = "is" if gain["high"] <= MARGIN and not run.manifest.protocol.get("horizon") else "may be"
+    added = f"{in_points(gain['value'])} (at most {math.ceil(gain['high'] * 100)})"
     yield f"K = {enough} {sure} enough: later attempts added {added}{cost}."
