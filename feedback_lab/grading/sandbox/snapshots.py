@@ -13,6 +13,7 @@ from feedback_lab.grading.sandbox.copies import CACHE, WORK, Copy
 from feedback_lab.support.cache_folder import cached_folder
 
 _INDEX = "index.json"
+_WAY_TO_THE_CACHE = ".cached"
 _CLOCK_TICK_SECONDS = 0.02
 
 
@@ -46,8 +47,13 @@ class Snapshot:
                 Path(path).mkdir(exist_ok=True)
             elif kind == "package" and private:
                 shutil.copytree(source, path, symlinks=True)
-            elif kind in ("link", "package"):
-                os.symlink(target.replace(old, new) or source, path)  # noqa: PTH211
+            elif kind == "package":
+                # A short link fits in its inode, and is far quicker to remove. So only one in each folder is long.
+                if not (way := Path(path).with_name(_WAY_TO_THE_CACHE)).is_symlink():
+                    way.symlink_to(Path(source).parent)
+                Path(path).symlink_to(Path(_WAY_TO_THE_CACHE, Path(name).name))
+            elif kind == "link":
+                Path(path).symlink_to(target.replace(old, new))
             else:
                 if kind == "file" or old == new:
                     shutil.copyfile(source, path)
