@@ -29,6 +29,13 @@ def no_real_provider(monkeypatch):
         monkeypatch.delenv(name)
 
 
+@pytest.fixture(autouse=True, scope="session")
+def cache_of_its_own(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
 @pytest.fixture
 def server(no_real_provider, monkeypatch):
     running = Server()

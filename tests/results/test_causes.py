@@ -164,7 +164,8 @@ def test_the_independent_arm_has_no_feedback_and_an_imported_log_has_no_prompts(
     )
     assert (independent["requirement_totals"]["no_feedback"], main_cause(independent)) == (6, None)
     assert loop["requirement_totals"]["told"] == 3
-    [imported] = [arm for arm in lab.report(lab.imported(lab.log(), 3))["arms"] if not arm["independent"]]
+    without_causes = [{**line, "causes": None} for line in lab.log()]
+    [imported] = [arm for arm in lab.report(lab.imported(without_causes, 3))["arms"] if not arm["independent"]]
     assert counts(imported)["apology"] == {"failed_at_first": 3, "still_failing": 3, "unknown": 3}
     assert main_cause(imported) is None
 

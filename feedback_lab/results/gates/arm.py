@@ -11,7 +11,7 @@ from feedback_lab.results.analysis.transitions import regressions
 from feedback_lab.results.gates.outcomes import GateResult, Holds, conclude, incompleteness, weigh
 from feedback_lab.results.reports.figures import amount
 from feedback_lab.results.reports.gate_failures import broken_requirements, unsolved_tasks
-from feedback_lab.results.schema import Broken, CostPoint, HeldOut, Point, Rate
+from feedback_lab.results.schema import Broken, CostPoint, HeldOut, Point, Rate, RequirementRow, RequirementTotals
 from feedback_lab.results.stored_run import StoredRun
 from feedback_lab.support.settings import as_share
 from feedback_lab.support.text import plural
@@ -50,6 +50,8 @@ class ArmResult:
     attempts: int
     incidents: dict[str, int]
     breaks_most: list[Broken]
+    requirements: list[RequirementRow]
+    requirement_totals: RequirementTotals
 
     def __init__(self, run: StoredRun, tally: Tally) -> None:
         self._run, self._tally = run, tally

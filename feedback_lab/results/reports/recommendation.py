@@ -6,10 +6,10 @@ from collections.abc import Iterator, Mapping
 from feedback_lab.results.analysis.choice import Choice, cost_ratio, enough_attempts
 from feedback_lab.results.analysis.comparison import Difference
 from feedback_lab.results.analysis.decisions import success
-from feedback_lab.results.analysis.metrics import Metric, Paired
+from feedback_lab.results.analysis.metrics import Metric, Paired, planned_tasks, range_if_finished
 from feedback_lab.results.analysis.tally import Tally
 from feedback_lab.results.reports.comparisons import look_sentence, other_scope_sentence
-from feedback_lab.results.reports.figures import cost_words, in_points, percent, points
+from feedback_lab.results.reports.figures import cost_words, in_points, percent, points, whole_percent
 from feedback_lab.results.reports.next_step import NextStep, to_finish, to_settle
 from feedback_lab.results.schema import Attempts, HistoryAdvice, HistoryOption, Recommendation
 from feedback_lab.results.stored_run import StoredRun
@@ -62,13 +62,21 @@ def _text(run: StoredRun, choice: Choice | None, found: Difference | None, step:
         return f"Nothing to ship yet: {'no design solved any task' if finished else 'no episode has finished'}. {last}"
     name = _name(choice.arm, run.short_names)
     if not (found and choice.runner_up):
-        solved = f"It solved {percent(success(choice.arm))} of {plural(len(choice.arm.tasks), 'task')}"
-        return f"No design can be compared with {name}, so nothing is shown to be better. {solved}. {last}"
+        return f"No design can be compared with {name}, so nothing is shown to be better. {_solved(choice.arm)}. {last}"
     sentences = [*_verdict(run, choice, found), _trade(choice.arm, choice.runner_up), last]
     # Only names with many spaces can make it too long. What it costs is also in the tables.
     if len(" ".join(sentences).split()) > MOST_WORDS:
         del sentences[-2]
     return " ".join(filter(None, sentences))
+
+
+def _solved(tally: Tally) -> str:
+    """Unfinished episodes could go either way, so they make it a range."""
+    share = percent(success(tally))
+    if tally.unfinished:
+        least, most = range_if_finished(tally, Metric("seq", tally.k))
+        share = f"{whole_percent(least)} to {percent(most)}"
+    return f"It solved {share} of {plural(len(planned_tasks(tally)), 'task')}"
 
 
 def _name(tally: Tally, labels: Mapping[str, str]) -> str:
@@ -81,11 +89,10 @@ def _verdict(run: StoredRun, choice: Choice, found: Difference) -> Iterator[str]
     name, rival = _name(choice.arm, run.short_names), _name(choice.runner_up, run.short_names)
     ship = "Keep your recorded loop" if choice.arm.name == RECORDED else f"Ship {name}"
     these = "these " * (found.scope == "these tasks")
-    tasks = plural(found.tasks if run.complete else len(choice.arm.tasks), "task" if run.complete else "finished task")
+    tasks = plural(found.tasks, "task")
     solved = f"It solved {percent(found.value_a)} of {these}{tasks}, against {percent(found.value_b)} for {rival}"
     if not run.complete:
-        # The two arms may have finished different tasks, and a comparison takes only those that both did.
-        solved = f"So far it solved {percent(success(choice.arm))} of {tasks}, and the runner-up is {rival}"
+        solved = f"{_solved(choice.arm)}, and the runner-up is {rival}"
     if choice.certainty == "shown":
         yield f"{ship}. {solved}."
         lead = f", by {math.floor(found.low * 100)} to {in_points(found.high, up=True)}" * (found.low >= 0.01)

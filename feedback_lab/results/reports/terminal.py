@@ -24,7 +24,8 @@ def render(report: Report, *, detail: bool = True) -> str:
     advice = report["recommendation"]
     blocks = [
         wrapped(advice["text"]),
-        indented(code) if (code := next_code(report)) else "",
+        # The whole report ends with the code that ships it.
+        indented(code) if (code := advice["command"] if detail else next_code(report)) else "",
         "\n".join(wrapped(note, "* ") for note in notes(report)),
         _ranking(report),
         "\n".join(wrapped(text, "! ") for text in notices(report)),
@@ -36,12 +37,12 @@ def render(report: Report, *, detail: bool = True) -> str:
             f"The latest search for a better prompt:\n\n{render_improvement(found)}"
             if (found := report.get("improvement"))
             else "",
-            f"{wrapped(ship['title'])}\n{indented(ship['code'])}"
-            if (ship := report["ship"]) and advice["command"]
-            else "",
         ]
     protocol = [line for line in protocol_lines(report) if detail or line[0] == "Spent"]
-    return "\n\n".join(filter(None, [*blocks, "\n".join(wrapped(text, f"{name:<9} ") for name, text in protocol)]))
+    blocks.append("\n".join(wrapped(text, f"{name:<9} ") for name, text in protocol))
+    if detail and (ship := report["ship"]):
+        blocks.append(f"{wrapped(ship['title'])}\n{indented(ship['code'])}")
+    return "\n\n".join(filter(None, blocks))
 
 
 def render_improvement(found: ImprovementFigures) -> str:

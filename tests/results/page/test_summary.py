@@ -31,7 +31,7 @@ def test_a_priced_run_with_repeats_opens_on_the_decision(open_report, priced, si
     expect(page.locator(".advice")).to_have_text(advice["text"])
     expect(page.locator(".certainty")).to_contain_text("Not settled")
     expect(page.locator(".ship").first).to_have_text(advice["command"])
-    expect(page.locator(".notes li")).to_have_text(advice["notes"])
+    expect(page.locator(".notes li")).to_have_text([advice["advice"], *advice["notes"]])
     expect(page.locator(".recommended .name a")).to_have_text(advice["arm"].removesuffix("@m"))
     expect(page.locator(".notes")).to_contain_text(re.compile("summarized is .*safe"))
     expect(page.locator(".recommended .spent")).to_contain_text("$0.00")
