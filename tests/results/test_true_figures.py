@@ -40,7 +40,8 @@ def test_one_critics_errors_distort_neither_its_own_figure_nor_the_others(lab):
     assert (first["at_least"], first["value"], first["at_most"]) == (0.5, 0.5, 0.5)
     assert last["low"] < last["value"] == 0.5 and last["high"] == 1
     said = " ".join(result.data["conclusions"])
-    assert " tie" not in said and "Ship diagnostics" in said and "100% of 80 tasks" in said and "broken 100%" not in said
+    assert "Ship diagnostics" in said and "100% of 80 tasks" in said
+    assert " tie" not in said and "broken 100%" not in said
     for metric in ("seq", "score", "tokens"):
         assert result.compare("broken", "diagnostics", metric=metric).verdict == "inconclusive"
 
