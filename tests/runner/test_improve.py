@@ -186,7 +186,8 @@ def test_the_budget_is_hard_over_all_reruns(lab, server, improve, flag, limit):
 
 @pytest.mark.slow
 def test_a_killed_and_resumed_search_equals_an_unbroken_one(lab, server, improve):
-    world, release, flags = World(BETTER), threading.Event(), ("--max-calls", "220", "--candidates", "2")
+    lab.experiment(tasks(50), critics=["coach.j2"], k=2, independent=False)
+    world, release, flags = World(BETTER), threading.Event(), ("--max-calls", "320", "--candidates", "2")
     server.respond = world
     unbroken = improve(*flags, out="unbroken")
     assert unbroken["verdict"] == "improved"

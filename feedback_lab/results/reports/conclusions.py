@@ -123,6 +123,10 @@ def _regressions(report: Report) -> Iterator[str]:
     if designs:
         floor = f", against {floors} for resampling alone" if floors else ""
         yield f"Revisions broke {designs} of the requirements that had passed{floor}."
+    yield from judge_noise(report)
+
+
+def judge_noise(report: Report) -> Iterator[str]:
     if (regrade := report["regrade"]) and regrade["verdicts"]:
         noise = regrade["false_regressions"] / (regrade["satisfied"] or 1)
         yield (

@@ -37,10 +37,12 @@ def _page(run: StoredRun, report: Report) -> str:
 def notebook_html(report: Report) -> str:
     advice = report["recommendation"]
     parts = [f"<p><b>{escape(advice['text'])}</b></p>"]
-    if code := terminal.next_code(report):
-        parts.append(f"<pre>{escape(code)}</pre>")
+    if advice["command"]:
+        parts.append(f"<pre>{escape(advice['command'])}</pre>")
     texts = [*terminal.notes(report), *terminal.notices(report), *further_conclusions(report)]
     parts += [f"<p>{escape(text)}</p>" for text in texts]
+    if ship := report["ship"]:
+        parts.append(f"<p>{escape(ship['title'])}</p><pre>{escape(ship['code'])}</pre>")
     for table in tables(report):
         if not table.detail:
             parts.append(f"<p><b>{escape(table.title)}</b></p>")

@@ -7,7 +7,7 @@ from tabulate import tabulate
 from feedback_lab.results.reports.conclusions import further_conclusions
 from feedback_lab.results.reports.protocol import protocol_lines
 from feedback_lab.results.reports.tables import Table, tables
-from feedback_lab.results.reports.terminal import indented, next_code, notes, notices
+from feedback_lab.results.reports.terminal import indented, notes, notices
 from feedback_lab.results.schema import Report
 from feedback_lab.support.text import printable
 
@@ -20,11 +20,12 @@ def render(report: Report) -> str:
     blocks = [
         "### feedback-lab" + (f": {_text(name)}" if (name := report["protocol"].get("experiment")) else ""),
         _text(report["recommendation"]["text"]),
-        indented(code) if (code := next_code(report)) else "",
+        indented(command) if (command := report["recommendation"]["command"]) else "",
         "\n".join(f"- {_text(note)}" for note in notes(report)),
         *(f"> **Note:** {_text(notice)}" for notice in notices(report)),
         *every[:_OPEN_TABLES],
         "\n".join(f"- {_text(sentence)}" for sentence in further_conclusions(report)),
+        f"{_text(ship['title'])}\n\n{indented(ship['code'])}" if (ship := report["ship"]) else "",
         "<details><summary>The protocol, and more figures</summary>",
         "\n".join(f"- **{label}:** {_text(text)}" for label, text in protocol_lines(report)),
         *every[_OPEN_TABLES:],

@@ -4,7 +4,7 @@ import textwrap
 
 from tabulate import tabulate
 
-from feedback_lab.results.reports.conclusions import further_conclusions
+from feedback_lab.results.reports.conclusions import further_conclusions, judge_noise
 from feedback_lab.results.reports.figures import percent
 from feedback_lab.results.reports.improvement import candidates_table, improvement_notes
 from feedback_lab.results.reports.protocol import protocol_lines, spent_text
@@ -25,8 +25,8 @@ def render(report: Report, *, detail: bool = True) -> str:
     blocks = [
         wrapped(advice["text"]),
         # The whole report ends with the code that ships it.
-        indented(code) if (code := advice["command"] if detail else next_code(report)) else "",
-        "\n".join(wrapped(note, "* ") for note in notes(report)),
+        indented(code) if (code := advice["command"] if detail else _next_code(report)) else "",
+        "\n".join(wrapped(note, "* ") for note in [*notes(report), *(() if detail else judge_noise(report))]),
         _ranking(report),
         "\n".join(wrapped(text, "! ") for text in notices(report)),
     ]
@@ -65,7 +65,7 @@ def notes(report: Report) -> list[str]:
     return [note for note in (report["recommendation"]["advice"], *report["recommendation"]["notes"]) if note]
 
 
-def next_code(report: Report) -> str | None:
+def _next_code(report: Report) -> str | None:
     """The command that the recommendation asks for, or else the code that ships it."""
     return report["recommendation"]["command"] or (report["ship"] and report["ship"]["code"])
 
