@@ -165,7 +165,9 @@ def test_any_models_refusal_is_found_before_an_actor_is_paid(lab, server, fault,
     tasks = [{"id": f"t{n}", "prompt": f"Go {n}.", "rubric": "Is good"} for n in range(20)]
     lab.experiment(tasks, judge="openai/judge", critics=["llm-blind"], histories=["summarized"], **parts)
     assert f"openai/{role}" in lab.cli("run", "experiment.toml").err
-    assert sorted(seen.model for seen in server.seen) == ["critic", "judge", "summary"]
+    # A refusal may come back before the other trial calls are sent, and then they never are.
+    called = [seen.model for seen in server.seen]
+    assert role in called and set(called) <= {"critic", "judge", "summary"} and len(called) == len(set(called))
 
 
 def test_one_actors_refusal_is_found_after_one_call_to_the_other(lab, server):
