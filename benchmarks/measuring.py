@@ -27,12 +27,16 @@ class Measurement:
         return f"{times} {self.peak_mb:6.0f} MB {self.traffic.calls:8,} calls"
 
 
-def measure(command: Sequence[object], server: Server, folder: Path) -> Measurement:
+def measure(
+    command: Sequence[object], server: Server, folder: Path, variables: Mapping[str, str] | None = None
+) -> Measurement:
+    """`variables` are added to the command's environment."""
+    environment = {**server.environment, **(variables or {})}
     with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
         words = [str(word) for word in command]
         started = time.perf_counter()
         process = subprocess.Popen(
-            words, cwd=folder, env=server.environment, stdin=subprocess.DEVNULL, stdout=output, stderr=errors
+            words, cwd=folder, env=environment, stdin=subprocess.DEVNULL, stdout=output, stderr=errors
         )
         # Unlike getrusage, this gives the peak memory of one child, and not of the largest so far.
         _, status, usage = os.wait4(process.pid, 0)
