@@ -1,5 +1,6 @@
 """What goes to each provider, and what is made of everything that can come back."""
 
+import asyncio
 import itertools
 import json
 import random
@@ -7,6 +8,7 @@ import socket
 import threading
 import time
 
+import openai
 import pytest
 
 from helpers.lab import CLAUDE, GPT, KEY, wait_until
@@ -282,6 +284,34 @@ def test_a_server_named_in_the_file_gets_a_key_only_on_request(lab, server, monk
     lab.run()
     without, with_key = (json.dumps(seen.headers) for seen in server.seen)
     assert KEY not in without + with_key and "router-0123456789" in with_key
+
+
+def test_a_call_has_the_address_and_headers_that_the_sdk_would_give_it(lab, server, monkeypatch):
+    monkeypatch.setenv("OPENAI_ORG_ID", "acme")
+    one_model(lab, table={"headers": {"user-agent": "ours", "X-Team": "billing"}}, k=1)
+    lab.run()
+
+    async def through_the_sdk(body):
+        headers = {"user-agent": "ours", "X-Team": "billing"}
+        async with openai.AsyncOpenAI(default_headers=headers, http_client=openai.DefaultAioHttpClient()) as sdk:
+            await sdk.chat.completions.create(**body)
+
+    asyncio.run(through_the_sdk(server.seen[0].body))
+    aside = ("content-length", "x-stainless-retry-count", "x-stainless-read-timeout")
+    ours, theirs = (
+        (seen.path, {name: value for name, value in seen.headers.items() if name.lower() not in aside})
+        for seen in server.seen
+    )
+    assert ours == theirs
+
+
+@pytest.mark.parametrize("model", [GPT, CLAUDE])
+def test_a_server_that_stays_silent_is_said_to_have_timed_out(lab, server, model):
+    release = server.stall_after(0)
+    one_model(lab, model, table={"timeout": 0.1, "retries": 0})
+    said = lab.run(expect=3).out
+    release.set()
+    assert "no reply within 0.1 s" in " ".join(said.split())
 
 
 def test_no_key_reaches_the_store_or_a_report(lab, server):

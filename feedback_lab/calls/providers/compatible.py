@@ -5,8 +5,8 @@ import re
 
 from feedback_lab.calls.model import Model
 from feedback_lab.calls.provider import Provider, first_set
+from feedback_lab.calls.providers.keyed_client import KeyedClient
 from feedback_lab.calls.providers.openai import wire_format_of
-from feedback_lab.calls.providers.sdk_client import BEARER_ONLY, SdkClient
 from feedback_lab.protocols import Client
 from feedback_lab.types import Reply
 
@@ -23,7 +23,7 @@ class Compatible(Provider):
         self.default_url, self.price_list, self.names_its_cost = default_url, price_list, names_its_cost
 
     def connect(self, model: Model) -> Client:
-        return SdkClient(model, "openai", "AsyncOpenAI", wire_format_of(model), options=BEARER_ONLY)
+        return KeyedClient(model, wire_format_of(model))
 
 
 class Gemini(Compatible):

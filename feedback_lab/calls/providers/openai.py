@@ -13,7 +13,7 @@ from feedback_lab.calls.price_lists import price_by_address
 from feedback_lab.calls.provider import Provider
 from feedback_lab.calls.providers.cache_marks import is_long, marked, unmarked
 from feedback_lab.calls.providers.http_errors import reply_or_raise
-from feedback_lab.calls.providers.sdk_client import BEARER_ONLY, SdkClient
+from feedback_lab.calls.providers.keyed_client import KeyedClient
 from feedback_lab.calls.providers.wire_format import WireFormat, present, sampling_settings, schema_of
 from feedback_lab.errors import EpisodeError, RunStopped, TransientError
 from feedback_lab.protocols import Client
@@ -46,8 +46,7 @@ class OpenAI(Provider):
         return None if model.is_third_party else self.key_variable
 
     def connect(self, model: Model) -> Client:
-        wire, own = wire_format_of(model), not model.is_third_party
-        return OpenAIClient(model, "openai", "AsyncOpenAI", wire, options=BEARER_ONLY, own_headers=own)
+        return OpenAIClient(model, wire_format_of(model), own_headers=not model.is_third_party)
 
     def problems(self, model: Model) -> Iterator[str]:
         sampling = sampling_settings(model)
@@ -62,7 +61,7 @@ class OpenAI(Provider):
         return price_by_address(self.price_list, model, reply)
 
 
-class OpenAIClient(SdkClient):
+class OpenAIClient(KeyedClient):
     most_requests, most_bytes = 50_000, 190_000_000
 
     def batch_item(self, key: str, request: Request) -> JsonObject:

@@ -25,9 +25,6 @@ from feedback_lab.calls.providers.wire_format import WireFormat
 from feedback_lab.errors import EpisodeError, LabError, RunStopped, SetupError, TimedOut, TransientError, Unreachable
 from feedback_lab.types import JsonObject, Reply, Request
 
-BEARER_ONLY = {"security": {"bearer_auth": True}}
-"""Left to itself, the openai SDK's raw call would also offer an admin key found in the environment."""
-
 # What we add to a request but can do without, by the words with which a server refuses it.
 _OPTIONAL = {
     "schema": re.compile(
@@ -60,6 +57,13 @@ def _ssl_context(*cache_key: object) -> ssl.SSLContext:
     return httpx2.create_ssl_context()
 
 
+def _body_of(response: httpx2.Response) -> object:
+    try:
+        return response.json()
+    except ValueError:
+        return response.text
+
+
 class SdkClient:
     sign_in = ""
     """What to do about refused credentials, if that is more than checking the key."""
@@ -73,16 +77,16 @@ class SdkClient:
         settings: Mapping[str, object] | None = None,
         *,
         url: str = "",
-        options: Mapping[str, object] | None = None,
         own_headers: bool = False,
     ) -> None:
         """`settings` go to the SDK's client in place of the key. With `own_headers`, the SDK's variables apply."""
-        self.model, self.format, self._options = model, wire, options or {}
+        self.model, self.format = model, wire
         self._refused: set[str] = set()
         self.module = _import_sdk(package)
         parts = urlsplit(url or model.url)
         login = base64.b64encode(unquote(f"{parts.username}:{parts.password or ''}").encode()).decode()
         headers = ({"Authorization": f"Basic {login}"} if parts.username else {}) | model.filled_headers
+        self.http: httpx2.AsyncClient = self.module.DefaultAioHttpClient(verify=_trusted_certificates())
         self.sdk = getattr(self.module, client_class)(
             **({"api_key": model.api_key} if settings is None else settings),
             base_url=parts._replace(netloc=model.host, query="").geturl(),
@@ -91,14 +95,14 @@ class SdkClient:
             # The SDKs would retry an empty account, and sleep for as long as a server says.
             max_retries=0,
             timeout=httpx2.Timeout(model.timeout, connect=min(model.timeout, 15)),
-            http_client=self.module.DefaultAioHttpClient(verify=_trusted_certificates()),
+            http_client=self.http,
         )
         if not own_headers:
             # The SDKs add these from the environment, and have no option to leave them out.
             self.sdk._custom_headers = headers
             self.sdk.organization = self.sdk.project = None
         # Given only a path, the SDK would join it to the base URL again on every call.
-        self._url = str(self.sdk.base_url).removesuffix("/") + self.format.path
+        self.url = str(self.sdk.base_url).removesuffix("/") + self.format.path
 
     def body(self, request: Request) -> JsonObject:
         model = replace(self.model, cache=False) if "cache" in self._refused else self.model
@@ -110,7 +114,7 @@ class SdkClient:
         try:
             try:
                 return self.format.reply(self.model, await self.post(body))
-            except (self.module.APIError, httpx2.HTTPError) as error:
+            except (self.module.APIError, httpx2.HTTPError, ssl.SSLError) as error:
                 return self._reply_to_error(error)
         except (RefusedSetting, EpisodeError) as refusal:
             self._refused |= {
@@ -123,10 +127,7 @@ class SdkClient:
     async def send(self, body: JsonObject) -> httpx2.Response:
         # Raw bytes both ways spare the SDK's typed models, which take a third of its CPU time.
         content = json.dumps(body).encode()
-        return cast(
-            httpx2.Response,
-            await self.sdk.post(self._url, content=content, cast_to=httpx2.Response, options=self._options),
-        )
+        return cast(httpx2.Response, await self.sdk.post(self.url, content=content, cast_to=httpx2.Response))
 
     async def post(self, body: JsonObject) -> JsonObject:
         response = await self.send(body)
@@ -159,7 +160,10 @@ class SdkClient:
     def _reply_to_error(self, error: Exception) -> Reply:
         if isinstance(error, self.module.APIStatusError):
             return reply_or_raise(self.model, error.status_code, error.body, error.response.headers, self.sign_in)
-        cause = error.__cause__ or error
+        if isinstance(error, httpx2.HTTPStatusError):
+            response = error.response
+            return reply_or_raise(self.model, response.status_code, _body_of(response), response.headers, self.sign_in)
+        cause = (error.__cause__ or error) if isinstance(error, self.module.APIError) else error
         if "CERTIFICATE_VERIFY_FAILED" in "".join(traceback.format_exception(error)):
             fix = "If your company signs its own, set SSL_CERT_FILE to the file with its root certificate."
             raise SetupError(f"{self.model.id}: the certificate of {self.model.host} is not trusted. {fix}")
@@ -167,7 +171,7 @@ class SdkClient:
             raise Unreachable(f"{self.model.id}: cannot connect to {self.model.host}")
         if isinstance(cause, httpx2.ReadTimeout):
             raise TimedOut(f"{self.model.id}: no reply within {self.model.timeout:g} s. Raise the model's timeout")
-        if isinstance(error, self.module.APIConnectionError | httpx2.HTTPError):
+        if isinstance(error, self.module.APIConnectionError | httpx2.HTTPError | ssl.SSLError):
             raise TransientError(f"{self.model.id}: the connection failed ({type(cause).__name__})")
         raise EpisodeError(f"{self.model.id}: {error}")
 
