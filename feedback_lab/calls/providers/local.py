@@ -1,7 +1,6 @@
 """A real model in this process, run by llama.cpp."""
 
 import asyncio
-import os
 import re
 import secrets
 from collections.abc import Callable
@@ -16,6 +15,7 @@ from feedback_lab.calls.provider import Provider
 from feedback_lab.calls.providers.openai import CHAT
 from feedback_lab.errors import SetupError, missing_extra
 from feedback_lab.protocols import Client
+from feedback_lab.support.machine import cores
 from feedback_lab.support.user_code import in_thread
 from feedback_lab.types import JsonObject, Reply, Request
 
@@ -65,9 +65,8 @@ class _LocalClient:
         settings.model.path = str(_weights(self._model))
         settings.n_parallel = self._slots
         settings.n_ctx = (self._model.context or _DEFAULT_CONTEXT) * self._slots
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
         for threads in (settings.cpuparams, settings.cpuparams_batch):
-            threads.n_threads = min(cores, 8)
+            threads.n_threads = min(cores(), 8)
             threads.poll = 0
         settings.verbosity = -1
         # The library also listens on a loopback port, which no other program should be able to use.

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from feedback_lab.errors import EpisodeError, InputError
 from feedback_lab.grading.sandbox.launching import in_turn
 from feedback_lab.grading.sandbox.settings import Sandbox
+from feedback_lab.support.machine import cores
 
 if TYPE_CHECKING:
     from feedback_lab.grading.sandbox.copies import Copy
@@ -79,8 +80,7 @@ async def prepare(sandbox: Sandbox, workspace: Path, command: str, setup: str | 
     # Imported here, since Windows lacks modules that it needs.
     from feedback_lab.grading.sandbox.project import Project
 
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    workers = sandbox.workers or cores
+    workers = sandbox.workers or cores()
     try:
         return Prepared(await in_turn(workers, lambda: Project(sandbox, workspace.resolve(), command, setup)), workers)
     except OSError as error:

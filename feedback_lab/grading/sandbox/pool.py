@@ -15,6 +15,7 @@ from typing import cast
 from feedback_lab.errors import EpisodeError, InputError
 from feedback_lab.grading.sandbox import interpreter
 from feedback_lab.grading.sandbox.settings import GUARDS, Sandbox
+from feedback_lab.support.machine import cores
 from feedback_lab.types import JsonObject
 
 _WORKER = Path(__file__).with_name("worker") / "__main__.py"
@@ -99,7 +100,7 @@ class _Worker:
 class Pool:
     def __init__(self, settings: Sandbox) -> None:
         self._settings = settings
-        self._slots = asyncio.Semaphore(settings.workers or _cores())
+        self._slots = asyncio.Semaphore(settings.workers or cores())
         self._idle: list[_Worker] = []
         self._workers: set[_Worker] = set()
         self._python = ""
@@ -176,7 +177,3 @@ class Pool:
     async def _retire(self, worker: _Worker) -> None:
         await worker.stop()
         self._workers.discard(worker)
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

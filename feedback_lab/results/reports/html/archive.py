@@ -2,12 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, closing
 from dataclasses import replace
 from itertools import islice
-from pathlib import Path
 
-from feedback_lab.calls.store import ArmEntry, Store
+from feedback_lab.calls.store import ArmEntry
 from feedback_lab.results.reports.html.index import Index
 from feedback_lab.results.reports.html.packing import Texts
 from feedback_lab.results.reports.html.transcript import Transcript
@@ -49,10 +47,8 @@ class Archive:
                 return
 
     def chunks(self) -> Iterator[str]:
-        with ExitStack() as stack:
-            run = self._run
-            if isinstance(run.source, Path):
-                run = replace(run, source=stack.enter_context(closing(Store.reading(run.source))))
+        with self._run.opened() as store:
+            run = replace(self._run, source=store)
             arms = [_by_task(run, arm, self._ranked) for arm in run.manifest.arms]
             while self.tasks < len(self._ranked):
                 yield self._next_chunk(arms)
