@@ -50,6 +50,11 @@ def measure(
         return Measurement(seconds, usage.ru_utime + usage.ru_stime, peak_mb, server.take_traffic(), output.read())
 
 
+def median(runs: Sequence[Measurement]) -> Measurement:
+    """By wall time."""
+    return sorted(runs, key=lambda run: run.seconds)[len(runs) // 2]
+
+
 def conclude(targets: Mapping[str, bool]) -> int:
     """Prints whether each target is met, and returns the exit status."""
     for target, met in targets.items():

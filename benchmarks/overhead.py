@@ -6,7 +6,7 @@ Inspect AI gets an environment of its own. From the repository's root:
     python -m benchmarks.overhead --inspect-python ../inspect/bin/python
 
 The target is against Inspect's defaults with output redirected: its display, its live log and its .eval logs are
-on. --lean also times it with the display and the live log off.
+on. It is also timed lean, with the display and the live log off. Without --inspect-python, Inspect is left out.
 """
 
 import argparse
@@ -14,18 +14,17 @@ import json
 import math
 import sys
 import tempfile
-from collections.abc import Iterable
 from pathlib import Path
 
 import feedback_lab
 from benchmarks.loopback import CHARACTERS_IN_A_TOKEN, Server, Traffic, serving
-from benchmarks.measuring import Measurement, conclude, measure
+from benchmarks.measuring import Measurement, conclude, measure, median
 from benchmarks.workload import MODEL, K, measure_run, write_experiment
 
 CONCURRENCY = 64
 ROUNDS = 3
-LEAST_SPEEDUP = 10
-MOST_CPU_RATIO = 1.25
+LEAST_SPEEDUP = 12
+MOST_CPU_RATIO = 1.0
 
 _HERE = Path(__file__).parent
 
@@ -43,14 +42,27 @@ def measure_inspect(python: Path, server: Server, folder: Path, *flags: str) -> 
     return measure([*command, "--k", K, "--concurrency", CONCURRENCY, *flags], server, folder)
 
 
-def median(runs: Iterable[Measurement]) -> Measurement:
-    return sorted(runs, key=lambda run: run.seconds)[ROUNDS // 2]
+def against_inspect(python: Path, ours: Measurement, server: Server, folder: Path) -> dict[str, bool]:
+    """Prints Inspect's figures, and returns the targets that need them."""
+    inspect = measure_inspect(python, server, folder)
+    print(f"Inspect AI       {inspect}", flush=True)
+    lean = measure_inspect(python, server, folder, "--lean")
+    print(f"Inspect AI, lean {lean}  ({lean.seconds / ours.seconds:.1f}x the time of feedback-lab)")
+    arms = feedback_lab.load(folder / "run-0").data["arms"]
+    theirs = json.loads(inspect.output.splitlines()[-1])
+    seq = {arm["name"].partition("@")[0]: arm["seq"][-1]["value"] or 0.0 for arm in arms}
+    print(f"Seq@{K} in feedback-lab: {seq}\nSeq@{K} in Inspect AI {theirs['version']}: {theirs['seq']}")
+    speedup = inspect.seconds / ours.seconds
+    return {
+        "both give the same figures": all(math.isclose(seq[arm], theirs["seq"][arm]) for arm in seq),
+        f"{speedup:.1f}x as fast as Inspect AI (at least {LEAST_SPEEDUP}x)": speedup >= LEAST_SPEEDUP,
+    }
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--inspect-python", type=Path, required=True, help="a Python that has inspect-ai and openai")
-    parser.add_argument("--lean", action="store_true", help="also time Inspect with its display and live log off")
+    parser.add_argument("--inspect-python", type=Path, help="a Python that has inspect-ai and openai")
+    parser.add_argument("--lean", action="store_true", help=argparse.SUPPRESS)
     parser.add_argument("--tasks", type=int, default=500)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as name, serving() as server:
@@ -62,23 +74,13 @@ def main() -> int:
             loops.append(measure_bare_loop(runs[-1].traffic, server, folder))
         ours, bare = median(runs), median(loops)
         print(f"feedback-lab     {ours}  (median of {ROUNDS})\nbare AsyncOpenAI {bare}  (median of {ROUNDS})")
-        inspect = measure_inspect(arguments.inspect_python, server, folder)
-        print(f"Inspect AI       {inspect}", flush=True)
-        if arguments.lean:
-            lean = measure_inspect(arguments.inspect_python, server, folder, "--lean")
-            print(f"Inspect AI, lean {lean}  ({lean.seconds / ours.seconds:.1f}x the time of feedback-lab)")
-        arms = feedback_lab.load(folder / "run-0").data["arms"]
-    theirs = json.loads(inspect.output.splitlines()[-1])
-    seq = {arm["name"].partition("@")[0]: arm["seq"][-1]["value"] or 0.0 for arm in arms}
-    print(f"Seq@{K} in feedback-lab: {seq}\nSeq@{K} in Inspect AI {theirs['version']}: {theirs['seq']}")
-    speedup, cpu = inspect.seconds / ours.seconds, ours.cpu_seconds / bare.cpu_seconds
-    return conclude(
-        {
-            "both give the same figures": all(math.isclose(seq[arm], theirs["seq"][arm]) for arm in seq),
-            f"{speedup:.1f}x as fast as Inspect AI (at least {LEAST_SPEEDUP}x)": speedup >= LEAST_SPEEDUP,
-            f"{cpu:.2f}x the CPU of the bare loop (at most {MOST_CPU_RATIO}x)": cpu <= MOST_CPU_RATIO,
-        }
-    )
+        cpu = ours.cpu_seconds / bare.cpu_seconds
+        targets = {f"{cpu:.2f}x the CPU of the bare loop (at most {MOST_CPU_RATIO}x)": cpu <= MOST_CPU_RATIO}
+        if arguments.inspect_python:
+            targets |= against_inspect(arguments.inspect_python, ours, server, folder)
+        else:
+            print("Inspect AI was not timed. Give --inspect-python for that.")
+    return conclude(targets)
 
 
 if __name__ == "__main__":
