@@ -74,5 +74,5 @@ def _listed(
     # Cached tokens with no rate of their own are plain input.
     plain = given - sum(count for unit, count in cached.items() if rates.get(unit) is not None)
     counts = {"input_mtok": plain, **cached, "output_mtok": produced}
-    tokens = sum(calc_unit_price(rates.get(unit), count, given, 1_000_000) for unit, count in counts.items())
+    tokens = sum(calc_unit_price(rates.get(unit), count, given, 1_000_000) for unit, count in counts.items() if count)
     return float(tokens + calc_unit_price(rates.get("requests_kcount"), 1, given, 1_000))

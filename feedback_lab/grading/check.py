@@ -124,4 +124,6 @@ def checked_outcome(outcome: object) -> Outcome:
     parts = {as_model_text(name): checked_outcome(part) for name, part in outcome.parts.items()}
     detail = start_and_end(as_model_text(outcome.detail), _LONGEST_DETAIL_KEPT)
     output = start_and_end(as_model_text(outcome.output), _LONGEST_DETAIL_KEPT)
+    if type(outcome.met) is bool and not parts and detail is outcome.detail and output is outcome.output:
+        return outcome
     return replace(outcome, met=bool(outcome.met), detail=detail, parts=parts, output=output)

@@ -44,6 +44,8 @@ class TaskVerifier:
         self._digests: dict[int, str] = {}
         # Checks that ask a model come last, so that an error in a free check costs no call.
         self._kinds = dict(sorted(kinds.items(), key=lambda pair: isinstance(pair[1], ModelCheck)))
+        self._users = {name for name, kind in kinds.items() if kind.runs_users_code or not is_built_in(kind)}
+        """The kinds that run users' code."""
         self._started: dict[str, Kind] = {}
         self._starting = asyncio.Lock()
 
@@ -77,7 +79,8 @@ class TaskVerifier:
         task = context.task
         if runs_no_test(task):
             raise EpisodeError(NO_TEST_RUNS)
-        context = _with_edits(replace(context, answer=strip_reasoning(context.answer, task.messages)))
+        answer = strip_reasoning(context.answer, task.messages)
+        context = _with_edits(context if answer == context.answer else replace(context, answer=answer))
         # With no answer, a repository still has the files of the attempt before.
         gradable = bool(context.edits or context.answer.strip())
         if gradable:
@@ -110,7 +113,7 @@ class TaskVerifier:
             group = [each for each in context.task.requirements if each.check == name]
             if free_only and isinstance(kind, ModelCheck):
                 outcomes |= {each.id: Outcome(each.weight >= 0) for each in group}
-            elif _is_users(kind):
+            elif name in self._users:
                 label = f"the check {', '.join(each.id for each in group)}"
                 outcomes |= await guarded(label, partial(_by_id, kind, group, context), self._timeout)
             else:
@@ -120,7 +123,7 @@ class TaskVerifier:
 
     async def _finding(self, requirement: Requirement, outcome: Outcome, context: GradingContext) -> Finding:
         kind, detail = self._kinds[requirement.check], redact(outcome.detail)
-        if context.notes.reruns and _is_users(kind) and not isinstance(kind, ModelCheck):
+        if context.notes.reruns and requirement.check in self._users and not isinstance(kind, ModelCheck):
             detail = await self._as_first_worded(requirement, outcome.met, detail, context)
         if (limit := self._max_detail or kind.max_detail) and len(detail) > limit:
             only_the_start = context.notes.stored_format == 1 and not self._max_detail
@@ -166,10 +169,6 @@ def _with_edits(context: GradingContext) -> GradingContext:
     before = context.earlier[-1].edits if context.earlier else None
     edits = apply_answer(workspace, before or Edits(), context.answer)
     return replace(context, answer=edits.patch, edits=edits)
-
-
-def _is_users(kind: Kind) -> bool:
-    return kind.runs_users_code or not is_built_in(kind)
 
 
 async def _by_id(kind: Kind, group: list[Requirement], context: GradingContext) -> dict[str, Outcome]:

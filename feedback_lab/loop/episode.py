@@ -99,7 +99,7 @@ async def run_episode(arm: Arm, trial: Trial, verifier: Verifier) -> Episode:
     if attempts:
         attempts[-1] = _with_feedback_calls(attempts[-1], meter)
     episode = Episode(arm.name, task.id, trial.repeat, attempts, error, out_of_context, rubric, task.metadata)
-    return replace(episode, causes=causes_of(episode))
+    return replace(episode, causes=causes) if (causes := causes_of(episode)) else episode
 
 
 def _with_feedback_calls(attempt: Attempt, meter: Meter) -> Attempt:
@@ -115,10 +115,11 @@ async def _feedback_on(
     task, number, findings = trial.task, len(earlier) + 1, verdict.findings
     ask, metadata = meter.ask_as("critic", number), copy.copy(task.metadata)
     opening = copied(arm.conversation.opening(task.messages))
-    context = CriticContext(opening, answer, number, verdict.score, findings, earlier, ask, task.reference, metadata)
+    graded = _as_graded(answer, verdict)
     output = verdict.output if verdict.edits else verdict.output or trial.first_output
-    context = replace(context, answer=_as_graded(answer, verdict), output=output)
-    feedback = await arm.critic(context)
+    feedback = await arm.critic(
+        CriticContext(opening, graded, number, verdict.score, findings, earlier, ask, task.reference, metadata, output)
+    )
     if arm.critic_code and "critic" not in meter.usage:
         seen = [arm.critic_code, task.id, opening, answer, repr((findings, earlier, task.reference, metadata))]
         seen += [verdict.output] * bool(verdict.output)

@@ -1,6 +1,5 @@
 """What the arms of one trial share, and the `ask` that each component is handed."""
 
-from collections import Counter
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -118,7 +117,7 @@ class Meter:
 
     def ask_as(self, role: Role, attempt: int = 0, sample: int = 0, *, copy: WorkingCopy | None = None) -> Ask:
         trial = self._trial
-        asked: Counter[str] = Counter()
+        asked: dict[str, int] = {}
 
         async def ask(
             prompt: str | Sequence[Message],
@@ -133,8 +132,8 @@ class Meter:
             request = _in_a_copy(request, copy) if copy else request
             chosen = self._actor if model is None and self._actor else trial.find_model(model)
             call = Call(trial.task.id, trial.repeat, role, attempt, sample, chosen, request)
-            before = asked[call.key]
-            asked[call.key] += 1
+            before = asked.get(call.key, 0)
+            asked[call.key] = before + 1
             place = None if role == "actor" else self.exchanges.place_for(messages)
             with waiting_for_a_model():
                 reply = await trial.gateway.reply(replace(call, sample=sample + before) if before else call)

@@ -8,8 +8,6 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from feedback_lab.errors import InputError
 
 _SECONDS_KEPT_UNUSED = 30 * 24 * 3600
@@ -22,6 +20,8 @@ def cached_folder(
 
     A folder gets its name only when it is complete, so a run that is killed leaves nothing that counts.
     """
+    from filelock import FileLock, Timeout
+
     shelf = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache").resolve() / "feedback-lab" / kind
     folder, partial, lock = shelf / key, shelf / f"{key}.partial", FileLock(shelf / f"{key}.lock")
     try:
@@ -48,6 +48,8 @@ def cached_folder(
 
 @cache
 def _remove_unused(shelf: Path) -> None:
+    from filelock import FileLock
+
     def is_unused(folder: Path) -> bool:
         return folder.is_dir() and time.time() - folder.stat().st_mtime > _SECONDS_KEPT_UNUSED
 

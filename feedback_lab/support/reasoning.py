@@ -45,12 +45,16 @@ _CHANNELS_START = re.compile(
 _CHANNEL_END = re.compile(r"<\|(?:return|end|call|start)\|>")
 _BARE_ANALYSIS = re.compile(r"\s*(?:assistant)?analysis(?=[A-Z][a-z ])")
 _BARE_FINAL = re.compile(r"(?<![ \"'`])assistant ?final(?![ \"'`]\w)|(?<=[.!?] )assistantfinal")
+_SIGNS = {*(marker[0] for pair in _TOKENS for marker in pair), "<", "assistantfinal"}
+_FIRST_WORDS = (*(start.lower() for start, _ in _OPENINGS), "analysis", "assistantanalysis")
 _MENTION_BEFORE = re.compile(r"(?:[\"'`(“\u2018]|[\w,:] )$")
 _MENTION_AFTER = re.compile(r"[\"'`),”’]|\.(?:\s|$)| [a-z]")
 
 
 def strip_reasoning(text: str, task: Sequence[Mapping[str, object]] = (), own: Markers | None = None) -> str:
     """The answer alone. Reasoning that never ends leaves no answer. `own` is a model's own pair of markers."""
+    if not (own or _may_hold_reasoning(text)):
+        return text
 
     def asked_for(marker: str) -> bool:
         return any(marker in str(message["content"]) for message in task)
@@ -67,6 +71,11 @@ def strip_reasoning(text: str, task: Sequence[Mapping[str, object]] = (), own: M
             if inner.startswith(start) and inner.endswith(end) and not asked_for(start or end):
                 answer = inner[len(start) : -len(end)].strip()
     return answer
+
+
+def _may_hold_reasoning(text: str) -> bool:
+    """Most answers hold none, and this shows it sooner than looking for each marker."""
+    return any(map(text.__contains__, _SIGNS)) or text.lstrip()[:80].lower().startswith(_FIRST_WORDS)
 
 
 def _leading(

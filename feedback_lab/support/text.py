@@ -7,6 +7,8 @@ from feedback_lab.support.secrets import redact
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
+_ASCII_SPACES = bytes(code for code in range(128) if chr(code).isspace())
+
 
 def estimate_tokens(text: str) -> int:
     """Four bytes count as one token. That is the same for every model, and needs no tokenizer."""
@@ -24,9 +26,18 @@ def shortened(text: str, length: int) -> str:
 
 def start_and_end(text: str, length: int) -> str:
     """Tools print their summary last."""
+    if len(text) <= length:
+        return text
     gap = " [...] "
     kept = max(2, length - len(gap))
-    return text if len(text) <= length else f"{text[: kept - kept // 2]}{gap}{text[-(kept // 2) :]}"
+    return f"{text[: kept - kept // 2]}{gap}{text[-(kept // 2) :]}"
+
+
+def without_spaces(text: str) -> bytes:
+    """For telling whether two texts differ in more than white space."""
+    if text.isascii():
+        return text.encode().translate(None, _ASCII_SPACES)
+    return "".join(text.split()).encode(errors="surrogatepass")
 
 
 def plural(count: int, noun: str) -> str:

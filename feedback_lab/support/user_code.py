@@ -9,7 +9,7 @@ import time
 import traceback
 from collections.abc import Awaitable, Callable, Iterator
 from concurrent.futures import Future
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import partial
 from pathlib import Path
 from typing import TypeVar, cast
@@ -73,28 +73,30 @@ class _Clock:
     """The time that a component has used, leaving out the time that it waited for a model."""
 
     def __init__(self) -> None:
-        self.waits = 0
+        self._waits = 0
         self._used, self._since = 0.0, time.monotonic()
 
     def used(self) -> float:
         now = time.monotonic()
-        self._used, self._since = self._used + (0 if self.waits else now - self._since), now
+        self._used, self._since = self._used + (0 if self._waits else now - self._since), now
         return self._used
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        self.used()
+        self._waits += 1
+        try:
+            yield
+        finally:
+            self.used()
+            self._waits -= 1
 
 
 _clock: contextvars.ContextVar[_Clock | None] = contextvars.ContextVar("clock", default=None)
 
 
-@contextmanager
-def waiting_for_a_model() -> Iterator[None]:
-    clock = _clock.get() or _Clock()
-    clock.used()
-    clock.waits += 1
-    try:
-        yield
-    finally:
-        clock.used()
-        clock.waits -= 1
+def waiting_for_a_model() -> AbstractContextManager[None]:
+    return clock.paused() if (clock := _clock.get()) else nullcontext()
 
 
 async def guarded(component: str, work: Callable[[], Awaitable[T]], timeout: float, *, notice: bool = True) -> T:
@@ -124,7 +126,7 @@ async def guarded(component: str, work: Callable[[], Awaitable[T]], timeout: flo
 
 async def call_plugin(function: Callable[..., T | Awaitable[T]], *arguments: object) -> T:
     """Await an async callable, or run a plain one in a thread so that it cannot stall other episodes."""
-    is_async = inspect.iscoroutinefunction(function) or inspect.iscoroutinefunction(type(function).__call__)
+    is_async = inspect.iscoroutinefunction(type(function).__call__) or inspect.iscoroutinefunction(function)
     result = function(*arguments) if is_async else await in_thread(partial(function, *arguments))
     return cast(T, await result if inspect.isawaitable(result) else result)
 

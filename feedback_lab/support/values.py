@@ -25,6 +25,7 @@ Reader = Callable[[object], object]
 MAX_DEPTH = 100
 TOO_DEEP = f"nests deeper than the limit of {MAX_DEPTH} levels. Flatten it."
 
+_TOO_LARGE = 1e100
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _DECIMAL = re.compile(r"[-+]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][-+]?\d+)?", re.ASCII)
 _MAYBE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}")
@@ -76,6 +77,8 @@ def as_text(value: object) -> str:
 
 def as_model_text(value: object) -> str:
     """A model can be cut off in the middle of a character, which is no reason to refuse its answer."""
+    if type(value) is str and value.isascii():
+        return value
     return as_text(_SURROGATE.sub("\ufffd", value) if isinstance(value, str) else value)
 
 
@@ -87,6 +90,8 @@ def as_filled_text(value: object) -> str:
 
 
 def as_name(value: object) -> str:
+    if type(value) is str and value.isascii() and (name := value.strip()):
+        return name
     # macOS writes an accent as a character of its own, and the name looks the same.
     return unicodedata.normalize("NFC", as_filled_text(value).strip())
 
@@ -114,6 +119,8 @@ def as_number(value: object) -> float:
 
 
 def as_count(value: object) -> int:
+    if type(value) is int and 0 <= value < _TOO_LARGE:
+        return value
     _refuse_thousands(value, ".,")
     number = _finite(value)
     if number < 0 or not number.is_integer():
@@ -145,9 +152,9 @@ def _finite(value: object) -> float:
     if isinstance(value, str):
         if _DECIMAL.fullmatch(text := value.strip().replace("−", "-")):
             number = float(text.replace(",", "."))
-    elif isinstance(value, int | float) and not isinstance(value, bool) and abs(value) < 1e100:
+    elif isinstance(value, int | float) and not isinstance(value, bool) and abs(value) < _TOO_LARGE:
         number = float(value)
-    if not abs(number) < 1e100:
+    if not abs(number) < _TOO_LARGE:
         raise InputError(f"must be a finite number such as 2 or 0.5, not {shown(value)}.")
     return number
 
@@ -160,6 +167,8 @@ def as_list(value: object) -> Sequence[object]:
 
 
 def as_mapping(value: object) -> Mapping[str, object]:
+    if isinstance(value, dict):
+        return value
     items = _unpack(value)
     if not isinstance(items, Mapping):
         raise InputError(f"must be an object of keys and values, not {shown(value)}.")

@@ -8,6 +8,7 @@ from typing import NamedTuple, get_args
 
 from feedback_lab.loop.unrepaired import until_solved as until_solved
 from feedback_lab.results.schema import RateName
+from feedback_lab.support.text import without_spaces
 from feedback_lab.types import QUOTES_REFERENCE, Attempt, Episode
 
 RATES: tuple[RateName, ...] = get_args(RateName)
@@ -43,7 +44,7 @@ def rate_counts(attempts: Sequence[Attempt], rubric: Mapping[str, Sequence[str]]
     for before, after in pairwise(attempts):
         if before.answer is not None and after.answer is not None:
             answers += 1
-            unchanged += "".join(before.answer.split()) == "".join(after.answer.split())
+            unchanged += without_spaces(before.answer) == without_spaces(after.answer)
         if before.feedback and rubric:
             messages += 1
             recited += QUOTES_REFERENCE in before.incidents or any(
