@@ -24,8 +24,8 @@ Cause = Literal["never_raised", "dropped", "told", "no_feedback", "unknown"]
 CACHE_FROM_CHARACTERS = 4000
 """About 1,000 tokens. Providers do not cache a shorter prompt."""
 
-RECORDING = ".yaml"
-"""The ending of a recording's file name."""
+RECORDING, CALLS, JOURNAL = RECORDING_ENDINGS = ".yaml", ".calls", ".journal"
+"""How a recording's files end: in formats 1 and 2, in format 3, and while calls are arriving."""
 
 QUOTES_REFERENCE = "feedback quotes the reference"
 RECORDED_ANSWER = "recorded first answer"
@@ -42,7 +42,7 @@ TEST_COMMAND = "test-command"
 """The kind of check that runs a repository's tests. No user's kind can have a name with a hyphen."""
 
 STORED_FORMAT = 2
-"""Of new run directories and recordings. Those of format 1 keep its wording, so that their calls stay in use."""
+"""Of new run directories, and of the wording of new calls. Calls stored in format 1 keep its wording, to stay in use."""
 
 Scoring = Literal["share", "points", "positive"]
 
@@ -94,7 +94,7 @@ class ArmId:
 
 
 def is_independent(arm: str) -> bool:
-    return ArmId.parse(arm).independent
+    return arm.partition("@")[0] == INDEPENDENT
 
 
 def as_messages(prompt: str | Sequence[Message]) -> tuple[Message, ...]:

@@ -1,4 +1,5 @@
 import gc
+import importlib
 import os
 import sys
 
@@ -14,6 +15,8 @@ def pytest_configure():
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     # The threads that numpy and scipy start would spin on the other worker's core.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Numpy cannot be loaded twice, and pytester forgets what its tests import.
+    importlib.import_module("scipy.special")
     # The command sets this too, but only after the tests' imports have paid for the default.
     gc.set_threshold(50_000)
 

@@ -10,11 +10,11 @@ from feedback_lab.calls.gateway import Call
 from feedback_lab.calls.model import Model
 from feedback_lab.calls.model_history import ModelHistory, ModelNotes
 from feedback_lab.calls.pricing import at_own_price
-from feedback_lab.calls.recording import Recording
+from feedback_lab.calls.recording import Recording, files_of, read_part, stems_of
 from feedback_lab.calls.store import Store
 from feedback_lab.calls.store.database import FILE_NAME
 from feedback_lab.errors import InputError
-from feedback_lab.types import RECORDING, Reply
+from feedback_lab.types import Reply
 
 
 class CallSource:
@@ -45,11 +45,13 @@ def _identities(
 
 
 def from_recording(recording: Recording, models: Sequence[Model]) -> CallSource:
-    replies = {key: entry.reply for key, entry in recording.entries.items()}
+    def reply(key: str) -> Reply | None:
+        return entry.reply if (entry := recording.entries.get(key)) else None
+
     identities = _identities(
         models, Model.unpinned, recording.notes.get("models"), recording.identities(), recording.format
     )
-    return CallSource(replies.get, recording.notes.get("texts", {}).get, identities)
+    return CallSource(reply, recording.notes.get("texts", {}).get, identities)
 
 
 def from_store(store: Store, models: Sequence[Model]) -> CallSource:
@@ -65,11 +67,18 @@ def opened_sources(paths: Iterable[str | os.PathLike[str]], models: Sequence[Mod
         for path in map(Path, paths):
             if (path / FILE_NAME).is_file():
                 sources.append(from_store(stack.enter_context(closing(Store.reading(path))), models))
-                continue
-            inside = sorted(file for file in path.rglob(f"*{RECORDING}") if "__feedback__" in file.resolve().parts)
-            if not (files := [path] if path.is_file() else inside):
+            elif recordings := _recordings_at(path):
+                sources += [from_recording(recording, models) for recording in recordings]
+            else:
                 raise InputError(
                     f"Cannot reuse {path}: it is no run directory, and holds no recording. Check the path."
                 )
-            sources += [from_recording(Recording(file), models) for file in files]
         yield sources
+
+
+def _recordings_at(path: Path) -> list[Recording]:
+    """In a suite, any one of a test's files stands for its whole recording."""
+    files = path.rglob("*") if path.is_dir() else [path]
+    if stems := stems_of(file for file in files if "__feedback__" in file.resolve().parts):
+        return [Recording(stem) for stem in stems if files_of(stem)]
+    return [Recording(path, [read_part(path)])] if path.is_file() else []

@@ -1,4 +1,4 @@
-"""`init`: a small lab that runs as it is."""
+"""`init`: a small lab that runs as it is, and its pull-request workflow."""
 
 import json
 import os
@@ -9,6 +9,7 @@ from pathlib import Path
 from feedback_lab.calls.model import Model
 from feedback_lab.calls.model_rules import check_available
 from feedback_lab.cli.status import DONE
+from feedback_lab.cli.workflow import workflow_for
 from feedback_lab.errors import InputError
 from feedback_lab.grading.checks import built_in_checks
 from feedback_lab.support.files.formats import read_records
@@ -18,7 +19,13 @@ from feedback_lab.tasks.guessing import columns_of, has_other_columns, tasks_tab
 from feedback_lab.tasks.requirements import RequirementReader
 
 _LABS = Path(__file__).parent / "labs"
-_FILES = ("experiment.toml", "tasks.jsonl", "prompts/coach.j2", "test_feedback.py")
+_TEST = "test_feedback.py"
+_FILES = ("experiment.toml", "tasks.jsonl", "prompts/coach.j2", _TEST)
+_FIRST_COMMANDS = (
+    "feedback-lab run experiment.toml --dry-run",
+    "feedback-lab run experiment.toml",
+    "feedback-lab compare runs/experiment coach diagnostics",
+)
 _BY_KEY = {"ANTHROPIC_API_KEY": "anthropic/claude-haiku-5-5", "OPENAI_API_KEY": "openai/gpt-6-luna"}
 _LOCAL = "local/HuggingFaceTB/SmolLM2-360M-Instruct"
 # The tiny model solves none of the starter's tasks, so it gets the demo's.
@@ -28,20 +35,22 @@ _LOCAL_TOP, _LOCAL_SETTINGS = 'revise_note = "Write a new slogan."\n', "temperat
 
 def init(arguments: Namespace) -> int:
     folder: Path = arguments.directory
-    files = [name for name in _FILES if not (arguments.source and name == "tasks.jsonl")]
-    if taken := [name for name in files if os.path.lexists(folder / name)]:
-        raise InputError(f"{folder} already has {', '.join(taken)}, and nothing was changed. Name another folder.")
-    model = next((model for variable, model in _BY_KEY.items() if os.environ.get(variable, "").strip()), _LOCAL)
-    sources = {name: f"starter/{name}" for name in files} | (
-        _LOCAL_FILES if model == _LOCAL and not arguments.source else {}
-    )
-    texts = {name: (_LABS / source).read_text(encoding="utf-8") for name, source in sources.items()}
-    texts["experiment.toml"] += f'id = "{model}"\n'
-    if arguments.source:
-        texts["experiment.toml"] = _around(arguments.source, folder, texts["experiment.toml"])
-    elif model == _LOCAL:
-        texts["experiment.toml"] = _LOCAL_TOP + texts["experiment.toml"] + _LOCAL_SETTINGS
-    if not (folder / ".gitignore").exists():
+    if arguments.github and not arguments.source and (folder / "experiment.toml").exists():
+        texts = {} if (folder / _TEST).exists() else {_TEST: _starter(_TEST)}
+        notes, commands = [], []
+    else:
+        texts, notes = _new_lab(folder, arguments.source)
+        commands = [*_FIRST_COMMANDS]
+    if arguments.github:
+        workflow = workflow_for(folder)
+        texts[workflow.path] = workflow.text
+        commands += [*workflow.commands, "pytest --feedback-accept    # records the calls; then commit everything"]
+    if taken := [name for name in texts if os.path.lexists(folder / name)]:
+        raise InputError(
+            f"{folder} already has {', '.join(taken)}, and nothing was changed. Move it, or name another folder."
+        )
+    lines = [f"Wrote {', '.join(texts)}.", *notes, "", "Next:"]
+    if not os.path.lexists(folder / ".gitignore"):
         texts[".gitignore"] = "runs/\n"
     try:
         for name, text in texts.items():
@@ -49,25 +58,37 @@ def init(arguments: Namespace) -> int:
             (folder / name).write_text(text, encoding="utf-8")
     except OSError as error:
         raise InputError(f"Cannot write to {folder} ({error.strerror}). Name another folder.") from error
-    lines = [f"Wrote {', '.join(files)}.", f"The model is {model}."]
+    commands = [f"cd {shlex.quote(str(folder))}"] * (folder != Path()) + commands
+    print(printable("\n".join([*lines, *(f"  {command}" for command in commands)])))
+    return DONE
+
+
+def _starter(name: str) -> str:
+    return (_LABS / "starter" / name).read_text(encoding="utf-8")
+
+
+def _new_lab(folder: Path, source: Path | None) -> tuple[dict[str, str], list[str]]:
+    """Its files, and what to tell the user of them."""
+    model = next((model for variable, model in _BY_KEY.items() if os.environ.get(variable, "").strip()), _LOCAL)
+    texts = {name: _starter(name) for name in _FILES if not (source and name == "tasks.jsonl")}
+    texts["experiment.toml"] += f'id = "{model}"\n'
+    if source:
+        texts["experiment.toml"] = _around(source, folder, texts["experiment.toml"])
+    elif model == _LOCAL:
+        texts |= {name: (_LABS / demo).read_text(encoding="utf-8") for name, demo in _LOCAL_FILES.items()}
+        texts["experiment.toml"] = _LOCAL_TOP + texts["experiment.toml"] + _LOCAL_SETTINGS
+    notes = [f"The model is {model}."]
     if "[tasks.each]" in texts["experiment.toml"]:
-        lines.append(
+        notes.append(
             "[tasks.each] in experiment.toml is a guess from your columns. Check it, and add your requirements."
         )
     if model == _LOCAL:
-        lines.append(f"Neither {' nor '.join(_BY_KEY)} is set. This tiny model is free, and takes minutes on a CPU.")
+        notes.append(f"Neither {' nor '.join(_BY_KEY)} is set. This tiny model is free, and takes minutes on a CPU.")
     try:
         check_available([Model(model)])
     except InputError as missing:
-        lines.append(str(missing))
-    lines += ["", "Next:"] + [f"  cd {shlex.quote(str(folder))}"] * (folder != Path())
-    lines += [
-        "  feedback-lab run experiment.toml --dry-run",
-        "  feedback-lab run experiment.toml",
-        "  feedback-lab compare runs/experiment coach diagnostics",
-    ]
-    print(printable("\n".join(lines)))
-    return DONE
+        notes.append(str(missing))
+    return texts, notes
 
 
 def _around(source: Path, folder: Path, experiment: str) -> str:

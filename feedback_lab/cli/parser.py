@@ -57,9 +57,10 @@ def build_parser() -> argparse.ArgumentParser:
     add = command("demo", "demo:demo", "run a real ablation on a small local model, with no key", "")
     add("--out", type=Path, default=Path("runs/demo"), metavar="DIR", help="default: runs/demo")
 
-    add = command("init", "init:init", "write a small lab that runs as it is", "lab")
+    add = command("init", "init:init", "write a small lab that runs as it is", "lab", "--github")
     add("directory", type=Path, nargs="?", default=Path(), metavar="DIR", help="default: this folder")
     add("--from", dest="source", type=Path, metavar="FILE", help="build it around your own table of tasks")
+    add("--github", action="store_true", help="also write a GitHub Actions workflow; in an existing lab, only that")
 
     add = command(
         "run",
@@ -141,7 +142,7 @@ def build_parser() -> argparse.ArgumentParser:
         "compare two arms: A minus B, paired by task",
         "runs/experiment coach diagnostics --metric regression",
         "runs/experiment coach:v5 coach:v2",
-        "runs/new coach coach --against runs/old --gate not-worse",
+        "runs/new coach coach --against runs/old --gate not-worse --format markdown",
     )
     add("directory", type=Path, metavar="DIR")
     add("a", metavar="A", help="an arm; parts that do not vary may be left out")
@@ -163,7 +164,8 @@ def build_parser() -> argparse.ArgumentParser:
     )
     add("--by", metavar="KEY", help="also compare within each value of this column or metadata key")
     add("--gate", choices=("not-worse", "better"), help="exit with 1 unless the interval shows this of A")
-    add("--format", choices=("table", "json"), default="table")
+    add("--inconclusive", choices=("fail", "warn"), default="fail", help="what a gate does with too little evidence")
+    add("--format", choices=("table", "markdown", "json"), default="table")
 
     add = command(
         "show", "results:show", "show a task's episodes, attempt by attempt", "runs/experiment refund --arm coach"

@@ -2,6 +2,7 @@
 
 import json
 import sys
+import warnings
 from argparse import Namespace
 
 from feedback_lab.calls.store import Store
@@ -9,10 +10,15 @@ from feedback_lab.cli.status import DONE, GATE_FAILED, INCOMPLETE
 from feedback_lab.errors import InputError
 from feedback_lab.results.attempt_log import read_log
 from feedback_lab.results.attempt_log.importing import import_log
-from feedback_lab.results.gates import GateFailed
+from feedback_lab.results.changes import change_in
+from feedback_lab.results.gates import Comparison, GateFailed
+from feedback_lab.results.gates.outcomes import InconclusiveGate
+from feedback_lab.results.gates.sampling import GatedRun
 from feedback_lab.results.improvement import Improvement
-from feedback_lab.results.reports.comparisons import selection_text, versions_text
+from feedback_lab.results.reports import markdown
+from feedback_lab.results.reports.comparisons import selection_text, slices_table, versions_text
 from feedback_lab.results.reports.counted_episodes import counted
+from feedback_lab.results.reports.review import changes_markdown, comment
 from feedback_lab.results.result import Result
 from feedback_lab.results.stored_run import StoredRun
 from feedback_lab.support.secrets import keep_secret, secrets_in_environment
@@ -37,7 +43,8 @@ def report(arguments: Namespace) -> int:
 
 
 def compare(arguments: Namespace) -> int:
-    found = Result(StoredRun.open(arguments.directory)).compare(
+    run = StoredRun.open(arguments.directory)
+    found = Result(GatedRun.of(run, warns=True) if arguments.inconclusive == "warn" else run).compare(
         arguments.a,
         arguments.b,
         metric=arguments.metric,
@@ -46,15 +53,30 @@ def compare(arguments: Namespace) -> int:
         allow=arguments.allow,
         by=arguments.by,
     )
-    print(json.dumps(found.as_json(), indent=2) if arguments.format == "json" else found, flush=True)
+    if arguments.format == "markdown":
+        print(_as_comment(found), flush=True)
+    else:
+        print(json.dumps(found.as_json(), indent=2) if arguments.format == "json" else found, flush=True)
     if not arguments.gate:
         return DONE
-    try:
-        found.assert_better() if arguments.gate == "better" else found.assert_not_worse()
-    except GateFailed as failure:
-        print(f"\nGate {failure}", file=sys.stderr)
-        return INCOMPLETE if failure.outcome == "incomplete" else GATE_FAILED
+    with warnings.catch_warnings(record=True) as doubts:
+        warnings.simplefilter("always", InconclusiveGate)
+        try:
+            found.assert_better() if arguments.gate == "better" else found.assert_not_worse()
+        except GateFailed as failure:
+            print(f"\nGate {failure}", file=sys.stderr)
+            return INCOMPLETE if failure.outcome == "incomplete" else GATE_FAILED
+    for doubt in doubts:
+        print(f"\nWarning: {doubt.message}", file=sys.stderr)
     return DONE
+
+
+def _as_comment(found: Comparison) -> str:
+    # An arm that has not changed is worth its figures here, since it is the one that was asked about.
+    change = change_in(found)
+    change["verdict"] = found.verdict if change["verdict"] == "same" else change["verdict"]
+    by_category = markdown.table(slices_table(found.by, found.slices)) if found.by else ""
+    return comment(change["verdict"], [*changes_markdown([change]), by_category])
 
 
 def show(arguments: Namespace) -> int:

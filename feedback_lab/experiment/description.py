@@ -163,7 +163,7 @@ def _warnings(plan: Plan) -> Iterator[str]:
                     f"both send the same prompts. Raise k to {turns + 2} or more."
                 )
     for name, model in {arm.id.model: arm.model for arm in design.arms if not arm.recorded}.items():
-        if _is_repeatable(model) and (experiment.independent or experiment.repeats > 1):
+        if is_repeatable(model) and (experiment.independent or experiment.repeats > 1):
             yield f"{name} has temperature 0 or a fixed seed, so its independent samples and repeats are near copies."
     for kind in kinds_used(design.checks, plan.tasks.tasks).values():
         if isinstance(kind, Judge) and (
@@ -183,5 +183,5 @@ def _warnings(plan: Plan) -> Iterator[str]:
         yield f"No setting names [model.{table}], so it applies only if a plug-in asks for it."
 
 
-def _is_repeatable(model: Model) -> bool:
+def is_repeatable(model: Model) -> bool:
     return model.temperature == 0 or "seed" in model.extra

@@ -1,10 +1,12 @@
 """The `ablation` fixture. Pytest loads this in every suite, so it imports nothing heavy until it is used."""
 
 from collections.abc import Iterator
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import pytest
 
+from feedback_lab.pytest_plugin.base_branch import BASE, BaseBranch
 from feedback_lab.pytest_plugin.summary import ACTIVITY, Activity, Summary
 
 if TYPE_CHECKING:
@@ -12,20 +14,28 @@ if TYPE_CHECKING:
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
-    group = parser.getgroup("feedback-lab")
-    group.addoption("--feedback-record", action="store_true", help="call models for whatever is not yet recorded")
-    group.addoption(
+    add = parser.getgroup("feedback-lab").addoption
+    add("--feedback-record", action="store_true", help="call models for whatever is not yet recorded")
+    add(
         "--feedback-reuse",
         action="append",
         default=[],
         metavar="DIR",
         help="while recording, copy calls from this run directory",
     )
-    group.addoption("--feedback-update", action="store_true", help="accept each result as its test's new baseline")
-    group.addoption("--feedback-prune", action="store_true", help="delete recordings that no test uses")
+    add("--feedback-update", action="store_true", help="accept each result as its test's new baseline")
+    add("--feedback-prune", action="store_true", help="delete recordings that no test uses")
+    add("--feedback-accept", action="store_true", help="record, update and prune: after an edit, or after a merge")
+    add("--feedback-base", metavar="BRANCH", help="show how each result differs from this branch's baseline")
+    add("--feedback-markdown", type=Path, metavar="FILE", help="write a summary for reviewers here")
 
 
 def pytest_configure(config: pytest.Config) -> None:
+    options = config.option
+    if options.feedback_accept:
+        options.feedback_record = options.feedback_update = options.feedback_prune = True
+    if options.feedback_base is not None:
+        config.stash[BASE] = BaseBranch.named(options.feedback_base, config.invocation_params.dir)
     config.pluginmanager.register(Summary(config), "feedback-lab-summary")
 
 

@@ -7,12 +7,19 @@ from pathlib import Path
 
 import pytest
 
-from feedback_lab.types import RECORDING
+from feedback_lab.types import RECORDING_ENDINGS
 
 FOLDER = "__feedback__"
-BASELINE = ".baseline.jsonl"
+BASELINE, BASELINE_OF_FORMAT_1 = ".baseline", ".baseline.jsonl"
 
 _LONGEST_NAME = 100
+# It must never change, since two branches can add one file without a conflict only if their copies are the same.
+_ATTRIBUTES = """\
+# Written by feedback-lab. Reviews fold these generated files away, and git leaves their bytes alone.
+*/* linguist-generated gitlab-generated -diff
+*.calls -text
+*.baseline -text
+"""
 
 
 def folder_of(item: pytest.Item) -> Path:
@@ -28,6 +35,12 @@ def stem_of(item: pytest.Item) -> str:
     return safe if plain else f"{safe}-{hashlib.sha256(name.encode()).hexdigest()[:8]}"
 
 
+def mark_as_generated(item: pytest.Item) -> None:
+    attributes = folder_of(item).with_name(".gitattributes")
+    if attributes.parent.is_dir() and not attributes.exists():
+        attributes.write_text(_ATTRIBUTES, newline="\n")
+
+
 def orphans(config: pytest.Config, collected: Iterable[pytest.Item]) -> list[str]:
     """Only what is certain: a test that was merely left out of this session still owns its files."""
     if any("::" in argument for argument in config.args) or config.getoption("lf", False):
@@ -40,6 +53,7 @@ def orphans(config: pytest.Config, collected: Iterable[pytest.Item]) -> list[str
         for file in root.glob("*/*") if root.is_dir() else ():
             module = root.parent / f"{file.parent.name}.py"
             owned = file.name.partition(".")[0] in map(stem_of, modules.get(module, ()))
-            if file.name.endswith((RECORDING, BASELINE)) and not owned and (module in modules or not module.exists()):
+            ours = file.name.endswith((*RECORDING_ENDINGS, BASELINE, BASELINE_OF_FORMAT_1))
+            if ours and not owned and (module in modules or not module.exists()):
                 found.append(str(file))
     return found

@@ -4,59 +4,92 @@ import contextlib
 import os
 import shlex
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Coroutine, Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
+from typing import Literal, TypeVar
 
 import pytest
 
 from feedback_lab.api import run_blocking
-from feedback_lab.calls.recording import Recording
-from feedback_lab.errors import InputError
+from feedback_lab.calls.recording import Recording, explain_absence
+from feedback_lab.errors import InputError, suggestion
 from feedback_lab.experiment.definition import Experiment
+from feedback_lab.experiment.description import is_repeatable
 from feedback_lab.experiment.plan import Source, make_plan
 from feedback_lab.pytest_plugin import baseline
-from feedback_lab.pytest_plugin.files import BASELINE, folder_of, stem_of
-from feedback_lab.pytest_plugin.replay import Replay
+from feedback_lab.pytest_plugin.base_branch import BASE
+from feedback_lab.pytest_plugin.files import folder_of, mark_as_generated, stem_of
+from feedback_lab.pytest_plugin.matching import Baselines, changes_from, mismatches, require_match
+from feedback_lab.pytest_plugin.replay import Replay, ReplayedRun
 from feedback_lab.pytest_plugin.summary import Activity
-from feedback_lab.results.analysis.compatibility import differences
 from feedback_lab.results.gates.outcomes import GateFailed, GateResult, conclude, incompleteness
+from feedback_lab.results.gates.sampling import GatedRun
 from feedback_lab.results.result import Result
 from feedback_lab.results.stored_run import StoredRun
 from feedback_lab.runner.options import CONCURRENCY, Options
 from feedback_lab.support.fingerprint import digest
-from feedback_lab.support.text import printable
-from feedback_lab.types import MARGIN, RECORDING
+from feedback_lab.support.settings import Range, as_margin
+from feedback_lab.support.text import plural, printable
+from feedback_lab.support.values import read
+from feedback_lab.types import MARGIN
 
 __tracebackhide__ = True
+
+T = TypeVar("T")
+
+_MATCHES = "the run matches the baseline"
+_ON_INCONCLUSIVE = ("fail", "warn")
 
 
 class Ablation:
     def __init__(self, item: pytest.Item, activity: Activity) -> None:
-        self._item, self._activity = item, activity
+        self._item, self._activity, self._flags = item, activity, item.config.option
+        self._stem = folder_of(item) / stem_of(item)
         self._runs = self._baselines = 0
 
     @cached_property
     def _replay(self) -> Replay:
-        return Replay(Recording(self._file(RECORDING)), record=self._item.config.getoption("feedback_record"))
+        with _failing_plainly(), self._one_recorder_at_a_time():
+            return Replay(Recording(self._stem), record=self._flags.feedback_record)
 
-    def __call__(self, experiment: Source, *, concurrency: int = CONCURRENCY, max_cost: float | None = None) -> Result:
-        """Paths are relative to the test file. `max_cost` caps what one recording session may spend on it."""
+    def __call__(
+        self,
+        experiment: Source,
+        *,
+        concurrency: int = CONCURRENCY,
+        max_cost: float | None = None,
+        max_repeats: int = 1,
+        inconclusive: Literal["fail", "warn"] = "fail",
+    ) -> Result:
+        """Paths are relative to the test file. `max_cost` caps what one recording session may spend on it.
+
+        A comparison that is not settled may run each task up to `max_repeats` times.
+        """
         if not isinstance(experiment, Experiment):
             experiment = self._item.path.parent / experiment
         elif experiment.base is None and experiment.file is None:
             experiment = replace(experiment, base=self._item.path.parent)
-        with _failing_plainly(), self._one_recorder_at_a_time():
-            replay = self._replay
-            config = self._item.config
-            reuse = [config.invocation_params.dir / path for path in config.getoption("feedback_reuse")]
-            options = Options(concurrency, max_new_cost=max_cost if replay.record else None, reuse=reuse)
-            run = run_blocking(replay.run(options.applied_to(make_plan(experiment, pin=False)), options))
-        if replay.missing:
-            first = min(replay.missing, key=lambda call: (call.attempt, call.task, call.repeat, call.key))
-            absence = "\n".join([replay.recording.explain_absence(first, replay.used), *replay.warnings])
-            _fail(f"{absence}\n\nTo call the model for what is missing: {self._command('--feedback-record')}")
+        reuse = [self._item.config.invocation_params.dir / path for path in self._flags.feedback_reuse]
+        options = Options(concurrency, max_new_cost=max_cost if self._flags.feedback_record else None, reuse=reuse)
+        with _failing_plainly():
+            read("max_repeats", max_repeats, Range(1, 1000, whole=True))
+            if inconclusive not in _ON_INCONCLUSIVE:
+                raise InputError(f"inconclusive is {inconclusive!r}. {suggestion(inconclusive, _ON_INCONCLUSIVE)}")
+            plan = options.applied_to(make_plan(experiment, pin=False))
+        if max_repeats > 1 and all(map(is_repeatable, plan.design.models.in_use())):
+            max_repeats = 1
+            self._activity.warnings.append("Every model has temperature 0 or a fixed seed, so max_repeats is ignored.")
+        replayed = ReplayedRun(self._replay, plan, options)
+        manifest = self._replaying(replayed.start())
+
+        def sample(arms: Sequence[str], repeats: int) -> None:
+            if short := [arm for arm in arms if run.sampled(arm) < repeats]:
+                self._replaying(replayed.repeat(manifest, short, repeats))
+
+        most = max(max_repeats, manifest.repeats)
+        run = GatedRun(replayed.store, manifest, replayed.store.spent(), inconclusive == "warn", most, sample)
         result = Result(run)
         self._runs += 1
         self._activity.warnings += result.data["warnings"]
@@ -65,37 +98,98 @@ class Ablation:
             self._to_junit(f"run{self._runs}.{arm['name']}", figures | {"regression": arm["regression"]["value"]})
         return result
 
+    def _replaying(self, work: Coroutine[object, object, T]) -> T:
+        replay = self._replay
+        with _failing_plainly(), self._one_recorder_at_a_time():
+            done = run_blocking(work)
+        if replay.missing:
+            first = min(replay.missing, key=lambda call: (call.attempt, call.task, call.repeat, call.key))
+            absence = "\n".join(
+                [explain_absence(first, replay.recording.entries.values(), replay.used), *replay.warnings]
+            )
+            flags = "--feedback-record" + " --feedback-update" * self._flags.feedback_update
+            _fail(f"{absence}\n\nTo call the model for what is missing: {self._command(flags)}")
+        self._activity.warnings += replay.warnings
+        return done
+
     def assert_matches_baseline(self, result: Result, margin: float = MARGIN) -> None:
         """Each arm did exactly what the baseline did, or else is shown to be no worse on Seq@K."""
         self._baselines += 1
-        path = self._file(f".{self._baselines}{BASELINE}" if self._baselines > 1 else BASELINE)
-        run, accept = result._run, f"If this is as it should be, accept it: {self._command('--feedback-update')}"
-        if problem := incompleteness(run):
-            conclude(GateResult("the run matches the baseline", "incomplete", "", {}), lambda: [problem])
-        if self._item.config.getoption("feedback_update"):
-            baseline.write_baseline(path, run)
-            self._activity.baselines_written += 1
-            return
+        stem = self._stem.with_name(f"{self._stem.name}.{self._baselines}") if self._baselines > 1 else self._stem
         with _failing_plainly():
-            accepted, transcripts = baseline.read_baseline(path) if path.exists() else (None, {})
-        if problems := _mismatches(run, accepted):
-            conclude(GateResult("the run matches the baseline", "failed", problems[0], {}), lambda: [*problems, accept])
-        failures = []
-        for arm in run.manifest.arms:
+            read("margin", margin, as_margin)
+            _require_complete(result._run)
+            accepted = self._accepted(stem)
             try:
-                if transcripts[arm.name] == baseline.transcript_digest(run, arm):
-                    conclude(
-                        GateResult(f"{arm.name} matches the baseline", "passed", "identical transcripts", {}), list
+                (self._accept if self._flags.feedback_update else self._require_match)(
+                    result._run, stem, accepted, margin
+                )
+            except GateFailed:
+                self._activity.is_its_baseline = False
+                self._review(result._run, stem, accepted, margin)
+                raise
+            self._review(result._run, stem, accepted, margin)
+
+    def _accepted(self, stem: Path) -> Baselines:
+        try:
+            return baseline.read_baselines({str(file): file.read_bytes() for file in baseline.files_of(stem)})
+        except baseline.DamagedBaseline:
+            if self._flags.feedback_update:
+                return {}
+            raise
+
+    def _accept(self, run: StoredRun, stem: Path, before: Baselines, margin: float) -> None:
+        # Once the design is edited it cannot be sampled, so the baseline takes every repeat that a gate may ask for.
+        whole = run.grown(list(run.short_names), run.most_repeats) if isinstance(run, GatedRun) else run
+        _require_complete(whole)
+        baseline.write_baselines(stem, whole, run.manifest.repeats)
+        mark_as_generated(self._item)
+        self._activity.baselines_written += 1
+        self._activity.accepted += changes_from(run, before, "the baseline that it replaces", margin)
+
+    def _require_match(self, run: StoredRun, stem: Path, accepted: Baselines, margin: float) -> None:
+        accept = self._command("--feedback-accept")
+        advice = f"If this is as it should be, accept it: {accept}"
+        if problems := mismatches(run, accepted):
+            conclude(GateResult(_MATCHES, "failed", problems[0], {}), lambda: [*problems, advice])
+        failures, warnings = [], self._activity.warnings
+        for arm in run.manifest.arms:
+            [before] = accepted[arm.name]
+            if (
+                isinstance(run, GatedRun)
+                and (sampled := before.run.most_repeats) < run.most_repeats > run.manifest.repeats
+            ):
+                warnings.append(
+                    f"The baseline of {self._item.name} has {plural(sampled, 'repeat')}, so its gate can sample no "
+                    f"further. To give it {run.most_repeats}, run this before any edit: {accept}"
+                )
+            try:
+                if not require_match(run, arm, before, margin):
+                    self._activity.is_its_baseline = False
+                    warnings.append(
+                        f"{self._item.name} differs from its baseline. Before you merge, accept it: {accept}"
                     )
-                elif accepted:
-                    _require_no_worse(result, Result(accepted), arm.name, margin)
             except GateFailed as failure:
                 failures.append(failure)
         if failures:
-            raise GateFailed("\n\n".join([*map(str, failures), accept]), failures[0].outcome)
+            raise GateFailed("\n\n".join([*map(str, failures), advice]), failures[0].outcome)
+
+    def _review(self, run: StoredRun, stem: Path, accepted: Baselines, margin: float) -> None:
+        """Against the base branch, so that an author who accepts a new baseline hides nothing."""
+        if base := self._item.config.stash.get(BASE, None):
+            files = base.files(self._item.path.parent, stem.parent, partial(baseline.is_baseline_of, stem))
+            try:
+                before = baseline.read_baselines({f"{base.name}:{name}": content for name, content in files.items()})
+            except baseline.DamagedBaseline as damage:
+                # Failing would block the very pull request that mends it.
+                before = {}
+                self._activity.warnings.append(str(damage))
+            self._activity.changes += changes_from(run, before, f"its baseline on {base.name}", margin)
+        elif self._flags.feedback_markdown:
+            self._activity.changes += changes_from(run, accepted, "its baseline", margin)
 
     def note_gate(self, result: GateResult) -> None:
-        self._activity.gates.append([result.outcome, result.gate, result.summary])
+        self._activity.gates.append([result.outcome + " (warns)" * result.only_warns, result.gate, result.summary])
         figures = {"claim": result.gate, "outcome": result.outcome, **result.figures}
         self._to_junit(f"gate{len(self._activity.gates)}", figures)
 
@@ -104,14 +198,16 @@ class Ablation:
             return
         replay, activity = self._replay, self._activity
         activity.replayed, activity.recorded = len(replay.used - replay.paid), len(replay.paid)
-        # A test that failed may have stopped before it reached the rest of its calls.
-        if activity.passed:
-            activity.unused = len(replay.recording.entries.keys() - replay.used)
-            if activity.unused and self._item.config.getoption("feedback_prune"):
+        with self._one_recorder_at_a_time():
+            if replay.record:
+                replay.recording.save()
+            # A test that failed may have stopped before it reached the rest of its calls.
+            if activity.passed:
+                activity.unused = replay.recording.spare_calls(replay.used)
+            if pruning := activity.unused and self._flags.feedback_prune:
                 replay.prune()
-
-    def _file(self, ending: str) -> Path:
-        return folder_of(self._item) / f"{stem_of(self._item)}{ending}"
+            if replay.record or pruning:
+                mark_as_generated(self._item)
 
     def _command(self, flag: str) -> str:
         path = os.path.relpath(self._item.path, self._item.config.invocation_params.dir)
@@ -125,33 +221,16 @@ class Ablation:
 
     def _one_recorder_at_a_time(self) -> contextlib.AbstractContextManager[object]:
         """xdist workers that record the same experiment would each pay for it."""
-        if not self._item.config.getoption("feedback_record"):
+        if not self._flags.feedback_record:
             return contextlib.nullcontext()
         from filelock import FileLock
 
         return FileLock(Path(tempfile.gettempdir()) / f"feedback-lab-{digest(str(self._item.path.parent))}.lock")
 
 
-def _mismatches(run: StoredRun, accepted: StoredRun | None) -> list[str]:
-    if accepted is None:
-        return ["There is no baseline yet."]
-    now, before = ({arm.name: arm for arm in each.manifest.arms} for each in (run, accepted))
-    problems = [f"The arm {name} is not in the baseline." for name in now if name not in before]
-    problems += [f"The baseline's arm {name} is gone." for name in before if name not in now]
-    for name in sorted(now.keys() & before.keys()):
-        found = differences(run.manifest, now[name], accepted.manifest, before[name])
-        problems += [f"The baseline differs in {aspect}: {how}." for aspect, how in found.items()]
-    return list(dict.fromkeys(problems))
-
-
-def _require_no_worse(result: Result, accepted: Result, name: str, margin: float) -> None:
-    success, breakage = (
-        replace(result.compare(name, name, metric=metric, margin=margin, against=accepted), b="the baseline")
-        for metric in ("seq", "regression")
-    )
-    success.assert_not_worse()
-    if breakage.verdict == "worse":
-        breakage.assert_not_worse()
+def _require_complete(run: StoredRun) -> None:
+    if problem := incompleteness(run):
+        conclude(GateResult(_MATCHES, "incomplete", "", {}), lambda: [problem])
 
 
 def _fail(message: str) -> None:

@@ -1,9 +1,9 @@
 """Runs an experiment on a test's recording: the real loop, with recorded replies in place of models."""
 
-import copy
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
 from dataclasses import replace
-from functools import cached_property, lru_cache, partial
+from functools import lru_cache, partial
 from itertools import chain
 from pathlib import Path
 
@@ -11,26 +11,28 @@ from feedback_lab.calls.gateway import Call, Sender
 from feedback_lab.calls.model_history import ModelHistory
 from feedback_lab.calls.model_rules import check_available
 from feedback_lab.calls.pricing import at_own_price
-from feedback_lab.calls.recording import Entry, Recording
-from feedback_lab.calls.reuse import CallSource, from_recording, opened_sources
-from feedback_lab.calls.store import Store
+from feedback_lab.calls.recording import Entry, Part, Recording, files_of, read_part, stems_of
+from feedback_lab.calls.reuse import from_recording, opened_sources
+from feedback_lab.calls.store import Manifest, Store
 from feedback_lab.errors import InputError, RunStopped
 from feedback_lab.experiment.plan import Plan
-from feedback_lab.results.stored_run import StoredRun
 from feedback_lab.runner.execution import execute
+from feedback_lab.runner.more_repeats import run_more_repeats
 from feedback_lab.runner.options import Options
 from feedback_lab.runner.progress import Progress
 from feedback_lab.runner.session import Session
-from feedback_lab.types import RECORDING, Reply
+from feedback_lab.types import Reply
 
 
 @lru_cache(maxsize=256)
-def _for_reading(path: Path, content: bytes) -> Recording:
-    """Each test that records looks through all the other tests' files, which seldom change in between."""
-    return Recording(path)
+def _for_reading(path: Path, size: int) -> Part:
+    """Each test that records looks through all the other tests' files, which at most grow."""
+    return read_part(path)
 
 
 class Replay:
+    """One test's use of its recording, over all its runs."""
+
     def __init__(self, recording: Recording, *, record: bool) -> None:
         self.recording = recording
         self.record = record
@@ -40,27 +42,51 @@ class Replay:
         self.warnings: list[str] = []
         self.texts: dict[str, str] = {}
 
-    @cached_property
-    def _neighbours(self) -> list[Recording]:
+    def neighbours(self) -> list[Recording]:
         """Other tests' calls, so that a renamed test, or a second one on the same experiment, pays nothing."""
-        paths = set(self.recording.path.parents[1].glob(f"*/*{RECORDING}")) - {self.recording.path}
-        return [_for_reading(path, path.read_bytes()) for path in sorted(paths)] if self.record else []
+        own = self.recording.stem
+        stems = stems_of(own.parents[1].glob("*/*")) if self.record else []
+        return [
+            Recording(stem, (_for_reading(file, file.stat().st_size) for file in files_of(stem)))
+            for stem in stems
+            if stem != own
+        ]
 
-    async def run(self, plan: Plan, options: Options) -> StoredRun:
+    def prune(self) -> None:
+        if "texts" in self.recording.notes:
+            self.recording.notes["texts"] = self.texts
+        self.recording.prune(self.used)
+
+
+class ReplayedRun:
+    """One experiment, whose results a gate may add repeats to."""
+
+    def __init__(self, replay: Replay, plan: Plan, options: Options) -> None:
+        self._replay, self._plan, self._options = replay, plan, options
+        self.store = Store()
+        self.store.format = replay.recording.format
+
+    async def start(self) -> Manifest:
+        async with self._session() as session:
+            manifest = await execute(session)
+        self._raise_if_stopped(manifest.stopped)
+        return manifest
+
+    async def repeat(self, manifest: Manifest, arms: Sequence[str], repeats: int) -> None:
+        async with self._session() as session:
+            stopped = await run_more_repeats(session, manifest, arms, repeats)
+        self._raise_if_stopped(stopped)
+
+    def _raise_if_stopped(self, reason: str | None) -> None:
+        if reason and not self._replay.missing:
+            raise InputError(f"Recording stopped, and what was paid for is kept. {reason}")
+
+    @asynccontextmanager
+    async def _session(self) -> AsyncIterator[Session]:
+        replay, own, store, plan = self._replay, self._replay.recording, self.store, self._plan
         models = plan.design.models.every()
-        with opened_sources(options.reuse if self.record else (), models) as others:
-            return await self._run(
-                plan,
-                replace(options, reuse=()),
-                [*(from_recording(each, models) for each in self._neighbours), *others],
-            )
-
-    async def _run(self, plan: Plan, options: Options, others: Sequence[CallSource]) -> StoredRun:
-        store, own, models = Store(), self.recording, plan.design.models.every()
-        store.format = own.format
         history = ModelHistory(models, own.notes.get("models"), own.identities(), own.format)
         served: set[str] = set()
-        before = set(own.entries), copy.deepcopy(own.notes)
 
         def recorded(call: Call) -> Entry | None:
             entries = filter(None, map(own.entries.get, history.keys(call)))
@@ -70,46 +96,45 @@ class Replay:
         async def replay_or_send(send: Sender, call: Call) -> Reply:
             if entry := recorded(call):
                 reply = at_own_price(call.model, entry.reply)
-                if store.reply(reply.key) is None:
-                    store.save_reply(reply, call.model.identity, reply.cost)
-            elif self.record:
-                if not self.paid:
+                store.save_reply(reply, call.model.identity, reply.cost)
+                # A copy costs nothing to make again, so it can wait until the recording is saved.
+                own.entries.setdefault(reply.key, entry)
+            elif replay.record:
+                if not replay.paid:
                     check_available(plan.design.models.in_use())
                 reply = await send(call)
-                self.paid.add(call.key)
-            else:
-                self.missing.append(call)
-                raise RunStopped("A call is not recorded.")
-            if entry:
-                # A copy costs nothing to make again, so it can wait until the file is written at the end.
-                own.entries.setdefault(reply.key, entry)
-            elif reply.key not in own.entries:
+                replay.paid.add(call.key)
                 own.add(Entry.of(call, reply))
+            else:
+                replay.missing.append(call)
+                raise RunStopped("A call is not recorded.")
             served.add(reply.key)
             return reply
 
-        session = Session(plan, store, options, Progress(), lambda send: partial(replay_or_send, send))
-        session.calls.earlier_texts = [own.notes.get("texts", {}).get, *(source.memo for source in others)]
-        self.warnings = session.history.warnings = history.warnings
-        try:
-            async with session.opened():
-                manifest = await execute(session)
-        finally:
-            self.used |= served
-            self.texts |= session.calls.volatile_texts
-            if self.record:
-                notes = {"models": history.notes} if any(history.notes.values()) else {}
-                texts = own.notes.get("texts", {}) | self.texts
-                own.notes = notes | ({"texts": texts} if texts else {})
-                # A judge's unreadable replies must be asked for again, not replayed.
-                unusable = {key for key in served if store.reply(key) is None}
-                if unusable or before != (set(own.entries), own.notes):
-                    own.keep(own.entries.keys() - unusable)
-        if manifest.stopped and not self.missing:
-            raise InputError(f"Recording stopped, and what was paid for is kept. {manifest.stopped}")
-        return StoredRun(store, manifest, store.spent())
+        with opened_sources(self._options.reuse if replay.record else (), models) as reused:
+            others = [*(from_recording(each, models) for each in replay.neighbours()), *reused]
+            session = Session(plan, store, self._options, Progress(), lambda send: partial(replay_or_send, send))
+            session.calls.earlier_texts = [own.notes.get("texts", {}).get, *(source.memo for source in others)]
+            session.history.warnings = history.warnings
+            try:
+                async with session.opened():
+                    yield session
+            finally:
+                replay.used |= served
+                replay.texts |= session.calls.volatile_texts
+                replay.warnings += [*history.warnings, *session.calls.warnings.values()]
+                if (budget := session.live.budget) and (limit := self._options.max_new_cost) is not None:
+                    left = max(0.0, limit - (budget.spent - budget.spent_before))
+                    self._options = replace(self._options, max_new_cost=left)
+                if replay.record:
+                    self._keep(history, unusable=served & session.calls.failures.keys())
 
-    def prune(self) -> None:
-        if "texts" in self.recording.notes:
-            self.recording.notes["texts"] = self.texts
-        self.recording.keep(self.used)
+    def _keep(self, history: ModelHistory, unusable: set[str]) -> None:
+        own = self._replay.recording
+        notes = {"models": history.notes} if any(history.notes.values()) else {}
+        texts = own.notes.get("texts", {}) | self._replay.texts
+        own.notes = notes | ({"texts": texts} if texts else {})
+        # A judge's unreadable replies must be asked for again, and not replayed here or copied by another test.
+        if unusable:
+            own.entries = {key: entry for key, entry in own.entries.items() if key not in unusable}
+            own.save()

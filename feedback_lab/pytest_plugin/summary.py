@@ -4,11 +4,16 @@ import contextlib
 from collections.abc import Generator
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import pytest
 
+from feedback_lab.pytest_plugin.base_branch import BASE
 from feedback_lab.pytest_plugin.files import orphans
 from feedback_lab.support.text import plural, printable
+
+if TYPE_CHECKING:
+    from feedback_lab.results.reports.review import Change
 
 _NAME = "feedback_lab"
 
@@ -17,6 +22,12 @@ _NAME = "feedback_lab"
 class Activity:
     gates: list[list[str]] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    accepted: "list[Change]" = field(default_factory=list)
+    changes: "list[Change]" = field(default_factory=list)
+    """For the reviewer."""
+    is_its_baseline: bool = True
+    """No arm differs from the baseline in the working tree."""
+    failure: str = ""
     replayed: int = 0
     recorded: int = 0
     unused: int = 0
@@ -34,14 +45,23 @@ class Summary:
         self._orphans: set[str] = set()
         self._tests: dict[str, Activity] = {}
         self._pruned = False
+        self._is_worker = hasattr(config, "workeroutput")
+
+    def pytest_sessionstart(self) -> None:
+        # So that a path that cannot be written costs no call, and a crash leaves no older summary behind.
+        self._write_markdown("")
 
     def pytest_itemcollected(self, item: pytest.Item) -> None:
         self._collected.append(item)
 
     @pytest.hookimpl(wrapper=True)
-    def pytest_runtest_makereport(self, item: pytest.Item) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+    def pytest_runtest_makereport(
+        self, item: pytest.Item, call: pytest.CallInfo[None]
+    ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
         report = yield
         if activity := item.stash.get(ACTIVITY, None):
+            if report.failed and call.excinfo:
+                activity.failure = activity.failure or str(call.excinfo.value) or call.excinfo.typename
             if report.when == "call":
                 activity.passed = report.passed
             elif report.when == "teardown":
@@ -67,11 +87,23 @@ class Summary:
                 file.unlink()
                 with contextlib.suppress(OSError):
                     file.parent.rmdir()
+        if self._config.option.feedback_markdown and not self._is_worker:
+            from feedback_lab.pytest_plugin.review import review_of
+
+            base = self._config.stash.get(BASE, None)
+            self._write_markdown(review_of(dict(sorted(self._tests.items())), base, passed=exitstatus == 0) + "\n")
+
+    def _write_markdown(self, text: str) -> None:
+        if (path := self._config.option.feedback_markdown) and not self._is_worker:
+            try:
+                (self._config.invocation_params.dir / path).write_text(text, encoding="utf-8")
+            except OSError as error:
+                raise pytest.UsageError(f"--feedback-markdown cannot write {path} ({error.strerror}).") from None
 
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
         if self._tests or self._orphans:
             terminalreporter.section("feedback-lab")
-            terminalreporter.write_line(printable("\n".join(self._lines())))
+            terminalreporter.write_line(printable("\n".join(self._lines()).lstrip("\n")))
 
     def _lines(self) -> list[str]:
         from tabulate import tabulate
@@ -79,6 +111,9 @@ class Summary:
         tests = dict(sorted(self._tests.items()))
         rows = [[test.rpartition("::")[2], *gate] for test, activity in tests.items() for gate in activity.gates]
         lines = [tabulate(rows, ["test", "outcome", "gate", "figures"], disable_numparse=True)] if rows else []
+        for test, activity in tests.items():
+            lines += _section(f"Accepted as the baseline of {test}:", activity.accepted)
+            lines += _section(f"Changes in {test}:", activity.changes) if BASE in self._config.stash else []
         lines += dict.fromkeys(f"Warning: {text}" for activity in tests.values() for text in activity.warnings)
         replayed, recorded, unused, baselines = (
             sum(getattr(activity, name) for activity in tests.values())
@@ -92,7 +127,16 @@ class Summary:
             lines.append(
                 f"Pruned {plural(unused, 'unused call')}." if pruning else f"{plural(unused, 'unused call')}. {advice}"
             )
-        for file in sorted(self._orphans):
-            name = Path(file).relative_to(Path(file).parents[2])
-            lines.append(f"Pruned unused {name}." if self._pruned else f"Unused: {name}. {advice}")
+        stems = {Path(file).with_name(Path(file).name.partition(".")[0]) for file in self._orphans}
+        for stem in sorted(stems):
+            name = f"{stem.relative_to(stem.parents[2])}.*"
+            lines.append(f"Pruned unused {name}" if self._pruned else f"Unused: {name}  {advice}")
         return lines
+
+
+def _section(title: str, changes: "list[Change]") -> list[str]:
+    if not changes:
+        return []
+    from feedback_lab.results.reports.review import changes_text
+
+    return ["", title, changes_text(changes), ""]

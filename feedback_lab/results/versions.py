@@ -1,6 +1,7 @@
 """The earlier versions of a run directory's arms, named as in `coach:v2`."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from feedback_lab.calls.store import ArmEntry
@@ -36,16 +37,23 @@ class Version:
         return self.run.manifest.arms[0]
 
     def diff_from(self, other: "Version") -> str:
-        diffs = (
-            prompt_diff(
-                other.prompts.get(part, ""),
-                self.prompts.get(part, ""),
-                f"{part} of {other.name}",
-                f"{part} of {self.name}",
-            )
-            for part in sorted({*self.prompts, *other.prompts})
-        )
-        return "\n".join(filter(None, diffs))
+        return prompts_diff(other.prompts, self.prompts, f"of {other.name}", f"of {self.name}")
+
+
+def prompts_diff(before: Mapping[str, str], after: Mapping[str, str], old: str, new: str) -> str:
+    """`old` and `new` follow each part's name in the headings."""
+    diffs = (
+        prompt_diff(before.get(part, ""), after.get(part, ""), f"{part} {old}", f"{part} {new}")
+        for part in sorted({*before, *after})
+    )
+    return "\n".join(filter(None, diffs))
+
+
+def prompts_of(run: StoredRun, arm: str) -> dict[str, str] | None:
+    """The text of the arm's templates, if the run kept it."""
+    with run.opened() as store:
+        versions = store.versions().get(arm, [])
+    return next((each["prompts"] for each in versions if run.manifest.run in (each["run"], each["last_run"])), None)
 
 
 def versions_of(run: StoredRun, arm: str | None = None) -> list[Version]:

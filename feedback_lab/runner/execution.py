@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from feedback_lab.calls.budget import Budget
-from feedback_lab.calls.store import Manifest
+from feedback_lab.calls.store import Manifest, Store
 from feedback_lab.errors import InputError, RunStopped, SetupError
 from feedback_lab.experiment.description import manifest_of
 from feedback_lab.experiment.plan import Plan
@@ -26,8 +26,7 @@ async def execute(session: Session) -> Manifest:
     """A run that is stopped returns too, with the reason in its manifest."""
     store, progress, options = session.store, session.progress, session.options
     previous = store.manifest()
-    if previous and previous.imported:
-        raise InputError(f"{store.directory} holds an imported log, which a run would hide. Choose another --out.")
+    refuse_imported(store)
     plan, flagged = await screened(session)
     shuffled = in_random_order(plan.tasks.tasks, plan.experiment.seed)
     if options.until_decided is not None:
@@ -59,14 +58,12 @@ async def execute(session: Session) -> Manifest:
             manifest = schedule.manifest
             looks.record(manifest)
         except RunStopped as stop:
-            reason = redact(str(stop))
-            session.live.stop(stop)
-            await session.calls.finish()
-            if isinstance(stop, SetupError) and not session.ledger.new_calls:
+            try:
+                manifest = replace(schedule.manifest, stopped=await wind_down(session, stop))
+            except InputError:
                 if previous:
                     store.save_manifest(previous)
-                raise InputError(reason) from stop
-            manifest = replace(schedule.manifest, stopped=reason)
+                raise
     if session.calls.reused:
         progress.tell(
             f"Reused {plural(session.calls.reused, 'call')} from elsewhere. They are not on this directory's bill."
@@ -77,6 +74,21 @@ async def execute(session: Session) -> Manifest:
         store.save_manifest(manifest)
         record_versions(store, plan, manifest, keys)
     return manifest
+
+
+def refuse_imported(store: Store) -> None:
+    if (manifest := store.manifest()) and manifest.imported:
+        raise InputError(f"{store.directory} holds an imported log, which a run would hide. Choose another --out.")
+
+
+async def wind_down(session: Session, stop: RunStopped) -> str:
+    """Stores the calls in flight, and returns the reason. A fault in the set-up that cost nothing is bad input."""
+    reason = redact(str(stop))
+    session.live.stop(stop)
+    await session.calls.finish()
+    if isinstance(stop, SetupError) and not session.ledger.new_calls:
+        raise InputError(reason) from stop
+    return reason
 
 
 def _path_between(directory: Path | None, plan: Plan) -> str | None:
@@ -108,7 +120,7 @@ async def _run(schedule: Schedule, plan: Plan, previous: Manifest | None, looks:
     if batches.open:
         session.progress.tell("Warning: a batch for a model that this experiment no longer has is still uncollected.")
     if options.has_budget:
-        session.live.budget = _budget(session)
+        session.live.budget = budget_of(session)
     session.store.save_manifest(manifest)
     session.store.save_note("models", session.history.notes)
     session.progress.start(len(manifest.arms) * len(manifest.tasks) * manifest.repeats, lambda: session.ledger.spent)
@@ -126,7 +138,7 @@ async def _run(schedule: Schedule, plan: Plan, previous: Manifest | None, looks:
         schedule.manifest = replace(schedule.manifest, regrade=flips)
 
 
-def _budget(session: Session) -> Budget:
+def budget_of(session: Session) -> Budget:
     options, (spent, unpriced) = session.options, session.store.charged()
     if unpriced and options.max_cost is not None:
         raise InputError(

@@ -72,11 +72,12 @@ def test_only_real_states_change_a_key():
 
 @pytest.mark.parametrize("state", [None, 0, "", {"key": "a\nb", "on": [1e20, "no", None, "2020-01-01"], "1": {}}])
 def test_a_state_is_read_as_it_was_written(tmp_path, state):
-    reply, path, store = Reply("text", key=CALL.key, state=state), tmp_path / "calls.yaml", Store()
+    reply, path, store = Reply("text", key=CALL.key, state=state), tmp_path / "test_it", Store()
     Recording(path).add(Entry.of(CALL, reply))
     store.save_reply(reply, "model", 0)
     assert Recording(path).entries[CALL.key].reply == store.reply(CALL.key) == reply
-    assert ("state" in path.read_text()) == (state is not None)
+    Recording(path).save()
+    assert Recording(path).entries[CALL.key].reply == reply
     store.retire([CALL.key])
     store.save_reply(replace(reply, state=None), "model", 0)
     assert store.reply(CALL.key).state is None

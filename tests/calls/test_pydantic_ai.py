@@ -16,6 +16,7 @@ from feedback_lab.errors import EpisodeError
 from feedback_lab.support.plugins import load_object
 from helpers.lab import GPT
 from helpers.server import Raw, error
+from helpers.suites import text_of
 
 pytestmark = pytest.mark.slow
 
@@ -297,9 +298,9 @@ def test_a_recording_replays_with_no_key_and_can_be_reused(lab, server, monkeypa
     lab.write("app.py", (lab.folder / "app.py").read_text().replace("retries=5", "defer_model_check=True"))
     lab.write("test_loop.py", "def test_it(ablation):\n    assert ablation('experiment.toml').complete\n")
     run_pytest("--feedback-record")
-    [recording] = lab.folder.glob("__feedback__/*/*.yaml")
+    [recording] = lab.folder.glob("__feedback__/*/*.calls")
     assert len(bodies(server)) == 4
-    assert server.url not in recording.read_text()
+    assert server.url not in text_of(recording)
     monkeypatch.delenv("OPENAI_API_KEY")
     run_pytest()
     lab.run("--reuse", recording)

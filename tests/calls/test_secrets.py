@@ -13,6 +13,7 @@ import pytest
 from helpers.forked import run_pytest
 from helpers.lab import CLAUDE, GPT, KEY, wait_until
 from helpers.server import deterministic, error
+from helpers.suites import text_of
 
 pytestmark = pytest.mark.slow
 
@@ -25,7 +26,7 @@ def everything_stored_or_shown(lab, *outputs):
     shown += [lab.cli("export", "out").out, lab.cli("show", "out", "t1", "--prompts").out]
     with contextlib.closing(sqlite3.connect(lab.folder / "out/run.sqlite")) as database:
         stored = [zlib.decompress(body) for (body,) in database.execute("SELECT body FROM episodes")]
-    stored += [path.read_bytes() for folder in ("out", "__feedback__") for path in (lab.folder / folder).rglob("*.*")]
+    stored += [path.read_bytes() for path in (lab.folder / "out").rglob("*.*")]
     return "\n".join([*shown, *(each.words for each in outputs), *(each.decode(errors="ignore") for each in stored)])
 
 
@@ -46,8 +47,9 @@ def test_nor_is_it_in_a_recording_or_a_baseline_and_a_new_key_replays_them(lab, 
     for secret, flags in ((SECRET, ["--feedback-record", "--feedback-update"]), ("another", [])):
         lab.experiment(1, **at(f"{server.url}/v1?api-key={secret}", extra={"auth": {"api-key": secret}}))
         run_pytest(suite, "--rootdir", lab.folder, *flags).assert_outcomes(passed=1)
-    files = list((lab.folder / "__feedback__").rglob("*.*"))
-    assert len(files) == 2 and not any(SECRET in file.read_text() for file in files)
+    files = list(lab.folder.glob("__feedback__/*/*"))
+    assert {file.suffix for file in files} == {".calls", ".baseline"}
+    assert not any(SECRET in text_of(file) for file in files)
 
 
 def test_a_server_that_echoes_the_url_does_not_leak_it(lab, server):

@@ -1,52 +1,17 @@
 """Real pytest sessions that use the `ablation` fixture."""
 
+import gzip
 import re
 from xml.etree import ElementTree
 
 import pytest
 
-from helpers.forked import Forked, run_pytest
-from helpers.lab import KEY, Lab, wait_until
+from helpers.forked import Forked
+from helpers.lab import KEY, wait_until
 from helpers.server import error
+from helpers.suites import BASELINE, PLAIN, coached
 
 pytestmark = pytest.mark.slow
-
-GOOD = "alpha bravo charlie"
-PLAIN = "def test_it(ablation):\n    assert ablation('experiment.toml').complete\n"
-BASELINE = "def test_it(ablation):\n    ablation.assert_matches_baseline(ablation('experiment.toml'))\n"
-
-
-def coached(seen):
-    """Good advice repairs the answer. Any other feedback breaks a requirement that had passed."""
-    if seen.text.startswith("Coach"):
-        return "Say all three." if "well" in seen.text else "Drop a word."
-    return "alpha bravo" if len(seen.messages) == 1 else GOOD if "all three" in seen.text else "bravo"
-
-
-class Suite(Lab):
-    def __init__(self, pytester):
-        super().__init__(pytester.mkdir("suite"))
-        self.pytester = pytester
-
-    def prepare(self, tests=PLAIN, tasks=3, **settings):
-        self.write("coach.j2", "Coach well:\n{{ answer }}")
-        self.write("test_loop.py", tests)
-        self.experiment(tasks, **{"critics": ["verdict", "coach.j2"], "k": 2, **settings})
-
-    def pytest(self, *flags, new_interpreter=False, **outcomes):
-        run = self.pytester.runpytest_subprocess if new_interpreter else run_pytest
-        result = run("-p", "no:hypothesispytest", *flags)
-        result.assert_outcomes(**outcomes)
-        return result.stdout.str()
-
-    def files(self):
-        return {path.name: path.read_text() for path in self.folder.glob("__feedback__/*/*")}
-
-
-@pytest.fixture
-def suite(pytester, server):
-    server.respond = coached
-    return Suite(pytester)
 
 
 def test_records_once_then_replays_with_no_key_and_no_server(suite, server, monkeypatch):
@@ -55,8 +20,9 @@ def test_records_once_then_replays_with_no_key_and_no_server(suite, server, monk
     assert not server.seen and not suite.files()
     assert "0 calls replayed, 15 recorded" in suite.pytest("--feedback-record", passed=1)
     recorded = suite.files()
-    assert "Say all three." in recorded["test_it.yaml"]
-    assert not any(text in recorded["test_it.yaml"] for text in (KEY, server.url, str(suite.folder)))
+    [calls] = recorded.values()
+    assert "Say all three." in calls
+    assert not any(text in calls for text in (KEY, server.url, str(suite.folder)))
     monkeypatch.delenv("OPENAI_API_KEY")
     monkeypatch.delenv("OPENAI_BASE_URL")
     output = suite.pytest("-s", "--feedback-record", new_interpreter=True, passed=1)
@@ -72,7 +38,8 @@ def test_an_edited_prompt_shows_its_diff_records_only_what_is_new_and_can_be_pru
     assert "3 unused calls" in suite.pytest("--feedback-record", passed=1)
     assert len(server.seen) == 15 + 3
     assert "Pruned 3 unused calls" in suite.pytest("--feedback-prune", passed=1)
-    assert "Coach well" not in suite.files()["test_it.yaml"]
+    assert not any("Coach well" in text for text in suite.files().values())
+    assert "unused" not in suite.pytest(passed=1)
 
 
 def test_a_renamed_test_pays_nothing_and_only_certain_orphans_are_pruned(suite, server):
@@ -80,10 +47,10 @@ def test_a_renamed_test_pays_nothing_and_only_certain_orphans_are_pruned(suite, 
     suite.pytest("--feedback-record", passed=2)
     suite.pytest("--feedback-prune", "suite/test_loop.py::test_it", passed=1)
     suite.write("test_loop.py", PLAIN.replace("test_it", "test_renamed") + PLAIN.replace("test_it", "test_other"))
-    assert "Unused: __feedback__/test_loop/test_it.yaml" in suite.pytest("--feedback-prune", passed=1, failed=1)
-    assert set(suite.files()) == {"test_it.yaml", "test_other.yaml"}
+    assert "Unused: __feedback__/test_loop/test_it.*" in suite.pytest("--feedback-prune", passed=1, failed=1)
+    assert suite.owners() == {"test_it", "test_other"}
     suite.pytest("--feedback-record", "--feedback-prune", "-k", "renamed", passed=1)
-    assert set(suite.files()) == {"test_renamed.yaml", "test_other.yaml"}
+    assert suite.owners() == {"test_renamed", "test_other"}
     assert len(server.seen) == 15
 
 
@@ -144,8 +111,10 @@ def test_a_worse_prompt_goes_red_against_the_baseline_until_it_is_accepted(suite
     assert "identical transcripts" in suite.pytest("--feedback-record", passed=1)
     suite.write("coach.j2", "Coach badly:\n{{ answer }}")
     output = suite.pytest("--feedback-record", failed=1)
-    assert "no worse than the baseline" in output and "Drop a word." in output and "--feedback-update" in output
-    suite.pytest("--feedback-update", passed=1)
+    assert "no worse than the baseline" in output and "Drop a word." in output and "--feedback-accept" in output
+    output = suite.pytest("--feedback-update", passed=1)
+    assert "coach is worse than the baseline that it replaces. Seq@2 went from 100.0% to 0.0%." in output
+    assert "-Coach well:\n+Coach badly:" in output and "No change: verdict and independent." in output
     suite.write("coach.j2", "Coach well:\n{{ answer }}")
     assert "+100.0" in suite.pytest(passed=1)
     suite.prepare(BASELINE, 49)
@@ -175,7 +144,10 @@ def test_a_killed_recording_keeps_what_it_paid_for(suite, server):
         wait_until(lambda: len(server.seen) == 6)
         process.kill()
     release.set()
+    [journal] = suite.folder.glob("__feedback__/*/*")
+    journal.write_text(journal.read_text() + '{"task": "cut sh')
     assert "5 calls replayed" in suite.pytest("--feedback-record", passed=1)
+    assert [name.rpartition(".")[2] for name in suite.files()] == ["calls"]
 
 
 def test_awkward_text_survives_a_recording(suite, server):
@@ -199,10 +171,18 @@ def test_awkward_text_survives_a_recording(suite, server):
 
 
 @pytest.mark.parametrize(
-    ("text", "complaint"), [("format: 9\ncalls:\n", "newer feedback-lab"), ("<<<<<<< HEAD\n", "is damaged")]
+    ("name", "content", "complaint"),
+    [
+        ("test_it.yaml", b"format: 9\ncalls:\n", "newer feedback-lab"),
+        ("test_it.yaml", b"<<<<<<< HEAD\n", "is damaged"),
+        ("test_it.0.calls", gzip.compress(b'{"format": 9}'), "newer feedback-lab"),
+        ("test_it.0.calls", gzip.compress(b'{"format": 3}')[:-3], "is damaged"),
+    ],
+    ids=range(4),
 )
-def test_a_damaged_or_newer_recording_is_refused_and_left_alone(suite, server, text, complaint):
+def test_a_damaged_or_newer_recording_is_refused_and_left_alone(suite, server, name, content, complaint):
     suite.prepare()
-    suite.write("__feedback__/test_loop/test_it.yaml", text)
-    assert complaint in suite.pytest("--feedback-record", "--feedback-prune", failed=1)
-    assert suite.files() == {"test_it.yaml": text} and not server.seen
+    file = suite.write(f"__feedback__/test_loop/{name}", "")
+    file.write_bytes(content)
+    assert complaint in suite.pytest("--feedback-accept", failed=1)
+    assert list(file.parent.iterdir()) == [file] and file.read_bytes() == content and not server.seen

@@ -25,17 +25,22 @@ def differences(one: Manifest, a: ArmEntry, other: Manifest, b: ArmEntry) -> dic
     return found | {aspect: how for aspect, sides in pairs.items() if (how := _changes(*sides))}
 
 
-def design_differences(one: Manifest, a: ArmEntry, other: Manifest, b: ArmEntry) -> dict[str, str]:
+def design_differences(
+    one: Manifest, a: ArmEntry, other: Manifest, b: ArmEntry, *, prompts: bool = True
+) -> dict[str, str]:
     """What a comparison across runs is there to test, so it is named but never refused."""
-    if one.imported or other.imported:
+    # An imported log, or a baseline of format 1, does not say what the design was.
+    if "layout" not in one.protocol or "layout" not in other.protocol:
         return {}
-    how = _changes(design_of(one, a), design_of(other, b))
+    how = _changes(design_of(one, a), design_of(other, b), ignored=() if prompts else (".prompt",))
     return {"design": how} if how else {}
 
 
-def _changes(one: object, other: object) -> str:
+def _changes(one: object, other: object, ignored: tuple[str, ...] = ()) -> str:
     left, right = _flat(one), _flat(other)
-    names = [n for n in sorted({*left, *right}) if left.get(n) != right.get(n) and not n.endswith("endpoint")]
+    names = [
+        n for n in sorted({*left, *right}) if left.get(n) != right.get(n) and not n.endswith(("endpoint", *ignored))
+    ]
     return ", ".join(f"{n} is {left.get(n, 'unset')} against {right.get(n, 'unset')}" for n in names)
 
 

@@ -8,7 +8,7 @@ from feedback_lab.results.analysis.metrics import Metric, of_arm, spending_metri
 from feedback_lab.results.analysis.summary import summarise
 from feedback_lab.results.analysis.tally import Tally
 from feedback_lab.results.analysis.transitions import regressions
-from feedback_lab.results.gates.outcomes import GateResult, Holds, conclude, incompleteness, weigh
+from feedback_lab.results.gates.outcomes import GateResult, Holds, conclude, incompleteness, only_warns, weigh
 from feedback_lab.results.reports.figures import amount
 from feedback_lab.results.reports.gate_failures import broken_requirements, unsolved_tasks
 from feedback_lab.results.schema import Broken, CostPoint, HeldOut, Point, Rate, RequirementRow, RequirementTotals
@@ -131,7 +131,7 @@ class ArmResult:
                 yield from unsolved_tasks(self._tally, metric)
             yield from broken_requirements(self._run, name)
 
-        conclude(GateResult(f"{name} has {claim}", outcome, summary, figures), explain)
+        conclude(GateResult(f"{name} has {claim}", outcome, summary, figures, only_warns(outcome, self._run)), explain)
 
     def _fact(
         self, claim: str, holds: bool | None, summary: str, figures: dict[str, object], broken: str | None = None
@@ -144,4 +144,5 @@ class ArmResult:
             yield problem or f"It is {summary}."
             yield from broken_requirements(self._run, self._tally.name, only=broken) if broken else ()
 
-        conclude(GateResult(f"{self._tally.name} {claim}", outcome, summary, figures), explain)
+        gate = f"{self._tally.name} {claim}"
+        conclude(GateResult(gate, outcome, summary, figures, only_warns(outcome, self._run)), explain)

@@ -1,19 +1,22 @@
 """Gates on the difference between two arms."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import cast
 
 from feedback_lab.results.analysis.categories import Category
 from feedback_lab.results.analysis.comparison import Difference
+from feedback_lab.results.analysis.intervals import ALPHA
 from feedback_lab.results.analysis.metrics import Metric
 from feedback_lab.results.analysis.tally import Tally
-from feedback_lab.results.gates.outcomes import GateResult, Holds, conclude, weigh
-from feedback_lab.results.reports.comparisons import comparison_lines, figure, slices_text
+from feedback_lab.results.gates.outcomes import GateResult, conclude, only_warns, weigh
+from feedback_lab.results.gates.sampling import GatedRun, looks_at, trials_apart
+from feedback_lab.results.reports.comparisons import comparison_lines, slices_table, with_range
 from feedback_lab.results.reports.conclusions import reversal_sentence
 from feedback_lab.results.reports.gate_failures import broken_requirements, flipped_tasks
 from feedback_lab.results.reports.next_step import NextStep, to_settle
-from feedback_lab.results.reports.terminal import indented, wrapped
+from feedback_lab.results.reports.terminal import indented, table_text, wrapped
 from feedback_lab.results.schema import ComparisonFigures, Reversal
 from feedback_lab.results.stored_run import StoredRun
 from feedback_lab.support.settings import as_share
@@ -34,6 +37,9 @@ class Comparison(Difference):
     slices: Mapping[Category, Difference] = field(default_factory=dict, repr=False, compare=False)
     reversals: Sequence[Reversal] = field(default=(), repr=False, compare=False)
 
+    repeats: int = field(default=0, repr=False)
+    """Set when a gate that may sample made this comparison."""
+
     def as_json(self) -> ComparisonFigures:
         slices = [{"value": value, **found.as_json()} for value, found in self.slices.items()]
         by_category = {"by": self.by, "slices": slices, "reversals": list(self.reversals)} if self.by else {}
@@ -44,28 +50,39 @@ class Comparison(Difference):
         allowed = self.margin if margin is None else margin
         read("margin", allowed, as_share)
         claim = f"no worse than {self.names[1]} on {self.metric}, within {allowed:g}"
-        self._gate(claim, lambda low, high: self.no_worse(allowed, low, high))
+        self._gate(claim, lambda found, low, high: found.no_worse(allowed, low, high))
 
     def assert_better(self) -> None:
         """The interval rules out A being no better than B."""
         self._gate(
             f"better than {self.names[1]} on {self.metric}",
-            lambda low, high: low > 0 if self.measure.direction > 0 else high < 0,
+            lambda _, low, high: low > 0 if self.measure.direction > 0 else high < 0,
         )
 
-    def _gate(self, claim: str, holds: Holds) -> None:
-        outcome, advice = weigh(self.evidence, holds, self.runs)
-        difference, low, high = (figure(self, each, signed=True) for each in (self.difference, self.low, self.high))
-        figures = {key: getattr(self, key) for key in ("metric", "tasks", "difference", "low", "high", "p", "verdict")}
+    def _gate(self, claim: str, holds: Callable[["Comparison", float, float], bool]) -> None:
+        looks = looks_at(self.runs)
+        for found in (at_repeats(self, *look) for look in looks.items()) if looks else [self]:
+            runs = self.runs if found.complete else found.runs
+            outcome, advice = weigh(found.evidence, partial(holds, found), runs, "trial" if found.repeats else "task")
+            # More repeats would hardly save an arm that is shown to be worse, and whose estimate misses the bar too.
+            lost_cause = found.verdict == "worse" and not holds(found, *[found.difference or 0.0] * 2)
+            if outcome != "inconclusive" or lost_cause:
+                break
+        warns = only_warns(outcome, self.runs[0]) and not lost_cause
+        if outcome == "inconclusive" and lost_cause:
+            advice = ["It is shown to be worse. Only the size of the loss is open."]
+        elif outcome == "inconclusive" and not warns and isinstance(self.runs[0], GatedRun):
+            advice.append('To sample further, raise max_repeats in ablation(). To only warn, add inconclusive="warn".')
 
         def explain() -> Iterator[str]:
-            yield from comparison_lines(self)[1:2]
+            yield from comparison_lines(found)[1:2]
             yield from advice
-            lost = yield from flipped_tasks(*self.sides)
-            yield from broken_requirements(self.runs[0], self.sides[0].name, first=lost)
+            lost = yield from flipped_tasks(*tallies_of(found))
+            yield from broken_requirements(found.runs[0], self.sides[0].name, first=lost)
 
-        summary = f"{difference} [{low}, {high}], {plural(self.tasks, 'task')}"
-        conclude(GateResult(f"{self.names[0]} is {claim}", outcome, summary, figures), explain)
+        figures = {key: getattr(found, key) for key in ("metric", "tasks", "difference", "low", "high", "p", "verdict")}
+        summary = f"{with_range(found)}, {size_of(found)}"
+        conclude(GateResult(f"{self.names[0]} is {claim}", outcome, summary, figures, warns), explain)
 
     def __str__(self) -> str:
         lines = comparison_lines(self)
@@ -78,7 +95,7 @@ class Comparison(Difference):
             *([indented(step.command)] if step.command else []),
         ]
         lines += ["", printable(self.prompt_diff)] if self.prompt_diff else []
-        return "\n".join([*lines, *(["", slices_text(self.by, self.slices)] if self.by else [])])
+        return "\n".join([*lines, *(["", table_text(slices_table(self.by, self.slices))] if self.by else [])])
 
     def _next_step(self) -> NextStep:
         if self.verdict != "inconclusive" or not self.complete or not self.runs:
@@ -93,3 +110,25 @@ class Comparison(Difference):
             "Choose the number first and look once: each further look is another chance of a false winner."
         )
         return NextStep("", advice)
+
+
+def at_repeats(found: Comparison, repeats: int, alpha: float = ALPHA) -> Comparison:
+    """The same comparison, on these very tasks, once each has run this many times."""
+    runs = tuple(
+        cast(GatedRun, run).grown([side.name], repeats) for run, side in zip(found.runs, found.sides, strict=True)
+    )
+    first, second = map(trials_apart, runs)
+    sampled = Comparison.between(first, second, found.measure, found.margin, alpha)
+    unchanged = {name: getattr(found, name) for name in ("a", "b", "tasks", "differences", "sides")}
+    p = None if sampled.p is None else min(1.0, sampled.p * ALPHA / alpha)
+    return replace(sampled, **unchanged, p=p, runs=runs, repeats=repeats, scope="these tasks")
+
+
+def tallies_of(found: Comparison) -> tuple[Tally, Tally]:
+    """With every repeat that the comparison rests on."""
+    first, second = (run.tally(side.name) for run, side in zip(found.runs, found.sides, strict=True))
+    return first, second
+
+
+def size_of(found: Comparison) -> str:
+    return plural(found.tasks, "task") + (f" run {found.repeats} times" if found.repeats > 1 else "")

@@ -1,10 +1,12 @@
 """How a gate ends: passed, failed, inconclusive or incomplete."""
 
+import warnings
 from collections.abc import Callable, Iterable
 from contextvars import ContextVar
 from dataclasses import dataclass
 
 from feedback_lab.results.analysis.intervals import Evidence
+from feedback_lab.results.gates.sampling import GatedRun
 from feedback_lab.results.stored_run import StoredRun
 from feedback_lab.support.text import plural, printable
 
@@ -19,12 +21,17 @@ class GateFailed(AssertionError):
         self.outcome = outcome
 
 
+class InconclusiveGate(UserWarning):
+    pass
+
+
 @dataclass(frozen=True)
 class GateResult:
     gate: str
     outcome: str
     summary: str
     figures: dict[str, object]
+    only_warns: bool = False
 
 
 listener: ContextVar[Callable[[GateResult], None] | None] = ContextVar("gate listener", default=None)
@@ -33,10 +40,16 @@ listener: ContextVar[Callable[[GateResult], None] | None] = ContextVar("gate lis
 def conclude(result: GateResult, explain: Callable[[], Iterable[str]]) -> None:
     if hear := listener.get():
         hear(result)
-    if result.outcome != "passed":
-        raise GateFailed(
-            "\n".join([f"{result.outcome}: could not show that {result.gate}", *explain()]), result.outcome
-        )
+    if result.outcome == "passed":
+        return
+    message = "\n".join([f"{result.outcome}: could not show that {result.gate}", *explain()])
+    if not result.only_warns:
+        raise GateFailed(message, result.outcome)
+    warnings.warn(printable(message), InconclusiveGate, stacklevel=1)
+
+
+def only_warns(outcome: str, run: StoredRun) -> bool:
+    return outcome == "inconclusive" and isinstance(run, GatedRun) and run.warns
 
 
 def incompleteness(run: StoredRun) -> str | None:
@@ -47,7 +60,9 @@ def incompleteness(run: StoredRun) -> str | None:
     return None
 
 
-def weigh(evidence: Evidence | None, holds: Holds, runs: tuple[StoredRun, ...]) -> tuple[str, list[str]]:
+def weigh(
+    evidence: Evidence | None, holds: Holds, runs: tuple[StoredRun, ...], unit: str = "task"
+) -> tuple[str, list[str]]:
     """`holds` says whether an interval proves the claim. Returns the outcome and what to do about it."""
     if problems := [problem for run in runs if (problem := incompleteness(run))]:
         return "incomplete", problems[:1]
@@ -60,12 +75,12 @@ def weigh(evidence: Evidence | None, holds: Holds, runs: tuple[StoredRun, ...]) 
         return "failed", []
     if more := evidence.more_tasks_until(holds):
         return "inconclusive", [
-            f"It needs about {plural(more, 'more task')} like these ({evidence.tasks + more:,} in all) to pass."
+            f"It needs about {plural(more, f'more {unit}')} like these ({evidence.tasks + more:,} in all) to pass."
         ]
     more = evidence.more_tasks_until(lambda low, high: not (holds(low, low) or holds(high, high)))
     outlook = (
-        f"about {plural(more, 'more task')} like these would show that it fails"
+        f"about {plural(more, f'more {unit}')} like these would show that it fails"
         if more
-        else "no number of tasks like these would settle it"
+        else f"no number of {unit}s like these would settle it"
     )
     return "inconclusive", [f"The estimate itself does not clear the bar: {outlook}."]

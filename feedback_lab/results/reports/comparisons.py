@@ -19,10 +19,19 @@ def figure(found: Difference, value: float | None, *, signed: bool = False) -> s
     return points(value) if signed else f"{value:.1%}"
 
 
+def with_range(found: Difference) -> str:
+    return "{} [{}, {}]".format(
+        *(figure(found, each, signed=True) for each in (found.difference, found.low, found.high))
+    )
+
+
+def relation(verdict: str) -> str:
+    words = {"better": "is better than", "worse": "is worse than", "equivalent": "is equivalent to"}
+    return words.get(verdict, "is not shown to differ from")
+
+
 def comparison_lines(found: Difference) -> list[str]:
-    relation = {"better": "is better than", "worse": "is worse than", "equivalent": "is equivalent to"}
-    verdict = relation.get(found.verdict, "is not shown to differ from")
-    lines = [f"{found.verdict}: {found.names[0]} {verdict} {found.names[1]} on {found.metric}."]
+    lines = [f"{found.verdict}: {found.names[0]} {relation(found.verdict)} {found.names[1]} on {found.metric}."]
     if found.p is None:
         lines.append(f"No task gives {found.metric} for both arms.")
     else:
@@ -71,15 +80,14 @@ def look_sentence(found: Difference) -> str | None:
     )
 
 
-def slices_text(key: str, slices: Mapping[Category, Difference]) -> str:
+def slices_table(key: str, slices: Mapping[Category, Difference]) -> Table:
     def row(value: Category, found: Difference) -> list[str]:
-        difference, low, high = (figure(found, each, signed=True) for each in (found.difference, found.low, found.high))
         sides = figure(found, found.value_a), figure(found, found.value_b)
-        return [category_label(value), str(found.tasks), *sides, f"{difference} [{low}, {high}]", found.verdict]
+        return [category_label(value), str(found.tasks), *sides, with_range(found), found.verdict]
 
     headers = ["category", "tasks", "A", "B", "A minus B", "verdict"]
     note = "Each verdict is for that category alone. Among many categories, expect one to differ by chance."
-    return table_text(Table(f"By {key}", headers, [row(*pair) for pair in slices.items()], note))
+    return Table(f"By {key}", headers, [row(*pair) for pair in slices.items()], note)
 
 
 def versions_text(versions: Sequence[VersionFigures]) -> str:

@@ -13,14 +13,16 @@ from feedback_lab.results.stored_run import StoredRun
 _TASKS_SHOWN, _REGRESSIONS_SHOWN, _LONGEST_QUOTE = 12, 3, 400
 
 
-def flipped_tasks(a: Tally, b: Tally) -> Generator[str, None, list[str]]:
+def flipped_tasks(a: Tally, b: Tally, name: str = "") -> Generator[str, None, list[str]]:
     """Returns the tasks that A lost."""
     paired = Paired.of([a, b], Metric("seq", min(a.k, b.k)))
-    change = dict(zip(paired.tasks, paired.means(0) - paired.means(1), strict=True))
-    lost, won = ([task for task, value in change.items() if value * sign > 0] for sign in (-1, 1))
+    changes = sorted(zip(paired.means(0) - paired.means(1), paired.tasks, strict=True), key=lambda pair: -abs(pair[0]))
+    # With repeats, most tasks differ a little by chance.
+    lost, won = ([task for change, task in changes if change * sign > 0.5 + 1e-9] for sign in (-1, 1))
+    mostly = " in most repeats" * (a.episodes > len(a.tasks))
     for verb, tasks in (("lost", lost), ("won", won)):
         if tasks:
-            yield f"Tasks that {a.name} {verb} ({len(tasks)}): {listed(tasks, _TASKS_SHOWN)}"
+            yield f"Tasks that {name or a.name} {verb}{mostly} ({len(tasks)}): {listed(tasks, _TASKS_SHOWN)}"
     return lost
 
 

@@ -16,31 +16,37 @@ _OPEN_TABLES = 2
 
 
 def render(report: Report) -> str:
-    every = [_table(table) for table in tables(report)]
+    every = [table(each) for each in tables(report)]
     blocks = [
-        "### feedback-lab" + (f": {_text(name)}" if (name := report["protocol"].get("experiment")) else ""),
-        _text(report["recommendation"]["text"]),
+        "### feedback-lab" + (f": {escaped(name)}" if (name := report["protocol"].get("experiment")) else ""),
+        escaped(report["recommendation"]["text"]),
         indented(command) if (command := report["recommendation"]["command"]) else "",
-        "\n".join(f"- {_text(note)}" for note in notes(report)),
-        *(f"> **Note:** {_text(notice)}" for notice in notices(report)),
+        "\n".join(f"- {escaped(note)}" for note in notes(report)),
+        *(f"> **Note:** {escaped(notice)}" for notice in notices(report)),
         *every[:_OPEN_TABLES],
-        "\n".join(f"- {_text(sentence)}" for sentence in further_conclusions(report)),
-        f"{_text(ship['title'])}\n\n{indented(ship['code'])}" if (ship := report["ship"]) else "",
+        "\n".join(f"- {escaped(sentence)}" for sentence in further_conclusions(report)),
+        f"{escaped(ship['title'])}\n\n{indented(ship['code'])}" if (ship := report["ship"]) else "",
         "<details><summary>The protocol, and more figures</summary>",
-        "\n".join(f"- **{label}:** {_text(text)}" for label, text in protocol_lines(report)),
+        "\n".join(f"- **{label}:** {escaped(text)}" for label, text in protocol_lines(report)),
         *every[_OPEN_TABLES:],
         "</details>",
     ]
     return "\n\n".join(filter(None, blocks))
 
 
-def _table(table: Table) -> str:
-    rows = [[_text(cell) for cell in row] for row in table.rows]
-    body = tabulate(rows, table.headers, tablefmt="github", disable_numparse=True)
-    return f"**{_text(table.title)}**\n\n{body}\n\n{_text(table.note)}".strip()
+def table(cells: Table) -> str:
+    rows = [[escaped(cell) for cell in row] for row in cells.rows]
+    body = tabulate(rows, cells.headers, tablefmt="github", disable_numparse=True)
+    return "\n\n".join(filter(None, [cells.title and f"**{escaped(cells.title)}**", body, escaped(cells.note)]))
 
 
-def _text(text: str) -> str:
+def fenced(text: str, language: str = "text") -> str:
+    """The fence is longer than any in the text, so that the text cannot close it."""
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}{language}\n{printable(text)}\n{fence}"
+
+
+def escaped(text: str) -> str:
     text = _MARKUP.sub(r"\\\g<0>", " ".join(printable(text).split()))
     text = text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
     # A word joiner keeps "@name" from notifying whoever has that account.

@@ -1,0 +1,107 @@
+"""Sets a run beside its baselines: as a gate, and as changes for a reviewer."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import cast
+
+from feedback_lab.calls.store import ArmEntry
+from feedback_lab.pytest_plugin.baseline import Baseline, transcript_digests
+from feedback_lab.results.analysis.compatibility import ASPECTS, design_differences, differences
+from feedback_lab.results.arm_names import short_names
+from feedback_lab.results.changes import change_in, first_figures, plain_change
+from feedback_lab.results.gates.comparison import Comparison, at_repeats
+from feedback_lab.results.gates.outcomes import GateResult, conclude
+from feedback_lab.results.gates.sampling import GatedRun, looks_at
+from feedback_lab.results.reports.review import Change
+from feedback_lab.results.result import Result
+from feedback_lab.results.stored_run import StoredRun
+
+__tracebackhide__ = True
+
+Baselines = Mapping[str, Sequence[Baseline]]
+
+
+def mismatches(run: StoredRun, accepted: Baselines) -> list[str]:
+    """Why the run cannot be judged against these baselines."""
+    if not accepted:
+        return ["There is no baseline yet."]
+    now = {arm.name: arm for arm in run.manifest.arms}
+    problems = [f"A merge left {len(each)} baselines for {name}." for name, each in accepted.items() if len(each) > 1]
+    problems += [f"The arm {name} is not in the baseline." for name in now if name not in accepted]
+    problems += [f"The baseline's arm {name} is gone." for name in accepted if name not in now]
+    for name in sorted(now.keys() & accepted.keys()):
+        before = accepted[name][0]
+        found = differences(run.manifest, now[name], before.run.manifest, before.arm)
+        problems += [f"The baseline differs in {aspect}: {how}." for aspect, how in found.items()]
+    return list(dict.fromkeys(problems))
+
+
+def require_match(run: StoredRun, arm: ArmEntry, baseline: Baseline, margin: float) -> bool:
+    """Raises unless the arm is identical to its baseline, or is no worse. Returns whether it is identical."""
+    if _is_identical(run, arm, baseline):
+        conclude(GateResult(f"{arm.name} matches the baseline", "passed", "identical transcripts", {}), list)
+        return True
+    success = _compared(run, arm, baseline, "seq", margin)
+    replace(success, b="the baseline").assert_not_worse()
+    breakage = _as_far_as_sampled(_compared(run, arm, baseline, "regression", margin), corrected=False)
+    if breakage.verdict == "worse":
+        replace(breakage, b="the baseline").assert_not_worse()
+    return False
+
+
+def _is_identical(run: StoredRun, arm: ArmEntry, baseline: Baseline) -> bool:
+    first = run.manifest.repeats
+    if transcript_digests(run, arm)[first] != baseline.transcripts.get(first):
+        return False
+    # Later repeats are replayed too, so that they are not pruned: the next edit starts from their first answers.
+    last = max(looks_at([run, baseline.run]), default=first)
+    if last == first:
+        return True
+    return transcript_digests(cast(GatedRun, run).grown([arm.name], last), arm)[last] == baseline.transcripts[last]
+
+
+def changes_from(run: StoredRun, baselines: Baselines, source: str, margin: float) -> Iterator[Change]:
+    """`source` names the baselines. This makes no call."""
+    for arm in run.manifest.arms:
+        name = run.short_names[arm.name]
+        comparable = [
+            each for each in baselines.get(arm.name, ()) if each.run.manifest.tasks.keys() & run.manifest.tasks
+        ]
+        if not comparable:
+            why = f"shares no task with {source}" if arm.name in baselines else f"is not in {source}"
+            yield first_figures(_sampled(run, arm).tally(arm.name), name, why if baselines else "is new")
+        for number, baseline in enumerate(comparable, 1):
+            which = f"{source} (number {number} of those that a merge left)" if len(comparable) > 1 else source
+            found = _as_far_as_sampled(_compared(run, arm, baseline, "seq", margin), corrected=True)
+            yield change_in(replace(found, a=name, b=which))
+    names = short_names([each[0].arm for each in baselines.values()])
+    for gone in sorted(baselines.keys() - run.short_names.keys()):
+        # Its figures stand beside those of the arm that took its place, as after a change of model.
+        was = first_figures(baselines[gone][0].run.tallies[0], gone, f"is gone. In {source}, it had these figures")
+        yield plain_change(names[gone], "gone", was["headline"])
+
+
+def _compared(run: StoredRun, arm: ArmEntry, baseline: Baseline, metric: str, margin: float) -> Comparison:
+    """Each side has all of its attempts, so that a lower K shows as the loss that it is."""
+    k = max(run.manifest.k, baseline.run.manifest.k)
+    ours, theirs = (
+        Result(each if each.manifest.k == k else replace(each, manifest=replace(each.manifest, k=k)))
+        for each in (run, baseline.run)
+    )
+    found = ours.compare(arm.name, arm.name, metric=metric, margin=margin, against=theirs, allow=ASPECTS)
+    sides = run.manifest, arm, baseline.run.manifest, baseline.arm
+    return replace(found, differences=differences(*sides) | design_differences(*sides))
+
+
+def _as_far_as_sampled(found: Comparison, *, corrected: bool) -> Comparison:
+    """With `corrected`, it has the interval that a gate would have at that look."""
+    run, looks = found.runs[0], looks_at(found.runs)
+    reached = [size for size in looks if size <= cast(GatedRun, run).sampled(found.sides[0].name)]
+    if not reached:
+        return found
+    repeats = reached[-1]
+    return at_repeats(found, repeats, looks[repeats]) if corrected else at_repeats(found, repeats)
+
+
+def _sampled(run: StoredRun, arm: ArmEntry) -> StoredRun:
+    return run.grown([arm.name], run.sampled(arm.name)) if isinstance(run, GatedRun) else run

@@ -1,0 +1,107 @@
+"""A change to one arm, for a reviewer: its figures before and after, its flipped tasks and its prompts."""
+
+from dataclasses import replace
+
+from feedback_lab.results.analysis.compatibility import design_differences
+from feedback_lab.results.analysis.metrics import Metric, of_arm, spending_metric
+from feedback_lab.results.analysis.tally import Tally
+from feedback_lab.results.gates.comparison import Comparison, at_repeats, size_of, tallies_of
+from feedback_lab.results.reports.comparisons import figure, look_sentence, relation, with_range
+from feedback_lab.results.reports.figures import amount
+from feedback_lab.results.reports.gate_failures import flipped_tasks
+from feedback_lab.results.reports.review import Change
+from feedback_lab.results.versions import prompts_diff, prompts_of
+from feedback_lab.support.text import plural
+
+_LABELS = {"regression": "Regressions", "cost": "Cost of an episode", "tokens": "Tokens of an episode"}
+
+
+def change_in(main: Comparison) -> Change:
+    """From B to A. The verdict is that of `main`, unless Seq@K or the regression rate is shown to be worse."""
+    after, before = main.names
+    found = _every_figure(main)
+    losses = [each for each in found if each.verdict == "worse" and (each is main or not each.measure.is_spending)]
+    verdict: str = "worse" if losses else main.verdict
+    how = relation(verdict)
+    if verdict == "inconclusive" and main.difference and not main.no_worse(main.margin, *[main.difference] * 2):
+        verdict, how = "may be worse", "may be worse than"
+    moves = [
+        f"{_label(each.measure)} went from {figure(each, each.value_b)} to {figure(each, each.value_a)}."
+        for each in found
+        if each.difference and (each is main or each.verdict == "worse")
+    ]
+    diff = main.prompt_diff or _prompt_diff(main)
+    differences = _differences(main, prompts_shown=bool(diff))
+    if main.complete and not (diff or differences or any(each.difference for each in found)):
+        verdict = "same" if main.p is not None and not any(flipped_tasks(*tallies_of(main))) else verdict
+    scope = "these tasks" if main.scope == "these tasks" else "new tasks like these"
+    notes = [
+        f"Measured on {size_of(main)}. The intervals are for {scope}.",
+        f"Incomplete: {plural(main.unfinished, 'episode')} did not finish, so these figures may change."
+        if main.unfinished
+        else "",
+        look_sentence(main) or "",
+        *flipped_tasks(*tallies_of(main), after),
+        *(f"It differs in {aspect}: {what}." for aspect, what in differences.items()),
+    ]
+    return {
+        "arm": after,
+        "verdict": verdict,
+        "headline": " ".join([f"{after} {how} {before}.", *moves]),
+        "rows": [_row(each) for each in found],
+        "notes": [note for note in notes if note],
+        "prompt_diff": diff,
+    }
+
+
+def first_figures(tally: Tally, name: str, why: str) -> Change:
+    """For an arm with nothing to be compared with."""
+    metrics = [Metric("seq", tally.k), Metric("regression"), *filter(None, [spending_metric([tally])])]
+    figures = [
+        f"{_label(metric)}: {amount(found.value, metric.kind) if metric.is_spending else f'{found.value:.1%}'}."
+        for metric in metrics
+        if (found := of_arm(tally, metric))
+    ]
+    return plain_change(name, "new", " ".join([f"{name} {why}.", *figures]))
+
+
+def plain_change(name: str, verdict: str, headline: str) -> Change:
+    return {"arm": name, "verdict": verdict, "headline": headline, "rows": [], "notes": [], "prompt_diff": ""}
+
+
+def _every_figure(main: Comparison) -> list[Comparison]:
+    first, second = main.sides
+    k = min(first.k, second.k)
+
+    def on(metric: Metric) -> Comparison:
+        found = replace(Comparison.between(first, second, metric, main.margin), runs=main.runs, sides=main.sides)
+        return at_repeats(found, main.repeats) if main.repeats else found
+
+    usual = [Metric("seq", k), Metric("regression"), spending_metric(main.sides, k) or Metric("cost", k)]
+    return [main, *(on(metric) for metric in usual if metric != main.measure)]
+
+
+def _row(found: Comparison) -> list[str]:
+    if found.p is None:
+        # One side may still have the figure, as when the other is a baseline that kept no costs.
+        sides = [of_arm(tally, found.measure) for tally in reversed(tallies_of(found))]
+        return [_label(found.measure), *(figure(found, each.value if each else None) for each in sides), "unknown", ""]
+    sides_text = figure(found, found.value_b), figure(found, found.value_a)
+    return [_label(found.measure), *sides_text, with_range(found), found.verdict]
+
+
+def _label(metric: Metric) -> str:
+    return _LABELS.get(metric.kind) or str(metric).replace("_", " ").capitalize()
+
+
+def _prompt_diff(found: Comparison) -> str:
+    after, before = (prompts_of(run, side.name) for run, side in zip(found.runs, found.sides, strict=True))
+    return "" if after is None or before is None else prompts_diff(before, after, "before", "after")
+
+
+def _differences(found: Comparison, *, prompts_shown: bool) -> dict[str, str]:
+    if "design" not in found.differences or not prompts_shown:
+        return found.differences
+    (ours, theirs), (first, second) = found.runs, found.sides
+    rest = {aspect: how for aspect, how in found.differences.items() if aspect != "design"}
+    return rest | design_differences(ours.manifest, first.arm, theirs.manifest, second.arm, prompts=False)

@@ -1,0 +1,46 @@
+"""A folder with a pytest suite that uses the `ablation` fixture."""
+
+import gzip
+
+from helpers.forked import run_pytest
+from helpers.lab import Lab
+
+GOOD = "alpha bravo charlie"
+PLAIN = "def test_it(ablation):\n    assert ablation('experiment.toml').complete\n"
+BASELINE = "def test_it(ablation):\n    ablation.assert_matches_baseline(ablation('experiment.toml'))\n"
+
+
+def coached(seen):
+    """Good advice repairs the answer. Any other feedback breaks a requirement that had passed."""
+    if seen.text.startswith("Coach"):
+        return "Say all three." if "well" in seen.text else "Drop a word."
+    return "alpha bravo" if len(seen.messages) == 1 else GOOD if "all three" in seen.text else "bravo"
+
+
+class Suite(Lab):
+    def __init__(self, pytester):
+        super().__init__(pytester.mkdir("suite"))
+        self.pytester = pytester
+
+    def prepare(self, tests=PLAIN, tasks=3, **settings):
+        self.write("coach.j2", "Coach well:\n{{ answer }}")
+        self.write("test_loop.py", tests)
+        self.experiment(tasks, **{"critics": ["verdict", "coach.j2"], "k": 2, **settings})
+
+    def pytest(self, *flags, new_interpreter=False, **outcomes):
+        run = self.pytester.runpytest_subprocess if new_interpreter else run_pytest
+        result = run("-p", "no:hypothesispytest", *flags)
+        result.assert_outcomes(**outcomes)
+        return result.stdout.str()
+
+    def files(self):
+        return {path.name: text_of(path) for path in self.folder.glob("__feedback__/*/*")}
+
+    def owners(self):
+        """The tests that have files."""
+        return {name.partition(".")[0] for name in self.files()}
+
+
+def text_of(path):
+    content = path.read_bytes()
+    return (gzip.decompress(content) if path.suffix in (".calls", ".baseline") else content).decode()
