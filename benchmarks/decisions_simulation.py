@@ -82,11 +82,13 @@ class World:
         return [QuickTally(arm, row, tasks, looks, False) for arm, row in zip(self.arms, solved, strict=True)]
 
     def until_decided(self, repeats: int, looks: int = 1, seen: int = 0) -> list[Tally]:
-        race = Race(self.arms, MARGIN, dict.fromkeys(self.arms, tuple(map(str, range(looks)))), seen)
+        race = Race(
+            self.arms, self.tasks * repeats, MARGIN, dict.fromkeys(self.arms, tuple(map(str, range(looks)))), seen
+        )
         solved = dict(zip(self.arms, self.outcomes(repeats).reshape(len(self.arms), -1), strict=True))
         kinds = {arm: (Episode(arm, "", 1, FAILED), Episode(arm, "", 1, PASSED)) for arm in self.arms}
-        while race.running and race.steps < self.tasks * repeats:
-            race.add([kinds[arm][int(solved[arm][race.steps])] for arm in race.running])
+        while race.running:
+            race.add([kinds[arm][int(solved[arm][race.step])] for arm in race.running])
         return [QuickTally(a, solved[a][: race.stopped_after.get(a)], self.tasks, looks, True) for a in self.arms]
 
 

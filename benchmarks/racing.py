@@ -24,6 +24,7 @@ from feedback_lab.calls.store import ArmEntry
 from feedback_lab.results.analysis.choice import choose
 from feedback_lab.results.analysis.decisions import best_design
 from feedback_lab.results.analysis.intervals import Evidence
+from feedback_lab.results.analysis.metrics import Metric, of_arm
 from feedback_lab.results.analysis.tally import Tally
 from feedback_lab.runner.early_stopping import Race
 from feedback_lab.types import MARGIN, Attempt, Episode, Usage
@@ -42,6 +43,14 @@ WORLDS = {
     "rivals": ((0, 5, 12), (1.5, 7, 14), (21, 22, 26), (23, 24, 27)),
     "crowded": ((0, 1.5, 9), (5, 6, 12), (8, 10, 14), (11, 13, 15)),
 }
+# Worlds that tempt a race to a false winner or a false tie.
+TRAPS = {
+    "12 equal arms": ((0, 0, 0),) * 4,
+    "2 equal leaders": ((0, 5, 12), (0, 7, 14), (21, 22, 26), (23, 24, 27)),
+    "4 equal leaders": ((0, 0, 12), (0, 0, 14), (21, 22, 26), (23, 24, 27)),
+    "11 cheaper arms just beyond the margin": ((5.1, 5.1, 0), *((5.1, 5.1, 5.1),) * 3),
+}
+TASKS_IN_A_TRAP = 1000
 # In log-odds: the chance of a first pass, how much tasks differ, and how much a critic suits some better than others.
 FIRST_ANSWER, TASK_SPREAD, TASTE = -0.7, 1.5, 0.5
 TASK_TOKENS, ANSWER_TOKENS, FEEDBACK_TOKENS = 300, 300, 100
@@ -127,7 +136,7 @@ class Ending(NamedTuple):
     certainty: str
     calls: int
     beaten: Sequence[str]
-    tasks: Mapping[str, int]
+    tallies: Sequence[Tally]
 
 
 def ending(results: Mapping[str, Sequence[int]], calls: int, *, racing: bool) -> Ending:
@@ -137,7 +146,7 @@ def ending(results: Mapping[str, Sequence[int]], calls: int, *, racing: bool) ->
         best = best_design(tallies)
         choice = choose(tallies, best)
     assert best and choice
-    return Ending(choice.arm.name, choice.certainty, calls, best["beaten"], {t.name: t.episodes for t in tallies})
+    return Ending(choice.arm.name, choice.certainty, calls, best["beaten"], tallies)
 
 
 def each_alone(results: Mapping[str, Sequence[int]]) -> Ending:
@@ -147,12 +156,11 @@ def each_alone(results: Mapping[str, Sequence[int]]) -> Ending:
 
 def raced(results: Mapping[str, Sequence[int]]) -> Ending:
     """The calls are the most that a run could make: all that may run ahead of a decision does so, to its end."""
-    tasks = len(results[ARMS[0]])
-    race, started = Race(ARMS, MARGIN), set[tuple[str, int]]()
-    while race.running and race.steps < tasks:
-        started.update(product(race.running, range(race.steps, min(tasks, race.steps + 16 + race.steps // 4))))
-        race.add([episode_of(arm, results[arm][race.steps]) for arm in race.running])
-    calls = {(task, call) for arm, task in started for call in calls_of(arm, results[arm][task])}
+    race, started = Race(ARMS, len(results[ARMS[0]]), MARGIN), dict.fromkeys(ARMS, 0)
+    while race.running:
+        started |= race.allowed
+        race.add([episode_of(arm, results[arm][race.step]) for arm in race.running])
+    calls = {(task, call) for arm in ARMS for task in range(started[arm]) for call in calls_of(arm, results[arm][task])}
     return ending({arm: results[arm][: race.stopped_after.get(arm)] for arm in ARMS}, len(calls), racing=True)
 
 
@@ -180,12 +188,35 @@ def compare(world: str, tasks: int, runs: int) -> Iterator[tuple[str, bool]]:
     yield f"{world}, {tasks} tasks: right as often, to within 1 point", changes[-1] - changes[1] <= runs / 100
 
 
+def false_claims(trap: str, runs: int) -> Iterator[tuple[str, bool]]:
+    behind = dict(zip(ARMS, np.ravel(TRAPS[trap]) / 100, strict=True))
+    races = [raced(draw_results(TRAPS[trap], TASKS_IN_A_TRAP, np.random.default_rng(run))) for run in range(runs)]
+    beaten = statistics.mean(any(behind[arm] == 0 for arm in each.beaten) for each in races)
+    tie = statistics.mean(bool(each.certainty == "tie" and behind[each.arm] > MARGIN) for each in races)
+    settled = statistics.mean(each.certainty != "unsettled" for each in races)
+    print(f"{trap}, {TASKS_IN_A_TRAP:,} tasks, {runs} runs, settled in {settled:.0%}")
+    print(f"  a best arm is called beaten in {beaten:.1%}, and a tie is false in {tie:.1%}")
+    early = [
+        (found, BEST - behind[tally.name])
+        for each in races
+        for tally in each.tallies
+        if tally.episodes < max(other.episodes for other in each.tallies) and (found := of_arm(tally, Metric("seq", K)))
+    ]
+    bias = statistics.mean(found.value - truth for found, truth in early)
+    held = statistics.mean(bool(np.clip(truth, *found.interval()) == truth) for found, truth in early)
+    print(f"  arms that stopped early: Seq@5 is off by {bias * 100:+.1f} points, and covered in {held:.1%}", flush=True)
+    yield f"{trap}: false claims in at most 5%, and coverage of 95%", max(beaten, tie, 1 - held) <= 0.05
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=300, help="simulated runs for each figure")
     parser.add_argument("--tasks", type=int, nargs="+", default=[200, 500])
     parser.add_argument("--worlds", choices=WORLDS, nargs="+", default=list(WORLDS))
+    parser.add_argument("--traps", action="store_true", help="count false winners and ties instead")
     given = parser.parse_args()
+    if given.traps:
+        return conclude(dict(target for trap in TRAPS for target in false_claims(trap, given.runs)))
     cells = product(given.worlds, given.tasks)
     return conclude(dict(target for world, tasks in cells for target in compare(world, tasks, given.runs)))
 

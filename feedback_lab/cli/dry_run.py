@@ -33,6 +33,8 @@ from feedback_lab.types import Message
 
 _BASELINE = " (the baseline: fresh samples, with no feedback)"
 _LONGEST_MESSAGE = 1600
+# In a smaller run, a race has little to set aside.
+_ARMS_WORTH_A_RACE, _TRIALS_WORTH_A_RACE = 5, 50
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,7 @@ class _Preview:
     waves: int | None
     prompts: dict[str, Sequence[Message]]
     notices: list[str]
+    about_racing: str | None
 
 
 def preview(experiment: Path, out: Path | None, options: Options, report_format: str) -> int:
@@ -75,7 +78,19 @@ async def _look_ahead(plan: Plan, options: Options, store: Store, sources: Seque
         notices += missing.problems
     # Under a budget, a small first wave shows what the calls cost.
     waves = (await most_waves(plan) + options.has_budget) * bool(new.high.calls) if options.batch else None
-    return _Preview(plan, new, waves, prompts, notices)
+    return _Preview(plan, new, waves, prompts, notices, _about_racing(plan, options) if new.high.calls else None)
+
+
+def _about_racing(plan: Plan, options: Options) -> str | None:
+    if options.until_decided is not None:
+        return "These figures are for every arm on every trial. --until-decided stops sooner if it can."
+    arms, trials = len(plan.design.arms), len(plan.tasks.tasks) * plan.experiment.repeats
+    if options.batch or arms < _ARMS_WORTH_A_RACE or trials < _TRIALS_WORTH_A_RACE:
+        return None
+    return (
+        f"If you only need the best of these {arms} arms, add --until-decided. It sets aside those that fall behind, "
+        "and a full run afterwards reuses its calls."
+    )
 
 
 def _as_json(found: _Preview) -> dict[str, object]:
@@ -125,6 +140,7 @@ def _as_text(found: _Preview) -> str:
     stored = f"reuse {plural(new.stored_calls, 'stored call')}, and add" if new.stored_calls else "take"
     headers = ["", "calls", "tokens in", "tokens out", "cost"]
     blocks.append(table_text(Table(f"Nothing was spent. A run would {stored}:", headers, rows, note)))
+    blocks.append(wrapped(found.about_racing or ""))
     return "\n\n".join(filter(None, [*blocks, "\n".join(wrapped(notice, "! ") for notice in found.notices)]))
 
 

@@ -10,6 +10,7 @@ from typing import cast
 from feedback_lab import api
 from feedback_lab.cli.status import DONE, INCOMPLETE
 from feedback_lab.results.reports.comparisons import comparison_lines
+from feedback_lab.results.reports.next_step import from_here
 from feedback_lab.results.reports.terminal import wrapped
 from feedback_lab.results.result import Result
 from feedback_lab.runner.options import Options
@@ -34,8 +35,7 @@ def run(arguments: Namespace) -> int:
 
 def finish(result: Result, report_format: str = "brief") -> int:
     print(result.report(report_format), flush=True)
-    directory = result.directory or Path()
-    directory = directory.relative_to(Path.cwd()) if directory.is_relative_to(Path.cwd()) else directory
+    directory = Path(from_here(result.directory or Path()))
     page = directory / "report.html"
     quoted, task = shlex.quote(str(directory)), shlex.quote(next(result.episodes(prompts=False)).task)
     lines = ["", f"All figures:  feedback-lab report {quoted}", f"One task:  feedback-lab show {quoted} {task}"]

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
@@ -59,11 +60,12 @@ async def execute(session: Session) -> Manifest:
             looks.record(manifest)
         except RunStopped as stop:
             try:
-                manifest = replace(schedule.manifest, stopped=await wind_down(session, stop))
+                reason = await wind_down(session, stop, lambda: session.ledger.new_calls)
             except InputError:
                 if previous:
                     store.save_manifest(previous)
                 raise
+            manifest = replace(schedule.manifest, stopped=reason)
     if session.calls.reused:
         progress.tell(
             f"Reused {plural(session.calls.reused, 'call')} from elsewhere. They are not on this directory's bill."
@@ -81,12 +83,12 @@ def refuse_imported(store: Store) -> None:
         raise InputError(f"{store.directory} holds an imported log, which a run would hide. Choose another --out.")
 
 
-async def wind_down(session: Session, stop: RunStopped) -> str:
+async def wind_down(session: Session, stop: RunStopped, calls_paid: Callable[[], int]) -> str:
     """Stores the calls in flight, and returns the reason. A fault in the set-up that cost nothing is bad input."""
     reason = redact(str(stop))
     session.live.stop(stop)
     await session.calls.finish()
-    if isinstance(stop, SetupError) and not session.ledger.new_calls:
+    if isinstance(stop, SetupError) and not calls_paid():
         raise InputError(reason) from stop
     return reason
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Annotated
 
 from feedback_lab.calls.pricing import price_advice, unpriced
+from feedback_lab.calls.store import ArmEntry
 from feedback_lab.errors import InputError
 from feedback_lab.experiment.plan import MOST_EPISODES, Plan
 from feedback_lab.results.arm_names import find_arm
@@ -51,7 +52,7 @@ class Options:
         if found := [*out_of_range, *(message for message, wrong in faults.items() if wrong)]:
             raise InputError(*found)
         if self.has_budget:
-            _require_prices(plan)
+            require_prices(plan)
         if self.max_repeats:
             plan = replace(plan, experiment=replace(plan.experiment, repeats=self.max_repeats))
             if (episodes := len(plan.tasks.tasks) * len(plan.design.arms) * self.max_repeats) > MOST_EPISODES:
@@ -60,7 +61,7 @@ class Options:
                 )
         if self.until_decided:
             plan = _with_only(plan, self.until_decided)
-        if (self.max_repeats or 1) > 1 and any(arm.recorded for arm in plan.design.arms):
+        if (self.max_repeats or 1) > 1 and not all(ArmEntry(**vars(arm.id)).repeatable for arm in plan.design.arms):
             raise InputError(
                 "--max-repeats cannot repeat the arm `recorded`, whose answers are fixed. "
                 "Name two other arms, or drop --max-repeats."
@@ -84,6 +85,6 @@ def _with_only(plan: Plan, wanted: Sequence[str]) -> Plan:
     return replace(plan, design=replace(plan.design, arms=arms), critics=critics, histories=histories, notes=notes)
 
 
-def _require_prices(plan: Plan) -> None:
+def require_prices(plan: Plan) -> None:
     if models := [model for model in unpriced(plan.design.models.every()) if not model.service.names_its_cost]:
         raise InputError(*map(price_advice, models))

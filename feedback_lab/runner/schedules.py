@@ -1,10 +1,10 @@
 """The order in which trials run, and how many at once."""
 
 import math
-from collections.abc import Awaitable, Callable, Iterator, Sequence
+from collections.abc import Awaitable, Callable, Coroutine, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import takewhile
+from itertools import count, takewhile
 
 from feedback_lab.calls.budget import Budget
 from feedback_lab.calls.store import Manifest
@@ -21,7 +21,6 @@ RunTrial = Callable[[Task, int, Sequence[Arm]], Awaitable[list[Episode]]]
 # Trials differ in cost, so the next ones are assumed to cost this much more than the mean so far.
 _CAUTION = 2.5
 
-_LEAST_LOOKAHEAD = 16
 # With spare trials, connections stay busy while the last ones work through their attempts.
 _TRIALS_PER_CONNECTION = 2
 
@@ -98,40 +97,52 @@ class Schedule:
             trials, in_a_step = self.count.trials, 1
         else:
             trials, in_a_step = [(task, n) for task in self.tasks for n in self._repeats], len(self._repeats)
-        least = min(trials_seen, len(trials)) // in_a_step
-        race = Race([arm.name for arm in self._arms], self.manifest.margin, self.manifest.looks, least)
+        most, names = len(trials) // in_a_step, [arm.name for arm in self._arms]
+        race = Race(names, most, self.manifest.margin, self.manifest.looks, min(trials_seen // in_a_step, most))
+        started = dict.fromkeys(names, 0)
         # Results are counted in order. Counting them as they finish would favour easy tasks, which finish first.
-        waiting: dict[int, list[list[Episode]]] = {}
+        waiting: dict[tuple[int, str], list[Episode]] = {}
 
-        async def work(position: int) -> None:
-            arms = [arm for arm in self._arms if arm.name in race.running]
-            episodes = await self._run(*trials[position], arms) if arms else []
-            waiting.setdefault(position // in_a_step, []).append(episodes)
-            while race.running and len(waiting.get(race.steps, ())) == in_a_step:
-                settled = [each for trial in waiting.pop(race.steps) for each in trial if each.arm in race.running]
+        def startable() -> dict[str, int]:
+            """The position of each arm's next trial, if that may start now."""
+            return {name: started[name] for name, steps in race.allowed.items() if started[name] < steps * in_a_step}
+
+        def start_next(_: object) -> Coroutine[object, object, None]:
+            # Not itself a coroutine, since the trial must count as started before room is sought for another.
+            ready = startable()
+            position = min(ready.values(), default=0)
+            arms = [arm for arm in self._arms if ready.get(arm.name) == position]
+            started.update((arm.name, position + 1) for arm in arms)
+            return work(position, arms)
+
+        async def work(position: int, arms: Sequence[Arm]) -> None:
+            for episode in await self._run(*trials[position], arms) if arms else ():
+                waiting.setdefault((position // in_a_step, episode.arm), []).append(episode)
+            while race.running and all(len(waiting.get((race.step, name), ())) == in_a_step for name in race.running):
+                settled = [episode for name in race.running for episode in waiting.pop((race.step, name))]
                 self.session.store.save_episodes(self.manifest, settled)
                 self._show(settled)
-                contenders = len(race.running)
                 race.add(settled)
-                if len(race.running) < contenders:
-                    entries = [replace(a, stopped_after=race.stopped_after.get(a.name)) for a in self.manifest.arms]
-                    self.manifest = replace(self.manifest, arms=entries)
-                    self.session.store.save_manifest(self.manifest)
+                self._note_stops(race.stopped_after)
             if not race.running:
                 self.session.live.stop(Decided())
 
         def has_room(in_flight: int) -> bool:
-            # Whatever runs past the decision is paid for and not used.
-            ahead = in_flight + sum(map(len, waiting.values()))
-            return ahead < (_LEAST_LOOKAHEAD + race.steps // 4) * in_a_step and self._has_room(in_flight)
+            return self._has_room(in_flight) and bool(startable())
 
         try:
-            await for_each(takewhile(lambda _: race.running, range(len(trials))), work, has_room)
+            await for_each(takewhile(lambda _: race.running, count()), start_next, has_room)
         except RunStopped:
             if race.running:
                 raise
         await self.session.calls.finish()
         self.session.live.resume()
+
+    def _note_stops(self, stopped_after: Mapping[str, int]) -> None:
+        if any(arm.stopped_after != stopped_after.get(arm.name) for arm in self.manifest.arms):
+            entries = [replace(arm, stopped_after=stopped_after.get(arm.name)) for arm in self.manifest.arms]
+            self.manifest = replace(self.manifest, arms=entries)
+            self.session.store.save_manifest(self.manifest)
 
     async def in_batches(self) -> None:
         """Each pass runs the loop until every episode waits for a reply. The next pass finds them stored."""

@@ -1,13 +1,13 @@
 """What a run set out to do. Reports read only the episodes that it names."""
 
 import json
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from itertools import islice
 from typing import NotRequired, Required, Self, TypedDict, cast
 
 from feedback_lab.calls.model import ModelDescription
 from feedback_lab.support.secrets import without_secrets
-from feedback_lab.types import MARGIN, ArmId, JsonObject
+from feedback_lab.types import MARGIN, RECORDED, ArmId, JsonObject
 
 Settings = dict[str, object]
 
@@ -74,6 +74,11 @@ class ArmEntry(ArmId):
     planned: list[tuple[str, int]] | None = None
     """Each task and repeat of an imported arm, which need not have run every task."""
 
+    @property
+    def repeatable(self) -> bool:
+        """Recorded retries are the same in every repeat, so to run them again is no new trial."""
+        return self.name != RECORDED
+
 
 @dataclass(frozen=True)
 class Manifest:
@@ -111,7 +116,7 @@ class Manifest:
         return [(task, repeat) for task in tasks for repeat in range(1, self.repeats + 1)]
 
     def as_json(self) -> JsonObject:
-        return {**vars(self), "arms": [asdict(arm) for arm in self.arms]}
+        return {**vars(self), "arms": [dict(vars(arm)) for arm in self.arms]}
 
     @classmethod
     def from_json(cls, data: JsonObject) -> Self:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from feedback_lab.calls.store import NOT_RUN
 from feedback_lab.results.analysis.comparison import Difference
-from feedback_lab.results.analysis.decisions import against, success
+from feedback_lab.results.analysis.decisions import against, stopped_early, success
 from feedback_lab.results.analysis.intervals import AROUND_A_SHARE, Evidence
 from feedback_lab.results.analysis.metrics import Metric, Paired, spending_metric
 from feedback_lab.results.analysis.tally import Tally
@@ -26,6 +26,8 @@ class Choice:
     """The leader, and those shown to be within the margin of it."""
     open: Sequence[Tally] = ()
     """The other arms that are not beaten."""
+    set_aside: Sequence[Tally] = ()
+    """Those of them that a race stopped early, as unlikely to be the best."""
 
     def against(self, other: Tally | None) -> Difference | None:
         return next((each for each in self.comparisons if other and each.b == other.name and each.p is not None), None)
@@ -47,7 +49,10 @@ def choose(tallies: Sequence[Tally], best: Best | None, margin: float = MARGIN) 
     spending = spending_metric(tied)
     arm = min(tied, key=lambda tally: round(float(spending.per_episode(tally).mean()), 12) if spending else 0)
     ranked = [named[name] for name in (best["leader"], *best["contenders"], *best["beaten"]) if named[name].episodes]
-    comparisons = against(arm, ranked)
+    if arm is tied[0]:
+        comparisons = [Difference.from_json(each, Metric("seq", arm.k)) for each in best["comparisons"]]
+    else:
+        comparisons = against(arm, ranked)
     still_open = [named[name] for name in (best["leader"], *best["contenders"]) if name != arm.name]
     safe_against = {each.b for each in comparisons if each.low is not None and each.low >= -margin}
     doubtful = [tally for tally in still_open if tally.name not in safe_against]
@@ -60,8 +65,12 @@ def choose(tallies: Sequence[Tally], best: Best | None, margin: float = MARGIN) 
     if not arm.sequential and any(tally.errors[NOT_RUN] for tally in tallies):
         certainty = "unsettled"
     nearest = [*doubtful, *(tied if certainty == "tie" else ()), *ranked]
+    early = stopped_early(tallies)
+    set_aside = [tally for tally in still_open if tally in early and tally not in tied]
+    # An arm that was set aside is in doubt for its few trials, and not for being close.
+    nearest.sort(key=lambda tally: tally in set_aside)
     runner_up = next(tally for tally in nearest if tally is not arm and tally.episodes)
-    return Choice(arm, certainty, runner_up, comparisons, tied, still_open)
+    return Choice(arm, certainty, runner_up, comparisons, tied, still_open, set_aside)
 
 
 def cost_ratio(one: Tally, other: Tally) -> tuple[float, str] | None:

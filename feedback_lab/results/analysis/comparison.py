@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from dataclasses import dataclass, field, fields, replace
-from typing import Self, cast
+from typing import Any, Self, cast
 
 from feedback_lab.errors import InputError
 from feedback_lab.results.analysis.intervals import ALPHA, Evidence
@@ -12,7 +12,7 @@ from feedback_lab.results.analysis.tally import Tally
 from feedback_lab.results.schema import ComparisonFigures, Conclusion, Scope, ScopedVerdict
 from feedback_lab.support.settings import as_margin
 from feedback_lab.support.values import read
-from feedback_lab.types import MARGIN, RECORDED
+from feedback_lab.types import MARGIN
 
 
 @dataclass(frozen=True)
@@ -119,11 +119,16 @@ class Difference:
         shown = {each.name: getattr(self, each.name) for each in fields(self) if each.repr}
         return cast(ComparisonFigures, {**shown, "complete": self.complete})
 
+    @classmethod
+    def from_json(cls, figures: ComparisonFigures, measure: Metric) -> Self:
+        """It has no `evidence`."""
+        shown: dict[str, Any] = {name: value for name, value in figures.items() if name != "complete"}
+        return cls(**shown, measure=measure)
+
 
 def _evenly_repeated(paired: Paired) -> bool:
     """Only then does the mean over trials stand for the mean over these tasks."""
-    # Recorded retries are the same in every repeat, so they are no new trials.
-    if paired.metric.kind != "seq" or any(t.episodes == len(t.tasks) or t.name == RECORDED for t in paired.tallies):
+    if paired.metric.kind != "seq" or any(t.episodes == len(t.tasks) or not t.arm.repeatable for t in paired.tallies):
         return False
     counts = Counter(task for task, _ in paired.by_trial()).values()
     if all(tally.went_round for tally in paired.tallies):

@@ -1,7 +1,7 @@
 """Which design is best, what each axis does, and which solve the most for their cost."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -28,8 +28,14 @@ def _proven_success(tally: Tally) -> float:
 
 
 def _length_of_race(tally: Tally) -> int:
-    """An arm that a sequential test dropped is out of the race, whatever it scored on its few trials."""
+    """An arm that a race stopped early cannot lead, whatever it scored on its few trials."""
     return tally.episodes + len(tally.unfinished) if tally.sequential else 0
+
+
+def stopped_early(tallies: Sequence[Tally]) -> list[Tally]:
+    """The arms that a race ran on fewer trials than others. That alone does not show them to be worse."""
+    longest = max(map(_length_of_race, tallies), default=0)
+    return [tally for tally in tallies if _length_of_race(tally) < longest]
 
 
 def against(tally: Tally, others: Sequence[Tally]) -> list[Difference]:
@@ -52,8 +58,9 @@ def best_design(tallies: Sequence[Tally]) -> Best | None:
 
     leader, *others = sorted(finished, key=standing)
     comparisons = against(leader, others)
-    dropped = {tally.name for tally in others if _length_of_race(tally) < _length_of_race(leader)}
-    beaten = _beaten([each for each in comparisons if each.b not in dropped], len(tallies) - len(dropped)) | dropped
+    p_behind_leader = {each.b: each.p for each in comparisons if each.p is not None and (each.low or 0) > 0}
+    p_behind_any = {tally.name: _p_behind_any(tally, finished) for tally in stopped_early(finished)}
+    beaten = _beaten(p_behind_leader, p_behind_any, [tally.name for tally in tallies if tally is not leader])
     contenders = [t.name for t in [*others, *(t for t in tallies if not t.episodes)] if t.name not in beaten]
     return {
         "leader": leader.name,
@@ -65,18 +72,25 @@ def best_design(tallies: Sequence[Tally]) -> Best | None:
     }
 
 
-def _beaten(comparisons: Sequence[Difference], arms: int) -> set[str]:
-    ahead = sorted((each.p, each.b) for each in comparisons if each.p is not None and (each.low or 0) > 0)
-    # Hung and Fithian: to call the leader the best, it is enough that it beats each rival with no correction.
-    if len(ahead) == arms - 1:
-        return {name for _, name in ahead}
-    # Holm's step-down method: once an arm is beaten, its pairs no longer count.
+def _p_behind_any(tally: Tally, others: Sequence[Tally]) -> float:
+    """By the race's own test. The arm that led when this one stopped need not be the leader now."""
+    found = (
+        Paired.of([other, tally], Metric("seq", tally.k)).first_minus_second(on_these_tasks=tally.went_round)
+        for other in others
+        if other is not tally and _length_of_race(other) >= _length_of_race(tally)
+    )
+    return min((each.evidence.p for each in found if each and each.evidence.value > 0), default=1.0)
+
+
+def _beaten(p_behind_leader: Mapping[str, float], p_behind_any: Mapping[str, float], rivals: Sequence[str]) -> set[str]:
     beaten: set[str] = set()
-    for p, name in ahead:
-        if p >= corrected_alpha(arms - len(beaten)):
+    # Holm's step-down method: once an arm is beaten, its pairs no longer count.
+    for p, name in sorted((min(p_behind_leader.get(n, 1), p_behind_any.get(n, 1)), n) for n in rivals):
+        if p >= corrected_alpha(1 + len(rivals) - len(beaten)):
             break
         beaten.add(name)
-    return beaten
+    # Hung and Fithian: to call the leader the best, it is enough that it beats each rival with no correction.
+    return set(rivals) if beaten.union(p_behind_leader) == set(rivals) else beaten
 
 
 def axis_effects(tallies: Sequence[Tally]) -> list[AxisEffect]:
@@ -116,7 +130,10 @@ def frontier(tallies: Sequence[Tally]) -> Frontier | None:
             rounded = round(float(cost), 12)
             points.append({"arm": tally.name, "k": k, "cost": rounded, "value": float(value), "optimal": False})
     best: FrontierPoint | None = None
-    for point in sorted(points, key=lambda point: (point["cost"], -point["value"], point["k"])):
+    # These figures are not paired, so an arm that met only a few easy tasks could seem a bargain.
+    early = {tally.name for tally in stopped_early(finished)}
+    comparable = [point for point in points if point["arm"] not in early]
+    for point in sorted(comparable, key=lambda point: (point["cost"], -point["value"], point["k"])):
         if best is None or point["value"] > best["value"]:
             best = point
         point["optimal"] = (point["k"], point["cost"], point["value"]) == (best["k"], best["cost"], best["value"])

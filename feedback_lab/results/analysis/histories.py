@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
+from feedback_lab.results.analysis.choice import cost_ratio
 from feedback_lab.results.analysis.comparison import Difference
 from feedback_lab.results.analysis.decisions import success
 from feedback_lab.results.analysis.intervals import ALPHA
-from feedback_lab.results.analysis.metrics import Metric, Paired, spending_metric
+from feedback_lab.results.analysis.metrics import Metric, Paired
 from feedback_lab.results.analysis.tally import Tally
 from feedback_lab.results.schema import HistoryAdvice, HistoryOption, Interaction
 from feedback_lab.types import MARGIN
@@ -44,16 +45,15 @@ def _against_full(other: Tally, full: Tally) -> HistoryOption | None:
     if found.evidence is None:
         return None
     tokens = Paired.of([other, full], Metric("tokens", full.k)).first_minus_second()
-    spending = spending_metric([other, full])
-    spent = Paired.of([other, full], spending).first_minus_second() if spending else None
+    ratio, unit = cost_ratio(other, full) or (1.0, "unknown")
     no_worse = found.no_worse(MARGIN, *found.evidence.interval())
     return {
         "history": str(other.arm.history),
         "no_worse": no_worse,
         "more_tasks": None if no_worse else found.evidence.more_tasks_until(lambda low, _: low >= -MARGIN),
         "tokens_saved": tokens.second - tokens.first if tokens else 0.0,
-        "unit": spending.kind if spending else "unknown",
-        "share_saved": 1 - spent.first / spent.second if spent and spent.second else 0.0,
+        "unit": unit,
+        "share_saved": 1 - ratio,
         "comparison": found.as_json(),
     }
 

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -36,10 +36,13 @@ def outlook(a: Tally, b: Tally, racing: Sequence[Tally], margin: float, *, answe
     look, cap = max(1, shared_looks([a, b])), _cap(tasks, len(trials))
     by_repeats = cap * tasks > len(trials) and (share is None or share >= _WORTH_REPEATING)
     seen, most = (trials, tasks * cap) if by_repeats else (paired.means(0) - paired.means(1), tasks + _TASKS_TO_ALLOW)
-    # More rounds of a sequential test are no new look. In a race of several arms, each pair has a stricter test.
-    alpha = ALPHA / math.comb(len(racing), 2) / strictness(look + (not (a.sequential and by_repeats)), sequential=True)
+    # More rounds of a sequential test are no new look.
+    alpha = ALPHA / strictness(look + (not (a.sequential and by_repeats)), sequential=True)
     ends, sizes = _futures(seen, most, margin, alpha)
-    more, (unit, price) = max(1, round(float(np.median(sizes))) - len(seen)), _price_of_a_trial(racing)
+    more, longest = max(1, round(float(np.median(sizes))) - len(seen)), max(tally.episodes for tally in racing)
+    # An arm that a race has set aside is expected to go on taking the same share of the trials.
+    unit, cost = _price(racing, lambda tally: more * (tally.episodes / longest if tally.sequential else 1))
+    _, most_cost = _price(racing, lambda tally: most - min(len(seen), tally.episodes))
     return {
         "remedy": "repeats" if by_repeats else "tasks",
         "sampling_share": share,
@@ -47,8 +50,8 @@ def outlook(a: Tally, b: Tally, racing: Sequence[Tally], margin: float, *, answe
         "more_trials": more,
         "chances": {end: ends.count(end) / len(ends) for end in ("better", "worse", "equivalent", "inconclusive")},
         "unit": unit,
-        "cost": price and price * more,
-        "most_cost": price and price * (most - len(seen)) if by_repeats else None,
+        "cost": cost,
+        "most_cost": most_cost if by_repeats else None,
     }
 
 
@@ -87,12 +90,16 @@ def _futures(seen: Values, most: int, margin: float, alpha: float) -> tuple[list
     return ends, sizes
 
 
-def _price_of_a_trial(tallies: Sequence[Tally]) -> tuple[str | None, float | None]:
-    """The arms of a model share their first answer, so it is counted once."""
+def _price(tallies: Sequence[Tally], trials: Callable[[Tally], float]) -> tuple[str | None, float | None]:
+    """Of so many more trials of each arm. The arms of a model share their first answer, so it is counted once."""
     finished = [tally for tally in tallies if tally.episodes]
     if not (spending := spending_metric(finished)):
         return None, None
-    means = [(t.costs if spending.kind == "cost" else t.tokens).mean(axis=0) for t in finished]
-    first = {tally.arm.model: float(mean[0]) for tally, mean in zip(finished, means, strict=True)}
-    price = sum(first.values()) + sum(float(mean[1:].sum()) for mean in means)
+    first: dict[str | None, float] = defaultdict(float)
+    revisions = 0.0
+    for tally in finished:
+        by_attempt = (tally.costs if spending.kind == "cost" else tally.tokens).mean(axis=0) * trials(tally)
+        first[tally.arm.model] = max(float(by_attempt[0]), first[tally.arm.model])
+        revisions += float(by_attempt[1:].sum())
+    price = sum(first.values()) + revisions
     return (spending.kind, price) if math.isfinite(price) else (None, None)

@@ -104,7 +104,10 @@ def _axes(report: Report) -> Iterator[str]:
         ]
         verdict = f"{best['level']} beats {listed(clear)}." if clear else "The differences could be chance."
         averaged = ", averaged over the other axes" if len(report["axes"]) > 1 else ""
-        averaged += "" if report["complete"] else f", on the {plural(effect['tasks'], 'task')} that finished"
+        if not report["complete"]:
+            averaged += f", on the {plural(effect['tasks'], 'task')} that finished"
+        elif effect["tasks"] < max(arm["tasks"] for arm in report["arms"]):
+            averaged += f", on the {plural(effect['tasks'], 'task')} that every design ran"
         yield f"By {effect['axis']}{averaged}: {figures}. {verdict}"
 
 

@@ -14,7 +14,7 @@ from feedback_lab.results.reports.figures import amount, percent
 from feedback_lab.results.schema import Conclusion, Outlook
 from feedback_lab.results.stored_run import StoredRun
 from feedback_lab.support.text import plural
-from feedback_lab.types import MARGIN, RECORDED
+from feedback_lab.types import MARGIN
 
 _FEW_TASKS = 20
 
@@ -38,7 +38,7 @@ def to_settle(run: StoredRun, a: Tally, b: Tally, racing: Sequence[Tally], margi
     """`racing` are the arms that could still be the best, `a` and `b` among them."""
     if run.manifest.k == 1 and a.arm.model == b.arm.model and not run.manifest.imported:
         return NextStep("raise k, since designs differ only in their revisions")
-    if RECORDED in run.short_names:
+    if not all(arm.repeatable for arm in run.manifest.arms):
         # A race of all arms would take in the one that cannot be repeated.
         racing = [a, b]
     found = outlook(a, b, racing, margin, answers_vary=_answers_vary(run, a, b))
@@ -101,14 +101,14 @@ def _answers_vary(run: StoredRun, a: Tally, b: Tally) -> bool:
         models += [part["model"] for part in parts if isinstance(part, dict) and isinstance(part.get("model"), dict)]
         models.append(run.manifest.protocol.get("models", {}).get(arm.model or ""))
     samples = any(not model or model["decoding"].get("temperature") != 0 for model in models)
-    return samples and RECORDED not in (a.name, b.name)
+    return samples and a.arm.repeatable and b.arm.repeatable
 
 
 def _command(run: StoredRun, arms: Sequence[str] | None, repeats: int = 1, margin: float = MARGIN) -> str | None:
     """`arms` are those of `--until-decided`. An experiment that was written in Python gets a line of Python."""
     if run.manifest.imported or not isinstance(run.source, Path):
         return None
-    manifest, out = run.manifest, _from_here(run.source)
+    manifest, out = run.manifest, from_here(run.source)
     options: dict[str, float] = {"max_repeats": repeats} if repeats > 1 else {}
     options |= {"margin": margin} if margin != MARGIN else {}
     if manifest.protocol.get("file", "") is None:
@@ -129,10 +129,11 @@ def experiment_file(run: StoredRun) -> str:
     """As a path from the working directory. An earlier release stored at most the file's name."""
     manifest = run.manifest
     if manifest.experiment_path and isinstance(run.source, Path):
-        return _from_here(run.source.resolve() / manifest.experiment_path)
+        return from_here(run.source.resolve() / manifest.experiment_path)
     return manifest.protocol.get("file") or f"{manifest.protocol.get('experiment')}.toml"
 
 
-def _from_here(path: Path) -> str:
+def from_here(path: Path) -> str:
+    """Relative to the working directory, if it lies within that."""
     path = Path(os.path.normpath(path.absolute()))
     return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)

@@ -9,7 +9,7 @@ from feedback_lab.results.analysis.decisions import success
 from feedback_lab.results.analysis.metrics import Metric, Paired, planned_tasks, range_if_finished
 from feedback_lab.results.analysis.tally import Tally
 from feedback_lab.results.reports.comparisons import look_sentence, other_scope_sentence
-from feedback_lab.results.reports.figures import cost_words, in_points, percent, points, whole_percent
+from feedback_lab.results.reports.figures import cost_words, in_points, listed, percent, points, whole_percent
 from feedback_lab.results.reports.next_step import NextStep, to_finish, to_settle
 from feedback_lab.results.schema import Attempts, HistoryAdvice, HistoryOption, Recommendation
 from feedback_lab.results.stored_run import StoredRun
@@ -21,12 +21,12 @@ MOST_WORDS = 60
 
 def recommend(run: StoredRun, choice: Choice | None, history: HistoryAdvice | None) -> Recommendation:
     found = choice.against(choice.runner_up) if choice else None
-    step = _next_step(run, choice, found)
+    step = _next_step(run, choice)
     attempts = enough_attempts(choice.arm) if choice else None
     notes: list[str] = []
     if choice and found:
         notes += filter(None, [other_scope_sentence(found), look_sentence(found), _asking_again(run, choice)])
-    notes += [*_histories(history, run), *_attempts(attempts, run)] if choice else []
+    notes += [*_set_aside(run, choice), *_histories(history, run), *_attempts(attempts, run)] if choice else []
     return {
         "arm": choice.arm.name if choice else None,
         "runner_up": choice.runner_up.name if choice and choice.runner_up else None,
@@ -42,7 +42,7 @@ def recommend(run: StoredRun, choice: Choice | None, history: HistoryAdvice | No
     }
 
 
-def _next_step(run: StoredRun, choice: Choice | None, found: Difference | None) -> NextStep:
+def _next_step(run: StoredRun, choice: Choice | None) -> NextStep:
     if not run.complete:
         return to_finish(run)
     if choice is None:
@@ -134,9 +134,34 @@ def _asking_again(run: StoredRun, choice: Choice) -> str | None:
     if not (found := choice.against(baseline)) or (found.low or 0) > 0:
         return None
     figures = f"{percent(found.value_b)} against {percent(found.value_a)}"
+    if baseline in choice.set_aside:
+        tasks = plural(found.tasks, "task")
+        return f"Asking again, with no feedback, was set aside before it was shown to be worse: {figures} on {tasks}."
     if found.verdict == "equivalent":
         return f"Asking again, with no feedback, does as well as feedback here ({figures})."
     return f"Feedback is not shown to do better than simply asking again, which solved {figures}."
+
+
+def _set_aside(run: StoredRun, choice: Choice) -> Iterator[str]:
+    if not choice.set_aside:
+        return
+    unit = "trials" if run.manifest.repeats > 1 else "tasks"
+    sizes = sorted({tally.episodes + len(tally.unfinished) for tally in choice.set_aside})
+    after = " to ".join(dict.fromkeys(f"{size:,}" for size in (sizes[0], sizes[-1])))
+    note = (
+        f"The race set aside {plural(len(choice.set_aside), 'design')} after {after} {unit}, as unlikely to be the "
+        "best. That is no proof, and a figure taken when a design was behind tends to be low."
+    )
+    margin, cheaper = run.manifest.margin, []
+    for tally in choice.set_aside:
+        found, ratio = choice.against(tally), cost_ratio(tally, choice.arm)
+        if found and ratio and ratio[0] < 1 and (found.low or 0) <= margin:
+            cheaper.append((found.difference or 0, run.short_names[tally.name]))
+    if cheaper:
+        names = listed([name for _, name in sorted(cheaper)], most=3)
+        note += f" Cheaper, and not shown to be over {in_points(margin)} behind: {names}."
+        note += " To test one, name it and the recommended design after --until-decided."
+    yield note
 
 
 def _histories(advice: HistoryAdvice | None, run: StoredRun) -> Iterator[str]:
@@ -145,11 +170,12 @@ def _histories(advice: HistoryAdvice | None, run: StoredRun) -> Iterator[str]:
     full = run.tally(advice["full"]).arm
     models = {tally.arm.model for tally in run.tallies} - {None}
     under = f"{full.critic}@{full.model}" if len(models) > 1 else full.critic
-    options = " ".join(_history(option) for option in advice["options"])
+    tasks = max(len(tally.tasks) for tally in run.tallies) if run.manifest.sequential else 0
+    options = " ".join(_history(option, tasks) for option in advice["options"])
     yield f"Under {under}, and beside the full history, {options}"
 
 
-def _history(option: HistoryOption) -> str:
+def _history(option: HistoryOption, tasks_of_the_race: int) -> str:
     found, name = option["comparison"], option["history"]
     gap, low, high = (found[key] or 0 for key in ("difference", "low", "high"))
     if low > 0:
@@ -159,7 +185,8 @@ def _history(option: HistoryOption) -> str:
     elif high < -MARGIN:
         verdict = f"is not safe: it loses {in_points(-gap)}"
     else:
-        verdict = f"is not shown to be safe: it may lose {in_points(-low, up=True)} (measured: {points(gap)})"
+        few = f", on only {plural(found['tasks'], 'task')}" * (found["tasks"] < tasks_of_the_race)
+        verdict = f"is not shown to be safe: it may lose {in_points(-low, up=True)} (measured: {points(gap)}{few})"
     cost = "" if option["unit"] == "unknown" else f" and {cost_words(1 - option['share_saved'], option['unit'])}"
     return f"{name} {verdict}{cost}."
 

@@ -73,19 +73,26 @@ def _next_code(report: Report) -> str | None:
 def _ranking(report: Report) -> str:
     chosen, k = report["recommendation"]["arm"], report["protocol"]["k"]
     arms = sorted((arm for arm in report["arms"] if arm["seq"]), key=lambda arm: -(arm["seq"][-1]["value"] or 0))
+    # An arm that a race stopped early may owe its figure to a few easy tasks.
+    sizes = {arm["name"]: arm["episodes"] + arm["errors"] for arm in arms}
+    if uneven := report["protocol"].get("sequential") and len(set(sizes.values())) > 1:
+        arms.sort(key=lambda arm: -sizes[arm["name"]])
     shown = [arm for place, arm in enumerate(arms) if place < _ARMS_ON_A_SCREEN or arm["name"] == chosen]
     if not shown:
         return ""
+    longest = 36 if uneven else 44
     rows = [
         [
-            f"{'>' if arm['name'] == chosen else ' '} {shortened(' '.join(printable(arm['label']).split()), 44)}",
+            f"{'>' if arm['name'] == chosen else ' '} {shortened(' '.join(printable(arm['label']).split()), longest)}",
             _bar(arm["seq"][-1]),
             seq_text(arm["seq"][-1]),
             percent(arm["regression"]["value"]),
+            f"{sizes[arm['name']]:,}" if uneven else "",
         ]
         for arm in shown
     ]
     headers = [f"  Solved by attempt {k}", f"0{'100%':>{_BAR - 1}}", "Seq@" + str(k), "regressions"]
+    headers.append("trials" if uneven else "")
     widths = [max(map(len, column)) for column in zip(headers, *rows, strict=True)]
     lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in (headers, *rows)]
     return "\n".join(lines + [f"  and {len(arms) - len(shown)} more"] * (len(arms) > len(shown)))

@@ -11,15 +11,15 @@ from typing import cast
 from feedback_lab.calls.model import Model
 from feedback_lab.calls.model_rules import check_available
 from feedback_lab.calls.store import Store
-from feedback_lab.errors import BudgetSpent, InputError, RunStopped, SetupError
+from feedback_lab.errors import BudgetSpent, RunStopped
 from feedback_lab.experiment.description import arm_key, manifest_of
 from feedback_lab.experiment.plan import Plan, Source, make_plan
 from feedback_lab.results.improvement import Improvement
 from feedback_lab.results.reports.improvement import improvement_text, prompt_diff, trades
 from feedback_lab.results.schema import ImprovementFigures, Spent
 from feedback_lab.runner.counting import in_random_order
-from feedback_lab.runner.execution import screened
-from feedback_lab.runner.options import Options
+from feedback_lab.runner.execution import refuse_imported, screened, wind_down
+from feedback_lab.runner.options import Options, require_prices
 from feedback_lab.runner.progress import Progress
 from feedback_lab.runner.search.allowance import Allowance
 from feedback_lab.runner.search.proposing import Proposer
@@ -32,7 +32,6 @@ from feedback_lab.runner.search.trying import Bench
 from feedback_lab.runner.session import Session
 from feedback_lab.support.files.writing import replace_text
 from feedback_lab.support.fingerprint import digest
-from feedback_lab.support.secrets import redact
 from feedback_lab.support.text import plural
 
 # Even when two arms agree on every task, their interval reaches about this many tasks to each side.
@@ -47,13 +46,13 @@ async def improve(source: Source, out: Path | None, settings: SearchSettings, pr
     target = Target.named(plan, settings)
     plan = replace(plan, design=replace(plan.design, arms=(target.arm,)))
     options = Options(concurrency=settings.concurrency, max_cost=settings.max_cost)
-    options.applied_to(plan)
+    if options.has_budget:
+        require_prices(plan)
     check_available(plan.design.models.in_use())
     proposer = Proposer(target, _proposing_model(plan, target, settings), plan.tasks.tasks, settings)
     directory = (out or plan.directory).absolute()
     with Store.writing(directory) as store:
-        if (manifest := store.manifest()) and manifest.imported:
-            raise InputError(f"{directory} holds an imported log. Choose another --out.")
+        refuse_imported(store)
         async with Session(plan, store, options, progress).opened() as session:
             figures = await _search_and_test(session, target, proposer, settings)
         store.save_note("models", session.history.notes)
@@ -107,11 +106,7 @@ async def _search_and_test(
             async with _until_the_budget_ends(session):
                 await test.run(search.expected_gain(finalist), search.failing_share)
     except RunStopped as stop:
-        session.live.stop(stop)
-        await calls.finish()
-        if isinstance(stop, SetupError) and not calls.spent.calls:
-            raise InputError(redact(str(stop))) from stop
-        stopped, test = redact(str(stop)), None
+        stopped, test = await wind_down(session, stop, lambda: calls.spent.calls), None
     return _figures(session, bench, search, seal, test if test and test.trials else None, stopped)
 
 

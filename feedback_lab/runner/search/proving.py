@@ -43,6 +43,8 @@ class SealedTest:
     trials: list[list[Episode]] = field(default_factory=list)
     use: int = 0
     _look: int = 0
+    _tallies: dict[tuple[int, int], list[Tally]] = field(default_factory=dict)
+    """By the number of trials and the look."""
 
     @property
     def tasks(self) -> Sequence[Task]:
@@ -91,9 +93,11 @@ class SealedTest:
     def compared(self, *metrics: str) -> list[Difference]:
         """The finalist minus the user's prompt."""
         target, k = self.bench.target, self.bench.target.arm.conversation.k
-        looks = [str(number) for number in range(self._look)]
-        arms, episodes = (target.arm_with(self.prompt), target.arm), zip(*self.trials, strict=True)
-        new, old = (Tally(ArmEntry(**vars(a.id)), k, e, looks=looks) for a, e in zip(arms, episodes, strict=True))
+        if (now := (len(self.trials), self._look)) not in self._tallies:
+            looks = [str(number) for number in range(self._look)]
+            sides = zip((target.arm_with(self.prompt), target.arm), zip(*self.trials, strict=True), strict=True)
+            self._tallies[now] = [Tally(ArmEntry(**vars(arm.id)), k, episodes, looks=looks) for arm, episodes in sides]
+        new, old = self._tallies[now]
         return [Difference.between(new, old, Metric.named(name, k), self.margin) for name in metrics]
 
     @property

@@ -11,6 +11,7 @@ import numpy as np
 from feedback_lab.errors import RunStopped
 from feedback_lab.results.analysis.intervals import Values
 from feedback_lab.results.schema import CandidateFigures
+from feedback_lab.runner.early_stopping import is_solved
 from feedback_lab.runner.search.estimates import Estimates
 from feedback_lab.runner.search.proposing import Proposer, edit_in_words
 from feedback_lab.runner.search.refusals import COPIES
@@ -75,11 +76,11 @@ class Search:
                 return
             await self._challenge(leader, largest)
             number = len(self.candidates) - 1
-            self._tell(f"Candidate {number}: {self.figures()[number - 1]['outcome']}. {self._bench.spending()}")
+            self._tell(f"Candidate {number}: {self._figures_of(number)['outcome']}. {self._bench.spending()}")
 
     def _needs_harder_cases(self, number: int) -> bool:
         candidate = self.candidates[number]
-        unsolved = sum(not _solved(episode) for episode in candidate.episodes.values())
+        unsolved = sum(not is_solved(episode) for episode in candidate.episodes.values())
         return self._bench.target.part == "critic" and unsolved < _FAILURES_TO_READ and self._room() > 0
 
     def _reason_to_end(self, leader: int) -> str | None:
@@ -88,7 +89,7 @@ class Search:
         if len(self.candidates) > _PATIENCE and not any(each.led for each in self.candidates[-_PATIENCE:]):
             return f"{_PATIENCE} candidates in a row did not take the lead"
         episodes = self.candidates[leader].episodes.values()
-        if self._bench.target.part == "critic" and len(episodes) >= 2 * _FIRST_SAMPLE and all(map(_solved, episodes)):
+        if self._bench.target.part == "critic" and len(episodes) >= 2 * _FIRST_SAMPLE and all(map(is_solved, episodes)):
             return "the leading prompt solved every case"
         return None
 
@@ -117,7 +118,8 @@ class Search:
 
     def _is_open(self, child: int, leader: int) -> bool:
         if self._bench.target.part == "history":
-            return bool(self._merits()[child] > self._merits()[leader])
+            merits = self._merits()
+            return merits[child] > merits[leader]
         return _CHANCE_TO_GO_ON < self._estimates(quality).chance_ahead(child, leader) < _CHANCE_TO_LEAD_AT_ONCE
 
     async def _extend(self, numbers: Sequence[int], size: int) -> None:
@@ -138,7 +140,7 @@ class Search:
     async def _find_cases(self, size: int) -> None:
         while len(self._cases) < size and (trials := list(islice(self._unread, size - len(self._cases)))):
             for trial, episode in zip(trials, await self._bench.first_answers(trials), strict=True):
-                if episode.attempts and _solved(episode):
+                if is_solved(episode):
                     self._passed_at_once.append(episode)
                 elif episode.attempts:
                     self._cases.append(trial)
@@ -178,7 +180,7 @@ class Search:
 
     def expected_gain(self, number: int) -> float:
         """In Seq@K. The search's own choices flatter it, so it serves only to size the sealed test."""
-        return float(self._estimates(lambda episode: float(_solved(episode))).gains[number]) * self.failing_share
+        return float(self._estimates(lambda episode: float(is_solved(episode))).gains[number]) * self.failing_share
 
     def _savings(self) -> Values:
         # Scaled up, since a length is measured far more exactly than a result.
@@ -215,34 +217,29 @@ class Search:
         return f"{edit} (refused: {candidate.refused})" if candidate.refused else edit
 
     def figures(self) -> list[CandidateFigures]:
-        rows: list[CandidateFigures] = []
-        for number, each in enumerate(self.candidates[1:], 1):
-            parent = self.candidates[each.parent or 0]
-            shared = each.episodes.keys() & parent.episodes.keys()
-            outcome = f"{'took the lead' if each.led else 'dropped'} after {plural(len(shared), 'case')}"
-            rows.append(
-                {
-                    "number": number,
-                    "parent": each.parent or 0,
-                    "outcome": f"refused: {each.refused}" if each.refused else outcome,
-                    "edit": edit_in_words(parent.prompt, each.prompt) if each.prompt else "",
-                    "cases": len(shared),
-                    "solved": sum(_solved(each.episodes[case]) for case in shared),
-                    "parent_solved": sum(_solved(parent.episodes[case]) for case in shared),
-                    "text": each.prompt,
-                }
-            )
-        return rows
+        return [self._figures_of(number) for number in range(1, len(self.candidates))]
 
-
-def _solved(episode: Episode) -> bool:
-    return episode.attempts[-1].passed
+    def _figures_of(self, number: int) -> CandidateFigures:
+        each = self.candidates[number]
+        parent = self.candidates[each.parent or 0]
+        shared = each.episodes.keys() & parent.episodes.keys()
+        outcome = f"{'took the lead' if each.led else 'dropped'} after {plural(len(shared), 'case')}"
+        return {
+            "number": number,
+            "parent": each.parent or 0,
+            "outcome": f"refused: {each.refused}" if each.refused else outcome,
+            "edit": edit_in_words(parent.prompt, each.prompt) if each.prompt else "",
+            "cases": len(shared),
+            "solved": sum(is_solved(each.episodes[case]) for case in shared),
+            "parent_solved": sum(is_solved(parent.episodes[case]) for case in shared),
+            "text": each.prompt,
+        }
 
 
 def quality(episode: Episode) -> float:
     """From 0 to 1. A pass counts most, but the share of the gap that revisions closed shows a gain sooner."""
     first, best = episode.attempts[0].score, max(attempt.score for attempt in episode.attempts)
-    return fmean([_solved(episode), 1.0 if _solved(episode) else (best - first) / max(1 - first, 1e-9)])
+    return fmean([is_solved(episode), 1.0 if is_solved(episode) else (best - first) / max(1 - first, 1e-9)])
 
 
 def usage_of(episode: Episode, *, after: int = 0, until: int | None = None) -> Usage:
