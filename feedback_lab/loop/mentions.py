@@ -8,7 +8,9 @@ from functools import cached_property, partial
 from itertools import pairwise
 from typing import NamedTuple
 
-from feedback_lab.loop.wording import plain, says_in_other_words, stems, task_stems, without_praise
+from feedback_lab.loop.wording import may_hold, plain, says_in_other_words, stems, task_stems, without_praise
+
+Stems = frozenset[str]
 
 NUMBERED_ID = re.compile(r"(r|req|requirement|test|rubric|assert|criterion|c)?[-_ ]?\d+")
 
@@ -22,7 +24,7 @@ _TASK_WORD = 0.4
 """The weight of a word that the task uses too, against 1 for a word of this requirement alone."""
 _FEWEST_WORDS_OF_A_COMPLAINT = 2
 _CODE = re.compile(r"assert\b|(async )?def |self\.assert|with pytest|matches the regular expression ")
-_SENTENCE_END = re.compile(r"\n|(?<=[a-z]{2}[.!?]) ")
+_SENTENCE_END = re.compile(r"\n| (?<=[a-z]{2}[.!?] )")
 _MARK = re.compile(r"\0(\d+)\0")
 
 
@@ -73,10 +75,21 @@ class Mentions:
         """The words with which the text raises this requirement. `wordings` are other ways to put its fault."""
         if name in reading.quoted:
             return reading.quoted[name]
-        if not (lines := [line for line in reading.lines if stems(line) or self._is_number_in(name, line)]):
+        if not reading.lines:
             return None
-        known = [stems(self._descriptions[name]), *(stems(plain(each)) for each in wordings)]
-        return next((line for line in lines if self._speaks_of(name, line, known)), None)
+        description = self._descriptions[name]
+        known = [stems(description), *(stems(plain(each)) for each in wordings)]
+        label = "" if NUMBERED_ID.fullmatch(name) else plain(name.rpartition("/")[2])
+        telling = [stems(self._expected[name]), stems(label)]
+        wanted = Stems().union(*known, *telling)
+        for line in reading.lines:
+            if (
+                self._is_number_in(name, line)
+                or (says_in_other_words(description, line) and stems(line))
+                or (may_hold(line, wanted) and self._shares_enough(name, stems(line), known, telling))
+            ):
+                return line
+        return None
 
     def could_hide_in(self, name: str, reading: Reading) -> bool:
         """Whether finding nothing shows nothing: prose can speak of a test, or of a bare id, in any words."""
@@ -84,14 +97,12 @@ class Mentions:
             return False
         return any(len(stems(line)) >= _FEWEST_WORDS_OF_A_COMPLAINT for line in reading.lines)
 
-    def _speaks_of(self, name: str, line: str, wordings: Sequence[frozenset[str]]) -> bool:
-        if says_in_other_words(self._descriptions[name], line) or self._is_number_in(name, line):
-            return True
-        said, label = stems(line), "" if NUMBERED_ID.fullmatch(name) else plain(name.rpartition("/")[2])
+    def _shares_enough(self, name: str, said: Stems, wordings: Sequence[Stems], telling: Sequence[Stems]) -> bool:
+        """Enough of one of `wordings` will do, or the whole of one of `telling`."""
         # A task often states its requirements, so its words are in doubt only in a line that is about its topic.
         doubtful = self._task_words if said & self._topic else frozenset()
         weight = partial(self._weight, name, doubtful)
-        if any(words <= said and weight(words) >= 1 for words in (stems(self._expected[name]), stems(label))):
+        if any(words <= said and weight(words) >= 1 for words in telling):
             return True
         for words in wordings:
             if words.isdisjoint(said):
@@ -113,7 +124,7 @@ class Mentions:
         """Such as "r3"."""
         return name in line and bool(NUMBERED_ID.fullmatch(name)) and not name.isdigit() and _has_whole(line, name)
 
-    def _weight(self, name: str, doubtful: frozenset[str], words: frozenset[str]) -> float:
+    def _weight(self, name: str, doubtful: Stems, words: Stems) -> float:
         """A word counts for less if the task or other requirements use it too."""
         # An exact sum, since the order of a set differs between processes.
         return math.fsum(
@@ -124,7 +135,7 @@ class Mentions:
         return self._users[word] - (word in self._words[name])
 
     @cached_property
-    def _words(self) -> dict[str, frozenset[str]]:
+    def _words(self) -> dict[str, Stems]:
         return {name: stems(description) for name, description in self._descriptions.items()}
 
     @cached_property
@@ -132,11 +143,11 @@ class Mentions:
         return Counter(word for words in self._words.values() for word in words)
 
     @cached_property
-    def _task_words(self) -> frozenset[str]:
+    def _task_words(self) -> Stems:
         return task_stems(self._task)
 
     @cached_property
-    def _topic(self) -> frozenset[str]:
+    def _topic(self) -> Stems:
         return self._task_words.difference(self._users)
 
 

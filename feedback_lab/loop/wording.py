@@ -8,6 +8,7 @@ _TYPOGRAPHY = str.maketrans({"\u2018": "'", "\u2019": "'", "\u201c": '"', "\u201
 # Scripts that put no spaces between words are read two characters at a time.
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff\u0e00-\u0eff"
 _WORD = re.compile(rf"(?=([{_UNSPACED}]{{2}}))|([^\W_{_UNSPACED}]+)")
+_ASCII_WORD = re.compile(r"[A-Za-z0-9]+")
 _COUNTING = re.compile(r"^[^\w\n]*\d+[.)] |\battempt \d+( of \d+)?|\band \d+ more\b|'(s|t|re|ve|ll|d)\b", re.MULTILINE)
 _ENDING = re.compile(r"(?<=\w{3})(ations?|ing|ed|ly|(?<!s)s)$")
 _STEM_LENGTH = 6
@@ -81,11 +82,14 @@ _FILLER_STEMS = frozenset(map(_stem, _FILLER.split()))
 @lru_cache(maxsize=512)
 def stems(text: str) -> frozenset[str]:
     """Of the words of a plain text that could tell one requirement from another."""
-    words = set(_WORD.findall(_COUNTING.sub(" ", text)))
-    return (
-        frozenset(_stem(pair or word) for pair, word in words if len(pair or word) > 1 or word.isdigit())
-        - _FILLER_STEMS
-    )
+    text = _COUNTING.sub(" ", text)
+    words = _ASCII_WORD.findall(text) if text.isascii() else [pair or word for pair, word in _WORD.findall(text)]
+    return frozenset([_stem(word) for word in words if len(word) > 1 or word.isdigit()]) - _FILLER_STEMS
+
+
+def may_hold(text: str, wanted: frozenset[str]) -> bool:
+    """False if none of these is among the text's stems. Each stem starts its word, unless that spells a number."""
+    return any(stem in text or stem.isdigit() for stem in wanted)
 
 
 @lru_cache(maxsize=32)
@@ -122,7 +126,7 @@ def _is_praise(clause: str) -> bool:
 
 def says_in_other_words(description: str, line: str) -> bool:
     """Such as "too long" for "Has at most 60 words"."""
-    return any(voiced.search(line) for voiced in _ways_to_say(description))
+    return bool(ways := _ways_to_say(description)) and any(voiced.search(line) for voiced in ways)
 
 
 @lru_cache(maxsize=512)

@@ -1,6 +1,6 @@
 """A run as analysis and reports see it."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import AbstractContextManager, closing, nullcontext
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -49,12 +49,13 @@ class StoredRun:
 
     @cached_property
     def tallies(self) -> list[Tally]:
+        return [self._tally_of(arm, self.episodes(arm)) for arm in self.manifest.arms]
+
+    def _tally_of(self, arm: ArmEntry, episodes: Iterable[Episode], *, with_fates: bool = True) -> Tally:
         manifest = self.manifest
         fair = manifest.fair_sample or manifest.sequential or manifest.imported
         tally = partial(Tally, sequential=manifest.sequential, fair_sample=fair, by_trial=manifest.by_trial)
-        return [
-            tally(arm, manifest.k, self.episodes(arm), looks=manifest.looks.get(arm.name, ())) for arm in manifest.arms
-        ]
+        return tally(arm, manifest.k, episodes, looks=manifest.looks.get(arm.name, ()), with_fates=with_fates)
 
     @property
     def improvement(self) -> ImprovementFigures | None:

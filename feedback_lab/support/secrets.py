@@ -24,6 +24,7 @@ _HARMLESS_PARAMETER = re.compile(r"version|^v$|region|location|deployment|model|
 _SHORTEST = 12
 
 _known: tuple[str, ...] = ()
+_removals = 0
 
 
 def _words(name: str) -> str:
@@ -74,9 +75,17 @@ def secrets_in_environment() -> set[str]:
 
 
 def redact(text: str) -> str:
+    global _removals
     for secret in _known:
-        text = text.replace(secret, REDACTED)
+        if secret in text:
+            text = text.replace(secret, REDACTED)
+            _removals += 1
     return text
+
+
+def removals() -> int:
+    """Grows whenever `redact` changes a text."""
+    return _removals
 
 
 def without_secrets(value: T, *, strict: bool = True) -> T:

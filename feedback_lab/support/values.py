@@ -65,6 +65,8 @@ def read(key: str, value: V, reader: Callable[[V], T]) -> T:
 
 
 def as_text(value: object) -> str:
+    if type(value) is str and value.isascii():
+        return value
     if type(value) is int:
         return str(value)
     if not isinstance(value, str):

@@ -3,7 +3,7 @@
 import json
 import sqlite3
 import uuid
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any, Self
@@ -234,6 +234,13 @@ class Store:
         run = _WAITING if waiting else manifest.run
         with self._transaction() as database:
             rows = [(run, each.task, each.repeat, each.arm, episodes.encode(each, self._texts)) for each in finished]
+            database.executemany("REPLACE INTO episodes VALUES (?, ?, ?, ?, ?)", rows)
+
+    def save_imported(self, manifest: Manifest, imported: Sequence[Episode]) -> None:
+        """All of a run's episodes at once, which shows the texts that are worth sharing."""
+        lone = episodes.lone_texts(imported)
+        with self._transaction() as database:
+            rows = ((manifest.run, e.task, e.repeat, e.arm, episodes.encode(e, self._texts, lone)) for e in imported)
             database.executemany("REPLACE INTO episodes VALUES (?, ?, ?, ?, ?)", rows)
 
     def count_episodes(self, manifest: Manifest, waiting: Iterable[tuple[str, int, str]]) -> None:

@@ -3,7 +3,8 @@
 import json
 import math
 import zlib
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 
 from feedback_lab.calls.store.exchanges import pack_exchanges, unpack_exchanges
@@ -12,9 +13,20 @@ from feedback_lab.support.secrets import redact
 from feedback_lab.types import Attempt, Episode, Usage
 
 
-def encode(episode: Episode, texts: Texts) -> bytes:
+def lone_texts(episodes: Iterable[Episode]) -> set[str | None]:
+    """The answers and feedback that come only once."""
+    attempts = [attempt for episode in episodes for attempt in episode.attempts]
+    if any(attempt.prompt or attempt.exchanges for attempt in attempts):
+        return set()
+    times = Counter([each.answer for each in attempts] + [each.feedback for each in attempts])
+    return {text for text, count in times.items() if count == 1}
+
+
+def encode(episode: Episode, texts: Texts, lone: Collection[str | None] = ()) -> bytes:
+    """Texts among `lone` stay within the episode, since the shared table would save no room on them."""
+
     def pack(text: str | None) -> Packed | None:
-        return None if text is None else texts.pack(text)
+        return None if text is None else redact(text) if text in lone else texts.pack(text)
 
     attempts = [
         {
@@ -38,17 +50,19 @@ def encode(episode: Episode, texts: Texts) -> bytes:
         "rubric": texts.pack(json.dumps(episode.rubric)),
     }
     if episode.metadata:
-        body["metadata"] = texts.pack(json.dumps(_as_json(episode.metadata)))
+        body["metadata"] = texts.pack(metadata_text(episode))
     if episode.causes:
         body["causes"] = episode.causes
     # Exchanges follow in a stream of their own, so that a report, which needs none, does not parse them.
     exchanges = pack_exchanges(episode.attempts, texts)
-    return _compressed(body) + (_compressed(exchanges) if any(exchanges) else b"")
+    # Compressing the texts would take longer than all else that is done with them here.
+    level = zlib.Z_NO_COMPRESSION if lone else zlib.Z_BEST_SPEED
+    return _compressed(body, level) + (_compressed(exchanges, level) if any(exchanges) else b"")
 
 
-def _compressed(value: object) -> bytes:
+def _compressed(value: object, level: int) -> bytes:
     # Compression also adds a checksum, which SQLite lacks.
-    return zlib.compress(redact(json.dumps(value)).encode(), 1)
+    return zlib.compress(redact(json.dumps(value)).encode(), level)
 
 
 def decode(stored: bytes, texts: Texts, arm: str, task: str, repeat: int, *, prompts: bool) -> Episode:
@@ -82,6 +96,10 @@ def decode(stored: bytes, texts: Texts, arm: str, task: str, repeat: int, *, pro
     rubric = json.loads(texts.unpack(body["rubric"]))
     metadata = json.loads(texts.unpack(body["metadata"])) if "metadata" in body else {}
     return Episode(arm, task, repeat, attempts, body["error"], body["out_of_context"], rubric, metadata, causes)
+
+
+def metadata_text(episode: Episode) -> str:
+    return json.dumps(_as_json(episode.metadata))
 
 
 def _as_json(value: object) -> object:

@@ -8,8 +8,8 @@ from typing import Literal, NamedTuple, cast, get_args
 
 from feedback_lab.loop.unrepaired import causes_of, still_failing, until_solved
 from feedback_lab.results.analysis.requirements import RequirementKey, requirement_key, requirement_labels
+from feedback_lab.results.analysis.transitions import bare_answers
 from feedback_lab.results.schema import CountName, RequirementRow, RequirementTotals
-from feedback_lab.support.text import without_spaces
 from feedback_lab.types import Attempt, Cause, Episode, is_independent
 
 COUNTS: tuple[CountName, ...] = get_args(CountName)
@@ -79,7 +79,7 @@ def returned_at(episode: Episode) -> int | None:
     attempts: Sequence[Attempt] = () if episode.error else until_solved(episode)
     if len(attempts) < 3:
         return None
-    answers = [None if each.answer is None else without_spaces(each.answer) for each in attempts]
+    answers = bare_answers(attempts)
     for number, (before, answer) in enumerate(pairwise(answers), 2):
         if None not in (before, answer) and answer != before and answer in answers[: number - 2]:
             return number

@@ -159,7 +159,7 @@ def range_if_finished(tally: Tally, metric: Metric, tasks: Sequence[str] | None 
 
 
 def planned_tasks(tally: Tally) -> list[str]:
-    return sorted({*tally.tasks, *(task for task, _ in tally.unfinished)})
+    return sorted([*tally.tasks, *{task for task, _ in tally.unfinished}.difference(tally.tasks)])
 
 
 class Contrast(NamedTuple):

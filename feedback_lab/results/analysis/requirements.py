@@ -21,14 +21,12 @@ class RequirementKey(NamedTuple):
 
 
 def requirement_key(episode: Episode, name: str) -> RequirementKey:
-    if not _is_numbered(name):
-        return RequirementKey(name)
-    return RequirementKey(name, next(iter(episode.rubric.get(name, ())), ""), episode.task)
+    return _key_by_name(name) or RequirementKey(name, next(iter(episode.rubric.get(name, ())), ""), episode.task)
 
 
 @lru_cache(maxsize=1024)
-def _is_numbered(name: str) -> bool:
-    return bool(NUMBERED_ID.fullmatch(name))
+def _key_by_name(name: str) -> RequirementKey | None:
+    return None if NUMBERED_ID.fullmatch(name) else RequirementKey(name)
 
 
 def requirement_labels(keys: Iterable[RequirementKey]) -> dict[RequirementKey, str]:

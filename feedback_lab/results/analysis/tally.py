@@ -49,8 +49,9 @@ class Tally:
         fair_sample: bool = True,
         by_trial: bool = False,
         looks: Iterable[str] = (),
+        with_fates: bool = True,
     ) -> None:
-        """The keywords are the `Manifest`'s."""
+        """The keywords are the `Manifest`'s, but for `with_fates`. Without that, `fates` stays empty."""
         self.arm, self.name, self.k, self.sequential = arm, arm.name, k, sequential
         self.by_trial, self.looks = by_trial, frozenset(looks)
         self.independent = arm.independent
@@ -75,13 +76,15 @@ class Tally:
             if not episode.error:
                 tasks.append(episode.task)
                 self._count(episode)
-                rows.extend(self._row(episode))
+                if with_fates:
+                    self.fates.add(episode)
+                rows.fromlist(self._row(episode))
                 continue
             self.unfinished.add((episode.task, episode.repeat))
             self.errors[episode.error] += 1
             if episode.error not in (NOT_RUN, NOT_STARTED) or not fair_sample:
                 self.errored.append((episode.task, episode.repeat))
-                partial_rows.extend(self._row(episode))
+                partial_rows.fromlist(self._row(episode))
         width = len(_COLUMNS) + _BLOCKS * k
         self._partial = np.frombuffer(partial_rows).reshape(len(self.errored), width)
         self._load(tasks, np.frombuffer(rows).reshape(len(tasks), width))
@@ -116,8 +119,9 @@ class Tally:
     def _count(self, episode: Episode) -> None:
         looped = until_solved(episode)
         self.attempts += len(episode.attempts)
-        self.fates.add(episode)
-        self.incidents.update(name for attempt in episode.attempts for name in attempt.incidents)
+        for attempt in episode.attempts:
+            for name in attempt.incidents:
+                self.incidents[name] += 1
         if episode.out_of_context:
             self.incidents["out of context"] += 1
         for before, after in pairwise(looped):
@@ -144,8 +148,8 @@ class Tally:
         # The independent arm samples on after a pass, but a loop would have stopped there.
         scores = [attempt.score for attempt in looped]
         return [
-            *(row.get(column, math.nan) for column in _COLUMNS),
-            *(number >= solved_at for number in range(1, self.k + 1)),
+            *[row.get(column, math.nan) for column in _COLUMNS],
+            *[number >= solved_at for number in range(1, self.k + 1)],
             *(scores + (scores[-1:] or [0.0]) * (self.k - len(scores))),
             *([_cost(attempt) for attempt in attempts] + [0.0] * unused),
             *([_tokens(attempt) for attempt in attempts] + [0.0] * unused),
@@ -185,7 +189,9 @@ class Tally:
         return self.sums(values, tasks, rows) / self.sums(np.ones(self.episodes), tasks, rows)
 
     def tasks_in(self, rows: Mask) -> list[str]:
-        return [self.tasks[index] for index in np.unique(self._task_of_row[rows])]
+        if rows.all():
+            return list(self.tasks)
+        return list(compress(self.tasks, np.bincount(self._task_of_row[rows]).tolist()))
 
 
 def _parts(table: Values) -> Rows:
@@ -198,8 +204,7 @@ def _share(verdicts: Mapping[str, bool]) -> float:
 
 
 def _cost(attempt: Attempt) -> float:
-    costs = [math.nan if used.cost is None else used.cost for used in attempt.usage.values()]
-    return sum(costs) if costs else math.nan
+    return sum(math.nan if u.cost is None else u.cost for u in attempt.usage.values()) if attempt.usage else math.nan
 
 
 def _tokens(attempt: Attempt) -> float:

@@ -40,12 +40,10 @@ def rate_counts(attempts: Sequence[Attempt], rubric: Mapping[str, Sequence[str]]
     steps = [_step(before, after) for before, after in pairwise(attempts)]
     total = _Step(*map(sum, zip(*steps, strict=True)))
     traded = sum(bool(step.broke and step.failed and step.fixed == step.failed) for step in steps)
-    unchanged = answers = recited = messages = 0
-    for before, after in pairwise(attempts):
-        if before.answer is not None and after.answer is not None:
-            answers += 1
-            unchanged += without_spaces(before.answer) == without_spaces(after.answer)
-        if before.feedback and rubric:
+    repeated = [before == after for before, after in pairwise(bare_answers(attempts)) if None not in (before, after)]
+    recited = messages = 0
+    for before in attempts[:-1] if rubric else ():
+        if before.feedback:
             messages += 1
             recited += QUOTES_REFERENCE in before.incidents or any(
                 _recites(before.feedback, *rubric[name]) for name in before.requirements if name in rubric
@@ -54,12 +52,17 @@ def rate_counts(attempts: Sequence[Attempt], rubric: Mapping[str, Sequence[str]]
     return {
         "regression": (total.broke, total.held),
         "repair": (total.fixed, total.failed),
-        "unchanged": (unchanged, answers),
+        "unchanged": (sum(repeated), len(repeated)),
         "fixed_but_broke": (traded, sum(bool(step.held or step.failed) for step in steps)),
         "first_repair": (best.fixed, best.failed),
         "first_breakage": (best.broke, best.held),
         "recited": (recited, messages),
     }
+
+
+def bare_answers(attempts: Sequence[Attempt]) -> list[bytes | None]:
+    """For telling which are the same, whatever their white space."""
+    return [None if each.answer is None else without_spaces(each.answer) for each in attempts]
 
 
 def _step(before: Attempt, after: Attempt) -> _Step:

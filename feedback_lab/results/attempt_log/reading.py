@@ -1,6 +1,6 @@
 """An attempt log, in any format and order, as episodes."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -23,6 +23,7 @@ from feedback_lab.support.values import (
     as_number,
     as_score,
     as_text,
+    read,
     shown,
 )
 from feedback_lab.types import ABANDONED, Attempt, Cause, Episode, Usage, is_independent
@@ -32,13 +33,16 @@ Key = tuple[str, str, int]
 
 _ERRORED = "an error came before the first attempt was graded"
 
+# These come on few lines: export writes them on an episode's first or last.
+_ABOUT_THE_EPISODE = ("rubric", "error", "out_of_context", "causes")
+_ABOUT_THE_RUN = (
+    *("stopping", "by_trial", "looks"),
+    *(UNSTARTED, UNSTARTED_OUT_OF_CONTEXT, UNSTARTED_ERRORED, "unstarted_arms"),
+)
+_BEYOND_THE_ATTEMPT = frozenset((*_ABOUT_THE_EPISODE, *_ABOUT_THE_RUN, "metadata"))
 _LAYOUT = Layout(
     required=("arm", "task", "attempt", "passed"),
-    optional=(
-        *("repeat", "score", "answer", "feedback", "usage", "incidents", "rubric", "error", "out_of_context"),
-        *("stopping", "by_trial", "looks", "causes"),
-        *(UNSTARTED, UNSTARTED_OUT_OF_CONTEXT, UNSTARTED_ERRORED, "unstarted_arms"),
-    ),
+    optional=("repeat", "score", "answer", "feedback", "usage", "incidents", *_ABOUT_THE_EPISODE, *_ABOUT_THE_RUN),
     nested=("requirements", "held_out", "details", "metadata"),
 )
 
@@ -75,13 +79,13 @@ def read_log(path: Path, k: int, *, abandoned: bool = False) -> Log:
     return Log(episodes, reader.sequential, reader.notes(), reader.counts["short"], reader.by_trial, reader.looks)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class _Row:
     place: str
     attempt: Attempt
-    error: str | None
-    out_of_context: bool
-    causes: Mapping[str, tuple[Cause, int]]
+    error: str | None = None
+    out_of_context: bool = False
+    causes: Mapping[str, tuple[Cause, int]] = field(default_factory=dict)
 
 
 @dataclass(slots=True)
@@ -95,7 +99,7 @@ class _Draft:
 class _Reader:
     def __init__(self, k: int, abandoned: bool) -> None:
         self.k, self.abandoned = k, abandoned
-        self.drafts: dict[Key, _Draft] = {}
+        self.drafts: dict[Key, _Draft] = defaultdict(_Draft)
         self.sequential = self.by_trial = False
         self.looks: dict[str, list[str]] = {}
         self.foreign: dict[str, str] = {}
@@ -107,18 +111,25 @@ class _Reader:
         number = record.need("attempt", as_count)
         if number == 0:
             raise InputError("attempts are numbered from 1, not 0. Add 1 to every attempt number.")
-        draft = self.drafts.setdefault(key, _Draft())
+        draft = self.drafts[key]
         if number in draft.rows:
             raise InputError(
                 f"attempt {number} of {_name(key)} is a duplicate of {draft.rows[number].place}. "
                 'Remove one, or tell separate episodes apart with a "repeat" column.'
             )
-        error = self.extra(record, "error", as_model_text, "") or None
-        out_of_context = self.extra(record, "out_of_context", as_bool, False)
-        causes = self.extra(record, "causes", _as_causes, dict[str, tuple[Cause, int]]())
-        draft.rows[number] = _Row(record.place, self.attempt(record), error, out_of_context, causes)
+        row = draft.rows[number] = _Row(record.place, self.attempt(record))
+        if not _BEYOND_THE_ATTEMPT.isdisjoint(record.data):
+            self.add_episode_facts(record, row, draft)
+            self.add_run_facts(record, arm)
+
+    def add_episode_facts(self, record: Record, row: _Row, draft: _Draft) -> None:
+        row.error = self.extra(record, "error", as_model_text, "") or None
+        row.out_of_context = self.extra(record, "out_of_context", as_bool, False)
+        row.causes = self.extra(record, "causes", _as_causes, row.causes)
         draft.rubric = self.extra(record, "rubric", _as_rubric, draft.rubric)
         draft.metadata = self.extra(record, "metadata", as_mapping, draft.metadata)
+
+    def add_run_facts(self, record: Record, arm: str) -> None:
         if "stopping" in record.data or "looks" in record.data:
             self.sequential |= record.data.get("stopping") == "sequential"
             self.by_trial |= self.sequential and self.extra(record, "by_trial", as_bool, False)
@@ -130,12 +141,11 @@ class _Reader:
     def add_unstarted(self, arm: str, record: Record) -> None:
         for kind in (UNSTARTED, UNSTARTED_OUT_OF_CONTEXT, UNSTARTED_ERRORED):
             for task, repeat in record.get(kind, _as_trials, ()):
-                draft = self.drafts.setdefault((arm, task, repeat), _Draft())
-                draft.unstarted_as = kind
+                self.drafts[arm, task, repeat].unstarted_as = kind
 
     def attempt(self, record: Record) -> Attempt:
         passed = record.need("passed", as_bool)
-        requirements = record.get("requirements", _as_verdicts, dict[str, bool]())
+        requirements = record.get("requirements", _as_verdicts, None) or {}
         share = sum(requirements.values()) / len(requirements) if requirements else float(passed)
         self.counts["unscored" if record.data.get("score") is None else "scored"] += 1
         return Attempt(
@@ -153,7 +163,7 @@ class _Reader:
     def extra(self, record: Record, key: str, convert: Callable[[object], T], default: T) -> T:
         """A production log may have a column of its own under one of the names that export adds."""
         try:
-            return record.get(key, convert, default)
+            return record.get(key, convert, default) if key in record.data else default
         except InputError as error:
             self.foreign.setdefault(key, f"Ignored {key} where it has another form, first at {record.place}: {error}")
             return default
@@ -210,9 +220,8 @@ def _name(key: Key) -> str:
 
 
 def _as_verdicts(value: object) -> dict[str, bool]:
-    verdicts = Record("", as_mapping(value))
     # A table's writer gives every row every requirement, with null where its task has no such one.
-    return {as_text(name): verdicts.need(name, as_bool) for name, held in verdicts.data.items() if held is not None}
+    return {as_text(name): read(name, held, as_bool) for name, held in as_mapping(value).items() if held is not None}
 
 
 def _as_details(value: object) -> dict[str, str]:

@@ -37,6 +37,8 @@ def json_values(text: str, name: str, problems: Problems) -> Iterator[tuple[str,
 
 
 def _skip_gap(text: str, position: int) -> int:
+    if text.startswith("\n{", position):
+        return position + 1
     gap = _GAP.match(text, position)
     return gap.end() if gap else position
 

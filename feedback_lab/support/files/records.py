@@ -27,10 +27,9 @@ class Record:
         return default if value is None else read(key, value, convert)
 
     def need(self, key: str, convert: Callable[[object], T]) -> T:
-        value = self.get(key, convert, None)
-        if value is None:
+        if (value := self.data.get(key)) is None:
             raise InputError(f"{key} is missing or empty. Add it.")
-        return value
+        return read(key, value, convert)
 
 
 class Placed(dict[str, object]):
@@ -91,7 +90,7 @@ class Layout:
             wanted = f" with the keys {', '.join(self.required)}" if self.required else ""
             problems.add(place, f"expected an object{wanted}, but found {shown(value)}.")
             return None
-        if self.any_columns or not self.keys or value.keys() <= self._exact:
+        if self.any_columns or not self.keys or self._exact.issuperset(value):
             return Record(place, value)
         pairs: dict[str, object] = {}
         for name, item in value.items():
