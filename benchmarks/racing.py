@@ -27,7 +27,7 @@ from feedback_lab.results.analysis.intervals import Evidence
 from feedback_lab.results.analysis.metrics import Metric, of_arm
 from feedback_lab.results.analysis.tally import Tally
 from feedback_lab.runner.early_stopping import Race
-from feedback_lab.types import MARGIN, Attempt, Episode, Usage
+from feedback_lab.types import MARGIN, ArmId, Attempt, Episode, Usage
 
 K = 5
 CRITICS = ("llm-rubric", "diagnostics", "llm-blind", "verdict")
@@ -127,7 +127,7 @@ class QuickTally(Tally):
 
     def __init__(self, arm: str, solved_at: Sequence[int], racing: bool) -> None:
         kinds = [episode_of(arm, number) for number in range(1, UNSOLVED + 1)]
-        super().__init__(ArmEntry(arm, None, *arm.split("/")), K, kinds, sequential=racing)
+        super().__init__(ArmEntry(**vars(ArmId.parse(arm))), K, kinds, sequential=racing)
         self._load([f"{n:05}" for n in range(len(solved_at))], self._table[np.subtract(solved_at, 1)])
 
 

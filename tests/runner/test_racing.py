@@ -1,6 +1,7 @@
 """A race of many arms pays for those that may be the best, and claims nothing of those it set aside."""
 
 import random
+from dataclasses import replace
 
 import pytest
 
@@ -64,6 +65,19 @@ def test_a_race_ends_the_same_whatever_runs_ahead_and_after_an_import(raced, tmp
     lab = Lab(tmp_path)
     imported = lab.report(lab.imported(lab.log(raced.directory), 2, tmp_path / "imported"))
     assert imported["best"] == raced.data["best"]
+
+
+def test_a_race_with_repeats_that_runs_out_of_money_is_incomplete_and_then_goes_on(tmp_path):
+    def priced(messages):
+        return feedback_lab.Reply(agent(messages), cost=0.001)
+
+    repeated = replace(experiment(), tasks=word_tasks(20), models=[priced], repeats=2)
+    cut = feedback_lab.run(repeated, tmp_path / "out", until_decided=[], max_cost=0.15).data
+    assert not cut["complete"] and cut["recommendation"]["certainty"] == "unsettled"
+    assert any(not arm["errors"] for arm in cut["arms"])
+    whole = feedback_lab.run(repeated, tmp_path / "out", until_decided=[]).data
+    assert whole["complete"] and all(arm["episodes"] == 2 * arm["tasks"] for arm in whole["arms"])
+    assert max(arm["tasks"] for arm in whole["arms"]) == 20
 
 
 @pytest.mark.parametrize(("solved", "beaten"), [(14, []), (2, ["short"])])
