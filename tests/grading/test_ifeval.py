@@ -92,6 +92,11 @@ def test_each_kind(kind):
     assert not any(check(kind, arguments, answer).met for answer in [*others, " \n"])
 
 
+@pytest.mark.parametrize("language", ["", "json", "Json", "JSON"])
+def test_json_may_be_in_any_fence_that_the_data_sets_own_checker_takes(language):
+    assert check("detectable_format:json_format", {}, f"```{language}\n[1]\n```").met
+
+
 @pytest.mark.parametrize(
     ("text", "count"),
     [

@@ -119,7 +119,7 @@ def _sections(answer: str, section_spliter: str, num_sections: int) -> Result:
 
 def _json(answer: str) -> Result:
     try:
-        json.loads(re.sub(r"\A```(?:json|JsonObject|JSON)?|```\Z", "", answer.strip()).strip())
+        json.loads(re.sub(r"\A```(?:json|Json|JSON)?|```\Z", "", answer.strip()).strip())
     except (ValueError, RecursionError):
         return False, "is not valid JSON"
     return True, "is valid JSON"
