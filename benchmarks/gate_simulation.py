@@ -9,15 +9,15 @@ but no first answer. A harmless edit leaves each task's chances as they were. Ru
 import argparse
 import sys
 import warnings
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit
 
 from benchmarks.measuring import conclude
-from feedback_lab.calls.store import ArmEntry, Manifest, Store
+from feedback_lab.calls.store import ArmEntry, Manifest
+from feedback_lab.calls.store.in_memory import MemoryStore
 from feedback_lab.calls.store.manifest import RunProtocol
 from feedback_lab.pytest_plugin.baseline import Baseline
 from feedback_lab.pytest_plugin.matching import require_match
@@ -38,21 +38,6 @@ _PASSED = Attempt(True, 1.0, {"hard": True, "easy": True})
 _FAILED, _BROKE = (Attempt(False, easy / 2, {"hard": False, "easy": easy}) for easy in (True, False))
 
 
-@dataclass(frozen=True)
-class Simulated(GatedRun):
-    attempts: dict[tuple[str, int], list[Attempt]] = field(default_factory=dict)
-    asked_for: list[int] = field(default_factory=lambda: [1])
-
-    def episodes(
-        self, arm: ArmEntry, tasks: Collection[str] | None = None, *, prompts: bool = False
-    ) -> Iterator[Episode]:
-        self.asked_for.append(self.manifest.repeats)
-        return (Episode(arm.name, *trial, self.attempts[trial]) for trial in self.manifest.planned(arm))
-
-    def sampled(self, arm: str) -> int:
-        return max(self.asked_for)
-
-
 def solved_share(first: Chances, repair: Chances) -> float:
     return float(np.mean(1 - (1 - first) * (1 - repair) ** (K - 1)))
 
@@ -64,20 +49,26 @@ def weakened(first: Chances, repair: Chances, loss: float) -> Chances:
     return np.asarray(repair * np.interp(-loss, np.negative(losses), scales))
 
 
-def simulated(chance: np.random.Generator, passes_at_once: NDArray[np.bool_], repair: Chances) -> Simulated:
+def simulated(chance: np.random.Generator, passes_at_once: NDArray[np.bool_], repair: Chances) -> GatedRun:
     repeats, tasks = passes_at_once.shape
     repaired = chance.random((repeats, tasks, K - 1)) < repair[:, np.newaxis]
     broke = chance.random((repeats, tasks, K - 1)) < CHANCE_OF_A_BREAK
-    attempts = {}
+    episodes = []
     for trial in np.ndindex(repeats, tasks):
         made = [_PASSED if passes_at_once[trial] else _FAILED]
         for repairs, breaks in zip(repaired[trial], broke[trial], strict=True):
             if not made[-1].passed:
                 made.append(_PASSED if repairs else _BROKE if breaks else _FAILED)
-        attempts[f"t{trial[1]}", trial[0] + 1] = made
+        episodes.append(Episode(ARM.name, f"t{trial[1]}", trial[0] + 1, made))
     protocol: RunProtocol = {"tasks": {"source": "simulated", "count": tasks}, "k": K, "repeats": 1}
     manifest = Manifest(K, 1, {f"t{task}": "" for task in range(tasks)}, [ARM], protocol)
-    return Simulated(Store(), manifest, Usage(), warns=True, most_repeats=repeats, attempts=attempts)
+    store = MemoryStore()
+
+    def sample(arms: Sequence[str], up_to: int) -> None:
+        store.save_episodes(manifest, episodes[: up_to * tasks])
+
+    sample([ARM.name], 1)
+    return GatedRun(store, manifest, Usage(), warns=True, most_repeats=repeats, sample=sample)
 
 
 def one_gate(seed: list[int], tasks: int, repeats: int, loss: float) -> tuple[bool, bool, int]:

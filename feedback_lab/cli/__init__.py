@@ -11,15 +11,13 @@ from importlib import import_module
 from feedback_lab.cli.parser import build_parser
 from feedback_lab.cli.status import BAD_INPUT, INCOMPLETE, INTERRUPTED
 from feedback_lab.errors import InputError, LabError
+from feedback_lab.support.garbage import collecting_seldom
 from feedback_lab.support.text import printable
 
-# At Python's default, the collector keeps walking the imported libraries and the trials in flight.
-_ALLOCATIONS_BETWEEN_COLLECTIONS = 50_000
 
-
+@collecting_seldom()
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = build_parser().parse_args(argv)
-    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
     # The last collection would only free memory that the system is about to take back.
     atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):

@@ -8,6 +8,7 @@ import pytest
 
 from feedback_lab.pytest_plugin.base_branch import BASE, BaseBranch
 from feedback_lab.pytest_plugin.summary import ACTIVITY, Activity, Summary
+from feedback_lab.support.garbage import collecting_seldom
 
 if TYPE_CHECKING:
     from feedback_lab.pytest_plugin.fixture import Ablation
@@ -42,8 +43,9 @@ def pytest_configure(config: pytest.Config) -> None:
 @pytest.fixture
 def ablation(request: pytest.FixtureRequest) -> Iterator["Ablation"]:
     """Runs an experiment from its recorded calls: `result = ablation("experiment.toml")`."""
-    from feedback_lab.pytest_plugin.fixture import Ablation
-    from feedback_lab.results.gates.outcomes import listener
+    with collecting_seldom():
+        from feedback_lab.pytest_plugin.fixture import Ablation
+        from feedback_lab.results.gates.outcomes import listener
 
     activity = request.node.stash[ACTIVITY] = Activity()
     fixture = Ablation(request.node, activity)

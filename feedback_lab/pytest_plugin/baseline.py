@@ -11,7 +11,8 @@ from dataclasses import asdict, astuple, dataclass, replace
 from pathlib import Path
 from typing import cast
 
-from feedback_lab.calls.store import ArmEntry, Manifest, Store
+from feedback_lab.calls.store import ArmEntry, Manifest
+from feedback_lab.calls.store.in_memory import MemoryStore
 from feedback_lab.calls.store.manifest import RunProtocol
 from feedback_lab.calls.store.versions import ArmVersion
 from feedback_lab.errors import InputError
@@ -169,7 +170,7 @@ def _attempt(stored: JsonObject) -> Attempt:
 def _baseline(
     manifest: Manifest, episodes: Sequence[Episode], transcripts: dict[int, str], prompts: dict[str, str] | None
 ) -> Baseline:
-    store = Store()
+    store = MemoryStore()
     store.save_episodes(manifest, episodes)
     if prompts is not None:
         version = ArmVersion(key="", date="", prompts=prompts, last_run=0, finished=len(episodes), run=0)

@@ -30,6 +30,7 @@ from feedback_lab.results.result import Result
 from feedback_lab.results.stored_run import StoredRun
 from feedback_lab.runner.options import CONCURRENCY, Options
 from feedback_lab.support.fingerprint import digest
+from feedback_lab.support.garbage import collecting_seldom
 from feedback_lab.support.settings import Range, as_margin
 from feedback_lab.support.text import plural, printable
 from feedback_lab.support.values import read
@@ -54,6 +55,7 @@ class Ablation:
         with _failing_plainly(), self._one_recorder_at_a_time():
             return Replay(Recording(self._stem), record=self._flags.feedback_record)
 
+    @collecting_seldom()
     def __call__(
         self,
         experiment: Source,
@@ -89,7 +91,7 @@ class Ablation:
                 self._replaying(replayed.repeat(manifest, short, repeats))
 
         most = max(max_repeats, manifest.repeats)
-        run = GatedRun(replayed.store, manifest, replayed.store.spent(), inconclusive == "warn", most, sample)
+        run = GatedRun(replayed.store, manifest, replayed.spent, inconclusive == "warn", most, sample)
         result = Result(run)
         self._runs += 1
         self._activity.warnings += result.data["warnings"]
@@ -112,6 +114,7 @@ class Ablation:
         self._activity.warnings += replay.warnings
         return done
 
+    @collecting_seldom()
     def assert_matches_baseline(self, result: Result, margin: float = MARGIN) -> None:
         """Each arm did exactly what the baseline did, or else is shown to be no worse on Seq@K."""
         self._baselines += 1

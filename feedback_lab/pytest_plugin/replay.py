@@ -1,19 +1,20 @@
 """Runs an experiment on a test's recording: the real loop, with recorded replies in place of models."""
 
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import replace
 from functools import lru_cache, partial
-from itertools import chain
 from pathlib import Path
+from typing import cast
 
-from feedback_lab.calls.gateway import Call, Sender
+from feedback_lab.calls.gateway import Call, Elsewhere, Sender, StoredCalls
 from feedback_lab.calls.model_history import ModelHistory
 from feedback_lab.calls.model_rules import check_available
 from feedback_lab.calls.pricing import at_own_price
 from feedback_lab.calls.recording import Entry, Part, Recording, files_of, read_part, stems_of
 from feedback_lab.calls.reuse import from_recording, opened_sources
 from feedback_lab.calls.store import Manifest, Store
+from feedback_lab.calls.store.in_memory import MemoryStore
 from feedback_lab.errors import InputError, RunStopped
 from feedback_lab.experiment.plan import Plan
 from feedback_lab.runner.execution import execute
@@ -21,7 +22,7 @@ from feedback_lab.runner.more_repeats import run_more_repeats
 from feedback_lab.runner.options import Options
 from feedback_lab.runner.progress import Progress
 from feedback_lab.runner.session import Session
-from feedback_lab.types import Reply
+from feedback_lab.types import Reply, Usage
 
 
 @lru_cache(maxsize=256)
@@ -58,13 +59,62 @@ class Replay:
         self.recording.prune(self.used)
 
 
+class _RecordedCalls(StoredCalls):
+    """Answers from the recording, then from `others`, and only then from a model."""
+
+    def __init__(
+        self,
+        replay: Replay,
+        plan: Plan,
+        store: Store,
+        send: Sender,
+        keys_of: Callable[[Call], list[str]],
+        others: Sequence[Elsewhere],
+    ) -> None:
+        super().__init__(store, partial(self._send_and_record, send), keys_of)
+        self._models = plan.design.models
+        self._replay, self._own, self._others = replay, replay.recording, others
+        self.earlier_texts = [self._own.notes.get("texts", {}).get, *(source.memo for source in others)]
+        self.served: dict[str, Reply] = {}
+
+    async def reply(self, call: Call) -> Reply:
+        if call.key not in self.failures and (entry := self._recorded(call)):
+            reply = at_own_price(call.model, entry.reply)
+        else:
+            reply = await super().reply(call)
+        self.served[reply.key] = reply
+        return reply
+
+    def _recorded(self, call: Call) -> Entry | None:
+        for key in self._keys_of(call):
+            if entry := self._own.entries.get(key):
+                return entry
+        for source in self._others:
+            if reply := source.reply(call):
+                # A copy costs nothing to make again, so it can wait until the recording is saved.
+                return self._own.entries.setdefault(reply.key, Entry.of(call, reply))
+        return None
+
+    async def _send_and_record(self, send: Sender, call: Call) -> Reply:
+        if not self._replay.record:
+            self._replay.missing.append(call)
+            raise RunStopped("A call is not recorded.")
+        if not self._replay.paid:
+            check_available(self._models.in_use())
+        reply = await send(call)
+        self._replay.paid.add(call.key)
+        self._own.add(Entry.of(call, reply))
+        return reply
+
+
 class ReplayedRun:
     """One experiment, whose results a gate may add repeats to."""
 
     def __init__(self, replay: Replay, plan: Plan, options: Options) -> None:
         self._replay, self._plan, self._options = replay, plan, options
-        self.store = Store()
+        self.store = MemoryStore(replay.recording.identities())
         self.store.format = replay.recording.format
+        self.spent = Usage()
 
     async def start(self) -> Manifest:
         async with self._session() as session:
@@ -83,51 +133,30 @@ class ReplayedRun:
 
     @asynccontextmanager
     async def _session(self) -> AsyncIterator[Session]:
-        replay, own, store, plan = self._replay, self._replay.recording, self.store, self._plan
-        models = plan.design.models.every()
-        history = ModelHistory(models, own.notes.get("models"), own.identities(), own.format)
-        served: set[str] = set()
-
-        def recorded(call: Call) -> Entry | None:
-            entries = filter(None, map(own.entries.get, history.keys(call)))
-            copies = (Entry.of(call, reply) for source in others if (reply := source.reply(call)))
-            return next(chain(entries, copies), None)
-
-        async def replay_or_send(send: Sender, call: Call) -> Reply:
-            if entry := recorded(call):
-                reply = at_own_price(call.model, entry.reply)
-                store.save_reply(reply, call.model.identity, reply.cost)
-                # A copy costs nothing to make again, so it can wait until the recording is saved.
-                own.entries.setdefault(reply.key, entry)
-            elif replay.record:
-                if not replay.paid:
-                    check_available(plan.design.models.in_use())
-                reply = await send(call)
-                replay.paid.add(call.key)
-                own.add(Entry.of(call, reply))
-            else:
-                replay.missing.append(call)
-                raise RunStopped("A call is not recorded.")
-            served.add(reply.key)
-            return reply
-
+        replay, own, models = self._replay, self._replay.recording, self._plan.design.models.every()
+        self.store.save_note("models", own.notes.get("models"))
         with opened_sources(self._options.reuse if replay.record else (), models) as reused:
             others = [*(from_recording(each, models) for each in replay.neighbours()), *reused]
-            session = Session(plan, store, self._options, Progress(), lambda send: partial(replay_or_send, send))
-            session.calls.earlier_texts = [own.notes.get("texts", {}).get, *(source.memo for source in others)]
-            session.history.warnings = history.warnings
+            gateway = partial(_RecordedCalls, replay, self._plan)
+            session = Session(self._plan, self.store, self._options, Progress(), others, gateway)
             try:
                 async with session.opened():
                     yield session
             finally:
-                replay.used |= served
-                replay.texts |= session.calls.volatile_texts
-                replay.warnings += [*history.warnings, *session.calls.warnings.values()]
-                if (budget := session.live.budget) and (limit := self._options.max_new_cost) is not None:
-                    left = max(0.0, limit - (budget.spent - budget.spent_before))
-                    self._options = replace(self._options, max_new_cost=left)
-                if replay.record:
-                    self._keep(history, unusable=served & session.calls.failures.keys())
+                self._take_stock(session)
+
+    def _take_stock(self, session: Session) -> None:
+        replay, calls, history = self._replay, cast(_RecordedCalls, session.calls), session.history
+        replay.used.update(calls.served)
+        replay.texts |= calls.volatile_texts
+        replay.warnings += [*history.warnings, *calls.warnings.values()]
+        billed = (reply for reply in calls.served.values() if reply.stop != "out_of_context")
+        self.spent = sum((Usage(1, r.input_tokens, r.output_tokens, r.cost) for r in billed), self.spent)
+        if (budget := session.live.budget) and (limit := self._options.max_new_cost) is not None:
+            left = max(0.0, limit - (budget.spent - budget.spent_before))
+            self._options = replace(self._options, max_new_cost=left)
+        if replay.record:
+            self._keep(history, unusable=calls.served.keys() & calls.failures.keys())
 
     def _keep(self, history: ModelHistory, unusable: set[str]) -> None:
         own = self._replay.recording

@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 from functools import partial
 
 from feedback_lab.calls.batches import BatchSender
-from feedback_lab.calls.gateway import Elsewhere, Sender, StoredCalls
+from feedback_lab.calls.gateway import Elsewhere, StoredCalls
 from feedback_lab.calls.ledger import Ledger
 from feedback_lab.calls.live import LiveSender
 from feedback_lab.calls.model_history import ModelHistory
@@ -30,10 +30,10 @@ class Session:
         store: Store,
         options: Options,
         progress: Progress,
-        wrap_sender: Callable[[Sender], Sender] = lambda send: send,
         elsewhere: Sequence[Elsewhere] = (),
+        gateway: Callable[..., StoredCalls] = StoredCalls,
     ) -> None:
-        """`wrap_sender` lets a recording answer calls before they are sent."""
+        """A `gateway` of its own lets a recording answer calls before they are sent."""
         self.plan, self.store, self.options, self.progress = plan, store, options, progress
         self.concurrency = options.concurrency
         models = plan.design.models.every()
@@ -45,7 +45,7 @@ class Session:
         self.live = LiveSender(self.ledger, options.concurrency)
         self.batches = BatchSender(store, self.ledger, self.live, models, progress.tell)
         self.set_up = SetUpCheck(plan, store, self.live, self.batches if options.batch else self.live)
-        self.calls = StoredCalls(store, wrap_sender(self.set_up), self.history.keys, elsewhere)
+        self.calls = gateway(store, self.set_up, self.history.keys, elsewhere)
         self.verifier = plan.design.verifier()
         self.runner = TrialRunner(plan.design, self.calls, self.verifier)
 
