@@ -13,7 +13,6 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Sequen
 from dataclasses import replace
 from typing import Any
 
-from feedback_lab import __version__
 from feedback_lab.calls.budget import Grant
 from feedback_lab.calls.gateway import Call
 from feedback_lab.calls.pricing import prompt_tokens
@@ -74,8 +73,7 @@ async def on_cluster(address: str, session: Session) -> AsyncIterator[RunTrial]:
 
 async def _check_workers(client: Any, session: Session) -> None:
     def version() -> str:
-        import sys
-
+        # Imported here, so that a worker gives its own version, and not a copy of ours.
         from feedback_lab import __version__
 
         return f"feedback-lab {__version__} on Python {sys.version_info[0]}.{sys.version_info[1]}"
@@ -83,7 +81,7 @@ async def _check_workers(client: Any, session: Session) -> None:
     found = await client.run(version, on_error="return")
     if not found:
         session.progress.tell("The cluster has no workers yet. The run starts when one joins.")
-    ours = f"feedback-lab {__version__} on Python {sys.version_info[0]}.{sys.version_info[1]}"
+    ours = version()
     if wrong := [f"{worker} has {theirs}" for worker, theirs in found.items() if theirs != ours]:
         raise InputError(*(f"--cluster: every worker needs {ours}, but {each}." for each in wrong))
 

@@ -20,6 +20,15 @@ def printable(text: str) -> str:
     return _CONTROL.sub(lambda found: found[0].encode("unicode_escape").decode(), redact(text).replace("\r\n", "\n"))
 
 
+def printable_line(text: str) -> str:
+    return " ".join(printable(text).split())
+
+
+def fence_for(text: str) -> str:
+    """Longer than any run of backticks in the text, so that the text cannot close it."""
+    return "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+
+
 def shortened(text: str, length: int) -> str:
     return text if len(text) <= length else f"{text[: length - 3]}..."
 

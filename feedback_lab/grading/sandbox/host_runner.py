@@ -14,7 +14,7 @@ from feedback_lab.grading.sandbox.copies import Copy
 from feedback_lab.grading.sandbox.jobs import Ending, Job
 from feedback_lab.grading.sandbox.launching import launch, missing_guards
 from feedback_lab.grading.sandbox.runner import ENVIRONMENT, SECONDS_FOR_SETUP, Limits
-from feedback_lab.grading.sandbox.settings import GUARDS, Sandbox
+from feedback_lab.grading.sandbox.settings import Sandbox, dangers_not_allowed, guards_in_words
 
 _SHELL = "/bin/sh"
 _TOOLS_OF_A_PROJECT = (".venv/bin", "venv/bin", "node_modules/.bin")
@@ -27,13 +27,9 @@ _locate = cache(interpreter.locate)
 class HostRunner:
     def __init__(self, sandbox: Sandbox, workspace: Path, programs: Iterable[str]) -> None:
         self._limits, self._missing = Limits.of(sandbox), missing_guards()
-        if refused := [guard for guard in GUARDS if guard in self._missing and guard not in sandbox.allow_missing]:
+        if dangers := dangers_not_allowed(sandbox, self._missing):
             raise InputError(
-                *(
-                    f'the sandbox has no "{guard}" guard here ({self._missing[guard]}): '
-                    f"an answer could {GUARDS[guard]}."
-                    for guard in refused
-                ),
+                *dangers,
                 'To run commands in a container, set container = "docker" and an image under [sandbox]. '
                 f"To go on without guards, set allow_missing = {json.dumps(sorted(self._missing))} there.",
             )
@@ -91,9 +87,7 @@ class HostRunner:
     def conditions(self) -> str:
         limits, missing = self._limits, self._missing
         words = [f"{limits.seconds:g} s", *[f"{limits.memory_mb} MB of memory"] * ("memory" not in missing)]
-        guards = ", ".join(guard for guard in GUARDS if guard not in missing) or "none"
-        lacking = f"; missing: {', '.join(missing)}" if missing else ""
-        return f"commands in a sandbox: {', '.join(words)}; guards: {guards}{lacking}"
+        return f"commands in a sandbox: {', '.join(words)}; {guards_in_words(missing)}"
 
     def _environment(self, copy: Copy) -> dict[str, str]:
         """What `setup` and the command must agree on, for the builds of one to serve the other."""

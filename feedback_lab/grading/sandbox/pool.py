@@ -14,7 +14,7 @@ from typing import cast
 
 from feedback_lab.errors import EpisodeError, InputError
 from feedback_lab.grading.sandbox import interpreter
-from feedback_lab.grading.sandbox.settings import GUARDS, Sandbox
+from feedback_lab.grading.sandbox.settings import GUARDS, Sandbox, dangers_not_allowed
 from feedback_lab.support.machine import cores
 from feedback_lab.types import JsonObject
 
@@ -125,14 +125,9 @@ class Pool:
         self.lacks_pytest = not greeting["pytest"]
         self.version = greeting["version"].split()[0]
         self.fingerprint = interpreter.fingerprint(greeting["version"], greeting["path"], self._readable)
-        if refused := [guard for guard in self.missing if guard not in self._settings.allow_missing]:
-            raise InputError(
-                *(
-                    f'the sandbox has no "{guard}" guard here ({self.missing[guard]}): an answer could {GUARDS[guard]}.'
-                    for guard in refused
-                ),
-                f"To go on anyway, set allow_missing = {json.dumps(list(self.missing))} under [sandbox].",
-            )
+        if dangers := dangers_not_allowed(self._settings, self.missing):
+            allowed = json.dumps(list(self.missing))
+            raise InputError(*dangers, f"To go on anyway, set allow_missing = {allowed} under [sandbox].")
 
     async def run(self, job: Mapping[str, object]) -> JsonObject:
         async with self._slots:

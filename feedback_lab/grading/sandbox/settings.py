@@ -1,5 +1,6 @@
 """The experiment file's [sandbox] table."""
 
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Annotated
 
@@ -74,3 +75,17 @@ class Sandbox:
             raise InvalidSetting('image needs an engine to run it. Add container = "docker" or container = "podman".')
         for name in "allow_missing", "readable":
             object.__setattr__(self, name, tuple(getattr(self, name)))
+
+
+def dangers_not_allowed(sandbox: Sandbox, missing: Mapping[str, str]) -> list[str]:
+    """`missing` gives the reason for each guard that this machine lacks."""
+    return [
+        f'the sandbox has no "{guard}" guard here ({missing[guard]}): an answer could {danger}.'
+        for guard, danger in GUARDS.items()
+        if guard in missing and guard not in sandbox.allow_missing
+    ]
+
+
+def guards_in_words(missing: Collection[str]) -> str:
+    in_force = ", ".join(guard for guard in GUARDS if guard not in missing) or "none"
+    return f"guards: {in_force}" + (f"; missing: {', '.join(missing)}" if missing else "")

@@ -99,10 +99,9 @@ def _sentences(found: Calibration) -> Iterator[str]:
     if slip := found["slip_within_k"]:
         yield (
             f"The judge passed {percent(found['answers']['false_pass']['value'])} of the answers that your labels "
-            f"fail. A loop "
-            f"keeps trying, so a task that is never answered right would still count as solved within "
-            f"{plural(found['k'], 'attempt')} {percent(slip['value'])} of the time ({percent(slip['low'])} to "
-            f"{percent(slip['high'])})."
+            "fail. A loop keeps trying, so a task that is never answered right would still count as solved within "
+            f"{plural(found['k'], 'attempt')} {percent(slip['value'])} of the time "
+            f"({percent(slip['low'])} to {percent(slip['high'])})."
         )
     else:
         yield (
@@ -119,6 +118,6 @@ def _sentences(found: Calibration) -> Iterator[str]:
         verdict = f"{found['judge'] if gap['low'] > 0 else other['judge']} agrees with you more."
         yield (
             f"In agreement, {found['judge']} minus {other['judge']} is {points(gap['value'])} points "
-            f"({points(gap['low'])} to "
-            f"{points(gap['high'])}). {'That could be chance.' if gap['low'] <= 0 <= gap['high'] else verdict}"
+            f"({points(gap['low'])} to {points(gap['high'])}). "
+            f"{'That could be chance.' if gap['low'] <= 0 <= gap['high'] else verdict}"
         )

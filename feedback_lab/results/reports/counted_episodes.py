@@ -7,7 +7,7 @@ from feedback_lab.errors import InputError, suggestion
 from feedback_lab.results.analysis.causes import COUNTS, fates, returned_at
 from feedback_lab.results.reports.failures import fate_words
 from feedback_lab.results.stored_run import StoredRun
-from feedback_lab.support.text import printable
+from feedback_lab.support.text import printable_line
 
 _RETURNED = "returned"
 
@@ -19,7 +19,7 @@ class Counted(NamedTuple):
     what: str
 
     def __str__(self) -> str:
-        return " ".join(printable(f"{self.task} ({self.arm}, repeat {self.repeat}): {self.what}").split())
+        return printable_line(f"{self.task} ({self.arm}, repeat {self.repeat}): {self.what}")
 
 
 def counted(run: StoredRun, count: str, arm: str | None, requirement: str | None) -> Iterator[Counted]:

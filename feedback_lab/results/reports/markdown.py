@@ -9,7 +9,7 @@ from feedback_lab.results.reports.protocol import protocol_lines
 from feedback_lab.results.reports.tables import Table, tables
 from feedback_lab.results.reports.terminal import indented, notes, notices
 from feedback_lab.results.schema import Report
-from feedback_lab.support.text import printable
+from feedback_lab.support.text import fence_for, printable, printable_line
 
 _MARKUP = re.compile(r"[\\`*_\[\]|~#!$]")
 _OPEN_TABLES = 2
@@ -41,13 +41,12 @@ def table(cells: Table) -> str:
 
 
 def fenced(text: str, language: str = "text") -> str:
-    """The fence is longer than any in the text, so that the text cannot close it."""
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    fence = fence_for(text)
     return f"{fence}{language}\n{printable(text)}\n{fence}"
 
 
 def escaped(text: str) -> str:
-    text = _MARKUP.sub(r"\\\g<0>", " ".join(printable(text).split()))
+    text = _MARKUP.sub(r"\\\g<0>", printable_line(text))
     text = text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
     # A word joiner keeps "@name" from notifying whoever has that account.
     return re.sub(r"(?<!\w)@(?=\w)", "@&#8288;", text)

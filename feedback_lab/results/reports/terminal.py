@@ -10,7 +10,7 @@ from feedback_lab.results.reports.improvement import candidates_table, improveme
 from feedback_lab.results.reports.protocol import protocol_lines, spent_text
 from feedback_lab.results.reports.tables import Table, seq_text, tables
 from feedback_lab.results.schema import ImprovementFigures, Point, Report
-from feedback_lab.support.text import plural, printable, shortened
+from feedback_lab.support.text import plural, printable, printable_line, shortened
 
 WIDTH = 100
 
@@ -124,7 +124,7 @@ def indented(code: str) -> str:
 
 
 def table_text(table: Table) -> str:
-    rows = [[" ".join(printable(cell).split()) for cell in row] for row in table.rows]
+    rows = [[printable_line(cell) for cell in row] for row in table.rows]
     widths = [max(len(header) + 2, *map(len, column)) for header, *column in zip(table.headers, *rows, strict=True)]
     # Only names and free text run long, so the widest column gives way.
     widest = widths.index(max(widths))

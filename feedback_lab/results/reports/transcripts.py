@@ -11,7 +11,7 @@ from rich.style import Style
 from feedback_lab.results.analysis.causes import fates, returned_at
 from feedback_lab.results.analysis.transitions import regressions, until_solved
 from feedback_lab.results.reports.failures import fate_words
-from feedback_lab.support.text import printable
+from feedback_lab.support.text import printable, printable_line
 from feedback_lab.support.workspace.diffs import files_between
 from feedback_lab.types import NOT_APPLIED, Attempt, Episode
 
@@ -37,14 +37,14 @@ def _task(episodes: Sequence[Episode], prompts: bool) -> Iterator[Line]:
     if not episodes:
         yield [("No episode of this task was planned under this arm.", "")]
         return
-    yield [(f"Task {_one_line(episodes[0].task)}", "bold")]
+    yield [(f"Task {printable_line(episodes[0].task)}", "bold")]
     for name, wording in {name: wording for episode in episodes for name, wording in episode.rubric.items()}.items():
         if wording and wording[0]:
-            yield [(f"  {_one_line(name)}: ", ""), (_one_line(wording[0]), "dim")]
+            yield [(f"  {printable_line(name)}: ", ""), (printable_line(wording[0]), "dim")]
     repeated = len({episode.repeat for episode in episodes}) > 1
     first_seen: dict[str, str] = {}
     for episode in episodes:
-        title = _one_line(episode.arm) + (f", repeat {episode.repeat}" if repeated else "")
+        title = printable_line(episode.arm) + (f", repeat {episode.repeat}" if repeated else "")
         yield []
         yield [(f"== {title}: {_outcome(episode)}", "bold")]
         yield from _grid(episode)
@@ -57,7 +57,7 @@ def _task(episodes: Sequence[Episode], prompts: bool) -> Iterator[Line]:
 
 def _outcome(episode: Episode) -> str:
     if episode.error:
-        return f"unfinished ({_one_line(episode.error)})"
+        return f"unfinished ({printable_line(episode.error)})"
     if any(attempt.passed for attempt in episode.attempts):
         return f"solved at attempt {len(until_solved(episode))}"
     return "unsolved, out of context" if episode.out_of_context else "unsolved"
@@ -74,7 +74,7 @@ def _grid(episode: Episode) -> Iterator[Line]:
     def rows(verdicts: Sequence[Mapping[str, bool]]) -> Iterator[tuple[str, list[str]]]:
         for name in dict.fromkeys(name for each in verdicts for name in each):
             marks = [changes.get((number, name), _MARKS[each.get(name)]) for number, each in enumerate(verdicts, 1)]
-            yield f"  {_one_line(name)}", marks
+            yield f"  {printable_line(name)}", marks
 
     table = [
         ("attempt", [str(number) for number in range(1, len(attempts) + 1)]),
@@ -101,7 +101,7 @@ def _causes(episode: Episode) -> Iterator[Line]:
         lines.append(f"Attempt {number} went back to an earlier answer.")
     if lines:
         yield []
-        yield from ([(f"  {_one_line(line)}", "")] for line in lines)
+        yield from ([(f"  {printable_line(line)}", "")] for line in lines)
 
 
 def _exchanges(attempt: Attempt, role: str) -> Iterator[Line]:
@@ -132,7 +132,7 @@ def _attempt(episode: Episode, number: int, *, prompts: bool, shown_under: str |
         body += _exchanges(attempt, "judge")
     for name in broke:
         if detail := attempt.details.get(name):
-            body += _quoted(f"Why {_one_line(name)} broke", detail)
+            body += _quoted(f"Why {printable_line(name)} broke", detail)
     if prompts:
         body += _exchanges(attempt, "critic")
     if attempt.feedback:
@@ -147,8 +147,8 @@ def _attempt(episode: Episode, number: int, *, prompts: bool, shown_under: str |
 
 
 def _heading(attempt: Attempt, number: int, broke: Sequence[str]) -> Line:
-    incidents = f" ({_one_line(', '.join(attempt.incidents))})" if attempt.incidents else ""
-    damage = [(f", broke {_one_line(', '.join(broke))}", "bold red")] if broke else []
+    incidents = f" ({printable_line(', '.join(attempt.incidents))})" if attempt.incidents else ""
+    damage = [(f", broke {printable_line(', '.join(broke))}", "bold red")] if broke else []
     return [(f"-- Attempt {number}: {'passed' if attempt.passed else 'failed'}", "bold"), *damage, (incidents, "dim")]
 
 
@@ -169,7 +169,7 @@ def _edits(attempt: Attempt, before: str | None) -> Iterator[Line]:
         yield [("No file changed.", "dim")]
     for path, old, new in files:
         yield [
-            (_one_line(path), "bold"),
+            (printable_line(path), "bold"),
             (f", against {'the workspace' if before is None else 'the attempt before'}:", "dim"),
         ]
         yield from _diff(*([printable(line.removesuffix("\r")) for line in side] for side in (old, new)))
@@ -192,7 +192,3 @@ def _quoted(title: str, text: str) -> Iterator[Line]:
 
 def _lines(text: str) -> list[str]:
     return printable(text).split("\n")
-
-
-def _one_line(text: str) -> str:
-    return " ".join(printable(text).split())

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from feedback_lab.support.workspace.diffs import end_of_unfenced_diff, read_diff, starts_diff
 from feedback_lab.support.workspace.edits import FileEdit, Hunk, Refused
-from feedback_lab.support.workspace.wording import how_to_answer
+from feedback_lab.support.workspace.wording import HOW_TO_ANSWER
 
 _FENCE = re.compile(r"(?P<indent> *)(?P<before>[^`~]{0,300}?:\s*)??(?P<fence>`{3,}|~{3,})(?P<info>[^`]*)")
 _SEARCH, _DIVIDER, _REPLACE = (re.compile(p) for p in (r"<{5,9} ?SEARCH>?\s*", r"={5,9}\s*", r">{5,9} ?REPLACE\s*"))
@@ -45,10 +45,10 @@ def find_edits(answer: str, known: Collection[str]) -> list[FileEdit]:
     mentioned = [block for block in blocks if block.mentioned and block.mentioned not in named]
     unclear = len({block.mentioned for block in mentioned}) < len(mentioned)
     if unclear or (len(blocks) > 1 and not edits and not mentioned):
-        raise Refused(f"it has several fenced blocks, and does not say which file each one is. {how_to_answer()}")
+        raise Refused(f"it has several fenced blocks, and does not say which file each one is. {HOW_TO_ANSWER}")
     edits += [FileEdit(block.mentioned, block.text) for block in mentioned or ([] if edits else blocks)]
     if not edits:
-        raise Refused(f"it holds no edit. {how_to_answer()}")
+        raise Refused(f"it holds no edit. {HOW_TO_ANSWER}")
     return edits
 
 

@@ -9,7 +9,7 @@ from feedback_lab.support.workspace.diffs import blob_id, file_diff
 from feedback_lab.support.workspace.editable import editable_names, is_protected, relative_path, why_not_editable
 from feedback_lab.support.workspace.edits import FileEdit, Refused
 from feedback_lab.support.workspace.hunks import patched
-from feedback_lab.support.workspace.wording import how_to_answer, may_edit
+from feedback_lab.support.workspace.wording import HOW_TO_ANSWER, may_edit
 from feedback_lab.types import Edits, Workspace
 
 Files = dict[str, str]
@@ -35,7 +35,7 @@ def _permitted(edit: FileEdit, workspace: Workspace, known: list[str]) -> FileEd
     if edit.meant_for and is_protected(workspace, edit.meant_for):
         edit = replace(edit, path=edit.meant_for)
     if edit.path is None and len(known) != 1:
-        raise Refused(f"it does not say which file to change. {how_to_answer()}")
+        raise Refused(f"it does not say which file to change. {HOW_TO_ANSWER}")
 
     def checked(written: str) -> str:
         # A diff's reader takes "a/" and "b/" for git's prefixes, but they may be real folders.

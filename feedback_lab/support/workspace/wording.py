@@ -1,15 +1,15 @@
 """What an actor is told about a workspace. All of it reaches prompts, so a change voids stored calls."""
 
-import re
 from pathlib import Path
 
+from feedback_lab.support.text import fence_for
 from feedback_lab.support.workspace.editable import editable_names, is_pattern
 from feedback_lab.types import Changes, Workspace
 
 REVISE_NOTE = "Reply with your next edits. They apply to the files as they are now."
 REVISE_NOTE_IN_A_COPY = "The files hold your edits so far. Go on from there."
 
-_WHOLE_FILES = "To change a file, write its path on a line, then its whole new text in a fenced block."
+HOW_TO_ANSWER = "To change a file, write its path on a line, then its whole new text in a fenced block."
 _OTHER_FORMATS = (
     "For a small change, you may give a unified diff instead, or the path and then a block of the form "
     "<<<<<<< SEARCH, old lines, =======, new lines, >>>>>>> REPLACE, with each marker on its own line."
@@ -19,7 +19,7 @@ _OTHER_FORMATS = (
 def listing(workspace: Workspace) -> str:
     files = shown_files({name: workspace.files.get(name) for name in editable_names(workspace)})
     rules = f" {may_edit(workspace)}" if has_open_rules(workspace) else ""
-    return f"You may edit these files of the repository:\n\n{files}\n\n{_WHOLE_FILES} {_OTHER_FORMATS}{rules}"
+    return f"You may edit these files of the repository:\n\n{files}\n\n{HOW_TO_ANSWER} {_OTHER_FORMATS}{rules}"
 
 
 def in_a_copy(workspace: Workspace) -> str:
@@ -38,10 +38,6 @@ def may_edit(workspace: Workspace) -> str:
     return f"You may edit only: {', '.join(granted)}{', but not ' if taken_out else ''}{', '.join(taken_out)}."
 
 
-def how_to_answer() -> str:
-    return _WHOLE_FILES
-
-
 def shown_files(files: Changes) -> str:
     return "\n\n".join(
         f"{name} does not exist." if text is None else fenced(name, text) for name, text in files.items()
@@ -50,6 +46,6 @@ def shown_files(files: Changes) -> str:
 
 def fenced(name: str, text: str) -> str:
     """A file as an answer would give it whole."""
-    fence = "`" * max(3, *(len(run) + 1 for run in re.findall(r"`*", text)))
+    fence = fence_for(text)
     body = text.replace("\r\n", "\n").removeprefix("\ufeff").removesuffix("\n")
     return f"{name}\n{fence}\n{body}\n{fence}"

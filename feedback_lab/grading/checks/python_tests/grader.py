@@ -17,7 +17,7 @@ from feedback_lab.grading.checks.python_tests.splitting import TEST, Step, equal
 from feedback_lab.grading.checks.python_tests.syntax import last_name
 from feedback_lab.grading.sandbox import Sandbox
 from feedback_lab.grading.sandbox.pool import FOLDER_PREFIX, Pool
-from feedback_lab.grading.sandbox.settings import GUARDS
+from feedback_lab.grading.sandbox.settings import guards_in_words
 from feedback_lab.protocols import GradingContext
 from feedback_lab.support.text import shortened
 from feedback_lab.types import JsonObject, Outcome, Requirement, Task, as_text
@@ -114,9 +114,7 @@ class PythonTests(Check[str]):
         limits += [f"{settings.disk_mb} MB of files", f"{settings.output_mb} MB of output"]
         if not self._started:
             return f"Python tests in a sandbox: {', '.join(limits)}"
-        guards = ", ".join(guard for guard in GUARDS if guard not in missing) or "none"
-        lacking = f"; missing: {', '.join(missing)}" if missing else ""
-        return f"Python {self._pool.version} tests in a sandbox: {', '.join(limits)}; guards: {guards}{lacking}"
+        return f"Python {self._pool.version} tests in a sandbox: {', '.join(limits)}; {guards_in_words(missing)}"
 
     async def grade(self, requirements: Sequence[Requirement], context: GradingContext) -> list[Outcome]:
         if not requirements:
