@@ -28,7 +28,7 @@ from feedback_lab.types import MARGIN, Attempt, Episode, Usage
 K = 3
 LOSS = 0.10
 CHANCE_OF_A_BREAK = 0.1
-SIZES = ((200, 1), (200, 5), (50, 1), (50, 20))
+SIZES = ((200, 1), (200, 5), (200, 10), (50, 1), (50, 20))
 """Tasks, and max_repeats."""
 ARM = ArmEntry("coach/full@model", "model", "coach", "full")
 
@@ -44,7 +44,7 @@ def solved_share(first: Chances, repair: Chances) -> float:
 
 def weakened(first: Chances, repair: Chances, loss: float) -> Chances:
     """Every task's chance of a repair is scaled down, until Seq@K on these tasks has lost this much."""
-    scales = np.linspace(0, 1, 501)
+    scales = np.linspace(0, 1, 101)
     losses = [solved_share(first, repair) - solved_share(first, repair * scale) for scale in scales]
     return np.asarray(repair * np.interp(-loss, np.negative(losses), scales))
 
@@ -89,7 +89,7 @@ def one_gate(seed: list[int], tasks: int, repeats: int, loss: float) -> tuple[bo
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--runs", type=int, default=400)
+    parser.add_argument("--runs", type=int, default=300)
     runs = parser.parse_args().runs
     warnings.simplefilter("ignore", InconclusiveGate)
     print("tasks  max_repeats  inconclusive  blocks harmless  passes the loss  mean repeats (harmless, loss)")

@@ -55,4 +55,4 @@ def trials_apart(run: StoredRun) -> Tally:
     """The run's one arm, with each trial as a task of its own. An interval is then for these very tasks."""
     [arm] = run.manifest.arms
     episodes = (replace(each, task=f"{each.task} #{each.repeat}", repeat=1) for each in run.episodes(arm))
-    return Tally(arm, run.manifest.k, episodes)
+    return Tally(arm, run.manifest.k, episodes, with_fates=False)
