@@ -37,21 +37,23 @@ def init(arguments: Namespace) -> int:
     folder: Path = arguments.directory
     if arguments.github and not arguments.source and (folder / "experiment.toml").exists():
         texts = {} if (folder / _TEST).exists() else {_TEST: _starter(_TEST)}
-        notes, commands = [], []
+        notes: list[str] = []
+        commands = []
     else:
         texts, notes = _new_lab(folder, arguments.source)
         commands = [*_FIRST_COMMANDS]
     if arguments.github:
         workflow = workflow_for(folder)
         texts[workflow.path] = workflow.text
-        commands += [*workflow.commands, "pytest --feedback-accept    # records the calls; then commit everything"]
+        reuse = " --feedback-reuse runs/experiment" * bool(commands or (folder / "runs" / "experiment").is_dir())
+        commands += [*workflow.commands, f"pytest --feedback-accept{reuse}    # then commit everything"]
     if taken := [name for name in texts if os.path.lexists(folder / name)]:
         raise InputError(
             f"{folder} already has {', '.join(taken)}, and nothing was changed. Move it, or name another folder."
         )
     lines = [f"Wrote {', '.join(texts)}.", *notes, "", "Next:"]
     if not os.path.lexists(folder / ".gitignore"):
-        texts[".gitignore"] = "runs/\n"
+        texts[".gitignore"] = "runs/\n__pycache__/\n"
     try:
         for name, text in texts.items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)

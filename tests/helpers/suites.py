@@ -1,6 +1,7 @@
 """A folder with a pytest suite that uses the `ablation` fixture."""
 
 import gzip
+import subprocess
 
 from helpers.forked import run_pytest
 from helpers.lab import Lab
@@ -39,6 +40,13 @@ class Suite(Lab):
     def owners(self):
         """The tests that have files."""
         return {name.partition(".")[0] for name in self.files()}
+
+
+def git(*arguments):
+    identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid", "-c", "commit.gpgsign=false"]
+    done = subprocess.run(["git", *identity, *arguments], capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
 
 
 def text_of(path):

@@ -15,18 +15,11 @@ import yaml
 from feedback_lab.support.files.mergeable import write_mergeable
 from helpers.forked import run_pytest
 from helpers.lab import ROOT, word_tasks
-from helpers.suites import BASELINE
+from helpers.suites import BASELINE, git
 
 pytestmark = pytest.mark.slow
 
 CRITICS = ["coach.j2", "tutor.j2"]
-
-
-def git(*arguments):
-    identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid", "-c", "commit.gpgsign=false"]
-    done = subprocess.run(["git", *identity, *arguments], capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
 
 
 def commit():
