@@ -1,10 +1,11 @@
-"""Times writing the HTML report of a scripted run, and opening it in headless Chromium beside an empty page."""
+"""Times writing the HTML report of a scripted run, and opening it in headless Chromium beside an empty page.
+
+Run from the repository's root: python -m benchmarks.report_open
+"""
 
 import argparse
 import json
-import os
 import random
-import shutil
 import statistics
 import sys
 import tempfile
@@ -16,6 +17,7 @@ from pathlib import Path
 
 from playwright.sync_api import Browser, sync_playwright
 
+from benchmarks import chromium
 from feedback_lab import load
 from feedback_lab.calls.store import Store
 from feedback_lab.loop.unrepaired import causes_of
@@ -32,14 +34,6 @@ LETTERS = "eeeeeetttttaaaaooooiiiinnnnssshhhrrrddllcumwfgypbvk"
 # Made-up words with the frequencies of real ones. They compress less well than English does.
 WORDS = ["".join(random.Random(rank).choices(LETTERS, k=2 + rank.bit_length() // 2)) for rank in range(10_000)]
 FREQUENCIES = list(accumulate(1 / rank for rank in range(1, len(WORDS) + 1)))
-CHROMIUM_FLAGS = [
-    "--disable-gpu",
-    "--disable-quic",
-    "--no-first-run",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-]
 TWO_FRAMES = "new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))"
 
 
@@ -142,16 +136,15 @@ def main() -> int:
     parser.add_argument("--answer-words", type=int, default=150)
     parser.add_argument("--memory", action="store_true", help="also trace the memory that writing takes, which is slow")
     arguments = parser.parse_args()
-    chromium = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
-    if not chromium:
-        sys.exit("Put chromium on PATH, or set CHROMIUM to its path.")
+    if not (program := chromium.find()):
+        sys.exit(chromium.MISSING)
     with tempfile.TemporaryDirectory() as name:
         directory, report, empty = (Path(name, part) for part in ("run", "report.html", "empty.html"))
         make_run(directory, arguments)
         figures = write_report(directory, report, memory=arguments.memory)
         empty.write_text("<!doctype html>")
         with sync_playwright() as playwright:
-            browser = playwright.chromium.launch(executable_path=chromium, args=CHROMIUM_FLAGS)
+            browser = playwright.chromium.launch(executable_path=program, args=chromium.FLAGS)
             for label, file, charts in (("empty_page", empty, 0), ("open", report, arguments.arms)):
                 timings = [seconds_to_open(browser, file, charts) for _ in range(OPENINGS)]
                 figures |= {f"{label}_seconds": statistics.median(timings), f"{label}_slowest_seconds": max(timings)}

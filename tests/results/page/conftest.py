@@ -1,20 +1,11 @@
 import os
-import shutil
 
 import pytest
 from playwright.sync_api import sync_playwright
 
 import feedback_lab
+from benchmarks import chromium
 from helpers.pages import DESKTOP, REQUIREMENTS, priced_agent, run_lab, support_agent
-
-CHROMIUM_FLAGS = [
-    "--disable-gpu",
-    "--disable-quic",
-    "--no-first-run",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-]
 
 
 @pytest.fixture(scope="session")
@@ -43,11 +34,10 @@ def priced(tmp_path_factory):
 # Not for the whole session, since Playwright keeps an event loop running that other tests would trip over.
 @pytest.fixture(scope="module")
 def browser():
-    chromium = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
-    if not chromium:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("Put chromium on PATH, or set CHROMIUM to its path.")
+    if not (program := chromium.find()):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(chromium.MISSING)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=CHROMIUM_FLAGS)
+        yield playwright.chromium.launch(executable_path=program, args=chromium.FLAGS)
 
 
 @pytest.fixture
