@@ -5,12 +5,13 @@ import math
 import zlib
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import replace
 
 from feedback_lab.calls.store.exchanges import pack_exchanges, unpack_exchanges
 from feedback_lab.calls.store.texts import Packed, Texts
 from feedback_lab.support.secrets import redact
-from feedback_lab.types import Attempt, Episode, Usage
+from feedback_lab.types import Attempt, Episode, Exchange, Usage
+
+_as_text = json.JSONEncoder(check_circular=False, separators=(",", ":")).encode
 
 
 def lone_texts(episodes: Iterable[Episode]) -> set[str | None]:
@@ -62,7 +63,7 @@ def encode(episode: Episode, texts: Texts, lone: Collection[str | None] = ()) ->
 
 def _compressed(value: object, level: int) -> bytes:
     # Compression also adds a checksum, which SQLite lacks.
-    return zlib.compress(redact(json.dumps(value)).encode(), level)
+    return zlib.compress(redact(_as_text(value)).encode(), level)
 
 
 def decode(stored: bytes, texts: Texts, arm: str, task: str, repeat: int, *, prompts: bool) -> Episode:
@@ -74,6 +75,9 @@ def decode(stored: bytes, texts: Texts, arm: str, task: str, repeat: int, *, pro
     if not stream.eof:
         raise zlib.error("an episode is cut short")
     body = json.loads(first)
+    exchanges: list[tuple[Exchange, ...]] = [()] * len(body["attempts"])
+    if prompts and stream.unused_data:
+        exchanges = unpack_exchanges(json.loads(zlib.decompress(stream.unused_data)), texts)
     attempts = [
         Attempt(
             item["passed"],
@@ -86,12 +90,10 @@ def decode(stored: bytes, texts: Texts, arm: str, task: str, repeat: int, *, pro
             [{"role": role, "content": texts.unpack(text)} for role, text in item["prompt"]] if prompts else (),
             {role: Usage(*numbers) for role, numbers in item["usage"].items()},
             tuple(item["incidents"]),
+            made,
         )
-        for item in body["attempts"]
+        for item, made in zip(body["attempts"], exchanges, strict=True)
     ]
-    if prompts and stream.unused_data:
-        exchanges = unpack_exchanges(json.loads(zlib.decompress(stream.unused_data)), texts)
-        attempts = [replace(attempt, exchanges=made) for attempt, made in zip(attempts, exchanges, strict=True)]
     causes = {name: (cause, number) for name, (cause, number) in body.get("causes", {}).items()}
     rubric = json.loads(texts.unpack(body["rubric"]))
     metadata = json.loads(texts.unpack(body["metadata"])) if "metadata" in body else {}

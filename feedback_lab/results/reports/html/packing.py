@@ -15,6 +15,8 @@ _LONG = 20_000
 # Higher levels take several times as long, and every run waits for this.
 _COMPRESSION_LEVEL = 1
 
+_as_json = json.JSONEncoder(separators=(",", ":"), allow_nan=False, check_circular=False).encode
+
 
 class Texts:
     """Numbers each distinct text. It is a list of numbered lines, since prompts quote tasks, answers and feedback."""
@@ -42,5 +44,5 @@ class Texts:
 
     def packed_with(self, content: JsonObject) -> str:
         """As scripts/archive.js reads it. Secrets are removed first, since nothing could find them afterwards."""
-        text = redact(json.dumps({"texts": list(self._numbers), **content}, separators=(",", ":"), allow_nan=False))
+        text = redact(_as_json({"texts": list(self._numbers), **content}))
         return base64.b64encode(zlib.compress(text.encode(), _COMPRESSION_LEVEL)).decode()
