@@ -20,12 +20,14 @@ from feedback_lab.results.reports.tables import tables
 from feedback_lab.results.reports.terminal import notices
 from feedback_lab.results.schema import ImprovementFigures, Report
 from feedback_lab.results.stored_run import StoredRun
+from feedback_lab.support.garbage import collecting_seldom
 from feedback_lab.support.text import plural, printable
 
 _MOST_VALUES_IN_A_FILTER = 30
 _REQUIREMENTS_IN_THE_SUMMARY = 8
 
 
+@collecting_seldom()
 def render(run: StoredRun, report: Report) -> str:
     outcomes = Outcomes.ranked(run)
     archive = Archive(run, outcomes.tasks)
