@@ -54,7 +54,7 @@ async def run_episode(arm: Arm, trial: Trial, verifier: Verifier) -> Episode:
                 reply = await meter.ask_as("actor", number, copy=editing.working_copy)(messages, shared=lengths)
             if attempts and _dropped_context(messages, reply, attempts[-1]):
                 meter.incidents.append("context dropped")
-            context = grading_context(trial, reply.text, meter.ask_as("judge"), reply.state, meter.exchanges)
+            context = grading_context(trial, reply.text, meter.ask_as("judge"), reply.state, meter)
             verdict = await verifier(replace(context, earlier=editing.earlier) if editing.earlier else context)
             editing.graded(reply.text, verdict)
             if abandoned := arm.recorded and not verdict.passed and len(recorded) == number < conversation.k:

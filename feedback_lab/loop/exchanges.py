@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable, Iterable, Sequence
 from contextvars import ContextVar
 from dataclasses import asdict
 
-from feedback_lab.types import Exchange, Message
+from feedback_lab.types import Exchange, Message, Role, Usage
 
 _WITH_EXCHANGES = "feedback-lab: a value and its exchanges"
 _within_a_memo: ContextVar["Exchanges | None"] = ContextVar("within_a_memo", default=None)
@@ -15,6 +15,8 @@ class Exchanges:
 
     def __init__(self) -> None:
         self._threads: dict[str, list[Exchange]] = {}
+        self.charges: list[tuple[Role, str, dict[str, object]]] = []
+        """Within a memo, each call's role, key and usage."""
 
     def place_for(self, prompt: Sequence[Message]) -> list[Exchange]:
         """Where a call goes once it is answered. A second try follows the first, since they open alike."""
@@ -29,6 +31,11 @@ class Exchanges:
         return tuple(exchange for thread in threads.values() for exchange in thread)
 
 
+def charge_to_the_memo(role: Role, key: str, used: Usage) -> None:
+    if made := _within_a_memo.get():
+        made.charges.append((role, key, asdict(used)))
+
+
 async def with_its_exchanges(compute: Callable[[], Awaitable[object]]) -> object:
     """A memo's value. Any calls made for it go with it, since the arms that reuse it make none."""
     token = _within_a_memo.set(made := Exchanges())
@@ -37,11 +44,13 @@ async def with_its_exchanges(compute: Callable[[], Awaitable[object]]) -> object
     finally:
         _within_a_memo.reset(token)
     exchanges = [asdict(exchange) for exchange in made.take()]
-    return {_WITH_EXCHANGES: [value, exchanges]} if exchanges else value
+    return {_WITH_EXCHANGES: [value, exchanges, made.charges]} if exchanges else value
 
 
-def value_and_exchanges(memo: object) -> tuple[object, list[Exchange]]:
+def value_and_calls(memo: object) -> tuple[object, list[Exchange], list[tuple[Role, str, Usage]]]:
     if not (isinstance(memo, dict) and _WITH_EXCHANGES in memo):
-        return memo, []
-    value, exchanges = memo[_WITH_EXCHANGES]
-    return value, [Exchange(each["role"], tuple(each["prompt"]), each["reply"]) for each in exchanges]
+        return memo, [], []
+    # An earlier release stored no charges.
+    value, exchanges, charges, *_ = *memo[_WITH_EXCHANGES], []
+    made = [Exchange(each["role"], tuple(each["prompt"]), each["reply"]) for each in exchanges]
+    return value, made, [(role, key, Usage(**used)) for role, key, used in charges]

@@ -9,7 +9,7 @@ from feedback_lab.calls.gateway import Call, Gateway, OncePerKey
 from feedback_lab.calls.model import Model
 from feedback_lab.errors import OutOfContext
 from feedback_lab.loop.arm import copied
-from feedback_lab.loop.exchanges import Exchanges, value_and_exchanges, with_its_exchanges
+from feedback_lab.loop.exchanges import Exchanges, charge_to_the_memo, value_and_calls, with_its_exchanges
 from feedback_lab.protocols import NO_ANSWER, Ask, GradingContext
 from feedback_lab.support.files.answers import RecordedAttempt
 from feedback_lab.support.fingerprint import digest
@@ -57,9 +57,9 @@ class Trial:
         self._results = OncePerKey[object](keep_results=True)
 
     async def memo(
-        self, key: object, compute: Callable[[], Awaitable[T]], *, keep: bool, exchanges: Exchanges | None = None
+        self, key: object, compute: Callable[[], Awaitable[T]], *, keep: bool, meter: "Meter | None" = None
     ) -> T:
-        """`exchanges` gets the calls behind the value, whichever arm or run made them."""
+        """`meter` gets the calls behind the value, whichever arm or run made them."""
         name, work = digest([self.task.id, self.repeat, key]), partial(with_its_exchanges, compute)
 
         async def recall_or_compute() -> object:
@@ -68,16 +68,18 @@ class Trial:
                 await self.gateway.remember(name, value)
             return value
 
-        value, made = value_and_exchanges(await self._results(name, recall_or_compute if keep else work))
-        if exchanges:
-            exchanges.add(made)
+        value, made, charges = value_and_calls(await self._results(name, recall_or_compute if keep else work))
+        if meter:
+            meter.exchanges.add(made)
+            for charge in charges:
+                meter.charge(*charge)
         return cast(T, value)
 
 
 def grading_context(
-    trial: Trial, answer: str, ask: Ask, state: object = None, exchanges: Exchanges | None = None
+    trial: Trial, answer: str, ask: Ask, state: object = None, meter: "Meter | None" = None
 ) -> GradingContext:
-    return GradingContext(trial.task, answer, ask, partial(trial.memo, exchanges=exchanges), trial.gateway, state)
+    return GradingContext(trial.task, answer, ask, partial(trial.memo, meter=meter), trial.gateway, state)
 
 
 def _in_a_copy(request: Request, copy: WorkingCopy) -> Request:
@@ -151,11 +153,14 @@ class Meter:
 
         return ask
 
-    def _count(self, role: Role, reply: Reply, answer: str) -> None:
-        if reply.key not in self._counted:
-            self._counted.add(reply.key)
-            used = Usage(1, reply.input_tokens, reply.output_tokens, reply.cost)
+    def charge(self, role: Role, key: str, used: Usage) -> None:
+        charge_to_the_memo(role, key, used)
+        if key not in self._counted:
+            self._counted.add(key)
             self.usage[role] = self.usage[role] + used if role in self.usage else used
+
+    def _count(self, role: Role, reply: Reply, answer: str) -> None:
+        self.charge(role, reply.key, Usage(1, reply.input_tokens, reply.output_tokens, reply.cost))
         if role != "judge" and (reply.stop != "done" or not answer.strip()):
             incident = "empty" if reply.stop == "done" else reply.stop
             self.incidents.append(incident if role == "actor" else f"{role} {incident}")

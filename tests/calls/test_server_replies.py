@@ -170,7 +170,9 @@ def test_any_models_refusal_is_found_before_an_actor_is_paid(lab, server, fault,
     assert role in called and set(called) <= {"critic", "judge", "summary"} and len(called) == len(set(called))
 
 
-def test_one_actors_refusal_is_found_after_one_call_to_the_other(lab, server):
+def test_one_actors_refusal_is_found_after_one_call_to_the_other(lab, server, monkeypatch):
+    # On a busy machine, loading the second SDK can outlast the usual wait.
+    monkeypatch.setattr("feedback_lab.runner.set_up_check._SECONDS_FOR_OTHER_ACTORS", 60)
     server.respond = lambda seen: error(401, "No.") if "claude" in seen.model else GOOD
     lab.experiment(30, models=[GPT, CLAUDE])
     assert "Check ANTHROPIC_API_KEY" in lab.cli("run", "experiment.toml").err

@@ -6,6 +6,7 @@ import pytest
 
 import feedback_lab
 from feedback_lab import Experiment, ModelCheck, Outcome
+from feedback_lab.types import Usage
 from helpers.lab import GPT, KEY
 
 RUBRIC = [{"id": f"r{n}", "rubric": f"Makes point {n}"} for n in range(1, 4)]
@@ -86,6 +87,8 @@ def test_a_call_behind_a_memo_goes_to_every_attempt_and_run_that_reuses_it(tmp_p
     for _ in range(2):
         attempts = [each for episode in feedback_lab.run(experiment, tmp_path).episodes() for each in episode.attempts]
         assert len(attempts) == 4
+        # Each arm pays once for the answer that it repeats, as it would have alone.
+        assert [each.usage.get("judge", Usage()).calls for each in attempts] == [1, 0, 1, 0]
         for attempt in attempts:
             [call] = attempt.exchanges
             assert (call.prompt[0]["content"], call.reply) == ("Is this good? same", attempt.details["good"])
