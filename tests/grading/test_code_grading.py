@@ -11,7 +11,7 @@ from feedback_lab.grading.checks.python_tests.splitting import split_tests, unkn
 from feedback_lab.grading.sandbox import Sandbox
 from feedback_lab.protocols import GradingContext
 from feedback_lab.types import Task
-from helpers.lab import SHARED
+from helpers.lab import SHARED, no_memo
 
 pytestmark = pytest.mark.slow
 
@@ -19,10 +19,6 @@ DATA = SHARED / "codeeval-pro"
 TESTS = "assert double(2) == 4\nassert double(5) == 10"
 GOOD = "def double(x):\n    return 2 * x\n"
 BAD = "def double(x):\n    return x\n"
-
-
-async def no_memo(key, compute, *, keep):
-    return await compute()
 
 
 def grading(grader, answer, tests=TESTS, prompt="Write double(x).", held_out=(), memo=no_memo):

@@ -18,6 +18,7 @@ import pytest
 from feedback_lab.errors import EpisodeError, InputError
 from feedback_lab.grading.sandbox import Sandbox, host_runner
 from feedback_lab.grading.sandbox.commands import prepare
+from helpers.lab import wait_until
 
 pytestmark = [pytest.mark.slow, pytest.mark.skipif(sys.platform != "linux", reason="the guards need Linux")]
 
@@ -36,13 +37,6 @@ def write(folder, files):
 
 def python(code):
     return f"python -S -c {shlex.quote(code)}"
-
-
-def until(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
 
 
 def is_running(pid):
@@ -184,7 +178,7 @@ def test_no_child_survives(run, ending):
 async def started(prepared, copy):
     """A command that waits, its process and its server."""
     task = asyncio.create_task(prepared.run(copy, "echo $$ $PPID > p; mv p pids; until [ -e go ]; do sleep 0.02; done"))
-    await asyncio.to_thread(until, (copy / "pids").exists)
+    await asyncio.to_thread(wait_until, (copy / "pids").exists)
     return task, *map(int, (copy / "pids").read_text().split())
 
 
@@ -201,7 +195,7 @@ def test_cancelling_ends_the_command_and_a_dead_sandbox_is_an_error(workspace):
             os.kill(server, signal.SIGKILL)
             with pytest.raises(EpisodeError, match="the sandbox failed"):
                 await task
-            until(lambda: not is_running(pid))
+            wait_until(lambda: not is_running(pid))
             assert (await prepared.run(copy, "true")).status == 0
 
     asyncio.run(main())
@@ -262,10 +256,10 @@ def test_a_run_killed_during_setup_leaves_nothing_that_counts(run, workspace, tm
         f"asyncio.run(commands.prepare(Sandbox(), pathlib.Path({str(workspace)!r}), 'true', {setup!r}))"
     )
     with subprocess.Popen([sys.executable, "-c", code]) as other_run:
-        until((tmp_path / "pid").exists)
+        wait_until((tmp_path / "pid").exists)
         other_run.kill()
     pid, folder = (tmp_path / "pid").read_text().split()
-    until(lambda: not is_running(pid) and not Path(folder).exists())
+    wait_until(lambda: not is_running(pid) and not Path(folder).exists())
     assert run("cat built", setup).output == "whole\n"
 
 

@@ -8,6 +8,7 @@ from feedback_lab.grading.checks.python_tests.splitting import split_tests
 from feedback_lab.grading.sandbox import Sandbox
 from feedback_lab.protocols import GradingContext
 from feedback_lab.types import Task
+from helpers.lab import no_memo
 
 GOOD = "def double(x):\n    return 2 * x\n"
 BAD = "def double(x):\n    return x\n"
@@ -18,10 +19,6 @@ def task_of(tests, prompt=PROMPT):
     return Task("double", prompt, split_tests(tests), tests)
 
 
-async def _no_memo(key, compute, *, keep):
-    return await compute()
-
-
 @contextmanager
 def grading(**settings):
     """Gives a function that returns each test's outcome by its id."""
@@ -29,7 +26,7 @@ def grading(**settings):
 
     def grade(answer, tests, prompt=PROMPT):
         task = task_of(tests, prompt)
-        outcomes = runner.run(grader.grade(task.requirements, GradingContext(task, answer, None, _no_memo)))
+        outcomes = runner.run(grader.grade(task.requirements, GradingContext(task, answer, None, no_memo)))
         return {requirement.id: outcome for requirement, outcome in zip(task.requirements, outcomes, strict=True)}
 
     with asyncio.Runner() as runner:

@@ -28,12 +28,13 @@ def word_tasks(count):
     return [{"id": f"t{n}", "prompt": f"Task number {n}.", "requirements": requirements} for n in range(1, count + 1)]
 
 
-def run_check(requirement, answer, task):
-    async def memo(key, compute, keep):
-        return await compute()
+async def no_memo(key, compute, *, keep):
+    return await compute()
 
+
+def run_check(requirement, answer, task):
     kind = built_in_checks()[requirement.check]
-    return asyncio.run(kind.grade([requirement], GradingContext(task, answer, None, memo)))[0]
+    return asyncio.run(kind.grade([requirement], GradingContext(task, answer, None, no_memo)))[0]
 
 
 def toml(value):
