@@ -288,11 +288,11 @@ def test_a_server_named_in_the_file_gets_a_key_only_on_request(lab, server, monk
 
 def test_a_call_has_the_address_and_headers_that_the_sdk_would_give_it(lab, server, monkeypatch):
     monkeypatch.setenv("OPENAI_ORG_ID", "acme")
-    one_model(lab, table={"headers": {"user-agent": "ours", "X-Team": "billing"}}, k=1)
+    one_model(lab, table={"headers": {"User-Agent": "ours", "X-Team": "billing"}}, k=1)
     lab.run()
 
     async def through_the_sdk(body):
-        headers = {"user-agent": "ours", "X-Team": "billing"}
+        headers = {"User-Agent": "ours", "X-Team": "billing"}
         async with openai.AsyncOpenAI(default_headers=headers, http_client=openai.DefaultAioHttpClient()) as sdk:
             await sdk.chat.completions.create(**body)
 
