@@ -42,7 +42,7 @@ TEST_COMMAND = "test-command"
 """The kind of check that runs a repository's tests. No user's kind can have a name with a hyphen."""
 
 STORED_FORMAT = 2
-"""Of new run directories, and of the wording of new calls. Calls stored in format 1 keep its wording, to stay in use."""
+"""Of new run directories, and of new calls' wording. Calls stored in format 1 keep its wording, to stay in use."""
 
 Scoring = Literal["share", "points", "positive"]
 

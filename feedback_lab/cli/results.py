@@ -9,7 +9,7 @@ from feedback_lab.calls.store import Store
 from feedback_lab.cli.status import DONE, GATE_FAILED, INCOMPLETE
 from feedback_lab.errors import InputError
 from feedback_lab.results.attempt_log import read_log
-from feedback_lab.results.attempt_log.importing import import_log
+from feedback_lab.results.attempt_log.importing import import_and_report
 from feedback_lab.results.changes import change_in
 from feedback_lab.results.gates import Comparison, GateFailed
 from feedback_lab.results.gates.outcomes import InconclusiveGate
@@ -114,8 +114,8 @@ def import_(arguments: Namespace) -> int:
     with Store.writing(arguments.out) as store:
         if store.manifest() or store.spent().calls:
             raise InputError(f"{arguments.out} already holds a run. Choose another --out.")
-        import_log(store, log, arguments.k, arguments.log.name)
-    print(Result(StoredRun.open(arguments.out)).report("brief"))
+        report = import_and_report(store, log, arguments.k, arguments.log.name)
+    print(report)
     if log.short:
         print("\nIf the unfinished conversations were given up, import with --abandoned to count them as unsolved.")
     return DONE
