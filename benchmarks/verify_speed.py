@@ -11,7 +11,7 @@ from pathlib import Path
 
 WORKERS = 2
 ANSWERS_PER_TASK = 5
-REQUIRED_RATIO = 2.0
+REQUIRED_RATIO = 4
 
 SOLUTION = '''\
 from typing import List
