@@ -132,7 +132,8 @@ def _as_text(found: _Preview) -> str:
         "Pass rates and the lengths of replies are those of this directory's last run."
         if new.from_past_rates
         else f"With no earlier run to go by, {ASSUMED_PASS_RATE:.0%} of attempts are expected to pass, in "
-        f"{ASSUMED_TOKENS} tokens, and the most has every reply fill max_tokens ({ASSUMED_CAP:,} where unset)."
+        f"{ASSUMED_TOKENS} tokens, and the most has every reply fill max_tokens. Where that is unset it is the "
+        f"provider's default, or else {ASSUMED_CAP:,}."
     )
     note = f"Least: every new answer passes. Most: none does. {basis}"
     if found.waves is not None:

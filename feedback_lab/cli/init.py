@@ -52,17 +52,27 @@ def init(arguments: Namespace) -> int:
             f"{folder} already has {', '.join(taken)}, and nothing was changed. Move it, or name another folder."
         )
     lines = [f"Wrote {', '.join(texts)}.", *notes, "", "Next:"]
-    if not os.path.lexists(folder / ".gitignore"):
-        texts[".gitignore"] = "runs/\n__pycache__/\n"
     try:
         for name, text in texts.items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_text(text, encoding="utf-8")
+        if _keep_out_of_git(folder / ".gitignore"):
+            lines.insert(1, "Runs hold your prompts and answers, so .gitignore now lists runs/.")
     except OSError as error:
         raise InputError(f"Cannot write to {folder} ({error.strerror}). Name another folder.") from error
     commands = [f"cd {shlex.quote(str(folder))}"] * (folder != Path()) + commands
     print(printable("\n".join([*lines, *(f"  {command}" for command in commands)])))
     return DONE
+
+
+def _keep_out_of_git(gitignore: Path) -> bool:
+    """Returns whether runs had to be added to a file that was there."""
+    before = gitignore.read_bytes() if gitignore.exists() else b""
+    listed = {line.strip(b"/ ") for line in before.splitlines()}
+    if missing := [name for name in (b"runs", b"__pycache__") if name not in listed]:
+        with gitignore.open("ab") as file:
+            file.write(b"\n" * (before[-1:] not in b"\n") + b"".join(name + b"/\n" for name in missing))
+    return bool(before) and b"runs" in missing
 
 
 def _starter(name: str) -> str:

@@ -32,12 +32,12 @@ class BaseBranch:
             # A shallow clone lacks the history.
             return cls(name, tip)
 
-    def files(self, anchor: Path, folder: Path, wanted: Callable[[str], object]) -> dict[str, bytes]:
-        """By name, the `wanted` files of a folder below `anchor`. The folder need not exist now."""
-        listing = _git(anchor, "ls-tree", "-z", self.commit, "--", f"{folder.relative_to(anchor).as_posix()}/")
+    def files(self, anchor: Path, folder: Path, wanted: Callable[[Path], object]) -> dict[Path, bytes]:
+        """The `wanted` files at any depth in a folder, which is `anchor` or lies below it. It need not exist now."""
+        listing = _git(anchor, "ls-tree", "-rz", self.commit, "--", f"{folder.relative_to(anchor).as_posix()}/")
         rows = (row.decode(errors="replace").split("\t", 1) for row in listing.split(b"\0")[:-1])
-        blobs = {path.rpartition("/")[2]: facts.split()[2] for facts, path in rows}
-        return {name: _git(anchor, "cat-file", "blob", blob) for name, blob in blobs.items() if wanted(name)}
+        blobs = {anchor / path: facts.split()[2] for facts, path in rows}
+        return {file: _git(anchor, "cat-file", "blob", blob) for file, blob in blobs.items() if wanted(file)}
 
 
 BASE = pytest.StashKey[BaseBranch]()

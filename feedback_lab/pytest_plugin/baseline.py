@@ -26,7 +26,7 @@ from feedback_lab.types import Attempt, Episode, JsonObject, Usage
 
 FORMAT = 2
 
-_KEPT = ("passed", "score", "requirements")
+_KEPT = ("passed", "score", "requirements", "held_out")
 _LONGEST_ARM_NAME = 40
 
 
@@ -121,7 +121,7 @@ def read_baselines(files: Mapping[str, bytes]) -> dict[str, list[Baseline]]:
                 found.setdefault(baseline.arm.name, {})[digest([*baseline.transcripts.values()])] = baseline
         except (LookupError, TypeError, ValueError, AttributeError) as error:
             raise DamagedBaseline(
-                f"{name} is damaged ({error}). Restore it, or accept a new one: --feedback-update."
+                f"{name} is damaged ({error}). Restore it, or accept a new one: --feedback-accept."
             ) from error
     return {arm: list(each.values()) for arm, each in found.items()}
 
@@ -164,7 +164,9 @@ def _read_format_1(name: str, content: bytes) -> Iterator[Baseline]:
 
 def _attempt(stored: JsonObject) -> Attempt:
     usage = {role: Usage(*numbers) for role, numbers in stored.get("usage", {}).items()}
-    return Attempt(stored["passed"], stored["score"], stored["requirements"], usage=usage)
+    return Attempt(
+        stored["passed"], stored["score"], stored["requirements"], held_out=stored.get("held_out", {}), usage=usage
+    )
 
 
 def _baseline(

@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 import pytest
@@ -24,6 +24,11 @@ _ATTRIBUTES = """\
 
 def folder_of(item: pytest.Item) -> Path:
     return item.path.parent / FOLDER / item.path.stem
+
+
+def module_of(file: Path) -> Path:
+    """The test file that a recording or a baseline belongs to."""
+    return file.parents[2] / f"{file.parent.name}.py"
 
 
 def stem_of(item: pytest.Item) -> str:
@@ -50,10 +55,20 @@ def orphans(config: pytest.Config, collected: Iterable[pytest.Item]) -> list[str
         modules.setdefault(item.path, []).append(item)
     found = []
     for root in {module.parent / FOLDER for module in modules}:
-        for file in root.glob("*/*") if root.is_dir() else ():
-            module = root.parent / f"{file.parent.name}.py"
+        for file in root.glob("*/*") if root.is_dir() and not _may_await_calls(config, root, modules) else ():
+            module = module_of(file)
             owned = file.name.partition(".")[0] in map(stem_of, modules.get(module, ()))
             ours = file.name.endswith((*RECORDING_ENDINGS, BASELINE, BASELINE_OF_FORMAT_1))
             if ours and not owned and (module in modules or not module.exists()):
                 found.append(str(file))
     return found
+
+
+def _may_await_calls(config: pytest.Config, root: Path, modules: Mapping[Path, list[pytest.Item]]) -> bool:
+    """Whether some test has no files yet. It may have been renamed, and would then copy the calls of its old name."""
+    for module in {file for pattern in config.getini("python_files") for file in root.parent.glob(pattern)}:
+        if module not in modules and not (root / module.stem).exists() and b"ablation" in module.read_bytes():
+            return True
+    items = (item for module, each in modules.items() if module.parent == root.parent for item in each)
+    users = (item for item in items if "ablation" in getattr(item, "fixturenames", ()))
+    return not all(any(folder_of(item).glob(f"{stem_of(item)}.*")) for item in users)

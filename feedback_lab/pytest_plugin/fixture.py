@@ -6,7 +6,7 @@ import shlex
 import tempfile
 from collections.abc import Coroutine, Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 from typing import Literal, TypeVar
 
@@ -42,6 +42,7 @@ T = TypeVar("T")
 
 _MATCHES = "the run matches the baseline"
 _ON_INCONCLUSIVE = ("fail", "warn")
+_PRUNED = pytest.StashKey[list[Recording]]()
 
 
 class Ablation:
@@ -49,11 +50,12 @@ class Ablation:
         self._item, self._activity, self._flags = item, activity, item.config.option
         self._stem = folder_of(item) / stem_of(item)
         self._runs = self._baselines = 0
+        self._pruned = item.config.stash.setdefault(_PRUNED, [])
 
     @cached_property
     def _replay(self) -> Replay:
         with _failing_plainly(), self._one_recorder_at_a_time():
-            return Replay(Recording(self._stem), record=self._flags.feedback_record)
+            return Replay(Recording(self._stem), self._pruned, record=self._flags.feedback_record)
 
     @collecting_seldom()
     def __call__(
@@ -180,9 +182,10 @@ class Ablation:
     def _review(self, run: StoredRun, stem: Path, accepted: Baselines, margin: float) -> None:
         """Against the base branch, so that an author who accepts a new baseline hides nothing."""
         if base := self._item.config.stash.get(BASE, None):
-            files = base.files(self._item.path.parent, stem.parent, partial(baseline.is_baseline_of, stem))
+            files = base.files(self._item.path.parent, stem.parent, lambda f: baseline.is_baseline_of(stem, f.name))
+            self._activity.checked += map(str, files)
             try:
-                before = baseline.read_baselines({f"{base.name}:{name}": content for name, content in files.items()})
+                before = baseline.read_baselines({f"{base.name}:{file.name}": files[file] for file in files})
             except baseline.DamagedBaseline as damage:
                 # Failing would block the very pull request that mends it.
                 before = {}
@@ -197,6 +200,9 @@ class Ablation:
         self._to_junit(f"gate{len(self._activity.gates)}", figures)
 
     def finish(self) -> None:
+        if self._activity.failure:
+            # Its failure tells the reviewer why it was not compared.
+            self._activity.checked.append(f"{self._stem}.")
         if "_replay" not in vars(self):
             return
         replay, activity = self._replay, self._activity
@@ -208,7 +214,7 @@ class Ablation:
             if activity.passed:
                 activity.unused = replay.recording.spare_calls(replay.used)
             if pruning := activity.unused and self._flags.feedback_prune:
-                replay.prune()
+                self._pruned.append(replay.prune())
             if replay.record or pruning:
                 mark_as_generated(self._item)
 

@@ -1,6 +1,6 @@
 """Sets a run beside its baselines: as a gate, and as changes for a reviewer."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import cast
 
@@ -8,13 +8,14 @@ from feedback_lab.calls.store import ArmEntry
 from feedback_lab.pytest_plugin.baseline import Baseline, transcript_digests
 from feedback_lab.results.analysis.compatibility import ASPECTS, design_differences, differences
 from feedback_lab.results.arm_names import short_names
-from feedback_lab.results.changes import change_in, first_figures, plain_change
+from feedback_lab.results.changes import change_in, change_of_all_tasks, figures_of, plain_change
 from feedback_lab.results.gates.comparison import Comparison, at_repeats
 from feedback_lab.results.gates.outcomes import GateResult, conclude
 from feedback_lab.results.gates.sampling import GatedRun, looks_at
 from feedback_lab.results.reports.review import Change
 from feedback_lab.results.result import Result
 from feedback_lab.results.stored_run import StoredRun
+from feedback_lab.types import MARGIN
 
 __tracebackhide__ = True
 
@@ -62,23 +63,30 @@ def _is_identical(run: StoredRun, arm: ArmEntry, baseline: Baseline) -> bool:
 
 def changes_from(run: StoredRun, baselines: Baselines, source: str, margin: float) -> Iterator[Change]:
     """`source` names the baselines. This makes no call."""
+    # A wide margin is the author's to set for the gate, but must not make a loss read as "equivalent".
+    margin = min(margin, MARGIN)
     for arm in run.manifest.arms:
-        name = run.short_names[arm.name]
-        comparable = [
-            each for each in baselines.get(arm.name, ()) if each.run.manifest.tasks.keys() & run.manifest.tasks
-        ]
-        if not comparable:
-            why = f"shares no task with {source}" if arm.name in baselines else f"is not in {source}"
-            yield first_figures(_sampled(run, arm).tally(arm.name), name, why if baselines else "is new")
-        for number, baseline in enumerate(comparable, 1):
-            which = f"{source} (number {number} of those that a merge left)" if len(comparable) > 1 else source
-            found = _as_far_as_sampled(_compared(run, arm, baseline, "seq", margin), corrected=True)
-            yield change_in(replace(found, a=name, b=which))
+        name, own = run.short_names[arm.name], baselines.get(arm.name, ())
+        if not own:
+            why = f"is not in {source}" if baselines else "is new"
+            yield plain_change(name, "new", f"{name} {why}. {figures_of(_sampled(run, arm).tally(arm.name))}")
+        for number, baseline in enumerate(own, 1):
+            which = f"{source} (number {number} of those that a merge left)" if len(own) > 1 else source
+            if baseline.run.manifest.tasks.keys() & run.manifest.tasks:
+                found = _as_far_as_sampled(_compared(run, arm, baseline, "seq", margin), corrected=True)
+                yield change_in(replace(found, a=name, b=which))
+            else:
+                yield change_of_all_tasks(_sampled(run, arm), _sampled(baseline.run, arm), arm.name, name, which)
+    yield from gone_arms(baselines, run.short_names, f"is gone, and was in {source}")
+
+
+def gone_arms(baselines: Baselines, present: Collection[str], why: str) -> Iterator[Change]:
+    """Their figures stand beside those of any arm that took their place, as after a change of model."""
     names = short_names([each[0].arm for each in baselines.values()])
-    for gone in sorted(baselines.keys() - run.short_names.keys()):
-        # Its figures stand beside those of the arm that took its place, as after a change of model.
-        was = first_figures(baselines[gone][0].run.tallies[0], gone, f"is gone. In {source}, it had these figures")
-        yield plain_change(names[gone], "gone", was["headline"])
+    for gone in sorted(baselines.keys() - set(present)):
+        before = baselines[gone][0]
+        figures = figures_of(_sampled(before.run, before.arm).tally(gone))
+        yield plain_change(names[gone], "gone", f"{gone} {why}. It had these figures. {figures}")
 
 
 def _compared(run: StoredRun, arm: ArmEntry, baseline: Baseline, metric: str, margin: float) -> Comparison:

@@ -1,5 +1,6 @@
 """Runs an experiment on a test's recording: the real loop, with recorded replies in place of models."""
 
+import copy
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import replace
@@ -34,8 +35,9 @@ def _for_reading(path: Path, size: int) -> Part:
 class Replay:
     """One test's use of its recording, over all its runs."""
 
-    def __init__(self, recording: Recording, *, record: bool) -> None:
-        self.recording = recording
+    def __init__(self, recording: Recording, pruned: Sequence[Recording], *, record: bool) -> None:
+        """`pruned` has the calls that earlier tests of this session let go, which may be this test's now."""
+        self.recording, self._pruned = recording, pruned
         self.record = record
         self.used: set[str] = set()
         self.paid: set[str] = set()
@@ -47,16 +49,21 @@ class Replay:
         """Other tests' calls, so that a renamed test, or a second one on the same experiment, pays nothing."""
         own = self.recording.stem
         stems = stems_of(own.parents[1].glob("*/*")) if self.record else []
-        return [
+        others = (
             Recording(stem, (_for_reading(file, file.stat().st_size) for file in files_of(stem)))
             for stem in stems
             if stem != own
-        ]
+        )
+        return [*others, *(each for each in self._pruned if self.record and each.stem.parents[1] == own.parents[1])]
 
-    def prune(self) -> None:
+    def prune(self) -> Recording:
+        """Returns the calls that were dropped."""
+        dropped = copy.copy(self.recording)
+        dropped.entries = {key: entry for key, entry in dropped.entries.items() if key not in self.used}
         if "texts" in self.recording.notes:
-            self.recording.notes["texts"] = self.texts
+            self.recording.notes = {**self.recording.notes, "texts": self.texts}
         self.recording.prune(self.used)
+        return dropped
 
 
 class _RecordedCalls(StoredCalls):

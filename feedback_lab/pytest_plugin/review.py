@@ -15,6 +15,7 @@ _IN_A_TITLE = {
     "worse": "worse",
     "may be worse": "perhaps worse",
     "gone": "gone",
+    "not comparable": "on other tasks or checks",
     "inconclusive": "changed",
     "new": "new",
     "better": "better",
@@ -58,7 +59,8 @@ def _blocks(tests: Mapping[str, Activity], base: BaseBranch | None) -> Iterator[
         markdown.escaped(f"The base is {base.name}, at {base.commit[:10]}.") if base else "",
     ]
     outcomes = ", ".join(f"{count} {outcome}" for outcome, count in Counter(row[1] for row in rows).items())
-    yield _folded(f"Gates: {outcomes or 'none'}", "\n\n".join(filter(None, details))) if any(details) else ""
+    if any(details):
+        yield _folded(f"Gates: {outcomes}" if outcomes else "Details", "\n\n".join(filter(None, details)))
 
 
 def _was_accepted(test: Activity) -> bool:

@@ -10,6 +10,7 @@ import pytest
 
 from feedback_lab.pytest_plugin.base_branch import BASE
 from feedback_lab.pytest_plugin.files import orphans
+from feedback_lab.pytest_plugin.unchecked import unchecked
 from feedback_lab.support.text import plural, printable
 
 if TYPE_CHECKING:
@@ -25,6 +26,8 @@ class Activity:
     accepted: "list[Change]" = field(default_factory=list)
     changes: "list[Change]" = field(default_factory=list)
     """For the reviewer."""
+    checked: list[str] = field(default_factory=list)
+    """The paths, or the starts of paths, of the base branch's baselines that the test accounts for."""
     is_its_baseline: bool = True
     """No arm differs from the baseline in the working tree."""
     failure: str = ""
@@ -87,10 +90,13 @@ class Summary:
                 file.unlink()
                 with contextlib.suppress(OSError):
                     file.parent.rmdir()
+        base = self._config.stash.get(BASE, None)
+        if base and not self._is_worker and not self._config.option.collectonly:
+            checked = [path for activity in self._tests.values() for path in activity.checked]
+            self._tests |= {test: Activity(changes=gone) for test, gone in unchecked(self._config, base, checked)}
         if self._config.option.feedback_markdown and not self._is_worker:
             from feedback_lab.pytest_plugin.review import review_of
 
-            base = self._config.stash.get(BASE, None)
             self._write_markdown(review_of(dict(sorted(self._tests.items())), base, passed=exitstatus == 0) + "\n")
 
     def _write_markdown(self, text: str) -> None:
@@ -113,7 +119,8 @@ class Summary:
         lines = [tabulate(rows, ["test", "outcome", "gate", "figures"], disable_numparse=True)] if rows else []
         for test, activity in tests.items():
             lines += _section(f"Accepted as the baseline of {test}:", activity.accepted)
-            lines += _section(f"Changes in {test}:", activity.changes) if BASE in self._config.stash else []
+            if BASE in self._config.stash and _figures(activity.changes) != _figures(activity.accepted):
+                lines += _section(f"Changes in {test}:", activity.changes)
         lines += dict.fromkeys(f"Warning: {text}" for activity in tests.values() for text in activity.warnings)
         replayed, recorded, unused, baselines = (
             sum(getattr(activity, name) for activity in tests.values())
@@ -132,6 +139,10 @@ class Summary:
             name = f"{stem.relative_to(stem.parents[2])}.*"
             lines.append(f"Pruned unused {name}" if self._pruned else f"Unused: {name}  {advice}")
         return lines
+
+
+def _figures(changes: "list[Change]") -> list[object]:
+    return [[change["rows"] or change["headline"], change["prompt_diff"]] for change in changes]
 
 
 def _section(title: str, changes: "list[Change]") -> list[str]:

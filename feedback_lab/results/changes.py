@@ -1,8 +1,9 @@
 """A change to one arm, for a reviewer: its figures before and after, its flipped tasks and its prompts."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
-from feedback_lab.results.analysis.compatibility import design_differences
+from feedback_lab.results.analysis.compatibility import design_differences, edited_tasks
 from feedback_lab.results.analysis.metrics import Metric, of_arm, spending_metric
 from feedback_lab.results.analysis.tally import Tally
 from feedback_lab.results.gates.comparison import Comparison, at_repeats, size_of, tallies_of
@@ -10,14 +11,20 @@ from feedback_lab.results.reports.comparisons import figure, look_sentence, rela
 from feedback_lab.results.reports.figures import amount
 from feedback_lab.results.reports.gate_failures import flipped_tasks
 from feedback_lab.results.reports.review import Change
+from feedback_lab.results.stored_run import StoredRun
 from feedback_lab.results.versions import prompts_diff, prompts_of
 from feedback_lab.support.text import plural
 
-_LABELS = {"regression": "Regressions", "cost": "Cost of an episode", "tokens": "Tokens of an episode"}
+_LABELS = {
+    "regression": "Regressions",
+    "held_out": "Held-out requirements met",
+    "cost": "Cost of an episode",
+    "tokens": "Tokens of an episode",
+}
 
 
 def change_in(main: Comparison) -> Change:
-    """From B to A. The verdict is that of `main`, unless Seq@K or the regression rate is shown to be worse."""
+    """From B to A. The verdict is that of `main`, unless a figure other than cost is shown to be worse."""
     after, before = main.names
     found = _every_figure(main)
     losses = [each for each in found if each.verdict == "worse" and (each is main or not each.measure.is_spending)]
@@ -25,12 +32,20 @@ def change_in(main: Comparison) -> Change:
     how = relation(verdict)
     if verdict == "inconclusive" and main.difference and not main.no_worse(main.margin, *[main.difference] * 2):
         verdict, how = "may be worse", "may be worse than"
+    now, then = (run.manifest for run in main.runs)
+    # A looser check would look like a gain.
+    regraded = bool("verifier" in main.differences or edited_tasks(now, then))
+    if regraded and verdict not in ("worse", "may be worse"):
+        verdict, how = "not comparable", "cannot be judged against"
+    removed = len(then.tasks.keys() - now.tasks.keys())
     moves = [
         f"{_label(each.measure)} went from {figure(each, each.value_b)} to {figure(each, each.value_a)}."
         for each in found
         if each.difference and (each is main or each.verdict == "worse")
     ]
-    diff = main.prompt_diff or _prompt_diff(main)
+    moves += ["The tasks' prompts or checks have changed, which moves these figures too."] * regraded
+    moves += [f"It leaves out {removed:,} of the {plural(len(then.tasks), 'task')} that it ran before."] * bool(removed)
+    diff = main.prompt_diff or _prompt_diff(main.runs, [side.name for side in main.sides])
     differences = _differences(main, prompts_shown=bool(diff))
     if main.complete and not (diff or differences or any(each.difference for each in found)):
         verdict = "same" if main.p is not None and not any(flipped_tasks(*tallies_of(main))) else verdict
@@ -48,21 +63,26 @@ def change_in(main: Comparison) -> Change:
         "arm": after,
         "verdict": verdict,
         "headline": " ".join([f"{after} {how} {before}.", *moves]),
-        "rows": [_row(each) for each in found],
+        "rows": [_row(each, regraded=regraded) for each in found],
         "notes": [note for note in notes if note],
         "prompt_diff": diff,
     }
 
 
-def first_figures(tally: Tally, name: str, why: str) -> Change:
+def change_of_all_tasks(now: StoredRun, then: StoredRun, arm: str, name: str, source: str) -> Change:
+    ours, theirs = (figures_of(run.tally(arm)) for run in (now, then))
+    headline = f"{name} shares no task with {source}. Before: {theirs} After: {ours}"
+    return {**plain_change(name, "not comparable", headline), "prompt_diff": _prompt_diff((now, then), (arm, arm))}
+
+
+def figures_of(tally: Tally) -> str:
     """For an arm with nothing to be compared with."""
     metrics = [Metric("seq", tally.k), Metric("regression"), *filter(None, [spending_metric([tally])])]
-    figures = [
+    return " ".join(
         f"{_label(metric)}: {amount(found.value, metric.kind) if metric.is_spending else f'{found.value:.1%}'}."
         for metric in metrics
         if (found := of_arm(tally, metric))
-    ]
-    return plain_change(name, "new", " ".join([f"{name} {why}.", *figures]))
+    )
 
 
 def plain_change(name: str, verdict: str, headline: str) -> Change:
@@ -78,24 +98,26 @@ def _every_figure(main: Comparison) -> list[Comparison]:
         return at_repeats(found, main.repeats) if main.repeats else found
 
     usual = [Metric("seq", k), Metric("regression"), spending_metric(main.sides, k) or Metric("cost", k)]
+    if any(of_arm(side, Metric("held_out")) for side in main.sides):
+        usual.insert(2, Metric("held_out"))
     return [main, *(on(metric) for metric in usual if metric != main.measure)]
 
 
-def _row(found: Comparison) -> list[str]:
+def _row(found: Comparison, *, regraded: bool) -> list[str]:
     if found.p is None:
         # One side may still have the figure, as when the other is a baseline that kept no costs.
         sides = [of_arm(tally, found.measure) for tally in reversed(tallies_of(found))]
         return [_label(found.measure), *(figure(found, each.value if each else None) for each in sides), "unknown", ""]
     sides_text = figure(found, found.value_b), figure(found, found.value_a)
-    return [_label(found.measure), *sides_text, with_range(found), found.verdict]
+    return [_label(found.measure), *sides_text, with_range(found), "" if regraded else found.verdict]
 
 
 def _label(metric: Metric) -> str:
     return _LABELS.get(metric.kind) or str(metric).replace("_", " ").capitalize()
 
 
-def _prompt_diff(found: Comparison) -> str:
-    after, before = (prompts_of(run, side.name) for run, side in zip(found.runs, found.sides, strict=True))
+def _prompt_diff(runs: Sequence[StoredRun], arms: Sequence[str]) -> str:
+    after, before = map(prompts_of, runs, arms)
     return "" if after is None or before is None else prompts_diff(before, after, "before", "after")
 
 

@@ -15,7 +15,7 @@ import yaml
 from feedback_lab.support.files.mergeable import write_mergeable
 from helpers.forked import run_pytest
 from helpers.lab import ROOT, word_tasks
-from helpers.suites import BASELINE, git
+from helpers.suites import BASELINE, PLAIN, git
 
 pytestmark = pytest.mark.slow
 
@@ -147,6 +147,46 @@ def test_a_lower_k_shows_as_a_loss_and_a_dropped_arm_is_named(repository):
     assert re.search(r"tutor/full\S+ is gone.* Seq@2: 100.0%", text)
 
 
+def test_no_other_edit_hides_a_loss_from_the_reviewer(repository, server):
+    def accepted_with(files):
+        git("reset", "--hard")
+        git("clean", "--force", "-d")
+        for path, text in {"coach.j2": "Coach badly:\n{{ answer }}", **files}.items():
+            repository.write(path, text)
+        return review(repository, "--feedback-accept", passed=1)
+
+    renamed = accepted_with({"test_loop.py": BASELINE.replace("test_it", "test_renamed")})
+    assert "2 arms gone, 2 arms new" in renamed and "coach is new. Seq@2: 0.0%" in renamed
+    assert re.search(r"coach/full\S+ is no longer checked.* Seq@2: 100.0%", renamed)
+    assert accepted_with({"test_loop.py": PLAIN}).startswith("### feedback-lab: 2 arms gone\n")
+    assert "coach is worse" in accepted_with({"test_loop.py": BASELINE.replace("'))", "'), margin=0.99)")})
+    loosened = accepted_with({"tasks.jsonl": [task | {"requirements": [{"contains": "b"}]} for task in word_tasks(20)]})
+    assert "2 arms on other tasks or checks" in loosened and "leaves out 10 of the 30 tasks" in loosened
+    renumbered = accepted_with({"tasks.jsonl": [task | {"id": f"new-{task['id']}"} for task in word_tasks(3)]})
+    assert re.search("Before: Seq@2: 100.0%.* After: Seq@2: 0.0%", renumbered) and "+Coach badly" in renumbered
+
+
+def test_a_loss_on_held_out_requirements_is_a_loss(suite, server):
+    server.respond = lambda seen: seen.text[:20] if seen.text.startswith("Coach") else seen.messages[-1]["content"]
+    requirements = [{"contains": "Coach"}, {"contains": "well", "held_out": True}]
+    suite.prepare(BASELINE, [task | {"requirements": requirements} for task in word_tasks(20)], critics=["coach.j2"])
+    suite.pytest("--feedback-accept", passed=1)
+    suite.write("coach.j2", "Coach badly:\n{{ answer }}")
+    output = " ".join(suite.pytest("--feedback-accept", passed=1).split())
+    assert "coach is worse than the baseline that it replaces. Held-out requirements met went from 100.0%" in output
+
+
+def test_a_renamed_test_file_merges_with_an_edit(repository):
+    git("switch", "--create", "renamed")
+    git("mv", "suite/test_loop.py", "suite/test_moved.py")
+    repository.pytest("--feedback-accept", passed=1)
+    commit()
+    branch(repository, "edited", {"coach.j2": "Coach very well:\n{{ answer }}"})
+    git("merge", "renamed")
+    assert ", 0 recorded" in repository.pytest("--feedback-accept", passed=1)
+    assert [folder.name for folder in repository.folder.glob("__feedback__/test_*")] == ["test_moved"]
+
+
 @pytest.mark.parametrize(
     ("flags", "complaint"),
     [(["--feedback-base", "mian"], "cannot find 'mian'"), (["--feedback-markdown", "no/review.md"], "cannot write")],
@@ -174,7 +214,9 @@ def test_the_steps_of_the_workflow_run_on_a_pull_request_with_no_key(lab, server
     outside = tmp_path_factory.mktemp("runner")
     git("init", "--initial-branch", "main")
     assert lab.cli("init", "evals/my lab").status == 0
+    gitignore = lab.write("evals/my lab/.gitignore", "*.log")
     assert "pip wheel" in lab.cli("init", "evals/my lab", "--github").out
+    assert gitignore.read_text() == "*.log\nruns/\n__pycache__/\n"
     assert "nothing was changed" in lab.cli("init", "evals/my lab", "--github").err
     prompt = lab.folder / "evals/my lab/prompts/coach.j2"
     for name in ("main", "edit"):

@@ -47,11 +47,36 @@ def test_a_renamed_test_pays_nothing_and_only_certain_orphans_are_pruned(suite, 
     suite.pytest("--feedback-record", passed=2)
     suite.pytest("--feedback-prune", "suite/test_loop.py::test_it", passed=1)
     suite.write("test_loop.py", PLAIN.replace("test_it", "test_renamed") + PLAIN.replace("test_it", "test_other"))
-    assert "Unused: __feedback__/test_loop/test_it.*" in suite.pytest("--feedback-prune", passed=1, failed=1)
+    suite.pytest("--feedback-prune", passed=1, failed=1)
+    suite.pytest("--feedback-accept", "-k", "other", passed=1)
     assert suite.owners() == {"test_it", "test_other"}
-    suite.pytest("--feedback-record", "--feedback-prune", "-k", "renamed", passed=1)
-    assert suite.owners() == {"test_renamed", "test_other"}
-    assert len(server.seen) == 15
+    assert "Unused: __feedback__/test_loop/test_it.*" in suite.pytest("--feedback-record", "-k", "renamed", passed=1)
+    suite.write("test_moved.py", PLAIN)
+    suite.pytest("--feedback-prune", "suite/test_loop.py", passed=2)
+    assert suite.owners() == {"test_it", "test_renamed", "test_other"}
+    suite.pytest("--feedback-accept", passed=3)
+    assert len(suite.files()) == 3 and len(server.seen) == 15
+
+
+def test_two_tests_that_swap_their_experiments_pay_nothing(suite, server):
+    suite.prepare(critics=["diagnostics"])
+    (suite.folder / "experiment.toml").rename(suite.folder / "other.toml")
+    other = PLAIN.replace("experiment", "other")
+    for first, second in ((PLAIN, other), (other, PLAIN)):
+        suite.prepare(first + second.replace("test_it", "test_second"))
+        output = suite.pytest("--feedback-accept", passed=2)
+    assert ", 0 recorded" in output
+
+
+def test_accepting_mends_a_damaged_baseline(suite):
+    suite.prepare(BASELINE)
+    suite.pytest("--feedback-accept", passed=1)
+    file = next(suite.folder.glob("__feedback__/*/*.baseline"))
+    whole = file.read_bytes()
+    file.write_bytes(whole[:50])
+    assert "is damaged" in suite.pytest(failed=1)
+    suite.pytest("--feedback-accept", passed=1)
+    assert file.read_bytes() == whole
 
 
 GATES = {

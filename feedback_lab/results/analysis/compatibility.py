@@ -9,10 +9,14 @@ from feedback_lab.errors import InputError, suggestion
 ASPECTS = ("tasks", "verifier", "k", "decoding")
 
 
+def edited_tasks(one: Manifest, other: Manifest) -> list[str]:
+    return [task for task, key in one.tasks.items() if other.tasks.get(task, key) != key]
+
+
 def differences(one: Manifest, a: ArmEntry, other: Manifest, b: ArmEntry) -> dict[str, str]:
     found = {}
     ids = one.tasks.keys() ^ other.tasks.keys()
-    edited = [task for task, key in one.tasks.items() if other.tasks.get(task, key) != key]
+    edited = edited_tasks(one, other)
     if ids or edited:
         kinds = (("in one run only", sorted(ids)), ("with another prompt or other checks", edited))
         found["tasks"] = "; ".join(f"{len(t)} {kind} ({', '.join(t[:3])})" for kind, t in kinds if t)

@@ -81,7 +81,7 @@ class Comparison(Difference):
             yield from broken_requirements(found.runs[0], self.sides[0].name, first=lost)
 
         figures = {key: getattr(found, key) for key in ("metric", "tasks", "difference", "low", "high", "p", "verdict")}
-        summary = f"{with_range(found)}, {size_of(found)}"
+        summary = f"{with_range(found)}, {size_of(found)}" + ", shown to be a loss" * lost_cause
         conclude(GateResult(f"{self.names[0]} is {claim}", outcome, summary, figures, warns), explain)
 
     def __str__(self) -> str:

@@ -57,7 +57,7 @@ def improvement_text(found: ImprovementFigures) -> str:
             f"A gain of more than {high * 100:.1f} points is ruled out for it" if high > 0 else "Any gain is ruled out"
         )
         if gain > solved["margin"] and solved["verdict"] == "inconclusive":
-            doubt = f"That could be chance, and more tasks would tell. {doubt if high < 1 else 'No gain is ruled out'}"
+            doubt = "That could be chance, and more tasks would tell" + f". {doubt}" * (high < 1)
     elif not tokens or _ratio(tokens) >= 1:
         doubt = "It saves nothing"
     elif low < -solved["margin"]:
@@ -96,14 +96,14 @@ def candidates_table(found: ImprovementFigures) -> Table:
         [
             f"{each['number']}{'*' * (each['number'] == found['finalist'])}",
             str(each["parent"] or "yours"),
-            f"{each['solved']} to {each['parent_solved']}" if each["cases"] else "-",
+            f"{each['solved']} against {each['parent_solved']}" if each["cases"] else "-",
             ". It ".join(filter(None, [each["outcome"], shortened(each["edit"], _EDIT_SHOWN)])),
         ]
         for each in found["candidates"]
     ]
     note = (
-        "A case is a failed first answer. Solved is against the prompt that it edits, on the same cases. These counts "
-        "steered the search, so they flatter the winners: trust only the sealed test."
+        "A case is a failed first answer. Solved is against the prompt that it was made from, on the same cases. These "
+        "counts steered the search, so they flatter the winners: trust only the sealed test."
     )
     finalist = " * marks the finalist." if found["finalist"] else ""
-    return Table("Candidates", ["number", "edits", "solved", "outcome"], rows, note + finalist)
+    return Table("Candidates", ["number", "made from", "solved", "outcome"], rows, note + finalist)

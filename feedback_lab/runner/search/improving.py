@@ -36,7 +36,7 @@ from feedback_lab.support.text import plural
 
 # Even when two arms agree on every task, their interval reaches about this many tasks to each side.
 _TASKS_IN_A_MARGIN = 2
-_FEW_CALLS = 150
+_FEW_CALLS, _FEW_SEALED_TASKS = 150, 10
 _BESIDES = ("regression", "held_out", "cost", "tokens")
 
 
@@ -88,6 +88,10 @@ async def _search_and_test(
         tell(
             f"Warning: {plural(len(seal.sealed), 'sealed task')} cannot rule out a loss of {settings.margin * 100:g} "
             "points, even if both prompts solve the same ones. Add tasks, or raise --margin or --seal."
+        )
+    elif len(seal.sealed) < _FEW_SEALED_TASKS:
+        tell(
+            f"Warning: {plural(len(seal.sealed), 'sealed task')} can hardly show a gain. Stop now if you can add more."
         )
     if settings.max_calls is not None and settings.max_calls < _FEW_CALLS:
         tell(f"Warning: {plural(settings.max_calls, 'call')} may be too few to try a candidate and then test it.")

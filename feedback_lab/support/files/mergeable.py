@@ -28,15 +28,22 @@ def as_line(row: JsonObject) -> bytes:
 def write_mergeable(stem: Path, ending: str, header: JsonObject, rows: Iterable[JsonObject]) -> Path:
     """Gzipped JSON lines, as STEM.FINGERPRINT.ENDING. A file that holds the same already is left as it is."""
     lines = [(_hash(line), line) for line in map(as_line, rows)]
-    content = _hash(stem.name.encode() + as_line(header) + "".join(sorted(name for name, _ in lines)).encode())
+    # With its place, so that a renamed test's files are new ones too.
+    place = f"{stem.parent.name}/{stem.name}".encode()
+    content = _hash(place + as_line(header) + "".join(sorted(name for name, _ in lines)).encode())
     start = f"{stem.name}.{content[:10]}"
-    if same := next(stem.parent.glob(f"{start}????{ending}"), None):
-        return same
+
+    def path_for(packed: bytes) -> Path:
+        # Two builds of zlib may pack one text differently, and one name must never stand for two sets of bytes.
+        return stem.with_name(f"{start}{_hash(packed)[:4]}{ending}")
+
+    for same in stem.parent.glob(f"{start}????{ending}"):
+        if same == path_for(same.read_bytes()):
+            return same
     lines.sort(key=lambda pair: _hash(f"{content}{pair[0]}".encode()))
     text = b"".join([as_line({"content": content, **header}), *(line for _, line in lines)])
     packed = gzip.compress(text, _COMPRESSION, mtime=0)
-    # Two builds of zlib may pack one text differently, and one name must never stand for two sets of bytes.
-    path = stem.with_name(f"{start}{_hash(packed)[:4]}{ending}")
+    path = path_for(packed)
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f"{path.name}.partial")
     try:
