@@ -30,7 +30,7 @@ def test_feedback(ablation):
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--tasks", type=int, default=2200)
+    parser.add_argument("--tasks", type=int, default=2350)
     parser.add_argument("--rounds", type=int, default=3)
     arguments = parser.parse_args()
     times: dict[tuple[str, str], list[Measurement]] = defaultdict(list)

@@ -4,7 +4,7 @@ import asyncio
 from collections import Counter
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Generic, Protocol, TypeVar
 
 from feedback_lab.calls.model import Model
@@ -16,6 +16,10 @@ from feedback_lab.support.fingerprint import digest
 from feedback_lab.types import Reply, Request, Role
 
 T = TypeVar("T")
+
+
+# Arms that share a call each work out its key.
+_recent_digest = lru_cache(maxsize=256)(digest)
 
 
 @dataclass(frozen=True)
@@ -36,11 +40,12 @@ class Call:
         return self.key_under(self.model.identity)
 
     def key_under(self, identity: str) -> str:
-        messages = [(message["role"], message["content"]) for message in self.request.messages]
-        place = [self.task, self.repeat, self.role, self.attempt, self.sample]
+        messages = tuple([(message["role"], message["content"]) for message in self.request.messages])
+        place = self.task, self.repeat, self.role, self.attempt, self.sample
         # A call without states has the key that it had before there were any.
         states = [self.request.states] if any(each is not None for each in self.request.states) else []
-        return digest([place, identity, messages, self.request.schema, *states])
+        parts = place, identity, messages, self.request.schema, *states
+        return digest(parts) if states or self.request.schema is not None else _recent_digest(parts)
 
     @property
     def request_to_send(self) -> Request:

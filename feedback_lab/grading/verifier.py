@@ -22,6 +22,7 @@ from feedback_lab.types import Edits, Finding, Outcome, Requirement, Task, Verdi
 NO_TEST_RUNS = "no test runs: its tests hold no assert, test_* function or call to one"
 
 _PREPARED_AT_ONCE = 8
+_VERDICTS_KEPT = 1000
 
 
 def runs_no_test(task: Task) -> bool:
@@ -46,6 +47,9 @@ class TaskVerifier:
         self._kinds = dict(sorted(kinds.items(), key=lambda pair: isinstance(pair[1], ModelCheck)))
         self._users = {name for name, kind in kinds.items() if kind.runs_users_code or not is_built_in(kind)}
         """The kinds that run users' code."""
+        self._instant = {name for name, kind in kinds.items() if kind.instant} - self._users
+        self._recent: dict[tuple[int, str], tuple[Task, Verdict]] = {}
+        """Arms share answers, and a built-in instant check always gives an answer the same verdict."""
         self._started: dict[str, Kind] = {}
         self._starting = asyncio.Lock()
 
@@ -76,6 +80,18 @@ class TaskVerifier:
 
     async def __call__(self, context: GradingContext, *, free_only: bool = False) -> Verdict:
         """With `free_only`, requirements that a model would grade count as satisfied."""
+        task = context.task
+        if not (context.notes.reruns and all(each.check in self._instant for each in task.requirements)):
+            return await self._verdict(context, free_only)
+        graded_task, verdict = self._recent.get((id(task), context.answer), (None, None))
+        if graded_task is not task or verdict is None:
+            if len(self._recent) >= _VERDICTS_KEPT:
+                self._recent.clear()
+            verdict = await self._verdict(context, free_only)
+            self._recent[id(task), context.answer] = task, verdict
+        return verdict
+
+    async def _verdict(self, context: GradingContext, free_only: bool) -> Verdict:
         task = context.task
         if runs_no_test(task):
             raise EpisodeError(NO_TEST_RUNS)

@@ -15,6 +15,7 @@ RATES: tuple[RateName, ...] = get_args(RateName)
 
 
 _WORD = re.compile(r"\w+")
+_ASCII_GAPS = {code: " " for code in range(128) if not _WORD.match(chr(code))}
 _SHORTEST_TELLING_VALUE = 3
 
 
@@ -87,7 +88,8 @@ def _recites(feedback: str, description: str, expected: str = "") -> bool:
 @lru_cache(maxsize=512)
 def _spaced(text: str) -> str:
     """The text's words, each between spaces."""
-    return f" {' '.join(_WORD.findall(text.lower()))} "
+    words = text.lower().translate(_ASCII_GAPS).split() if text.isascii() else _WORD.findall(text.lower())
+    return f" {' '.join(words)} "
 
 
 @lru_cache(maxsize=512)
