@@ -89,6 +89,11 @@ class ArmId:
         return self.design == INDEPENDENT
 
     @property
+    def repeatable(self) -> bool:
+        """Recorded retries are the same in every repeat, so to run them again is no new trial."""
+        return self.name != RECORDED
+
+    @property
     def axes(self) -> dict[str, str | None]:
         return {"critic": self.critic, "history": self.history, "model": self.model}
 
@@ -361,3 +366,7 @@ class Episode:
     metadata: Mapping[str, object] = field(default_factory=dict, metadata=ADDED_LATER)
     causes: Mapping[str, tuple[Cause, int]] = field(default_factory=dict, metadata=ADDED_LATER)
     """By requirement that still fails, why, and the attempt that shows it. Older runs and imported logs have none."""
+
+    @property
+    def solved(self) -> bool:
+        return any(attempt.passed for attempt in self.attempts)

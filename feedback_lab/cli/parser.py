@@ -92,7 +92,7 @@ def build_parser() -> argparse.ArgumentParser:
         "--until-decided",
         nargs="*",
         metavar="ARM",
-        help="stop once A against B is settled; with no arms, drop beaten ones",
+        help="stop once A against B is settled; with no arms, race them all",
     )
     add("--max-repeats", type=int, metavar="N", help="for --until-decided: go round the tasks up to N times")
     add("--margin", type=float, metavar="X", help="for --until-decided: what counts as equivalent (default: 0.05)")

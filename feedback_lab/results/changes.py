@@ -79,7 +79,9 @@ def figures_of(tally: Tally) -> str:
     """For an arm with nothing to be compared with."""
     metrics = [Metric("seq", tally.k), Metric("regression"), *filter(None, [spending_metric([tally])])]
     return " ".join(
-        f"{_label(metric)}: {amount(found.value, metric.kind) if metric.is_spending else f'{found.value:.1%}'}."
+        f"{_LABELS['cost']}: {amount(found.value, metric.kind)}."
+        if metric.is_spending
+        else f"{_label(metric)}: {found.value:.1%}."
         for metric in metrics
         if (found := of_arm(tally, metric))
     )

@@ -29,10 +29,6 @@ _LEVEL_WITH_THE_LEADER = 0.01
 _EPISODES_AHEAD, _STEPS_FOR_ONE_MORE_AHEAD = 32, 8
 
 
-def is_solved(episode: Episode) -> bool:
-    return any(attempt.passed for attempt in episode.attempts)
-
-
 class Race:
     def __init__(
         self,
@@ -81,7 +77,7 @@ class Race:
         least, most = results = self._results[self.step]
         repeats = len({episode.repeat for episode in episodes})
         for episode in episodes:
-            solved = is_solved(episode)
+            solved = episode.solved
             results[:, self._arms.index(episode.arm)] += solved / repeats, (solved or bool(episode.error)) / repeats
         ran = self._wanted & (self._steps == self.step)
         self._steps += ran

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from typing import Annotated
 
 from feedback_lab.calls.pricing import price_advice, unpriced
-from feedback_lab.calls.store import ArmEntry
 from feedback_lab.errors import InputError
 from feedback_lab.experiment.plan import MOST_EPISODES, Plan
 from feedback_lab.results.arm_names import find_arm
@@ -61,7 +60,7 @@ class Options:
                 )
         if self.until_decided:
             plan = _with_only(plan, self.until_decided)
-        if (self.max_repeats or 1) > 1 and not all(ArmEntry(**vars(arm.id)).repeatable for arm in plan.design.arms):
+        if (self.max_repeats or 1) > 1 and not all(arm.id.repeatable for arm in plan.design.arms):
             raise InputError(
                 "--max-repeats cannot repeat the arm `recorded`, whose answers are fixed. "
                 "Name two other arms, or drop --max-repeats."

@@ -7,7 +7,7 @@ from typing import NotRequired, Required, Self, TypedDict, cast
 
 from feedback_lab.calls.model import ModelDescription
 from feedback_lab.support.secrets import without_secrets
-from feedback_lab.types import MARGIN, RECORDED, ArmId, JsonObject
+from feedback_lab.types import MARGIN, ArmId, JsonObject
 
 Settings = dict[str, object]
 
@@ -73,11 +73,6 @@ class ArmEntry(ArmId):
     """How many tasks count, when a sequential test ended the arm early. In a run `by_trial`, how many trials."""
     planned: list[tuple[str, int]] | None = None
     """Each task and repeat of an imported arm, which need not have run every task."""
-
-    @property
-    def repeatable(self) -> bool:
-        """Recorded retries are the same in every repeat, so to run them again is no new trial."""
-        return self.name != RECORDED
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from feedback_lab.results.schema import Figure, Rate
+from feedback_lab.results.schema import Figure, Rate, Report
 from feedback_lab.support.text import dollars, plural
 
 ABSENT = "-"
@@ -60,3 +60,9 @@ def cost_words(ratio: float, unit: str) -> str:
 def listed(names: Sequence[str], most: int = 6) -> str:
     names = [*names[: most - 1], f"{len(names) - most + 1} more"] if len(names) > most else names
     return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+
+
+def trials_of_a_race(report: Report) -> dict[str, int]:
+    """By arm, if a race stopped some early. They may owe their figures to a few easy tasks, so they are listed last."""
+    trials = {arm["name"]: arm["episodes"] + arm["errors"] for arm in report["arms"]}
+    return trials if report["protocol"].get("sequential") and len(set(trials.values())) > 1 else {}

@@ -5,7 +5,7 @@ import textwrap
 from tabulate import tabulate
 
 from feedback_lab.results.reports.conclusions import further_conclusions, judge_noise
-from feedback_lab.results.reports.figures import percent
+from feedback_lab.results.reports.figures import percent, trials_of_a_race
 from feedback_lab.results.reports.improvement import candidates_table, improvement_notes
 from feedback_lab.results.reports.protocol import protocol_lines, spent_text
 from feedback_lab.results.reports.tables import Table, seq_text, tables
@@ -73,9 +73,7 @@ def _next_code(report: Report) -> str | None:
 def _ranking(report: Report) -> str:
     chosen, k = report["recommendation"]["arm"], report["protocol"]["k"]
     arms = sorted((arm for arm in report["arms"] if arm["seq"]), key=lambda arm: -(arm["seq"][-1]["value"] or 0))
-    # An arm that a race stopped early may owe its figure to a few easy tasks.
-    sizes = {arm["name"]: arm["episodes"] + arm["errors"] for arm in arms}
-    if uneven := report["protocol"].get("sequential") and len(set(sizes.values())) > 1:
+    if uneven := bool(sizes := trials_of_a_race(report)):
         arms.sort(key=lambda arm: -sizes[arm["name"]])
     shown = [arm for place, arm in enumerate(arms) if place < _ARMS_ON_A_SCREEN or arm["name"] == chosen]
     if not shown:
@@ -83,7 +81,7 @@ def _ranking(report: Report) -> str:
     longest = 36 if uneven else 44
     rows = [
         [
-            f"{'>' if arm['name'] == chosen else ' '} {shortened(' '.join(printable(arm['label']).split()), longest)}",
+            f"{'>' if arm['name'] == chosen else ' '} {shortened(printable_line(arm['label']), longest)}",
             _bar(arm["seq"][-1]),
             seq_text(arm["seq"][-1]),
             percent(arm["regression"]["value"]),

@@ -58,7 +58,7 @@ def _task(episodes: Sequence[Episode], prompts: bool) -> Iterator[Line]:
 def _outcome(episode: Episode) -> str:
     if episode.error:
         return f"unfinished ({printable_line(episode.error)})"
-    if any(attempt.passed for attempt in episode.attempts):
+    if episode.solved:
         return f"solved at attempt {len(until_solved(episode))}"
     return "unsolved, out of context" if episode.out_of_context else "unsolved"
 

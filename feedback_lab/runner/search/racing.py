@@ -11,7 +11,6 @@ import numpy as np
 from feedback_lab.errors import RunStopped
 from feedback_lab.results.analysis.intervals import Values
 from feedback_lab.results.schema import CandidateFigures
-from feedback_lab.runner.early_stopping import is_solved
 from feedback_lab.runner.search.estimates import Estimates
 from feedback_lab.runner.search.proposing import Proposer, edit_in_words
 from feedback_lab.runner.search.refusals import COPIES
@@ -80,7 +79,7 @@ class Search:
 
     def _needs_harder_cases(self, number: int) -> bool:
         candidate = self.candidates[number]
-        unsolved = sum(not is_solved(episode) for episode in candidate.episodes.values())
+        unsolved = sum(not episode.solved for episode in candidate.episodes.values())
         return self._bench.target.part == "critic" and unsolved < _FAILURES_TO_READ and self._room() > 0
 
     def _reason_to_end(self, leader: int) -> str | None:
@@ -89,7 +88,8 @@ class Search:
         if len(self.candidates) > _PATIENCE and not any(each.led for each in self.candidates[-_PATIENCE:]):
             return f"{_PATIENCE} candidates in a row did not take the lead"
         episodes = self.candidates[leader].episodes.values()
-        if self._bench.target.part == "critic" and len(episodes) >= 2 * _FIRST_SAMPLE and all(map(is_solved, episodes)):
+        solved_all = len(episodes) >= 2 * _FIRST_SAMPLE and all(episode.solved for episode in episodes)
+        if self._bench.target.part == "critic" and solved_all:
             return "the leading prompt solved every case"
         return None
 
@@ -140,7 +140,7 @@ class Search:
     async def _find_cases(self, size: int) -> None:
         while len(self._cases) < size and (trials := list(islice(self._unread, size - len(self._cases)))):
             for trial, episode in zip(trials, await self._bench.first_answers(trials), strict=True):
-                if is_solved(episode):
+                if episode.solved:
                     self._passed_at_once.append(episode)
                 elif episode.attempts:
                     self._cases.append(trial)
@@ -180,7 +180,7 @@ class Search:
 
     def expected_gain(self, number: int) -> float:
         """In Seq@K. The search's own choices flatter it, so it serves only to size the sealed test."""
-        return float(self._estimates(lambda episode: float(is_solved(episode))).gains[number]) * self.failing_share
+        return float(self._estimates(lambda episode: float(episode.solved)).gains[number]) * self.failing_share
 
     def _savings(self) -> Values:
         # Scaled up, since a length is measured far more exactly than a result.
@@ -230,8 +230,8 @@ class Search:
             "outcome": f"refused: {each.refused}" if each.refused else outcome,
             "edit": edit_in_words(parent.prompt, each.prompt) if each.prompt else "",
             "cases": len(shared),
-            "solved": sum(is_solved(each.episodes[case]) for case in shared),
-            "parent_solved": sum(is_solved(parent.episodes[case]) for case in shared),
+            "solved": sum(each.episodes[case].solved for case in shared),
+            "parent_solved": sum(parent.episodes[case].solved for case in shared),
             "text": each.prompt,
         }
 
@@ -239,7 +239,7 @@ class Search:
 def quality(episode: Episode) -> float:
     """From 0 to 1. A pass counts most, but the share of the gap that revisions closed shows a gain sooner."""
     first, best = episode.attempts[0].score, max(attempt.score for attempt in episode.attempts)
-    return fmean([is_solved(episode), 1.0 if is_solved(episode) else (best - first) / max(1 - first, 1e-9)])
+    return fmean([episode.solved, 1.0 if episode.solved else (best - first) / max(1 - first, 1e-9)])
 
 
 def usage_of(episode: Episode, *, after: int = 0, until: int | None = None) -> Usage:

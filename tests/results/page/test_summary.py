@@ -57,6 +57,13 @@ def test_a_winner_is_called_clear(open_report, tmp_path):
     expect(page.locator("#arms .name a")).to_have_text(["good", "poor"])
 
 
+def test_an_arm_that_a_race_stopped_on_a_few_easy_tasks_is_not_on_top(open_report, tmp_path):
+    lines = solving("early", 9, 10) + solving("long", 80, 100) + solving("rival", 79, 100)
+    page = open_report(imported(tmp_path, [line | {"stopping": "sequential"} for line in lines]))
+    expect(page.locator("#arms .name a")).to_have_text(["long", "rival", "early"])
+    expect(page.locator("#arms .name small")).to_have_text(["stopped after 10 trials"])
+
+
 def test_in_a_tie_the_cheaper_arm_is_marked_though_it_is_not_on_top(open_report, tmp_path):
     lines = solving("dear", 151, 200, tokens=900) + solving("cheap", 150, 200, tokens=100)
     page = open_report(imported(tmp_path, lines))

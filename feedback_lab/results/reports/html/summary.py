@@ -1,6 +1,8 @@
 """The JSON report's figures, arranged as the summary and its charts show them."""
 
-from feedback_lab.results.reports.figures import amount, percent, with_counts, with_interval
+import math
+
+from feedback_lab.results.reports.figures import amount, percent, trials_of_a_race, with_counts, with_interval
 from feedback_lab.results.schema import Point, Report
 from feedback_lab.types import JsonObject
 
@@ -10,10 +12,12 @@ def standings(report: Report) -> list[JsonObject]:
     advice, unit = report["recommendation"], report["frontier"] and report["frontier"]["unit"]
     spent = {point["arm"]: point["cost"] for point in report["frontier"]["points"]} if report["frontier"] else {}
     sampled = {arm["model"]: arm["pass"] for arm in report["arms"] if arm["independent"] and not arm["errors"]}
+    trials = trials_of_a_race(report)
     rows: list[JsonObject] = [
         {
             **{key: arm[key] for key in ("label", "model", "critic", "history", "independent", "errors")},
             "recommended": arm["name"] == advice["arm"],
+            "stopped_after": size if (size := trials.get(arm["name"], 0)) < max(trials.values(), default=0) else None,
             "runner_up": arm["name"] == advice["runner_up"],
             "spent": amount(spent[arm["name"]], unit) if unit and arm["name"] in spent else None,
             "seq": (curve := [_success(point) for point in arm["seq"]]),
@@ -24,7 +28,8 @@ def standings(report: Report) -> list[JsonObject]:
         for arm in report["arms"]
         if arm["seq"]
     ]
-    return sorted(rows, key=lambda row: (-row["final"]["level"], not row["recommended"], not row["runner_up"]))
+    rows.sort(key=lambda row: (-row["final"]["level"], not row["recommended"], not row["runner_up"]))
+    return sorted(rows, key=lambda row: -(row["stopped_after"] or math.inf))
 
 
 def reading_order(report: Report, arms: list[JsonObject]) -> list[int]:
