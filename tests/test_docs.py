@@ -1,4 +1,4 @@
-"""Runs each page's examples in order, in a lab made by `init`, against the loopback server.
+"""Runs each page's examples against the loopback server: the README's in an empty folder, the rest after `init`.
 
 A block with a title is a file. The examples of tasks.md and datasets.md are loaded by the readers' own tests.
 """
@@ -13,6 +13,7 @@ import pytest
 from feedback_lab.grading.sandbox import Sandbox
 from helpers.forked import run_pytest, run_python
 from helpers.lab import ROOT
+from helpers.suites import git
 
 pytestmark = pytest.mark.slow
 
@@ -31,13 +32,15 @@ def mends_when_told_how(seen):
     return f"Sorry. {facts} Team Juniper" if "Juniper" in seen.text else "Thanks for writing."
 
 
-def run_line(lab, line, monkeypatch):
+def run_line(lab, line):
     program, *arguments = shlex.split(line, comments=True)
     if program == "feedback-lab":
         output = lab.cli(*arguments)
         assert output.status == 0, f"{line}\n{output.words}"
-    elif program == "cd":
-        monkeypatch.chdir(*arguments)
+    elif program == "git":
+        git(*arguments)
+    elif program == "echo":
+        subprocess.run(line, shell=True, check=True)
     elif program == "make":
         # The demo downloads a model, and the tests are this suite, so only their recipes are checked here.
         subprocess.run(["make", "--dry-run", *arguments], cwd=ROOT, check=True, capture_output=True)
@@ -53,7 +56,7 @@ def run_line(lab, line, monkeypatch):
 def test_examples_run(lab, server, monkeypatch, page):
     server.respond = mends_when_told_how
     monkeypatch.delenv("ANTHROPIC_API_KEY")
-    assert lab.cli("init").status == 0
+    assert page.stem == "README" or lab.cli("init").status == 0
     monkeypatch.setenv("ANTHROPIC_API_KEY", "test")
     for language, title, text in BLOCK.findall(page.read_text()):
         if title:
@@ -63,7 +66,7 @@ def test_examples_run(lab, server, monkeypatch, page):
         elif language != "text":
             assert language == "sh", f"no test runs this block: {text}"
             for line in text.splitlines():
-                run_line(lab, line, monkeypatch)
+                run_line(lab, line)
     assert server.seen
 
 
