@@ -62,7 +62,6 @@ def against_inspect(python: Path, ours: Measurement, server: Server, folder: Pat
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--inspect-python", type=Path, help="a Python that has inspect-ai and openai")
-    parser.add_argument("--lean", action="store_true", help=argparse.SUPPRESS)
     parser.add_argument("--tasks", type=int, default=500)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as name, serving() as server:

@@ -50,7 +50,7 @@ async def with_its_exchanges(compute: Callable[[], Awaitable[object]]) -> object
 def value_and_calls(memo: object) -> tuple[object, list[Exchange], list[tuple[Role, str, Usage]]]:
     if not (isinstance(memo, dict) and _WITH_EXCHANGES in memo):
         return memo, [], []
-    # An earlier release stored no charges.
-    value, exchanges, charges, *_ = *memo[_WITH_EXCHANGES], []
+    value, exchanges, *rest = memo[_WITH_EXCHANGES]
+    charges = rest[0] if rest else []  # An earlier release stored none.
     made = [Exchange(each["role"], tuple(each["prompt"]), each["reply"]) for each in exchanges]
     return value, made, [(role, key, Usage(**used)) for role, key, used in charges]
