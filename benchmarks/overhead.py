@@ -22,7 +22,7 @@ from benchmarks.measuring import Measurement, conclude, measure, median
 from benchmarks.workload import MODEL, K, measure_run, write_experiment
 
 CONCURRENCY = 64
-ROUNDS = 3
+ROUNDS = 5
 LEAST_SPEEDUP = 12
 MOST_CPU_RATIO = 1.0
 

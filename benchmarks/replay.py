@@ -4,7 +4,6 @@ Run from the repository's root: python -m benchmarks.replay
 """
 
 import argparse
-import shutil
 import sys
 import tempfile
 from collections import defaultdict
@@ -31,7 +30,7 @@ def test_feedback(ablation):
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--tasks", type=int, default=2350)
-    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--rounds", type=int, default=5, help="of replaying; recording takes minutes, and runs once")
     arguments = parser.parse_args()
     times: dict[tuple[str, str], list[Measurement]] = defaultdict(list)
     with tempfile.TemporaryDirectory() as name, serving() as server, released(RELEASE) as earlier:
@@ -43,19 +42,19 @@ def main() -> int:
             write_experiment(warm_up := Path(name, "warm-up", version), 5)
             (warm_up / "test_feedback.py").write_text(TEST.replace("0.5", "0"))
             measure([*PYTEST, "--feedback-record"], server, warm_up, variables)
+        for version, variables in versions.items():
+            recording = measure([*PYTEST, "--feedback-record"], server, Path(name, version), variables)
+            times["record", version].append(recording)
         for _ in range(arguments.rounds):
             for version, variables in versions.items():
-                folder = Path(name, version)
-                shutil.rmtree(folder / "__feedback__", ignore_errors=True)
-                times["record", version].append(measure([*PYTEST, "--feedback-record"], server, folder, variables))
-                times["replay", version].append(measure(PYTEST, server, folder, variables))
+                times["replay", version].append(measure(PYTEST, server, Path(name, version), variables))
         figures = {Path(name, version, "figures.txt").read_text() for version in versions}
         for version in versions:
             size = sum(file.stat().st_size for file in Path(name, version).glob("__feedback__/*/*"))
             print(f"{version}: a recording of {size / 1e6:.1f} MB")
     medians = {key: median(sessions) for key, sessions in sorted(times.items())}
     for (job, version), session in medians.items():
-        print(f"{job} {version:8} {session}  (median of {arguments.rounds})")
+        print(f"{job} {version:8} {session}  (median of {len(times[job, version])})")
     calls = medians["record", "today"].traffic.calls
     targets = {
         f"{calls:,} calls recorded (at least {FEWEST_CALLS:,})": calls >= FEWEST_CALLS,

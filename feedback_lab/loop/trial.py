@@ -1,5 +1,8 @@
 """What the arms of one trial share, and the `ask` that each component is handed."""
 
+# Each call defines an `ask` of its own, whose annotations would otherwise be worked out anew.
+from __future__ import annotations
+
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -57,7 +60,7 @@ class Trial:
         self._results = OncePerKey[object](keep_results=True)
 
     async def memo(
-        self, key: object, compute: Callable[[], Awaitable[T]], *, keep: bool, meter: "Meter | None" = None
+        self, key: object, compute: Callable[[], Awaitable[T]], *, keep: bool, meter: Meter | None = None
     ) -> T:
         """`meter` gets the calls behind the value, whichever arm or run made them."""
         name, work = digest([self.task.id, self.repeat, key]), partial(with_its_exchanges, compute)
@@ -77,7 +80,7 @@ class Trial:
 
 
 def grading_context(
-    trial: Trial, answer: str, ask: Ask, state: object = None, meter: "Meter | None" = None
+    trial: Trial, answer: str, ask: Ask, state: object = None, meter: Meter | None = None
 ) -> GradingContext:
     return GradingContext(trial.task, answer, ask, partial(trial.memo, meter=meter), trial.gateway, state)
 
@@ -103,7 +106,7 @@ class Meter:
     def _states_of(self, messages: Sequence[Message]) -> tuple[object, ...]:
         """Matched from the end, since a history keeps the latest of two equal answers."""
         unmatched, states = list(self._states), []
-        for message in reversed(messages if unmatched else ()):
+        for message in reversed(messages):
             same = [n for n, (answer, _) in enumerate(unmatched) if answer == message["content"].strip()]
             states.append(unmatched.pop(same[-1])[1] if same and message["role"] == "assistant" else None)
         return tuple(reversed(states)) if any(state is not None for state in states) else ()
@@ -129,7 +132,7 @@ class Meter:
             shared: Sequence[int] = (),
         ) -> Reply:
             messages = as_messages(prompt)
-            states = self._states_of(messages) if role == "actor" else ()
+            states = self._states_of(messages) if role == "actor" and self._states else ()
             request = Request(messages, schema, trial.task.messages[-1]["content"], None, tuple(shared), states)
             request = _in_a_copy(request, copy) if copy else request
             chosen = self._actor if model is None and self._actor else trial.find_model(model)
@@ -168,6 +171,7 @@ class Meter:
             self.incidents.append("usage estimated")
 
     def take(self) -> tuple[dict[str, Usage], tuple[str, ...]]:
-        taken = dict(sorted(self.usage.items())), tuple(sorted(set(self.incidents)))
+        usage = dict(sorted(self.usage.items())) if len(self.usage) > 1 else self.usage
+        incidents = tuple(sorted(set(self.incidents))) if self.incidents else ()
         self.usage, self.incidents = {}, []
-        return taken
+        return usage, incidents

@@ -94,7 +94,10 @@ class Template:
 
 @lru_cache(maxsize=128)
 def _compiled(source: str) -> jinja2.Template:
-    return _JINJA.from_string(source)
+    template = _JINJA.from_string(source)
+    # Each rendering copies these, and Jinja's own mapping is slow to copy.
+    template.globals = dict(template.globals)
+    return template
 
 
 @lru_cache(maxsize=128)

@@ -14,7 +14,8 @@ _INLINE_BELOW = 80
 class Texts:
     def __init__(self, database: sqlite3.Connection) -> None:
         self._database = database
-        self.pack = lru_cache(maxsize=256)(self._pack)
+        # Enough to hold a reply until its episode is saved, with a few hundred trials in flight.
+        self.pack = lru_cache(maxsize=2048)(self._pack)
         self._piece = lru_cache(maxsize=256)(self._read_piece)
 
     def _pack(self, text: str) -> Packed:

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import ClassVar
 
 from feedback_lab.errors import InputError
@@ -45,10 +46,15 @@ class Contains(_Phrase):
     def compare(self, value: str, answer: str, *, exact: bool) -> Outcome:
         wanted, given = composed(value), composed(answer)
         if wanted in given or (not exact and wanted in (given := as_plain_as(wanted, given))):
-            return Outcome(True, f"contains {_quoted(value)}")
+            return _outcome(True, "contains {}", value)
         if wanted.casefold() in given.casefold():
-            return Outcome(False, f"has {_quoted(value)} only with other capitals")
-        return Outcome(False, f"does not contain {_quoted(value)}")
+            return _outcome(False, "has {} only with other capitals", value)
+        return _outcome(False, "does not contain {}", value)
+
+
+@lru_cache(maxsize=1024)
+def _outcome(met: bool, wording: str, phrase: str) -> Outcome:
+    return Outcome(met, wording.format(_quoted(phrase)))
 
 
 class NotContains(_Phrase):
