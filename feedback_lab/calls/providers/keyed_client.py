@@ -26,15 +26,18 @@ class KeyedClient(SdkClient):
             headers=[(name, value) for name, value in headers.values() if isinstance(value, str)],
             timeout=sdk.timeout,
         )
-        del self._blank.headers["Content-Length"]
 
     async def send(self, body: JsonObject) -> httpx2.Response:
+        content = json.dumps(body).encode()
+        # Given a stream, a request takes its headers as they are, and does not look through them again.
         request = httpx2.Request(
             "POST",
             self._blank.url,
             headers=self._blank.headers,
             cookies=self.http.cookies,
-            content=json.dumps(body).encode(),
+            stream=httpx2.ByteStream(content),
             extensions=self._blank.extensions,
         )
+        request.headers["Content-Length"] = str(len(content))
+        request.read()
         return (await self.http.send(request)).raise_for_status()
