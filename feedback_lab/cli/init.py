@@ -3,7 +3,9 @@
 import json
 import os
 import shlex
+import tomllib
 from argparse import Namespace
+from contextlib import suppress
 from pathlib import Path
 
 from feedback_lab.calls.model import Model
@@ -12,10 +14,10 @@ from feedback_lab.cli.status import DONE
 from feedback_lab.cli.workflow import workflow_for
 from feedback_lab.errors import InputError
 from feedback_lab.grading.checks import built_in_checks
-from feedback_lab.support.files.formats import read_records
 from feedback_lab.support.text import printable
+from feedback_lab.tasks import load_tasks
 from feedback_lab.tasks.building import TASK_KEYS, task_layout
-from feedback_lab.tasks.guessing import columns_of, has_other_columns, tasks_table
+from feedback_lab.tasks.guessing import BY_HAND, columns_of, has_other_columns, roles_of, tasks_table
 from feedback_lab.tasks.requirements import RequirementReader
 
 _LABS = Path(__file__).parent / "labs"
@@ -84,16 +86,13 @@ def _new_lab(folder: Path, source: Path | None) -> tuple[dict[str, str], list[st
     model = next((model for variable, model in _BY_KEY.items() if os.environ.get(variable, "").strip()), _LOCAL)
     texts = {name: _starter(name) for name in _FILES if not (source and name == "tasks.jsonl")}
     texts["experiment.toml"] += f'id = "{model}"\n'
+    notes = [f"The model is {model}."]
     if source:
-        texts["experiment.toml"] = _around(source, folder, texts["experiment.toml"])
+        texts["experiment.toml"], of_columns = _around(source, folder, texts["experiment.toml"])
+        notes += of_columns
     elif model == _LOCAL:
         texts |= {name: (_LABS / demo).read_text(encoding="utf-8") for name, demo in _LOCAL_FILES.items()}
         texts["experiment.toml"] = _LOCAL_TOP + texts["experiment.toml"] + _LOCAL_SETTINGS
-    notes = [f"The model is {model}."]
-    if "[tasks.each]" in texts["experiment.toml"]:
-        notes.append(
-            "[tasks.each] in experiment.toml is a guess from your columns. Check it, and add your requirements."
-        )
     if model == _LOCAL:
         notes.append(f"Neither {' nor '.join(_BY_KEY)} is set. This tiny model is free, and takes minutes on a CPU.")
     try:
@@ -103,14 +102,23 @@ def _new_lab(folder: Path, source: Path | None) -> tuple[dict[str, str], list[st
     return texts, notes
 
 
-def _around(source: Path, folder: Path, experiment: str) -> str:
-    """The starter experiment, with the user's file as its tasks. The file stays where it is."""
+def _around(source: Path, folder: Path, experiment: str) -> tuple[str, list[str]]:
+    """The starter experiment, with the user's file as its tasks, and what was made of the file's columns."""
     if not (columns := columns_of(source)):
-        list(read_records(source))
         raise InputError(f"{source} has no rows. It needs a header, and a row for each task.")
     path = Path(os.path.relpath(source.absolute(), folder.absolute())).as_posix()
     if set(TASK_KEYS.required) <= columns.keys() and not has_other_columns(
         columns, task_layout(RequirementReader(built_in_checks(), folder))
     ):
-        return experiment.replace('"tasks.jsonl"', json.dumps(path, ensure_ascii=False))
-    return experiment.replace('tasks = "tasks.jsonl"\n', "") + f"\n{tasks_table(path, columns)}\n"
+        with suppress(InputError):
+            load_tasks(source, Path())
+            return experiment.replace('"tasks.jsonl"', json.dumps(path, ensure_ascii=False)), []
+    try:
+        roles = roles_of(columns)
+    except InputError as error:
+        raise InputError(f"Cannot make tasks of {source.name}: {error} {BY_HAND}") from None
+    table = tasks_table({"path": path}, roles)
+    # No experiment is written that could not run.
+    load_tasks({**tomllib.loads(table)["tasks"], "path": source.absolute()}, source.parent)
+    notes = ["[tasks.each] in experiment.toml reads your columns like this. Check it, and add your requirements."]
+    return experiment.replace('tasks = "tasks.jsonl"\n', "") + f"\n{table}\n", [*notes, *roles.in_words()]

@@ -71,6 +71,8 @@ def manifest_of(plan: Plan, flagged: Mapping[str, str]) -> Manifest:
         }
     if experiment.first_answers:
         protocol["first_answers"] = Path(experiment.first_answers).name
+    elif plan.tasks.first_answers:
+        protocol["first_answers"] = plan.tasks.name
     protocol["file"] = experiment.file.name if experiment.file else None
     arms = [ArmEntry(**vars(arm.id)) for arm in design.arms]
     checks: dict[int, str] = {}

@@ -17,13 +17,19 @@ _SELECTORS = {"ids", "exclude", "sample", "limit"}
 def with_first_answers(builder: Builder, tasks: TaskSet) -> tuple[TaskSet, Recorded, list[str]]:
     """The tasks that have a first answer, their conversations, and what the report should say of the rest."""
     experiment, given = builder.experiment, builder.experiment.first_answers
-    if given is None or not tasks.tasks:
+    if (given is None and tasks.first_answers is None) or not tasks.tasks:
         return tasks, {}, []
-    recorded: Recorded = {}
+    recorded = tasks.first_answers or {}
     with builder.at(("first_answers",)):
-        if not isinstance(given, str | os.PathLike):
+        if given is None:
+            if not recorded:
+                raise InputError("first_answer in [tasks.each] is empty in every row. Remove it.")
+        elif tasks.first_answers is not None:
+            raise InputError("first_answers names a file, and [tasks.each] has a first_answer too. Keep one.")
+        elif isinstance(given, str | os.PathLike):
+            recorded = read_conversations(experiment.folder / Path(given).expanduser())
+        else:
             raise InputError('first_answers is a path, as in first_answers = "failures.jsonl".')
-        recorded = read_conversations(experiment.folder / Path(given).expanduser())
     ids = dict.fromkeys(task.id for task in tasks.tasks)
     unknown = [] if _SELECTORS & tasks.settings.keys() else [task for task in recorded if task not in ids]
     for task in unknown[: InputError.SHOWN]:

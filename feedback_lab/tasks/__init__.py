@@ -10,6 +10,7 @@ from feedback_lab.errors import InputError
 from feedback_lab.grading.check import Kinds
 from feedback_lab.grading.checks import built_in_checks
 from feedback_lab.support.files import Layout, Record, read_records
+from feedback_lab.support.files.answers import Recorded
 from feedback_lab.support.problems import Problems
 from feedback_lab.support.values import (
     Reader,
@@ -26,7 +27,7 @@ from feedback_lab.tasks.building import build_task, task_fields, task_layout
 from feedback_lab.tasks.datasets import DATASETS, read_dataset
 from feedback_lab.tasks.datasets.dataset import Settings
 from feedback_lab.tasks.each import Each
-from feedback_lab.tasks.guessing import columns_of, has_other_columns, tasks_table
+from feedback_lab.tasks.guessing import BY_HAND, columns_of, has_other_columns, roles_of, tasks_table
 from feedback_lab.tasks.requirements import RequirementReader
 from feedback_lab.types import Task
 
@@ -54,6 +55,8 @@ class TaskSet:
     keep_flagged: bool = False
     judging: dict[str, bool] = field(default_factory=dict)
     """A data set's defaults for the judge: `per_criterion` and `sees_task`."""
+    first_answers: Recorded | None = None
+    """From `first_answer` in `[tasks.each]`, if it has that key."""
 
 
 def load_tasks(source: object, base: Path, kinds: Kinds | None = None) -> TaskSet:
@@ -101,22 +104,34 @@ def _load_table(table: Mapping[str, object], base: Path, kinds: Kinds) -> TaskSe
         raise InputError(f'tasks: for a public data set, write tasks = {{ benchmark = "{path.name}" }}.')
     reader, sheet = RequirementReader(kinds, path.parent if each is None else base, path.parent), settings.get("sheet")
     layout = replace(task_layout(reader), sheet=sheet)
+    first_answers: Recorded | None = None
     if each is not None:
-        tasks = _build_all(Each(each, layout).records(path, sheet, problems), reader, path.name, problems)
+        rows_as_tasks = Each(each, layout)
+        tasks = _build_all(rows_as_tasks.records(path, problems), reader, path.name, problems)
+        first_answers = rows_as_tasks.first_answers
     else:
         try:
             tasks = _build_all(read_records(path, layout, problems), reader, path.name, problems)
         except InputError as error:
-            if not has_other_columns(columns := columns_of(path, sheet), layout):
+            if not (advice := _advice_on_columns(path, base, layout)):
                 raise
-            table_to_paste = tasks_table(os.path.relpath(path, base), columns)
-            advice = (
-                f"To keep these columns, remove `tasks` from the experiment and put this at its "
-                f"end:\n\n{table_to_paste}\n"
-            )
             raise InputError(*error.problems[:_PROBLEMS_BEFORE_ADVICE], advice) from None
     chosen = _select([task.id for task in tasks], settings, path.name)
-    return TaskSet(tuple(task for task in tasks if task.id in chosen), path.name, settings, None, keep_flagged)
+    kept = tuple(task for task in tasks if task.id in chosen)
+    return TaskSet(kept, path.name, settings, None, keep_flagged, first_answers=first_answers)
+
+
+def _advice_on_columns(path: Path, base: Path, layout: Layout) -> str | None:
+    """For a file that has columns of its own."""
+    columns = columns_of(path, Layout(any_columns=True, sheet=layout.sheet), Problems())
+    if not has_other_columns(columns, layout):
+        return None
+    written = {"path": Path(os.path.relpath(path, base)).as_posix(), "sheet": layout.sheet}
+    try:
+        table = tasks_table({key: value for key, value in written.items() if value}, roles_of(columns))
+    except InputError:
+        return BY_HAND
+    return f"To keep these columns, remove `tasks` from the experiment and put this at its end:\n\n{table}\n"
 
 
 def _as_path(value: object) -> Path:

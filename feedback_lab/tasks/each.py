@@ -1,7 +1,9 @@
 """`[tasks.each]`: makes a task of every row of a team's own table. Its text is a template; the cells never are."""
 
+import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
@@ -11,9 +13,10 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from feedback_lab.errors import InputError, suggestion
 from feedback_lab.support.files import Layout, Record
+from feedback_lab.support.files.answers import Recorded, RecordedAttempt
 from feedback_lab.support.files.formats import read_records
 from feedback_lab.support.problems import Problems
-from feedback_lab.support.values import as_data, as_list, read, shown
+from feedback_lab.support.values import as_data, as_list, as_model_text, as_name, read, shown
 from feedback_lab.tasks.repositories import NEEDED_KEYS, REPOSITORY_KEYS
 from feedback_lab.types import Columns, variable_name
 
@@ -24,14 +27,22 @@ _JINJA.globals.clear()
 
 _LONE_COLUMN = re.compile(r"\{\{\s*(\w+)\s*\}\}")
 _GIVEN = ("row", "row_number")
-_MAY_BE_EMPTY = ("system", "reference", "tests", "threshold", "scoring", "held_out", "junit", "results", "setup")
+_ANSWERS = ("reference", "first_answer")
+_MAY_BE_EMPTY = (*_ANSWERS, "system", "tests", "threshold", "scoring", "held_out", "junit", "results", "setup")
+_TOTAL = re.compile(r"((grand|sub)[ -]?)?totals?|sum|average|count|summe|gesamt|ergebnis|totale|totaal", re.IGNORECASE)
+_FIGURE = re.compile(r"\W*\d[\d\W]*")
+_FEWEST_WORDS_OF_AN_INSTRUCTION = 4
 
 
 class Each:
     def __init__(self, table: Mapping[str, object], task_keys: Layout) -> None:
         problems, self._task_keys = Problems(), task_keys
-        record = task_keys.record("tasks: each", table, problems)
+        record = replace(task_keys, optional=(*task_keys.optional, "first_answer")).record(
+            "tasks: each", table, problems
+        )
         self._table = dict(record.data) if record else {}
+        self.first_answers: Recorded | None = {} if "first_answer" in self._table else None
+        """Filled in as `records` reads the rows."""
         self._variables: dict[str, list[str]] = {}
         for text in _texts(self._table):
             try:
@@ -46,9 +57,9 @@ class Each:
         problems.raise_any()
         self._used = {variable_name(name) for names in self._variables.values() for name in names if name not in _GIVEN}
 
-    def records(self, path: Path, sheet: str | None, problems: Problems) -> Iterator[Record]:
+    def records(self, path: Path, problems: Problems) -> Iterator[Record]:
         own_keys = {key for key in self._task_keys.required if key not in self._table}
-        layout = Layout(required=tuple(sorted(self._used | own_keys)), any_columns=True, sheet=sheet)
+        layout = Layout(required=tuple(sorted(self._used | own_keys)), any_columns=True, sheet=self._task_keys.sheet)
         rows = list(read_records(path, layout, problems))
         spellings = {variable_name(name): str(name) for row in rows for name in row.data}
         for name in sorted(self._used - spellings.keys()) if rows else ():
@@ -58,9 +69,23 @@ class Each:
             problems.add(path.name, f'has no column {key}. Add to [tasks.each]: {key} = "{{{{ {example} }}}}"')
         if not rows or not self._used | own_keys <= spellings.keys():
             return
+        system = spellings.get("system") if "system" not in {*self._table, *self._used} else None
+        if system and holds_instructions(row.data.get(system) for row in rows):
+            problems.add(
+                path.name,
+                f"the column {shown(system)} may hold system prompts. To send them, add to [tasks.each]: "
+                'system = "{{ system }}". Otherwise add: system = "".',
+            )
         for number, row in enumerate(rows, 1):
             with problems.at(row.place):
-                yield Record(row.place, self._task(row, number, spellings))
+                if row.tabular and _is_total(row):
+                    raise InputError("is a row of totals, and not a task. Delete it.")
+                task = self._task(row, number, spellings)
+                if self.first_answers is not None and "first_answer" in task:
+                    answer = read("first_answer", task.pop("first_answer"), as_model_text)
+                    name = Record(row.place, task).need("id", as_name)
+                    self.first_answers[name] = [(RecordedAttempt(row.place, answer, None),)]
+                yield Record(row.place, task)
 
     def is_row(self, given: Mapping[str, object]) -> bool:
         """False for a whole task, which has a prompt that these templates would replace."""
@@ -68,12 +93,13 @@ class Each:
 
     def live_task(self, row: Record) -> dict[str, object]:
         """A live row may lack the columns that only name a task, or that hold its gold answer."""
-        needed_by = [value for key, value in self._table.items() if key not in ("id", "reference", "metadata")]
+        needed_by = [value for key, value in self._table.items() if key not in ("id", "metadata", *_ANSWERS)]
         needed = {variable_name(name) for text in _texts(needed_by) for name in self._variables[text]}
         spellings = {variable_name(name): str(name) for name in row.data}
         if missing := sorted(needed - spellings.keys() - set(_GIVEN)):
             raise InputError(f"[tasks.each] uses {', '.join(missing)}. Give a value for each.")
-        return self._task(row, None, {name: name for name in self._used} | spellings)
+        task = self._task(row, None, {name: name for name in self._used} | spellings)
+        return {key: value for key, value in task.items() if key != "first_answer"}
 
     def _task(self, row: Record, number: int | None, spellings: Mapping[str, str]) -> dict[str, object]:
         cells = {
@@ -100,10 +126,12 @@ class Each:
             if not isinstance(value, str) or not self._variables[value]:
                 return _compiled(value).render() if isinstance(value, str) and "{" in value else value
             result = self._render(value, given, key)
-            if result == "" and not may_be_empty:
+            # A row with none of the prompt's columns, such as a note under the table, asks nothing.
+            unasked = key == "prompt" and all(given[name] == "" for name in self._variables[value])
+            if (result == "" or unasked) and not may_be_empty:
                 named = " and ".join(shown(spellings.get(variable_name(name), name)) for name in self._variables[value])
                 skip = (
-                    ""
+                    ", or delete the row"
                     if key in ("id", "prompt")
                     else f', or give the requirement: when = "{{{{ {self._variables[value][0]} }}}}"'
                 )
@@ -140,7 +168,9 @@ class Each:
                 task[key] = [*shared, *read(key, task.get(key, ()), as_list)]
             elif key in self._task_keys.repeatable:
                 task[key] = [*_as_several(value), *_as_several(task.get(key, []))]
-            elif value != "":
+            elif key in _ANSWERS and not isinstance(value, str | None):
+                task[key] = json.dumps(value, ensure_ascii=False, default=str)
+            elif value not in ("", None):
                 task[key] = value
         extra = task.get("metadata")
         added = {variable_name(name): value for name, value in extra.items()} if isinstance(extra, Mapping) else {}
@@ -153,7 +183,7 @@ class Each:
             value = cell.strip() if tabular and isinstance(cell, str) else cell
             if (key := self._task_keys.match(name)) in self._task_keys.repeatable:
                 own[str(key)] = [*_as_several(own.get(str(key), [])), *_as_several(value)]
-            elif key and "." not in key:
+            elif key and "." not in key and key != "system":
                 own[key] = value
         if all(key in own or key in self._table for key in NEEDED_KEYS):
             return own
@@ -173,6 +203,17 @@ class Each:
                 f"{key} in [tasks.each] cannot be filled in: {error}. Mend the template or the cell."
             ) from None
         return rendered if rendered.strip() else ""
+
+
+def holds_instructions(cells: Iterable[object]) -> bool:
+    """As opposed to names, as in a column "System" that holds "SAP"."""
+    return any(len(str(cell).split()) >= _FEWEST_WORDS_OF_AN_INSTRUCTION for cell in cells)
+
+
+def _is_total(row: Record) -> bool:
+    """It starts with a word such as "Total", and its other cells are empty or figures."""
+    first, *rest = [text for cell in row.data.values() if (text := str(cell).strip(" :"))] or [""]
+    return len(row.data) > 1 and bool(_TOTAL.fullmatch(first)) and all(map(_FIGURE.fullmatch, rest))
 
 
 def _as_several(value: object) -> list[object]:

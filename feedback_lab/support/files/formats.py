@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import chain, islice
 from pathlib import Path
 
 from feedback_lab.errors import InputError
@@ -14,6 +15,7 @@ from feedback_lab.support.files.table_format import table_records
 from feedback_lab.support.problems import Problems
 
 _STARTS_LIKE_JSON = re.compile(r"\s*[\[{]")
+_WRAPPERS = ("cases", "tasks", "examples", "goldens", "samples", "records", "rows", "items", "data")
 
 
 def read_records(path: Path, layout: Layout | None = None, problems: Problems | None = None) -> Iterator[Record]:
@@ -60,19 +62,32 @@ def _without_fence(text: str) -> str:
 
 
 def _objects(values: Iterable[tuple[str, object]], layout: Layout, problems: Problems) -> Iterator[Record]:
-    for place, value in values:
-        for item_place, item in _unwrap(place, value, layout):
+    values = iter(values)
+    first = list(islice(values, 2))
+    for place, value in chain(first, values):
+        for item_place, item in _unwrap(place, value, layout, alone=len(first) == 1):
             if record := layout.record(item_place, item, problems):
                 yield record
 
 
-def _unwrap(place: str, value: object, layout: Layout) -> Iterable[tuple[str, object]]:
+def _unwrap(place: str, value: object, layout: Layout, *, alone: bool) -> Iterable[tuple[str, object]]:
     """The records inside a wrapper such as {"tasks": [...]}, or else the value itself."""
-    if (layout.keys or layout.any_columns) and isinstance(value, dict) and len(value) == 1:
-        [(key, items)] = value.items()
-        if isinstance(items, list) and layout.match(key) is None:
-            return (
-                (item.place if isinstance(item, Placed) else f"{place}, item {number}", item)
-                for number, item in enumerate(items, 1)
-            )
-    return [(place, value)]
+    if not (layout.keys or layout.any_columns) or not isinstance(value, dict):
+        return [(place, value)]
+    keys = list(value)
+    # Other tools put a data set's name and settings beside its cases.
+    if alone and layout.any_columns and len(keys) > 1 and not _is_record(value, layout):
+        keys = [key for key in keys if key in _WRAPPERS]
+    if len(keys) != 1 or not isinstance(items := value[keys[0]], list) or layout.match(keys[0]):
+        return [(place, value)]
+    # A line such as {"messages": [...]} is one record among many.
+    if layout.any_columns and not alone:
+        return [(place, value)]
+    return (
+        (item.place if isinstance(item, Placed) else f"{place}, item {number}", item)
+        for number, item in enumerate(items, 1)
+    )
+
+
+def _is_record(value: dict[str, object], layout: Layout) -> bool:
+    return bool(layout.required) and set(layout.required) <= set(map(layout.match, value))
