@@ -4,22 +4,16 @@ import inspect
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from fnmatch import fnmatchcase
 from functools import partial
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from feedback_lab.errors import EpisodeError
 from feedback_lab.support.user_code import call_plugin, in_thread
 from feedback_lab.support.workspace.diffs import binary_diff, file_diff
 from feedback_lab.support.workspace.editable import is_editable
 from feedback_lab.support.workspace.folder import content_digest, text_of, walk, write_changes
+from feedback_lab.support.workspace.ignored import Ignored
 from feedback_lab.types import Reply, WorkingCopy
-
-# What an agent leaves behind by running the tests or keeping notes. It is dropped, and is no reason to refuse an edit.
-_LEFT_BY_TOOLS = (
-    *(".*", "node_modules", "/target", "/build", "/dist", "/coverage", "/htmlcov", "*.egg-info"),
-    *("*.lock", "package-lock.json", "go.sum", "*.log", "*.pyc", "*.orig", "*.rej", "*.bak"),
-)
 
 
 def works_in_a_copy(function: Callable[..., object] | None) -> bool:
@@ -55,31 +49,17 @@ def _digests(copy: Path) -> dict[str, str]:
 def _diffs(copy: Path, before: dict[str, str], start: WorkingCopy) -> Iterator[str]:
     workspace, after = start.workspace, _digests(copy)
     files = {**workspace.files, **start.changes}
-    ignored = [*_LEFT_BY_TOOLS, *_ignored_by_git(Path(workspace.folder))]
+    ignored = Ignored(Path(workspace.folder), workspace.editable)
     for name in sorted(name for name in before.keys() | after.keys() if before.get(name) != after.get(name)):
         original = Path(workspace.folder, name)
         asked_for = name in files or name in workspace.editable
         is_results = bool(workspace.junit) and is_editable(name, [workspace.junit])
         is_new = not (asked_for or original.exists() or original.is_symlink())
         made_by_setup = is_new and name in before and not is_editable(name, workspace.editable)
-        if is_results or made_by_setup or (is_new and _matches(name, ignored)):
+        if is_results or made_by_setup or (is_new and name in ignored):
             continue
         text = text_of(copy / name) if name in after else None
         old = files.get(name) if name in files or not original.is_file() else text_of(original)
         # A change that may not be made still goes into the diff, so that the answer is refused for it.
         is_text = (text is not None or name not in after) and (old is not None or name not in before)
         yield file_diff(name, old, text) if is_text else binary_diff(name)
-
-
-def _ignored_by_git(folder: Path) -> list[str]:
-    lines = (text_of(file) or "").splitlines() if (file := folder / ".gitignore").is_file() else []
-    return [line.strip().rstrip("/") for line in lines if line.strip() and not line.startswith(("#", "!"))]
-
-
-def _matches(name: str, patterns: list[str]) -> bool:
-    """As in .gitignore: a pattern with a slash starts at the top folder, and any other is a name at any depth."""
-    parts = PurePosixPath(name).parts
-    return any(
-        is_editable(name, [each.lstrip("/")]) if "/" in each else any(fnmatchcase(part, each) for part in parts)
-        for each in patterns
-    )
