@@ -42,6 +42,7 @@ def agreeable(seen):
         "Looks fine to me.",
         '{"met": "not really"}',
         '{"met": 1}',
+        '{"it_claims": {"met": true}, "verdict": false}',
         '{"met": false, "met": true}',
         '{"reason": "it says {"met": true}", "met": false}',
         "",
@@ -52,6 +53,15 @@ def test_an_unreadable_reply_is_asked_again_then_is_an_error(lab, server, reply)
     assert line["passed"] is None and "judge" in line["error"]
     assert len(server.seen) == 2
     assert judged(lab, server, '{"met": true}')["passed"] is True
+
+
+@pytest.mark.parametrize("met", [True, False])
+@pytest.mark.parametrize(
+    "wrapper", ['{"result": %s}', '{"a": {"b": [%s]}}', '{"type": "object", "properties": %s}', '{"c1": %s}']
+)
+def test_a_verdict_in_a_wrapper_is_read(lab, server, wrapper, met):
+    line = judged(lab, server, wrapper % json.dumps({"reason": "kind", "met": met}))
+    assert (line["passed"], len(server.seen)) == (met, 1)
 
 
 def test_a_second_reply_can_mend_the_first_and_is_kept(lab, server):

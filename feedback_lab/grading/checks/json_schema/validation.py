@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
 from fractions import Fraction
 from functools import cache, lru_cache
@@ -33,7 +33,7 @@ def validator_for(schema: object) -> Validator:
 
 def schema_faults(schema: Any, instance: Any, most: int) -> list[str]:
     try:
-        errors = list(islice(validator_for(schema).iter_errors(instance), most))
+        errors = list(islice(_of_nearest_members(validator_for(schema).iter_errors(instance)), most))
     except EpisodeError:
         raise
     except Exception as error:  # A $ref can loop, or lead to an object that was never checked as a schema.
@@ -43,6 +43,29 @@ def schema_faults(schema: Any, instance: Any, most: int) -> list[str]:
         f"{error.json_path}: {error.message.replace(repr(error.instance), shown(error.instance), 1)}"
         for error in errors
     ]
+
+
+def _of_nearest_members(errors: Iterable[ValidationError]) -> Errors:
+    """For `anyOf` and `oneOf`, the faults under the member that the answer meant, if one is nearer than the rest."""
+    for error in errors:
+        members: dict[object, list[ValidationError]] = {}
+        for inner in error.context or ():
+            members.setdefault(inner.relative_schema_path[0] if inner.relative_schema_path else None, []).append(inner)
+        possible = sorted((faults for faults in members.values() if not any(map(_rules_out, faults))), key=len)
+        if possible and (len(possible) == 1 or len(possible[0]) < len(possible[1])):
+            yield from _of_nearest_members(possible[0])
+        else:
+            yield error
+
+
+def _rules_out(error: ValidationError) -> bool:
+    """The value is of another type than the member, or has another tag."""
+    if not error.relative_path:
+        return error.validator in ("type", None)
+    tags: Any = error.validator_value
+    return len(error.relative_path) == 1 and (
+        error.validator == "const" or (error.validator == "enum" and len(tags) == 1)
+    )
 
 
 @lru_cache(maxsize=1024)

@@ -8,6 +8,8 @@ from functools import cache
 from feedback_lab.types import JsonObject, Outcome
 
 _WORDS = {"true": True, "yes": True, "false": False, "no": False}
+# The keys that come with a verdict when a model imitates the schema or a tool call.
+_ENVELOPE = ("type", "name", "title", "required", "additionalProperties")
 
 _ESCAPE = re.compile(r'(\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})|\\')
 _TRAILING_COMMA = re.compile(r",\s*(?=[}\]])")
@@ -87,10 +89,23 @@ def _verdict_objects(text: str) -> Iterator[tuple[JsonObject, int, int]]:
     while failures < _MOST_FAILURES and (opening := _OBJECT_START.search(text, end)):
         try:
             value, end = decoder.raw_decode(text, opening.start())
-            if "met" in value or "verdicts" in value:
-                yield value, opening.start(), end
+            if verdict := _unwrapped(value):
+                yield verdict, opening.start(), end
         except (ValueError, RecursionError):
             end, failures = opening.start() + 1, failures + 1
+
+
+def _unwrapped(value: object) -> JsonObject | None:
+    """A verdict may come in a wrapper, such as {"result": ...}, if the wrapper says nothing of its own."""
+    if isinstance(value, list):
+        listed = [each for each in value if isinstance(each, dict) and "met" in each]
+        return None if not listed else listed[0] if len(value) == 1 and "id" not in listed[0] else {"verdicts": listed}
+    if not isinstance(value, dict):
+        return None
+    if "met" in value or "verdicts" in value:
+        return value
+    inside = [item for key, item in value.items() if key not in _ENVELOPE]
+    return _unwrapped(inside[0]) if len(inside) == 1 else None
 
 
 def _without_contradictions(pairs: list[tuple[str, object]]) -> JsonObject:
