@@ -34,7 +34,7 @@ from feedback_lab.support.fingerprint import digest
 from feedback_lab.support.problems import Problems
 from feedback_lab.support.secrets import redact
 from feedback_lab.support.text import plural, printable
-from feedback_lab.types import Requirement, Task, as_text
+from feedback_lab.types import Requirement, Task, as_text, variable_name
 
 
 def calibrate(arguments: Namespace) -> int:
@@ -46,8 +46,7 @@ def calibrate(arguments: Namespace) -> int:
     if arguments.sample is not None:
         return _write_sample(plan, StoredRun.open(directory), arguments.sample, arguments.labels)
     plans = [plan, *([make_plan(_with_other_judge(plan, arguments.against))] if arguments.against else [])]
-    labels = read_labels(arguments.labels)
-    _require_known(labels, plan)
+    labels = _matched(read_labels(arguments.labels), plan)
     for each in plans:
         judges = each.design.judge_models(each.tasks.tasks)
         check_available(judges)
@@ -93,16 +92,28 @@ def _check_of(name: str, task: Task) -> Requirement | None:
     return next((each for each in task.requirements if name == each.id or name.startswith(f"{each.id}/")), None)
 
 
-def _require_known(labels: Sequence[Labels], plan: Plan) -> None:
+def _matched(labels: Sequence[Labels], plan: Plan) -> list[Labels]:
+    """With each requirement spelt as its task spells it, since a header may be in capitals."""
+    matched = []
     tasks, problems = {task.id: task for task in plan.tasks.tasks}, Problems()
     for each in labels:
         if not (task := tasks.get(each.task)):
             problems.add(each.place, f"there is no task {each.task!r}. {suggestion(each.task, tasks)}")
             continue
-        for name in (name for name in each.satisfied if not _check_of(name, task)):
+        satisfied = {_as_spelt_by(task, name): label for name, label in each.satisfied.items()}
+        if len(satisfied) < len(each.satisfied):
+            problems.add(each.place, "a requirement is labelled twice, in different spellings. Keep one.")
+        matched.append(replace(each, satisfied=satisfied))
+        for name in (name for name in satisfied if not _check_of(name, task)):
             fix = suggestion(name, [requirement.id for requirement in task.requirements])
             problems.add(each.place, f"task {task.id} has no requirement {name!r}. {fix}")
     problems.raise_any()
+    return matched
+
+
+def _as_spelt_by(task: Task, name: str) -> str:
+    alike = [each.id for each in task.requirements if variable_name(each.id) == variable_name(name)]
+    return alike[0] if len(alike) == 1 and not _check_of(name, task) else name
 
 
 async def _grade(session: Session, labels: Sequence[Labels], limit: float | None) -> tuple[list[Judged], int]:

@@ -6,9 +6,10 @@ from pathlib import Path
 
 from feedback_lab.errors import InputError, suggestion
 from feedback_lab.experiment.settings import Builder
+from feedback_lab.support.files import Record
 from feedback_lab.support.files.answers import Recorded, read_conversations
 from feedback_lab.support.text import plural
-from feedback_lab.support.values import shown
+from feedback_lab.support.values import as_name, shown
 from feedback_lab.tasks import TaskSet
 
 _SELECTORS = {"ids", "exclude", "sample", "limit"}
@@ -27,7 +28,11 @@ def with_first_answers(builder: Builder, tasks: TaskSet) -> tuple[TaskSet, Recor
         elif tasks.first_answers is not None:
             raise InputError("first_answers names a file, and [tasks.each] has a first_answer too. Keep one.")
         elif isinstance(given, str | os.PathLike):
-            recorded = read_conversations(experiment.folder / Path(given).expanduser())
+            path = experiment.folder / Path(given).expanduser()
+            # One table often holds both the tasks and their answers.
+            reading = tasks.settings if path.name == tasks.name else {}
+            sheet, encoding = (Record("", reading).get(key, as_name, None) for key in ("sheet", "encoding"))
+            recorded = read_conversations(path, sheet, encoding)
         else:
             raise InputError('first_answers is a path, as in first_answers = "failures.jsonl".')
     ids = dict.fromkeys(task.id for task in tasks.tasks)

@@ -53,6 +53,22 @@ class Unquoted(str):
     __slots__ = ()
 
 
+class Figure(str):
+    """A number as a spreadsheet shows it. A key that wants a number takes `number`, so "1,200" is not ambiguous."""
+
+    number: float
+
+    def __new__(cls, text: str, number: float = math.nan) -> "Figure":
+        figure = super().__new__(cls, text)
+        figure.number = number
+        return figure
+
+
+def trimmed(cell: object) -> object:
+    """A space at the end of a cell cannot be seen in a spreadsheet."""
+    return cell.strip() if isinstance(cell, str) and not isinstance(cell, Figure) else cell
+
+
 def shown(value: object) -> str:
     return _brief.repr(value)
 
@@ -142,7 +158,7 @@ def as_score(value: object) -> float:
 
 def _refuse_thousands(value: object, separators: str) -> None:
     match = _MAYBE_THOUSANDS.fullmatch(value.strip()) if isinstance(value, str) else None
-    if match and match[1] in separators:
+    if match and match[1] in separators and not isinstance(value, Figure):
         raise InputError(
             f"is ambiguous: {shown(value)} could be {match[0].replace(match[1], '')} or "
             f"{float(match[0].replace(',', '.')):g}. Write the one you mean."
@@ -151,7 +167,9 @@ def _refuse_thousands(value: object, separators: str) -> None:
 
 def _finite(value: object) -> float:
     number = math.nan
-    if isinstance(value, str):
+    if isinstance(value, Figure):
+        number = float(value.number)
+    elif isinstance(value, str):
         if _DECIMAL.fullmatch(text := value.strip().replace("−", "-")):
             number = float(text.replace(",", "."))
     elif isinstance(value, int | float) and not isinstance(value, bool) and abs(value) < _TOO_LARGE:

@@ -83,7 +83,7 @@ def _load_table(table: Mapping[str, object], base: Path, kinds: Kinds) -> TaskSe
     if dataset:
         readers |= {"rule": lambda value: as_choice(value, _RULES), **dataset.options}
     else:
-        readers |= {"each": as_mapping, "sheet": as_name}
+        readers |= {"each": as_mapping, "sheet": as_name, "encoding": as_name}
     settings = _read_settings(table, readers)
     each = settings.pop("each", None)
     settings.pop("benchmark", None)
@@ -102,8 +102,8 @@ def _load_table(table: Mapping[str, object], base: Path, kinds: Kinds) -> TaskSe
         raise InputError('tasks: name a file with `path = "tasks.jsonl"`, or a `benchmark`.')
     if str(table.get("path")) in DATASETS and not path.is_file():
         raise InputError(f'tasks: for a public data set, write tasks = {{ benchmark = "{path.name}" }}.')
-    reader, sheet = RequirementReader(kinds, path.parent if each is None else base, path.parent), settings.get("sheet")
-    layout = replace(task_layout(reader), sheet=sheet)
+    reader = RequirementReader(kinds, path.parent if each is None else base, path.parent)
+    layout = replace(task_layout(reader), sheet=settings.get("sheet"), encoding=settings.get("encoding"))
     first_answers: Recorded | None = None
     if each is not None:
         rows_as_tasks = Each(each, layout)
@@ -123,10 +123,10 @@ def _load_table(table: Mapping[str, object], base: Path, kinds: Kinds) -> TaskSe
 
 def _advice_on_columns(path: Path, base: Path, layout: Layout) -> str | None:
     """For a file that has columns of its own."""
-    columns = columns_of(path, Layout(any_columns=True, sheet=layout.sheet), Problems())
+    columns = columns_of(path, layout.of_any_columns(), Problems())
     if not has_other_columns(columns, layout):
         return None
-    written = {"path": Path(os.path.relpath(path, base)).as_posix(), "sheet": layout.sheet}
+    written = {"path": Path(os.path.relpath(path, base)).as_posix(), "sheet": layout.sheet, "encoding": layout.encoding}
     try:
         table = tasks_table({key: value for key, value in written.items() if value}, roles_of(columns))
     except InputError:

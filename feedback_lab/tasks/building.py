@@ -20,6 +20,7 @@ from feedback_lab.support.values import (
     as_score,
     as_text,
     shown,
+    trimmed,
 )
 from feedback_lab.tasks.repositories import REPOSITORY_KEYS, as_repository, is_repository, with_command
 from feedback_lab.tasks.requirements import RequirementReader
@@ -96,8 +97,7 @@ def _requirement_items(record: Record, checks: Sequence[str]) -> Iterator[tuple[
     for check in checks:
         values = record.data.get(check)
         for value in values if isinstance(values, list) else () if values is None else (values,):
-            # A space at the end of a cell cannot be seen in a spreadsheet.
-            yield f"check {check}", {check: str(value).strip() if record.tabular else value}
+            yield f"check {check}", {check: trimmed(value) if record.tabular else value}
 
 
 def _join(listed: list[Requirement], from_tests: list[Requirement]) -> list[Requirement]:

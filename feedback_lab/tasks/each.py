@@ -16,7 +16,7 @@ from feedback_lab.support.files import Layout, Record
 from feedback_lab.support.files.answers import Recorded, RecordedAttempt
 from feedback_lab.support.files.formats import read_records
 from feedback_lab.support.problems import Problems
-from feedback_lab.support.values import as_data, as_list, as_model_text, as_name, read, shown
+from feedback_lab.support.values import Unquoted, as_data, as_list, as_model_text, as_name, read, shown, trimmed
 from feedback_lab.tasks.repositories import NEEDED_KEYS, REPOSITORY_KEYS
 from feedback_lab.types import Columns, variable_name
 
@@ -59,7 +59,7 @@ class Each:
 
     def records(self, path: Path, problems: Problems) -> Iterator[Record]:
         own_keys = {key for key in self._task_keys.required if key not in self._table}
-        layout = Layout(required=tuple(sorted(self._used | own_keys)), any_columns=True, sheet=self._task_keys.sheet)
+        layout = self._task_keys.of_any_columns(*sorted(self._used | own_keys))
         rows = list(read_records(path, layout, problems))
         spellings = {variable_name(name): str(name) for row in rows for name in row.data}
         for name in sorted(self._used - spellings.keys()) if rows else ():
@@ -102,17 +102,13 @@ class Each:
         return {key: value for key, value in task.items() if key != "first_answer"}
 
     def _task(self, row: Record, number: int | None, spellings: Mapping[str, str]) -> dict[str, object]:
-        cells = {
-            variable_name(name): value.strip() if row.tabular and isinstance(value, str) else value
-            for name, value in row.data.items()
-        }
+        cells = {variable_name(name): trimmed(value) if row.tabular else value for name, value in row.data.items()}
         if len(cells) < len(row.data):
             raise InputError("has two keys that differ only in capitals or punctuation. Rename one.")
         columns = Columns({name: "" if cells.get(name) is None else as_data(cells[name]) for name in spellings})
         # Text stays as it was written, so that the id 007 or the price 1.10 is not changed.
-        texts = Columns(
-            {name: str(cell) if isinstance(cell := cells.get(name), str) else value for name, value in columns.items()}
-        )
+        as_written = {name: str(cell) if isinstance(cell, Unquoted) else cell for name, cell in cells.items()}
+        texts = Columns({**columns, **{name: cell for name, cell in as_written.items() if isinstance(cell, str)}})
         given = Columns({"row": texts, "row_number": number, **texts})
 
         def filled(value: object, key: str, *, may_be_empty: bool = False) -> object:
@@ -180,7 +176,7 @@ class Each:
         """The columns that are keys of a task, such as `requirements` or `max_words`."""
         own: dict[str, object] = {}
         for name, cell in cells.items():
-            value = cell.strip() if tabular and isinstance(cell, str) else cell
+            value = trimmed(cell) if tabular else cell
             if (key := self._task_keys.match(name)) in self._task_keys.repeatable:
                 own[str(key)] = [*_as_several(own.get(str(key), [])), *_as_several(value)]
             elif key and "." not in key and key != "system":

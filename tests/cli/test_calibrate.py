@@ -110,3 +110,9 @@ def test_bad_labels_cost_nothing(lab, server, row, message):
     lab.write("labels.jsonl", [{"task": "t1", "answer": "a", "requirements": {"tone": True}, **row}])
     output = calibrate(lab)
     assert output.status == 2 and message in output.err and not server.seen
+
+
+def test_headers_in_capitals_name_the_same_requirements(lab):
+    lab.write("labels.csv", "TASK,ANSWER,REQUIREMENTS.TONE,Requirements. Facts\nt1,tone,YES,NO\n")
+    found = calibrate(lab, "--format", "json", labels="labels.csv").json
+    assert (found["agreement"], set(found["requirements"])) == (1, set(IDS))

@@ -32,9 +32,7 @@ SAVED_FORMS = {
     "clean.csv": CLEAN,
     "bom.csv": codecs.BOM_UTF8 + CLEAN.encode(),
     "utf16.csv": CLEAN.encode("utf-16"),
-    "unmarked-utf16.csv": CLEAN.encode("utf-16-be"),
     "utf32.csv": CLEAN.encode("utf-32"),
-    "cp1252.csv": CLEAN.encode("cp1252"),
     "crlf.csv": CLEAN.replace("\n", "\r\n"),
     "cr.csv": CLEAN.replace("\n", "\r"),
     "semicolons.csv": 'sep=;\ntask;answer\n007;Café, “crème”\nno;"two\nlines"\n',
@@ -111,11 +109,12 @@ def test_records_need_no_layout(write):
 
 ALIAS_BOMB = "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in range(20))
 REFUSED = {
-    "russian.csv": ("task,answer\nt,Привет".encode("cp1251"), "line 2: the encoding is neither"),
+    "russian.csv": ("task,answer\nt,Привет".encode("cp1251"), "line 2: the text is not valid UTF-8"),
     "japanese.csv": ("task,answer\nt,こんにちは".encode("cp932"), "Save it as UTF-8"),
-    "polish.csv": ("task,answer\nt,Zażółć".encode("cp1250"), "the encoding is neither"),
-    "mac.csv": ("task,answer\nt,café".encode("mac-roman"), "the encoding is neither"),
-    "mixed.csv": ("task,answer\nt,é\n".encode() + b"u,\xe9\n", "line 3: not valid UTF-8"),
+    "western.csv": (CLEAN.encode("cp1252"), 'encoding = "cp1252"'),
+    "turkish.csv": ("task,answer\nt,dağ".encode("cp1254"), "encoding = "),
+    "unmarked-utf16.csv": ("task,answer\nt,a".encode("utf-16-be"), "encoding = "),
+    "mixed.csv": ("task,answer\nt,é\n".encode() + b"u,\xe9\n", "line 3: the text is not valid UTF-8"),
     "book.xlsx": (b"PK\x03\x04abc", "Save it as CSV"),
     "image.csv": (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "binary"),
     "empty.csv": ("", "holds no answers"),
@@ -165,6 +164,23 @@ def test_reading_goes_on_after_a_broken_line(write):
     assert [problem.split(":")[0] for problem in refusal.value.problems] == [
         f"a.jsonl, line {line}" for line in (1, 3, 4)
     ]
+
+
+@pytest.mark.parametrize(
+    ("name", "start", "record", "end"),
+    [
+        ("a.csv", "x,y\n", "a,b\n", ""),
+        ("a.jsonl", "", "{}\n", ""),
+        ("a.json", "[", "{},", "]"),
+        ("a.yaml", "", "- {}\n", ""),
+    ],
+)
+def test_too_many_records_are_refused_before_the_first_is_given(write, monkeypatch, name, start, record, end):
+    for module in ("limits", "formats", "table_format"):
+        monkeypatch.setattr(f"feedback_lab.support.files.{module}.MAX_RECORDS", 20)
+    assert len(list(read_records(write(name, start + record * 20 + end)))) == 20
+    with pytest.raises(InputError, match="more than the limit of 20 records"):
+        next(read_records(write(name, start + record * 21 + end)))
 
 
 def test_a_wholly_wrong_file_is_not_read_to_its_end(write):

@@ -1,7 +1,6 @@
 """A team's own table, validator and gold answers, with no glue code."""
 
 import csv
-import datetime
 import json
 import shutil
 
@@ -49,14 +48,6 @@ def test_every_format_gives_the_same_task_and_no_cell_is_a_template(lab, name):
     assert task.metadata["team_eu"] == task.metadata["Team (EU)"] == "no"
 
 
-def test_excel_cells_are_read_as_they_are_shown(lab):
-    values = [12345678901, 0.15, 1250.5, datetime.datetime(2026, 5, 1), True, 0.1 + 0.2, "a_x000D_\nb"]
-    rows = [["id", "cell"], *enumerate(values)]
-    workbook(lab, rows, formats={"B3": "0%", "B4": '"$"#,##0.00'})
-    shown = [task.prompt for task in loaded(lab, "t.xlsx", {"prompt": "{{ cell }}", "max_words": 1})]
-    assert shown == ["12345678901", "15%", "$1,250.50", "2026-05-01", "TRUE", "0.3", "a\nb"]
-
-
 def test_a_rows_own_requirements_are_added_to_and_one_can_depend_on_a_cell(lab):
     lab.write("t.csv", "id,prompt,name,contains\na,Hi,Kim,bye\nb,Hi,,\n")
     shared = [{"id": "short", "max_words": 5}, {"id": "name", "contains": "{{ name }}", "when": "{{ name }}"}]
@@ -75,7 +66,7 @@ def test_a_rows_own_requirements_are_added_to_and_one_can_depend_on_a_cell(lab):
             "t.xlsx, row 3: contains is empty, since the column 'Name' is",
         ),
         ([["Ticket", "Question", "Gold Answer"], [1, "#N/A", "b"]], EACH, "row 2: the cell B2 holds the error #N/A"),
-        ([["Ticket", "Question", "Gold Answer"], [1, "=A2", "b"]], EACH, "the formula in B2 has no saved result"),
+        ([["Ticket", "Question", "Gold Answer"], [1, "=A2", "b"]], EACH, "B2 has a formula with no saved result"),
         ([["Ticket", "Question", "question", "Gold Answer"], [1, "a", "b", "c"]], EACH, "appears twice"),
         (
             [["Ticket", "Question", "Gold Answer"], [1, "a", "b"], [1, "a", "b"]],
@@ -83,6 +74,10 @@ def test_a_rows_own_requirements_are_added_to_and_one_can_depend_on_a_cell(lab):
             "row 3: the id '1' is a duplicate",
         ),
         ([["a"], [1]], {"prompt": "{{ a }}", "max_words": 1}, 'id = "{{ row_number }}"'),
+        ([["Ticket", "Question", "Gold Answer"], [1, "a", "b"], ["Total"]], EACH, "row 3: is a row of totals"),
+        ([["Ticket", "Question", "Gold Answer"], [1, "a", "b"], ["Grand total:", 1]], EACH, "is a row of totals"),
+        ([["Ticket", "Question", "Gold Answer"], [1, "a", "b"], ["Exported in May"]], EACH, "row 3: prompt is empty"),
+        ([["Ticket", "Question", "Gold Answer", "system"], [1, "a", "b", "You answer for Acme."]], EACH, 'system = ""'),
         ([["a"], [1]], {"promt": "{{ a }}"}, "Did you mean 'prompt'?"),
         ([["a"], [1]], {"prompt": "{{ Gold Answer }}"}, "is not a valid template"),
     ],
@@ -152,6 +147,43 @@ def test_the_sql_example_checks_each_tasks_own_rows(lab, server):
     assert [list(line["requirements"].values()) for line in lines[:3]] == [[True, True, False], [False] * 3, [True] * 3]
     assert [line["passed"] for line in lines if line["attempt"] == 3] == [True, False, False]
     assert lines[0]["metadata"]["rows"] == [[3]]
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "Here: SELECT count(*) FROM orders",
+        "Here:\n```sql\nSELECT count(*) FROM orders;\n```\nIt gives:\n```\n3\n```",
+        "To select them all:\nselect count(*) from orders where city <> ';'; That is all.",
+        "Use `SELECT 3.0` for this.",
+        "With pleasure. WITH all_ AS (SELECT * FROM orders) SELECT count(*) FROM all_",
+    ],
+)
+def test_the_sql_example_takes_rows_from_a_csv_cell_and_a_query_among_words(lab, answer):
+    example(lab, "sql")
+    lab.write("q.csv", "name,question,rows\ncount,How many?,[[3]]\nother,And now?,[[4]]\n")
+    lab.write("experiment.toml", (lab.folder / "experiment.toml").read_text().replace("questions.jsonl", "q.csv"))
+    lab.write("a.jsonl", [{"task": task, "answer": answer} for task in ("count", "other")])
+    lines = lab.cli("verify", "experiment.toml", "--answers", "a.jsonl", "--format", "jsonl").lines
+    assert [line["passed"] for line in lines] == [True, False]
+
+
+@pytest.mark.parametrize("name", ["System", "system"])
+def test_an_unused_column_is_never_the_system_prompt(lab, name):
+    lab.write("t.csv", f"Ticket,Question,Gold Answer,{name}\n1,Why?,So.,SAP\n")
+    [task] = loaded(lab, "t.csv")
+    assert (task.prompt, task.metadata["system"]) == ("Customer: Why?", "SAP")
+
+
+def test_the_encoding_key_reads_the_tasks_and_the_first_answers_beside_them(lab, server):
+    (lab.folder / "t.csv").write_bytes("task,question,answer\nt,Zażółć,gęślą\n".encode("cp1250"))
+    tasks = {"path": "t.csv", "each": {"id": "{{ task }}", "prompt": "{{ question }}", "max_words": 0}}
+    for encoding, message in [({}, "encoding = "), ({"encoding": "ansi-ish"}, "encoding cannot be 'ansi-ish'")]:
+        lab.experiment(tasks | encoding, first_answers="t.csv")
+        assert message in lab.run(expect=2).words
+    lab.experiment(tasks | {"encoding": "cp1250"}, first_answers="t.csv", k=2, independent=False)
+    lab.run()
+    assert [message["content"] for message in server.seen[0].messages[:2]] == ["Zażółć", "gęślą"]
 
 
 def attempts_with(results):

@@ -1,6 +1,6 @@
 """Answers recorded elsewhere, as `verify --answers` and `first_answers` take them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from feedback_lab.errors import InputError
@@ -38,12 +38,14 @@ def read_answers(path: Path) -> list[tuple[str, str, str]]:
     return answers
 
 
-def read_conversations(path: Path) -> Recorded:
+def read_conversations(path: Path, sheet: str | None = None, encoding: str | None = None) -> Recorded:
     """A record with no `attempt` is a conversation of its own. Of several arms in one trial, the first is taken."""
     problems = Problems()
     drafts: dict[tuple[str, object], dict[int, RecordedAttempt]] = {}
     arms: dict[tuple[str, object], str] = {}
-    for position, record in enumerate(read_records(path, _CONVERSATIONS, problems)):
+    for position, record in enumerate(
+        read_records(path, replace(_CONVERSATIONS, sheet=sheet, encoding=encoding), problems)
+    ):
         with problems.at(record.place):
             task, number = record.need("task", as_name), record.get("attempt", as_count, None)
             key = task, (position,) if number is None else record.get("repeat", as_count, 1)

@@ -1,126 +1,147 @@
-"""Excel workbooks. Each cell is read as the text that a person sees in it."""
+"""Excel workbooks. Only cells that hold something are kept, each as the text that a person sees in it."""
 
-import datetime
 import io
-import re
 import warnings
 import zipfile
-from collections.abc import Iterator, Sequence
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import openpyxl
-from openpyxl.cell.cell import Cell, MergedCell
+from openpyxl.utils import get_column_letter
 from openpyxl.utils.escape import unescape
-from openpyxl.worksheet.worksheet import Worksheet
+
+# openpyxl's public readers make an object for every empty cell up to the last one that has a format.
+from openpyxl.worksheet._reader import FORMULA_TAG, WorkSheetParser
 
 from feedback_lab.errors import InputError, suggestion
 from feedback_lab.support.files.decoding import read_bytes
+from feedback_lab.support.files.excel_cells import NUMBERED_FORMATS, shown_in_excel
 from feedback_lab.support.files.limits import MAX_BYTES, MAX_LINES_ABOVE_HEADER
 from feedback_lab.support.files.records import Layout, Record
 from feedback_lab.support.files.table_format import header_fit, records_of_rows
 from feedback_lab.support.problems import Problems
 
-_NUMBER_FORMAT = re.compile(r"(?P<before>[^0#]*)(?P<whole>[0#,]+)(?:\.(?P<decimals>0+))?(?P<after>[^0#?/]*)")
-_NOT_SHOWN = re.compile(r'\[\$([^\]-]*)[^\]]*\]|\[[^\]]*\]|[_*].|["\\]')
-_MOST_CELLS = 5_000_000
+Row = dict[int, str | InputError]
+"""By column, the text of each cell that holds something, or why it has none."""
+
+_FIRST_CUSTOM_FORMAT = 164
 
 
 def excel_records(path: Path, layout: Layout, problems: Problems) -> Iterator[Record]:
-    raw = read_bytes(path)
-    values, formulas = _load(raw, path.name, computed=True), _load(raw, path.name, computed=False)
-    sheets = {sheet.title: sheet for sheet in values.worksheets if layout.sheet or sheet.sheet_state == "visible"}
-    if layout.sheet and layout.sheet not in sheets:
-        raise InputError(f"{path.name} has no sheet {layout.sheet!r}. {suggestion(layout.sheet, sheets)}")
-    candidates = [sheets[layout.sheet]] if layout.sheet else list(sheets.values())
-    headers = [
-        (header_fit([_text(cell) for cell in row], layout), sheet, number)
-        for sheet in candidates
-        for number, row in _top_rows(sheet)
-    ]
-    if not headers:
-        return iter(())
-    best, sheet, start = max(headers, key=lambda each: each[0])
-    fitting = list(dict.fromkeys(each.title for fit, each, _ in headers if fit == best))
-    if len(fitting) > 1 and layout.required and best == len(layout.required):
-        raise InputError(
-            f"{path.name}: the sheets {', '.join(fitting)} all have these columns. Keep one, or for tasks set `sheet`."
-        )
-    name = f"{path.name}, sheet {sheet.title}" if len(values.worksheets) > 1 else path.name
-    rows = _rows(sheet, formulas[sheet.title], start, name, problems)
-    return records_of_rows(rows, name, layout, problems, "Give every column a name.")
+    with _reading(path.name):
+        book = _Workbook(read_bytes(path), path.name)
+        if not (found := _find_header(book, layout, path.name)):
+            return iter(())
+        title, start = found
+        rows = {number: row for number, row in book.rows(title) if number >= start}
+        _apply_merges(rows, book.merged)
+    name = f"{path.name}, sheet {title}" if len(book.sheets) > 1 else path.name
+    return records_of_rows(_as_lists(rows, name, problems), name, layout, problems, "Give every column a name.")
 
 
-def _load(raw: bytes, name: str, *, computed: bool) -> openpyxl.Workbook:
+@contextmanager
+def _reading(name: str) -> Iterator[None]:
     try:
-        with zipfile.ZipFile(io.BytesIO(raw)) as archive:
-            if sum(part.file_size for part in archive.infolist()) > MAX_BYTES:
-                raise InputError(f"{name} unpacks to more than the limit of {MAX_BYTES >> 20} MB. Split it.")
         with warnings.catch_warnings(action="ignore"):
-            return openpyxl.load_workbook(io.BytesIO(raw), data_only=computed)
+            yield
     except InputError:
         raise
     except Exception as error:
         raise InputError(
-            f"{name} is not an Excel workbook that can be read ({error}). "
-            "Save it as CSV UTF-8, or again as .xlsx "
-            f"with no password."
+            f"{name} is not an Excel workbook that can be read ({error}). Save it as CSV UTF-8, or again as .xlsx "
+            "with no password."
         ) from None
 
 
-def _top_rows(sheet: Worksheet) -> Iterator[tuple[int, Sequence[Cell | MergedCell]]]:
-    rows = enumerate(sheet.iter_rows(max_row=min(sheet.max_row, MAX_LINES_ABOVE_HEADER + 1)), 1)
-    return ((number, row) for number, row in rows if any(cell.value is not None for cell in row))
+class _Parser(WorkSheetParser):
+    def parse_cell(self, element: Any) -> Any:
+        return {**super().parse_cell(element), "formula": element.find(FORMULA_TAG) is not None}
 
 
-def _rows(
-    sheet: Worksheet, formulas: Worksheet, start: int, name: str, problems: Problems
-) -> Iterator[tuple[str, list[str]]]:
-    if sheet.max_row * sheet.max_column > _MOST_CELLS:
+class _Workbook:
+    def __init__(self, raw: bytes, name: str) -> None:
+        with zipfile.ZipFile(io.BytesIO(raw)) as archive:
+            if sum(part.file_size for part in archive.infolist()) > MAX_BYTES:
+                raise InputError(f"{name} unpacks to more than the limit of {MAX_BYTES >> 20} MB. Split it.")
+            # A library that writes formulas stores 0 for each, and asks Excel to work them out.
+            self._never_calculated = any(
+                b'fullCalcOnLoad="1"' in archive.read(part) for part in archive.namelist() if part == "xl/workbook.xml"
+            )
+        book: Any = openpyxl.load_workbook(io.BytesIO(raw), read_only=True, keep_links=False)
+        formats = NUMBERED_FORMATS | dict(enumerate(book._number_formats, _FIRST_CUSTOM_FORMAT))
+        self._formats = [formats.get(style.numFmtId) for style in book._cell_styles]
+        self._epoch = book.epoch
+        self.sheets = {sheet.title: sheet for sheet in book.worksheets}
+        self.merged: list[Any] = []
+        """The merged ranges of the sheet that was last read to its end."""
+
+    def rows(self, title: str) -> Iterator[tuple[int, Row]]:
+        sheet = self.sheets[title]
+        with sheet._get_source() as source:
+            parser = _Parser(source, sheet._shared_strings, data_only=True, epoch=self._epoch)
+            for number, cells in parser.parse():
+                row = {cell["column"]: text for cell in cells if (text := self._text(cell))}
+                if row:
+                    yield number, row
+            self.merged = list(parser.merged_cells.mergeCell) if parser.merged_cells else []
+
+    def _text(self, cell: Any) -> str | InputError:
+        value = cell["value"]
+        if cell["formula"] and cell["data_type"] == "n" and (value is None or (value == 0 and self._never_calculated)):
+            return InputError("has a formula with no saved result. Open the workbook in Excel and save it.")
+        if cell["data_type"] == "e":
+            return InputError(f"holds the error {value}. Mend it in the workbook.")
+        if value is None or not str(value).strip():
+            return ""
+        if isinstance(value, str):
+            value = unescape(value).replace("\r\n", "\n")
+        try:
+            return shown_in_excel(value, self._formats[cell["style_id"] or 0], self._epoch)
+        except InputError as error:
+            return error
+
+
+def _find_header(book: _Workbook, layout: Layout, name: str) -> tuple[str, int] | None:
+    """The sheet and the row that name the most required columns."""
+    if layout.sheet and layout.sheet not in book.sheets:
+        raise InputError(f"{name} has no sheet {layout.sheet!r}. {suggestion(layout.sheet, book.sheets)}")
+    visible = [title for title, sheet in book.sheets.items() if sheet.sheet_state == "visible"]
+    headers = [
+        (header_fit(list(map(str, row.values())), layout), title, number)
+        for title in ([layout.sheet] if layout.sheet else visible)
+        for number, row in islice(book.rows(title), MAX_LINES_ABOVE_HEADER + 1)
+    ]
+    if not headers:
+        return None
+    best, title, start = max(headers, key=lambda each: each[0])
+    fitting = list(dict.fromkeys(each for fit, each, _ in headers if fit == best))
+    if len(fitting) > 1 and layout.required and best == len(layout.required):
         raise InputError(
-            f"{name} spans more than the limit of {_MOST_CELLS:,} cells. Delete its unused rows and columns."
+            f"{name}: the sheets {', '.join(fitting)} all have these columns. Keep one, or for tasks set `sheet`."
         )
-    # A cell that is merged down a column, such as a category, applies to each of its rows.
-    above = {
-        (row, span.min_col): span.min_row
-        for span in sheet.merged_cells.ranges
-        for row in range(span.min_row, span.max_row + 1)
-    }
-    for number, row in enumerate(sheet.iter_rows(min_row=start), start):
-        place, cells = f"{name}, row {number}", []
-        for column, cell in enumerate(row, 1):
-            source = sheet.cell(above.get((number, column), number), column)
-            if source.data_type == "e":
-                problems.add(
-                    place, f"the cell {cell.coordinate} holds the error {source.value}. Mend it in the workbook."
-                )
-            elif source.value is None and source.data_type == "n" and formulas.cell(number, column).data_type == "f":
-                problems.add(
-                    place, f"the formula in {cell.coordinate} has no saved result. Open the workbook and save it."
-                )
-            cells.append(_text(source))
-        if any(cell.value is not None and str(cell.value).strip() for cell in row):
-            yield place, cells
+    return title, start
 
 
-def _text(cell: Cell | MergedCell) -> str:
-    value = cell.value
-    if isinstance(value, bool):
-        return str(value).upper()
-    if isinstance(value, datetime.datetime):
-        return value.isoformat(" ").removesuffix(" 00:00:00")
-    if isinstance(value, int | float):
-        return _number(value, cell.number_format)
-    return "" if value is None else unescape(str(value)).replace("\r\n", "\n")
+def _apply_merges(rows: dict[int, Row], spans: list[Any]) -> None:
+    """A cell that is merged down a column, such as a category, applies to each of its rows."""
+    numbers = sorted(rows)
+    for span in spans:
+        text = rows.get(span.min_row, {}).get(span.min_col)
+        for number in numbers[bisect_left(numbers, span.min_row) : bisect_right(numbers, span.max_row)]:
+            row = {column: cell for column, cell in rows[number].items() if not span.min_col <= column <= span.max_col}
+            rows[number] = row | ({span.min_col: text} if text else {})
 
 
-def _number(value: float, number_format: str) -> str:
-    """Excel keeps 00123, 19.90 and 15% as numbers with a format."""
-    if not (
-        shape := _NUMBER_FORMAT.fullmatch(_NOT_SHOWN.sub(lambda found: found[1] or "", number_format.partition(";")[0]))
-    ):
-        return str(value) if isinstance(value, int) else f"{value:.15g}"
-    scaled, decimals = abs(value) * (100 if "%" in shape["after"] else 1), len(shape["decimals"] or "")
-    digits = f"{scaled:{',' * (',' in shape['whole'])}.{decimals}f}".zfill(
-        shape["whole"].count("0") + decimals + bool(decimals)
-    )
-    return f"{'-' * (value < 0)}{shape['before']}{digits}{shape['after']}".strip()
+def _as_lists(rows: dict[int, Row], name: str, problems: Problems) -> Iterator[tuple[str, list[str]]]:
+    columns = sorted({column for row in rows.values() for column in row})
+    for number, row in rows.items():
+        place = f"{name}, row {number}"
+        faults = {column: cell for column, cell in row.items() if isinstance(cell, InputError)}
+        for column, fault in faults.items():
+            problems.add(place, f"the cell {get_column_letter(column)}{number} {fault}")
+        if row and not faults:
+            yield place, [cell if isinstance(cell := row.get(column), str) else "" for column in columns]

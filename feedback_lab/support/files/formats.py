@@ -8,7 +8,7 @@ from pathlib import Path
 from feedback_lab.errors import InputError
 from feedback_lab.support.files.decoding import read_text
 from feedback_lab.support.files.json_format import json_values
-from feedback_lab.support.files.limits import MAX_RECORDS
+from feedback_lab.support.files.limits import MAX_RECORDS, check_count
 from feedback_lab.support.files.parquet_format import parquet_values
 from feedback_lab.support.files.records import Layout, Placed, Record
 from feedback_lab.support.files.table_format import table_records
@@ -26,9 +26,7 @@ def read_records(path: Path, layout: Layout | None = None, problems: Problems | 
     found = problems or Problems()
     with found.at(""):
         for count, record in enumerate(_records(path, layout or Layout(), found), 1):
-            if count > MAX_RECORDS:
-                found.add(path.name, f"has more than the limit of {MAX_RECORDS:,} records. Split it.")
-                break
+            check_count(count, path.name)
             yield record
     if problems is None:
         found.raise_any()
@@ -44,12 +42,15 @@ def _records(path: Path, layout: Layout, problems: Problems) -> Iterator[Record]
         return excel_records(path, layout, problems)
     if layout.sheet:
         raise InputError(f"{path.name} has no sheets. Remove `sheet`, or name an .xlsx file.")
-    text = _without_fence(read_text(path))
+    text = _without_fence(read_text(path, layout.encoding))
     if suffix in (".yaml", ".yml"):
         from feedback_lab.support.files.yaml_format import yaml_values
 
+        check_count(text.count("\n- ") + text.startswith("- "), path.name)
         return _objects(yaml_values(text, path.name, problems), layout, problems)
     if suffix in (".json", ".jsonl", ".ndjson") or (suffix not in (".csv", ".tsv") and _STARTS_LIKE_JSON.match(text)):
+        if text.count("{") > MAX_RECORDS and (text.count("\n") >= MAX_RECORDS or text.lstrip().startswith("[")):
+            check_count(sum(1 for _ in json_values(text, path.name, Problems())), path.name)
         return _objects(json_values(text, path.name, problems), layout, problems)
     return table_records(text, path.name, layout, problems)
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from feedback_lab.errors import InputError, missing_extra
 from feedback_lab.support.files.decoding import read_bytes
+from feedback_lab.support.files.limits import check_count
 
 
 def parquet_values(path: Path) -> Iterator[tuple[str, object]]:
@@ -15,7 +16,9 @@ def parquet_values(path: Path) -> Iterator[tuple[str, object]]:
     except ImportError:
         raise missing_extra(f"Reading {path.name}", "parquet") from None
     try:
-        batches = parquet.ParquetFile(arrow.BufferReader(raw)).iter_batches(batch_size=1000)
+        file = parquet.ParquetFile(arrow.BufferReader(raw))
+        check_count(file.metadata.num_rows, path.name)
+        batches = file.iter_batches(batch_size=1000)
         for number, row in enumerate((row for batch in batches for row in batch.to_pylist()), 1):
             yield f"{path.name}, row {number}", row
     except (arrow.ArrowException, OSError, ValueError) as error:

@@ -55,6 +55,11 @@ class Layout:
     any_columns: bool = False
     """Every key is kept as it is written, and so is an empty cell. `required` only helps to find a table's header."""
     sheet: str | None = None
+    encoding: str | None = None
+
+    def of_any_columns(self, *required: str) -> "Layout":
+        """For reading the same file, whatever its columns are."""
+        return Layout(required, any_columns=True, sheet=self.sheet, encoding=self.encoding)
 
     @cached_property
     def keys(self) -> tuple[str, ...]:

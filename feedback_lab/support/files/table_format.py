@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
-from feedback_lab.support.files.limits import MAX_BYTES, MAX_LINES_ABOVE_HEADER
+from feedback_lab.support.files.limits import MAX_BYTES, MAX_LINES_ABOVE_HEADER, MAX_RECORDS, check_count
 from feedback_lab.support.files.records import Layout, Record, gather
 from feedback_lab.support.problems import Problems
 from feedback_lab.support.values import shown
@@ -33,6 +33,9 @@ def table_records(text: str, name: str, layout: Layout, problems: Problems) -> I
     # The csv module has only this process-wide setting, and its default refuses long prompts.
     csv.field_size_limit(max(csv.field_size_limit(), MAX_BYTES))
     header = _find_header(text, layout)
+    if text.count("\n") >= MAX_RECORDS:
+        rows = csv.reader(islice(_lines(text), header.lines_above + 1, None), delimiter=header.delimiter)
+        check_count(sum(map(any, rows)), name)
     fix = f"Put a cell that holds {header.delimiter!r} in double quotes."
     return records_of_rows(_rows(text, name, header, problems), name, layout, problems, fix)
 
