@@ -5,7 +5,7 @@ import feedback_lab
 STUB = "double() {\n  echo $1\n}\n\nhalf() {\n  echo $1\n}\n"
 DOUBLED = STUB.replace("echo $1", "echo $(($1 * 2))", 1)
 GOOD = DOUBLED.replace("echo $1", "echo $(($1 / 2))")
-NO_BUILD = "double() {\n"
+NO_BUILD = "double() {\nhalf() {\n"
 FIX_HALF = "<<<<<<< SEARCH\n  echo $1\n=======\n  echo $(($1 / 2))\n>>>>>>> REPLACE"
 TESTS = ["tests/calc::double", "tests/calc::half", "tests/calc::zero"]
 

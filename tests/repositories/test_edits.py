@@ -80,7 +80,7 @@ def test_each_way_of_writing_an_edit_gives_the_same_file(load, answer):
         ("Create `conftest.py`:\n```python\nx = 1\n```", "conftest.py is refused"),
         ("```python\n# test_calc.py\nx = 1\n```", "test_calc.py is refused"),
         ("```python\ndef add(a, b):\n", "never closed"),
-        (f"{block(NEW)}\n{block(OLD)}", "which file each one is"),
+        (f"{block(NEW)}\n{block(NEW.replace('a + b', 'b + a'))}", "which file each one is"),
         (SEARCH.replace("a - b", "a * b"), "no line `return a * b`. The nearest is `return a - b`"),
         ("<<<<<<< SEARCH\nreturn a\n=======\nreturn\n>>>>>>> REPLACE".replace("return a", "def "), "occur 2 times"),
         (SEARCH.replace("=======\n", ""), "needs one line of ======="),
@@ -144,9 +144,10 @@ def test_edits_build_on_each_other_across_files_and_formats(load):
     assert "which file" in applied(task, block(NEW)).refusal
 
 
-def test_a_line_number_chooses_between_equal_places(lab, load):
+def test_only_an_exact_line_number_chooses_between_equal_places(lab, load):
     lab.write("tasks/repo/calc.py", "x\n" + "y\n" * 8 + "x\n")
-    assert applied(load("calc.py"), "@@ -9 +9 @@\n-x\n+z\n").changes["calc.py"] == "x\n" + "y\n" * 8 + "z\n"
+    assert applied(load("calc.py"), "@@ -10 +10 @@\n-x\n+z\n").changes["calc.py"] == "x\n" + "y\n" * 8 + "z\n"
+    assert "occur 2 times" in applied(load("calc.py"), "@@ -7 +7 @@\n-x\n+z\n").refusal
 
 
 def test_a_file_keeps_its_line_endings_and_its_inner_fences(lab, load):

@@ -1,28 +1,38 @@
 """Applies an answer to the files that the attempts before it left: all of its edits, or none."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import PurePosixPath
 
 from feedback_lab.support.text import shortened
 from feedback_lab.support.workspace.answers import find_edits
-from feedback_lab.support.workspace.diffs import blob_id, file_diff
-from feedback_lab.support.workspace.editable import editable_names, is_protected, relative_path, why_not_editable
+from feedback_lab.support.workspace.diffs import file_diff, has_id
+from feedback_lab.support.workspace.editable import editable_names, relative_path, why_not_editable
 from feedback_lab.support.workspace.edits import FileEdit, Refused
-from feedback_lab.support.workspace.hunks import patched
-from feedback_lab.support.workspace.wording import HOW_TO_ANSWER, may_edit
+from feedback_lab.support.workspace.hunks import patched, patched_by_git, searched
+from feedback_lab.support.workspace.labels import Labels
+from feedback_lab.support.workspace.lines import Lines
+from feedback_lab.support.workspace.outline import outline
+from feedback_lab.support.workspace.whole_files import require_nothing_left_out, rewritten
+from feedback_lab.support.workspace.wording import ALL_FORMATS, HOW_TO_ANSWER, may_edit
 from feedback_lab.types import Edits, Workspace
 
 Files = dict[str, str]
 
 
 def apply_answer(workspace: Workspace, before: Edits, answer: str) -> Edits:
-    files = {name: text for name, text in {**workspace.files, **before.changes}.items() if text is not None}
-    known = list(dict.fromkeys([*editable_names(workspace), *files]))
+    start = {name: text for name, text in {**workspace.files, **before.changes}.items() if text is not None}
+    known, files = list(dict.fromkeys([*editable_names(workspace), *start])), dict(start)
     try:
         if not answer.strip():
             raise Refused("it holds no edit.")
-        for edit in find_edits(answer, known):
-            _apply(_permitted(edit, workspace, known), files, workspace)
+        found, other_blocks = find_edits(answer, start, Labels(known, lambda p: not why_not_editable(workspace, p)))
+        edits = [_permitted(edit, workspace, known) for edit in found]
+        for edit in edits:
+            _apply(edit, files, start, workspace)
+        _require_one_version(edits, start)
+        for block in other_blocks:
+            _require_no_change_in(Lines(block).texts, start, files)
     except Refused as refusal:
         return replace(before, refusal=f"Your answer was not applied, and no file was changed: {refusal}")
     names = sorted(name for name in {*files, *workspace.files} if files.get(name) != workspace.files.get(name))
@@ -32,8 +42,6 @@ def apply_answer(workspace: Workspace, before: Edits, answer: str) -> Edits:
 
 def _permitted(edit: FileEdit, workspace: Workspace, known: list[str]) -> FileEdit:
     """With its paths in their plain form."""
-    if edit.meant_for and is_protected(workspace, edit.meant_for):
-        edit = replace(edit, path=edit.meant_for)
     if edit.path is None and len(known) != 1:
         raise Refused(f"it does not say which file to change. {HOW_TO_ANSWER}")
 
@@ -47,29 +55,60 @@ def _permitted(edit: FileEdit, workspace: Workspace, known: list[str]) -> FileEd
     path = checked(known[0] if edit.path is None else edit.path)
     if edit.not_text:
         raise Refused(f"the edit to {path} is refused, since links and binary files are not editable.")
-    return replace(edit, path=path, renamed_from=None if edit.renamed_from is None else checked(edit.renamed_from))
+    return replace(edit, path=path, source=None if edit.source is None else checked(edit.source))
 
 
-def _apply(edit: FileEdit, files: Files, workspace: Workspace) -> None:
+def _apply(edit: FileEdit, files: Files, start: Files, workspace: Workspace) -> None:
     path = str(edit.path)
-    source = edit.renamed_from or path
-    old = files.pop(source, None)
-    if edit.base and edit.base[:7] != blob_id(old) and edit.base[:7] == blob_id(workspace.files.get(source)):
+    source = edit.source or path
+    old = start.get(source) if edit.copies else files.pop(source, None)
+    if not has_id(old, edit.base) and has_id(workspace.files.get(source), edit.base):
         # A stored answer, or `git diff` in the user's own checkout, gives all the edits so far.
         old = workspace.files.get(source)
+    if old is None and edit.deletes:
+        raise Refused(f"{source} does not exist, so it cannot be deleted.")
     if edit.deletes:
         return
-    if old is None and (edit.renamed_from or any(hunk.side("-") for hunk in edit.hunks)):
+    quotes = any(hunk.side("-") for hunk in edit.hunks) or any(lines for lines, _ in edit.search[:1])
+    if old is None and not edit.creates and (edit.source or quotes):
         raise Refused(f"{source} does not exist, so it has no lines to replace. Give the whole file.")
     if clash := next((name for name in files if _is_within(name, path) or _is_within(path, name)), None):
         raise Refused(f"{path} and {clash} cannot both be files.")
-    plain = "" if old is None or edit.creates else old.replace("\r\n", "\n")
-    new = patched(plain, edit) if edit.text is None else edit.text
-    if old is not None and new == old.replace("\r\n", "\n"):
-        new = old
-    elif old and 2 * old.count("\r\n") > old.count("\n"):
-        new = new.replace("\n", "\r\n")
-    files[path] = new
+    if path in files:
+        raise Refused(f"{source} cannot become {path}, which exists already.")
+    files[path] = _edited(old, edit)
+
+
+def _edited(old: str | None, edit: FileEdit) -> str:
+    if edit.result and (exact := patched_by_git(old or "", edit)) is not None:
+        return exact
+    if edit.creates and old:
+        edit = replace(edit, text=patched("", edit), is_labelled=True)
+    if edit.text is not None:
+        return rewritten(old, edit)
+    new = (searched if edit.search else patched)(old or "", edit)
+    require_nothing_left_out(str(edit.path), Lines(old or "").texts, Lines(new).texts)
+    return new
+
+
+def _require_one_version(edits: Sequence[FileEdit], start: Files) -> None:
+    """Two blocks for one file are its parts, or a quotation and a change. The file as it was may come first."""
+    given = set()
+    for edit in edits:
+        path = str(edit.path)
+        if path in given and (path in start or edit.text is not None):
+            raise Refused(f"it gives {path} whole, and then changes it again. Give the file once.")
+        if edit.text is not None and Lines(edit.text).texts != Lines(start.get(path, "")).texts:
+            given.add(path)
+
+
+def _require_no_change_in(block: Sequence[str], start: Files, files: Files) -> None:
+    """A block that names no file may quote one, or show its use. One that defines its functions anew is an edit."""
+    for path, text in files.items():
+        lines = [*Lines(start.get(path, "")).texts, *Lines(text).texts]
+        defined = [name for kind, name in set(outline(path, block)) & set(outline(path, lines)) if kind == "section"]
+        if defined and not {line.strip() for line in block} <= {"", "...", *(line.strip() for line in lines)}:
+            raise Refused(f"a block that changes `{min(defined)}` does not say which file it is for. {ALL_FORMATS}")
 
 
 def _is_within(path: str, folder: str) -> bool:

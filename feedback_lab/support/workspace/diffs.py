@@ -7,13 +7,16 @@ import re
 from collections.abc import Iterator, Sequence
 
 from feedback_lab.support.workspace.edits import FileEdit, Hunk
+from feedback_lab.support.workspace.lines import with_endings
 
-_GIT_HEADER = re.compile(r'diff --git ("?a/.+?|\S+) ("?b/.+|\S+)')
+_GIT_HEADER = re.compile(r'diff --git ("?a/.+?|\S+) ("?b/.+?|\S+)\r?')
 _EXTENDED_HEADER = re.compile(
     r"(index|(?:new|deleted) file mode|(?:old|new) mode|(?:rename|copy) (?:from|to)|(?:dis)?similarity index"
     r"|Binary files|GIT binary patch) ?(.*)"
 )
-_HUNK_HEADER = re.compile(r"@@ ?(?:-(\d{1,9})(,0 )?)?")
+_HUNK_HEADER = re.compile(r"@@ ?(?:-(\d{1,9})(?:,(\d{1,9}))? \+\d+(?:,(\d{1,9}))?)?(?:.*?@@)?(.*)")
+# The signature of `git format-patch`, and what `git log`, `diff -r` and Subversion write between files.
+_AFTER_A_FILE = re.compile(r"-- |(?:commit |diff -|Index: |Only in ).*")
 _NO_FILE = "/dev/null"
 _LINK_MODES = ("120000", "160000")
 _NO_NEWLINE = "\\ No newline at end of file\n"
@@ -29,12 +32,16 @@ def _names_files(lines: Sequence[str], at: int) -> bool:
 
 
 def end_of_unfenced_diff(lines: Sequence[str], start: int) -> int:
-    """It runs up to a fence, or to prose that follows an empty line."""
+    """It runs up to a fence, or to prose that follows an empty line and has no more of the diff after it."""
+    prose = None
     for at in range(start + 1, len(lines)):
-        is_prose = lines[at][:1] not in ("", " ", "+", "-", "\\", "@") and not starts_diff(lines, at)
-        if lines[at].startswith("```") or (is_prose and not lines[at - 1]):
-            return at
-    return len(lines)
+        if lines[at].startswith(("```", "<<<<<")) or (prose and starts_diff(lines, at)):
+            return prose or at
+        if re.match(r"\+|-(?! \S|--)", lines[at]):
+            prose = None
+        elif lines[at][:1] not in " -\\@" and not lines[at - 1] and not starts_diff(lines, at):
+            prose = prose or at
+    return prose or len(lines)
 
 
 def read_diff(lines: Sequence[str], path: str | None) -> list[FileEdit]:
@@ -49,27 +56,42 @@ def read_diff(lines: Sequence[str], path: str | None) -> list[FileEdit]:
             edits.append(FileEdit(_path(header[2], "b/")))
             hunk, after_git_header = None, True
         elif after_git_header and (extended := _EXTENDED_HEADER.fullmatch(line)):
-            _note_header(edits[-1], extended[1], extended[2])
-        # Within a hunk, two such lines may be a removed "-- comment" and an added "++ i".
-        elif _names_files(lines, at) and (not hunk or "".join(lines[at + 2 : at + 3]).startswith("@@")):
+            _note_header(edits[-1], extended[1], extended[2].strip())
+        elif _names_files(lines, at) and not (hunk and _goes_on(hunk, edits[-1], lines[at + 2 : at + 3])):
             edits += [] if after_git_header else [FileEdit(None)]
             _note_names(edits[-1], _path(line[4:], "a/"), _path(lines[at + 1][4:], "b/"))
             hunk, after_git_header, at = None, False, at + 1
+        elif hunk and hunk.lines_to_come == (0, 0) and _AFTER_A_FILE.fullmatch(line):
+            hunk = None
         else:
             start = _HUNK_HEADER.match(line)
-            if start or (not hunk and line[:1] in (" ", "+", "-")):
+            if start or (not hunk and line[:1] in (" ", "+", "-") and not _has_git_header(lines[at:])):
                 edits = edits or [FileEdit(path)]
-                # An empty range is numbered by the line before it.
-                hunk = Hunk(line_number=int(start[1]) + bool(start[2]) if start and start[1] else None)
+                hunk, after_git_header = _started(start) if start else Hunk(), False
                 edits[-1].hunks.append(hunk)
-                after_git_header = False
             if hunk and not start:
                 _add_line(hunk, line)
         at += 1
-    for each in (each for edit in edits for each in edit.hunks):
-        while each.lines and each.lines[-1] == (" ", ""):
-            each.lines.pop()
     return edits
+
+
+def _has_git_header(lines: Sequence[str]) -> bool:
+    """What git writes above it, such as a commit's message, is no hunk."""
+    return any(map(_GIT_HEADER.fullmatch, lines))
+
+
+def _goes_on(hunk: Hunk, edit: FileEdit, following: Sequence[str]) -> bool:
+    """Whether lines like a file's header are a removed "-- comment" and an added "++ i". Git's counts are right."""
+    is_counted = bool(edit.base) and min(hunk.lines_to_come or (0,)) > 0
+    return is_counted or not "".join(following).startswith("@@")
+
+
+def _started(header: re.Match[str]) -> Hunk:
+    if not header[1]:
+        return Hunk(heading=header[4].strip(" .\r"))
+    old, new = int(header[2] or 1), int(header[3] or 1)
+    # An empty range is numbered by the line before it.
+    return Hunk([], int(header[1]) + (old == 0), (old, new), header[4].strip())
 
 
 def _without_final_blanks(lines: Sequence[str]) -> Sequence[str]:
@@ -89,18 +111,20 @@ def _note_header(edit: FileEdit, kind: str, value: str) -> None:
     edit.creates |= kind == "new file mode"
     edit.deletes |= kind == "deleted file mode"
     if kind == "index":
-        edit.base = value.partition("..")[0]
-    elif kind == "rename from":
-        edit.renamed_from = _path(value, "")
+        edit.base, _, edit.result = value.partition(" ")[0].partition("..")
+    elif kind.endswith(" from"):
+        edit.source, edit.copies = _path(value, ""), kind == "copy from"
+    elif kind.endswith(" to"):
+        edit.path = _path(value, "")
 
 
 def _note_names(edit: FileEdit, old: str, new: str) -> None:
     edit.creates |= old == _NO_FILE
     edit.deletes |= new == _NO_FILE
-    edit.path = old if edit.deletes else new
-    # `diff -u calc.py.orig calc.py` is no rename.
-    if not (edit.creates or edit.deletes or old.startswith(new) or new.startswith(old)):
-        edit.renamed_from = old
+    if not edit.source:
+        # `diff -ru old new` and git's other prefixes name one file under two folders.
+        (old_top, _, old_rest), (new_top, _, new_rest) = old.partition("/"), new.partition("/")
+        edit.path = old if edit.deletes else new_rest if old_rest == new_rest != "" and old_top != new_top else new
 
 
 def _path(written: str, prefix: str) -> str:
@@ -121,20 +145,19 @@ def blob_id(text: str | None) -> str:
     return hashlib.sha1(b"blob %d\0%s" % (len(data), data), usedforsecurity=False).hexdigest()[:7]
 
 
+def has_id(text: str | None, written: str) -> bool:
+    return written[:7] == blob_id(text)
+
+
 def file_diff(path: str, before: str | None, after: str | None) -> str:
     """As git writes it, so that `git apply` takes it. None stands for a file that does not exist."""
     if before == after:
         return ""
     mode = "new file mode 100644\n" if before is None else "deleted file mode 100644\n" if after is None else ""
     names = (_NO_FILE if before is None else f"a/{path}", _NO_FILE if after is None else f"b/{path}")
-    lines = difflib.unified_diff(_with_endings(before), _with_endings(after), *names, n=_CONTEXT_LINES)
+    lines = difflib.unified_diff(with_endings(before), with_endings(after), *names, n=_CONTEXT_LINES)
     body = "".join(line if line.endswith("\n") else f"{line}\n{_NO_NEWLINE}" for line in lines)
     return f"diff --git a/{path} b/{path}\n{mode}index {blob_id(before)}..{blob_id(after)}\n{body}"
-
-
-def _with_endings(text: str | None) -> list[str]:
-    # Not splitlines(), which also splits at a form feed.
-    return re.findall(r"[^\n]*\n|[^\n]+", text or "")
 
 
 def binary_diff(path: str) -> str:

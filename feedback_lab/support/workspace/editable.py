@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path, PurePosixPath
 
@@ -47,14 +46,6 @@ def editable_names(workspace: Workspace) -> list[str]:
     """The files that exist, and those that `editable` names for an answer to create."""
     named = [rule for rule in workspace.editable if not is_pattern(rule) and is_editable(rule, workspace.editable)]
     return list(dict.fromkeys([*workspace.files, *(r for r in named if not Path(workspace.folder, r).exists())]))
-
-
-def is_protected(workspace: Workspace, written: str) -> bool:
-    """Whether it names a real file of the workspace, or one that would steer the tests, and not just any name."""
-    path = relative_path(written) or ""
-    with suppress(OSError):
-        return bool(_LOADED_BY_RUNNERS.fullmatch(Path(path).name)) or Path(workspace.folder, path).is_file()
-    return False
 
 
 def why_not_editable(workspace: Workspace, written: str) -> str | None:

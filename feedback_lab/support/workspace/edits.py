@@ -12,12 +12,21 @@ class Hunk:
     lines: list[tuple[str, str]] = field(default_factory=list)
     """Each with its sign: " " stays, "-" goes and "+" is new."""
     line_number: int | None = None
-    """Where a diff says that it starts. This only settles which of several matches is meant."""
+    """Where a diff says that it starts."""
+    counts: tuple[int, int] | None = None
+    """How many old and new lines a diff says that it has."""
+    heading: str = ""
+    """The text after its second @@, which is a line above it in the file."""
     ends_with_newline: bool | None = None
     """Of the new file, if the diff says."""
 
     def side(self, sign: str) -> list[str]:
         return [text for own, text in self.lines if own in (" ", sign)]
+
+    @property
+    def lines_to_come(self) -> tuple[int, int] | None:
+        """How many old and new lines it still lacks, by its counts."""
+        return self.counts and (self.counts[0] - len(self.side("-")), self.counts[1] - len(self.side("+")))
 
 
 @dataclass
@@ -26,15 +35,19 @@ class FileEdit:
     """None if the answer names no file."""
     text: str | None = None
     """The whole new file."""
-    meant_for: str | None = None
-    """With no `path`, a file that the words around the block seem to give it to."""
+    is_labelled: bool = False
+    """The text stands under its path alone, which is how the actor was told to give a whole file."""
+    language: str = ""
     hunks: list[Hunk] = field(default_factory=list)
-    searches: bool = False
-    """The hunks are search-and-replace blocks, which may also match within a line."""
+    search: list[tuple[list[str], list[str]]] = field(default_factory=list)
+    """A SEARCH block's old and new lines, once for each line of it that could be the divider."""
     creates: bool = False
     deletes: bool = False
-    renamed_from: str | None = None
+    source: str | None = None
+    """The file that it renames or copies."""
+    copies: bool = False
     not_text: bool = False
     """The diff makes a link, or changes a binary file."""
     base: str = ""
-    """Git's id for the text that the diff was made against."""
+    result: str = ""
+    """Git's ids for the text that the diff was made against, and for the text that it gives."""

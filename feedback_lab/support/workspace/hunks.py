@@ -1,69 +1,170 @@
-"""Puts a hunk in its place in a file. The place is found by the hunk's text."""
+"""Puts a hunk or a SEARCH block in its place in a file. It must have exactly one place."""
 
 import difflib
+import re
 from collections.abc import Callable, Sequence
 
 from feedback_lab.support.text import shortened
+from feedback_lab.support.workspace.diffs import has_id
 from feedback_lab.support.workspace.edits import FileEdit, Hunk, Refused
+from feedback_lab.support.workspace.lines import MARK, Lines, signed, with_endings
+from feedback_lab.support.workspace.outline import is_prose
 
 _WAYS_TO_COMPARE: tuple[Callable[[str], str], ...] = (str, str.rstrip, str.strip)
 _LONGEST_QUOTE = 200
+# Git cuts a heading at 80 bytes, which may be within a word.
+_LONGEST_WHOLE_HEADING = 76
+
+
+def patched_by_git(text: str, edit: FileEdit) -> str | None:
+    """Byte for byte and by line numbers. None unless that gives the very text whose id the diff has."""
+    lines = with_endings(text)
+    for hunk in reversed(edit.hunks):
+        at = (hunk.line_number or 1) - 1
+        lines[at : at + len(hunk.side("-"))] = [f"{line}\n" for line in hunk.side("+")]
+    return next((new for new in ("".join(lines), "".join(lines)[:-1]) if has_id(new, edit.result)), None)
 
 
 def patched(text: str, edit: FileEdit) -> str:
-    lines = text.removesuffix("\n").split("\n") if text else []
-    ends_with_newline, shift = text.endswith("\n") or not text, 0
+    file, shift = Lines(text), 0
+    if edit.hunks and all(sign == " " for hunk in edit.hunks for sign, _ in hunk.lines):
+        raise Refused(f"the diff of {edit.path} has no line that starts with + or -, so it changes nothing.")
     for hunk in edit.hunks:
+        hunk.lines = [(sign, line.removeprefix(MARK).removesuffix("\r")) for sign, line in hunk.lines]
+        while hunk.lines and hunk.lines[-1] == (" ", ""):
+            hunk.lines.pop()
         old, new = hunk.side("-"), hunk.side("+")
-        if old == new and hunk.ends_with_newline is None:
-            continue
-        hint = None if hunk.line_number is None else hunk.line_number - 1 + shift
-        if places := _places(lines, old, hint):
-            at = _chosen(places, hint, edit)
-            lines[at : at + len(old)] = _replacement(lines[at : at + len(old)], hunk)
-        elif edit.searches and old and (count := "\n".join(lines).count("\n".join(old))):
-            _chosen(range(count), None, edit)
-            lines = "\n".join(lines).replace("\n".join(old), "\n".join(new)).split("\n")
-        else:
-            raise Refused(_mismatch(lines, old, edit))
-        shift += len(new) - len(old)
-        ends_with_newline = ends_with_newline if hunk.ends_with_newline is None else hunk.ends_with_newline
-    return "\n".join(lines) + "\n" * (ends_with_newline and bool(lines))
+        if old != new:
+            at = _place(file.texts, hunk, None if hunk.line_number is None else hunk.line_number - 1 + shift, edit)
+            file.change(at, _indented(file.texts[at : at + len(old)], hunk, edit))
+            shift += len(new) - len(old)
+        if hunk.ends_with_newline is not None:
+            file.ends_with_newline = hunk.ends_with_newline
+    return str(file)
 
 
-def _places(lines: Sequence[str], old: Sequence[str], hint: int | None) -> list[int]:
-    if not old:
-        return [0] if not lines else [] if hint is None else [max(0, min(hint, len(lines)))]
+def searched(text: str, edit: FileEdit) -> str:
+    file = Lines(text)
+    old, new = _divided(file.texts, edit)
+    hunk = Hunk(signed(old, new))
+    if len(old) == 1 and len(new) < 2 and old[0].strip() and not _matches(file.texts, old):
+        at, line = _within_a_line(file.texts, old[0], "".join(new), edit)
+        file.change(at, [("-", ""), ("+", line)])
+    elif old != new:
+        at = _place(file.texts, hunk, None, edit)
+        file.change(at, _indented(file.texts[at : at + len(old)], hunk, edit))
+    return str(file)
+
+
+def _divided(lines: Sequence[str], edit: FileEdit) -> tuple[list[str], list[str]]:
+    """A line of ======= is quoted text if the file has it there. The first that the file lacks is the divider."""
+    for (old, new), (longer, _) in zip(edit.search, edit.search[1:], strict=False):
+        if not (old and _matches(lines, longer[: len(old) + 1])):
+            # In the new text, such a line can only underline a heading.
+            if not is_prose(str(edit.path)):
+                raise Refused("a SEARCH block has more than one line of =======. Give it one, or give the whole file.")
+            return old, new
+    return edit.search[-1]
+
+
+def _within_a_line(lines: Sequence[str], old: str, new: str, edit: FileEdit) -> tuple[int, str]:
+    pattern = re.compile(_as_whole_words(old))
+    found = [(at, match) for at, line in enumerate(lines) for match in pattern.finditer(line)]
+    if len(found) > 1:
+        raise _several(len(found), edit)
+    # The second case is an edit that was made before, and is sent again.
+    if not found or (old in new and new in lines[found[0][0]]):
+        raise Refused(_mismatch(lines, [old], edit))
+    [(at, match)] = found
+    return at, lines[at][: match.start()] + new + lines[at][match.end() :]
+
+
+def _as_whole_words(text: str) -> str:
+    return r"\b" * bool(re.match(r"\w", text)) + re.escape(text) + r"\b" * bool(re.match(r"\w", text[-1]))
+
+
+def _matches(lines: Sequence[str], old: Sequence[str]) -> list[list[int]]:
+    """The places of the quoted lines, by each way of comparing that finds any. The strictest comes first."""
+    found = []
     for plain in _WAYS_TO_COMPARE:
-        have, wanted = ([plain(line.removeprefix("\ufeff")) for line in side] for side in (lines, old))
-        if found := [at for at, line in enumerate(have) if line == wanted[0] and have[at : at + len(old)] == wanted]:
-            return found
-    return []
+        have, wanted = ([plain(line) for line in side] for side in (lines, old))
+        found.append([at for at, line in enumerate(have) if line == wanted[0] and have[at : at + len(old)] == wanted])
+    return [places for places in found if places]
 
 
-def _chosen(places: Sequence[int], hint: int | None, edit: FileEdit) -> int:
-    distances = [0 if hint is None else abs(at - hint) for at in places]
-    if distances.count(min(distances)) > 1:
-        raise Refused(
-            f"the lines to replace occur {len(places)} times in {edit.path}. Quote more of the lines around them."
-        )
-    return places[distances.index(min(distances))]
+def _place(lines: Sequence[str], hunk: Hunk, numbered: int | None, edit: FileEdit) -> int:
+    old = hunk.side("-")
+    if not (old or lines):
+        return 0
+    if old:
+        found = _matches(lines, old)
+    else:
+        # Models start a whole new text with -0,0, so only a hunk that adds further down is placed by its number.
+        found = [[numbered]] if numbered and numbered <= len(lines) and hunk.lines_to_come == (0, 0) else []
+    if not found:
+        raise Refused(_mismatch(lines, old, edit))
+    places = found[0]
+    if headings := _lines_with(hunk.heading, lines):
+        below = ([at for at in each if any(_is_below(lines, h, at, len(old)) for h in headings)] for each in found)
+        is_placed_by_context = len(places) == 1 and any(sign == " " for sign, _ in hunk.lines)
+        places = next(filter(None, below), places if is_placed_by_context else [])
+        if not places:
+            raise Refused(
+                f"a hunk's lines are not under `{shortened(hunk.heading, _LONGEST_QUOTE)}` in {edit.path}, "
+                "as its @@ line says. Quote the lines around the change."
+            )
+    if len(places) == 1:
+        return places[0]
+    if numbered is not None and numbered in places:
+        return numbered
+    raise _several(len(places), edit)
 
 
-def _replacement(found: Sequence[str], hunk: Hunk) -> list[str]:
-    """Lines that stay are kept as the file has them. New ones get any indentation that the hunk left off."""
-    pairs = [(real.rstrip(), quoted.rstrip()) for real, quoted in zip(found, hunk.side("-"), strict=True)]
-    lost = {real.removesuffix(quoted) if real.endswith(quoted) else "" for real, quoted in pairs if quoted}
-    indent = lost.pop() if len(lost) == 1 else ""
-    kept, lines = iter(found), []
-    for sign, text in hunk.lines:
-        line = (indent + text if text and indent.isspace() else text) if sign == "+" else next(kept)
-        lines += [line] * (sign != "-")
-    return lines
+def _lines_with(heading: str, lines: Sequence[str]) -> list[int]:
+    if not heading:
+        return []
+    is_cut = len(heading.encode(errors="replace")) > _LONGEST_WHOLE_HEADING
+    pattern = re.compile(re.escape(heading) if is_cut else _as_whole_words(heading))
+    return [at for at, line in enumerate(lines) if pattern.match(line.lstrip())] or [
+        at for at, line in enumerate(lines) if pattern.search(line)
+    ]
+
+
+def _is_below(lines: Sequence[str], heading: int, at: int, length: int) -> bool:
+    """Whether the hunk quotes that line, or follows it before anything else starts at its depth."""
+    depth = len(_indent(lines[heading]))
+    others = (line for line in lines[heading + 1 : at] if re.match(r"\s*[\w$]", line) and len(_indent(line)) <= depth)
+    return heading < at + length and not any(others)
+
+
+def _several(count: int, edit: FileEdit) -> Refused:
+    return Refused(f"the lines to replace occur {count} times in {edit.path}. Quote more of the lines around them.")
+
+
+def _indent(line: str) -> str:
+    return line[: len(line) - len(line.lstrip())]
+
+
+def _indented(found: Sequence[str], hunk: Hunk, edit: FileEdit) -> list[tuple[str, str]]:
+    """The hunk's lines at the file's indentation. That is known only if all that it quotes are off by the same."""
+    quoted = [each for each in hunk.lines if each[0] != "+"]
+    pairs = [
+        (sign, _indent(real), _indent(line)) for real, (sign, line) in zip(found, quoted, strict=True) if line.strip()
+    ]
+    # A diff's line that stays loses one space, if the model left out its sign.
+    if all(real == own or (edit.hunks and sign == " " and real == f" {own}") for sign, real, own in pairs):
+        return hunk.lines
+    right, given = (min((pair[side] for pair in pairs), key=len) for side in (1, 2))
+    new = [_indent(line) for line in hunk.side("+") if line.strip()]
+    is_even = all(real.removeprefix(right) == own.removeprefix(given) for _, real, own in pairs)
+    mixes_tabs = len(set(right + "".join(each.removeprefix(given) for each in new))) > 1
+    if not is_even or mixes_tabs or (new and (given not in new or not all(each.startswith(given) for each in new))):
+        raise Refused(f"the quoted lines are indented differently in {edit.path}. Indent every line as the file does.")
+    return [(sign, right + line.removeprefix(given) if line.strip() else line) for sign, line in hunk.lines]
 
 
 def _mismatch(lines: Sequence[str], old: Sequence[str], edit: FileEdit) -> str:
-    what = "the SEARCH text" if edit.searches else "a hunk of the diff"
+    what = "the SEARCH text" if edit.search else "a hunk of the diff"
     if not old:
         return f"{what} quotes no line of {edit.path}, so it has no place there. Quote the lines around the change."
     have = dict.fromkeys(line.strip() for line in lines)

@@ -14,12 +14,13 @@ _OTHER_FORMATS = (
     "For a small change, you may give a unified diff instead, or the path and then a block of the form "
     "<<<<<<< SEARCH, old lines, =======, new lines, >>>>>>> REPLACE, with each marker on its own line."
 )
+ALL_FORMATS = f"{HOW_TO_ANSWER} {_OTHER_FORMATS}"
 
 
 def listing(workspace: Workspace) -> str:
     files = shown_files({name: workspace.files.get(name) for name in editable_names(workspace)})
     rules = f" {may_edit(workspace)}" if has_open_rules(workspace) else ""
-    return f"You may edit these files of the repository:\n\n{files}\n\n{HOW_TO_ANSWER} {_OTHER_FORMATS}{rules}"
+    return f"You may edit these files of the repository:\n\n{files}\n\n{ALL_FORMATS}{rules}"
 
 
 def in_a_copy(workspace: Workspace) -> str:
