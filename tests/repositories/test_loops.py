@@ -187,7 +187,7 @@ def test_verify_grades_references_and_exported_answers(lab):
 
 
 def test_a_live_loop_gives_the_patch_of_its_best_attempt(lab):
-    loop = Loop(model=saying(FIX_DOUBLE, block("exit 1\n")), critic="trimmed-output", k=2)
+    loop = Loop(model=saying(FIX_DOUBLE, block(f"exit 1\n{GOOD}")), critic="trimmed-output", k=2)
     outcome = loop.run(calc_task(lab))
     assert not outcome.passed and "+  echo $(($1 * 2))" in outcome.answer and "exit 1" not in outcome.answer
 

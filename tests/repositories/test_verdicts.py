@@ -44,8 +44,13 @@ def test_the_reference_gives_the_tests_of_a_workspace_that_does_not_build(lab):
 
 
 def test_with_no_reference_a_test_that_was_seen_once_may_not_vanish(lab):
-    answers = block(NO_BUILD + "#\n"), block(DOUBLED), block(f"HIDE=half\n{DOUBLED}"), block(f"SKIP=half\n{DOUBLED}")
-    first, *rest = attempts(calc_task(lab, NO_BUILD), *answers, block(GOOD))
+    answers = (
+        block(NO_BUILD + "#\n"),
+        block(DOUBLED),
+        block(f"HIDE=half\n{DOUBLED}"),
+        block(f"SKIP=half\n{DOUBLED}", "calc.sh"),
+    )
+    first, *rest = attempts(calc_task(lab, NO_BUILD), *answers, block(GOOD, "calc.sh"))
     assert first.requirements == {"tests": False}
     assert [each.passed for each in rest] == [False, False, False, True]
 
@@ -73,13 +78,13 @@ def test_doubtful_results_are_never_a_pass(lab):
 
 def test_a_threshold_forgives_a_failing_test_but_not_a_failing_command_or_a_refused_edit(lab):
     task = calc_task(lab, threshold=0.3)
-    found = attempts(task, block("x\n", "run.sh"), block(f"{GOOD}status=3\n"), block(DOUBLED))
+    found = attempts(task, block("x\n", "run.sh"), block(f"{GOOD}status=3\n"), block(DOUBLED, "calc.sh"))
     assert [each.passed for each in found] == [False, False, True]
 
 
 def test_a_failing_command_is_not_repaired_by_a_failing_test(lab):
     lint = block(f"{GOOD}status=3\n")
-    found = attempts(calc_task(lab), lint, block(DOUBLED), lint, block(GOOD))
+    found = attempts(calc_task(lab), lint, block(DOUBLED, "calc.sh"), lint, block(GOOD, "calc.sh"))
     assert [each.requirements["tests"] for each in found] == [False, False, False, True]
 
 
@@ -96,7 +101,7 @@ def test_with_no_results_the_exit_status_is_the_one_requirement(lab):
 
 def test_tap_is_recognised_and_then_an_exit_status_is_not_enough(lab):
     command = '. ./calc.sh; echo 1..2; echo ok 1 - loads; [ $(half 4) = 2 ] || printf "not "; echo ok 2 - half'
-    found = attempts(calc_task(lab, junit=None, command=command), block(DOUBLED), block("exit 0\n"), block(GOOD))
+    found = attempts(calc_task(lab, junit=None, command=command), block(DOUBLED), block(f"exit 0\n{GOOD}"), block(GOOD))
     assert [met(each) for each in found] == [["tests/loads"], [], ["tests/half", "tests/loads"]]
 
 
