@@ -29,8 +29,6 @@ _LONE_COLUMN = re.compile(r"\{\{\s*(\w+)\s*\}\}")
 _GIVEN = ("row", "row_number")
 _ANSWERS = ("reference", "first_answer")
 _MAY_BE_EMPTY = (*_ANSWERS, "system", "tests", "threshold", "scoring", "held_out", "junit", "results", "setup")
-_TOTAL = re.compile(r"((grand|sub)[ -]?)?totals?|sum|average|count|summe|gesamt|ergebnis|totale|totaal", re.IGNORECASE)
-_FIGURE = re.compile(r"\W*\d[\d\W]*")
 _FEWEST_WORDS_OF_AN_INSTRUCTION = 4
 
 
@@ -78,8 +76,6 @@ class Each:
             )
         for number, row in enumerate(rows, 1):
             with problems.at(row.place):
-                if row.tabular and _is_total(row):
-                    raise InputError("is a row of totals, and not a task. Delete it.")
                 task = self._task(row, number, spellings)
                 if self.first_answers is not None and "first_answer" in task:
                     answer = read("first_answer", task.pop("first_answer"), as_model_text)
@@ -204,12 +200,6 @@ class Each:
 def holds_instructions(cells: Iterable[object]) -> bool:
     """As opposed to names, as in a column "System" that holds "SAP"."""
     return any(len(str(cell).split()) >= _FEWEST_WORDS_OF_AN_INSTRUCTION for cell in cells)
-
-
-def _is_total(row: Record) -> bool:
-    """It starts with a word such as "Total", and its other cells are empty or figures."""
-    first, *rest = [text for cell in row.data.values() if (text := str(cell).strip(" :"))] or [""]
-    return len(row.data) > 1 and bool(_TOTAL.fullmatch(first)) and all(map(_FIGURE.fullmatch, rest))
 
 
 def _as_several(value: object) -> list[object]:

@@ -2,12 +2,13 @@
 
 import json
 import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from pathlib import Path
 
 from feedback_lab.errors import InputError
+from feedback_lab.grading.checks import built_in_checks
 from feedback_lab.support.files import Layout
 from feedback_lab.support.files.formats import read_records
 from feedback_lab.support.problems import Problems
@@ -16,6 +17,7 @@ from feedback_lab.types import variable_name
 
 BY_HAND = "To keep the file as it is, name its columns under [tasks.each] yourself, as docs/own-table.md shows."
 _LONGEST_ID = 80
+_LONGEST_POSITION = 2
 
 
 def _name(head: str, qualifiers: str = "") -> re.Pattern[str]:
@@ -38,12 +40,20 @@ _RECORDED = _name(
     f"model|query|{_ANSWER}",
 )
 _EITHER = _name(_ANSWER, "model|agent|final")
-_CONTEXT = _name("context|schema|document|passage|article|fact|background", "retrieval|retrieved|source|db|database")
+# These count only where no name above does.
+_GOLD_OF_ANY_KIND = re.compile(r"(expected|gold|golden|true|correct|ground truth) (?!context|tool)\w+")
+_RECORDED_OF_ANY_KIND = re.compile(r"(actual|predicted|generated) (?!context|tool)\w+")
+_OTHER_ANSWER = re.compile(r"(.* )?(answer|output|response|reply|completion)s?( v? ?\d+| [ab])?|chosen")
+_REVIEW = re.compile(r"(is )?(correct|pass|passed|pass fail|feedback|rating|score|verdict|grade)")
+_CONTEXT = _name(
+    "context|schema|table|document|passage|paragraph|article|fact|background|subject|premise|hypothesis",
+    "retrieval|retrieved|source|db|database|email",
+)
 _QUESTION = _name(
     "prompt|question|message|query|request|input|instruction|problem|body|text|utterance|inquiry",
-    "user|customer|client|test|ticket|email|source|statement",
+    "user|customer|client|test|ticket|email|source|statement|english",
 )
-_OPTIONS = _name("choice|option", "answer|[a-e]")
+_OPTIONS = _name("choice|option|[a-e]", "answer")
 # Other tools keep a case's arguments, and its right answers, in a mapping under one of these keys.
 _INPUTS, _OUTPUTS = ("input", "inputs"), ("outputs",)
 _PROMPTFOO = "__expected"
@@ -81,22 +91,33 @@ class Roles:
 
 def columns_of(path: Path, layout: Layout | None = None, problems: Problems | None = None) -> dict[str, Column]:
     """Each column that holds something, by the name that a template would use."""
-    rows = [row.data for row in read_records(path, layout or Layout(any_columns=True), problems)]
+    layout = replace(
+        layout or Layout(any_columns=True), marks_header=lambda name: bool(_QUESTION.fullmatch(_words(name)))
+    )
+    rows = [row.data for row in read_records(path, layout, problems)]
     columns = {}
     for name, cells in _filled(rows).items():
         if variable_name(name) in (*_INPUTS, *_OUTPUTS) and all(isinstance(cell, Mapping) for cell in cells):
-            kind = "input" if variable_name(name) in _INPUTS else "expected"
             for key, inner in _filled([cell for cell in cells if isinstance(cell, Mapping)]).items():
                 # A key such as "items" would name a method of the mapping.
                 plain = key.isidentifier() and not hasattr(dict, key)
                 part = f".{key}" if plain else f"[{key!r}]"
-                columns[variable_name(name) + part] = Column(kind, inner)
+                words = "expected" if variable_name(name) in _OUTPUTS else _words(key) if _is_answer(key) else "input"
+                columns[variable_name(name) + part] = Column(words, inner)
         elif name.startswith(_PROMPTFOO):
             columns[variable_name(name)] = Column(_PROMPTFOO, cells)
         elif variable_name(name):
-            spaced = re.sub(r"(?<=[a-z])(?=[A-Z\d])", " ", re.sub(r"\(.*\)", "", name))
-            columns[variable_name(name)] = Column(variable_name(spaced).replace("_", " ").strip(), cells)
+            columns[variable_name(name)] = Column(_words(name), cells)
     return columns
+
+
+def _words(name: str) -> str:
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z\d])", " ", re.sub(r"\(.*\)", "", name))
+    return variable_name(spaced).replace("_", " ").strip()
+
+
+def _is_answer(key: str) -> bool:
+    return any(pattern.fullmatch(_words(key)) for pattern in (_GOLD, _GOLD_OF_ANY_KIND, _RECORDED, _OTHER_ANSWER))
 
 
 def _filled(rows: Sequence[Mapping[str, object]]) -> dict[str, list[object]]:
@@ -105,61 +126,82 @@ def _filled(rows: Sequence[Mapping[str, object]]) -> dict[str, list[object]]:
 
 
 def roles_of(columns: Mapping[str, Column]) -> Roles:
-    if columns.keys() & {"vars", "assert", "providers"} or any(
-        column.words == _PROMPTFOO for column in columns.values()
-    ):
+    _refuse_other_shapes(columns)
+    system = _named(columns, _SYSTEM)
+    system = [name for name in system if name != "system" or holds_instructions(columns[name].cells)]
+    options = _named(columns, _OPTIONS)
+    rest = {name: column for name, column in columns.items() if name not in (*system, *options)}
+    gold, recorded = _answers(rest)
+    rest = {name: column for name, column in rest.items() if name not in (gold, recorded)}
+    context, question = _named(rest, _CONTEXT), _named(rest, _QUESTION)
+    id_ = next((name for name in _named(rest, _ID) if _can_be_ids(rest[name].cells)), None)
+    left = [name for name in rest if name != id_ and name not in context]
+    if not question and not context and len(left) == 1:
+        question = left
+    if not question and (left or not context):
+        raise InputError(
+            f"none of its columns ({', '.join(columns)}) is named like a question. Rename that one to input."
+        )
+    if gold and len(options) == 1:
+        for choices, right in zip(columns[options[0]].cells, columns[gold].cells, strict=True):
+            if isinstance(choices, list) and right not in choices and len(str(right)) <= _LONGEST_POSITION:
+                raise InputError(f"{gold} gives a position in {options[0]}. Put the right option's own text in it.")
+    return Roles(columns, id_, _only(system, "the system prompt"), [*context, *question, *options], gold, recorded)
+
+
+def _refuse_other_shapes(columns: Mapping[str, Column]) -> None:
+    names = {column.words for column in columns.values()}
+    if names & {"vars", "assert", "providers", _PROMPTFOO} or names >= {"prompts", "tests"}:
         raise InputError(
             "it is a promptfoo file, whose prompts and assertions cannot be carried over. Save its cases as a table "
             "with the columns input and expected_output."
         )
-    free = dict(columns)
+    if all(len(column.cells) == 1 and isinstance(column.cells[0], list | Mapping) for column in columns.values()):
+        raise InputError(
+            'it is one object of lists. Save a record for each task, as pandas does with orient="records".'
+        )
 
-    def take(pattern: re.Pattern[str], among: Iterable[str] | None = None) -> list[str]:
-        names = [name for name in (free if among is None else among) if pattern.fullmatch(free[name].words)]
-        for name in names:
-            del free[name]
-        return names
 
-    def only(names: Sequence[str], role: str) -> str | None:
-        if len(names) > 1:
-            raise InputError(f"the columns {' and '.join(names)} could each be {role}. Rename or remove all but one.")
-        return next(iter(names), None)
+def _answers(columns: Mapping[str, Column]) -> tuple[str | None, str | None]:
+    """The column of right answers, and that of the answers which the product gave."""
 
-    system = take(_SYSTEM, [name for name in free if name != "system" or holds_instructions(free[name].cells)])
+    def without(names: list[str], *words: str) -> list[str]:
+        return [name for name in names if columns[name].words not in words]
+
     # In the first column, "Reference" names the row.
-    gold = take(_GOLD, [name for name in free if name != "reference" or name != next(iter(columns))])
-    recorded, options, either = take(_RECORDED), take(_OPTIONS), take(_EITHER)
-    # These words also name columns that hold no answer, such as a test's result.
-    gold = [name for name in gold if columns[name].words not in ("reference", "target")] or gold
-    plain = [name for name in either if columns[name].words not in ("result", "label", "summary")]
-    if gold:
+    gold = [name for name in _named(columns, _GOLD) if name != "reference" or name != next(iter(columns))]
+    # These words also name columns that hold no answer, such as a sales target or a test's result.
+    gold = without(gold, "reference", "target", "solution") or gold or _named(columns, _GOLD_OF_ANY_KIND)
+    either = _named(columns, _EITHER)
+    plain = without(either, "result", "label", "summary")
+    recorded = _named(columns, _RECORDED) or _named(columns, _RECORDED_OF_ANY_KIND)
+    is_answer = plain in (["answer"], ["answers"])
+    if gold == ["solution"] and is_answer:
+        gold = plain  # A worked solution, and its final answer.
+    elif gold:
         recorded = recorded or plain
-    elif plain == ["answer"] and "task" in columns and not recorded:
+    elif is_answer and not recorded and "task" in columns and _can_be_ids(columns["task"].cells):
         recorded = plain  # The columns of a file of first answers.
-    elif (recorded and plain) or plain in (["answer"], ["answers"]) or (either == ["label"] and not recorded):
+    elif recorded and plain:
+        gold = plain
+    elif not recorded and (is_answer or either == ["label"]) and not _named(columns, _REVIEW):
         gold = plain or either
-    elif either:
+    elif unclear := [name for name in (*plain, *either, *_named(columns, _OTHER_ANSWER)) if name not in recorded]:
         raise InputError(
-            f"the name of the column {(plain or either)[0]} does not say whether it holds right answers or your "
-            "product's. Rename it to expected_output or to actual_output, or to notes if it holds neither."
+            f"the name of the column {unclear[0]} does not say whether it holds right answers or your product's. "
+            "Rename it to expected_output or to actual_output, or to notes if it holds neither."
         )
-    context, question = take(_CONTEXT), take(_QUESTION)
-    unique = [name for name, column in free.items() if _can_be_ids(column.cells)]
-    id_ = next((name for name in unique if _ID.fullmatch(free[name].words)), None)
-    if not question and len(left := [name for name in free if name != id_]) == 1 and not context:
-        question = left
-    if not (context or question) or (not question and len(free) > bool(id_)):
-        raise InputError(
-            f"none of its columns ({', '.join(columns)}) is named like a question. Rename that one to input."
-        )
-    return Roles(
-        columns,
-        id_,
-        only(system, "the system prompt"),
-        [*context, *question, *options],
-        only(gold, "the right answer"),
-        only(recorded, "the answer that your product gave"),
-    )
+    return _only(gold, "the right answer"), _only(recorded, "the answer that your product gave")
+
+
+def _named(columns: Mapping[str, Column], pattern: re.Pattern[str]) -> list[str]:
+    return [name for name, column in columns.items() if pattern.fullmatch(column.words)]
+
+
+def _only(names: Sequence[str], role: str) -> str | None:
+    if len(names) > 1:
+        raise InputError(f"the columns {' and '.join(names)} could each be {role}. Rename or remove all but one.")
+    return next(iter(names), None)
 
 
 def _can_be_ids(cells: Sequence[object]) -> bool:
@@ -172,6 +214,8 @@ def each_table(roles: Roles) -> str:
         return f"{key} = {json.dumps(template, ensure_ascii=False)}"
 
     def cell(name: str) -> str:
+        if not name.isidentifier() and None in roles.columns[name].cells:
+            return f"{{{{ {name} if {name} is defined and {name} is not none }}}}"
         is_texts = all(isinstance(c, list) and all(isinstance(i, str) for i in c) for c in roles.columns[name].cells)
         return f"{{{{ {name} | join('\\n') }}}}" if is_texts else f"{{{{ {name} }}}}"
 
@@ -188,6 +232,8 @@ def each_table(roles: Roles) -> str:
     lines.append(line("prompt", "\n\n".join(parts)))
     if roles.first_answer:
         lines.append(line("first_answer", cell(roles.first_answer)))
+    if not roles.reference and roles.columns.keys() & {"requirements", *built_in_checks()}:
+        return "\n".join(lines)  # The rows bring their own checks.
     if not roles.reference:
         return "\n".join(
             [*lines, 'requirements = [{ id = "right", rubric = "Answers the request correctly and in full" }]']

@@ -52,6 +52,10 @@ def first_task(lab, name, content):
         ("question_id,question_type,question,gold,Result", ("c", "d", None)),
         ("Reference,System,Question,Expected Answer", ("c", "d", None)),
         ("Reference,Question,Answer", ("b", "c", None)),
+        ("question,A,B,answer", ("question: a\n\na: b\n\nb: c", "d", None)),
+        ("question,solution,answer", ("a", "c", None)),
+        ("text,predicted_intent,expected_intent", ("a", "c", "b")),
+        ("input,expected_tools,expected_sentiment", ("a", "c", None)),
         ("text,label", ("a", "b", None)),
         ("system_prompt,prompt,ideal", ("a|b", "c", None)),
         ("question,option_a,option_b,answer", ("question: a\n\noption_a: b\n\noption_b: c", "d", None)),
@@ -66,6 +70,9 @@ def test_columns_get_their_roles_from_their_names(lab, header, expected):
 @pytest.mark.parametrize(
     ("name", "content", "expected"),
     [
+        ("t.csv", "Report,May 2026\n\nCustomer Question,answer\na,b\n", ("a", "b", None)),
+        ("t.jsonl", [{"inputs": {"q": "a", "expected_answer": "b"}}], ("a", "b", None)),
+        ("t.jsonl", [{"inputs": {"q": "a"}}, {"inputs": {"q": "b", "n": 0}}], ("q: a\n\nn: ", None, None)),
         ("t.yaml", PYDANTIC_EVALS, ("question: Capital of France\n\nitems: 1", '{"city": "Paris"}', None)),
         ("t.jsonl", [{"inputs": {"q": "a"}, "outputs": {"answer": "b"}}], ("a", "b", None)),
         ("t.jsonl", [{"input": [{"role": "user", "content": "a"}], "ideal": 1.5}], ("a", "1.5", None)),
@@ -88,6 +95,11 @@ def test_other_tools_cases_are_read(lab, name, content, expected):
         ("t.yaml", PROMPTFOO_TESTS, "promptfoo"),
         ("t.csv", "question,__expected\na,contains: b\n", "promptfoo"),
         ("t.csv", "prompt,response\na,b\n", "Rename it to expected_output or to actual_output"),
+        ("t.csv", "question,answer,rating\na,b,1\n", "column answer does not say"),
+        ("t.csv", "question,gpt4_answer,human_answer\na,b,c\n", "column gpt4_answer does not say"),
+        ("t.json", '{"question": ["a", "b"], "answer": ["c", "d"]}', "Save a record for each task"),
+        ("t.jsonl", [{"question": "a", "choices": ["x", "y"], "answer": 1}], "the right option's own text"),
+        ("t.csv", "question,answer\na,1\nTotal (1 row),1\n", "line 3: is a row of totals"),
         ("t.csv", "input,gold,expected\na,b,c\n", "gold and expected could each be the right answer"),
         ("t.csv", "Frage,Antwort\na,b\n", "none of its columns (frage, antwort) is named like a question"),
         ("t.csv", "id,question,gold\n1,a,b\nTotal,,1\n", "line 3: is a row of totals"),
@@ -98,6 +110,11 @@ def test_a_file_that_does_not_say_is_refused_and_nothing_is_written(lab, name, c
     lab.write(name, content)
     output = lab.cli("init", "new", "--from", name)
     assert output.status == 2 and message in output.words and not (lab.folder / "new").exists()
+
+
+def test_rows_with_checks_of_their_own_get_no_judge(lab):
+    first_task(lab, "t.csv", "id,prompt,contains,Remarks\nsum,2+2,4,1\n")
+    assert "rubric" not in (lab.folder / "new/experiment.toml").read_text().partition("[tasks]")[2]
 
 
 def test_the_actual_output_is_attempt_one(lab, server):

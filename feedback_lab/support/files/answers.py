@@ -31,10 +31,11 @@ def read_answers(path: Path) -> list[tuple[str, str, str]]:
     answers = []
     for record in read_records(path, _LAYOUT, problems):
         with problems.at(record.place):
-            answers.append((record.place, record.need("task", as_name), _answer(record)))
+            answers.append((record.place, record.need("task", as_name), answer_of(record)))
     problems.raise_any()
     if not answers:
         raise InputError(f"{path.name} holds no answers. {_EXAMPLE}")
+    require_an_answer([answer for _, _, answer in answers], path)
     return answers
 
 
@@ -56,7 +57,7 @@ def read_conversations(path: Path, sheet: str | None = None, encoding: str | Non
                 fix = 'Remove one, or tell conversations apart with a "repeat" column.'
                 raise InputError(f"attempt {number} of task {shown(task)} is also at {attempts[number].place}. {fix}")
             attempts[number] = RecordedAttempt(
-                record.place, _answer(record), record.get("feedback", as_model_text, None)
+                record.place, answer_of(record), record.get("feedback", as_model_text, None)
             )
     problems.raise_any()
     recorded: Recorded = {}
@@ -68,9 +69,16 @@ def read_conversations(path: Path, sheet: str | None = None, encoding: str | Non
     problems.raise_any()
     if not recorded:
         raise InputError(f"{path.name} holds no answers. {_EXAMPLE}")
+    require_an_answer([attempt.answer for attempts in drafts.values() for attempt in attempts.values()], path)
     return recorded
 
 
-def _answer(record: Record) -> str:
+def require_an_answer(answers: list[str], path: Path) -> None:
+    """A model may give an empty answer, but a file of nothing else was not filled in."""
+    if len(answers) > 1 and not any(answers):
+        raise InputError(f"{path.name}: answer is empty in every record. Fill it in, or check the column's name.")
+
+
+def answer_of(record: Record) -> str:
     # An empty cell is how a table writes an empty answer.
     return record.get("answer", as_model_text, "") if record.tabular else record.need("answer", as_model_text)

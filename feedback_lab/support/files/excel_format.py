@@ -64,6 +64,8 @@ class _Parser(WorkSheetParser):
 
 class _Workbook:
     def __init__(self, raw: bytes, name: str) -> None:
+        if not raw:
+            raise InputError(f"{name} is empty. Save or export it again.")
         with zipfile.ZipFile(io.BytesIO(raw)) as archive:
             if sum(part.file_size for part in archive.infolist()) > MAX_BYTES:
                 raise InputError(f"{name} unpacks to more than the limit of {MAX_BYTES >> 20} MB. Split it.")

@@ -8,12 +8,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from feedback_lab.errors import InputError
+from feedback_lab.support.files.answers import answer_of, require_an_answer
 from feedback_lab.support.files.formats import read_records
 from feedback_lab.support.files.records import Layout, Record
 from feedback_lab.support.files.writing import replace_text
 from feedback_lab.support.problems import Problems
 from feedback_lab.support.secrets import redact
-from feedback_lab.support.values import as_bool, as_count, as_mapping, as_model_text, as_name
+from feedback_lab.support.values import as_bool, as_count, as_mapping, as_name
 
 _LAYOUT = Layout(required=("task", "answer"), optional=("repeat",), nested=("requirements",))
 # A spreadsheet would run a CSV cell that starts so, unless it has an apostrophe in front.
@@ -39,7 +40,7 @@ def read_labels(path: Path) -> list[Labels]:
             satisfied = {
                 str(name): given.need(name, as_bool) for name, value in given.data.items() if value is not None
             }
-            answer = record.get("answer", as_model_text, "")
+            answer = answer_of(record) if satisfied else ""
             answer = (
                 answer[1:] if path.suffix == ".csv" and answer[:1] == "'" and _FORMULA.match(answer[1:]) else answer
             )
@@ -52,6 +53,7 @@ def read_labels(path: Path) -> list[Labels]:
     problems.raise_any()
     if not found:
         raise InputError(f"{path.name} holds no labels. Put yes or no in columns named requirements.ID.")
+    require_an_answer([each.answer for each in found], path)
     return found
 
 

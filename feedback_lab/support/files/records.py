@@ -54,6 +54,8 @@ class Layout:
     """Any other key is an error."""
     any_columns: bool = False
     """Every key is kept as it is written, and so is an empty cell. `required` only helps to find a table's header."""
+    marks_header: Callable[[str], bool] | None = None
+    """Where no column is required, the header is the first row with such a name, if there is one."""
     sheet: str | None = None
     encoding: str | None = None
 
@@ -93,7 +95,8 @@ class Layout:
     def record(self, place: str, value: object, problems: Problems) -> Record | None:
         if not isinstance(value, Mapping):
             wanted = f" with the keys {', '.join(self.required)}" if self.required else ""
-            problems.add(place, f"expected an object{wanted}, but found {shown(value)}.")
+            fix = " Replace the no-break space after the colon with a plain one." * (":\xa0" in str(value))
+            problems.add(place, f"expected an object{wanted}, but found {shown(value)}.{fix}")
             return None
         if self.any_columns or not self.keys or self._exact.issuperset(value):
             return Record(place, value)

@@ -19,6 +19,8 @@ _LINE = re.compile(r"[^\n]*\n|[^\n]+")
 # How exporters stop a spreadsheet from dropping leading zeros.
 _TEXT_FORMULA = re.compile(r'="(\d[^"]*)"')
 _INDEX_COLUMNS = ("", "Unnamed: 0")
+_TOTAL = re.compile(r"(?i)(((grand|sub)[ -]?)?total(s|e)?|sum|average|count|summe|gesamt|totaal|合計|合计)( \(.*\))?")
+_FIGURE = re.compile(r"\W*\d[\d.,:'\s]*[^\w?=]*")
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,9 @@ def records_of_rows(
         if any(cell.strip() for cell in cells[len(keys) :]):
             problems.add(place, f"has more cells than the header's {len(keys)}. {fix_for_a_long_row}")
             continue
+        if (layout.any_columns or layout.closed) and len(keys) > 1 and _is_total(cells):
+            problems.add(place, "is a row of totals. Delete it.")
+            continue
         data: JsonObject = dict.fromkeys(filter(None, keys), "") if layout.any_columns else {}
         for key, cell in zip(keys, cells, strict=False):
             if key is None or not cell or cell.isspace():
@@ -67,6 +72,12 @@ def records_of_rows(
         yield Record(place, gather(data.items()) if layout.nested else data, tabular=True)
 
 
+def _is_total(cells: Sequence[str]) -> bool:
+    """It starts with a word such as "Total", and its other cells are empty or figures."""
+    filled = (text for cell in cells if (text := cell.strip(" :")))
+    return bool(_TOTAL.fullmatch(next(filled, ""))) and all(map(_FIGURE.fullmatch, filled))
+
+
 def _lines(text: str) -> Iterator[str]:
     return (line[0] for line in _LINE.finditer(text))
 
@@ -74,7 +85,8 @@ def _lines(text: str) -> Iterator[str]:
 def header_fit(names: Sequence[str], layout: Layout) -> int:
     """How much a row looks like the header. With no columns to look for, a title is told from it by its lone cell."""
     if layout.any_columns and not layout.required:
-        return min(2, sum(bool(name.strip()) for name in names))
+        filled = min(2, sum(bool(name.strip()) for name in names))
+        return filled + bool(filled == 2 and layout.marks_header and any(map(layout.marks_header, names)))
     return len({layout.match(name) for name in names}.intersection(layout.required))
 
 
@@ -90,7 +102,7 @@ def _find_header(text: str, layout: Layout) -> _Header:
             if fit > best_fit:
                 best = _Header(above, delimiter, f"{delimiter} " in line)
                 best_fit = fit[0], len(names)
-        if best_fit[0] == (len(layout.required) or 2 * layout.any_columns):
+        if best_fit[0] == (len(layout.required) or 3 * layout.any_columns):
             break
     return best
 
