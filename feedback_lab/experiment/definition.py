@@ -17,6 +17,7 @@ from feedback_lab.types import ADDED_LATER
 Tables = Mapping[str, Mapping[str, object]]
 Entries = Sequence[object] | Mapping[str, object]
 
+_PASTED = {"```": "Remove any code fence (```) around it.", "\xa0": "Replace its no-break spaces with plain ones."}
 _DEFAULT_CRITICS, _DEFAULT_HISTORIES = ("diagnostics",), ("full",)
 
 
@@ -74,12 +75,13 @@ class Experiment:
     @classmethod
     def read(cls, path: Path) -> tuple[Self, list[str]]:
         """The experiment without its unknown keys, so that they can be reported with every other fault."""
+        text = read_text(path)
         try:
-            table = tomllib.loads(read_text(path))
+            table = tomllib.loads(text)
         except (ValueError, RecursionError) as error:
-            raise InputError(
-                f"{path} is not valid TOML: {error}. Text needs straight quotes, and paths forward slashes."
-            ) from error
+            usual = "Text needs straight quotes, and paths forward slashes."
+            fixes = [fix for mark, fix in _PASTED.items() if mark in text]
+            raise InputError(" ".join([f"{path} is not valid TOML: {error}.", *fixes, usual])) from error
         keys = [each.name for each in fields(cls) if each.name not in ("file", "base")]
         problems = [
             f"{locate(path, key)}: unknown key {key!r}. {suggestion(key, keys)}" for key in table if key not in keys

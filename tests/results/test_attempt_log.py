@@ -133,6 +133,7 @@ def test_names_that_look_alike(read):
         ("x;t;1;no\nx;t;3;yes", "line 3: .* attempt 2 is missing"),
         ("x;t;0;no\nx;t;1;yes", "line 2: attempts are numbered from 1"),
         ("x;t;1;perhaps", "line 2: passed must be true or false"),
+        ("X.;t;1;no\nx;t;2;yes", "line 3: the arm 'x' is also spelt 'X.'"),
         ("x;t;1;", "line 2: passed is missing"),
         ("x;t;1;no;85", "score must be at most 1"),
         ("x;t;1;no;NaN", "score must be a finite number"),

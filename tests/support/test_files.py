@@ -153,6 +153,12 @@ def test_a_refusal_names_the_file_and_the_cause(write, name):
     assert str(refusal.value).startswith(name)
 
 
+@pytest.mark.parametrize(("text", "cause"), [("```toml\nk = 3\n```", "code fence"), ("k =\xa03", "no-break spaces")])
+def test_a_pasted_experiment_file_is_told_what_came_with_it(lab, text, cause):
+    lab.write("experiment.toml", text)
+    assert cause in lab.run(expect=2).words
+
+
 def test_paths_that_are_not_readable_files(tmp_path):
     with (tmp_path / "huge").open("wb") as file:
         file.truncate(2**30)

@@ -26,7 +26,7 @@ from feedback_lab.support.values import (
     read,
     shown,
 )
-from feedback_lab.types import ABANDONED, Attempt, Cause, Episode, Usage, is_independent
+from feedback_lab.types import ABANDONED, Attempt, Cause, Episode, Usage, is_independent, variable_name
 
 T = TypeVar("T")
 Key = tuple[str, str, int]
@@ -175,6 +175,12 @@ class _Reader:
             return Episode(*key, (), error, out_of_context=error is None)
         for expected, number in enumerate(sorted(draft.rows), 1):
             if number != expected:
+                for arm, *trial in self.drafts:
+                    if arm != key[0] and tuple(trial) == key[1:] and variable_name(arm) == variable_name(key[0]):
+                        raise InputError(
+                            f"{draft.rows[number].place}: the arm {shown(key[0])} is also spelt {shown(arm)}, which "
+                            "splits an episode. Spell it one way."
+                        )
                 raise InputError(
                     f"{draft.rows[number].place}: {_name(key)} has attempt {number}, but attempt "
                     f"{expected} is missing. Add it, or number each episode's attempts 1, 2, 3 and so on."
