@@ -231,7 +231,11 @@ def build_parser() -> argparse.ArgumentParser:
     add("--abandoned", action="store_true", help="count episodes that stop early with no pass as unsolved")
 
     add = command("traces", "traces:traces", "make tasks and first answers of your product's traces", "spans.json")
-    add("file", type=Path, metavar="FILE", help="OpenAI or Anthropic message lists, OTLP JSON, or a Loop's log")
+    add("file", type=Path, metavar="FILE", help="logged requests, a trace store's JSON, or a Loop's log")
+    add("--follow-ups", choices=("feedback", "tasks"), help="what a message after an answer is")
+    add("--feedback-has", action="append", default=[], metavar="TEXT", help="words that only your feedback has")
+    add("--examples", type=int, default=0, metavar="N", help="the first N exchanges are examples in the prompt")
+    add("--answer-tool", action="append", default=[], metavar="NAME", help="a tool whose arguments are the answer")
     add("--out", type=Path, default=Path(), metavar="DIR", help="default: this folder")
     add("--force", action="store_true", help="replace tasks.jsonl and answers.jsonl")
 

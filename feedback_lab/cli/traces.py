@@ -9,7 +9,7 @@ from pathlib import Path
 
 from feedback_lab.cli.status import DONE
 from feedback_lab.errors import InputError
-from feedback_lab.support.files.traces import Conversation, Skip, read_traces, rows_of
+from feedback_lab.support.files.traces import Conversation, Meaning, Skip, Traces, read_traces, rows_of
 from feedback_lab.support.files.writing import replace_text
 from feedback_lab.support.secrets import keep_secret, secrets_in_environment
 from feedback_lab.support.text import plural, printable
@@ -19,12 +19,15 @@ def traces(arguments: Namespace) -> int:
     keep_secret(secrets_in_environment())
     folder: Path = arguments.out
     paths = tasks_path, answers_path = folder / "tasks.jsonl", folder / "answers.jsonl"
-    found = read_traces(arguments.file)
+    if arguments.examples < 0 or "" in arguments.feedback_has:
+        raise InputError("--examples takes a number that is 0 or more, and --feedback-has takes some words.")
+    meaning = Meaning(arguments.follow_ups, arguments.feedback_has, arguments.examples, arguments.answer_tool)
+    read = read_traces(arguments.file, meaning)
     if any(os.path.realpath(path) == os.path.realpath(arguments.file) for path in paths):
         raise InputError(f"The output would replace {arguments.file} itself. Choose another --out.")
     if not arguments.force and (taken := [str(path) for path in paths if os.path.lexists(path)]):
         raise InputError(f"This would replace {' and '.join(taken)}. Choose another --out, or add --force.")
-    conversations = [each for each in found if isinstance(each, Conversation)]
+    conversations = [each for each in read.found if isinstance(each, Conversation)]
     tasks, answers = rows_of(conversations)
     try:
         for path, rows in zip(paths, (tasks, answers), strict=True):
@@ -33,7 +36,7 @@ def traces(arguments: Namespace) -> int:
         raise InputError(f"Cannot write to {folder} ({error.strerror}). Choose another --out.") from error
     repeats = max(Counter(row["task"] for row in answers if row["attempt"] == 1).values())
     lines = [
-        *_counts(conversations, Counter(each for each in found if isinstance(each, Skip))),
+        *_counts(conversations, read),
         f"Wrote {plural(len(tasks), 'task')} to {tasks_path}, and {plural(len(answers), 'answer')} to {answers_path}.",
         "",
         "In an experiment file in the current folder, put this after its top-level keys, and remove any `tasks` key:",
@@ -51,12 +54,22 @@ def traces(arguments: Namespace) -> int:
     return DONE
 
 
-def _counts(conversations: Sequence[Conversation], skipped: Counter[Skip]) -> list[str]:
+def _counts(conversations: Sequence[Conversation], read: Traces) -> list[str]:
+    skipped = Counter(each for each in read.found if isinstance(each, Skip))
     retried = sum(len(each.answers) > 1 for each in conversations)
     lines = [f"Read {plural(len(conversations), 'conversation')}, {retried:,} with retries."]
     lines += [f"Skipped {plural(count, 'conversation')} {reason.value}." for reason, count in skipped.items()]
-    if retried:
-        lines.append("Every answer after the first counts as a retry, so an ordinary chat would be misread.")
+    if read.with_examples:
+        lines.append(
+            f"The opening exchanges of {plural(read.with_examples, 'conversation')} count as examples in the prompt."
+        )
+    if read.crowded_traces:
+        lines.append(
+            f"In {plural(read.crowded_traces, 'trace')}, some calls do not continue each other, so each is a task. "
+            "Take out any that are a judge's calls, or retries that do not repeat the answer."
+        )
+    if read.left_out:
+        lines.append(f"Not read: {', '.join(f'{what} ({count:,})' for what, count in read.left_out.items())}.")
     if with_tools := sum(each.used_tools for each in conversations):
         lines.append(
             f"{plural(with_tools, 'conversation')} used tools. Their results are left out, so an actor without "

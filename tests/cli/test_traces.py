@@ -56,3 +56,16 @@ def test_the_guides_new_critic_beats_the_recorded_retries(lab, server):
         assert [line["passed"] for line in log if line["arm"].startswith(arm)] == passes * 2
     assert printed == "Sorry. Team Juniper\n"
     assert "Read 1 conversation, 1 with retries." in lab.cli("traces", "live.jsonl", "--out", "next").words
+
+
+def test_a_chat_needs_an_option_and_what_is_not_read_is_named(lab):
+    more = [{"role": "user", "content": "And Al."}, {"role": "assistant", "content": "Hi.", "reasoning": "Hm."}]
+    lab.write("log.jsonl", [{"messages": CHAT + more, "critique": "Too long."}])
+    output = lab.cli("traces", "log.jsonl")
+    assert output.status == 2 and "--follow-ups feedback" in output.words and not (lab.folder / "tasks.jsonl").exists()
+    output = lab.cli("traces", "log.jsonl", "--follow-ups", "tasks")
+    assert 'Not read: the key "critique" (1), content of type "reasoning" (1).' in output.words
+    assert "Wrote 2 tasks" in output.words
+    for option in (["--follow-ups", "feedback"], ["--feedback-has", "And"]):
+        assert "Read 1 conversation, 1 with retries." in lab.cli("traces", "log.jsonl", "--force", *option).words
+    assert "Wrote 1 task " in lab.cli("traces", "log.jsonl", "--force", "--examples", "1").words

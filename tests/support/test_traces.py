@@ -13,7 +13,7 @@ from pydantic_ai.models.function import FunctionModel
 from pydantic_ai.models.instrumented import InstrumentationSettings
 
 from feedback_lab.errors import InputError
-from feedback_lab.support.files.traces import Conversation, Skip, read_traces, rows_of
+from feedback_lab.support.files.traces import Conversation, Meaning, Skip, read_traces, rows_of
 
 
 def say(role, content, **more):
@@ -34,7 +34,7 @@ def said(conversation):
 
 @pytest.fixture
 def read(lab):
-    return lambda content: read_traces(lab.write("log.jsonl", content))
+    return lambda content: read_traces(lab.write("log.jsonl", content), Meaning("feedback")).found
 
 
 PROMPT = [say("system", "Be brief."), say("user", "Count.")]
@@ -57,7 +57,9 @@ FORMS = {
             say("assistant", [text("Let me look."), {"type": "tool_use", "id": "a", "name": "look", "input": {}}]),
             say("user", [{"type": "tool_result", "tool_use_id": "a", "content": "down", "is_error": True}]),
             say("assistant", [{"type": "tool_use", "id": "b", "name": "Count", "input": {"n": 1}}]),
-            say("user", [{"type": "tool_result", "tool_use_id": "b", "content": [text("Too small.")]}]),
+            say(
+                "user", [{"type": "tool_result", "tool_use_id": "b", "content": [text("Too small.")], "is_error": True}]
+            ),
             say("assistant", [{"type": "thinking", "thinking": "private"}, text("tw"), text("o")]),
         ],
     },
@@ -141,9 +143,9 @@ def agent_spans(output_type=Count, **settings):
 
 
 @pytest.mark.parametrize("output_type", [Count, ToolOutput(Count, name="submit")])
-def test_pydantic_ais_spans_in_any_order_and_sent_twice(read, output_type):
+def test_pydantic_ais_spans_in_any_order_and_sent_twice(lab, output_type):
     documents = agent_spans(output_type)
-    first, second = read(documents[::-1] + documents)
+    first, second = read_traces(lab.write("log.jsonl", documents[::-1] + documents)).found
     assert first == second and first.prompt == PROMPT
     invalid, small, last = said(first)
     assert invalid[0] == '{"n": "many"}' and "valid integer" in invalid[1]

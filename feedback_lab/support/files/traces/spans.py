@@ -1,140 +1,119 @@
-"""OpenTelemetry's GenAI spans, as OTLP JSON. Each holds one call, so the calls of a run are joined again."""
+"""The model call in a span, by the attribute names of OpenTelemetry, OpenInference, OpenLLMetry or Langfuse."""
 
-import json
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
 
 from feedback_lab.errors import InputError
-from feedback_lab.support.files.traces.conversation import Conversation, Part, Skip, Turn, conversation_of
-from feedback_lab.support.files.traces.messages import parts_of, turns_of
-from feedback_lab.support.problems import Problems
-from feedback_lab.support.values import as_count, as_list, as_mapping, read, shown
+from feedback_lab.support.files.traces.conversation import HIDDEN, Call, Turn
+from feedback_lab.support.files.traces.exports import Record, Span, flattened
+from feedback_lab.support.files.traces.messages import parts_of
+from feedback_lab.support.files.traces.records import call_of, forced_tools, holds_a_request, parsed
+from feedback_lab.support.values import as_list, as_mapping, read
 
 _INPUT, _OUTPUT, _SYSTEM = "gen_ai.input.messages", "gen_ai.output.messages", "gen_ai.system_instructions"
 _MODEL_CALLS = ("chat", "generate_content", "text_completion")
 
 
-@dataclass(frozen=True)
-class Span:
-    id: str
-    start: int
-    run: str
-    sent: tuple[Turn, ...]
-    reply: tuple[Turn, ...]
-    output_tools: tuple[str, ...]
+def call_in(span: Span) -> Call | None:
+    """None if the span is not that of a model call."""
+    values = span.attributes
+    if values.get("gen_ai.operation.name", "chat") in _MODEL_CALLS and _INPUT in values:
+        call = _opentelemetry(values)
+    elif str(values.get("langfuse.observation.type")).lower() == "generation":
+        call = _raw(values.get("langfuse.observation.input"), values.get("langfuse.observation.output"))
+        if "output_text" in str(values.get("langfuse.observation.output")) and not call.response:
+            call.left_out.append("any previous_response_id, since Langfuse does not record it")
+    elif values.get("openinference.span.kind") == "LLM":
+        call = _openinference(flattened(values))
+    elif values.get("gen_ai.operation.name", values.get("llm.request.type")) in _MODEL_CALLS or (
+        "gen_ai.prompt.0.role" in values
+    ):
+        call = _one_call(_numbered(values, "gen_ai.prompt"), _numbered(values, "gen_ai.completion"))
+    else:
+        return None
+    if not call.sent:
+        # A call that failed may have no messages even when content is recorded.
+        call.sent = [] if span.failed else [HIDDEN]
+    if span.failed and not any(turn.of("call") for turn in call.reply):
+        call.reply = []
+    call.left_out = [each for each in call.left_out if not each.startswith("the key")]
+    call.response = call.response or str(values.get("gen_ai.response.id") or "")
+    call.run = str(values.get("gen_ai.agent.call.id") or "")
+    return replace(call, name=None, trace=span.trace, span=span.id, parent=span.parent, start=span.start)
 
 
-def spans_in(document: Mapping[str, object], place: str, problems: Problems) -> Iterator[Span]:
-    for resource in _children(document, "resourceSpans", "resource_spans"):
-        for scope in _children(resource, "scopeSpans", "scope_spans"):
-            for span in _children(scope, "spans"):
-                with problems.at(f"{place}, span {shown(_get(span, 'spanId', 'span_id', 'name'))}"):
-                    yield from _model_call(span)
+def _one_call(messages: object, replies: list[object]) -> Call:
+    return call_of({"messages": messages, "output": replies}, is_one_call=True)
 
 
-def from_spans(spans: Iterable[Span]) -> Iterator[Conversation | Skip]:
-    """A call continues its agent's run, or else a conversation whose every message it repeats."""
-    chains: list[tuple[list[Turn], set[str]]] = []
-    runs: dict[str, int] = {}
-    waiting: dict[tuple[Turn, ...], list[int]] = defaultdict(list)
-    # An exporter that gets no receipt sends its spans again.
-    once = {span.id or number: span for number, span in enumerate(spans)}
-    for span in sorted(once.values(), key=lambda span: span.start):
-        seen = max((number for number, turn in enumerate(span.sent, 1) if turn.role == "assistant"), default=0)
-        index = runs.get(span.run)
-        if index is None and seen:
-            index = next(reversed(waiting[_spoken(span.sent[:seen])]), None)
-        if index is None:
-            index = len(chains)
-            chains.append(([], set()))
-        turns, output_tools = chains[index]
-        if span.run:
-            runs[span.run] = index
-        if not any(turn.role == "assistant" for turn in turns):
-            turns[:] = span.sent + span.reply
-        elif span.reply:
-            waiting[_spoken(turns)].remove(index)
-            # Only the end is new. The rest may have been trimmed, down to the task alone.
-            turns += [turn for turn in span.sent[seen:] if seen or turn not in turns] + list(span.reply)
-        else:
-            continue
-        output_tools.update(span.output_tools)
-        waiting[_spoken(turns)].append(index)
-    return (conversation_of(turns, None, output_tools) for turns, output_tools in chains)
-
-
-def _spoken(turns: Sequence[Turn]) -> tuple[Turn, ...]:
-    """Instructions can change from call to call, as when they hold the time."""
-    return tuple(turn for turn in turns if turn.role != "system")
-
-
-def _model_call(span: Mapping[str, object]) -> Iterator[Span]:
-    values = _pairs(span, "attributes")
-    if values.get("gen_ai.operation.name", "chat" if _INPUT in values else None) not in _MODEL_CALLS:
-        return
-    sent = read(_INPUT, values.get(_INPUT) or [], lambda value: turns_of(_parsed(value)))
-    replies = read(_OUTPUT, values.get(_OUTPUT) or [], lambda value: turns_of(as_list(_parsed(value))[:1]))
+def _opentelemetry(values: Record) -> Call:
+    replies = read(_OUTPUT, values.get(_OUTPUT) or [], lambda value: list(as_list(parsed(value))))
+    call = _one_call(read(_INPUT, values.get(_INPUT) or [], parsed), replies[:1])
+    call.left_out += ["choices after the first"] * (len(replies) > 1)
     system = values.get(_SYSTEM)
     if isinstance(system, str) and system.lstrip().startswith(("[{", "[\n", "[]")):
-        system = read(_SYSTEM, system, _parsed)
+        system = read(_SYSTEM, system, parsed)
     instructions = Turn("system", read(_SYSTEM, system, parts_of))
-    if not sent:
-        # A call that failed may have no messages even when content is recorded.
-        status = span.get("status")
-        failed = isinstance(status, Mapping) and status.get("code") in (2, "STATUS_CODE_ERROR")
-        sent = [] if failed else [Turn("user", (Part("hidden"),))]
-    elif instructions.parts and instructions not in sent:
-        sent.insert(0, instructions)
-    span_id = _get(span, "spanId", "span_id")
-    yield Span(
-        id=f"{_get(span, 'traceId', 'trace_id')}/{span_id}" if span_id else "",
-        start=read("startTimeUnixNano", _get(span, "startTimeUnixNano", "start_time_unix_nano") or 0, as_count),
-        run=str(values.get("gen_ai.agent.call.id") or ""),
-        sent=tuple(sent),
-        reply=tuple(replies),
-        output_tools=_output_tools(values.get("model_request_parameters")),
-    )
+    if call.sent and instructions.parts and instructions not in call.sent:
+        call.sent.insert(0, instructions)
+    # pydantic-ai says which tools carry the answer, since a user can rename them.
+    with suppress(InputError):
+        tools = as_list(as_mapping(parsed(values.get("model_request_parameters"))).get("output_tools"))
+        call.output_tools = [str(as_mapping(tool).get("name")) for tool in tools]
+    return call
 
 
-def _output_tools(parameters: object) -> tuple[str, ...]:
-    """pydantic-ai says which tools carry the answer, since a user can rename them."""
-    try:
-        return tuple(str(tool.get("name")) for tool in _children(as_mapping(_parsed(parameters)), "output_tools"))
-    except InputError:
-        return ()
+def _raw(request: object, response: object) -> Call:
+    """Either may be an object, JSON in a string, or plain text."""
+    with suppress(InputError):
+        request = inner if isinstance(inner := parsed(request), Mapping | list | str) else request
+    with suppress(InputError):
+        response = inner if isinstance(inner := parsed(response), str) else response
+        response = inner if isinstance(inner, Mapping) and inner.keys() & {"object", "choices"} else response
+    if isinstance(request, Mapping) and "role" not in request and not holds_a_request(request):
+        return Call([HIDDEN], [])
+    record = request if isinstance(request, Mapping) and "role" not in request else {"input": request or []}
+    return call_of({**record, "response": response}, is_one_call=True)
 
 
-def _parsed(value: object) -> object:
-    try:
-        return json.loads(value) if isinstance(value, str) else value
-    except ValueError:
-        raise InputError(
-            "is not valid JSON. If it is cut short, raise OTEL_ATTRIBUTE_VALUE_LENGTH_LIMIT and record again."
-        ) from None
+def _openinference(values: Record) -> Call:
+    """The request's own body also has its settings, and is whole when the limit on attributes has cost messages."""
+    sent, replies = _numbered(values, "llm.input_messages"), _numbered(values, "llm.output_messages")
+    raw = Call([], [])
+    with suppress(InputError):
+        raw = _raw(values.get("input.value"), values.get("output.value"))
+    first = min((key.split(".")[2] for key in values if key.startswith("llm.input_messages.")), default="", key=len)
+    # The SDK drops a span's oldest attributes. A call to the Responses API keeps number 0 for its instructions.
+    is_whole = first in ("0", "1") and all(isinstance(each, Mapping) and "role" in each for each in sent)
+    if not is_whole or (raw.reply and not replies):
+        return raw
+    call = _one_call(sent, replies[:1] if "choices after the first" in raw.left_out else replies)
+    with suppress(InputError):
+        raw.forced_tools += forced_tools(as_mapping(parsed(values.get("llm.invocation_parameters"))))
+    return raw if raw.reply and len(raw.sent) > len(call.sent) else replace(raw, sent=call.sent, reply=call.reply)
 
 
-def _pairs(parent: Mapping[str, object], key: str) -> dict[str, object]:
-    return {str(pair.get("key")): _plain(pair.get("value")) for pair in _children(parent, key)}
+def _numbered(values: Record, name: str) -> list[object]:
+    """The messages that attributes such as llm.input_messages.0.message.role spell out."""
+    return [_message(fields) for fields in _items(values, name)]
 
 
-def _plain(value: object) -> object:
-    """OTLP wraps every value in an object that names its type, and writes whole numbers as text."""
-    if not isinstance(value, Mapping):
-        return value
-    kind, inner = next(iter(value.items()), ("", None))
-    if kind.startswith("array"):
-        return [_plain(item) for item in _children(as_mapping(inner), "values")]
-    if kind.startswith("kvlist"):
-        return _pairs(as_mapping(inner), "values")
-    if kind.startswith("int") and str(inner).removeprefix("-").isdecimal():
-        return int(str(inner))
-    return inner
+def _items(values: Record, name: str) -> list[Record]:
+    items: dict[int, dict[str, object]] = defaultdict(dict)
+    for key, value in values.items():
+        number, _, rest = key.removeprefix(f"{name}.").partition(".")
+        if key.startswith(f"{name}.") and number.isdecimal():
+            wrapper, _, inner = rest.partition(".")
+            items[int(number)][inner if wrapper in ("message", "message_content", "tool_call") else rest] = value
+    return [items[number] for number in sorted(items)]
 
 
-def _children(parent: Mapping[str, object], *keys: str) -> list[Mapping[str, object]]:
-    return read(keys[0], _get(parent, *keys) or [], lambda items: [as_mapping(item) for item in as_list(items)])
-
-
-def _get(parent: Mapping[str, object], *keys: str) -> object:
-    return next((parent[key] for key in keys if key in parent), None)
+def _message(fields: Record) -> Record:
+    calls = [{key.removeprefix("function."): v for key, v in each.items()} for each in _items(fields, "tool_calls")]
+    if name := fields.get("function_call_name"):
+        calls.append({"name": name, "arguments": fields.get("function_call_arguments_json")})
+    # A call is also listed among the contents, only to show its place there.
+    contents = [each for each in _items(fields, "contents") if not (calls and each.get("type") == "tool_use")]
+    return {**fields, "content": contents or fields.get("content"), "tool_calls": calls}

@@ -1,0 +1,145 @@
+"""Takes the spans out of what trace stores export: OTLP, Tempo, Jaeger, Phoenix and Langfuse."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from feedback_lab.errors import InputError
+from feedback_lab.support.values import as_list, as_mapping, read, shown
+
+Record = Mapping[str, object]
+
+_OF_LANGFUSE = {"traceId", "trace_id", "startTime", "start_time"}
+
+
+@dataclass(frozen=True)
+class Span:
+    trace: str
+    id: str
+    parent: str
+    start: float
+    """In seconds."""
+    failed: bool
+    attributes: Record
+
+
+def spans_in(record: object) -> list[Span] | None:
+    """None if the record is no export."""
+    if not isinstance(record, Mapping):
+        return None
+    if record.keys() & {"resourceSpans", "resource_spans", "batches"}:
+        return list(_otlp(record))
+    if "traceID" in record and "spans" in record:
+        return [_jaeger(span) for span in _children(record, "spans")]
+    if record.get("type") == "GENERATION" or (str(record.get("type")).isupper() and record.keys() & _OF_LANGFUSE):
+        return [_langfuse(record)]
+    if any(key.startswith("attributes") for key in record) and not record.keys() & {"input", "request", "prompt"}:
+        return [_phoenix(record)]
+    # The envelopes of these stores' APIs and downloads.
+    for key in ("observations", "data", "trace", "traces", "result"):
+        inner = record.get(key)
+        found = [spans_in(each) for each in (inner if isinstance(inner, list) else [inner])]
+        if found and None not in found:
+            return [span for spans in found for span in spans or ()]
+    return None
+
+
+def _otlp(document: Record) -> Iterator[Span]:
+    for resource in _children(document, "resourceSpans", "resource_spans", "batches"):
+        for scope in _children(resource, "scopeSpans", "scope_spans", "instrumentationLibrarySpans"):
+            for span in _children(scope, "spans"):
+                yield Span(
+                    trace=_text(span, "traceId", "trace_id"),
+                    id=_text(span, "spanId", "span_id"),
+                    parent=_text(span, "parentSpanId", "parent_span_id"),
+                    start=_seconds(_get(span, "startTimeUnixNano", "start_time_unix_nano"), 1e9),
+                    failed=_text(flattened(span.get("status")), "code") in ("2", "STATUS_CODE_ERROR"),
+                    attributes=_pairs(span, "attributes"),
+                )
+
+
+def _jaeger(span: Record) -> Span:
+    tags, parent = _pairs(span, "tags"), "".join(_text(each, "spanID") for each in _children(span, "references")[:1])
+    start = _seconds(span.get("startTime"), 1e6)
+    return Span(_text(span, "traceID"), _text(span, "spanID"), parent, start, tags.get("error") is True, tags)
+
+
+def _langfuse(observation: Record) -> Span:
+    """With the attributes that Langfuse's SDK gave the span."""
+    return Span(
+        trace=_text(observation, "traceId", "trace_id"),
+        id=_text(observation, "id"),
+        parent=_text(observation, "parentObservationId", "parent_observation_id"),
+        start=_seconds(_get(observation, "startTime", "start_time"), 1e3),
+        failed=observation.get("level") == "ERROR",
+        attributes={f"langfuse.observation.{key}": observation.get(key) for key in ("type", "input", "output")},
+    )
+
+
+def _phoenix(span: Record) -> Span:
+    """A span from Phoenix's API or a row of its table, or one that OpenTelemetry's SDK printed."""
+    flat = flattened(span)
+    nested = {key.removeprefix("attributes."): value for key, value in flat.items() if key.startswith("attributes.")}
+    whole = span.get("attributes")
+    if isinstance(whole, list):
+        whole = _pairs(span, "attributes")
+    return Span(
+        trace=_text(flat, "context.trace_id"),
+        id=_text(flat, "context.span_id"),
+        parent=_text(flat, "parent_id"),
+        start=_seconds(span.get("start_time"), 1e3),
+        failed=_text(flat, "status_code", "status.status_code") == "ERROR",
+        attributes={
+            "openinference.span.kind": span.get("span_kind"),
+            **nested,
+            **read("attributes", whole or {}, as_mapping),
+        },
+    )
+
+
+def flattened(value: object, name: str = "") -> dict[str, object]:
+    """With dotted names, as a span's attributes have."""
+    if not isinstance(value, Mapping | list):
+        return {} if value is None else {name: value}
+    items = value.items() if isinstance(value, Mapping) else enumerate(value)
+    return {k: v for key, item in items for k, v in flattened(item, f"{name}.{key}".removeprefix(".")).items()}
+
+
+def _seconds(time: object, in_a_second: float) -> float:
+    with suppress(ValueError):
+        return float(str(time or 0)) / in_a_second
+    with suppress(ValueError):
+        moment = datetime.fromisoformat(str(time))
+        return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+    raise InputError(f"a span starts at {shown(time)}. Give a number, or a time such as 2026-01-31T09:30:00Z.")
+
+
+def _pairs(parent: Record, key: str) -> dict[str, object]:
+    return {str(pair.get("key")): _plain(pair.get("value")) for pair in _children(parent, key)}
+
+
+def _plain(value: object) -> object:
+    """OTLP wraps every value in an object that names its type, and writes whole numbers as text."""
+    if not isinstance(value, Mapping):
+        return value
+    kind, inner = next(((key, item) for key, item in value.items() if item is not None), ("", None))
+    if kind.startswith("array"):
+        return [_plain(item) for item in _children(as_mapping(inner), "values")]
+    if kind.startswith("kvlist"):
+        return _pairs(as_mapping(inner), "values")
+    if kind.startswith("int") and str(inner).removeprefix("-").isdecimal():
+        return int(str(inner))
+    return inner
+
+
+def _children(parent: Record, *keys: str) -> list[Record]:
+    return read(keys[0], _get(parent, *keys) or [], lambda items: [as_mapping(item) for item in as_list(items)])
+
+
+def _get(parent: Record, *keys: str) -> object:
+    return next((parent[key] for key in keys if key in parent), None)
+
+
+def _text(parent: Record, *keys: str) -> str:
+    return str(_get(parent, *keys) or "")
