@@ -15,7 +15,7 @@ from feedback_lab.support.fingerprint import digest
 from feedback_lab.support.fingerprint.format_1 import CREDENTIAL, format_1_fingerprint
 from feedback_lab.support.fingerprint.snapshots import Snapshot, snapshot
 from feedback_lab.support.reasoning import Markers
-from feedback_lab.support.secrets import without_secrets
+from feedback_lab.support.secrets import secrets_in, without_secrets
 from feedback_lab.support.settings import POSITIVE, Range, check_settings
 from feedback_lab.types import ADDED_LATER
 
@@ -157,7 +157,9 @@ class Model:
 
     @property
     def secrets(self) -> list[str]:
-        return [self.api_key, *(os.environ.get(name, "") for name in self.header_variables)]
+        # A short value, such as a team's name, is a secret only if its header's name says so.
+        long_values = (value for name in self.header_variables if len(value := os.environ.get(name, "")) >= 12)
+        return [self.api_key, *long_values, *secrets_in(self.filled_headers)]
 
     @property
     def users_code(self) -> object:

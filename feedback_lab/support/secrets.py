@@ -3,15 +3,20 @@
 import json
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
+from functools import lru_cache
 from typing import TypeVar, cast
-from urllib.parse import SplitResult, parse_qsl, quote, unquote, urlencode, urlsplit
+from urllib.parse import SplitResult, parse_qsl, quote, urlencode, urlsplit
+
+from feedback_lab.support.secret_signs import could_be_ordinary, is_stand_in, marked_places, words_of
+from feedback_lab.support.secret_signs import secrets_in as secrets_in
 
 T = TypeVar("T")
 
 REDACTED = "[redacted]"
 
+# These three decide what is left out of a call's key, so a change to them would lose stored calls.
 _SURELY_SECRET = (
     r"api_?key|secret(_key)?|passw(or)?d|authorization|credentials?|bearer|(access|api|auth|hf|session)_?token"
 )
@@ -20,58 +25,57 @@ _MAYBE_SECRET_NAME = re.compile(r"(^|_)(key|token|sig|signature|auth|code|pwd|co
 _LOOKS_RANDOM = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[\w+=:~-][\w.+/=:~-]{11,}")
 # A URL's parameter is taken for a secret unless it is known to choose what answers.
 _HARMLESS_PARAMETER = re.compile(r"version|^v$|region|location|deployment|model|project|tier", re.IGNORECASE)
-# A short stand-in key, such as "test", is also an ordinary word in answers.
-_SHORTEST = 12
+# An answer may hold a short word or number by chance, and would be graded wrongly without it.
+_SHORTEST_WORD, _SHORTEST_MIXED, _SHORTEST_IN_A_MESSAGE = 12, 8, 4
 
 _known: tuple[str, ...] = ()
+_known_in_messages: set[str] = set()
 _removals = 0
 
 
-def _words(name: str) -> str:
-    return re.sub(r"(?<=[a-z])(?=[A-Z])|[-. ]", "_", name).lower()
-
-
 def may_name_a_secret(name: str) -> bool:
-    return bool(_SECRET_NAME.search(_words(name)) or _MAYBE_SECRET_NAME.search(_words(name)))
+    return bool(_SECRET_NAME.search(words_of(name)) or _MAYBE_SECRET_NAME.search(words_of(name)))
 
 
 def is_secret(name: object, value: object) -> bool:
-    """Whether a named value is a credential. A name such as `key` is not enough: the value must look like one too."""
+    """Whether a named value is left out of a call's key. Under a name such as `key`, it must also look random."""
     if not isinstance(name, str) or not isinstance(value, str):
         return False
-    if _SECRET_NAME.search(_words(name)) or (value.startswith("sk-") and " " not in value):
+    if _SECRET_NAME.search(words_of(name)) or (value.startswith("sk-") and " " not in value):
         return True
-    return bool(_MAYBE_SECRET_NAME.search(_words(name)) and _LOOKS_RANDOM.fullmatch(value))
+    return bool(_MAYBE_SECRET_NAME.search(words_of(name)) and _LOOKS_RANDOM.fullmatch(value))
+
+
+def _forms(value: str) -> set[str]:
+    """As it is, and as JSON, Python or a URL would write it."""
+    return {value, json.dumps(value)[1:-1], repr(value)[1:-1], quote(value, safe="", errors="replace")}
+
+
+def _worth_hiding(values: Iterable[str]) -> set[str]:
+    return {each for each in map(str.strip, values) if len(each) >= _SHORTEST_IN_A_MESSAGE and not is_stand_in(each)}
 
 
 def keep_secret(values: Iterable[str]) -> None:
-    """From now on, `redact` removes these, as they are and as JSON or a URL would write them."""
+    """From now on, `redact` removes these. Those that an answer could hold by chance leave only messages."""
     global _known
-    plain = {value.strip() for value in values if len(value.strip()) >= _SHORTEST}
-    forms = {form for value in plain for form in (value, json.dumps(value)[1:-1], quote(value, safe=""))}
-    _known = tuple(sorted({*_known, *forms}, key=len, reverse=True))
+    for value in _worth_hiding(values):
+        if len(value) >= (_SHORTEST_WORD if could_be_ordinary(value) else _SHORTEST_MIXED):
+            _known = tuple(sorted({*_known, *_forms(value)}, key=len, reverse=True))
+        else:
+            _known_in_messages.update(_forms(value))
 
 
-def secrets_in(value: object, name: object = "") -> Iterator[str]:
-    """The credentials among settings, however deeply they are nested, and in any URL there."""
-    if isinstance(value, Mapping):
-        yield from (secret for key, item in value.items() for secret in secrets_in(item, key))
-    elif isinstance(value, list | tuple):
-        yield from (secret for item in value for secret in secrets_in(item, name))
-    elif isinstance(value, str) and (url := _as_url(value)):
-        yield unquote(url.password or url.username or "")
-        for key, item in parse_qsl(url.query):
-            yield from (item, f"{key}={item}") if may_name_a_secret(key) else ()
-    elif isinstance(value, str) and is_secret(name, value):
-        yield from (value, value.removeprefix("Bearer "))
+def secrets_in_environment() -> frozenset[str]:
+    return _in_variables(tuple(os.environ.items()))
 
 
-def secrets_in_environment() -> set[str]:
-    found = set(secrets_in(dict(os.environ)))
-    for name in (name for name in os.environ if name.endswith("_CUSTOM_HEADERS")):
-        lines = (line.partition(":") for line in os.environ[name].split("\n"))
-        found.update(secrets_in({key.strip(): value.strip() for key, _, value in lines}))
-    return {value for value in found if not value.startswith("/")}
+@lru_cache(maxsize=1)
+def _in_variables(variables: tuple[tuple[str, str], ...]) -> frozenset[str]:
+    found = set(secrets_in(dict(variables)))
+    for headers in (value for name, value in variables if name.endswith("_CUSTOM_HEADERS")):
+        lines = (line.partition(":") for line in headers.split("\n"))
+        found.update(secrets_in({key.strip(): value for key, _, value in lines}))
+    return frozenset(form for value in _worth_hiding(found) for form in _forms(value))
 
 
 def redact(text: str) -> str:
@@ -81,6 +85,31 @@ def redact(text: str) -> str:
             text = text.replace(secret, REDACTED)
             _removals += 1
     return text
+
+
+def redact_message(text: str, public: Callable[[], str] = str, *, quotes_code: bool = False) -> str:
+    """For what a check, a critic or an error says. Nothing grades such a text, so more can be hidden than in an answer.
+
+    `public` gives the task and the answer. What they hold is no news to the model, and feedback must be able to quote it.
+    """
+    if not (text := redact(text)):
+        return text
+    places = list(marked_places(text, by_name=not quotes_code))
+    # The environment is read again, since the user's code may have loaded a .env file by now.
+    for secret in _known_in_messages | secrets_in_environment():
+        if secret in text:
+            alone = rf"(?:(?<![^\W_])|(?<=\\[nt])|(?<=-p)){re.escape(secret)}(?![^\W_])"
+            pattern = alone if len(secret) < _SHORTEST_WORD else re.escape(secret)
+            places += [found.span() for found in re.finditer(pattern, text)]
+    if not places:
+        return text
+    seen, parts, done = public(), [], 0
+    for start, end in sorted(places, key=lambda place: (place[0], -place[1])):
+        value = text[start:end]
+        if end > done and not (is_stand_in(value) or value.startswith(REDACTED[:-1]) or value in seen):
+            parts += [text[done:start], REDACTED] if start >= done else []
+            done = end
+    return "".join([*parts, text[done:]])
 
 
 def removals() -> int:
@@ -95,7 +124,8 @@ def without_secrets(value: T, *, strict: bool = True) -> T:
     """
     cleaned: object = value
     if isinstance(value, Mapping):
-        cleaned = {k: without_secrets(item, strict=strict) for k, item in value.items() if not is_secret(k, item)}
+        kept = {k: item for k, item in value.items() if not (is_secret(k, item) or (strict and _is_named(k, item)))}
+        cleaned = {k: without_secrets(item, strict=strict) for k, item in kept.items()}
     elif isinstance(value, list | tuple):
         cleaned = [without_secrets(item, strict=strict) for item in value]
     elif isinstance(value, str) and (url := _as_url(value)):
@@ -103,6 +133,10 @@ def without_secrets(value: T, *, strict: bool = True) -> T:
         query = urlencode([pair for pair in pairs if not strict or _HARMLESS_PARAMETER.search(pair[0])])
         cleaned = url._replace(netloc=url.netloc.rpartition("@")[2], query=query).geturl().rstrip("/")
     return cast(T, redact(cleaned) if strict and isinstance(cleaned, str) else cleaned)
+
+
+def _is_named(name: object, value: object) -> bool:
+    return isinstance(value, str) and value in _worth_hiding(secrets_in(value, name))
 
 
 def _as_url(text: str) -> SplitResult | None:

@@ -12,6 +12,7 @@ from email.utils import parsedate_to_datetime
 
 from feedback_lab.calls.model import Model
 from feedback_lab.errors import EpisodeError, RunStopped, SetupError, TransientError
+from feedback_lab.support.secrets import redact_message
 from feedback_lab.types import JsonObject, Reply
 
 
@@ -89,8 +90,8 @@ def reply_or_raise(
         status = (
             code if isinstance(code, int) and code >= 400 else _STATUS_BY_TYPE.get(str(code or error.get("type")), 500)
         )
-    code = error.get("code")
-    message = f"{model.id}: HTTP {status}{f' ({code})' if code and isinstance(code, str) else ''}: {text[:400]}"
+    code, shown = error.get("code"), redact_message(text[:5000])[:400]
+    message = f"{model.id}: HTTP {status}{f' ({code})' if code and isinstance(code, str) else ''}: {shown}"
     said, wait = f"{codes} {text[:1000]}", _retry_after(headers or {}, error)
     about_the_request = status in (400, 403, 413, 422) or (in_a_reply and status == 500)
     if _MALFORMED_OUTPUT.search(codes):
