@@ -13,11 +13,11 @@ from feedback_lab.grading.scoring import score
 from feedback_lab.protocols import GradingContext
 from feedback_lab.support.fingerprint.snapshots import snapshot
 from feedback_lab.support.reasoning import strip_reasoning
-from feedback_lab.support.secrets import redact
+from feedback_lab.support.secrets import redact_message
 from feedback_lab.support.text import shortened, start_and_end
 from feedback_lab.support.user_code import TIMEOUT, errors_of, guarded, is_built_in
 from feedback_lab.support.workspace.applying import apply_answer
-from feedback_lab.types import Edits, Finding, Outcome, Requirement, Task, Verdict, Workspace
+from feedback_lab.types import Edits, Finding, Outcome, Requirement, Task, Verdict, Workspace, as_text
 
 NO_TEST_RUNS = "no test runs: its tests hold no assert, test_* function or call to one"
 
@@ -110,15 +110,14 @@ class TaskVerifier:
         findings = {each.id: await self._finding(each, outcome, context) for each, outcome in graded}
         requirements = [each for each, _ in graded]
         passed, value = score(task, {name: finding.satisfied for name, finding in findings.items()}, requirements)
+        outputs = (outcomes[each.id].output for each in task.requirements if not each.held_out)
         return Verdict(
             passed and gradable and not (context.edits and context.edits.refusal),
             value if gradable else 0.0,
             tuple(findings[each.id] for each in requirements if not each.held_out),
             tuple(findings[each.id] for each in requirements if each.held_out),
             any(outcome.timed_out for outcome in outcomes.values()),
-            redact(
-                "\n\n".join(filter(None, (outcomes[each.id].output for each in task.requirements if not each.held_out)))
-            ),
+            _without_secrets("\n\n".join(filter(None, outputs)), context),
             context.edits,
             denied=tuple(sorted({what for outcome in outcomes.values() for what in outcome.denied})),
         )
@@ -138,7 +137,7 @@ class TaskVerifier:
         return outcomes
 
     async def _finding(self, requirement: Requirement, outcome: Outcome, context: GradingContext) -> Finding:
-        kind, detail = self._kinds[requirement.check], redact(outcome.detail)
+        kind, detail = self._kinds[requirement.check], _without_secrets(outcome.detail, context)
         if context.notes.reruns and requirement.check in self._users and not isinstance(kind, ModelCheck):
             detail = await self._as_first_worded(requirement, outcome.met, detail, context)
         if (limit := self._max_detail or kind.max_detail) and len(detail) > limit:
@@ -164,6 +163,16 @@ class TaskVerifier:
             key, f"the check {requirement.id}", f"{'met' if met else 'not met'}: {detail}"
         )
         return text.partition(": ")[2]
+
+
+def _without_secrets(message: str, context: GradingContext) -> str:
+    task = context.task
+
+    def public() -> str:
+        described = (each.description for each in task.requirements)
+        return "\n".join([as_text(task.messages), context.answer, task.reference or "", task.tests, *described])
+
+    return redact_message(message, public, quotes_code=bool(task.tests or task.workspace))
 
 
 async def _prepare_all(kind: Kind, tasks: list[Task]) -> None:

@@ -9,7 +9,7 @@ from feedback_lab.calls.model import Model
 from feedback_lab.errors import EpisodeError
 from feedback_lab.loop.conversation import Conversation, message_problem
 from feedback_lab.protocols import Critic, CriticContext, HistoryContext, HistoryStrategy
-from feedback_lab.support.secrets import redact
+from feedback_lab.support.secrets import redact_message
 from feedback_lab.support.user_code import TIMEOUT, call_plugin, errors_of, guarded, is_built_in
 from feedback_lab.types import RECORDED, ArmId, Message
 
@@ -29,7 +29,13 @@ class NamedCritic:
         feedback: object = await _run(f"critic {self.name}", partial(call_plugin, self.given, context), self)
         if not isinstance(feedback, str) or not feedback.strip():
             raise EpisodeError(f"critic {self.name} returned {feedback!r:.60}. Return the feedback as text.")
-        return redact(feedback)
+        return redact_message(feedback, partial(_shown_to_the_critic, context))
+
+
+def _shown_to_the_critic(context: CriticContext) -> str:
+    findings = (*context.findings, *(each for turn in context.earlier for each in turn.findings))
+    said = (text for each in findings for text in (each.description, each.detail))
+    return "\n".join([context.task, context.answer, context.reference or "", context.output, *said])
 
 
 @dataclass(frozen=True)

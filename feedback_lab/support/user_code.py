@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import TypeVar, cast
 
 from feedback_lab.errors import Deferred, EpisodeError, LabError, RunStopped
-from feedback_lab.support.secrets import redact
+from feedback_lab.support.secrets import redact_message
 
 T = TypeVar("T")
 
@@ -44,7 +44,7 @@ def describe_exception(error: BaseException) -> str:
         if not Path(frame.filename).is_relative_to(ours) and not frame.filename.startswith("<frozen")
     ]
     place = f" ({Path(frames[-1].filename).name}, line {frames[-1].lineno})" if frames else ""
-    return redact(f"{type(error).__name__}: {error}{place}")
+    return redact_message(f"{type(error).__name__}: {error}{place}")
 
 
 @contextmanager
