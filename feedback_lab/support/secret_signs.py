@@ -33,11 +33,11 @@ _PATH = re.compile(r"[~.]*(?:/[\w.@ -]*)+")
 
 _TOKEN = re.compile(
     r"(?<![A-Za-z0-9])(?:"
-    r"sk-(?=[\w-]*[A-Za-z0-9]{16})(?=[\w-]*\d)[\w-]{20,}|sk-(?:ant|proj|svcacct|admin|or)-(?=[\w-]*\d)[\w-]{16,}"
+    r"sk-(?:(?:ant|proj|svcacct|admin|or)-|(?=[\w-]{0,20}?[A-Za-z0-9]{12}))(?=[\w-]{0,60}?\d)[\w-]{16,}"
     r"|[sr]k_(?:live|test)_\w{10,}|whsec_\w{16,}|gh[pousr]_[A-Za-z0-9]{20,}|github_pat_\w{20,}|glpat-[\w-]{16,}"
     r"|xox[abeprs]-[\w-]{10,}|xapp-\d-[\w-]{10,}|(?:AKIA|ASIA)[A-Z0-9]{16}\b|AIza[\w-]{30,}|ya29\.[\w.-]{20,}"
     r"|GOCSPX-[\w-]{20,}|(?:hf_|gsk_|npm_|xai-|r8_|pplx-|shpat_|dop_v1_|dapi)[A-Za-z0-9]{30,}|lsv2_[ps][tk]_\w{20,}"
-    r"|pypi-AgE[\w-]{20,}|hvs\.[\w-]{20,}|SG\.[\w-]{16,}\.[\w-]{16,}|eyJ[\w-]{8,}\.eyJ[\w-]{4,}\.[\w-]*"
+    r"|pypi-AgE[\w-]{20,}|hvs\.[\w-]{20,}|SG\.[\w-]{16,}\.[\w-]{16,}|eyJ[\w-]{8,999}\.eyJ[\w-]{4,}\.[\w-]*"
     r")|-----BEGIN [A-Z ]*PRIVATE KEY-----(?s:.*?-----END [A-Z ]*PRIVATE KEY-----|(?:[\s\w+/=]|\\n)*)"
     r"|(?<=\d{6}:)AA[\w-]{30,}",
     re.ASCII,
@@ -47,11 +47,12 @@ _HOOK = re.compile(
     r"(?:/services/(?=T[A-Z0-9]+/B)|hooks\.slack\.com/\w+/|/api/webhooks/(?=\d{6})|/webhookb2/|/hooks/catch/)"
     r"([\w@/-]{8,})"
 )
-_LOGIN = re.compile(r"://[^\s:/@]*:(?!\d+[/?,\"'])([^\s\"']+?)@(?![^\s/,\"']*@)|\w:([^\s:]+)@(?:tcp|unix)\(")
+_LOGIN = re.compile(r"://[^\s:/@]{0,99}:(?!\d+[/?,\"'])((?:(?!://)[^\s\"']){1,200})@|\w:([^\s:]{1,200})@(?:tcp|unix)\(")
 _KEY_AS_USER = re.compile(r"://([^\s:/@]+):?@")
 _SCHEME = re.compile(r"\b(?:Bearer|Basic|Token) ([\w.+/=~-]{6,})")
 _ASSIGNMENT = re.compile(
-    r"(?<![\w.-])(?=([\w.-]{2,60})[\"']?( ?[=:] ?| )"
+    r"(?<![\w.-])(?=(?i:[\w.-]{0,50}?(?:pa[st]|pw|pin|secret|token|key|auth|bearer|cred|sig|co[do]|sa[ls]|jwt)))"
+    r"(?=([\w.-]{2,60})[\"']?( ?[=:] ?| )"
     r"(?:\"([^\"\n]{1,500})\"|'([^'\n]{1,500})'|\{([^{}\n:]{1,500})\}|([^\s\"';&,]{1,2000})))"
 )
 
@@ -119,7 +120,9 @@ def marked_places(text: str, *, is_setting: bool = False, by_name: bool = True) 
     yield from (found.span() for found in _TOKEN.finditer(text))
     yield from (found.span(1) for found in _HOOK.finditer(text))
     yield from (found.span(found.lastindex or 0) for found in _LOGIN.finditer(text))
-    yield from (found.span(1) for found in _KEY_AS_USER.finditer(text) if len(found[1]) > 11 and _looks_random(found[1]))
+    yield from (
+        found.span(1) for found in _KEY_AS_USER.finditer(text) if len(found[1]) > 11 and _looks_random(found[1])
+    )
     if not by_name:
         return
     yield from (found.span(1) for found in _SCHEME.finditer(text) if _looks_random(found[1]))

@@ -90,7 +90,7 @@ def redact(text: str) -> str:
 def redact_message(text: str, public: Callable[[], str] = str, *, quotes_code: bool = False) -> str:
     """For what a check, a critic or an error says. Nothing grades such a text, so more can be hidden than in an answer.
 
-    `public` gives the task and the answer. What they hold is no news to the model, and feedback must be able to quote it.
+    `public` gives the task and the answer. The model has seen what they hold, and feedback may quote it.
     """
     if not (text := redact(text)):
         return text
@@ -106,7 +106,7 @@ def redact_message(text: str, public: Callable[[], str] = str, *, quotes_code: b
     seen, parts, done = public(), [], 0
     for start, end in sorted(places, key=lambda place: (place[0], -place[1])):
         value = text[start:end]
-        if end > done and not (is_stand_in(value) or value.startswith(REDACTED[:-1]) or value in seen):
+        if end > done and not (is_stand_in(value) or text.startswith(REDACTED, start) or value in seen):
             parts += [text[done:start], REDACTED] if start >= done else []
             done = end
     return "".join([*parts, text[done:]])
