@@ -72,6 +72,8 @@ OTHER_FORMS = [
     "    return x / 2\n",
     "def double(x):\n    return 2 * x\n",
     "print(half(4))\n",
+    f'<file path="calc.py">\n{NEW}</file>\n',
+    "",
 ]
 
 
@@ -99,6 +101,8 @@ def test_a_block_that_is_not_the_file_is_refused_with_the_forms_that_work(lead, 
             )
         ),
         NEW.replace("import math", "# (imports omitted)"),
+        *(NEW.replace("    if x:\n        return math.sqrt(x)\n", f"    # {note}\n") for note in ("<snip>", "more...")),
+        NEW[: NEW.index("    if x:")] + "    # leave these lines alone\n",
         NEW.replace("    if x:\n        return math.sqrt(x)\n", "    # ... as before ...\n"),
         *(NEW[: NEW.index("\n    if x:")] + body for body in (" ...\n", "\n    ...\n", "\n    pass  # unchanged\n")),
     ],
@@ -118,6 +122,13 @@ def test_a_file_with_text_left_out_is_refused(lead, text):
 )
 def test_an_ordinary_rewrite_is_applied(text):
     assert changes(block(text)) == changes(block(text, "calc.py")) == {"calc.py": text}
+
+
+def test_a_function_may_be_commented_out_or_follow_an_attribute():
+    text = NEW.replace("def same(x):\n    return x", "# def same(x):\n#     return x")
+    assert changes(block(text, "calc.py")) == {"calc.py": text}
+    old, new = "use a;\nuse b;\npub struct S;\n", "#[derive(Debug)]\npub struct S;\n"
+    assert changes(block(new, "a.rs"), {"a.rs": old}) == {"a.rs": new}
 
 
 def test_deleting_a_function_takes_a_label():
@@ -162,7 +173,9 @@ def test_a_part_is_known_in_other_languages(path, old, part):
         (f"@@ -0,0 +1,2 @@\n+{HALF.replace(chr(10), chr(10) + '+', 1)}", "quotes no line"),
         ("@@ -4,2 +4,4 @@\n def half(x):\n-    return x\n+    y = x / 2\n+    ret", "cut off"),
         (f"```diff\n{NEW}```", "no line that starts with + or -"),
-        ("```python\n```", "whole file"),
+        (f"````markdown\nHere:\n```python\n{NEW}```\n````", "does not look like"),
+        (f"{block(NEW[: NEW.index('def root')], 'calc.py')}\nThe rest is unchanged.", "lacks `root`"),
+        (f"In test_calc.py:{FIX}", "test_calc.py is refused"),
     ],
 )
 def test_an_unsure_answer_is_refused(answer, message):
@@ -210,6 +223,26 @@ def test_a_new_file_is_created_under_its_own_name(name, lead):
     files, text = {"app/page.js": "export default function Page() {}\n"}, "export default function Page() { 1; }\n"
     assert changes(block(text, lead.format(name)), files, ["app"]) == {f"app/{name}": text}
     assert "which file" in refusal(f"{block(text)}\nSave it as `app/{name}`.", files, ["app"])
+
+
+@pytest.mark.parametrize(
+    ("answer", "message"),
+    [
+        (block("# src/a.py\ndef a():\n    return 3\n# b.py\ndef b():\n    return 4\n"), "seems to hold b.py"),
+        (block("def b():\n    return 3\n", "src/a.py"), "lacks `a`"),
+        (block("def b():\n    return 3\n", "b.py") + "\nsrc/a.py\ndef a():\n    return 4\n", "changes `a`"),
+        (block("def a():\n    return 3\n", "a.py"), "but src/a.py does"),
+        (block("3\n", "list.txt"), "only a part"),
+        ("R.md\n~~~\n# T\n~~~\nrun\n~~~\nEnd.\n~~~", "which fence ends"),
+    ],
+)
+def test_no_file_gets_another_files_text_or_a_part_of_its_own(answer, message):
+    files = {"src/a.py": "def a():\n    return 1\n", "b.py": "def b():\n    return 2\n", "list.txt": "a\nb\nc\nd\n"}
+    assert message in refusal(answer, files, ["**"])
+
+
+def test_a_command_is_not_the_text_of_an_empty_file():
+    assert "does not look like" in refusal(block("pip install calc\n"), {"calc.py": ""})
 
 
 def test_a_copy_keeps_its_source_and_a_rename_replaces_no_file():

@@ -297,3 +297,27 @@ def test_a_line_of_a_loops_log_that_was_cut_short_costs_one_episode(lab):
     text = line("t", 1) + line("u", 1, feedback="No.") + line("u", 2)[:30] + line("v", 1)
     found = read_traces(lab.write("log.jsonl", text)).found
     assert [getattr(each, "id", each) for each in found] == ["t", Skip.CUT_SHORT, "v"]
+
+
+@pytest.mark.parametrize(
+    ("record", "message"),
+    [
+        ({"messages": chat("q", "a", "No."), "final_answer": "b"}, 'Rename that key to "response"'),
+        ({"input": "q", "response": {"messages": chat("q", "a")}}, "holds a whole conversation"),
+        ({"input": "q", "response": [{"choices": [{"delta": {"content": "a"}}]}]}, "streamed"),
+        ({"input": "q", "response": 'data: {"choices": []}'}, "not valid JSON"),
+        ({"input": "q", "response": {"status_code": 500, "body": {"error": {"message": "Down"}}}}, "no answer"),
+        ({"input": [{"type": "item_reference", "id": "m"}, *chat("No.")], "output": "b"}, "without their messages"),
+        ({"type": "GENERATION", "input": str(chat("q")), "output": "a"}, "not valid JSON"),
+        ({"type": "GENERATION", "input": "q", "output": json.dumps(reply("long"))[:-4]}, "cut short"),
+        ({"type": "GENERATION", "input": "q", "output": "a", "startTime": "NaN"}, "starts at"),
+    ],
+)
+def test_what_cannot_be_read_is_not_taken_for_text(read, record, message):
+    with pytest.raises(InputError, match=message):
+        read([record], FEEDBACK)
+
+
+def test_a_mistyped_line_is_not_said_to_be_cut_short(lab):
+    with pytest.raises(InputError, match="comma too many"):
+        read_traces(lab.write("log.jsonl", '{"arm": "a", "task": "t",}\n'))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from pathlib import PurePosixPath
 
 from feedback_lab.support.workspace.diffs import end_of_unfenced_diff, read_diff, starts_diff
 from feedback_lab.support.workspace.edits import FileEdit, Refused
@@ -14,6 +15,11 @@ from feedback_lab.support.workspace.wording import HOW_TO_ANSWER
 _FENCE = re.compile(r"(?P<indent> *)(?P<before>[^`~]{0,300}?:\s*)??(?P<fence>`{3,}|~{3,})(?P<info>[^`]*)")
 _SEARCH, _REPLACE = re.compile(r"(?:<{5,9}|-{5,9}) ?SEARCH>?\s*"), re.compile(r"(?:>{5,9}|\+{5,9}) ?REPLACE\s*")
 _DIVIDER = re.compile(r"={5,9}\s*")
+_SAYS_IT_IS_A_PART = re.compile(
+    r"only the (?:changed|modified|relevant|updated)|\brest\b.{0,40}(?:unchanged|same|as is)|\bappend\b"
+    r"|\badd (?:this|these|the following)|\breplace (?:only |just )?(?:the|this).{0,40}(?:function|method|section)",
+    re.IGNORECASE,
+)
 _NOT_SOURCE = {"sh", "bash", "shell", "console", "zsh", "text", "txt", "plaintext", "output", "log"}
 
 
@@ -44,7 +50,22 @@ def find_edits(answer: str, files: Mapping[str, str], labels: Labels) -> tuple[l
         raise Refused(f"it holds no edit. {HOW_TO_ANSWER}")
     others = [str(block.text) for block in blocks if block not in chosen]
     require_no_other_edit("".join(others).split("\n"), labels.known)
-    return edits + chosen, others
+    is_a_part = any(map(_SAYS_IT_IS_A_PART.search, reader.prose))
+    for edit in edits + chosen:
+        edit.is_labelled &= not is_a_part
+        _require_one_file(edit, labels)
+    # Code with no fence around it would be passed over like any other prose.
+    code = [at for at, line in enumerate(reader.prose) if line.endswith(("):", "{")) and line[0] != " "]
+    return edits + chosen, [*others, *("\n".join(reader.prose[at : at + 2]) for at in code)]
+
+
+def _require_one_file(edit: FileEdit, labels: Labels) -> None:
+    path = edit.path or next(iter(labels.known), "")
+    for line in () if is_prose(path) else (edit.text or "").split("\n"):
+        other = labels.alone(line) if line.startswith(("# ", "//")) or line in labels.known else None
+        is_own = other and PurePosixPath(other).name == PurePosixPath(path).name
+        if other and not is_own and labels.is_file(other) and PurePosixPath(other).suffix == PurePosixPath(path).suffix:
+            raise Refused(f"the block for {path} seems to hold {other}. Give each file its own path and block.")
 
 
 def _only_quotes(block: FileEdit, files: Mapping[str, str]) -> bool:
@@ -109,9 +130,8 @@ class _Reader:
         return self._labels.alone(lead[-1]) or self._labels.mentioned(lead[-1]) or next(headings, None)
 
     def _path_after(self, lead: Sequence[str], label: str | None = None) -> str | None:
-        """A sentence counts only if its file may be changed, since the lines to replace must match in any case."""
         mentioned = self._mentioned(lead)
-        mentioned = mentioned if self._labels.is_file(mentioned) else None
+        mentioned = mentioned if mentioned and self._labels.is_like_a_file(mentioned) else None
         self._last_path = label or self._labels.alone(lead[-1]) or mentioned or self._last_path
         return self._last_path
 
@@ -153,7 +173,7 @@ class _Reader:
         path = edit.path or (next(iter(labels.known)) if len(labels.known) == 1 else "")
         in_a_string = any((edit.text or "").count(quote) % 2 for quote in ('"""', "'''", "`"))
         holds_fences = is_prose(path) or f"\n{fence['fence']}" in self._files.get(path, "") or in_a_string
-        if holds_fences and fence["fence"] == "```" and (edit.hunks or label or not self.edits):
+        if holds_fences and len(fence["fence"]) == len("```") and (edit.hunks or label or not self.edits):
             self._may_be_cut = path or "the file"
 
     def _read_search(self, lines: Sequence[str], start: int, path: str | None) -> int:

@@ -31,6 +31,8 @@ def apply_answer(workspace: Workspace, before: Edits, answer: str) -> Edits:
         for edit in edits:
             _apply(edit, files, start, workspace)
         _require_one_version(edits, start)
+        for edit in edits:
+            _require_whole_path(edit, start, files)
         for block in other_blocks:
             _require_no_change_in(Lines(block).texts, start, files)
     except Refused as refusal:
@@ -100,6 +102,16 @@ def _require_one_version(edits: Sequence[FileEdit], start: Files) -> None:
             raise Refused(f"it gives {path} whole, and then changes it again. Give the file once.")
         if edit.text is not None and Lines(edit.text).texts != Lines(start.get(path, "")).texts:
             given.add(path)
+
+
+def _require_whole_path(edit: FileEdit, start: Files, files: Files) -> None:
+    """A new "calc.py" that defines what "src/calc.py" does is most likely that file, under its short name."""
+    if edit.text is None or edit.path in start:
+        return
+    defined = set(outline(str(edit.path), Lines(edit.text).texts))
+    for path in (path for path in start if path.endswith(f"/{edit.path}") and files.get(path) == start[path]):
+        if any(each[0] == "section" for each in defined.intersection(outline(path, Lines(start[path]).texts))):
+            raise Refused(f"{edit.path} does not exist, but {path} does. Give the whole path.")
 
 
 def _require_no_change_in(block: Sequence[str], start: Files, files: Files) -> None:

@@ -61,7 +61,7 @@ def read_diff(lines: Sequence[str], path: str | None) -> list[FileEdit]:
             edits += [] if after_git_header else [FileEdit(None)]
             _note_names(edits[-1], _path(line[4:], "a/"), _path(lines[at + 1][4:], "b/"))
             hunk, after_git_header, at = None, False, at + 1
-        elif hunk and hunk.lines_to_come == (0, 0) and _AFTER_A_FILE.fullmatch(line):
+        elif hunk and _AFTER_A_FILE.fullmatch(line) and hunk.lines_to_come == (0, 0):
             hunk = None
         else:
             start = _HUNK_HEADER.match(line)

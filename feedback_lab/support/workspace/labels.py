@@ -48,14 +48,14 @@ class Labels:
             return files[0]
         return last if not files and _PATH.fullmatch(last) else None
 
-    def _is_new_file(self, word: str) -> bool:
+    def is_like_a_file(self, word: str) -> bool:
+        """Unlike `math.sqrt` or "and/or"."""
         suffix = PurePosixPath(word).suffix
-        is_like_a_file = bool(suffix) and ("/" in word or suffix in self._suffixes)
-        return (
-            is_like_a_file
-            and bool(_PATH.fullmatch(word) or _PATH_WITH_SPACES.fullmatch(word))
-            and self._is_editable(word)
-        )
+        return word in self.known or (bool(suffix) and ("/" in word or suffix in self._suffixes))
+
+    def _is_new_file(self, word: str) -> bool:
+        is_a_path = _PATH.fullmatch(word) or _PATH_WITH_SPACES.fullmatch(word)
+        return self.is_like_a_file(word) and bool(is_a_path) and self._is_editable(word)
 
 
 def _unwrapped(word: str) -> str:

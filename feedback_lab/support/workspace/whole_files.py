@@ -15,17 +15,24 @@ _MARK_OF_AN_EDIT = re.compile(
     r"""\s*(?: \*\*\*\ (?:Begin\ Patch | (?:Update|Add|Delete)\ File: | \d+(?:,\d+)?\ \*)
              | [<>]{4,}\ ?[A-Za-z] | [-+]{3,}\ ?(?:SEARCH|REPLACE) | @@\ -\d | \d+(?:,\d+)?[acd]\d+(?:,\d+)?$
              | (?:\#+\ |//\ )?(?:SEARCH|REPLACE|FIND|BEFORE|OLD):?$
-             | <old_(?:str|string|text)> | <replace> | .*"(?:old_str|old_string|oldText)": )""",
+             | <old_(?:str|string|text)> | <replace> | <file\ (?:path|name)= | <write_to_file>
+             | .*"(?:old_str|old_string|oldText)": )""",
     re.VERBOSE,
 )
 _COMMAND_THAT_EDITS = re.compile(
     r"\s*(?:\$ )?(?:(?:sed|perl)\b.* -\w*i|(?:cat|echo|printf|awk|sed)\b.*>|(?:git )?(?:rm|mv) |(?:tee|patch|ed) )"
 )
 _SHELLS = ("sh", "bash", "zsh", "shell", "console", "powershell")
+_SOURCE = (".py", ".js", ".jsx", ".ts", ".tsx", ".rs", ".go", ".java", ".c", ".cpp", ".cs", ".rb")
+_NOT_CODE = ("markdown", "md", "json", "yaml")
 # A comment, or a line that is an aside, such as "[rest of the file]".
-_COMMENT = re.compile(r"(?:^(?:--|;|%|\*|(?=[(\[]?(?:\.\.\.|…)|[(\[][\w ]+[)\]]$))|(?:^|\s)(?:#|//|\{?/\*|<!--))(.*)")
+_COMMENT = re.compile(
+    r"""(?: ^(?:--\ |;|%\ |\*\ | (?=[(\[]?(?:\.\.\.|…) | [(\[][\w\ ]+[)\]]$))
+          | (?:^|\s)(?:\#(?![\[!]|include|define|endif) | // | \{?/\* | <!--) )(.*)""",
+    re.VERBOSE,
+)
 _STANDS_FOR_TEXT = re.compile(
-    r"""\W*?(?:\.\.\.|…)(?![\w(\[{])
+    r"""\W*?(?:\.\.\.|…)(?![\w(\[{]) | .*(?:\.\.\.|…)\W*$ | \W*(?:snip|etc|truncated)\W*$
       | \W*(?:the\ )?(?:rest|remainder)\ of\ (?:\w+\ ){0,2}?(?:file|code|class|module|function|method|content|doc|read)
       | \W*(?:keep\ )?(?:the\ |your\ )?(?:existing|previous|original|other|remaining)
         \ (?:code|methods|functions|imports|content|implementation)(?:\W*$|\ (?:here|go|stay|remain|follow))
@@ -53,6 +60,9 @@ def require_whole(old: Sequence[str], new: Sequence[str], edit: FileEdit) -> Non
         raise Refused(f"the block for {path} has lines that start with + or -, but is not a diff. {ALL_FORMATS}")
     if edit.language in _SHELLS and not _is_script(path):
         raise Refused(f"the block for {path} holds commands, and commands are not run. {ALL_FORMATS}")
+    is_loose_text = not (edit.language or edit.is_labelled or any(old) or outline(path, new))
+    if path.endswith(_SOURCE) and (edit.language in _NOT_CODE or is_loose_text):
+        raise Refused(f"the block for {path} does not look like that file's code. {ALL_FORMATS}")
     require_nothing_left_out(path, old, new, is_whole=True)
     if not (_may_be_whole(path, old, new) if edit.is_labelled else holds_all_of(path, old, new)):
         lost = [name for _, name in _lost(path, old, new)]
@@ -80,11 +90,16 @@ def require_nothing_left_out(path: str, old: Sequence[str], new: Sequence[str], 
     for is_kept, group in groupby(signed(before, after), lambda line: line[0] == " "):
         lines = [] if is_kept else list(group)
         gone, come = ([text for sign, text in lines if sign == wanted] for wanted in "-+")
-        lost_here = not is_prose(path) and lost.intersection(outline(path, gone))
+        lost_here = lost.intersection(outline(path, gone)) or (is_whole and len(gone) > len(come))
         for line in (line for line in come if (gone or lost) and line not in before):
-            # In any language, a comment with no code of its own stands for the functions that were there.
-            is_lone = line == come[-1] and _is_lone_comment(path, line, following.get(line, "}"))
-            if _says_so(line, has_shrunk=bool(lost) or len(gone) >= len(come)) or (lost_here and is_lone):
+            # In any language, a comment with no code of its own stands for the code that was there.
+            is_commented_out = line.lstrip("#/ ") in gone
+            is_lone = (
+                line == come[-1] and not is_commented_out and _is_lone_comment(path, line, following.get(line, "}"))
+            )
+            if _says_so(line, has_shrunk=bool(lost) or len(gone) >= len(come)) or (
+                lost_here and is_lone and not is_prose(path)
+            ):
                 raise Refused(
                     f"`{shortened(line, 80)}` stands in place of text of {path}, which would be deleted. "
                     "Write that text out, or change only some lines with a SEARCH block."
@@ -95,7 +110,7 @@ def _says_so(line: str, *, has_shrunk: bool) -> bool:
     comment = _COMMENT.search(line[:_LONGEST_LINE])
     says_so = bool(comment and _STANDS_FOR_TEXT.match(comment[1])) or line.endswith((": ...", "{ ... }"))
     # "Leave zero unchanged" is an ordinary comment, if the code around it has not shrunk.
-    return says_so and (has_shrunk or bool(re.search(r"(?i)\.\.\.|…|\brest\b|\bexisting", line)))
+    return says_so and (has_shrunk or bool(re.search(r"(?i)(?<!\w)(?:\.\.\.|…|rest\b|existing)", line)))
 
 
 def _is_lone_comment(path: str, line: str, next_line: str) -> bool:
@@ -123,15 +138,22 @@ def holds_all_of(path: str, old: Sequence[str], new: Sequence[str]) -> bool:
 def _may_be_whole(path: str, old: Sequence[str], new: Sequence[str]) -> bool:
     """A label says that the block is whole. It is believed, unless the block looks like the changed part alone."""
     before, after = ([line for line in side if line.strip()] for side in (old, new))
-    if before and after and after[0][0].isspace() and not before[0][0].isspace():
+    if before and (not after or after[0][0].isspace()) and not before[0][0].isspace():
         return False
     had, has = outline(path, old), outline(path, new)
     if had and after and not has and not is_prose(path) and not _is_script(path):
         return False
     kind = "section" if any(kind == "section" for kind, _ in had) else "value"
     count_before, count_after = (sum(each[0] == kind for each in side) for side in (had, has))
-    only_deletes = set(after) <= set(before)
-    return only_deletes or count_before < 2 or 2 * count_after > count_before or len(after) >= len(before)
+    if set(after) <= set(before):
+        return True
+    if not count_before:
+        return 2 * len(after) >= len(before) or bool(has)
+    # A block that has nothing in common with the file is an addition to it, or is another file.
+    names, words = {name for each, name in had if each == kind}, set(re.findall(r"[\w$]+", "\n".join(after)))
+    if kind == "section" and not is_prose(path) and names.isdisjoint(words) and set(before).isdisjoint(after):
+        return False
+    return count_before < 2 or 2 * count_after > count_before or len(after) >= len(before)
 
 
 def _lost(path: str, old: Sequence[str], new: Sequence[str]) -> list[tuple[str, str]]:

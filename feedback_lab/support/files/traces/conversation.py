@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from enum import Enum
+from functools import cached_property
 from typing import Literal
 
 from feedback_lab.types import Message
@@ -43,7 +44,12 @@ class Turn:
     def of(self, kind: str) -> list[Part]:
         return [part for part in self.parts if part.kind == kind]
 
-    @property
+    @cached_property
+    def gist(self) -> int:
+        """The same for a turn that is sent back without its reasoning, or with its JSON spaced differently."""
+        return hash((self.role, "".join("".join(p.text for p in self.parts if p.kind != "unread").split())))
+
+    @cached_property
     def text(self) -> str:
         # An answer with citations is cut into blocks in the middle of its sentences.
         return ("" if self.role == "assistant" else "\n\n").join(part.text for part in self.of("text"))

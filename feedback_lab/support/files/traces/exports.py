@@ -1,5 +1,6 @@
 """Takes the spans out of what trace stores export: OTLP, Tempo, Jaeger, Phoenix and Langfuse."""
 
+import math
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -108,7 +109,8 @@ def flattened(value: object, name: str = "") -> dict[str, object]:
 
 def _seconds(time: object, in_a_second: float) -> float:
     with suppress(ValueError):
-        return float(str(time or 0)) / in_a_second
+        if math.isfinite(number := float(str(time or 0))):
+            return number / in_a_second
     with suppress(ValueError):
         moment = datetime.fromisoformat(str(time))
         return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()

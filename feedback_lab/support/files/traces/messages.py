@@ -88,6 +88,8 @@ def _part(item: object) -> Iterator[Part]:
     elif kind in _TEXT:
         text = next((item[key] for key in ("text", "content", "refusal") if item.get(key) is not None), None)
         yield Part("hidden") if text in (None, *_REDACTED) else Part("text", read("text", text, as_model_text))
+    elif kind == "item_reference":
+        yield Part("hidden")
     elif kind in _CALLS:
         yield _call(item)
     elif kind.endswith(_RESULTS):

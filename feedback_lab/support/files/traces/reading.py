@@ -111,14 +111,17 @@ def _records(text: str, name: str, problems: Problems) -> Iterator[tuple[str, ob
         try:
             value, position = decoder.raw_decode(text, counted)
         except (InputError, ValueError, RecursionError) as error:
-            if not (isinstance(error, ValueError) and text.startswith(LINE_START, counted)):
+            # A full disk cuts a line of a Loop's log short, and the next line may follow with no line break.
+            following = text.find(LINE_START, counted + 1)
+            position = len(text) if following < 0 else following
+            broken = text[counted:position].rstrip()
+            is_closed = broken.endswith("}") and broken.count("{") == broken.count("}")
+            if is_closed or not (isinstance(error, ValueError) and broken.startswith(LINE_START)):
                 # The common reader words the fault, and finds any others.
                 list(json_values(text, name, problems))
                 problems.raise_any()
                 raise InputError(f"{name}, line {line}: not valid JSON. Is there a comma too many?") from None
-            # A full disk cuts a line of a Loop's log short, and the next line may follow with no line break.
-            following = text.find(LINE_START, counted + 1)
-            value, position = Skip.CUT_SHORT, len(text) if following < 0 else following
+            value = Skip.CUT_SHORT
         if isinstance(value, list) and not any(map(is_message, value)):
             yield from ((f"{name}, line {line}, item {number}", item) for number, item in enumerate(value, 1))
         else:

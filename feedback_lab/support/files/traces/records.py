@@ -11,7 +11,7 @@ from feedback_lab.support.values import as_mapping, as_name, read
 
 REQUESTS = ("messages", "input", "contents", "prompt")
 _ENVELOPES = ("request", "body")
-_SYSTEM = ("system", "instructions", "system_prompt")
+_SYSTEM = ("system", "instructions", "system_prompt", "system_instruction", "systemInstruction")
 _REPLIES = ("response", "output", "choices", "completion", "reply", "output_text")
 _READ_TOO = ("id", "response_id", "previous_response_id", "conversation", "tool_choice", "function_call")
 _OF_A_RESPONSE = {"usage", "model", "stop_reason", "finish_reason", "tool_calls", "response_metadata"}
@@ -19,7 +19,10 @@ _BLOCKS = ("text", "output_text", "thinking", "redacted_thinking", "tool_use")
 # The start of an answer that a product writes for the model to go on from, such as "{" or "<answer>".
 _ONLY_AN_OPENING = re.compile(r"""\s*(?:[{\[]\s*)+(?:"[^"]*"?\s*:?\s*["\[{]?)?\s*|\s*(?:<\w+>|```\w*)\s*""")
 _UNFINISHED = re.compile(r"(?:[{\[(:]|<\w+>|```\w+)\s*$")
-_MESSAGES_AS_TEXT = re.compile(r"""\s*(?:\[\s*)?\{\s*"(?:role|messages|tools)"\s*:""")
+_MESSAGES_AS_TEXT = re.compile(r"""\s*(?:\[\s*|data: )?\{\s*["'](?:role|messages|tools|choices)["']\s*:|data: \{""")
+_MAY_BE_A_REPLY = re.compile(
+    r"(?i)(?:answer|assistant|completion|generation|output|reply|response|result)s?(?:_text)?$"
+)
 
 
 def holds_a_request(record: Mapping[str, object]) -> bool:
@@ -30,7 +33,7 @@ def call_of(record: Mapping[str, object], *, is_one_call: bool = False) -> Call:
     """With `is_one_call`, an assistant's message at the end of the request is known to be a prefill."""
     record = _opened(record)
     asked = next(key for key in REQUESTS if key in record)
-    sent = [Turn("system", read(key, record[key], parts_of)) for key in _SYSTEM if record.get(key)]
+    sent = [Turn("system", read(key, record[key], _instructions)) for key in _SYSTEM if record.get(key)]
     sent += read(asked, record[asked], _request)
     answered = next((key for key in _REPLIES if record.get(key) is not None), "")
     given = {"choices": record[answered]} if answered == "choices" else record.get(answered)
@@ -41,7 +44,7 @@ def call_of(record: Mapping[str, object], *, is_one_call: bool = False) -> Call:
         sent.pop()
     elif not call.reply and sent and sent[-1].role == "assistant":
         last = sent.pop()
-        call.reply = [] if _ONLY_AN_OPENING.fullmatch(last.text) else [last]
+        call.reply = [] if _ONLY_AN_OPENING.fullmatch(last.text) and not last.of("call") else [last]
         if any(_is_a_prefill(before, last) for before in sent[-1:]):
             join_prefill(call)
     call.sent = _with_prefills_joined(call.sent)
@@ -53,9 +56,15 @@ def call_of(record: Mapping[str, object], *, is_one_call: bool = False) -> Call:
     call.stored_as = str((stored.get("id") if isinstance(stored, Mapping) else stored) or "") * (asked == "input")
     unread = record.keys() - {asked, answered, *_SYSTEM, *_READ_TOO}
     call.left_out = [f'the key "{key}"' for key in sorted(unread) if record[key] not in (None, "", [], {})]
+    if not call.reply and (maybe := [key for key in sorted(unread) if _MAY_BE_A_REPLY.search(key) and record[key]]):
+        raise InputError(f'has no reply, unless "{maybe[0]}" is one. Rename that key to "response", or remove it.')
     if isinstance(choices := response.get("choices"), list) and len(choices) > 1:
         call.left_out.append("choices after the first")
     return call
+
+
+def _instructions(value: object) -> tuple[Part, ...]:
+    return parts_of(value.get("parts", value) if isinstance(value, Mapping) else value)
 
 
 def _opened(record: Mapping[str, object]) -> Mapping[str, object]:
@@ -93,11 +102,15 @@ def reply_of(value: object) -> list[Turn]:
         case {"messages": [{"role": _}, *_]} | [{"role": "user" | "system"}, *_]:
             raise InputError("holds a whole conversation. Put that under messages, or give only the reply here.")
         case str():
-            inner = parsed(value) if _is_json(value) else None
+            inner = parsed(value) if _is_json(value) or _MESSAGES_AS_TEXT.match(value) else None
             return reply_of(inner) if _is_a_response(inner) else [Turn("assistant", parts_of(value))]
         case {"choices": [{"message": inner} | {"text": inner}, *_]} | {"candidates": [{"content": inner}, *_]}:
             return reply_of(inner)
-        case {"choices": _} | {"candidates": _}:
+        case {"status_code": _, "body": inner}:
+            return reply_of(inner)
+        case (
+            [{"choices": _}, *_] | {"object": "chat.completion" | "chat.completion.chunk"} | {"choices": [{"delta": _}]}
+        ):
             raise InputError("has no whole message. If it was streamed, log the final message and not the chunks.")
         case {"output": inner} | {"message": inner} | {"body": inner} if _is_a_response(value):
             return reply_of(inner)
@@ -107,9 +120,9 @@ def reply_of(value: object) -> list[Turn]:
                 gap = Part("text", "\n\n")
                 return [Turn("assistant", tuple(part for turn in turns for part in (gap, *turn.parts))[1:])]
             return turns
-        case {"content": _} | {"text": _} | {"output_text": _} if not is_message(value) and _only_wraps(value):
+        case {"content": _} | {"text": _} | {"output_text": _} | {"completion": _} if _only_wraps(value):
             fields = as_mapping(value)
-            text = fields.get("content") or fields.get("output_text") or fields.get("text")
+            text = next(filter(None, map(fields.get, ("content", "output_text", "text", "completion"))), "")
             return turns_of([{**fields, "role": "assistant", "content": text}])
     return turns_of([value]) if _is_a_response(value) else [Turn("assistant", (Part("text", as_json_text(value)),))]
 
@@ -117,7 +130,8 @@ def reply_of(value: object) -> list[Turn]:
 def _only_wraps(value: object) -> bool:
     """Whether an object is a provider's wrapping of a text, and not a structured answer that has such a field."""
     keys = as_mapping(value).keys()
-    return len(keys) == 1 or bool(keys & _OF_A_RESPONSE) or keys <= {"id", "type", "content", "text", "output_text"}
+    is_bare = len(keys - {"id", "type"}) == 1
+    return not is_message(value) and (is_bare or bool(keys & _OF_A_RESPONSE))
 
 
 def _is_a_response(value: object) -> bool:
@@ -140,7 +154,9 @@ def _is_a_response(value: object) -> bool:
 
 
 def _is_a_prefill(first: Turn, second: Turn) -> bool:
-    goes_on = _UNFINISHED.search(first.text[-50:]) or _ONLY_AN_OPENING.fullmatch(first.text) or second.text[:1] == " "
+    goes_on = (
+        _UNFINISHED.search(first.text[-50:]) or _ONLY_AN_OPENING.fullmatch(first.text) or second.text[:1] in (" ", ",")
+    )
     return first.role == second.role == "assistant" and not first.of("call") and bool(goes_on)
 
 

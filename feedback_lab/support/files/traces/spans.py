@@ -6,9 +6,9 @@ from contextlib import suppress
 from dataclasses import replace
 
 from feedback_lab.errors import InputError
-from feedback_lab.support.files.traces.conversation import HIDDEN, Call, Turn
+from feedback_lab.support.files.traces.conversation import HIDDEN, Call, Part, Turn
 from feedback_lab.support.files.traces.exports import Record, Span, flattened
-from feedback_lab.support.files.traces.messages import parts_of
+from feedback_lab.support.files.traces.messages import is_message, parts_of
 from feedback_lab.support.files.traces.records import call_of, forced_tools, holds_a_request, parsed
 from feedback_lab.support.values import as_list, as_mapping, read
 
@@ -38,7 +38,6 @@ def call_in(span: Span) -> Call | None:
         call.sent = [] if span.failed else [HIDDEN]
     if span.failed and not any(turn.of("call") for turn in call.reply):
         call.reply = []
-    call.left_out = [each for each in call.left_out if not each.startswith("the key")]
     call.response = call.response or str(values.get("gen_ai.response.id") or "")
     call.run = str(values.get("gen_ai.agent.call.id") or "")
     return replace(call, name=None, trace=span.trace, span=span.id, parent=span.parent, start=span.start)
@@ -68,12 +67,14 @@ def _opentelemetry(values: Record) -> Call:
 def _raw(request: object, response: object) -> Call:
     """Either may be an object, JSON in a string, or plain text."""
     with suppress(InputError):
-        request = inner if isinstance(inner := parsed(request), Mapping | list | str) else request
+        inner = parsed(request)
+        is_messages = isinstance(inner, list) and any(map(is_message, inner))
+        request = inner if is_messages or isinstance(inner, Mapping | str) else request
     with suppress(InputError):
         response = inner if isinstance(inner := parsed(response), str) else response
         response = inner if isinstance(inner, Mapping) and inner.keys() & {"object", "choices"} else response
     if isinstance(request, Mapping) and "role" not in request and not holds_a_request(request):
-        return Call([HIDDEN], [])
+        return Call([Turn("user", (Part("unread", "an object with no messages"),))], [])
     record = request if isinstance(request, Mapping) and "role" not in request else {"input": request or []}
     return call_of({**record, "response": response}, is_one_call=True)
 
@@ -88,8 +89,11 @@ def _openinference(values: Record) -> Call:
     # The SDK drops a span's oldest attributes. A call to the Responses API keeps number 0 for its instructions.
     is_whole = first in ("0", "1") and all(isinstance(each, Mapping) and "role" in each for each in sent)
     if not is_whole or (raw.reply and not replies):
-        return raw
-    call = _one_call(sent, replies[:1] if "choices after the first" in raw.left_out else replies)
+        return raw if raw.reply or not sent else Call([HIDDEN], [])
+    # The items of one reply from the Responses API have contents. Replies with a plain content are several choices.
+    if "llm.output_messages.1.message.content" in values:
+        replies, raw.left_out = replies[:1], list(dict.fromkeys([*raw.left_out, "choices after the first"]))
+    call = _one_call(sent, replies)
     with suppress(InputError):
         raw.forced_tools += forced_tools(as_mapping(parsed(values.get("llm.invocation_parameters"))))
     return raw if raw.reply and len(raw.sent) > len(call.sent) else replace(raw, sent=call.sent, reply=call.reply)

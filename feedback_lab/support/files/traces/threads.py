@@ -111,10 +111,6 @@ def _after_last_answer(turns: Sequence[Turn]) -> int:
     return max((number for number, turn in enumerate(turns, 1) if turn.role == "assistant"), default=0)
 
 
-def _said(turns: Iterable[Turn]) -> tuple[Hashable, ...]:
-    """Without instructions, which may hold the time, or reasoning and spaces, which are often not sent back."""
-    return tuple(
-        (turn.role, "".join("".join(part.text for part in turn.parts if part.kind != "unread").split()))
-        for turn in turns
-        if turn.role != "system"
-    )
+def _said(turns: Iterable[Turn]) -> tuple[int, ...]:
+    """Instructions can change from call to call, as when they hold the time."""
+    return tuple(turn.gist for turn in turns if turn.role != "system")
