@@ -21,12 +21,10 @@ from feedback_lab.types import (
     Episode,
     Exchange,
     Message,
-    Reply,
     Task,
     Usage,
     Verdict,
     as_messages,
-    as_text,
 )
 
 
@@ -52,8 +50,6 @@ async def run_episode(arm: Arm, trial: Trial, verifier: Verifier) -> Episode:
                 reply = meter.recorded(number, messages)
             else:
                 reply = await meter.ask_as("actor", number, copy=editing.working_copy)(messages, shared=lengths)
-            if attempts and _dropped_context(messages, reply, attempts[-1]):
-                meter.incidents.append("context dropped")
             context = grading_context(trial, reply.text, meter.ask_as("judge"), reply.state, meter)
             verdict = await verifier(replace(context, earlier=editing.earlier) if editing.earlier else context)
             editing.graded(reply.text, verdict)
@@ -164,13 +160,3 @@ def as_attempt(answer: str, verdict: Verdict, meter: Meter, prompt: Sequence[Mes
         incidents=incidents,
         exchanges=(*as_written, *meter.exchanges.take()),
     )
-
-
-def _dropped_context(messages: Sequence[Message], reply: Reply, before: Attempt) -> bool:
-    """Some servers silently drop old messages. The only sign is a longer prompt with fewer tokens."""
-    # An agent that keeps state counts the tokens of all its tool rounds, and their number varies.
-    if reply.state is not None or not 0 < reply.input_tokens < before.usage["actor"].input_tokens:
-        return False
-    # A prompt that was rewritten, and not just extended, may grow a little and still take fewer tokens.
-    margin = 1.0 if len(messages) > len(before.prompt) else 1.25
-    return len(as_text(messages)) > len(as_text(before.prompt)) * margin

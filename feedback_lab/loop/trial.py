@@ -8,6 +8,7 @@ from dataclasses import replace
 from functools import partial
 from typing import TypeVar, cast
 
+from feedback_lab.calls.dropped_context import dropped_context
 from feedback_lab.calls.gateway import Call, Gateway, OncePerKey
 from feedback_lab.calls.model import Model
 from feedback_lab.errors import OutOfContext
@@ -102,6 +103,7 @@ class Meter:
         self.incidents: list[str] = []
         self.exchanges = Exchanges()
         self._states: list[tuple[str, object]] = []
+        self._last_turn: tuple[Sequence[Message], Reply] | None = None
 
     def _states_of(self, messages: Sequence[Message]) -> tuple[object, ...]:
         """Matched from the end, since a history keeps the latest of two equal answers."""
@@ -148,6 +150,10 @@ class Meter:
                 reply.text, trial.task.messages if role == "actor" else (), chosen.reasoning_markers
             )
             self._count(role, reply, answer)
+            if role == "actor":
+                if self._last_turn and dropped_context(*self._last_turn, messages, reply):
+                    self.incidents.append("context dropped")
+                self._last_turn = messages, reply
             if place is not None:
                 place.append(Exchange(role, copied(messages), answer))
             if role == "actor" and reply.state is not None:
