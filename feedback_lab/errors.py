@@ -38,6 +38,8 @@ class TransientError(LabError):
         self.pushback = pushback
         self.retry_after = retry_after
         self.billed: Reply | None = None
+        self.provoked = False
+        """We were testing the server's limit, so the refusal uses up none of the call's retries."""
 
 
 class Unreachable(TransientError):
