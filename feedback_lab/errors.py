@@ -70,6 +70,10 @@ class BudgetSpent(RunStopped):
     """A limit on cost or calls does not cover the next call."""
 
 
+class CannotWrite(RunStopped):
+    """A run's results cannot be saved, most often because the disk is full."""
+
+
 class SetupError(RunStopped):
     """A stop that the experiment's settings caused, such as a rejected key or an unknown model."""
 

@@ -14,7 +14,7 @@ import pytest
 
 from feedback_lab.api import run_blocking
 from feedback_lab.calls.recording import Recording, explain_absence
-from feedback_lab.errors import InputError, suggestion
+from feedback_lab.errors import CannotWrite, InputError, suggestion
 from feedback_lab.experiment.definition import Experiment
 from feedback_lab.experiment.description import is_repeatable
 from feedback_lab.experiment.plan import Source, make_plan
@@ -29,6 +29,7 @@ from feedback_lab.results.gates.sampling import GatedRun
 from feedback_lab.results.result import Result
 from feedback_lab.results.stored_run import StoredRun
 from feedback_lab.runner.options import CONCURRENCY, Options
+from feedback_lab.support.files.writing import writing_to
 from feedback_lab.support.fingerprint import digest
 from feedback_lab.support.garbage import collecting_seldom
 from feedback_lab.support.settings import Range, as_margin
@@ -147,8 +148,9 @@ class Ablation:
         # Once the design is edited it cannot be sampled, so the baseline takes every repeat that a gate may ask for.
         whole = run.grown(list(run.short_names), run.most_repeats) if isinstance(run, GatedRun) else run
         _require_complete(whole)
-        baseline.write_baselines(stem, whole, run.manifest.repeats)
-        mark_as_generated(self._item)
+        with writing_to(stem.parent):
+            baseline.write_baselines(stem, whole, run.manifest.repeats)
+            mark_as_generated(self._item)
         self._activity.baselines_written += 1
         self._activity.accepted += changes_from(run, before, "the baseline that it replaces", margin)
 
@@ -207,7 +209,7 @@ class Ablation:
             return
         replay, activity = self._replay, self._activity
         activity.replayed, activity.recorded = len(replay.used - replay.paid), len(replay.paid)
-        with self._one_recorder_at_a_time():
+        with _failing_plainly(), writing_to(self._stem.parent), self._one_recorder_at_a_time():
             if replay.record:
                 replay.recording.save()
             # A test that failed may have stopped before it reached the rest of its calls.
@@ -250,5 +252,5 @@ def _fail(message: str) -> None:
 def _failing_plainly() -> Iterator[None]:
     try:
         yield
-    except InputError as error:
+    except (InputError, CannotWrite) as error:
         _fail(str(error))

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from feedback_lab.calls.budget import Budget
 from feedback_lab.calls.store import Manifest, Store
-from feedback_lab.errors import InputError, RunStopped, SetupError
+from feedback_lab.errors import CannotWrite, InputError, RunStopped, SetupError
 from feedback_lab.experiment.description import manifest_of
 from feedback_lab.experiment.plan import Plan
 from feedback_lab.runner.carrying_over import carry_over
@@ -59,6 +59,11 @@ async def execute(session: Session) -> Manifest:
             manifest = schedule.manifest
             looks.record(manifest)
         except RunStopped as stop:
+            if isinstance(stop, CannotWrite) and previous and not session.ledger.new_calls:
+                # This run has added nothing, and could not even save the old results. They stay the ones to report.
+                with contextlib.suppress(CannotWrite):
+                    store.save_manifest(previous)
+                raise
             try:
                 reason = await wind_down(session, stop, lambda: session.ledger.new_calls)
             except InputError:

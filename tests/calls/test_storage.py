@@ -4,10 +4,12 @@ import resource
 import signal
 import sqlite3
 from contextlib import closing
+from types import SimpleNamespace
 
 import pytest
 
 import feedback_lab
+from helpers.forked import Forked, run_pytest
 from helpers.lab import wait_until
 
 pytestmark = pytest.mark.slow
@@ -100,3 +102,47 @@ def test_import_and_run_never_overwrite_each_other(lab, server):
     lab.imported(lab.log(), 3)
     assert "already holds a run" in lab.cli("import", "imported.jsonl", "--k", 3, "--out", "out").err
     assert "holds an imported log" in lab.run(out="imported", expect=2).err
+
+
+def with_files_up_to(size, program):
+    limit = f"import resource; resource.setrlimit(resource.RLIMIT_FSIZE, ({size}, {size}))"
+    return Forked("-c", f"{limit}\n{program}")
+
+
+@pytest.mark.parametrize("size", [1_000, 40_000, 70_000, 100_000])
+def test_a_rerun_on_a_full_disk_leaves_the_report_as_it_was(lab, server, size):
+    lab.experiment(30)
+    lab.run()
+    page, arms = (lab.folder / "out/report.html").read_bytes(), lab.report()["arms"]
+    program = "from feedback_lab.cli import main; raise SystemExit(main(['run', 'experiment.toml', '--out', 'out']))"
+    with with_files_up_to(size, program) as process:
+        process.wait()
+        assert "Cannot write to" in process.err and "Traceback" not in process.err
+    assert (lab.folder / "out/report.html").read_bytes() == page and lab.report()["arms"] == arms
+
+
+@pytest.mark.parametrize("edit", ["", "More."], ids=["the baseline", "new calls"])
+def test_accepting_on_a_full_disk_says_so_and_keeps_the_files(lab, server, edit):
+    lab.experiment(30)
+    lab.write("test_it.py", "def test_it(ablation):\n    ablation.assert_matches_baseline(ablation('experiment.toml'))")
+    run_pytest("--rootdir", lab.folder, "--feedback-accept").assert_outcomes(passed=1)
+    before = {file: file.read_bytes() for file in lab.folder.glob("__feedback__/*/*")}
+    lab.experiment(30, **({"revise_note": edit} if edit else {"k": 2}))
+    program = "import io, sys, pytest; sys.stdout = out = io.StringIO()\n"
+    program += "pytest.main(['--feedback-accept', '-sq', '-p', 'no:cacheprovider'])\n"
+    program += "print('Cannot write to' in out.getvalue(), 'OSError' in out.getvalue(), file=sys.stderr)"
+    with with_files_up_to(500, program) as process:
+        process.wait()
+        assert process.err.strip() == "True False"
+    assert {file: file.read_bytes() for file in before} == before
+    run_pytest("--rootdir", lab.folder, "--feedback-accept").assert_outcomes(passed=1)
+
+
+@pytest.mark.parametrize(("kind", "uses_wal"), [("ext4", True), ("nfs4", False), ("smbfs", False)])
+def test_a_network_drive_gets_a_journal_that_works_there(lab, server, monkeypatch, kind, uses_wal):
+    mounts = [SimpleNamespace(mountpoint="/", fstype="nfs"), SimpleNamespace(mountpoint=str(lab.folder), fstype=kind)]
+    monkeypatch.setattr("psutil.disk_partitions", lambda all: mounts)
+    first = feedback_lab.run(lab.experiment(2), "out")
+    assert first.complete and feedback_lab.run(lab.experiment(3), "out").complete and len(list(first.episodes())) == 4
+    with closing(sqlite3.connect(lab.folder / "out/run.sqlite")) as database:
+        assert (database.execute("PRAGMA journal_mode").fetchone() == ("wal",)) == uses_wal

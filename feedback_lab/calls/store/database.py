@@ -2,17 +2,21 @@
 
 import json
 import os
+import re
 import sqlite3
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from feedback_lab.errors import InputError, RunStopped
+from feedback_lab.errors import CannotWrite, InputError
 from feedback_lab.types import STORED_FORMAT
 
 FILE_NAME = "run.sqlite"
 
+_NETWORK_DRIVE = re.compile(
+    r"nfs|cifs|smb|afp|webdav|davfs|9p|\bafs|ceph|gluster|lustre|gpfs|beegfs|sshfs|gcsfuse|s3fs|rclone|blobfuse"
+)
 _APPLICATION_ID = int.from_bytes(b"FbLb")
 _SCHEMA = f"""
 BEGIN;
@@ -45,7 +49,7 @@ def explained(path: Path | None) -> Iterator[None]:
     except (sqlite3.DatabaseError, zlib.error, json.JSONDecodeError) as error:
         name = getattr(error, "sqlite_errorname", "")
         if name.startswith(("SQLITE_FULL", "SQLITE_IOERR")):
-            raise RunStopped(
+            raise CannotWrite(
                 f"Cannot write to {path} ({error}). The disk may be full: free some space. "
                 "What was stored before is safe."
             ) from error
@@ -67,7 +71,8 @@ def connect(path: Path | None, *, write: bool) -> sqlite3.Connection:
     frozen = not os.access(path.parent, os.W_OK) and not Path(f"{path}-wal").exists()
     mode = "mode=rwc" if write else "immutable=1" if frozen else "mode=ro"
     with explained(path):
-        database = sqlite3.connect(f"{path.resolve().as_uri()}?{mode}", uri=True, check_same_thread=False)
+        address = f"{path.resolve().as_uri()}?{mode}"
+        database = sqlite3.connect(address, uri=True, check_same_thread=False)
         try:
             _prepare(database, path, write=write)
         except BaseException:
@@ -94,12 +99,23 @@ def _prepare(database: sqlite3.Connection, path: Path, *, write: bool) -> None:
         if (finding := pragma("quick_check(1)")) != "ok":
             raise sqlite3.DatabaseError(" ".join(str(finding).split()))
         # WAL lets a report read during a run, and keeps every commit through a kill without an fsync each.
-        pragma("journal_mode = WAL")
+        # It needs shared memory, which machines that share a drive do not have.
+        pragma(f"journal_mode = {'TRUNCATE' if _is_on_a_network_drive(path) else 'WAL'}")
         database.execute("PRAGMA synchronous = NORMAL")
         if empty:
             database.executescript(_SCHEMA)
         elif "billed" not in [column[1] for column in database.execute("PRAGMA table_info(calls)")]:
             database.execute("ALTER TABLE calls ADD COLUMN billed INTEGER NOT NULL DEFAULT 0")
-    else:
-        # A reader keeps one snapshot, which spares it a file lock for each query.
+    elif pragma("journal_mode") == "wal":
+        # A reader keeps one snapshot, which spares it a file lock for each query. Without WAL, that would block a run.
         database.execute("BEGIN")
+
+
+def _is_on_a_network_drive(path: Path) -> bool:
+    import psutil
+
+    path = path.resolve()
+    above = [each for each in psutil.disk_partitions(all=True) if path.is_relative_to(each.mountpoint)]
+    # Of two mounts at one place, the later hides the earlier.
+    mount = max(reversed(above), key=lambda each: len(each.mountpoint), default=None)
+    return path.drive.startswith("\\\\") or bool(mount and _NETWORK_DRIVE.search(mount.fstype))

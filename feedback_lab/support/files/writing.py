@@ -1,8 +1,20 @@
 """Writes a file whole or not at all, and with no secret in it."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
+from feedback_lab.errors import CannotWrite
 from feedback_lab.support.secrets import redact
+
+
+@contextmanager
+def writing_to(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        fix = "Free some space or mend its permissions, and run again. What was saved before is safe."
+        raise CannotWrite(f"Cannot write to {folder} ({error.strerror}). {fix}") from error
 
 
 def replace_text(path: Path, text: str) -> None:
