@@ -52,6 +52,10 @@ class Raw:
     cut: bool = False
 
 
+HANG_UP = Raw(0)
+"""The connection is closed with no reply."""
+
+
 def error(status, message="it went wrong", headers=None, **fields):
     return Raw(status, {"type": "error", "error": {"message": message, **fields}}, headers or {})
 
@@ -79,6 +83,7 @@ class Server(ThreadingHTTPServer):
         self.in_flight = self.peak = 0
         self.files, self.batches = {}, {}
         self.batches_done = True
+        self.sign_in = lambda: None
         self.after_batch_created = lambda: None
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
@@ -126,10 +131,16 @@ def _reply_body(seen, say):
         body["stop_reason"] = say.stop or "end_turn"
     elif seen.path.endswith("/responses"):
         output = [
-            {"type": "message", "phase": phase, "content": [{"type": "output_text", "text": text}]}
+            {
+                "id": phase,
+                "type": "message",
+                "phase": phase,
+                "content": [{"type": "output_text", "text": text, "annotations": []}],
+            }
             for phase, text in (("commentary", "private"), ("final_answer", say.text or ""))
         ]
-        body = {"status": "incomplete" if say.stop else "completed", "output": output}
+        body = {"id": "r", "created_at": 1, "model": seen.model, "output": output}
+        body["status"] = "incomplete" if say.stop else "completed"
         body["incomplete_details"] = say.stop and {"reason": say.stop}
     else:
         message = {"role": "assistant", "content": say.text, "reasoning": "private"}
@@ -149,7 +160,7 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         content = self._content()
         if self.path == "/token":
-            self._send(Raw(200, {"access_token": "signed-in", "expires_in": 3600}))
+            self._send(self.server.sign_in() or Raw(200, {"access_token": "signed-in", "expires_in": 3600}))
         elif self.path.endswith("/files"):
             self._send(self._upload(content))
         elif self.path.endswith("/batches"):
@@ -179,6 +190,9 @@ class _Handler(BaseHTTPRequestHandler):
         return content
 
     def _send(self, raw):
+        if raw is HANG_UP:
+            self.close_connection = True
+            return
         content = (raw.body if isinstance(raw.body, str) else json.dumps(raw.body)).encode()
         self.send_response(raw.status)
         for name, value in {"Content-Type": "application/json", "Content-Length": len(content), **raw.headers}.items():
