@@ -24,6 +24,11 @@ def expired(model: Model) -> TransientError:
     return TransientError(f"{model.id}: the request expired in its batch")
 
 
+def only_once(tag: str) -> dict[str, str]:
+    """A header by which a server may recognise a request that it has already carried out."""
+    return {"Idempotency-Key": tag}
+
+
 class BatchClient(Protocol):
     model: Model
     most_requests: int

@@ -19,15 +19,15 @@ from feedback_lab.calls.live import LiveSender
 from feedback_lab.calls.model import Model
 from feedback_lab.calls.pricing import BATCH_DISCOUNT, prompt_tokens
 from feedback_lab.calls.store import Store
-from feedback_lab.errors import Deferred, EpisodeError, RunStopped, TransientError, Unreachable
+from feedback_lab.errors import Deferred, EpisodeError, RunStopped, TransientError
 from feedback_lab.support.text import plural
 from feedback_lab.types import JsonObject, Reply
 
 T = TypeVar("T")
 
 _FIRST_POLL, _LONGEST_POLL = 0.25, 60.0
-# A batch whose creation seemed to fail may still appear in the provider's list this much later.
-_SECONDS_TO_APPEAR = 20.0
+# A batch whose creation seemed to fail may still appear in the provider's list this much later. A large one takes longer.
+_SECONDS_TO_APPEAR, _MORE_SECONDS_A_CALL = 20.0, 0.01
 _FETCHES = 5
 
 
@@ -125,7 +125,7 @@ class BatchSender:
 
         async def once() -> str:
             nonlocal failed_at
-            # A failed request may still have made the batch, and sending it again would pay twice.
+            # No kind of failure proves that the batch was not made, and sending it again would pay twice.
             if failed_at and (found := await self._find(batch, failed_at)):
                 return found
             if failed_at:
@@ -134,15 +134,17 @@ class BatchSender:
                 )
             try:
                 with client.batch_errors():
-                    return await client.submit_batch(items, batch.tag)
-            except TransientError as error:
-                failed_at = None if error.pushback or isinstance(error, Unreachable) else time.time()
+                    if made := await client.submit_batch(items, batch.tag):
+                        return made
+                raise TransientError(f"{client.model.id}: the batch API's reply names no batch")
+            except TransientError:
+                failed_at = time.time()
                 raise
 
         try:
             batch.id = await _with_retries(client, once)
-        except RunStopped as stop:
-            if not isinstance(stop.__cause__, TransientError):
+        except RunStopped:
+            if not failed_at:
                 self.open.remove(batch)
             raise
         finally:
@@ -177,6 +179,11 @@ class BatchSender:
         results: Results = {}
         for fetch in range(_FETCHES):
             if (fetched := await _with_retries(client, partial(client.batch_results, batch.id))) is None:
+                return None
+            if fetched and not fetched.keys() & {WHOLE_BATCH, *batch.calls}:
+                # Someone else's batch was taken for ours, which may still be in the list.
+                self._collected.append(batch.id)
+                batch.id = None
                 return None
             results |= fetched
             if not (lost := batch.calls.keys() - results.keys()) or (WHOLE_BATCH in results and fetch):
@@ -219,7 +226,7 @@ class BatchSender:
         known = set(filter(None, [*self._collected, *(each.id for each in self.open)]))
         client, delay = self._client(batch.model), _FIRST_POLL
         while not (found := await client.find_batch(batch.tag, len(batch.calls), batch.at, known)):
-            if time.time() > since + _SECONDS_TO_APPEAR:
+            if time.time() > since + _SECONDS_TO_APPEAR + _MORE_SECONDS_A_CALL * len(batch.calls):
                 break
             await asyncio.sleep(delay := min(2.0, 2 * delay))
         return found

@@ -3,18 +3,20 @@
 import asyncio
 import contextlib
 import random
-import time
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import replace
+from functools import partial
 
 from feedback_lab.calls.budget import Budget, Grant
+from feedback_lab.calls.cache_account import CacheAccount, Send
 from feedback_lab.calls.clients import Clients
 from feedback_lab.calls.gateway import Call
 from feedback_lab.calls.ledger import Ledger, cut_by_budget
 from feedback_lab.calls.limiter import Limiter
+from feedback_lab.calls.model import Model
 from feedback_lab.calls.pricing import prompt_tokens
 from feedback_lab.errors import EpisodeError, RunStopped, TimedOut, TransientError, Unreachable
-from feedback_lab.types import Reply
+from feedback_lab.types import Reply, Request
 
 _FIRST_DELAY, _LONGEST_DELAY, _LONGEST_RETRY_AFTER = 0.25, 30.0, 120.0
 _FAILURES_IN_A_ROW = 50
@@ -28,6 +30,7 @@ class LiveSender:
         self.clients = Clients()
         self._limiters: dict[str, Limiter] = {}
         self._own_limits: dict[str, asyncio.Semaphore] = {}
+        self._caches: defaultdict[str, CacheAccount] = defaultdict(CacheAccount)
         self._answered: set[str] = set()
         self._failures_in_a_row: Counter[str] = Counter()
         self._stopping = asyncio.Event()
@@ -65,22 +68,32 @@ class LiveSender:
         tries = 0
         while True:
             try:
-                return await self._once(call)
+                send = partial(self._send, model)
+                if not (model.takes_cache_marks and model.service.caches_only_at_marks(model)):
+                    return await self._once(call, send)
+                async with self._caches[model.identity].queued(call.request, send) as with_marks:
+                    return await self._once(call, with_marks)
             except TransientError as fault:
                 tries += 1
-                patience -= 0.5 if fault.pushback else 1
+                provoked = fault.provoked and model.retries
+                patience -= 0 if provoked else 0.5 if fault.pushback else 1
                 if (fault.retry_after or 0) > _LONGEST_RETRY_AFTER:
                     raise RunStopped(f"The server asks for a wait of {fault.retry_after:.0f} s. {fault}") from None
                 if patience < 0 and isinstance(fault, Unreachable) and model.host not in self._answered:
                     raise RunStopped(f"{fault}. Check the address, and that the server is running.") from None
                 if patience < 0:
                     raise EpisodeError(f"{fault} (tried {tries} times)") from None
-                backoff = min(_LONGEST_DELAY, _FIRST_DELAY * 2 ** (tries - 1)) * random.uniform(0.75, 1)
+                backoff = min(_LONGEST_DELAY, _FIRST_DELAY * 2 ** min(tries - 1, 10)) * random.uniform(0.75, 1)
                 delay = backoff if fault.retry_after is None else fault.retry_after
             with contextlib.suppress(TimeoutError):
                 await asyncio.wait_for(self._stopping.wait(), delay)
 
-    async def _once(self, call: Call) -> Reply:
+    async def _send(self, model: Model, request: Request) -> Reply:
+        if self._stop:
+            raise self._stop.with_traceback(None)
+        return await self.clients.complete(model, request)
+
+    async def _once(self, call: Call, send: Send) -> Reply:
         model = call.model
         if model.host not in self._limiters:
             self._limiters[model.host] = Limiter(self._concurrency)
@@ -91,16 +104,15 @@ class LiveSender:
             await limiter.pace()
             grant = await self.budget.reserve(call) if self.budget and not self._stop else Grant()
             charged = 0.0
-            sent_at = time.monotonic()
+            clock = asyncio.get_running_loop().time
+            sent_at = clock()
             try:
-                if self._stop:
-                    raise self._stop.with_traceback(None)
                 uncapped = call.request_to_send
                 request = replace(uncapped, output_cap=grant.output_cap) if grant.output_cap else uncapped
-                reply = await self.clients.complete(model, request)
+                reply = await send(request)
                 if reply.stop == "out_of_context" and grant.output_cap and not model.output_limit:
                     # The server counted the budget's cap against its context, which then bounds the reply itself.
-                    reply = await self.clients.complete(model, uncapped)
+                    reply = await send(uncapped)
                 guess = prompt_tokens(request) if reply.estimated or self.budget else 0
                 reply, charged = self._ledger.record(call.key, model, reply, guess, grant)
                 if self.budget:
@@ -112,12 +124,12 @@ class LiveSender:
                     # The model may have written its whole reply, and been paid for it.
                     charged = grant.amount
                 if fault.pushback:
-                    limiter.pushed_back(sent_at)
+                    fault.provoked = limiter.pushed_back()
                 raise
             finally:
                 if self.budget:
                     self.budget.settle(grant, charged)
-            limiter.succeeded(sent_at)
+            limiter.succeeded(clock() - sent_at)
         if self.budget and cut_by_budget(reply, grant):
             raise self.budget.cut_off(model, grant)
         return reply

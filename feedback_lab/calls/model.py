@@ -132,6 +132,11 @@ class Model:
         return self.service.has_batches and self.batch
 
     @property
+    def takes_cache_marks(self) -> bool:
+        """Not if the user directs the cache through `extra`."""
+        return self.cache and not self.extra.keys() & {"cache_control", "prompt_cache_options"}
+
+    @property
     def is_third_party(self) -> bool:
         """A server named in the experiment file gets no key or header that the environment holds for the provider."""
         return self.base_url is not None and self.host != urlsplit(self.service.default_url).netloc

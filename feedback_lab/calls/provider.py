@@ -60,6 +60,10 @@ class Provider:
             return f"{model.key_variable} holds characters that no key has. Copy the key again."
         return None
 
+    def caches_only_at_marks(self, model: "Model") -> bool:
+        """Then a request's `cache_points` are narrowed to those that cannot lose money, and are all to be marked."""
+        return False
+
     def price(self, model: "Model", reply: Reply) -> float | None:
         """USD for this reply's tokens, or None if unknown. A `price` in the model's table comes first."""
         return listed_price(self.price_list, model, reply) if self.price_list else reply.cost

@@ -9,7 +9,7 @@ import feedback_lab
 from feedback_lab import Experiment, Model, Reply
 from helpers.forked import run_pytest
 from helpers.lab import CLAUDE, GPT, wait_until, word_tasks
-from helpers.server import Raw, Say, deterministic, error
+from helpers.server import HANG_UP, Raw, Say, deterministic, error
 
 pytestmark = pytest.mark.slow
 
@@ -113,6 +113,35 @@ def test_a_batch_that_appears_late_is_paid_once(lab, server, model):
     lab.experiment(3, models=[model], k=1)
     lab.run("--batch")
     assert len(server.seen) == 3
+
+
+@pytest.mark.parametrize("model", [GPT, CLAUDE])
+@pytest.mark.parametrize(
+    "fault",
+    [HANG_UP, error(503), error(429), Raw(200, {"id": "x" * 99}, cut=True), Raw(200, "<html>"), Raw(200, {})],
+    ids=["dropped", "503", "429", "cut short", "a page", "no id"],
+)
+def test_a_batch_is_made_once_whatever_becomes_of_the_reply(lab, server, model, fault):
+    server.after_batch_created = lambda: fault
+    lab.experiment(2, models=[model], k=1)
+    lab.run("--batch")
+    assert len(server.batches) == 1 and lab.report()["spent"]["calls"] == 2
+
+
+def test_another_teams_batch_of_the_same_size_is_not_taken_for_ours(lab, server):
+    def add_theirs():
+        ours = server.batches["batch0"]
+        server.batches["theirs"], server.files["theirs"] = (
+            dict(ours),
+            server.files["batch0"].replace('_id": "', '_id": "x'),
+        )
+        ours["at"] += 30
+        return HANG_UP
+
+    server.after_batch_created = add_theirs
+    lab.experiment(2, models=[CLAUDE], k=1)
+    lab.run("--batch")
+    assert len(server.seen) == 2
 
 
 @pytest.mark.parametrize("model", [GPT, CLAUDE])

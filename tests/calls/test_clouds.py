@@ -3,13 +3,17 @@
 import datetime
 import json
 import os
+import socket
 import ssl
+import sys
+from functools import partial
+from types import SimpleNamespace
 
+import psutil
 import pytest
 
-from helpers.forked import run_python
-from helpers.lab import GPT, KEY, ROOT
-from helpers.server import Raw, Server
+from helpers.lab import CLAUDE, GPT, KEY
+from helpers.server import HANG_UP, Raw, Say, Server
 
 pytestmark = pytest.mark.slow
 
@@ -27,6 +31,7 @@ def no_cloud_account(monkeypatch, tmp_path):
         if name.startswith(("AWS_", "AZURE_", "GOOGLE_", "GEMINI_", "CLOUD_ML_", "OLLAMA_", "OPENROUTER_")):
             monkeypatch.delenv(name)
     monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")
+    monkeypatch.setenv("NO_GCE_CHECK", "true")
     monkeypatch.setenv("AWS_CONFIG_FILE", str(tmp_path / "none"))
     monkeypatch.setenv("AWS_SHARED_CREDENTIALS_FILE", str(tmp_path / "none"))
 
@@ -86,7 +91,7 @@ def compatible(name, model):
             "/v1beta/openai/chat/completions",
             BEARER,
         ),
-        ("ollama/qwen3:8b", {"OLLAMA_HOST": "{}"}, "/v1/chat/completions", ("authorization", "Bearer no-key")),
+        ("ollama/qwen3:8b", {"OLLAMA_HOST": "{}"}, "/api/chat", ("authorization", "Bearer no-key")),
         compatible("gemini", "gemini-2.5-flash"),
         compatible("openrouter", "anthropic/claude-haiku-4.5"),
         compatible("deepseek", "deepseek-chat"),
@@ -107,7 +112,19 @@ def test_path_authentication_and_price(lab, server, monkeypatch, model, variable
     assert (lab.report()["spent"]["cost"] > 0) != model.startswith("ollama/")
 
 
-def test_vertex_signs_in_with_the_default_credentials(lab, server, monkeypatch):
+@pytest.mark.parametrize(
+    ("faults", "status"),
+    [
+        ([], 0),
+        ([Raw(503, "<html>Try later</html>")] * 4, 0),
+        ([HANG_UP], 0),
+        ([Raw(400, {"error": "invalid_grant", "error_description": "Invalid JWT Signature."})], 2),
+    ],
+)
+def test_vertex_signs_in_with_the_default_credentials(lab, server, monkeypatch, faults, status):
+    # Google's library makes three tries of its own, with a wait between them.
+    monkeypatch.setattr("google.auth._exponential_backoff.time", SimpleNamespace(sleep=lambda seconds: None))
+    server.sign_in = partial(next, iter(faults), None)
     from cryptography.hazmat.primitives import serialization
     from cryptography.hazmat.primitives.asymmetric import rsa
 
@@ -128,7 +145,10 @@ def test_vertex_signs_in_with_the_default_credentials(lab, server, monkeypatch):
         {**VERTEX, "GOOGLE_APPLICATION_CREDENTIALS": str(credentials)},
         server.url,
     )
-    lab.run("--max-cost", 5)
+    output = lab.run("--max-cost", 5, expect=status)
+    if status:
+        assert "gcloud auth" in output.err and not server.seen
+        return
     [seen] = server.seen
     assert (seen.path, seen.headers["authorization"]) == (PREDICT, "Bearer signed-in")
     assert lab.report()["spent"]["cost"] > 0
@@ -223,6 +243,55 @@ def test_an_untrusted_certificate_names_the_variable_that_mends_it(lab, monkeypa
     server.stop()
 
 
-def test_prompt_caches_save_what_the_benchmark_claims(monkeypatch):
-    monkeypatch.chdir(ROOT)
-    run_python("-m", "benchmarks.prompt_caching")
+@pytest.mark.parametrize(
+    ("model", "region", "cost"),
+    [
+        ("claude-haiku-4-5", "global", 0.006),
+        ("claude-haiku-4-5@20251001", "us-east5", 0.0066),
+        ("claude-sonnet-5-5", "eu", 0.0132),
+        ("claude-sonnet-4@20250514", "us-east5", 0.018),
+    ],
+)
+def test_vertex_costs_a_tenth_more_in_a_region(lab, server, monkeypatch, model, region, cost):
+    server.respond = lambda seen: Say(GOOD, usage={"input_tokens": 1000, "output_tokens": 1000})
+    variables = {**VERTEX, "CLOUD_ML_REGION": region, "ACCESS": KEY}
+    with_model(lab, monkeypatch, f"vertex/{model}", variables, server.url, api_key_env="ACCESS")
+    lab.run()
+    assert lab.report()["spent"]["cost"] == pytest.approx(cost)
+
+
+def test_so_does_claude_when_it_is_kept_in_one_country(lab, server, monkeypatch):
+    server.respond = lambda seen: Say(GOOD, usage={"input_tokens": 1000, "output_tokens": 1000})
+    with_model(lab, monkeypatch, "anthropic/claude-sonnet-5-5", extra={"inference_geo": "us"})
+    lab.run()
+    assert lab.report()["spent"]["cost"] == pytest.approx(0.0132)
+
+
+def test_bedrock_names_the_extra_that_streaming_needs(lab, server, monkeypatch):
+    for module in ("boto3", "botocore"):
+        monkeypatch.setitem(sys.modules, module, None)
+    variables = {"ANTHROPIC_BEDROCK_BASE_URL": "{}", "AWS_REGION": "us-east-1", "AWS_BEARER_TOKEN_BEDROCK": KEY}
+    with_model(lab, monkeypatch, BEDROCK, variables, server.url, max_tokens=30_000)
+    assert "feedback-lab[bedrock]" in lab.run(expect=2).err and not server.seen
+    with_model(lab, monkeypatch, BEDROCK, variables, server.url)
+    lab.run()
+
+
+@pytest.mark.parametrize(("model", "proxied"), [(GPT, False), (CLAUDE, False), (GPT, True)])
+def test_connections_are_kept_alive(lab, server, monkeypatch, model, proxied):
+    found = []
+
+    def respond(seen):
+        for each in psutil.Process().net_connections("tcp"):
+            if each.raddr and each.raddr.port == server.server_port:
+                with socket.fromfd(each.fd, each.family, each.type) as ours:
+                    idle = ours.getsockopt(socket.IPPROTO_TCP, socket.TCP_KEEPIDLE)
+                    found.append((ours.getsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE), idle))
+        return GOOD
+
+    server.respond = respond
+    with_model(
+        lab, monkeypatch, model, {"http_proxy": "{}", "no_proxy": "", "NO_PROXY": ""} if proxied else {}, server.url
+    )
+    lab.run()
+    assert found == [(1, 60)] and server.seen[0].path.startswith("http") == proxied

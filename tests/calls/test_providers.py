@@ -357,16 +357,6 @@ def test_a_stalled_endpoint_does_not_starve_another(lab, server):
     assert slow.peak == 2
 
 
-@pytest.mark.parametrize(("length", "cached"), [(5000, True), (50, False)])
-def test_a_long_task_is_marked_for_caching_at_the_same_place_each_time(lab, server, length, cached):
-    server.respond = lambda seen: "no"
-    prompt = "x" * length
-    one_model(lab, CLAUDE, [{"id": "t", "prompt": prompt, "contains": "y"}], layout="single", horizon=True)
-    lab.run()
-    marked = {"type": "text", "text": prompt, "cache_control": {"type": "ephemeral"}}
-    assert [seen.body["messages"][0]["content"][0] == marked for seen in server.seen] == [cached] * 2
-
-
 def test_faults_and_kills_do_not_change_the_attempt_log(lab, server):
     lab.experiment(10, models=[GPT, CLAUDE], critics=["diagnostics", "llm-rubric"], histories=["full", "summarized"])
     lab.run(out="undisturbed")

@@ -2,12 +2,13 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
+from typing import cast
 
-from feedback_lab.calls.batch_api import CLOCK_SKEW, Results, expired
+from feedback_lab.calls.batch_api import CLOCK_SKEW, Results, expired, only_once
 from feedback_lab.calls.model import Model
 from feedback_lab.calls.price_lists import price_by_address
 from feedback_lab.calls.provider import Provider
-from feedback_lab.calls.providers.cache_marks import marked, unmarked
+from feedback_lab.calls.providers.cache_marks import CLAUDE_MARK, claude_messages
 from feedback_lab.calls.providers.sdk_client import SdkClient
 from feedback_lab.calls.providers.wire_format import WireFormat, present, sampling_settings, schema_of
 from feedback_lab.errors import TransientError
@@ -22,7 +23,8 @@ _STOPS: dict[str, Stop] = {
 }
 
 # Past this, Anthropic expects a reply to take longer than an idle connection survives.
-_STREAM_ABOVE_TOKENS = 21_333
+STREAM_ABOVE_TOKENS = 21_333
+REGIONAL_PREMIUM = 1.1
 _STATUS_OF_ERROR = {
     "invalid_request_error": 400,
     "authentication_error": 401,
@@ -52,15 +54,19 @@ class Anthropic(Provider):
         if model.effort in ("none", "minimal"):
             yield f'Anthropic has no effort "{model.effort}". Its lowest is "low".'
 
+    def caches_only_at_marks(self, model: Model) -> bool:
+        return True
+
     def price(self, model: Model, reply: Reply) -> float | None:
-        return price_by_address(self.price_list, model, reply)
+        price = price_by_address(self.price_list, model, reply)
+        return price and price * (REGIONAL_PREMIUM if model.extra.get("inference_geo", "global") != "global" else 1)
 
 
 class AnthropicClient(SdkClient):
     most_requests, most_bytes = 100_000, 240_000_000
 
     async def post(self, body: JsonObject) -> JsonObject:
-        if body["max_tokens"] <= _STREAM_ABOVE_TOKENS:
+        if body["max_tokens"] <= STREAM_ABOVE_TOKENS:
             return await super().post(body)
         required = {name: body[name] for name in ("model", "max_tokens", "messages")}
         async with self.sdk.messages.stream(**required, extra_body=body) as stream:
@@ -70,13 +76,13 @@ class AnthropicClient(SdkClient):
             return dict((await stream.get_final_message()).to_dict())
 
     def batch_item(self, key: str, request: Request) -> JsonObject:
-        return {"custom_id": key, "params": self.body(request)}
+        return {"custom_id": key, "params": self.body(request, in_a_batch=True)}
 
     async def submit_batch(self, items: Sequence[JsonObject], tag: str) -> str:
-        return str((await self.sdk.messages.batches.create(requests=items)).id)
+        return cast(str, (await self.sdk.messages.batches.create(requests=items, extra_headers=only_once(tag))).id)
 
     async def find_batch(self, tag: str, size: int, since: float, known: Collection[str]) -> str | None:
-        # These batches carry no tag. A wrong match is harmless, since results are taken by key.
+        # These batches carry no tag. A wrong match shows in its results' keys, and the caller then looks again.
         matches = []
         async for batch in self.sdk.messages.batches.list():
             if batch.created_at.timestamp() < since - CLOCK_SKEW:
@@ -104,17 +110,16 @@ class AnthropicClient(SdkClient):
 
 
 def _encode(model: Model, request: Request) -> JsonObject:
-    messages = marked(request, {"cache_control": {"type": "ephemeral"}}) if model.cache else unmarked(request)
-    system = []
-    while messages[0]["role"] == "system" and len(messages) > 1:
-        system.append(messages.pop(0)["content"])
-
+    messages = claude_messages(request, with_marks=model.takes_cache_marks)
+    count = next((n for n, each in enumerate(messages) if each["role"] != "system"), len(messages) - 1)
+    text = "\n\n".join(each["content"] for each in request.messages[:count])
+    is_marked = any(isinstance(each["content"], list) for each in messages[:count])
     schema = schema_of(model, request)
     return present(
         model=model.name,
         max_tokens=request.output_cap or model.output_limit,
-        system="\n\n".join(system) or None,
-        messages=messages,
+        system=[{"type": "text", "text": text, **CLAUDE_MARK}] if is_marked else text or None,
+        messages=messages[count:],
         output_config=present(effort=model.effort, format=schema and {"type": "json_schema", "schema": schema}) or None,
     )
 

@@ -1,23 +1,22 @@
-"""Marks the places in a prompt up to which a provider should cache it."""
+"""Writes the places up to which a provider should cache a prompt into its messages."""
 
-from feedback_lab.types import CACHE_FROM_CHARACTERS, JsonObject, Request
+from collections.abc import Collection, Sequence
 
-_MOST_MARKS = 4
+from feedback_lab.types import JsonObject, Request
 
 
-def marked(request: Request, mark: JsonObject, text_type: str = "text") -> list[JsonObject]:
-    """The request's messages, split into blocks at the cache points. A block that ends at one gets `mark`."""
-    points = sorted(
-        point for point in {*_end_of_recurring(request), *request.cache_points} if point >= CACHE_FROM_CHARACTERS
-    )
+def marked(
+    request: Request, points: Sequence[int], mark: JsonObject, text_type: str = "text", but_not: Collection[str] = ()
+) -> list[JsonObject]:
+    """The messages, split into blocks at the points. A block that ends at one gets `mark`, `but_not` in these roles."""
     messages: list[JsonObject] = []
     start = 0
     for message in request.messages:
         text, blocks, done = message["content"], list[JsonObject](), 0
-        for end in (point - start for point in points[-_MOST_MARKS:] if start < point <= start + len(text)):
+        for end in (point - start for point in points if start < point <= start + len(text)):
             # A block of whitespace alone is refused.
             end = end if text[end:].strip() else len(text)
-            if text[done:end].strip() and message["role"] == "user":
+            if text[done:end].strip() and message["role"] not in but_not:
                 blocks.append({"type": text_type, "text": text[done:end], **mark})
                 done = end
         blocks += [{"type": text_type, "text": text[done:]}] if blocks and text[done:] else []
@@ -26,19 +25,9 @@ def marked(request: Request, mark: JsonObject, text_type: str = "text") -> list[
     return messages
 
 
-def unmarked(request: Request) -> list[JsonObject]:
-    return [dict(message) for message in request.messages]
+CLAUDE_MARK = {"cache_control": {"type": "ephemeral"}}
 
 
-def is_long(request: Request) -> bool:
-    return sum(len(message["content"]) for message in request.messages) >= CACHE_FROM_CHARACTERS
-
-
-def _end_of_recurring(request: Request) -> list[int]:
-    before = 0
-    for message in request.messages if request.recurring else ():
-        found = message["content"].rfind(request.recurring)
-        if found >= 0 and (end := before + found + len(request.recurring)) >= CACHE_FROM_CHARACTERS:
-            return [end]
-        before += len(message["content"])
-    return []
+def claude_messages(request: Request, *, with_marks: bool) -> list[JsonObject]:
+    """The request's `cache_points` are those that a `CacheAccount` has chosen."""
+    return marked(request, request.cache_points if with_marks else (), CLAUDE_MARK)

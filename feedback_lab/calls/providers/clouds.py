@@ -14,12 +14,21 @@ import httpx2
 from feedback_lab.calls.model import Model
 from feedback_lab.calls.price_lists import listed_price
 from feedback_lab.calls.provider import first_set
-from feedback_lab.calls.providers.anthropic import MESSAGES, Anthropic, AnthropicClient
+from feedback_lab.calls.providers.anthropic import (
+    MESSAGES,
+    REGIONAL_PREMIUM,
+    STREAM_ABOVE_TOKENS,
+    Anthropic,
+    AnthropicClient,
+)
 from feedback_lab.calls.providers.openai import OpenAI, wire_format_of
 from feedback_lab.calls.providers.sdk_client import SdkClient
-from feedback_lab.errors import LabError, SetupError, missing_extra
+from feedback_lab.errors import LabError, SetupError, Unreachable, missing_extra
 from feedback_lab.protocols import Client
 from feedback_lab.types import JsonObject, Reply, Request
+
+_ONE_PRICE_EVERYWHERE = re.compile(r"claude-(3|(sonnet|opus)-4(-[01])?(@|-\d{8}|$))")
+_PASSING_FAULT = re.compile(r"\b(429|50[0234])\b|unavailable|throttl|internal.?(failure|error)", re.IGNORECASE)
 
 
 def _variable(*names: str) -> str:
@@ -98,6 +107,9 @@ class Bedrock(_ClaudeCloud):
             return _needs(model, "a region", "AWS_REGION", "us-east-1")
         if not model.key_variable and not find_spec("boto3"):
             return f"{missing_extra(model.id, 'bedrock')} Or set AWS_BEARER_TOKEN_BEDROCK."
+        if (model.output_limit or 0) > STREAM_ABOVE_TOKENS and not find_spec("botocore"):
+            streaming = f"With max_tokens above {STREAM_ABOVE_TOKENS:,}, replies are streamed, and {model.id}"
+            return str(missing_extra(streaming, "bedrock"))
         return super().missing(model)
 
     def connect(self, model: Model) -> Client:
@@ -124,6 +136,12 @@ class Vertex(_ClaudeCloud):
     def problems(self, model: Model) -> Iterator[str]:
         yield from super().problems(model)
         yield from self._not_claude(model, "For Gemini, use gemini/.")
+
+    def price(self, model: Model, reply: Reply) -> float | None:
+        # The price list has only the global endpoint's prices.
+        is_dearer = _variable(*self._REGION) not in ("", "global") and not _ONE_PRICE_EVERYWHERE.match(model.name)
+        price = super().price(model, reply)
+        return price and price * (REGIONAL_PREMIUM if is_dearer else 1)
 
     def missing(self, model: Model) -> str | None:
         if not _variable(*self._REGION):
@@ -180,6 +198,7 @@ class _CloudClient(AnthropicClient):
             raise
         except Exception as error:
             # boto3 and google-auth look for credentials at the first call, and raise errors of their own.
-            raise SetupError(
-                f"{self.model.id}: cannot sign in ({type(error).__name__}: {error}). {self.sign_in}"
-            ) from None
+            said = f"{type(error).__name__}: {error}"
+            if getattr(error, "retryable", False) or said.startswith("TransportError") or _PASSING_FAULT.search(said):
+                raise Unreachable(f"{self.model.id}: the sign-in service does not answer ({said})") from None
+            raise SetupError(f"{self.model.id}: cannot sign in ({said}). {self.sign_in}") from None

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterator
 
 from feedback_lab.calls.model import Model
 from feedback_lab.calls.provider import Provider, first_set
@@ -24,6 +25,9 @@ class Compatible(Provider):
 
     def connect(self, model: Model) -> Client:
         return KeyedClient(model, wire_format_of(model))
+
+    def caches_only_at_marks(self, model: Model) -> bool:
+        return self.price_list == "openrouter" and model.name.startswith("anthropic/")
 
 
 class Gemini(Compatible):
@@ -48,6 +52,10 @@ class Ollama(Compatible):
         if host and "://" not in host:
             host = f"http://{host}" if re.search(r":\d+$", host) else f"http://{host}:{_OLLAMA_PORT}"
         return f"{host.removesuffix('/v1')}/v1" if host else self.default_url
+
+    def problems(self, model: Model) -> Iterator[str]:
+        if model.api == "responses":
+            yield 'With api = "responses", Ollama drops the start of a long prompt in silence. Remove the setting.'
 
     def key_variable_for(self, model: Model) -> str | None:
         return self.key_variable if os.environ.get("OLLAMA_API_KEY") else None

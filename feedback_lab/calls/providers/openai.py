@@ -6,12 +6,14 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from typing import cast
 
-from feedback_lab.calls.batch_api import CLOCK_SKEW, WHOLE_BATCH, QueueFull, Results, expired
+from feedback_lab.calls.batch_api import CLOCK_SKEW, WHOLE_BATCH, QueueFull, Results, expired, only_once
+from feedback_lab.calls.cache_points import likely_points
 from feedback_lab.calls.model import Model
 from feedback_lab.calls.price_lists import price_by_address
 from feedback_lab.calls.provider import Provider
-from feedback_lab.calls.providers.cache_marks import is_long, marked, unmarked
+from feedback_lab.calls.providers.cache_marks import claude_messages, marked
 from feedback_lab.calls.providers.http_errors import reply_or_raise
 from feedback_lab.calls.providers.keyed_client import KeyedClient
 from feedback_lab.calls.providers.wire_format import WireFormat, present, sampling_settings, schema_of
@@ -32,6 +34,7 @@ _CHAT_STOPS: dict[str, Stop] = {
 _CHAT_FAULTS = ("error", "abort", "insufficient_system_resource")
 _ALWAYS_REASONS = re.compile(r"gpt-6.*astra|gpt-6\.1-sol|gpt-6\.2")
 _HAS_CACHE_MARKS = re.compile(r"gpt-(5\.[6-9]|[6-9])")
+_MOST_MARKS = 3
 _TAG = "feedback_lab"
 
 
@@ -65,16 +68,20 @@ class OpenAIClient(KeyedClient):
     most_requests, most_bytes = 50_000, 190_000_000
 
     def batch_item(self, key: str, request: Request) -> JsonObject:
-        body = self.body(request)
+        body = self.body(request, in_a_batch=True)
         return {"custom_id": key, "method": "POST", "url": f"/v1{self.format.path}", "body": body}
 
     async def submit_batch(self, items: Sequence[JsonObject], tag: str) -> str:
         content = "".join(f"{json.dumps(item)}\n" for item in items).encode()
         file = await self.sdk.files.create(file=("requests.jsonl", content), purpose="batch")
         batch = await self.sdk.batches.create(
-            input_file_id=file.id, endpoint=items[0]["url"], completion_window="24h", metadata={_TAG: tag}
+            input_file_id=file.id,
+            endpoint=items[0]["url"],
+            completion_window="24h",
+            metadata={_TAG: tag},
+            extra_headers=only_once(tag),
         )
-        return str(batch.id)
+        return cast(str, batch.id)
 
     async def find_batch(self, tag: str, size: int, since: float, known: Collection[str]) -> str | None:
         async for batch in self.sdk.batches.list():
@@ -116,13 +123,12 @@ def _is_gpt(model: Model) -> bool:
 
 
 def _prompt(model: Model, request: Request, field: str, text_type: str) -> JsonObject:
-    if model.cache and model.provider == "openrouter" and model.name.startswith("anthropic/"):
-        return {field: marked(request, {"cache_control": {"type": "ephemeral"}}, text_type)}
-    if not (model.cache and _is_gpt(model) and _HAS_CACHE_MARKS.match(model.name) and is_long(request)):
-        return {field: unmarked(request)}
-    # Left to itself, the server would charge for caching every prompt to its end, which mostly nothing reads.
-    messages = marked(request, {"prompt_cache_breakpoint": {"mode": "explicit"}}, text_type)
-    return {field: messages, "prompt_cache_options": {"mode": "explicit"}}
+    if model.service.caches_only_at_marks(model):
+        return {field: claude_messages(request, with_marks=model.takes_cache_marks)}
+    # GPT's own cache stays on. It charges for writing the whole prompt anyway, so further marks can only add reads.
+    has_marks = model.takes_cache_marks and _is_gpt(model) and _HAS_CACHE_MARKS.match(model.name)
+    points = likely_points(request)[-_MOST_MARKS:] if has_marks else ()
+    return {field: marked(request, points, {"prompt_cache_breakpoint": {"mode": "explicit"}}, text_type, ["assistant"])}
 
 
 def _encode_chat(model: Model, request: Request) -> JsonObject:

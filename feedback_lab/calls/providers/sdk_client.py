@@ -21,6 +21,7 @@ import httpx2
 
 from feedback_lab.calls.model import Model
 from feedback_lab.calls.providers.http_errors import RefusedSetting, reply_or_raise
+from feedback_lab.calls.providers.keep_alive import keep_alive
 from feedback_lab.calls.providers.wire_format import WireFormat
 from feedback_lab.errors import EpisodeError, LabError, RunStopped, SetupError, TimedOut, TransientError, Unreachable
 from feedback_lab.types import JsonObject, Reply, Request
@@ -64,6 +65,13 @@ def _body_of(response: httpx2.Response) -> object:
         return response.text
 
 
+def _never_connected(error: BaseException) -> bool:
+    """The SDKs' transport also calls it a failure to connect when the connection drops after the request was sent."""
+    from aiohttp import ClientConnectorError, ConnectionTimeoutError
+
+    return isinstance(error.__cause__, ClientConnectorError | ConnectionTimeoutError)
+
+
 class SdkClient:
     sign_in = ""
     """What to do about refused credentials, if that is more than checking the key."""
@@ -87,6 +95,7 @@ class SdkClient:
         login = base64.b64encode(unquote(f"{parts.username}:{parts.password or ''}").encode()).decode()
         headers = ({"Authorization": f"Basic {login}"} if parts.username else {}) | model.filled_headers
         self.http: httpx2.AsyncClient = self.module.DefaultAioHttpClient(verify=_trusted_certificates())
+        keep_alive(self.http)
         self.sdk = getattr(self.module, client_class)(
             **({"api_key": model.api_key} if settings is None else settings),
             base_url=parts._replace(netloc=model.host, query="").geturl(),
@@ -104,8 +113,9 @@ class SdkClient:
         # Given only a path, the SDK would join it to the base URL again on every call.
         self.url = str(self.sdk.base_url).removesuffix("/") + self.format.path
 
-    def body(self, request: Request) -> JsonObject:
-        model = replace(self.model, cache=False) if "cache" in self._refused else self.model
+    def body(self, request: Request, *, in_a_batch: bool = False) -> JsonObject:
+        # A batch runs its calls in any order, over hours, so no mark is sure to be read before it expires.
+        model = replace(self.model, cache=False) if in_a_batch or "cache" in self._refused else self.model
         body = self.format.body(model, replace(request, schema=None) if "schema" in self._refused else request)
         return {key: value for key, value in body.items() if key != "store"} if "store" in self._refused else body
 
@@ -141,6 +151,9 @@ class SdkClient:
         """An error of the batch API itself is either transient or stops the run."""
         try:
             yield
+        except (AttributeError, json.JSONDecodeError):
+            # The SDKs hand on a proxy's page, or half a reply, as if it were the object that they promised.
+            raise TransientError(f"{self.model.id}: the batch API's reply cannot be read") from None
         except (self.module.APIError, httpx2.HTTPError) as error:
             try:
                 self._reply_to_error(error)
@@ -167,12 +180,12 @@ class SdkClient:
         if "CERTIFICATE_VERIFY_FAILED" in "".join(traceback.format_exception(error)):
             fix = "If your company signs its own, set SSL_CERT_FILE to the file with its root certificate."
             raise SetupError(f"{self.model.id}: the certificate of {self.model.host} is not trusted. {fix}")
-        if isinstance(cause, httpx2.ConnectError | httpx2.ConnectTimeout):
+        if _never_connected(cause):
             raise Unreachable(f"{self.model.id}: cannot connect to {self.model.host}")
         if isinstance(cause, httpx2.ReadTimeout):
             raise TimedOut(f"{self.model.id}: no reply within {self.model.timeout:g} s. Raise the model's timeout")
         if isinstance(error, self.module.APIConnectionError | httpx2.HTTPError | ssl.SSLError):
-            raise TransientError(f"{self.model.id}: the connection failed ({type(cause).__name__})")
+            raise TransientError(f"{self.model.id}: the connection failed ({type(cause.__cause__ or cause).__name__})")
         raise EpisodeError(f"{self.model.id}: {error}")
 
     async def close(self) -> None:
