@@ -26,7 +26,7 @@ from feedback_lab.types import JsonObject, Reply
 T = TypeVar("T")
 
 _FIRST_POLL, _LONGEST_POLL = 0.25, 60.0
-# A batch whose creation seemed to fail may still appear in the provider's list this much later. A large one takes longer.
+# A batch whose creation seemed to fail may still appear in the provider's list this much later.
 _SECONDS_TO_APPEAR, _MORE_SECONDS_A_CALL = 20.0, 0.01
 _FETCHES = 5
 

@@ -8,8 +8,8 @@ from pathlib import Path
 from urllib.parse import unquote
 
 _SECRET_WORD = (
-    r"(?:passw(?:or)?d|passphrase|passcode|secret|token|apikey|(?<![a-z])"
-    r"(?:pass|pwd?|pat|pin|auth|authorization|bearer|credentials?|creds"
+    r"(?:pass(?:w(?:or)?d|phrase|code)?|pwd|secret|token|apikey|(?<![a-z])"
+    r"(?:pw|pat|pin|auth|authorization|bearer|credentials?|creds"
     r"|(?:api|access|account|private|secret|subscription|master|admin|signing|encryption|license|licence)_?key))s?"
 )
 _SECRET_NAME = re.compile(rf"{_SECRET_WORD}[_\d]*$")
@@ -17,7 +17,8 @@ _SECRET_NAME = re.compile(rf"{_SECRET_WORD}[_\d]*$")
 _VAGUE_NAME = re.compile(rf"{_SECRET_WORD}_|(?<![a-z])(?:keys?|sig|signature|cookie|salt|sas|jwt)(?![a-z])")
 _ABOUT_A_SECRET = re.compile(
     r"^(?:old)?pwd_$|_(?:file|path|dir|sock|name|user|username|email|id|arn|version|model|region|host|url|uri)_$"
-    r"|(?:^|_)(?:max|min|num|eos|bos|pad|stop|public)_"
+    r"|(?:^|_)(?:max|min|num|eos|bos|pad|stop)_|(?:public|cache|sort|partition|primary)_key_$"
+    r"|(?:by|com|sur|over|low|high|band|multi|ask)pass"
 )
 _HOOK_NAME = re.compile(r"web_?hook|(?:^|_)hook_|slack_url|discord_url")
 
@@ -25,7 +26,7 @@ _HOOK_NAME = re.compile(r"web_?hook|(?:^|_)hook_|slack_url|discord_url")
 _STAND_IN = re.compile(
     r"(?:your|my|the|no|not)?[-_ ]?(?:pass(?:w(?:or)?d)?|secret|token|(?:api[-_]?)?key|needed|set)|test(?:ing)?|true"
     r"|false|none|null|admin|root|user|guest|postgres|mysql|redis|mongo|ollama|example|sample|change_?me|default|dummy"
-    r"|empty|local|required|enabled|disabled|basic|bearer|[x*.]+|[<\[{].*[>\]}]|\$\{.*|(?-i:\$[A-Z_]+)|%\(?\w*\)?s",
+    r"|yes|off|empty|local|required|enabled|disabled|basic|bearer|[x*.]+|[<\[{].*[>\]}]|\$\{.*|(?-i:\$[A-Z_]+)|%\(?\w*\)?s",
     re.IGNORECASE,
 )
 _WORDS_OR_NUMBER = re.compile(r"(?:[A-Z]?[a-z]+|[A-Z]+)(?:[-_. ](?:[A-Z]?[a-z]+|[A-Z]+))*|[-\d.,:]+")
@@ -47,9 +48,15 @@ _HOOK = re.compile(
     r"(?:/services/(?=T[A-Z0-9]+/B)|hooks\.slack\.com/\w+/|/api/webhooks/(?=\d{6})|/webhookb2/|/hooks/catch/)"
     r"([\w@/-]{8,})"
 )
-_LOGIN = re.compile(r"://[^\s:/@]{0,99}:(?!\d+[/?,\"'])((?:(?!://)[^\s\"']){1,200})@|\w:([^\s:]{1,200})@(?:tcp|unix)\(")
+_UP_TO_THE_HOST = r"://[^\s:/@]{0,99}:(?!\d+[/?,\"'])((?:(?!://|\?\w+=)%s){1,200})@|\w:([^\s:]{1,200})@(?:tcp|unix)\("
+# In a message, a quotation mark ends the URL.
+_LOGIN, _LOGIN_IN_A_SETTING = (re.compile(_UP_TO_THE_HOST % each) for each in (r"[^\s\"']", r"\S"))
 _KEY_AS_USER = re.compile(r"://([^\s:/@]+):?@")
-_SCHEME = re.compile(r"\b(?:Bearer|Basic|Token) ([\w.+/=~-]{6,})")
+_AFTER_WORDS = re.compile(
+    r"(?:\b(?:Bearer|Basic|Token) |(?i:\b(?:password|key|token|secret) (?:is|was) ['\"]?"
+    r"|<(?:password|secret|api_?key)>)| (?:-u|--user) [\w.@-]+:|\bmysql\w* (?:\S+ ){0,8}?-p)"
+    r"([^\s'\"<,;()]*[^\s'\"<,;().}])"
+)
 _ASSIGNMENT = re.compile(
     r"(?<![\w.-])(?=(?i:[\w.-]{0,50}?(?:pa[st]|pw|pin|secret|token|key|auth|bearer|cred|sig|co[do]|sa[ls]|jwt)))"
     r"(?=([\w.-]{2,60})[\"']?( ?[=:] ?| )"
@@ -86,7 +93,8 @@ def _is_path(value: str) -> bool:
 
 def _name_marks(name: str, value: str) -> bool:
     words = words_of(name)
-    if _ABOUT_A_SECRET.search(f"{words}_") or _is_path(value):
+    is_an_amount = re.fullmatch(r"\d*\.\d+", value) or (words.endswith("tokens") and value.isdigit())
+    if _ABOUT_A_SECRET.search(f"{words}_") or is_an_amount or (_is_path(value) and not words.endswith("password")):
         return False
     return bool(_SECRET_NAME.search(words) or (_VAGUE_NAME.search(words) and _looks_random(value)))
 
@@ -109,29 +117,31 @@ def _in_setting(name: str, value: str) -> Iterator[str]:
             return
     yield from (value[start:end] for start, end in marked_places(value, is_setting=True))
     if "://" in value and _HOOK_NAME.search(f"{words_of(name)}_"):
-        yield from filter(_looks_random, re.split(r"[/?&=]", value)[3:])
+        yield from (part for part in re.split(r"[/?&=]", value)[3:] if _looks_random(part) or len(part) >= 16)
     elif _name_marks(name, value) or re.fullmatch(r"sk-\S+", value):
         yield from (value, re.sub(r"^(Bearer|Basic|Token) ", "", value))
         yield from filter(_looks_random, value.split(","))
+        yield from re.findall(r"^[\w.@-]+:([^/].*)", value)
 
 
 def marked_places(text: str, *, is_setting: bool = False, by_name: bool = True) -> Iterator[tuple[int, int]]:
     """Where the text itself shows a secret. Places may overlap."""
+    login = _LOGIN_IN_A_SETTING if is_setting else _LOGIN
     yield from (found.span() for found in _TOKEN.finditer(text))
     yield from (found.span(1) for found in _HOOK.finditer(text))
-    yield from (found.span(found.lastindex or 0) for found in _LOGIN.finditer(text))
+    yield from (found.span(found.lastindex or 0) for found in login.finditer(text))
     yield from (
         found.span(1) for found in _KEY_AS_USER.finditer(text) if len(found[1]) > 11 and _looks_random(found[1])
     )
     if not by_name:
         return
-    yield from (found.span(1) for found in _SCHEME.finditer(text) if _looks_random(found[1]))
+    yield from (found.span(1) for found in _AFTER_WORDS.finditer(text) if _looks_random(found[1]))
     for found in _ASSIGNMENT.finditer(text):
         group, (start, end) = found.lastindex or 0, found.span(found.lastindex or 0)
         name, sign, value = found[1], found[2], found[group]
         before = text[found.start() - 1 : found.start()]
         in_a_list = sign == "=" and before in ("?", "&", ";")
-        if in_a_list and name == "code":
+        if in_a_list and name == "code" and len(value) >= 16:
             name = "key"
         if not _name_marks("password" if name.lower() == "pwd" else name, value):
             continue
@@ -144,10 +154,11 @@ def marked_places(text: str, *, is_setting: bool = False, by_name: bool = True) 
 def _reads_as_a_value(name: str, sign: str, value: str, *, quoted: bool) -> bool:
     """Prose and code also put things after such names: "password: too short", `token = tokens[0]`."""
     words = words_of(name)
-    if not _SECRET_NAME.search(words) or words in ("token", "tokens", "pass", "pat", "pin"):
-        return len(value) >= 16 and _looks_random(value) and bool(re.fullmatch(r"[\w+/=%.~-]+", value))
-    if len(value) < 4 or re.search(r"\s|\w[(\[]", value) or words.endswith("tokens"):
+    if not _SECRET_NAME.search(words) or words in ("token", "tokens", "pass", "pat", "pin", "auth"):
+        is_long = len(value) >= (8 if sign == "=" and words != "key" else 16)
+        return is_long and _looks_random(value) and bool(re.fullmatch(r"[\w+/=%.~!-]+", value))
+    if len(value) < 4 or re.search(r"\s|\w[(\[]", value):
         return False
     if sign == " ":
         return _looks_random(value)
-    return (quoted and not value.isdigit()) or (sign == "=" and not value.isdigit()) or not could_be_ordinary(value)
+    return len(value) >= 6 if value.isdigit() else quoted or sign == "=" or not could_be_ordinary(value)

@@ -26,7 +26,7 @@ _LOOKS_RANDOM = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[\w+=:~-][\w.+/=:~-]{11,}")
 # A URL's parameter is taken for a secret unless it is known to choose what answers.
 _HARMLESS_PARAMETER = re.compile(r"version|^v$|region|location|deployment|model|project|tier", re.IGNORECASE)
 # An answer may hold a short word or number by chance, and would be graded wrongly without it.
-_SHORTEST_WORD, _SHORTEST_MIXED, _SHORTEST_IN_A_MESSAGE = 12, 8, 4
+_SHORTEST_WORD, _SHORTEST_MIXED, _SHORTEST_IN_A_MESSAGE = 12, 8, 3
 
 _known: tuple[str, ...] = ()
 _known_in_messages: set[str] = set()

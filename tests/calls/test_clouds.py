@@ -182,6 +182,18 @@ def test_missing_aws_credentials_are_named(lab, server, monkeypatch):
         assert "AWS_ACCESS_KEY_ID" in process.err and not server.seen
 
 
+def test_a_fault_of_the_aws_credentials_service_is_retried(lab, server, monkeypatch):
+    faults = iter([Raw(503, "busy")] * 4)
+    keys = {"AccessKeyId": "ID", "SecretAccessKey": KEY, "Token": KEY, "Expiration": "2099-01-01T00:00:00Z"}
+    server.files["aws"], server.serve_file = keys, lambda found: next(faults, Raw(200, found))
+    variables = {"ANTHROPIC_BEDROCK_BASE_URL": "{}", "AWS_CONTAINER_CREDENTIALS_FULL_URI": "{}/aws/content"}
+    # The SDK keeps a region's credentials, so this test has a region of its own.
+    with_model(lab, monkeypatch, BEDROCK, {**variables, "AWS_REGION": "eu-west-3"}, server.url)
+    monkeypatch.setattr("botocore.utils.ContainerMetadataFetcher.SLEEP_TIME", 0)
+    lab.run()
+    assert len(server.seen) == 1 and next(faults, None) is None
+
+
 def test_headers_take_their_secrets_from_the_environment(lab, server, monkeypatch):
     server.respond = lambda seen: f"I saw {seen.headers['x-gateway']}"
     with_model(lab, monkeypatch, GPT, headers={"X-Team": "search", "X-Gateway": "Key ${GATEWAY}"})

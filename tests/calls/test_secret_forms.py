@@ -42,6 +42,11 @@ VARIABLES = {
     "AWS_SECRET_ACCESS_KEY": ("/JalrXUtnFEMI/K7MDENG/bPxRfiCY0123456789", ""),
     "GOOGLE_CREDENTIALS": ('{"type": "service_account", "private_key": "MIIEv\\nQIBADAN"}', "MIIEv\nQIBADAN"),
     "OTEL_EXPORTER_OTLP_HEADERS": ("x-team=shop,api-key=otel55x", "otel55x"),
+    "SSHPASS": ("sshpw12", ""),
+    "BASIC_AUTH": ("bob:wonder1", "wonder1"),
+    "WEBHOOK_URL": ("https://example.com/hooks/abcdefghijklmnop", "abcdefghijklmnop"),
+    "ROOT_PASSWORD": ("/x9/k2.p", ""),
+    "DB_URL": ('postgres://u:qu"ote@h/db?application_name=a@b', 'qu"ote'),
     "SMTP_PASSWORD": ('pä"ss\\w1', ""),
 }
 
@@ -105,6 +110,11 @@ def critic(context):
         ("Authorization: Bearer {}", "a8f3k2m9x1"),
         ("{{'Authorization': 'Basic {}'}}", "YXBwOndhbG51dDE="),
         ("x-api-key: {}", "a8f3k2"),
+        ("ran curl -u bob:{} https://example.com", "wonder12"),
+        ("ran mysql -uroot -p{} shop", "S3cretPw"),
+        ("the password is {}.", "Hunter2!x"),
+        ("<password>{}</password>", "Hunter22"),
+        ("refused token={}", "abc123def456"),
         ("ran PGPASSWORD={} psql", "walnut"),
         ("ran mysql --password {} shop", "Walnut2026"),
     ],
@@ -127,6 +137,7 @@ def test_a_secret_that_no_variable_holds_is_known_by_its_form(monkeypatch, messa
         "Write postgres://user:password@host, password=<yours> or api_key=${API_KEY}",
         "Use sk-learn for task-1234567890123456789012 at commit 8e30aa1f0c2b4d6e8a0c2e4f6a8b0c2d4e6f8a0b",
         "Basic arithmetic. Bearer bonds. The tigers of /home/me/keys.json passed a compass=north test",
+        "auth=oauth2 at https://example.com/?code=SUMMER2026 took 4096 tokens on py311-linux, and scored 0.85",
         "password: [redacted] and password=[redacted]",
     ],
 )
@@ -134,6 +145,7 @@ def test_ordinary_text_stays_as_it_is(monkeypatch, text):
     monkeypatch.delenv("PYTEST_CURRENT_TEST")
     variables = {
         **{"POSTGRES_PASSWORD": "postgres", "API_KEY": "test", "ADMIN_PASS": "admin", "USE_AUTH": "true"},
+        **{"BATCH_TOKENS": "4096", "CACHE_KEY": "py311-linux", "FIRST_PASS": "0.85", "PROXY_BYPASS": "example.com"},
         **{"MAX_TOKENS": "1024", "SORT_KEY": "created_at", "MYSQL_PWD": "tiger", "PASSWORD_MIN_LENGTH": "8"},
         **{"GOOGLE_APPLICATION_CREDENTIALS": "/home/me/keys.json", "REMOTE": "ssh://git@example.com/x"},
     }
