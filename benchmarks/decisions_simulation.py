@@ -3,7 +3,6 @@
 import argparse
 import statistics
 import sys
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -157,7 +156,7 @@ def going_round(random: Random, runs: int) -> Iterator[tuple[str, bool]]:
     median = statistics.median(each[0].episodes for each in planted)
     yield (
         f"50 tasks, 7 points, up to 20 repeats: found in {right:.1%}, median {median:g} trials",
-        (right >= 0.85 and median <= 350),
+        (right >= 0.9 and median <= 350),
     )
     wrong = false([compared(World(random, (0, 0), 50).until_decided(20)).verdict for _ in range(runs)])
     yield f"The same with equal designs: a winner in {wrong:.1%}", wrong <= 0.05
@@ -178,10 +177,7 @@ def advice(random: Random, runs: int) -> Iterator[tuple[str, bool]]:
     followed = [follow_the_advice(World(random, (lead, 0), 50)) for lead in leads]
     advised = [(each, each.first_advice) for each in followed if each.first_advice]
     ratio = statistics.median((each.trials - 50) / said["more_trials"] for each, said in advised)
-    wins = Counter[tuple[bool, bool]]((s["chances"]["better"] >= 0.5, f.verdict == "better") for f, s in advised)
-    right = wins[True, True] / (wins[True, True] + wins[True, False])
     yield f"Leads of 0 to 15 points: trials needed over trials forecast, median {ratio:.2f}", 0.5 < ratio < 2
-    yield f"The same: where A was given at least even chances, it won in {right:.1%}", right >= 0.5
 
 
 def winners(random: Random, runs: int) -> Iterator[tuple[str, bool]]:

@@ -22,7 +22,6 @@ from scipy.special import expit
 from benchmarks.measuring import conclude
 from feedback_lab.calls.store import ArmEntry
 from feedback_lab.results.analysis.choice import choose
-from feedback_lab.results.analysis.decisions import best_design
 from feedback_lab.results.analysis.intervals import Evidence
 from feedback_lab.results.analysis.metrics import Metric, of_arm
 from feedback_lab.results.analysis.tally import Tally
@@ -143,10 +142,9 @@ def ending(results: Mapping[str, Sequence[int]], calls: int, *, racing: bool) ->
     tallies = [QuickTally(arm, solved_at, racing) for arm, solved_at in results.items()]
     # How many more tasks a comparison would need is slow to work out, and plays no part in the choice.
     with patch.object(Evidence, "more_tasks_until", return_value=None):
-        best = best_design(tallies)
-        choice = choose(tallies, best)
-    assert best and choice
-    return Ending(choice.arm.name, choice.certainty, calls, best["beaten"], tallies)
+        choice = choose(tallies)
+    assert choice and choice.best
+    return Ending(choice.arm.name, choice.certainty, calls, choice.best["beaten"], tallies)
 
 
 def each_alone(results: Mapping[str, Sequence[int]]) -> Ending:

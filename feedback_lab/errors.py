@@ -62,6 +62,10 @@ class UnusableReplies(EpisodeError):
         self.keys = tuple(keys)
 
 
+class NoSecondOpinion(LabError):
+    """A recording does not hold the call that grades a pass again, so that pass stands as it is."""
+
+
 class RunStopped(LabError):
     """A fault that would repeat on every call, such as an empty account or a spent budget."""
 

@@ -17,7 +17,7 @@ MARGIN = 0.05
 
 Role = Literal["actor", "critic", "history", "judge", "proposer"]
 Stop = Literal["done", "truncated", "refused", "out_of_context"]
-Cause = Literal["never_raised", "dropped", "told", "no_feedback", "unknown"]
+Cause = Literal["never_raised", "dropped", "told", "relapsed", "no_feedback", "unknown"]
 """Why a requirement that failed at first still fails. docs/failures.md defines each."""
 
 
@@ -27,6 +27,7 @@ CACHE_FROM_CHARACTERS = 4000
 RECORDING, CALLS, JOURNAL = RECORDING_ENDINGS = ".yaml", ".calls", ".journal"
 """How a recording's files end: in formats 1 and 2, in format 3, and while calls are arriving."""
 
+SHOWN_GOLD = "critic was shown the gold answer"
 QUOTES_REFERENCE = "feedback quotes the reference"
 RECORDED_ANSWER = "recorded first answer"
 ABANDONED = "abandoned"
@@ -130,6 +131,8 @@ class Requirement:
     """The literal value that the check looks for, if any: feedback that quotes it gives the answer away."""
     exact: bool = field(default=False, metadata=ADDED_LATER)
     """A plain quote, space or hyphen in the check matches only itself, and not its typographic twins."""
+    gold: bool | None = field(default=None, metadata=ADDED_LATER)
+    """It can be graded only with the right answer in hand. Where this is unset, an experiment works it out."""
 
 
 def variable_name(column: object) -> str:
@@ -140,6 +143,9 @@ def variable_name(column: object) -> str:
 
 class Columns(dict[str, Any]):
     """A row of a team's table, by `variable_name`. A column is also found by its name as the file spells it."""
+
+    holding_gold: frozenset[str] = frozenset()
+    """The columns that hold the right answer."""
 
     def __getitem__(self, column: str) -> Any:
         return super().__getitem__(variable_name(column))
@@ -228,6 +234,11 @@ class Task:
         *before, last = as_messages(self.prompt)
         return (*before, {"role": last["role"], "content": f"{last['content']}\n\n{self.workspace.listing}"})
 
+    def requirement_of(self, finding: str) -> Requirement:
+        """The one that gave the finding with this id, which is its own id, or CHECK/NAME for a part."""
+        owners = (each for each in self.requirements if finding == each.id or finding.startswith(f"{each.id}/"))
+        return max(owners, key=lambda each: len(each.id))
+
 
 @dataclass(frozen=True, slots=True)
 class Outcome:
@@ -256,6 +267,7 @@ class Finding:
     satisfied: bool
     detail: str = ""
     weight: float = 1.0
+    critical: bool = field(default=False, repr=False, metadata=ADDED_LATER)
 
 
 @dataclass(frozen=True, slots=True)
@@ -350,6 +362,12 @@ class Attempt:
     incidents: tuple[str, ...] = ()
     exchanges: Sequence[Exchange] = field(default=(), metadata=ADDED_LATER)
     """The judge's calls on this answer, then the critic's, then those of the history that made the next prompt."""
+    critical: tuple[str, ...] = field(default=(), metadata=ADDED_LATER)
+    """The critical requirements that it failed."""
+    revises: int | None = field(default=None, metadata=ADDED_LATER)
+    """The number of the attempt that it revised, if its history went back to one before the latest."""
+    confirmed: bool | None = field(default=None, metadata=ADDED_LATER)
+    """Whether a pass that a judge gave held when it was graded again. None if it was not graded again."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -370,3 +388,8 @@ class Episode:
     @property
     def solved(self) -> bool:
         return any(attempt.passed for attempt in self.attempts)
+
+    @property
+    def confirmed(self) -> bool:
+        """Solved, and not by a pass that the judge took back."""
+        return self.solved and all(attempt.confirmed is not False for attempt in self.attempts)

@@ -5,6 +5,7 @@ Never regenerate them.
 """
 
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -24,6 +25,9 @@ OF_INCOMPLETE_RUNS = ("report with errors", "arm", "comparison", "selection", "r
 @pytest.fixture(params=RELEASES, ids=lambda folder: folder.name)
 def stored(request, lab):
     shutil.copytree(request.param, lab.folder, dirs_exist_ok=True)
+    # The changelog's upgrade step, since feedback no longer gives away what `equals` looks for.
+    tasks = lab.folder / "tasks.jsonl"
+    tasks.write_text(re.sub(r'(\{"equals": "\w+")', r'\1, "gold": false', tasks.read_text()))
     return [json.loads(line) for line in (lab.folder / "attempts.jsonl").read_text().splitlines()]
 
 
@@ -89,6 +93,9 @@ def test_a_program_prints_what_it_printed(lab, program):
             # The rules for naming a winner and advising on history have since been made stronger.
             assert set(expected["best"]["beaten"]) <= set(printed[name]["best"]["beaten"])
             assert printed[name]["best"]["leader"] == expected["best"]["leader"]
+            # Held-out figures are now of the answer that ships, and no longer of the last one.
+            for now, then in zip(printed[name]["arms"], expected["arms"], strict=True):
+                assert_same_keys(now["held_out"], then.pop("held_out"))
             for key in ("best", "history"):
                 assert_same_keys(printed[name][key], expected.pop(key))
         if name == "csv header":

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from feedback_lab import api
 from feedback_lab.cli.run import finish
-from feedback_lab.results.analysis.transitions import until_solved
+from feedback_lab.loop.attempts import until_solved
 from feedback_lab.runner.progress import TerminalProgress
 from feedback_lab.types import ArmId, Episode
 

@@ -61,7 +61,7 @@ async def _look_ahead(plan: Plan, options: Options, store: Store, sources: Seque
     async with Session(plan, Store(), options, Progress()).opened() as session:
         plan, flagged = await screened(session)
         new = await forecast(plan, store, sources, session.verifier, BATCH_DISCOUNT if options.batch else 1)
-    prompts, errors = await sample_prompts(plan)
+        prompts, errors = await sample_prompts(plan, session.verifier)
     models = plan.design.models.in_use()
     notices = [
         *manifest_of(plan, flagged).warnings,
@@ -136,6 +136,8 @@ def _as_text(found: _Preview) -> str:
         f"provider's default, or else {ASSUMED_CAP:,}."
     )
     note = f"Least: every new answer passes. Most: none does. {basis}"
+    if plan.design.confirmations and plan.design.model_checks:
+        note += " The calls include those that grade a pass again, in case the judge slipped."
     if found.waves is not None:
         note += f" In batches it takes up to {plural(found.waves, 'wave')}, or more if the budget is tight."
     stored = f"reuse {plural(new.stored_calls, 'stored call')}, and add" if new.stored_calls else "take"

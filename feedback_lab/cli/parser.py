@@ -149,9 +149,8 @@ def build_parser() -> argparse.ArgumentParser:
     add("b", metavar="B")
     add(
         "--metric",
-        default="seq",
         metavar="M",
-        help="seq (default), seq@2, score, regression, repair, cost, tokens, ...",
+        help="by default, tasks solved. Or seq@2, held_out, score, regression, repair, cost, tokens, ...",
     )
     add("--margin", type=float, default=0.05, metavar="X", help="what counts as equivalent (default: 0.05)")
     add("--against", type=Path, metavar="DIR", help="take B from another run")

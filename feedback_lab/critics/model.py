@@ -59,7 +59,7 @@ class LLMRubric(LLMBlind):
     default_prompt: ClassVar[str] = "rubric_critic.j2"
 
     sees_reference: bool | None = field(default=None, metadata=ADDED_LATER)
-    """Whether the built-in prompt shows the reference. By default it does if the judge's does."""
+    """Whether the built-in prompt shows the reference. Its arm then cannot run in production."""
 
     def _built_in_prompt(self) -> str:
         return "rubric_critic_with_reference.j2" if self.sees_reference else self.default_prompt

@@ -31,7 +31,7 @@ def lay_out_arms(
 
     def arm(arm_id: ArmId, model: Model, conversation: Conversation, c: NamedCritic, h: NamedHistory) -> Arm:
         names = c.name, h.name
-        return Arm(arm_id, model, conversation, c, h, code.get(c.name), h.verbatim_turns, c.hide_reference, names)
+        return Arm(arm_id, model, conversation, c, h, code.get(c.name), h.verbatim_turns, names)
 
     arms: list[Arm] = []
     for actor, model in actors.items():

@@ -3,7 +3,6 @@
 import inspect
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping
-from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar, cast
 
@@ -13,8 +12,10 @@ from feedback_lab.calls.providers.pydantic_agent import PydanticAI, is_pydantic_
 from feedback_lab.errors import InputError, suggestion
 from feedback_lab.experiment.settings import Builder, Keys
 from feedback_lab.loop.arm import NamedCritic, NamedHistory
+from feedback_lab.prompts import Template
 from feedback_lab.protocols import Critic, HistoryStrategy
-from feedback_lab.support.user_code import TIMEOUT, name_of
+from feedback_lab.support.code_names import Names, names_in
+from feedback_lab.support.user_code import TIMEOUT, is_built_in, name_of
 from feedback_lab.types import INDEPENDENT
 
 _AXES = {"critic": ("critics", critics.BUILT_IN), "history": ("histories", history_strategies.BUILT_IN)}
@@ -67,19 +68,23 @@ def default_name(item: object, key: str) -> str:
     return built_in.get(kind) or name_of(item).strip("<>")
 
 
-def named_critics(builder: Builder, of_designs: OfDesigns, *, judge_sees_reference: bool) -> list[NamedCritic]:
+def named_critics(builder: Builder, of_designs: OfDesigns) -> list[NamedCritic]:
     found, timeout = _components(builder, "critic", of_designs), builder.experiment.timeout or TIMEOUT
     named = []
     for name, critic in found:
-        hides = builder.experiment.critic.get(name, {}).get(_HIDE_REFERENCE, False)
+        hides = builder.experiment.critic.get(name, {}).get(_HIDE_REFERENCE, True)
         with builder.at(("critic", name, _HIDE_REFERENCE)):
             builder.checked(_HIDE_REFERENCE, hides, bool)
-        if isinstance(critic, critics.LLMRubric) and critic.sees_reference is None and judge_sees_reference:
-            critic = replace(critic, sees_reference=True)
-        named.append(
-            NamedCritic(name, cast(Critic, critic), bool(getattr(critic, "blind", False)), timeout, bool(hides))
-        )
+        blind = bool(getattr(critic, "blind", False))
+        named.append(NamedCritic(name, cast(Critic, critic), blind, timeout, blind or bool(hides), _names_of(critic)))
     return named
+
+
+def _names_of(critic: object) -> Names:
+    template = getattr(critic, "template", None)
+    in_prompt = template.names if isinstance(template, Template) else Names()
+    in_code = Names() if is_built_in(critic) else names_in(critic)
+    return Names(in_prompt.attributes | in_code.attributes, in_prompt.texts | in_code.texts)
 
 
 def named_histories(builder: Builder, of_designs: OfDesigns) -> list[NamedHistory]:

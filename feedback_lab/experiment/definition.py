@@ -59,6 +59,8 @@ class Experiment:
     design: Tables = field(default_factory=dict, metadata=ADDED_LATER)
     first_answers: str | os.PathLike[str] | None = field(default=None, metadata=ADDED_LATER)
     """A file of recorded answers, which every arm starts from."""
+    confirmations: Annotated[int | None, Range(0, 10)] = field(default=None, metadata=ADDED_LATER)
+    """How often a pass that a judge gave is graded again. By default twice, if there are arms to compare."""
     name: str = "experiment"
     file: Path | None = None
     """The file it came from."""

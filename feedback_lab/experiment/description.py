@@ -1,7 +1,9 @@
 """Puts a plan on record: its protocol, its warnings, and digests of its tasks."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from itertools import combinations
 from pathlib import Path
 from typing import cast
@@ -18,17 +20,19 @@ from feedback_lab.calls.store.manifest import (
     protocol_without_secrets,
 )
 from feedback_lab.experiment.plan import Plan
+from feedback_lab.experiment.task_digests import grading_digests, task_digests
 from feedback_lab.grading.check import Kinds, ModelCheck
 from feedback_lab.grading.checks.rubric.judge import Judge
 from feedback_lab.grading.verifier import kinds_used
 from feedback_lab.loop.arm import Arm, NamedCritic, NamedHistory
 from feedback_lab.prompts import Template
+from feedback_lab.results.sealed_figure import sealed_figure
 from feedback_lab.support.fingerprint import digest, fingerprint
 from feedback_lab.support.fingerprint.snapshots import snapshot
 from feedback_lab.support.settings import field_values
 from feedback_lab.support.text import plural
 from feedback_lab.support.user_code import is_built_in
-from feedback_lab.types import Columns, Task
+from feedback_lab.tasks.copies import copies_among
 
 _NEVER_SHOWN = re.compile(r"^(key|token|sig)$", re.IGNORECASE)
 _BUILT_IN_NAMES = {kind: name for name, kind in (critics.BUILT_IN | history_strategies.BUILT_IN).items()}
@@ -52,7 +56,7 @@ def manifest_of(plan: Plan, flagged: Mapping[str, str]) -> Manifest:
         "sandbox": "; ".join(filter(None, (kind.conditions() for kind in used.values()))) or None,
         "feedback": {
             each.name: _component(plan, each.given, blind=each.blind)
-            | ({"hide_reference": True} if each.hide_reference else {})
+            | ({} if each.hide_reference else {"hide_reference": False})
             for each in plan.critics
         },
         "history": {each.name: _component(plan, each.given) for each in plan.histories},
@@ -73,15 +77,19 @@ def manifest_of(plan: Plan, flagged: Mapping[str, str]) -> Manifest:
         protocol["first_answers"] = Path(experiment.first_answers).name
     elif plan.tasks.first_answers:
         protocol["first_answers"] = plan.tasks.name
+    if gold := Counter(r.id for task in plan.tasks.tasks for r in task.requirements if r.gold and not r.held_out):
+        protocol["gold_checks"] = dict(gold)
+    if design.confirmations and design.model_checks:
+        protocol["confirmations"] = design.confirmations
     protocol["file"] = experiment.file.name if experiment.file else None
     arms = [ArmEntry(**vars(arm.id)) for arm in design.arms]
-    checks: dict[int, str] = {}
-    tasks = {task.id: _task_digest(task, checks) for task in plan.tasks.tasks}
-    for task in tasks.keys() & design.recorded.keys():
-        tasks[task] = digest([tasks[task], [conversation[0].answer for conversation in design.recorded[task]]])
+    copies, one_pattern = copies_among(plan.tasks.tasks)
     warnings = [*_flag_warning(plan, flagged), *plan.notes, *_warnings(plan)]
-    return Manifest(
-        experiment.k, experiment.repeats, tasks, arms, protocol_without_secrets(protocol), warnings, fair_sample=True
+    manifest = Manifest(
+        experiment.k, experiment.repeats, task_digests(plan), arms, protocol_without_secrets(protocol), warnings
+    )
+    return replace(
+        manifest, fair_sample=True, copies=copies, one_pattern=one_pattern, grading=grading_digests(plan, used)
     )
 
 
@@ -91,30 +99,6 @@ def arm_key(manifest: Manifest, arm: Arm) -> str:
     code = [snapshot(part).digest for part in parts if not is_built_in(part)]
     agent = arm.model.snapshot.digest if arm.model.snapshot else None
     return digest([design_of(manifest, arm.id), arm.model.identity, agent, code])[:16]
-
-
-def _task_digest(task: Task, checks: dict[int, str]) -> str:
-    """Baselines store it, so that a change to it needs a migration."""
-
-    def value_of(value: object) -> object:
-        if callable(value) and id(value) not in checks:
-            checks[id(value)] = snapshot(value).digest if hasattr(value, "model_fields") else fingerprint(value)
-        return checks[id(value)] if callable(value) else value
-
-    requirements = [
-        [each.id, each.check, value_of(each.value), float(each.weight), each.held_out, each.critical]
-        + ["exact"] * each.exact
-        for each in task.requirements
-    ]
-    parts: list[object] = [task.id, task.messages, requirements, task.tests, task.threshold, task.scoring]
-    if isinstance(task.metadata, Columns):
-        # Only a check of the user's can read a column that no template does.
-        parts += [task.reference, any(callable(each.value) for each in task.requirements) and task.metadata]
-    try:
-        return digest(parts)
-    except TypeError:
-        # A user's kind of check may read its value into any object.
-        return fingerprint(parts)
 
 
 def _verifier(plan: Plan, used: Kinds) -> VerifierFacts:
@@ -178,6 +162,11 @@ def _warnings(plan: Plan) -> Iterator[str]:
                 f"A change to {', '.join(model.snapshot.unseen[:5])} would go unnoticed, and the stored answers of "
                 f"{model.id} would be reused. Give the model a `version`, and change that after any such edit."
             )
+    parts: list[NamedCritic | NamedHistory] = [*plan.critics, *plan.histories]
+    for part in parts:
+        template = getattr(part.given, "template", None)
+        if isinstance(template, Template) and (sealed := sealed_figure(template.source)):
+            yield f"{part.name}: {sealed} Figures on the tasks that it was tuned on flatter it."
     for defined in experiment.design:
         if defined not in experiment.designs:
             yield f"[design.{defined}] did not run. To run it, add its name to `designs`."

@@ -21,7 +21,9 @@ from feedback_lab.grading.check import Check, Kinds, ModelCheck
 from feedback_lab.grading.checks import built_in_checks
 from feedback_lab.grading.checks.repository import RepositoryTests
 from feedback_lab.grading.checks.rubric.judge import Judge
+from feedback_lab.grading.gold_checks import with_gold_marked
 from feedback_lab.grading.sandbox import Sandbox
+from feedback_lab.grading.second_opinions import CONFIRMATIONS, judged_part
 from feedback_lab.grading.verifier import TaskVerifier, kinds_used
 from feedback_lab.loop.arm import Arm, NamedCritic, NamedHistory
 from feedback_lab.loop.trial import Trial
@@ -54,6 +56,7 @@ _PLAIN_KEYS = (
     "name",
     "timeout",
     "max_detail",
+    "confirmations",
 )
 _TABLE_KEYS = {"critic": "critics", "history": "histories", "model": "models", "design": "designs"}
 
@@ -69,6 +72,13 @@ class Design:
     timeout: float
     max_detail: int | None
     recorded: Recorded
+    confirmations: int = 0
+    first_answers_differ: bool = False
+
+    def to_confirm(self, task: Task, attempt: int) -> Task | None:
+        """The part of the task to grade again after a pass. A first answer that all arms share decides nothing."""
+        decides = self.confirmations and (attempt > 1 or self.first_answers_differ)
+        return judged_part(task, self.model_checks) if decides else None
 
     def trial(self, task: Task, repeat: int, gateway: Gateway) -> Trial:
         conversations = self.recorded.get(task.id, [()])
@@ -119,9 +129,8 @@ def make_plan(source: Source, *, pin: bool = True, live: bool = False, proposer:
     experiment = builder.experiment = _with_sound_settings(builder)
     resolver = ModelResolver(builder, pin=pin)
     actors = resolver.actors()
-    judge_settings = experiment.judge if isinstance(experiment.judge, Mapping) else field_values(experiment.judge)
-    designs, sees_reference = dict(named_designs(builder)), judge_settings.get("sees_reference") is True
-    critics = named_critics(builder, {n: d.critic for n, d in designs.items()}, judge_sees_reference=sees_reference)
+    designs = dict(named_designs(builder))
+    critics = named_critics(builder, {name: design.critic for name, design in designs.items()})
     histories = named_histories(builder, {name: design.history for name, design in designs.items()})
     for axis, listed in (("critic", critics), ("history", histories)):
         for component in listed:
@@ -132,15 +141,15 @@ def make_plan(source: Source, *, pin: bool = True, live: bool = False, proposer:
     own_checks: Kinds = own_parts(builder, "checks", Check, [*built_in_checks(), *TASK_KEYS.keys, *OPTIONS])
     tasks = _no_tasks(experiment) if live else _tasks(builder, {**built_in_checks(), **own_checks})
     tasks, recorded, notes = with_first_answers(builder, tasks)
-    judge = _judge(builder, tasks, next(iter(actors), None))
+    judge = _judge(builder, tasks, list(actors))
     checks = {**built_in_checks(judge, _sandbox(builder)), **own_checks}
+    _require_references(builder, judge, tasks)
+    tasks = replace(tasks, tasks=tuple(with_gold_marked(tasks.tasks, checks)))
     used = checks if live else kinds_used(checks, tasks.tasks)
     for name, kind in checks.items():
         if isinstance(kind, ModelCheck):
             _resolve_model_of(builder, resolver, name, kind, needed=name in used)
     _require_metadata(builder, [judge, *(each.given for each in critics)], tasks)
-    if judge.sees_reference and tasks.tasks and not any(task.reference for task in tasks.tasks):
-        builder.add(("judge", "sees_reference"), "sees_reference is set, but no task has a reference. Give them one.")
     in_use = len(resolver.models.known)
     for name in experiment.model:
         resolver.resolve(name)
@@ -155,8 +164,18 @@ def make_plan(source: Source, *, pin: bool = True, live: bool = False, proposer:
     arms = lay_out_arms(experiment, actors, parts, recorded, live=live)
     models = Models(resolver.models.known[:in_use], resolver.models.known[in_use:])
     design = Design(tuple(arms), used, models, experiment.timeout or TIMEOUT, experiment.max_detail, recorded)
+    openings = {(a.id.model, a.conversation.system, a.conversation.horizon and bool(a.critic)) for a in arms}
+    design = replace(
+        design,
+        confirmations=confirmations_of(experiment, len(arms)),
+        first_answers_differ=not recorded and len(openings) > 1,
+    )
     _learn_secrets(design, [*(each.given for each in critics), *(each.given for each in histories)], tasks.tasks)
     return Plan(experiment, design, tasks, critics, histories, designs, notes)
+
+
+def confirmations_of(experiment: Experiment, arms: int) -> int:
+    return CONFIRMATIONS * (arms > 1) if experiment.confirmations is None else experiment.confirmations
 
 
 def _matrix(
@@ -182,6 +201,20 @@ def _require_metadata(builder: Builder, components: Sequence[object], tasks: Tas
                 known = dict.fromkeys(name for task in tasks.tasks for name in task.metadata)
                 fix = suggestion(key, known) if known else "The tasks have no metadata."
                 builder.add(getattr(template, "name", ""), f"no task has the metadata {key!r}. {fix}")
+
+
+def _require_references(builder: Builder, judge: Judge, tasks: TaskSet) -> None:
+    lacking = [task for task in tasks.tasks if not task.reference]
+    if judge.sees_reference and 0 < len(lacking) == len(tasks.tasks):
+        builder.add(("judge", "sees_reference"), "sees_reference is set, but no task has a reference. Give them one.")
+        return
+    for task in lacking[: InputError.SHOWN]:
+        for each in judge.asking_for_the_reference(task)[:1]:
+            builder.add(
+                ("tasks",),
+                f"task {task.id} has no reference, which its requirement {each.id} asks the judge about. Fill it in, "
+                'or have the requirement skip such rows with when = "{{ COLUMN }}".',
+            )
 
 
 def _learn_secrets(design: Design, components: Sequence[object], tasks: Sequence[Task]) -> None:
@@ -245,13 +278,19 @@ def _hold_out(task: Task, share: float, seed: int) -> Task:
     )
 
 
-def _judge(builder: Builder, tasks: TaskSet, first_actor: str | None) -> Judge:
+def _judge(builder: Builder, tasks: TaskSet, actors: Sequence[str]) -> Judge:
     given = builder.experiment.judge
     table = given if isinstance(given, Mapping) else {"model": given}
     judge = given if isinstance(given, Judge) else builder.construct(Judge, table, ("judge",)) or Judge()
+    if judge.model is None and len(actors) > 1 and kinds_used({"rubric": judge}, tasks.tasks):
+        builder.add(
+            ("models",),
+            "several models are compared on rubrics, and a model tends to favour its own answers. Name one judge for "
+            'all of them, best another model: add judge = "PROVIDER/MODEL" above any [table].',
+        )
     return replace(
         judge,
-        model=first_actor if judge.model is None else judge.model,
+        model=next(iter(actors), None) if judge.model is None else judge.model,
         per_criterion=tasks.judging.get("per_criterion", True) if judge.per_criterion is None else judge.per_criterion,
         sees_task=tasks.judging.get("sees_task", True) if judge.sees_task is None else judge.sees_task,
     )

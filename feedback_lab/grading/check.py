@@ -8,7 +8,7 @@ from feedback_lab.errors import EpisodeError
 from feedback_lab.protocols import GradingContext
 from feedback_lab.support.settings import field_values
 from feedback_lab.support.text import start_and_end
-from feedback_lab.support.user_code import in_thread
+from feedback_lab.support.user_code import in_thread, is_built_in
 from feedback_lab.support.values import as_json, as_model_text, shown
 from feedback_lab.types import Outcome, Requirement, Task
 
@@ -53,6 +53,14 @@ class Check(Generic[Value]):
     def expected(self, value: Value) -> str:
         """Text that would give the answer away if feedback quoted it."""
         return ""
+
+    def needs_gold(self, requirement: Requirement, task: Task) -> bool | None:
+        """Whether grading it takes the right answer, which production lacks. None leaves that to the usual rules."""
+        return None
+
+    def code_given_the_task(self, value: Value) -> object:
+        """Users' code that is handed the whole task, and so could read its reference."""
+        return None if is_built_in(self) else self
 
     def default_id(self, value: Value) -> str:
         """The id of a requirement that was given none. By default, the kind's name."""

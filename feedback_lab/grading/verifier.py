@@ -144,7 +144,9 @@ class TaskVerifier:
             only_the_start = context.notes.stored_format == 1 and not self._max_detail
             detail = shortened(detail, limit) if only_the_start else start_and_end(detail, limit)
         satisfied = outcome.met != (requirement.weight < 0)
-        return Finding(requirement.id, wording(requirement), satisfied, detail, requirement.weight)
+        return Finding(
+            requirement.id, wording(requirement), satisfied, detail, requirement.weight, requirement.critical
+        )
 
     async def _as_first_worded(self, requirement: Requirement, met: bool, detail: str, context: GradingContext) -> str:
         code, task = requirement.value if callable(requirement.value) else self._kinds[requirement.check], context.task

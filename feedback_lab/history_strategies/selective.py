@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Annotated, ClassVar
 
-from feedback_lab.protocols import HistoryContext
+from feedback_lab.protocols import HistoryContext, Turn
 from feedback_lab.support.settings import Range, check_settings
 from feedback_lab.types import Message
 
@@ -39,7 +39,7 @@ class Masked:
 
 @dataclass(frozen=True)
 class BestSoFar:
-    """The task, then the attempt with the highest score and its feedback.
+    """The task, then the best attempt and its feedback: the one with the fewest critical failures and the top score.
 
     The choice rests on the checks' scores, so an arm that uses it is not wholly blind, whatever its critic.
     """
@@ -47,8 +47,12 @@ class BestSoFar:
     verbatim_turns: ClassVar[int] = 1
 
     async def __call__(self, context: HistoryContext) -> list[Message]:
-        # The latest wins a tie, or checks that only pass or fail would send the same prompt every time.
-        return context.replay([max(context.turns, key=lambda turn: (turn.score or 0, turn.number))])
+        return context.replay([max(context.turns, key=_standing)])
+
+
+def _standing(turn: Turn) -> tuple[int, float, int]:
+    """The latest wins a tie, or checks that only pass or fail would send the same prompt every time."""
+    return -sum(each.critical and not each.satisfied for each in turn.findings), turn.score or 0, turn.number
 
 
 @dataclass(frozen=True)

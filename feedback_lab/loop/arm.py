@@ -1,7 +1,7 @@
 """An arm: one model with one critic and one history strategy, each held to its protocol."""
 
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
@@ -9,9 +9,11 @@ from feedback_lab.calls.model import Model
 from feedback_lab.errors import EpisodeError
 from feedback_lab.loop.conversation import Conversation, message_problem
 from feedback_lab.protocols import Critic, CriticContext, HistoryContext, HistoryStrategy
+from feedback_lab.support.code_names import Names
+from feedback_lab.support.gold import has_gold, reads_gold
 from feedback_lab.support.secrets import redact_message
 from feedback_lab.support.user_code import TIMEOUT, call_plugin, errors_of, guarded, is_built_in
-from feedback_lab.types import RECORDED, ArmId, Message
+from feedback_lab.types import RECORDED, ArmId, Message, Task
 
 
 @dataclass(frozen=True)
@@ -22,7 +24,13 @@ class NamedCritic:
     given: Critic | Callable[[CriticContext], str]
     blind: bool = False
     timeout: float = TIMEOUT
-    hide_reference: bool = False
+    hide_reference: bool = True
+    names: Names = field(default_factory=Names)
+    """What its code and its prompt mention."""
+
+    def is_shown_gold(self, task: Task) -> bool:
+        """Only if it asks for a gold value by name, or its user has said to hide nothing."""
+        return not self.blind and (reads_gold(self.names, task) if self.hide_reference else has_gold(task))
 
     async def __call__(self, context: CriticContext, /) -> str:
         context = blinded(context) if self.blind else context
@@ -72,13 +80,12 @@ class Arm:
     id: ArmId
     model: Model
     conversation: Conversation
-    critic: Critic | None = None
+    critic: NamedCritic | None = None
     history: HistoryStrategy | None = None
     critic_code: str | None = None
     """A digest of the critic, if it is the user's own."""
     verbatim_turns: float = 0
     """Up to this many earlier attempts, each prompt starts with the one before, which a provider can cache."""
-    hide_reference: bool = False
     parts: tuple[str, str] = ("", "")
     """The names of its critic and its history. A named design's id has neither, since it is on no axis."""
     takes_every_sample: bool = False

@@ -15,8 +15,7 @@ class ChangingFindings:
     """For one episode."""
 
     def __init__(self, task: Task) -> None:
-        # The longest first, since one id may start another.
-        self._checks = sorted((each.id for each in task.requirements), key=len, reverse=True)
+        self._task = task
         self._commands = {each.id for each in task.requirements if each.check == TEST_COMMAND}
         self._last: dict[str, bool] = {}
         self._once_satisfied: set[str] = set()
@@ -42,6 +41,5 @@ class ChangingFindings:
     def _by_check(self, names: Iterable[str]) -> dict[str, list[str]]:
         groups: dict[str, list[str]] = {}
         for name in names:
-            check = next(each for each in self._checks if name == each or name.startswith(f"{each}/"))
-            groups.setdefault(check, []).append(name)
+            groups.setdefault(self._task.requirement_of(name).id, []).append(name)
         return groups

@@ -5,18 +5,21 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from feedback_lab.errors import EpisodeError, OutOfContext, UnusableReplies
-from feedback_lab.loop.arm import Arm, copied
+from feedback_lab.loop.arm import Arm, NamedCritic, copied
+from feedback_lab.loop.attempts import goes_back_to
 from feedback_lab.loop.changing_findings import ChangingFindings
 from feedback_lab.loop.editing import Editing
-from feedback_lab.loop.reference_leaks import quotes, without_quotes
+from feedback_lab.loop.hiding_gold import metadata_without_gold, quotes, verdict_without_gold, without_quotes
 from feedback_lab.loop.trial import Meter, Trial, grading_context
 from feedback_lab.loop.unrepaired import causes_of
 from feedback_lab.protocols import CriticContext, HistoryContext, Turn, Verifier
+from feedback_lab.support.user_code import is_built_in
 from feedback_lab.types import (
     ABANDONED,
     DENIED,
     NOT_APPLIED,
     QUOTES_REFERENCE,
+    SHOWN_GOLD,
     Attempt,
     Episode,
     Exchange,
@@ -35,7 +38,7 @@ async def run_episode(arm: Arm, trial: Trial, verifier: Verifier) -> Episode:
     meter = Meter(trial, arm.model)
     attempts: list[Attempt] = []
     turns: list[Turn] = []
-    error, out_of_context = None, False
+    error, out_of_context, revises = None, False, None
     messages = conversation.prompt(opening, opening, 1) if arm.critic else opening
     lengths: list[int] = []
     changing, rubric = ChangingFindings(task), rubric_of(task)
@@ -55,7 +58,7 @@ async def run_episode(arm: Arm, trial: Trial, verifier: Verifier) -> Episode:
             editing.graded(reply.text, verdict)
             if abandoned := arm.recorded and not verdict.passed and len(recorded) == number < conversation.k:
                 meter.incidents.append(ABANDONED)
-            attempts.append(changing.completed(as_attempt(reply.text, verdict, meter, messages)))
+            attempts.append(changing.completed(as_attempt(reply.text, verdict, meter, messages, revises)))
             rubric = with_findings(rubric, verdict)
             if (
                 (verdict.passed and not arm.takes_every_sample)
@@ -69,16 +72,18 @@ async def run_episode(arm: Arm, trial: Trial, verifier: Verifier) -> Episode:
                 messages = [*messages, {"role": "assistant", "content": reply.text}, *as_messages(feedback or "")]
             if not (arm.critic and arm.history):
                 continue
-            refused = editing.turn_after_refusal(reply.text, verdict, turns)
-            turns.append(refused or await _feedback_on(reply.text, verdict, tuple(turns), arm, trial, meter))
-            is_code = task.tests or task.workspace
-            leak = [QUOTES_REFERENCE] if not is_code and quotes(turns[-1].feedback, task, reply.text) else []
+            told = verdict_without_gold(verdict, task, reply.text) if arm.critic.hide_reference else verdict
+            refused = editing.turn_after_refusal(reply.text, told, turns)
+            turns.append(refused or await _feedback_on(reply.text, told, tuple(turns), arm, trial, meter))
+            leaks = _leaks(arm.critic, turns[-1], task)
             attempts[-1] = replace(
-                attempts[-1], feedback=turns[-1].feedback, incidents=(*attempts[-1].incidents, *leak)
+                attempts[-1], feedback=turns[-1].feedback, incidents=(*attempts[-1].incidents, *leaks)
             )
             ask = meter.ask_as("history", number)
             history = await arm.history(HistoryContext(copied(opening), tuple(turns), ask, conversation.revise_note))
             messages = conversation.prompt(opening, history, number + 1)
+            # A repository's files keep every edit, whichever answers the prompt shows.
+            revises = None if task.workspace else goes_back_to(history, turns)
             attempts[-1] = _with_feedback_calls(attempts[-1], meter)
     except OutOfContext:
         out_of_context = True
@@ -109,19 +114,31 @@ async def _feedback_on(
 ) -> Turn:
     assert arm.critic
     task, number, findings = trial.task, len(earlier) + 1, verdict.findings
-    ask, metadata = meter.ask_as("critic", number), copy.copy(task.metadata)
+    ask, shown_gold = meter.ask_as("critic", number), arm.critic.is_shown_gold(task)
+    reference, metadata = (
+        (task.reference, copy.copy(task.metadata)) if shown_gold else (None, metadata_without_gold(task))
+    )
     opening = copied(arm.conversation.opening(task.messages))
     graded = _as_graded(answer, verdict)
     output = verdict.output if verdict.edits else verdict.output or trial.first_output
     feedback = await arm.critic(
-        CriticContext(opening, graded, number, verdict.score, findings, earlier, ask, task.reference, metadata, output)
+        CriticContext(opening, graded, number, verdict.score, findings, earlier, ask, reference, metadata, output)
     )
-    if arm.critic_code and "critic" not in meter.usage:
-        seen = [arm.critic_code, task.id, opening, answer, repr((findings, earlier, task.reference, metadata))]
+    by_code_alone = not is_built_in(arm.critic.given) and "critic" not in meter.usage
+    if arm.critic_code and by_code_alone:
+        seen = [arm.critic_code, task.id, opening, answer, repr((findings, earlier, task.reference, task.metadata))]
         seen += [verdict.output] * bool(verdict.output)
         feedback = await trial.gateway.steady(seen, f"the critic {arm.parts[0]}", feedback)
-    feedback = without_quotes(feedback, task, answer) if arm.hide_reference else feedback
+    # Code can look the answer up. A model that was not shown it has worked it out, as it would in production.
+    if arm.critic.hide_reference and (shown_gold or by_code_alone):
+        feedback = without_quotes(feedback, task, answer)
     return Turn(number, answer, feedback, verdict.score, findings)
+
+
+def _leaks(critic: NamedCritic, turn: Turn, task: Task) -> list[str]:
+    if not critic.is_shown_gold(task):
+        return []
+    return [SHOWN_GOLD, *[QUOTES_REFERENCE] * bool(quotes(turn.feedback, task, turn.answer))]
 
 
 def _as_graded(answer: str, verdict: Verdict) -> str:
@@ -139,7 +156,9 @@ def with_findings(rubric: dict[str, list[str]], verdict: Verdict) -> dict[str, l
     return rubric | {each.id: [each.description, ""] for each in findings if each.id not in rubric}
 
 
-def as_attempt(answer: str, verdict: Verdict, meter: Meter, prompt: Sequence[Message] = ()) -> Attempt:
+def as_attempt(
+    answer: str, verdict: Verdict, meter: Meter, prompt: Sequence[Message] = (), revises: int | None = None
+) -> Attempt:
     if verdict.timed_out:
         meter.incidents.append("test timeout")
     meter.incidents += [DENIED + what for what in verdict.denied]
@@ -159,4 +178,6 @@ def as_attempt(answer: str, verdict: Verdict, meter: Meter, prompt: Sequence[Mes
         usage=usage,
         incidents=incidents,
         exchanges=(*as_written, *meter.exchanges.take()),
+        critical=tuple(each.id for each in verdict.findings if each.critical and not each.satisfied),
+        revises=revises,
     )

@@ -47,7 +47,7 @@ class Mentions:
         self._described = _longest_first(self._descriptions.items())
         self._task = task
 
-    def read(self, text: str, details: Iterable[tuple[str, str]], *, praise_too: bool = False) -> Reading:
+    def read(self, text: str, details: Iterable[tuple[str, str]]) -> Reading:
         """`details` has what the checks said of each requirement."""
         text, quotes = plain(text), list[tuple[str, list[str]]]()
 
@@ -66,7 +66,7 @@ class Mentions:
             # Two checks may say the same, and then a copy belongs to the requirement that it follows.
             if telling and 0 < mark(detail, names) <= len(described.intersection(names)):
                 quotes[-1] = detail, []
-        text = text if praise_too else "\n".join(without_praise(text))
+        text = "\n".join(without_praise(text))
         kept = (quotes[int(number)] for number in reversed(_MARK.findall(text)))
         quoted = {name: quote for quote, names in kept for name in names}
         return Reading(quoted, [line for line in _SENTENCE_END.split(_MARK.sub(" ", text)) if line.strip(" -")])

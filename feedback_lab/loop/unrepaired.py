@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from feedback_lab.loop.attempts import lineage, until_solved
 from feedback_lab.loop.mentions import Mentions, Reading
 from feedback_lab.types import RECORDED, Attempt, Cause, Episode, is_independent
 
@@ -12,26 +13,15 @@ _EARLIER_ANSWER = re.compile(r"<your_earlier_answer>\n.*?\n</your_earlier_answer
 _SHORTEST_ANSWER_REMOVED = 20
 
 
-def until_solved(episode: Episode) -> Sequence[Attempt]:
-    """The independent arm samples on after a pass, but a loop would have stopped there."""
-    for number, attempt in enumerate(episode.attempts, 1):
-        if attempt.passed:
-            return episode.attempts[:number]
-    return episode.attempts
-
-
 def still_failing(attempts: Sequence[Attempt]) -> list[str]:
-    """The requirements whose first and last verdicts are both failures."""
-    first: dict[str, bool] = {}
-    last: dict[str, bool] = {}
-    for early, late in zip(reversed(attempts), attempts, strict=True):
-        first.update(early.requirements)
-        last.update(late.requirements)
-    return [name for name, satisfied in last.items() if not satisfied and not first[name]]
+    """The requirements that the last answer fails, as did every answer that it grew from."""
+    verdicts = [attempt.requirements for attempt in lineage(attempts).values()]
+    failed = dict.fromkeys(name for each in verdicts for name in each)
+    return [name for name in failed if not any(each.get(name) for each in verdicts)]
 
 
 def causes_of(episode: Episode) -> dict[str, tuple[Cause, int]]:
-    """For each requirement that still fails, its cause and the attempt that shows it."""
+    """For each requirement that was never repaired, its cause and the attempt that shows it."""
     attempts = until_solved(episode)
     if episode.error or not (names := still_failing(attempts)):
         return {}
@@ -45,7 +35,7 @@ class _Reader:
     """Reads no more of an episode's texts than its questions need."""
 
     def __init__(self, episode: Episode, attempts: Sequence[Attempt]) -> None:
-        self._attempts = dict(enumerate(attempts, 1))
+        self._attempts, self._lineage = dict(enumerate(attempts, 1)), lineage(attempts)
         self._task = [_HORIZON.sub("", message["content"]) for message in attempts[0].prompt]
         # The prompts of recorded retries are our reconstruction, and not what was sent.
         self._has_prompts = episode.arm != RECORDED and all(attempt.prompt for attempt in attempts)
@@ -53,16 +43,13 @@ class _Reader:
         self._mentions = Mentions(episode.rubric, names, "\n".join(self._task))
         self._feedback: dict[int, Reading] = {}
         self._added: dict[int, str] = {}
-        self._retold: dict[tuple[int, bool], Reading] = {}
+        self._retold: dict[int, Reading] = {}
 
     def cause(self, name: str) -> tuple[Cause, int]:
-        verdicts = {n: each.requirements[name] for n, each in self._attempts.items() if name in each.requirements}
-        *earlier, last = (number for number, satisfied in verdicts.items() if not satisfied)
+        *earlier, last = (number for number, each in self._lineage.items() if name in each.requirements)
         if not earlier:
             return "no_feedback", last
-        # Only the answers since it last held count: a complaint that led to a repair was not ignored.
-        held = max((number for number, satisfied in verdicts.items() if satisfied), default=0)
-        answers = range(last, max(held, earlier[0]), -1) if self._has_prompts else ()
+        answers = [n for n in reversed(self._lineage) if earlier[0] < n <= last] if self._has_prompts else []
         for number in answers:
             if any(self._is_sent(when, number) and self._complaint(name, when) for when in earlier[::-1]):
                 return "told", number
@@ -74,8 +61,7 @@ class _Reader:
         for number in answers:
             known = known and not any(self._is_sent(when, number) for when in unsure)
             if wordings := [complaint for when, complaint in complaints.items() if when < number]:
-                # After a repair, "keep the apology" carries the complaint. Before one, it says the opposite.
-                retold = self._retelling(number, praise_too=number == held + 1)
+                retold = self._retelling(number)
                 if self._mentions.find(name, retold, wordings):
                     return "told", number
                 known = known and not self._mentions.could_hide_in(name, retold)
@@ -107,15 +93,15 @@ class _Reader:
             self._added[number] = _EARLIER_ANSWER.sub("\n", text)
         return self._added[number]
 
-    def _retelling(self, number: int, *, praise_too: bool) -> Reading:
+    def _retelling(self, number: int) -> Reading:
         """What a prompt says in words of its own, such as a summary, or with a part of some feedback."""
-        if (number, praise_too) not in self._retold:
+        if number not in self._retold:
             text, before = self._added_to_task(number), [self._attempts[when] for when in range(1, number)]
             # Whole feedback has been read for complaints already.
-            known = [] if praise_too else [each.feedback.strip() for each in before if each.feedback]
+            known = [each.feedback.strip() for each in before if each.feedback]
             known += [a.strip() for each in before if len(a := each.answer or "") >= _SHORTEST_ANSWER_REMOVED]
             for part in sorted(filter(None, known), key=len, reverse=True):
                 text = text.replace(part, "\n")
             details = dict.fromkeys(pair for each in before for pair in each.details.items())
-            self._retold[number, praise_too] = self._mentions.read(text, details, praise_too=praise_too)
-        return self._retold[number, praise_too]
+            self._retold[number] = self._mentions.read(text, details)
+        return self._retold[number]

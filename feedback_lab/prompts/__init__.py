@@ -15,6 +15,7 @@ from jinja2 import meta
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from feedback_lab.errors import EpisodeError, InputError, suggestion
+from feedback_lab.support.code_names import Names
 from feedback_lab.support.files import read_text
 
 __all__ = ["BUILT_IN", "AnyMetadata", "Template"]
@@ -70,6 +71,10 @@ class Template:
     def uses(self, variable: str) -> bool:
         return variable in _variables(self.source)
 
+    @property
+    def names(self) -> Names:
+        return _names(self.source)
+
     def metadata_keys(self) -> set[str]:
         """Those that the template reads by name."""
         return set(self._metadata_reads())
@@ -103,6 +108,14 @@ def _compiled(source: str) -> jinja2.Template:
 @lru_cache(maxsize=128)
 def _variables(source: str) -> set[str]:
     return meta.find_undeclared_variables(_JINJA.parse(source))
+
+
+@lru_cache(maxsize=128)
+def _names(source: str) -> Names:
+    """Its variables, and the keys that it looks up."""
+    tree = _JINJA.parse(source)
+    keys = {each.value for each in tree.find_all(jinja2.nodes.Const) if isinstance(each.value, str)}
+    return Names(frozenset(_variables(source)), frozenset(keys | Template("", source).metadata_keys()))
 
 
 @lru_cache(maxsize=128)

@@ -12,11 +12,13 @@ from pathlib import Path
 from typing import cast
 
 from feedback_lab.calls.store import ArmEntry, Manifest
+from feedback_lab.calls.store.episodes import occasional_fields
 from feedback_lab.calls.store.in_memory import MemoryStore
 from feedback_lab.calls.store.manifest import RunProtocol
 from feedback_lab.calls.store.versions import ArmVersion
 from feedback_lab.errors import InputError
 from feedback_lab.pytest_plugin.files import BASELINE, BASELINE_OF_FORMAT_1
+from feedback_lab.results.across_runs import answer_mark
 from feedback_lab.results.gates.sampling import GatedRun
 from feedback_lab.results.stored_run import StoredRun
 from feedback_lab.results.versions import prompts_of
@@ -85,11 +87,15 @@ def _write(stem: Path, run: StoredRun, arm: ArmEntry, first_repeats: int) -> Pat
         "transcripts": list(transcript_digests(run, arm).values()),
     }
     rows: dict[str, JsonObject] = {
-        task: {"task": task, "digest": d, "episodes": {}} for task, d in manifest.tasks.items()
+        task: {"task": task, "digest": d, "grading": manifest.grading[task], "episodes": {}}
+        for task, d in manifest.tasks.items()
     }
     for episode in run.episodes(arm):
         rows[episode.task]["episodes"][episode.repeat] = [
-            {key: getattr(attempt, key) for key in _KEPT} | {"usage": {r: astuple(u) for r, u in attempt.usage.items()}}
+            {key: getattr(attempt, key) for key in _KEPT}
+            | occasional_fields(attempt)
+            | {"answer": answer_mark(attempt.answer)}
+            | {"usage": {r: astuple(u) for r, u in attempt.usage.items()}}
             for attempt in episode.attempts
         ]
     name = re.sub(r"[^A-Za-z0-9_]+", "-", arm.design)[:_LONGEST_ARM_NAME]
@@ -106,7 +112,9 @@ def _protocol_of(protocol: RunProtocol, arm: ArmEntry) -> JsonObject:
         "designs": arm.design,
     }
     every = cast(JsonObject, protocol)
-    shared = {key: every[key] for key in ("verifier", "revise_note", "horizon", "layout") if key in every}
+    shared = {
+        key: every[key] for key in ("verifier", "confirmations", "revise_note", "horizon", "layout") if key in every
+    }
     return shared | {key: {name: every[key][name]} for key, name in own.items() if name in every.get(key, ())}
 
 
@@ -144,7 +152,10 @@ def _read(name: str, content: bytes) -> Baseline:
     if len(episodes) < len(tasks) * len(transcripts):
         arm = replace(arm, planned=sorted((each.task, each.repeat) for each in episodes))
     settings = {key: header[key] for key in ("k", "repeats", "sequential", "by_trial", "protocol")}
-    return _baseline(Manifest(tasks=tasks, arms=[arm], **settings), episodes, transcripts, header["prompts"])
+    grading = {row["task"]: row["grading"] for row in rows if "grading" in row}
+    return _baseline(
+        Manifest(tasks=tasks, arms=[arm], grading=grading, **settings), episodes, transcripts, header["prompts"]
+    )
 
 
 def _read_format_1(name: str, content: bytes) -> Iterator[Baseline]:
@@ -165,7 +176,15 @@ def _read_format_1(name: str, content: bytes) -> Iterator[Baseline]:
 def _attempt(stored: JsonObject) -> Attempt:
     usage = {role: Usage(*numbers) for role, numbers in stored.get("usage", {}).items()}
     return Attempt(
-        stored["passed"], stored["score"], stored["requirements"], held_out=stored.get("held_out", {}), usage=usage
+        stored["passed"],
+        stored["score"],
+        stored["requirements"],
+        answer=stored.get("answer"),
+        held_out=stored.get("held_out", {}),
+        usage=usage,
+        critical=tuple(stored.get("critical", ())),
+        revises=stored.get("revises"),
+        confirmed=stored.get("confirmed"),
     )
 
 

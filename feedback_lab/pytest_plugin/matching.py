@@ -6,6 +6,7 @@ from typing import cast
 
 from feedback_lab.calls.store import ArmEntry
 from feedback_lab.pytest_plugin.baseline import Baseline, transcript_digests
+from feedback_lab.results.across_runs import run_differences
 from feedback_lab.results.analysis.compatibility import ASPECTS, design_differences, differences
 from feedback_lab.results.arm_names import short_names
 from feedback_lab.results.changes import change_in, change_of_all_tasks, figures_of, plain_change
@@ -32,7 +33,7 @@ def mismatches(run: StoredRun, accepted: Baselines) -> list[str]:
     problems += [f"The baseline's arm {name} is gone." for name in accepted if name not in now]
     for name in sorted(now.keys() & accepted.keys()):
         before = accepted[name][0]
-        found = differences(run.manifest, now[name], before.run.manifest, before.arm)
+        found = run_differences(run, now[name], before.run, before.arm)
         problems += [f"The baseline differs in {aspect}: {how}." for aspect, how in found.items()]
     return list(dict.fromkeys(problems))
 
@@ -42,7 +43,7 @@ def require_match(run: StoredRun, arm: ArmEntry, baseline: Baseline, margin: flo
     if _is_identical(run, arm, baseline):
         conclude(GateResult(f"{arm.name} matches the baseline", "passed", "identical transcripts", {}), list)
         return True
-    success = _compared(run, arm, baseline, "seq", margin)
+    success = _compared(run, arm, baseline, None, margin)
     replace(success, b="the baseline").assert_not_worse()
     breakage = _as_far_as_sampled(_compared(run, arm, baseline, "regression", margin), corrected=False)
     if breakage.verdict == "worse":
@@ -73,7 +74,7 @@ def changes_from(run: StoredRun, baselines: Baselines, source: str, margin: floa
         for number, baseline in enumerate(own, 1):
             which = f"{source} (number {number} of those that a merge left)" if len(own) > 1 else source
             if baseline.run.manifest.tasks.keys() & run.manifest.tasks:
-                found = _as_far_as_sampled(_compared(run, arm, baseline, "seq", margin), corrected=True)
+                found = _as_far_as_sampled(_compared(run, arm, baseline, None, margin), corrected=True)
                 yield change_in(replace(found, a=name, b=which))
             else:
                 yield change_of_all_tasks(_sampled(run, arm), _sampled(baseline.run, arm), arm.name, name, which)
@@ -89,16 +90,13 @@ def gone_arms(baselines: Baselines, present: Collection[str], why: str) -> Itera
         yield plain_change(names[gone], "gone", f"{gone} {why}. It had these figures. {figures}")
 
 
-def _compared(run: StoredRun, arm: ArmEntry, baseline: Baseline, metric: str, margin: float) -> Comparison:
+def _compared(run: StoredRun, arm: ArmEntry, baseline: Baseline, metric: str | None, margin: float) -> Comparison:
     """Each side has all of its attempts, so that a lower K shows as the loss that it is."""
     k = max(run.manifest.k, baseline.run.manifest.k)
-    ours, theirs = (
-        Result(each if each.manifest.k == k else replace(each, manifest=replace(each.manifest, k=k)))
-        for each in (run, baseline.run)
-    )
+    ours, theirs = Result(run.at(k)), Result(baseline.run.at(k))
     found = ours.compare(arm.name, arm.name, metric=metric, margin=margin, against=theirs, allow=ASPECTS)
     sides = run.manifest, arm, baseline.run.manifest, baseline.arm
-    return replace(found, differences=differences(*sides) | design_differences(*sides))
+    return replace(found, differences=found.differences | differences(*sides) | design_differences(*sides))
 
 
 def _as_far_as_sampled(found: Comparison, *, corrected: bool) -> Comparison:

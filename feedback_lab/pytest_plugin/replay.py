@@ -16,14 +16,20 @@ from feedback_lab.calls.recording import Entry, Part, Recording, files_of, read_
 from feedback_lab.calls.reuse import from_recording, opened_sources
 from feedback_lab.calls.store import Manifest, Store
 from feedback_lab.calls.store.in_memory import MemoryStore
-from feedback_lab.errors import InputError, RunStopped
+from feedback_lab.errors import InputError, NoSecondOpinion, RunStopped
 from feedback_lab.experiment.plan import Plan
+from feedback_lab.grading.second_opinions import SECOND_OPINION
 from feedback_lab.runner.execution import execute
 from feedback_lab.runner.more_repeats import run_more_repeats
 from feedback_lab.runner.options import Options
 from feedback_lab.runner.progress import Progress
 from feedback_lab.runner.session import Session
 from feedback_lab.types import Reply, Usage
+
+_UNCONFIRMED = (
+    "The recording lacks the calls that grade the judge's passes again, so a lucky pass counts as solved. "
+    "Add them with --feedback-record."
+)
 
 
 @lru_cache(maxsize=256)
@@ -104,6 +110,9 @@ class _RecordedCalls(StoredCalls):
 
     async def _send_and_record(self, send: Sender, call: Call) -> Reply:
         if not self._replay.record:
+            if call.sample >= SECOND_OPINION:
+                self._replay.warnings.append(_UNCONFIRMED)
+                raise NoSecondOpinion
             self._replay.missing.append(call)
             raise RunStopped("A call is not recorded.")
         if not self._replay.paid:

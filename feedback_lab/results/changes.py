@@ -11,6 +11,7 @@ from feedback_lab.results.reports.comparisons import figure, look_sentence, rela
 from feedback_lab.results.reports.figures import amount
 from feedback_lab.results.reports.gate_failures import flipped_tasks
 from feedback_lab.results.reports.review import Change
+from feedback_lab.results.sealed_figure import sealed_figure
 from feedback_lab.results.stored_run import StoredRun
 from feedback_lab.results.versions import prompts_diff, prompts_of
 from feedback_lab.support.text import plural
@@ -34,7 +35,7 @@ def change_in(main: Comparison) -> Change:
         verdict, how = "may be worse", "may be worse than"
     now, then = (run.manifest for run in main.runs)
     # A looser check would look like a gain.
-    regraded = bool("verifier" in main.differences or edited_tasks(now, then))
+    regraded = bool(main.checks_changed or edited_tasks(now, then))
     if regraded and verdict not in ("worse", "may be worse"):
         verdict, how = "not comparable", "cannot be judged against"
     removed = len(then.tasks.keys() - now.tasks.keys())
@@ -62,7 +63,7 @@ def change_in(main: Comparison) -> Change:
     return {
         "arm": after,
         "verdict": verdict,
-        "headline": " ".join([f"{after} {how} {before}.", *moves]),
+        "headline": " ".join([*_from_improve(main), f"{after} {how} {before}.", *moves]),
         "rows": [_row(each, regraded=regraded) for each in found],
         "notes": [note for note in notes if note],
         "prompt_diff": diff,
@@ -99,7 +100,11 @@ def _every_figure(main: Comparison) -> list[Comparison]:
         found = replace(Comparison.between(first, second, metric, main.margin), runs=main.runs, sides=main.sides)
         return at_repeats(found, main.repeats) if main.repeats else found
 
-    usual = [Metric("seq", k), Metric("regression"), spending_metric(main.sides, k) or Metric("cost", k)]
+    usual = [
+        Metric("confirmed" if main.measure.kind == "confirmed" else "seq", k),
+        Metric("regression"),
+        spending_metric(main.sides, k) or Metric("cost", k),
+    ]
     if any(of_arm(side, Metric("held_out")) for side in main.sides):
         usual.insert(2, Metric("held_out"))
     return [main, *(on(metric) for metric in usual if metric != main.measure)]
@@ -121,6 +126,17 @@ def _label(metric: Metric) -> str:
 def _prompt_diff(runs: Sequence[StoredRun], arms: Sequence[str]) -> str:
     after, before = map(prompts_of, runs, arms)
     return "" if after is None or before is None else prompts_diff(before, after, "before", "after")
+
+
+def _from_improve(main: Comparison) -> list[str]:
+    """A prompt that was tuned on some of these tasks does better on them than it will on new ones."""
+    after, before = (prompts_of(run, side.name) or {} for run, side in zip(main.runs, main.sides, strict=True))
+    figures = (sealed_figure(prompt) for part, prompt in after.items() if prompt != before.get(part))
+    return [
+        f"{each} The figures that follow include the tasks that it was tuned on, so they flatter it."
+        for each in figures
+        if each
+    ]
 
 
 def _differences(found: Comparison, *, prompts_shown: bool) -> dict[str, str]:

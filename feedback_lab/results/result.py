@@ -7,8 +7,14 @@ from pathlib import Path
 from typing import Literal
 
 from feedback_lab.errors import InputError, suggestion
+from feedback_lab.results.across_runs import run_differences, solved_across
 from feedback_lab.results.analysis import model_choice
-from feedback_lab.results.analysis.compatibility import design_differences, differences, require_comparable
+from feedback_lab.results.analysis.compatibility import (
+    design_differences,
+    edited_tasks,
+    regraded_tasks,
+    require_comparable,
+)
 from feedback_lab.results.analysis.metrics import Metric
 from feedback_lab.results.analysis.slices import by_category, reversals
 from feedback_lab.results.arm_names import find_arm
@@ -54,7 +60,7 @@ class Result:
         a: str,
         b: str,
         *,
-        metric: str = "seq",
+        metric: str | None = None,
         margin: float = MARGIN,
         against: "Result | None" = None,
         allow: Collection[str] = (),
@@ -62,7 +68,8 @@ class Result:
     ) -> Comparison:
         """Arm `a` minus arm `b`, which is taken from the result `against` if there is one.
 
-        Either may name an earlier version, as in "coach:v2".
+        Either may name an earlier version, as in "coach:v2". By default they are compared on tasks solved, as the
+        recommendation counts those.
         """
         ours, theirs = self._run, (against or self)._run
         if is_version(ours, a) or is_version(theirs, b):
@@ -70,8 +77,7 @@ class Result:
             if not against and new.name == old.name:
                 raise InputError(f"{a!r} and {b!r} are the same version. Name two different ones.")
             # Tasks come and go between versions. They are paired on those that both ran, unless one was edited.
-            tasks = old.run.manifest.tasks
-            unedited = all(tasks.get(task, content) == content for task, content in new.run.manifest.tasks.items())
+            unedited = not edited_tasks(new.run.manifest, old.run.manifest)
             found = Result(new.run).compare(
                 new.arm,
                 old.arm,
@@ -85,13 +91,17 @@ class Result:
             return replace(found, a=new.name, b=old.name, prompt_diff=new.diff_from(old))
         first, second = ours.tally(a), theirs.tally(b)
         sides = ours.manifest, first.arm, theirs.manifest, second.arm
+        unlike = run_differences(ours, first.arm, theirs, second.arm) if against else {}
         if against:
-            require_comparable(differences(*sides), allow)
+            require_comparable(unlike, allow)
         elif first is second:
             raise InputError(f"{a!r} and {b!r} are the same arm. Name two different ones.")
-        found = Comparison.between(first, second, Metric.named(metric, min(first.k, second.k)), margin)
+        measure = Metric.named(metric, min(first.k, second.k)) if metric else solved_across(ours, first, theirs, second)
+        found = Comparison.between(first, second, measure, margin)
         if against:
-            found = replace(found, differences=differences(*sides) | design_differences(*sides))
+            found = replace(found, differences=unlike | design_differences(*sides))
+        if "verifier" in unlike or regraded_tasks(ours.manifest, theirs.manifest):
+            found = found.with_changed_checks()
         if against and self.directory and against.directory:
             run_a, run_b = str(self.directory), str(against.directory)
             if run_a == run_b:
@@ -105,6 +115,8 @@ class Result:
                 if not others or value in others
             }
             slices = by_category(*found.names, pairs, found.measure, margin)
+            if found.checks_changed:
+                slices = {value: each.with_changed_checks() for value, each in slices.items()}
             found = replace(
                 found,
                 by=by,
@@ -138,7 +150,9 @@ class Result:
 
     def attempt_log(self) -> Iterator[JsonObject]:
         manifest = self._run.manifest
-        return export_lines(self.episodes(prompts=False), manifest.sequential, manifest.by_trial, manifest.looks)
+        return export_lines(
+            self.episodes(prompts=False), manifest.sequential, manifest.by_trial, manifest.looks, manifest.copies
+        )
 
     def by(self, key: str) -> Report:
         """The JSON report, with `slices` for each value of this key of the tasks' metadata."""

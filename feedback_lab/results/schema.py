@@ -8,6 +8,7 @@ from feedback_lab.results.analysis.categories import Category
 Conclusion = Literal["better", "worse", "equivalent", "inconclusive"]
 Scope = Literal["these tasks", "tasks like these"]
 Certainty = Literal["shown", "tie", "unsettled"]
+Reason = Literal["solved", "held_out", "score", "regressions", "cost"]
 RateName = Literal["regression", "repair", "unchanged", "fixed_but_broke", "first_repair", "first_breakage", "recited"]
 CountName = Literal[
     "failed_at_first",
@@ -16,6 +17,7 @@ CountName = Literal[
     "never_raised",
     "dropped",
     "told",
+    "relapsed",
     "no_feedback",
     "unknown",
     "broken",
@@ -87,7 +89,7 @@ class Broken(TypedDict):
 
 
 class RequirementCounts(TypedDict):
-    """failed_at_first = repaired + still_failing, and the five causes add up to still_failing."""
+    """failed_at_first = repaired + still_failing, and the causes add up to still_failing."""
 
     failed_at_first: int
     repaired: int
@@ -95,6 +97,7 @@ class RequirementCounts(TypedDict):
     never_raised: int
     dropped: int
     told: int
+    relapsed: int
     no_feedback: int
     unknown: int
     broken: int
@@ -125,12 +128,15 @@ class ArmFigures(_PassCurve):
     critic: str | None
     history: str | None
     independent: bool
+    shown_gold: bool
     tasks: int
     episodes: int
     errors: int
     seq: list[Point]
+    confirmed: list[Point]
     score: list[Point]
     last_score: list[Point]
+    shipped_score: Interval | None
     regression: Rate
     repair: Rate
     unchanged: Rate
@@ -183,6 +189,7 @@ class ComparisonFigures(TypedDict):
     other_scope: ScopedVerdict | None
     look: int
     prompt_diff: str
+    checks_changed: bool
     complete: bool
 
 
@@ -308,10 +315,17 @@ class Outlook(TypedDict):
     sampling_share: float | None
     max_repeats: int
     more_trials: int
-    chances: dict[Conclusion, float]
     unit: str | None
     cost: float | None
     most_cost: float | None
+
+
+class Standing(TypedDict):
+    """An arm's figures as the recommendation weighed them. Those that played no part are None."""
+
+    solved: Point
+    held_out: float | None
+    score: float | None
 
 
 class Recommendation(TypedDict):
@@ -326,6 +340,11 @@ class Recommendation(TypedDict):
     comparison: ComparisonFigures | None
     outlook: Outlook | None
     attempts: Attempts | None
+    production: bool
+    """Whether `arm` can run in production as it was tested."""
+    measure: str
+    """The metric behind `standings` and `comparison`, such as "seq@5" or "confirmed@5"."""
+    standings: dict[str, Standing]
 
 
 class VersionFigures(TypedDict):

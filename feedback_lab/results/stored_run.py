@@ -55,7 +55,13 @@ class StoredRun:
         manifest = self.manifest
         fair = manifest.fair_sample or manifest.sequential or manifest.imported
         tally = partial(Tally, sequential=manifest.sequential, fair_sample=fair, by_trial=manifest.by_trial)
-        return tally(arm, manifest.k, episodes, looks=manifest.looks.get(arm.name, ()), with_fates=with_fates)
+        episodes = (_up_to(manifest.k, each) for each in episodes)
+        looks = manifest.looks.get(arm.name, ())
+        return tally(arm, manifest.k, episodes, looks=looks, copies=manifest.copies, with_fates=with_fates)
+
+    def at(self, k: int) -> Self:
+        """The run as if each episode had been allowed k attempts."""
+        return self if k == self.manifest.k else replace(self, manifest=replace(self.manifest, k=k))
 
     @property
     def improvement(self) -> ImprovementFigures | None:
@@ -93,3 +99,9 @@ class StoredRun:
 
     def tally(self, name: str) -> Tally:
         return self.tallies[self.manifest.arms.index(find_arm(self.manifest.arms, name))]
+
+
+def _up_to(k: int, episode: Episode) -> Episode:
+    if len(episode.attempts) <= k:
+        return episode
+    return replace(episode, attempts=episode.attempts[:k], error=None, out_of_context=False, causes={})

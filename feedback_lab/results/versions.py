@@ -3,11 +3,18 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from feedback_lab.calls.store import ArmEntry
 from feedback_lab.errors import InputError
-from feedback_lab.results.analysis.compatibility import design_differences, differences
+from feedback_lab.results.across_runs import run_differences
+from feedback_lab.results.analysis.comparison import Difference
+from feedback_lab.results.analysis.compatibility import design_differences, differences, edited_tasks
+from feedback_lab.results.analysis.intervals import ALPHA
+from feedback_lab.results.analysis.metrics import solved_metric
+from feedback_lab.results.analysis.shortlist import HELD_OUT, compared
 from feedback_lab.results.analysis.summary import summarise
+from feedback_lab.results.analysis.tally import Tally
 from feedback_lab.results.arm_names import find_arm, short_names
 from feedback_lab.results.reports.improvement import prompt_diff
 from feedback_lab.results.schema import VersionFigures
@@ -71,6 +78,37 @@ def versions_of(run: StoredRun, arm: str | None = None) -> list[Version]:
                     Version(name, number, each["date"], each["prompts"], each["last_run"], replace(run, manifest=alone))
                 )
     return found
+
+
+def best_earlier_version(run: StoredRun, today: Tally) -> tuple[Version, Difference] | None:
+    """The one that is furthest ahead of `today`, of those that ran under the same conditions and can ship."""
+    current = {arm.name: arm for arm in run.manifest.arms}
+    earlier = [
+        version
+        for version in (versions_of(run) if isinstance(run.source, Path) else ())
+        if version.arm in current and version.last_run < run.manifest.run and _is_comparable(version, run)
+    ]
+    ahead, margin = [], run.manifest.margin
+    for version in earlier:
+        tally, alpha = version.run.at(today.k).tallies[0], ALPHA / len(earlier)
+        found, held_out = (
+            compared(tally, today, each, margin, alpha) for each in (solved_metric([tally, today]), HELD_OUT)
+        )
+        if (
+            found
+            and (found.difference or 0) > margin
+            and not (tally.shown_gold or (held_out and held_out.verdict == "worse"))
+        ):
+            ahead.append((version, found))
+    return max(ahead, key=lambda each: each[1].low or 0, default=None)
+
+
+def _is_comparable(version: Version, run: StoredRun) -> bool:
+    now, then = run.manifest, version.run.manifest
+    same_rules = all(now.protocol.get(key) == then.protocol.get(key) for key in ("confirmations", "gold_checks"))
+    if not same_rules or then.k < now.k or edited_tasks(now, then):
+        return False
+    return "verifier" not in run_differences(run, run.tally(version.arm).arm, version.run, version.entry)
 
 
 def _arm_named(name: str, current: list[ArmEntry], every: list[str]) -> str:

@@ -37,8 +37,13 @@ class Race:
         margin: float,
         looks: Mapping[str, Sequence[str]] | None = None,
         least: int = 0,
+        attempts: int | None = None,
     ) -> None:
-        """Each arm takes up to `most` steps. None stops within `least`, so that trials already seen still count."""
+        """Each arm takes up to `most` steps. None stops within `least`, so that trials already seen still count.
+
+        With `attempts`, only a pass within that many counts.
+        """
+        self._attempts = attempts
         self.running = list(arms)
         """The arms that take the next step. It is empty once the race is over."""
         self.step = 0
@@ -77,7 +82,7 @@ class Race:
         least, most = results = self._results[self.step]
         repeats = len({episode.repeat for episode in episodes})
         for episode in episodes:
-            solved = episode.solved
+            solved = episode.confirmed and any(each.passed for each in episode.attempts[: self._attempts])
             results[:, self._arms.index(episode.arm)] += solved / repeats, (solved or bool(episode.error)) / repeats
         ran = self._wanted & (self._steps == self.step)
         self._steps += ran

@@ -17,9 +17,10 @@ from feedback_lab.calls.steady_text import first_text, text_name
 from feedback_lab.calls.store import Store
 from feedback_lab.errors import EpisodeError
 from feedback_lab.experiment.plan import Design, Plan
+from feedback_lab.grading.second_opinions import opinion_number
 from feedback_lab.grading.verifier import TaskVerifier, runs_no_test
 from feedback_lab.loop.arm import Arm
-from feedback_lab.loop.episode import run_episode
+from feedback_lab.loop.episode import as_attempt, run_episode
 from feedback_lab.loop.trial import Meter, Trial
 from feedback_lab.protocols import GradingContext
 from feedback_lab.runner.counting import in_random_order
@@ -27,6 +28,7 @@ from feedback_lab.runner.past_rates import PastRates
 from feedback_lab.runner.pool import for_each
 from feedback_lab.runner.set_up_check import trial_calls
 from feedback_lab.runner.stand_in import failing_verdict
+from feedback_lab.runner.trials import TrialRunner
 from feedback_lab.types import Reply, Task, Usage, Verdict
 
 # Stands for the text of a reply that does not exist yet, so that its share of a later prompt can be told apart.
@@ -53,6 +55,10 @@ class _Episode:
     chance: float = 1.0
     certain: bool = True
     grading: bool = False
+    unsolved: float = 1.0
+    """The chance that no answer so far has passed. The independent arm goes on whether or not one has."""
+    at_most: bool = True
+    """Whether its calls are among the most that a run could make."""
 
 
 @dataclass
@@ -63,6 +69,7 @@ class _NewCall:
     certain: bool
     known_tokens: int
     filler_tokens: int
+    at_most: bool = False
 
 
 class _NotStored(EpisodeError):
@@ -86,7 +93,7 @@ async def forecast(
     totals = walk.totals(walk.new.values(), len(trials) / len(sample), discount)
     if walk.new:
         tried = [
-            _NewCall(call.model, call.role, 1, True, prompt_tokens(call.request), 0)
+            _NewCall(call.model, call.role, 1, True, prompt_tokens(call.request), 0, True)
             for call in await trial_calls(plan, known)
         ]
         totals = [one + other for one, other in zip(totals, walk.totals(tried, 1, 1), strict=True)]
@@ -97,6 +104,7 @@ async def forecast(
 class _Walk(Gateway):
     def __init__(self, design: Design, sources: Sequence[CallSource], rates: PastRates, verifier: TaskVerifier) -> None:
         self._design, self._sources, self.rates, self._verifier = design, sources, rates, verifier
+        self._runner = TrialRunner(design, self, verifier)
         self.new: dict[str, _NewCall] = {}
         self.stored: set[str] = set()
 
@@ -115,9 +123,14 @@ class _Walk(Gateway):
         if _FILLER not in context.answer:
             episode.grading = True
             try:
-                return await self._verifier(context)
+                verdict = await self._verifier(context)
             except _NotStored:
                 pass
+            else:
+                if verdict.passed and episode.unsolved:
+                    await self._confirmations(context, verdict)
+                    episode.unsolved = 0
+                return verdict
             finally:
                 episode.grading = False
         # An answer may repeat an earlier one, which needs no grading.
@@ -128,9 +141,32 @@ class _Walk(Gateway):
         # With an `ask` of its own, since the first would take a repeated question for a second sample.
         verdict = await failing_verdict(self._design, replace(context, ask=Meter(episode.trial, None).ask_as("judge")))
         episode.certain = certain and episode.arm.takes_every_sample
+        passes = self.rates.pass_rate(episode.arm.id, episode.attempt)
+        if episode.unsolved:
+            # Only one answer of an episode is graded again. In the longest run, that is its last.
+            is_last = episode.attempt == episode.arm.conversation.k
+            await self._ask_again(context, replace(episode, chance=episode.unsolved * passes, at_most=is_last))
+        episode.unsolved *= 1 - passes
         if not episode.arm.takes_every_sample:
-            episode.chance *= 1 - self.rates.pass_rate(episode.arm.id, episode.attempt)
+            episode.chance = episode.unsolved
         return verdict
+
+    async def _confirmations(self, context: GradingContext, verdict: Verdict) -> None:
+        """Of a pass that is stored. They may be stored too."""
+        episode = _episode.get()
+        passed = as_attempt(context.answer, verdict, Meter(episode.trial, None))
+        try:
+            await self._runner.confirm(context.task, episode.trial.repeat, episode.attempt, passed)
+        except EpisodeError:
+            await self._ask_again(context, episode)
+
+    async def _ask_again(self, context: GradingContext, episode: _Episode) -> None:
+        if part := self._design.to_confirm(context.task, episode.attempt):
+            token = _episode.set(replace(episode, certain=False, grading=False))
+            for time in range(self._design.confirmations):
+                ask = Meter(episode.trial, None).ask_as("judge", 0, opinion_number(time))
+                await failing_verdict(self._design, replace(context, task=part, ask=ask))
+            _episode.reset(token)
 
     async def reply(self, call: Call) -> Reply:
         for source in self._sources:
@@ -147,6 +183,7 @@ class _Walk(Gateway):
             call.key, _NewCall(call.model, call.role, 0, False, prompt_tokens(call.request) - filler, filler)
         )
         new.chance, new.certain = max(new.chance, episode.chance), new.certain or episode.certain
+        new.at_most |= episode.at_most
         return Reply(
             f"{call.key[:8]}{_FILLER}".ljust(self.rates.reply_characters(call.model, call.role), _FILLER), key=call.key
         )
@@ -164,7 +201,7 @@ class _Walk(Gateway):
         for call in calls:
             outputs, (slope, intercept) = self.rates.output_tokens(call.model, call.role), lines[call.model.identity]
             factor = discount if call.model.uses_batches else 1
-            for total, weight, output in zip(sums, (call.certain, call.chance, 1), outputs, strict=True):
+            for total, weight, output in zip(sums, (call.certain, call.chance, call.at_most), outputs, strict=True):
                 estimate = call.known_tokens + call.filler_tokens * output / max(1, outputs[1])
                 given = max(0, round(slope * estimate + intercept))
                 cost = self.rates.cost(call.model, given, output)

@@ -60,12 +60,25 @@ class Options:
                 )
         if self.until_decided:
             plan = _with_only(plan, self.until_decided)
+        elif racing:
+            plan = _without_arms_shown_gold(plan)
         if (self.max_repeats or 1) > 1 and not all(arm.id.repeatable for arm in plan.design.arms):
             raise InputError(
                 "--max-repeats cannot repeat the arm `recorded`, whose answers are fixed. "
                 "Name two other arms, or drop --max-repeats."
             )
         return plan
+
+
+def _without_arms_shown_gold(plan: Plan) -> Plan:
+    """Such an arm cannot be recommended, but it would knock out those that can."""
+    tasks, arms = plan.tasks.tasks, plan.design.arms
+    gold = [arm.name for arm in arms if arm.critic and any(map(arm.critic.is_shown_gold, tasks))]
+    if not gold or len(arms) - len(gold) < 2:
+        return plan
+    note = f"The race leaves out {', '.join(gold)}, which would be shown the gold answer. Production has none."
+    fit = tuple(arm for arm in arms if arm.name not in gold)
+    return replace(plan, design=replace(plan.design, arms=fit), notes=[*plan.notes, note])
 
 
 def _with_only(plan: Plan, wanted: Sequence[str]) -> Plan:

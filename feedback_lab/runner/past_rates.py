@@ -8,7 +8,7 @@ from feedback_lab.calls.gateway import Call
 from feedback_lab.calls.model import Model
 from feedback_lab.calls.pricing import price_of_tokens, prompt_tokens
 from feedback_lab.calls.store import Store
-from feedback_lab.results.analysis.transitions import until_solved
+from feedback_lab.loop.attempts import until_solved
 from feedback_lab.types import ArmId, Reply
 
 ASSUMED_PASS_RATE = 0.4

@@ -7,13 +7,12 @@ from typing import cast
 
 from feedback_lab.calls.store import Manifest
 from feedback_lab.calls.store.manifest import Regrade
+from feedback_lab.errors import EpisodeError
+from feedback_lab.grading.second_opinions import judged_part, still_passes
 from feedback_lab.runner.pool import for_each
 from feedback_lab.runner.session import Session
 from feedback_lab.support.fingerprint import digest
 from feedback_lab.types import Attempt, Task
-
-# Far from the sample numbers of the first grading, so that these are calls of their own.
-_SECOND_OPINION = 1_000_000
 
 Graded = tuple[str, Task, int, Attempt]
 
@@ -23,13 +22,17 @@ async def regrade(session: Session, manifest: Manifest, answers: int) -> Regrade
 
     async def work(graded: Graded) -> None:
         _, task, repeat, first = graded
-        again = await session.runner.grade(task, first.answer or "", repeat=repeat, sample=_SECOND_OPINION)
-        counts["errors" if again.error else "answers"] += 1
-        for second in again.attempts:
-            counts["pass_flips"] += first.passed != second.passed
-            for name in (each.id for each in task.requirements if each.check in judged and not each.held_out):
-                was, now = first.requirements[name], second.requirements[name]
-                counts.update(verdicts=1, flips=was != now, satisfied=was, false_regressions=was and not now)
+        part = judged_part(task, judged)
+        assert part
+        try:
+            again = await session.runner.second_opinion(part, repeat, first)
+        except EpisodeError:
+            counts["errors"] += 1
+            return
+        counts.update(answers=1, pass_flips=first.passed != still_passes(task, first, again))
+        for name in again.keys() & first.requirements.keys():
+            was, now = first.requirements[name], again[name]
+            counts.update(verdicts=1, flips=was != now, satisfied=was, false_regressions=was and not now)
 
     sample = heapq.nsmallest(answers, _judged_answers(session, manifest), key=lambda graded: graded[0])
     await for_each(sample, work, lambda in_flight: in_flight < session.concurrency)
@@ -39,7 +42,7 @@ async def regrade(session: Session, manifest: Manifest, answers: int) -> Regrade
 def _judged_answers(session: Session, manifest: Manifest) -> Iterator[Graded]:
     """Each distinct answer once, with a seeded rank."""
     judged = session.plan.design.model_checks
-    tasks = {t.id: t for t in session.plan.tasks.tasks if any(each.check in judged for each in t.requirements)}
+    tasks = {t.id: t for t in session.plan.tasks.tasks if judged_part(t, judged)}
     seen = set()
     for arm in manifest.arms:
         planned = [trial for trial in manifest.planned(arm) if trial[0] in tasks]

@@ -14,7 +14,7 @@ from feedback_lab.runner.counting import Count
 from feedback_lab.runner.pool import for_each
 from feedback_lab.runner.session import Session
 from feedback_lab.runner.stand_in import placeholder_calls
-from feedback_lab.types import Episode, Task
+from feedback_lab.types import RECORDED, Episode, Task
 
 RunTrial = Callable[[Task, int, Sequence[Arm]], Awaitable[list[Episode]]]
 
@@ -91,6 +91,7 @@ class Schedule:
         await for_each(lanes.values(), lane, lambda _: True)
 
     async def until_decided(self, trials_seen: int) -> None:
+        from feedback_lab.results.analysis.attempts import recorded_attempts
         from feedback_lab.runner.early_stopping import Race
 
         if self.manifest.by_trial:
@@ -98,7 +99,11 @@ class Schedule:
         else:
             trials, in_a_step = [(task, n) for task in self.tasks for n in self._repeats], len(self._repeats)
         most, names = len(trials) // in_a_step, [arm.name for arm in self._arms]
-        race = Race(names, most, self.manifest.margin, self.manifest.looks, min(trials_seen // in_a_step, most))
+        recorded = self.session.plan.design.recorded.values() if RECORDED in names else ()
+        attempts = recorded_attempts([len(each) for of_a_task in recorded for each in of_a_task], self.manifest.k)
+        race = Race(
+            names, most, self.manifest.margin, self.manifest.looks, min(trials_seen // in_a_step, most), attempts
+        )
         started = dict.fromkeys(names, 0)
         # Results are counted in order. Counting them as they finish would favour easy tasks, which finish first.
         waiting: dict[tuple[int, str], list[Episode]] = {}

@@ -1,17 +1,21 @@
 """Runs the real loop with placeholders for the models' replies, to see what it would send."""
 
 import asyncio
+import re
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 from feedback_lab.calls.gateway import Call, Gateway
 from feedback_lab.experiment.plan import Design, Plan
-from feedback_lab.grading.verifier import kinds_used, wording
+from feedback_lab.grading.verifier import TaskVerifier, kinds_used, wording
 from feedback_lab.loop.arm import Arm
 from feedback_lab.loop.episode import run_episode
-from feedback_lab.protocols import GradingContext
+from feedback_lab.protocols import GradingContext, Verifier
 from feedback_lab.support.user_code import errors_of
 from feedback_lab.types import Finding, Message, Reply, Task, Verdict
+
+_PLACEHOLDER = re.compile(r"<answer \d+>")
 
 
 class StandIn(Gateway):
@@ -21,9 +25,9 @@ class StandIn(Gateway):
         self.calls: dict[str, Call] = {}
         self.errors: list[str] = []
 
-    async def run(self, design: Design, task: Task, arms: Sequence[Arm]) -> None:
+    async def run(self, design: Design, task: Task, arms: Sequence[Arm], verifier: Verifier | None = None) -> None:
         trial = design.trial(task, 1, self)
-        episodes = [run_episode(arm, trial, partial(failing_verdict, design)) for arm in arms]
+        episodes = [run_episode(arm, trial, verifier or partial(failing_verdict, design)) for arm in arms]
         self.errors = [episode.error for episode in await asyncio.gather(*episodes) if episode.error]
 
     async def reply(self, call: Call) -> Reply:
@@ -54,13 +58,35 @@ async def placeholder_calls(design: Design, task: Task, arms: Sequence[Arm] = ()
     return list(stand_in.calls.values())
 
 
-async def sample_prompts(plan: Plan) -> tuple[dict[str, Sequence[Message]], list[str]]:
-    """Each component's prompt on the first task, and any error that a plug-in raised on the way."""
+async def _verdict_for_a_sample(design: Design, verifier: TaskVerifier, context: GradingContext) -> Verdict:
+    """A recorded answer is real, so it gets the verdicts of the checks that cost nothing."""
+    made_up = await failing_verdict(design, context)
+    if _PLACEHOLDER.fullmatch(context.answer):
+        return made_up
+    real = await verifier(context, free_only=True)
+    judged = {each.id for each in context.task.requirements if each.check in design.model_checks}
+    unknown = {each.id: replace(each, satisfied=False) for each in made_up.findings if each.id in judged}
+    findings = tuple(unknown.get(each.id, each) for each in real.findings)
+    return replace(real, passed=real.passed and not unknown, findings=findings)
+
+
+async def _sample_task(plan: Plan, verifier: Verifier) -> Task:
+    """The first, unless its recorded answer passes and so gets no feedback."""
+    for task in plan.tasks.tasks if plan.design.recorded else ():
+        arm = replace(plan.design.arms[0], stops_after=1)
+        if not (await run_episode(arm, plan.design.trial(task, 1, StandIn()), verifier)).solved:
+            return task
+    return plan.tasks.tasks[0]
+
+
+async def sample_prompts(plan: Plan, checks: TaskVerifier) -> tuple[dict[str, Sequence[Message]], list[str]]:
+    """Each component's prompt on one task, and any error that a plug-in raised on the way."""
     prompts: dict[str, Sequence[Message]] = {}
-    errors = []
+    errors, verifier = [], partial(_verdict_for_a_sample, plan.design, checks)
+    task = await _sample_task(plan, verifier)
     for arm in plan.design.arms:
         stand_in = StandIn()
-        await stand_in.run(plan.design, plan.tasks.tasks[0], [arm])
+        await stand_in.run(plan.design, task, [arm], verifier)
         errors += stand_in.errors
         revision = min(3, plan.experiment.k)
         titles = {
@@ -83,6 +109,7 @@ async def most_waves(plan: Plan) -> int:
     async def chain_of(arm: Arm) -> int:
         calls = await placeholder_calls(plan.design, task, [arm])
         steps = {(call.role, call.attempt) for call in calls if call.model.uses_batches}
-        return sum(plan.experiment.k if role == "judge" else 1 for role, _ in steps)
+        gradings = plan.experiment.k + plan.design.confirmations
+        return sum(gradings if role == "judge" else 1 for role, _ in steps)
 
     return max([await chain_of(arm) for arm in plan.design.arms])

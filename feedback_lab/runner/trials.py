@@ -1,18 +1,20 @@
 """One trial: every arm on one task in one repeat."""
 
 import asyncio
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
 from feedback_lab.calls.gateway import Gateway
-from feedback_lab.errors import EpisodeError, UnusableReplies
+from feedback_lab.errors import EpisodeError, NoSecondOpinion, UnusableReplies
 from feedback_lab.experiment.plan import Design
+from feedback_lab.grading.second_opinions import opinion_number, still_passes
 from feedback_lab.grading.verifier import NO_TEST_RUNS, TaskVerifier, runs_no_test
 from feedback_lab.loop.arm import Arm
+from feedback_lab.loop.attempts import until_solved
 from feedback_lab.loop.episode import as_attempt, rubric_of, run_episode, with_findings
 from feedback_lab.loop.trial import Meter, Trial, grading_context
 from feedback_lab.support.reasoning import strip_reasoning
-from feedback_lab.types import Episode, Task
+from feedback_lab.types import Attempt, Episode, Task
 
 
 @dataclass(frozen=True)
@@ -29,13 +31,41 @@ class TrialRunner:
         if runs_no_test(task):
             return [Episode(arm.name, task.id, repeat, (), NO_TEST_RUNS) for arm in arms]
         trial = self.trial(task, repeat)
-        results = await asyncio.gather(
-            *(run_episode(arm, trial, self.verifier) for arm in arms), return_exceptions=True
-        )
+        results = await asyncio.gather(*(self._episode(arm, trial) for arm in arms), return_exceptions=True)
         if stops := [result for result in results if isinstance(result, BaseException)]:
             # A real fault comes before a call that only waits for its batch.
             raise max(stops, key=lambda stop: isinstance(stop, Exception))
         return [result for result in results if isinstance(result, Episode)]
+
+    async def _episode(self, arm: Arm, trial: Trial) -> Episode:
+        episode = await run_episode(arm, trial, self.verifier)
+        if not (self.design.confirmations and episode.solved):
+            return episode
+        *failed, passed = until_solved(episode)
+        later = episode.attempts[len(failed) + 1 :]
+        try:
+            stands = await self.confirm(trial.task, trial.repeat, len(failed) + 1, passed)
+        except NoSecondOpinion:
+            return episode
+        except EpisodeError as error:
+            return replace(episode, attempts=failed, error=str(error))
+        return replace(episode, attempts=[*failed, replace(passed, confirmed=stands), *later])
+
+    async def confirm(self, task: Task, repeat: int, number: int, passed: Attempt) -> bool | None:
+        """Whether the pass holds each time that it is graded again. None if there is no need to ask."""
+        if not (part := self.design.to_confirm(task, number)):
+            return None
+        for time in range(self.design.confirmations):
+            if not still_passes(task, passed, await self.second_opinion(part, repeat, passed, time)):
+                return False
+        return True
+
+    async def second_opinion(self, part: Task, repeat: int, first: Attempt, time: int = 0) -> Mapping[str, bool]:
+        """The judge's verdicts on the same answer, from fresh calls. No episode is charged for them."""
+        again = await self.grade(part, first.answer or "", repeat=repeat, sample=opinion_number(time))
+        if not again.attempts:
+            raise EpisodeError(again.error)
+        return again.attempts[0].requirements
 
     async def grade(
         self, task: Task, answer: str, *, repeat: int = 1, sample: int = 0, free_only: bool = False

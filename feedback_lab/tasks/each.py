@@ -15,8 +15,10 @@ from feedback_lab.errors import InputError, suggestion
 from feedback_lab.support.files import Layout, Record
 from feedback_lab.support.files.answers import Recorded, RecordedAttempt
 from feedback_lab.support.files.formats import read_records
+from feedback_lab.support.gold import HOLD_IT_OUT
 from feedback_lab.support.problems import Problems
 from feedback_lab.support.values import Unquoted, as_data, as_list, as_model_text, as_name, read, shown, trimmed
+from feedback_lab.tasks.gold_columns import GoldColumns, without_held_out
 from feedback_lab.tasks.repositories import NEEDED_KEYS, REPOSITORY_KEYS
 from feedback_lab.types import Columns, variable_name
 
@@ -26,6 +28,7 @@ del _JINJA.filters["random"]
 _JINJA.globals.clear()
 
 _LONE_COLUMN = re.compile(r"\{\{\s*(\w+)\s*\}\}")
+_OF_THE_ROW = re.compile(r"""\brow(?:\.(\w+)\b(?!\()|\[["'](.+?)["']\])""")
 _GIVEN = ("row", "row_number")
 _ANSWERS = ("reference", "first_answer")
 _MAY_BE_EMPTY = (*_ANSWERS, "system", "tests", "threshold", "scoring", "held_out", "junit", "results", "setup")
@@ -54,6 +57,22 @@ class Each:
                 )
         problems.raise_any()
         self._used = {variable_name(name) for names in self._variables.values() for name in names if name not in _GIVEN}
+        self._gold = GoldColumns(self._table, self._columns_in)
+        self._table = self._gold.marked_in(self._table, task_keys.repeatable)
+        self.has_reference = "reference" in self._table
+        listed = self._table.get("requirements")
+        self.criteria = (
+            [str(each["rubric"]) for each in listed if isinstance(each, Mapping) and "rubric" in each]
+            if isinstance(listed, list)
+            else []
+        )
+        """The rubrics as they are written, whichever rows they apply to."""
+
+    def _columns_in(self, templates: object) -> set[str]:
+        texts = list(_texts(templates))
+        through_row = (found[1] or found[2] for text in texts for found in _OF_THE_ROW.finditer(text))
+        names = (name for text in texts for name in self._variables[text] if name not in _GIVEN)
+        return {variable_name(name) for name in (*names, *through_row)}
 
     def records(self, path: Path, problems: Problems) -> Iterator[Record]:
         own_keys = {key for key in self._task_keys.required if key not in self._table}
@@ -76,7 +95,7 @@ class Each:
             )
         for number, row in enumerate(rows, 1):
             with problems.at(row.place):
-                task = self._task(row, number, spellings)
+                task = self._task(self._table, row, number, spellings)
                 if self.first_answers is not None and "first_answer" in task:
                     answer = read("first_answer", task.pop("first_answer"), as_model_text)
                     name = Record(row.place, task).need("id", as_name)
@@ -89,15 +108,19 @@ class Each:
 
     def live_task(self, row: Record) -> dict[str, object]:
         """A live row may lack the columns that only name a task, or that hold its gold answer."""
-        needed_by = [value for key, value in self._table.items() if key not in ("id", "metadata", *_ANSWERS)]
-        needed = {variable_name(name) for text in _texts(needed_by) for name in self._variables[text]}
         spellings = {variable_name(name): str(name) for name in row.data}
-        if missing := sorted(needed - spellings.keys() - set(_GIVEN)):
+        table = without_held_out(self._table, lambda item: bool(self._columns_in(item) - spellings.keys()))
+        needed = self._columns_in([value for key, value in table.items() if key not in ("id", "metadata", *_ANSWERS)])
+        if self._gold.among(missing := sorted(needed - spellings.keys())):
+            raise InputError(f"has no {', '.join(missing)}, which a check needs. {HOLD_IT_OUT}")
+        if missing:
             raise InputError(f"[tasks.each] uses {', '.join(missing)}. Give a value for each.")
-        task = self._task(row, None, {name: name for name in self._used} | spellings)
+        task = self._task(table, row, None, {name: name for name in self._used} | spellings)
         return {key: value for key, value in task.items() if key != "first_answer"}
 
-    def _task(self, row: Record, number: int | None, spellings: Mapping[str, str]) -> dict[str, object]:
+    def _task(
+        self, table: Mapping[str, object], row: Record, number: int | None, spellings: Mapping[str, str]
+    ) -> dict[str, object]:
         cells = {variable_name(name): trimmed(value) if row.tabular else value for name, value in row.data.items()}
         if len(cells) < len(row.data):
             raise InputError("has two keys that differ only in capitals or punctuation. Rename one.")
@@ -147,7 +170,7 @@ class Each:
             if variable_name(name) not in self._used and cell not in ("", None)
         }
         task = self._own_keys(unused, tabular=row.tabular)
-        for key, template in self._table.items():
+        for key, template in table.items():
             # A live row has no number, and gets an id of its own where the template gives none.
             if number is None and key == "id" and "row_number" in self._variables.get(str(template), ()):
                 continue
@@ -166,7 +189,9 @@ class Each:
                 task[key] = value
         extra = task.get("metadata")
         added = {variable_name(name): value for name, value in extra.items()} if isinstance(extra, Mapping) else {}
-        return {**task, "metadata": Columns({**columns, **added})}
+        metadata = Columns({**columns, **added})
+        metadata.holding_gold = self._gold.among(metadata)
+        return {**task, "metadata": metadata}
 
     def _own_keys(self, cells: Mapping[str, object], *, tabular: bool) -> dict[str, object]:
         """The columns that are keys of a task, such as `requirements` or `max_words`."""

@@ -234,15 +234,20 @@ def each_table(roles: Roles) -> str:
         lines.append(line("first_answer", cell(roles.first_answer)))
     if not roles.reference and roles.columns.keys() & {"requirements", *built_in_checks()}:
         return "\n".join(lines)  # The rows bring their own checks.
+    sound = '{ id = "sound", rubric = "Answers the request correctly and in full" }'
     if not roles.reference:
-        return "\n".join(
-            [*lines, 'requirements = [{ id = "right", rubric = "Answers the request correctly and in full" }]']
-        )
+        return "\n".join([*lines, f"requirements = [{sound}]"])
+    when = line("when", f"{{{{ {roles.reference} != '' }}}}")
     lines += [
         line("reference", cell(roles.reference)),
-        'requirements = [{ id = "right", rubric = "Agrees with the reference" }]',
+        "requirements = [",
+        "  # This decides when the loop stops. Replace it with the checks that your product runs.",
+        f"  {sound},",
+        "  # Production has no gold answer, so this is held out: it is graded, but feedback never mentions it.",
+        f'  {{ id = "right", rubric = "Agrees with the reference", held_out = true, {when} }},',
+        "]",
     ]
-    return "\n".join([*lines, "", "[judge]", "sees_reference = true"])
+    return "\n".join([*lines, "", "[judge]", "sees_reference = true    # for the criteria that mention it"])
 
 
 def tasks_table(settings: Mapping[str, str], roles: Roles) -> str:

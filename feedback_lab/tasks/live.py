@@ -2,17 +2,21 @@
 
 import uuid
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 
 from feedback_lab.errors import InputError
 from feedback_lab.grading.check import Kinds
+from feedback_lab.grading.checks.rubric.judge import Judge
+from feedback_lab.grading.gold_checks import with_gold_marked, with_made_up_gold
 from feedback_lab.support.files import Record
+from feedback_lab.support.gold import HOLD_IT_OUT
 from feedback_lab.support.problems import Problems
 from feedback_lab.support.values import as_mapping, as_name, read, shown
 from feedback_lab.tasks.building import build_task, task_fields, task_layout
 from feedback_lab.tasks.each import Each
 from feedback_lab.tasks.requirements import RequirementReader
-from feedback_lab.types import Task
+from feedback_lab.types import Requirement, Task
 
 _PLACE = "the task"
 
@@ -24,8 +28,12 @@ class LiveTasks:
         path, each = table.get("path"), table.get("each")
         tasks_folder = (base / path).parent if isinstance(path, str | Path) else base
         self._reader = RequirementReader(kinds, tasks_folder if each is None else base, tasks_folder)
-        self._layout = task_layout(self._reader)
+        self._layout, self._kinds = task_layout(self._reader), kinds
         self._each = None if each is None else Each(read("tasks: each", each, as_mapping), self._layout)
+        judge = kinds.get("rubric")
+        self.expects_a_reference = bool(self._each and self._each.has_reference) or (
+            isinstance(judge, Judge) and judge.template.uses("reference")
+        )
 
     def __call__(self, given: Task | Mapping[str, object]) -> Task:
         if not isinstance(given, Task | Mapping):
@@ -40,4 +48,22 @@ class LiveTasks:
                 task = build_task(record.need("id", as_name), record, self._reader, problems)
         problems.raise_any()
         assert task
-        return task
+        return self._gradable(task)
+
+    def _gradable(self, task: Task) -> Task:
+        """Refuses a task that lacks a gold value for a check. A held-out check decides nothing, so it is left out."""
+        tested = with_made_up_gold(task, self._kinds, reference=self.expects_a_reference)
+        # Which criteria the judge sees the reference for depends on those that this row left out too.
+        left_out = [Requirement("", "rubric", text) for text in self._each.criteria] if self._each else []
+        tested = replace(tested, requirements=(*tested.requirements, *left_out))
+        now, then = with_gold_marked([task, tested], self._kinds)
+        lacking = [
+            one for one, other in zip(now.requirements, then.requirements, strict=False) if other.gold and not one.gold
+        ]
+        if needed := [each.id for each in lacking if not each.held_out]:
+            raise InputError(f"{_PLACE} has no gold answer, which its requirement {needed[0]} needs. {HOLD_IT_OUT}")
+        return (
+            replace(now, requirements=tuple(each for each in now.requirements if each not in lacking))
+            if lacking
+            else now
+        )

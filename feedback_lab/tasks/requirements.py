@@ -25,7 +25,7 @@ from feedback_lab.support.values import (
 )
 from feedback_lab.types import TEST_COMMAND, Requirement
 
-OPTIONS = ("id", "weight", "held_out", "critical", "description", "expected", "exact")
+OPTIONS = ("id", "weight", "held_out", "critical", "description", "expected", "exact", "gold")
 
 
 class RequirementReader:
@@ -84,6 +84,7 @@ class RequirementReader:
             record.get("description", as_text, "") or kind.describe(value),
             record.get("expected", as_text, "") or kind.expected(value),
             record.get("exact", as_bool, False),
+            record.get("gold", as_bool, None),
         )
 
     def with_ids(self, requirements: list[Requirement]) -> list[Requirement]:

@@ -63,15 +63,15 @@ def test_a_planted_cause_is_named(tmp_path, design, settings, cause, words):
     assert words in main_cause(arm) and "3 of the 3 requirements" in main_cause(arm)
 
 
-def test_an_actor_that_swings_is_counted_and_the_history_is_blamed_only_if_it_forgot(tmp_path):
+def test_an_actor_that_swings_is_counted_as_relapsing_under_any_history(tmp_path):
     async def heeds_only_the_latest(messages):
         return await obeys(messages[-1:])
 
-    for history, cause in (("truncated", "dropped"), ("full", "told")):
+    for history in ("truncated", "full"):
         result = run(tmp_path, heeds_only_the_latest, Diagnostics(limit=1), history, k=5)
         [arm] = result.data["arms"]
         assert counts(arm) == {
-            "window": {"failed_at_first": 3, "still_failing": 3, cause: 3, "swung": 3},
+            "window": {"failed_at_first": 3, "still_failing": 3, "relapsed": 3, "swung": 3},
             "apology": {"failed_at_first": 3, "repaired": 3, "swung": 3},
         }
         totals = arm["requirement_totals"]

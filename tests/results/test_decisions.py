@@ -168,4 +168,4 @@ def test_compare_gates_by_exit_status(lab, lines, gate, status):
 
 
 def test_a_run_that_solves_nothing_points_to_other_metrics(lab):
-    assert "--metric score" in result_of(lab, solving("a", 0, 5) + solving("b", 0, 5), 2).data["conclusions"][0]
+    assert "--metric repair" in result_of(lab, solving("a", 0, 5) + solving("b", 0, 5), 2).data["conclusions"][0]

@@ -36,7 +36,8 @@ def test_among_designs_that_tie_the_cheapest_wins_even_if_it_trails(lab, cheap):
     lines = solving("a", 151, 200, tokens=tokens["a"]) + solving("b", 150, 200, tokens=tokens["b"])
     found = advice(lab, lines + solving("poor", 50, 200, tokens=1))
     assert summary(found) == (cheap, "ab".replace(cheap, ""), "tie")
-    assert "cheapest of 2 designs that tie" in found["text"] and "50% fewer tokens" in found["text"]
+    assert "cheapest of 2 designs that tie" in found["text"]
+    assert {"a": "50% fewer tokens", "b": "a passed more often, but by too little to matter"}[cheap] in found["text"]
 
 
 def test_a_tie_is_not_called_while_a_third_design_could_be_better(lab):
@@ -63,7 +64,7 @@ def test_too_few_tasks_give_a_best_guess_and_say_so(lab):
     [
         ((150, 150), 200, "independent@m", "does as well as feedback"),
         ((10, 40), 50, "independent@m", "does better than every design with feedback"),
-        ((6, 5), 10, "coach/full@m", "not shown to do better than simply asking again"),
+        ((8, 5), 10, "coach/full@m", "not shown to do better than simply asking again"),
     ],
 )
 def test_it_says_when_asking_again_does_as_well(lab, solved, tasks, arm, said):

@@ -76,7 +76,12 @@ def test_a_better_prompt_is_found_proved_on_sealed_tasks_and_written_to_a_new_fi
         "better",
         15,
     )
-    assert Path(found["prompt"]).read_text() == BETTER and (lab.folder / "coach.j2").read_text() == SEED
+    comment, prompt = Path(found["prompt"]).read_text().split("\n", 1)
+    assert (
+        comment.startswith("{# From feedback-lab improve")
+        and prompt == BETTER
+        and (lab.folder / "coach.j2").read_text() == SEED
+    )
     assert found["spent"]["calls"] == len(server.seen) and found["spent"]["cost"] > 0 and not found["trades"]
     assert {seen.model for seen in server.seen if "<current_prompt>" in seen.text} == {"gpt-6-sol"}
 
@@ -100,6 +105,22 @@ def test_a_better_prompt_is_found_proved_on_sealed_tasks_and_written_to_a_new_fi
     lab.run()
     assert lab.report()["recommendation"]["arm"].startswith("coach-new") and lab.report()["improvement"] == found
     assert "+Name each fault." in (lab.folder / "out" / "report.html").read_text()
+    assert not any("{#" in seen.text or seen.text.startswith("\n") for seen in server.seen)
+
+    # A review leads with the sealed figure, since the other tasks are those that the prompt was tuned on.
+    for version, (edit, opening) in enumerate((("", "**The"), ("Be kind.", "**Before it was edited, the")), 2):
+        lab.write("coach.j2", Path(found["prompt"]).read_text() + edit)
+        lab.run()
+        review = lab.cli("compare", "out", f"coach:v{version}", "coach:v1", "--format", "markdown").out
+        assert review.split("\n\n")[1].startswith(f"{opening} prompt from improve solved 100% of 15 sealed tasks")
+
+
+@pytest.mark.parametrize("rows", [tasks(4), tasks(18), [tasks(4)[n % 4] | {"id": n} for n in range(40)]])
+def test_with_too_few_tasks_to_show_a_gain_it_stops_first_and_says_how_many_it_needs(lab, server, rows):
+    lab.write("coach.j2", SEED)
+    lab.experiment(rows, critics=["coach.j2"], k=2)
+    refused = lab.cli("improve", "experiment.toml", "--critic", "coach")
+    assert refused.status == 2 and "needs at least 20 different tasks" in refused.words and not server.seen
 
 
 def test_keep_says_what_gain_is_ruled_out_and_each_use_of_the_sealed_tasks_is_counted(lab, server, improve):

@@ -40,7 +40,7 @@ def test_the_advised_command_settles_it_for_these_tasks_and_reuses_what_was_paid
     first = lab.run()
     command = lab.report()["recommendation"]["command"]
     assert command in first.out and command in lab.cli("compare", "out", "diagnostics", "verdict").out
-    assert "Repeats should help" in first.words and "diagnostics wins" in first.words
+    assert "Settling this should take about" in first.words and "cost about $" in first.words
     paid = len(server.seen)
 
     said = lab.cli(*shlex.split(command)[1:], "--concurrency", 1)
@@ -79,13 +79,14 @@ def test_the_limit_on_repeats_holds_and_raising_it_is_no_new_look(lab, server):
 
 
 @pytest.mark.parametrize(
-    ("model", "repeats", "said"), [({"temperature": 0, "effort": "none"}, 1, "will not"), ({}, 3, "will help: ")]
+    ("model", "repeats", "said"),
+    [({"temperature": 0, "effort": "none"}, 1, "Repeats will not help"), ({}, 3, "more trials")],
 )
 def test_advice_follows_how_much_of_the_noise_is_sampling(lab, server, model, repeats, said):
     server.respond = repairing(lambda task: 0.5, lambda task: 0.5)
     two_critics(lab, 12, repeats=repeats, model={GPT: model})
     output = lab.run("--concurrency", 1)
-    assert f"Repeats {said}" in output.words and "$" in lab.report()["recommendation"]["advice"]
+    assert said in output.words and "$" in lab.report()["recommendation"]["advice"]
     assert ("--max-repeats" in output.out) == (repeats > 1)
 
 

@@ -41,6 +41,7 @@ def encode(episode: Episode, texts: Texts, lone: Collection[str | None] = ()) ->
             "prompt": [(message["role"], texts.pack(message["content"])) for message in attempt.prompt],
             "usage": {r: (u.calls, u.input_tokens, u.output_tokens, u.cost) for r, u in attempt.usage.items()},
             "incidents": attempt.incidents,
+            **occasional_fields(attempt),
         }
         for attempt in episode.attempts
     ]
@@ -59,6 +60,12 @@ def encode(episode: Episode, texts: Texts, lone: Collection[str | None] = ()) ->
     # Compressing the texts would take longer than all else that is done with them here.
     level = zlib.Z_NO_COMPRESSION if lone else zlib.Z_BEST_SPEED
     return _compressed(body, level) + (_compressed(exchanges, level) if any(exchanges) else b"")
+
+
+def occasional_fields(attempt: Attempt) -> dict[str, object]:
+    """Most attempts have none of these, so they are stored and exported only where they are set."""
+    fields = {"critical": list(attempt.critical) or None, "revises": attempt.revises, "confirmed": attempt.confirmed}
+    return {name: value for name, value in fields.items() if value is not None}
 
 
 def _compressed(value: object, level: int) -> bytes:
@@ -91,6 +98,9 @@ def decode(stored: bytes, texts: Texts, arm: str, task: str, repeat: int, *, pro
             {role: Usage(*numbers) for role, numbers in item["usage"].items()},
             tuple(item["incidents"]),
             made,
+            tuple(item.get("critical", ())),
+            item.get("revises"),
+            item.get("confirmed"),
         )
         for item, made in zip(body["attempts"], exchanges, strict=True)
     ]

@@ -51,6 +51,9 @@ class RunProtocol(TypedDict, total=False):
     revise_note: str
     designs: dict[str, Settings]
     first_answers: str
+    gold_checks: dict[str, int]
+    """The requirements that need the right answer and also decide a pass, each with its number of tasks."""
+    confirmations: int
     file: str | None
     sequential: bool
 
@@ -100,6 +103,12 @@ class Manifest:
     """What the sequential test counted as a tie."""
     experiment_path: str | None = None
     """From the run directory to the experiment file."""
+    copies: dict[str, str] = field(default_factory=dict)
+    """For each task that repeats an earlier one, that one's id."""
+    one_pattern: bool = False
+    """All the tasks are one problem, with other details."""
+    grading: dict[str, str] = field(default_factory=dict)
+    """By task, a digest of all that decides a verdict: its checks with the values that they use, and its reference."""
 
     def planned(self, arm: ArmEntry) -> list[tuple[str, int]]:
         if arm.planned is not None:

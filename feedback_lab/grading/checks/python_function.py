@@ -36,6 +36,9 @@ class PythonFunction(Check[Function]):
     def default_id(self, value: Function) -> str:
         return name_of(value) if name_of(value).isidentifier() else ""
 
+    def code_given_the_task(self, value: Function) -> object:
+        return value if _argument_count(value) == 2 else None
+
     async def grade(self, requirements: Sequence[Requirement], context: GradingContext) -> list[Outcome]:
         async def check_each() -> list[Outcome]:
             return [checked_outcome(await self._run(each.value, context.answer, context.task)) for each in requirements]

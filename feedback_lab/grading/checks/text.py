@@ -70,6 +70,9 @@ class Equals(Contains):
     def describe(self, value: str) -> str:
         return f'Is exactly "{value}"'
 
+    def needs_gold(self, requirement: Requirement, task: Task) -> bool:
+        return requirement.weight >= 0
+
     def compare(self, value: str, answer: str, *, exact: bool) -> Outcome:
         wanted, given = composed(value).strip(), composed(answer)
         return Outcome(

@@ -6,7 +6,8 @@ from functools import cached_property
 from itertools import pairwise
 from typing import Literal, NamedTuple, cast, get_args
 
-from feedback_lab.loop.unrepaired import causes_of, still_failing, until_solved
+from feedback_lab.loop.attempts import lineage, until_solved
+from feedback_lab.loop.unrepaired import causes_of, still_failing
 from feedback_lab.results.analysis.requirements import RequirementKey, requirement_key, requirement_labels
 from feedback_lab.results.analysis.transitions import bare_answers
 from feedback_lab.results.schema import CountName, RequirementRow, RequirementTotals
@@ -47,13 +48,14 @@ def fates(episode: Episode) -> list[Fate]:
 
     Held-out requirements are left out. An episode of an older run needs its prompts, or some causes are "unknown".
     """
-    attempts = () if episode.error else until_solved(episode)
-    failed = {name: None for attempt in attempts for name, met in attempt.requirements.items() if not met}
+    attempts = {} if episode.error else lineage(until_solved(episode))
+    failed = {name: None for attempt in attempts.values() for name, met in attempt.requirements.items() if not met}
     found, causes = [], episode.causes
+    cause: Cause
     for name in failed:
         first = last = None
         changes = changed_at = 0
-        for number, attempt in enumerate(attempts, 1):
+        for number, attempt in attempts.items():
             if (met := attempt.requirements.get(name)) is None or met == last:
                 continue
             if last is None:
@@ -67,6 +69,9 @@ def fates(episode: Episode) -> list[Fate]:
                 "repaired" if not first else "restored" if last else "broken"
             )
             found.append(Fate(name, outcome, changed_at, None, swung))
+        elif changes:
+            cause = "no_feedback" if is_independent(episode.arm) else "relapsed"
+            found.append(Fate(name, "still_failing", changed_at, cause, swung))
         else:
             causes = causes if name in causes else causes_of(episode)
             cause, shown_at = causes[name]

@@ -7,7 +7,7 @@ from feedback_lab.results.analysis.metrics import Metric, of_arm
 from feedback_lab.results.analysis.tally import Tally
 from feedback_lab.results.schema import ErrorCount
 from feedback_lab.support.text import plural
-from feedback_lab.types import ABANDONED, DENIED, NOT_APPLIED, QUOTES_REFERENCE, RECORDED_ANSWER
+from feedback_lab.types import ABANDONED, DENIED, NOT_APPLIED, QUOTES_REFERENCE, RECORDED_ANSWER, SHOWN_GOLD
 
 _FIXES = {
     "truncated": "Raise max_tokens.",
@@ -67,13 +67,12 @@ def cautions(tallies: Sequence[Tally], names: Mapping[str, str]) -> Iterator[str
             "is dropping context, perhaps the task itself. Raise its context (Ollama: OLLAMA_CONTEXT_LENGTH) "
             "and run into a new directory."
         )
-    if totals.pop(QUOTES_REFERENCE, 0):
-        arms = ", ".join(
-            f"{names[t.name]} {t.incidents[QUOTES_REFERENCE]}" for t in tallies if t.incidents[QUOTES_REFERENCE]
-        )
+    del totals[SHOWN_GOLD], totals[QUOTES_REFERENCE]
+    if gold := [names[tally.name] for tally in tallies if tally.shown_gold]:
         yield (
-            f"Feedback quoted the reference to the actor ({arms}). In production there is none to quote, so those arms "
-            "may look better than they are. Set hide_reference = true in the critic's table."
+            f"The gold answer was shown under {', '.join(gold)}. Production has none, so that cannot be recommended. "
+            "Have the critic do without it: no reference in its prompt or code, no sees_reference, and no "
+            "hide_reference = false."
         )
     yield from denial_warnings({name: totals.pop(name) for name in list(totals) if name.startswith(DENIED)})
     if estimated := totals.pop("usage estimated", 0):

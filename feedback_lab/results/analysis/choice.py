@@ -1,27 +1,34 @@
-"""Which arm to ship, how sure that is, and how many attempts it needs."""
+"""Which arm to ship, and how sure that is. `choose` has the rules, in the order in which they count."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 from feedback_lab.calls.store import NOT_RUN
 from feedback_lab.results.analysis.comparison import Difference
-from feedback_lab.results.analysis.decisions import against, stopped_early, success
-from feedback_lab.results.analysis.intervals import AROUND_A_SHARE, Evidence
-from feedback_lab.results.analysis.metrics import Metric, Paired, spending_metric
+from feedback_lab.results.analysis.decisions import against, best_design, stopped_early
+from feedback_lab.results.analysis.metrics import Metric, solved_metric
+from feedback_lab.results.analysis.shortlist import HELD_OUT, SCORE, Shortlist, compared, shown_losses, value_of
 from feedback_lab.results.analysis.tally import Tally
-from feedback_lab.results.schema import Attempts, Best, Certainty, ComparisonFigures
+from feedback_lab.results.schema import Best, Certainty, Reason
 from feedback_lab.types import MARGIN
 
-_WORTH_AN_ATTEMPT = 0.02
+_FEW_SOLVED = 0.5
 
 
 @dataclass(frozen=True)
 class Choice:
     arm: Tally
     certainty: Certainty
+    measures: Sequence[Metric]
+    """What was weighed before regressions and cost. The first is the share of tasks solved."""
+    best: Best | None = None
+    """How the arms that can run in production rank on that share alone."""
     runner_up: Tally | None = None
     comparisons: Sequence[Difference] = ()
-    """Of `arm` against each other arm."""
+    """Of `arm` against each other arm, on that share."""
+    deciding: Difference | None = None
+    """Against the runner-up, if it is a later measure that settles the choice or keeps it open."""
+    passed_over: Mapping[str, Reason] = field(default_factory=dict)
     tied: Sequence[Tally] = ()
     """The leader, and those shown to be within the margin of it."""
     open: Sequence[Tally] = ()
@@ -33,62 +40,91 @@ class Choice:
         return next((each for each in self.comparisons if other and each.b == other.name and each.p is not None), None)
 
 
-def choose(tallies: Sequence[Tally], best: Best | None, margin: float = MARGIN) -> Choice | None:
-    """The cheapest of the arms that tie with the leader. None if no arm has solved anything."""
-    solving = [tally for tally in tallies if tally.episodes and success(tally) > 0]
-    if not solving:
+def choose(tallies: Sequence[Tally], margin: float = MARGIN) -> Choice | None:
+    """None if no arm can run in production, or if none solved anything and nothing else tells them apart."""
+    # 1. An arm that was shown the gold answer cannot run in production.
+    arms = [tally for tally in tallies if not tally.shown_gold]
+    if not (started := [tally for tally in arms if tally.episodes]):
         return None
-    if best is None:
-        return Choice(solving[0], "unsettled")
-    named = {tally.name: tally for tally in tallies}
+    # 2. Tasks solved, without the passes that a judge took back. 3. Held-out requirements. 4. Partial credit.
+    solved = solved_metric(started)
+    most = max(value_of(tally, solved) or 0 for tally in started)
+    later = [HELD_OUT] * any(value_of(tally, HELD_OUT) is not None for tally in started) + [SCORE] * (
+        most < _FEW_SOLVED
+    )
+    if not most and len({value_of(tally, SCORE) for tally in started}) == 1:
+        return None
+    if (best := best_design(arms, solved)) is None:
+        return Choice(started[0], "unsettled", [solved, *later])
 
-    def ties(found: ComparisonFigures) -> bool:
-        return found["low"] is not None and found["high"] is not None and max(-found["low"], found["high"]) <= margin
+    shortlist = Shortlist(started, solved, margin)
+    shortlist.drop_those_that_lose_more_than_they_solve(HELD_OUT)
+    # What is shown counts first, on any of these measures. Only then does a lead that could still be chance.
+    shortlist.drop_the_beaten(best)
+    for measure in later:
+        shortlist.drop_those_shown_behind(measure)
+    for measure in (solved, *later):
+        shortlist.keep_those_level_with_the_leader(measure)
+    # 5. Among arms that are level, regressions and cost.
+    shortlist.drop_the_far_dearer()
+    shortlist.drop_those_shown_behind(Metric("regression"))
+    return _with_certainty(shortlist.last(), arms, best, [solved, *later], shortlist.passed_over, margin)
 
-    tied = [named[best["leader"]], *(named[each["b"]] for each in best["comparisons"] if ties(each))]
-    spending = spending_metric(tied)
-    arm = min(tied, key=lambda tally: round(float(spending.per_episode(tally).mean()), 12) if spending else 0)
-    ranked = [named[name] for name in (best["leader"], *best["contenders"], *best["beaten"]) if named[name].episodes]
-    if arm is tied[0]:
-        comparisons = [Difference.from_json(each, Metric("seq", arm.k)) for each in best["comparisons"]]
-    else:
-        comparisons = against(arm, ranked)
-    still_open = [named[name] for name in (best["leader"], *best["contenders"]) if name != arm.name]
-    safe_against = {each.b for each in comparisons if each.low is not None and each.low >= -margin}
-    doubtful = [tally for tally in still_open if tally.name not in safe_against]
+
+def _with_certainty(
+    arm: Tally,
+    arms: Sequence[Tally],
+    best: Best,
+    measures: Sequence[Metric],
+    passed_over: Mapping[str, Reason],
+    margin: float,
+) -> Choice:
+    """A choice is settled when each rival is beaten on some measure, or is shown to be no better on any."""
+    (solved, *later), named = measures, {tally.name: tally for tally in arms}
+    ranked = [named[name] for name in (best["leader"], *best["contenders"], *best["beaten"])]
+    from_the_leader = [Difference.from_json(each, solved) for each in best["comparisons"]]
+    comparisons = from_the_leader if arm is ranked[0] else against(arm, [t for t in ranked if t.episodes], solved)
+    on_solved = {each.b: each for each in comparisons}
+    tied = [ranked[0], *(named[each.b] for each in from_the_leader if each.is_within(margin))]
+    unbeaten = [tally for tally in ranked if tally is not arm and tally.name not in best["beaten"]]
+    rivals = [tally for tally in ranked if tally is not arm and (tally in unbeaten or tally in tied)]
+    on_later = {t.name: [found for each in later if (found := compared(arm, t, each, margin))] for t in rivals}
+
+    def outdone_on(rival: Tally) -> Difference | None:
+        """A later measure settles it only if the arm solved about as many. One lucky task is no lead."""
+        found = on_solved.get(rival.name)
+        close = found and found.tasks and (found.difference or 0) >= -max(margin, 1 / found.tasks) - 1e-9
+        return next((each for each in on_later[rival.name] if close and each.verdict == "better"), None)
+
+    def doubts(rival: Tally) -> list[Difference | None]:
+        found = [on_solved.get(rival.name), *on_later[rival.name]]
+        return [each for each in found if each is None or each.low is None or each.low < -margin]
+
+    standing = [rival for rival in rivals if not outdone_on(rival)]
+    doubtful = [rival for rival in standing if doubts(rival)]
     certainty: Certainty = "unsettled"
-    if len(tied) > 1 and not doubtful:
+    if standing and arm in tied and any(rival in tied for rival in standing) and not doubtful:
         certainty = "tie"
-    elif best["winner"] == arm.name:
-        certainty = "shown"
-    # Stopping a run when it looks good, and going on when it does not, would find too many winners.
-    if not arm.sequential and any(tally.errors[NOT_RUN] for tally in tallies):
-        certainty = "unsettled"
-    nearest = [*doubtful, *(tied if certainty == "tie" else ()), *ranked]
-    early = stopped_early(tallies)
-    set_aside = [tally for tally in still_open if tally in early and tally not in tied]
+    elif not standing or best["winner"] == arm.name:
+        certainty, doubtful = "shown", []
+    early = stopped_early(arms)
+    set_aside = [tally for tally in unbeaten if tally in early and tally not in tied]
     # An arm that was set aside is in doubt for its few trials, and not for being close.
-    nearest.sort(key=lambda tally: tally in set_aside)
+    nearest = sorted(
+        [*doubtful, *(t for t in standing if certainty == "tie" and t in tied), *ranked], key=lambda t: t in set_aside
+    )
     runner_up = next(tally for tally in nearest if tally is not arm and tally.episodes)
-    return Choice(arm, certainty, runner_up, comparisons, tied, still_open, set_aside)
-
-
-def cost_ratio(one: Tally, other: Tally) -> tuple[float, str] | None:
-    """What an episode of one arm costs over one of the other, and the unit that was compared."""
-    spending = spending_metric([one, other])
-    spent = Paired.of([one, other], spending).first_minus_second() if spending else None
-    return (spent.first / spent.second, spending.kind) if spending and spent and spent.second else None
-
-
-def enough_attempts(tally: Tally) -> Attempts | None:
-    """The fewest attempts after which all the rest added under 2 points."""
-    if tally.k == 1 or tally.errored:
-        return None
-    solved = [tally.means(Metric("seq", k).per_episode(tally)) for k in range(1, tally.k + 1)]
-    enough = next(k for k, each in enumerate(solved, 1) if (solved[-1] - each).mean() < _WORTH_AN_ATTEMPT - 1e-9)
-    before = min(enough, tally.k - 1)
-    gain = Evidence(solved[-1] - solved[before - 1], AROUND_A_SHARE, (0, 1), sequential=tally.sequential)
-    share = None
-    if spending := spending_metric([tally]):
-        share = 1 - float(Metric(spending.kind, before).per_episode(tally).sum() / spending.per_episode(tally).sum())
-    return {"enough": enough, "gain": gain.as_json(), "share_of_cost": share}
+    deciding = None
+    if runner_up in rivals:
+        deciding = outdone_on(runner_up) if certainty == "shown" else next(iter(doubts(runner_up)), None)
+    # However many more tasks it solves, a shown loss on held-out requirements is for the user to weigh.
+    if HELD_OUT in later and (losses := shown_losses(arm, [t for t in ranked if t.episodes], HELD_OUT, margin)):
+        certainty, deciding = "unsettled", min(losses, key=lambda each: each.difference or 0)
+        runner_up = named[deciding.b]
+    # Stopping a run when it looks good, and going on when it does not, would find too many winners.
+    if not arm.sequential and any(tally.errors[NOT_RUN] for tally in arms):
+        certainty = "unsettled"
+    deciding = deciding if deciding and deciding.measure != solved else None
+    return Choice(
+        arm, certainty, measures, best, runner_up, comparisons, deciding, passed_over, tied, unbeaten, set_aside
+    )

@@ -51,6 +51,8 @@ class Difference:
     """From 2 on, the run has grown since these arms were first compared, and the test is stricter."""
     prompt_diff: str = ""
     """From B's prompts to A's, when versions are compared."""
+    checks_changed: bool = False
+    """The two sides were not graded alike, so neither is called better."""
     measure: Metric = field(default=Metric("seq"), repr=False)
     evidence: Evidence | None = field(default=None, repr=False, compare=False)
 
@@ -64,7 +66,7 @@ class Difference:
         shared = sorted(set(planned_tasks(a)) & set(planned_tasks(b)))
         if not shared:
             raise InputError(f"{a.name} and {b.name} have no task in common, so they cannot be paired.")
-        if unfinished and metric.kind in ("seq", "score", "last_score"):
+        if unfinished and metric.kind in ("seq", "confirmed", "score", "last_score"):
             (least_a, most_a), (least_b, most_b) = (range_if_finished(side, metric, shared) for side in (a, b))
             result = replace(result, at_least=least_a - most_b, at_most=most_a - least_b)
         paired = Paired.of([a, b], metric)
@@ -109,6 +111,14 @@ class Difference:
     def complete(self) -> bool:
         return not self.unfinished
 
+    def with_changed_checks(self) -> Self:
+        """A looser check would look like a gain."""
+        gain = self.verdict == "better" and not self.measure.is_spending
+        return replace(self, checks_changed=True, verdict="inconclusive" if gain else self.verdict)
+
+    def is_within(self, margin: float) -> bool:
+        return self.low is not None and self.high is not None and max(-self.low, self.high) <= margin
+
     def no_worse(self, margin: float, low: float, high: float) -> bool:
         """Whether an interval rules out A being worse than B by more than `margin`."""
         if self.measure.is_spending:
@@ -128,7 +138,8 @@ class Difference:
 
 def _evenly_repeated(paired: Paired) -> bool:
     """Only then does the mean over trials stand for the mean over these tasks."""
-    if paired.metric.kind != "seq" or any(t.episodes == len(t.tasks) or not t.arm.repeatable for t in paired.tallies):
+    repeated = all(t.arm.repeatable and (t.went_round or t.episodes > len(t.tasks)) for t in paired.tallies)
+    if not (paired.metric.is_solved and repeated):
         return False
     counts = Counter(task for task, _ in paired.by_trial()).values()
     if all(tally.went_round for tally in paired.tallies):

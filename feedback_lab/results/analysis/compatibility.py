@@ -10,7 +10,14 @@ ASPECTS = ("tasks", "verifier", "k", "decoding")
 
 
 def edited_tasks(one: Manifest, other: Manifest) -> list[str]:
-    return [task for task, key in one.tasks.items() if other.tasks.get(task, key) != key]
+    regraded = set(regraded_tasks(one, other))
+    return [task for task, key in one.tasks.items() if other.tasks.get(task, key) != key or task in regraded]
+
+
+def regraded_tasks(one: Manifest, other: Manifest) -> list[str]:
+    """Those with other checks or another reference. Where a run does not say, any edit may be to those."""
+    ours, theirs = (one.grading, other.grading) if one.grading and other.grading else (one.tasks, other.tasks)
+    return [task for task, key in ours.items() if theirs.get(task, key) != key]
 
 
 def differences(one: Manifest, a: ArmEntry, other: Manifest, b: ArmEntry) -> dict[str, str]:
@@ -18,7 +25,7 @@ def differences(one: Manifest, a: ArmEntry, other: Manifest, b: ArmEntry) -> dic
     ids = one.tasks.keys() ^ other.tasks.keys()
     edited = edited_tasks(one, other)
     if ids or edited:
-        kinds = (("in one run only", sorted(ids)), ("with another prompt or other checks", edited))
+        kinds = (("in one run only", sorted(ids)), ("with another prompt, another reference or other checks", edited))
         found["tasks"] = "; ".join(f"{len(t)} {kind} ({', '.join(t[:3])})" for kind, t in kinds if t)
     if one.k != other.k:
         found["k"] = f"K is {one.k} against {other.k}"

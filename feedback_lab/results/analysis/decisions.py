@@ -5,9 +5,10 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from feedback_lab.results.analysis import costs
 from feedback_lab.results.analysis.comparison import Difference
 from feedback_lab.results.analysis.intervals import ALPHA
-from feedback_lab.results.analysis.metrics import Metric, Paired, of_arm, planned_tasks, spending_metric
+from feedback_lab.results.analysis.metrics import Metric, Paired, of_arm, planned_tasks, solved_metric, spending_metric
 from feedback_lab.results.analysis.tally import Tally
 from feedback_lab.results.schema import AxisEffect, Best, Frontier, FrontierPoint, Level
 
@@ -17,13 +18,14 @@ def corrected_alpha(candidates: int) -> float:
     return ALPHA / max(1, math.comb(candidates, 2))
 
 
-def success(tally: Tally) -> float:
-    evidence = of_arm(tally, Metric("seq", tally.k))
-    return evidence.value if evidence else -1.0
+def success(tally: Tally, solved: Metric | None = None) -> float:
+    """With copies of a task counted once."""
+    evidence = of_arm(tally, solved or solved_metric([tally]))
+    return round(float(evidence.values.mean()), 12) if evidence else -1.0
 
 
-def _proven_success(tally: Tally) -> float:
-    evidence = of_arm(tally, Metric("seq", tally.k))
+def _proven_success(tally: Tally, solved: Metric) -> float:
+    evidence = of_arm(tally, solved)
     return evidence.interval()[0] if evidence else -1.0
 
 
@@ -38,33 +40,36 @@ def stopped_early(tallies: Sequence[Tally]) -> list[Tally]:
     return [tally for tally in tallies if _length_of_race(tally) < longest]
 
 
-def against(tally: Tally, others: Sequence[Tally]) -> list[Difference]:
-    """On Seq@K, against each arm that it shares a task with."""
+def against(tally: Tally, others: Sequence[Tally], solved: Metric) -> list[Difference]:
+    """Against each arm that it shares a task with."""
     tasks = set(planned_tasks(tally))
     rivals = [other for other in others if other is not tally and not tasks.isdisjoint(planned_tasks(other))]
-    return [Difference.between(tally, other, Metric("seq", tally.k)) for other in rivals]
+    return [Difference.between(tally, other, solved) for other in rivals]
 
 
-def best_design(tallies: Sequence[Tally]) -> Best | None:
+def in_order(tallies: Sequence[Tally], solved: Metric) -> list[Tally]:
+    """From the one that solves most. Each has finished some episode."""
+    prices = costs.for_ranking(tallies)
+    # An arm that has run only a few trials may be ahead by luck.
+    merit = success if len({frozenset(tally.unfinished) for tally in tallies}) == 1 else _proven_success
+    return sorted(tallies, key=lambda t: (-_length_of_race(t), -merit(t, solved), prices[t.name], t.name))
+
+
+def best_design(tallies: Sequence[Tally], solved: Metric | None = None) -> Best | None:
+    """On tasks solved alone."""
     finished = [tally for tally in tallies if tally.episodes]
     if len(finished) < 2:
         return None
-    spending = spending_metric(finished)
-    # An arm that has run only a few trials may be ahead by luck.
-    merit = success if len({frozenset(tally.unfinished) for tally in finished}) == 1 else _proven_success
-
-    def standing(tally: Tally) -> tuple[int, float, float, str]:
-        return -_length_of_race(tally), -merit(tally), spending.per_episode(tally).mean() if spending else 0, tally.name
-
-    leader, *others = sorted(finished, key=standing)
-    comparisons = against(leader, others)
+    solved = solved or solved_metric(finished)
+    leader, *others = in_order(finished, solved)
+    comparisons = against(leader, others, solved)
     p_behind_leader = {each.b: each.p for each in comparisons if each.p is not None and (each.low or 0) > 0}
-    p_behind_any = {tally.name: _p_behind_any(tally, finished) for tally in stopped_early(finished)}
+    p_behind_any = {tally.name: _p_behind_any(tally, finished, solved) for tally in stopped_early(finished)}
     beaten = _beaten(p_behind_leader, p_behind_any, [tally.name for tally in tallies if tally is not leader])
     contenders = [t.name for t in [*others, *(t for t in tallies if not t.episodes)] if t.name not in beaten]
     return {
         "leader": leader.name,
-        "value": success(leader),
+        "value": success(leader, solved),
         "winner": None if contenders else leader.name,
         "contenders": contenders,
         "beaten": [tally.name for tally in others if tally.name in beaten],
@@ -72,10 +77,10 @@ def best_design(tallies: Sequence[Tally]) -> Best | None:
     }
 
 
-def _p_behind_any(tally: Tally, others: Sequence[Tally]) -> float:
+def _p_behind_any(tally: Tally, others: Sequence[Tally], solved: Metric) -> float:
     """By the race's own test. The arm that led when this one stopped need not be the leader now."""
     found = (
-        Paired.of([other, tally], Metric("seq", tally.k)).first_minus_second(on_these_tasks=tally.went_round)
+        Paired.of([other, tally], solved).first_minus_second(on_these_tasks=tally.went_round)
         for other in others
         if other is not tally and _length_of_race(other) >= _length_of_race(tally)
     )
@@ -95,12 +100,12 @@ def _beaten(p_behind_leader: Mapping[str, float], p_behind_any: Mapping[str, flo
 
 def axis_effects(tallies: Sequence[Tally]) -> list[AxisEffect]:
     """Each level's Seq@K averaged over the other axes, and how far it trails the best level."""
-    designs = [tally for tally in tallies if tally.arm.critic]
+    designs = [tally for tally in tallies if tally.arm.critic and not tally.shown_gold]
     levels = {axis: sorted({str(t.arm.axes[axis]) for t in designs}) for axis in ("critic", "history", "model")}
     # Without every cell, an average over the other axes would compare unlike things.
     if len(designs) < 2 or len(designs) != math.prod(map(len, levels.values())) or any(t.errored for t in designs):
         return []
-    paired = Paired.of(designs, Metric("seq", designs[0].k))
+    paired = Paired.of(designs, solved_metric(designs))
     if not paired.tasks:
         return []
     by_arm = np.array([paired.means(index) for index in range(len(designs))])
@@ -124,15 +129,19 @@ def frontier(tallies: Sequence[Tally]) -> Frontier | None:
     if not finished or not (spending := spending_metric(finished)):
         return None
     points: list[FrontierPoint] = []
+    solved = solved_metric(finished)
     for tally in finished:
         for k in range(1, tally.k + 1):
-            cost, value = (tally.means(Metric(kind, k).per_episode(tally)).mean() for kind in (spending.kind, "seq"))
+            cost, value = (
+                tally.means(Metric(kind, k).per_episode(tally)).mean() for kind in (spending.kind, solved.kind)
+            )
             rounded = round(float(cost), 12)
             points.append({"arm": tally.name, "k": k, "cost": rounded, "value": float(value), "optimal": False})
     best: FrontierPoint | None = None
     # These figures are not paired, so an arm that met only a few easy tasks could seem a bargain.
     early = {tally.name for tally in stopped_early(finished)}
-    comparable = [point for point in points if point["arm"] not in early]
+    left_out = early | {tally.name for tally in finished if tally.shown_gold}
+    comparable = [point for point in points if point["arm"] not in left_out]
     for point in sorted(comparable, key=lambda point: (point["cost"], -point["value"], point["k"])):
         if best is None or point["value"] > best["value"]:
             best = point

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-from feedback_lab.results.analysis.choice import cost_ratio
 from feedback_lab.results.analysis.comparison import Difference
+from feedback_lab.results.analysis.costs import cost_ratio
 from feedback_lab.results.analysis.decisions import success
 from feedback_lab.results.analysis.intervals import ALPHA
-from feedback_lab.results.analysis.metrics import Metric, Paired
+from feedback_lab.results.analysis.metrics import Metric, Paired, solved_metric
 from feedback_lab.results.analysis.tally import Tally
 from feedback_lab.results.schema import HistoryAdvice, HistoryOption, Interaction
 from feedback_lab.types import MARGIN
@@ -14,7 +14,7 @@ from feedback_lab.types import MARGIN
 
 def history_advice(tallies: Sequence[Tally], recommended: Tally | None) -> HistoryAdvice | None:
     """Judged under the recommended critic and model, or else the best: feedback that says little has little to lose."""
-    with_full = [tally for tally in tallies if tally.arm.history == "full" and tally.episodes]
+    with_full = [tally for tally in tallies if tally.arm.history == "full" and tally.episodes and not tally.shown_gold]
     if not with_full:
         return None
     full = min(with_full, key=lambda t: (not (recommended and _same_critic(t, recommended)), -success(t), t.name))
@@ -41,7 +41,7 @@ def _same_critic(one: Tally, other: Tally) -> bool:
 def _against_full(other: Tally, full: Tally) -> HistoryOption | None:
     if not other.episodes or set(other.tasks).isdisjoint(full.tasks):
         return None
-    found = Difference.between(other, full, Metric("seq", full.k))
+    found = Difference.between(other, full, solved_metric([other, full]))
     if found.evidence is None:
         return None
     tokens = Paired.of([other, full], Metric("tokens", full.k)).first_minus_second()
@@ -67,7 +67,8 @@ def _interactions(tallies: Sequence[Tally], full: Tally, others: Sequence[Tally]
         for critic in critics:
             if other.errored or (there := cells.get((critic, other.arm.history))) is None:
                 continue
-            paired = Paired.of([other, full, there, cells[critic, "full"]], Metric("seq", full.k))
+            four = [other, full, there, cells[critic, "full"]]
+            paired = Paired.of(four, solved_metric(four))
             if not paired.tasks:
                 continue
             ours, theirs = paired.means(0) - paired.means(1), paired.means(2) - paired.means(3)

@@ -42,6 +42,8 @@ class Evidence:
     """A value for each trial. With them, the interval is for these very tasks, and holds at every look."""
     look: int = 1
     """How many times the run has been looked at as it grew, this time included."""
+    measured: float | None = None
+    """The figure over all tasks, where `values` counts copies once."""
 
     @property
     def tasks(self) -> int:
@@ -49,7 +51,7 @@ class Evidence:
 
     @cached_property
     def value(self) -> float:
-        return self._clip(float(self.values.mean()))
+        return self._clip(float(self.values.mean()) if self.measured is None else self.measured)
 
     def interval(self, tasks: int | None = None) -> tuple[float, float]:
         """The interval now, or as it would be if `tasks` tasks gave the same results."""

@@ -25,10 +25,10 @@ from feedback_lab.results.analysis.tally import Mask, Tally
 from feedback_lab.results.analysis.transitions import RATES
 from feedback_lab.types import RECORDED_ANSWER
 
-_CURVES = ("seq", "score", "last_score", "pass")
+_CURVES = ("seq", "confirmed", "score", "last_score", "pass")
 _SPENDING = ("cost", "tokens")
 _LOWER_IS_BETTER = {"regression", "unchanged", "fixed_but_broke", "first_breakage", "recited", *_SPENDING}
-NAMES = (*_CURVES, *_SPENDING, *RATES, "held_out")
+NAMES = (*_CURVES, *_SPENDING, *RATES, "held_out", "shipped_score")
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,11 @@ class Metric:
 
     @property
     def is_spending(self) -> bool:
-        return self.kind in _SPENDING
+        return self.kind in (*_SPENDING, "known_cost")
+
+    @property
+    def is_solved(self) -> bool:
+        return self.kind in ("seq", "confirmed")
 
     @property
     def is_rate(self) -> bool:
@@ -72,13 +76,15 @@ class Metric:
         k, columns = self.k or tally.k, tally.columns
         if self.kind == "seq":
             return np.asarray(tally.solved[:, k - 1])
+        if self.kind == "confirmed":
+            return np.asarray(tally.solved[:, k - 1] * (1 - columns["overturned"]))
         if self.kind == "score":
             return np.asarray(tally.scores[:, :k].max(axis=1))
         if self.kind == "last_score":
             return np.asarray(tally.scores[:, k - 1])
         if self.kind == "pass":
             return _pass_at(tally, k)
-        if self.is_spending:
+        if self.kind in _SPENDING:
             spent = (tally.costs if self.kind == "cost" else tally.tokens)[:, :k]
             return np.asarray(np.where(np.arange(k) < columns["solved_at"][:, np.newaxis], spent, 0).sum(axis=1))
         return columns["held_out_last" if self.kind == "held_out" else self.kind]
@@ -93,6 +99,12 @@ def _pass_at(tally: Tally, k: int) -> Values:
     return np.asarray(by_passes[tally.columns["passes"].astype(int)])
 
 
+def solved_metric(tallies: Sequence[Tally], k: int | None = None) -> Metric:
+    """Seq@K, or where a judge took some passes back, the share of tasks whose pass held."""
+    overturned = any(tally.columns["overturned"].any() for tally in tallies)
+    return Metric("confirmed" if overturned else "seq", k or tallies[0].k)
+
+
 def spending_metric(tallies: Sequence[Tally], k: int | None = None) -> Metric | None:
     """Money if every call has a price and some are not free, else tokens, else nothing."""
     for kind in _SPENDING:
@@ -104,7 +116,7 @@ def spending_metric(tallies: Sequence[Tally], k: int | None = None) -> Metric | 
 
 
 def _best_guess(tally: Tally, metric: Metric) -> Tally:
-    return tally.filled("likely") if metric.kind == "seq" else tally
+    return tally.filled("likely") if metric.is_solved else tally
 
 
 def _with_extremes(evidence: Evidence, least: Evidence | None, most: Evidence | None) -> Evidence:
@@ -121,21 +133,24 @@ def of_arm(tally: Tally, metric: Metric) -> Evidence | None:
 def _of_rows(tally: Tally, metric: Metric) -> Evidence | None:
     values = metric.per_episode(tally)
     if metric.is_rate:
-        return pooled_rate(
-            tally.sums(values), tally.sums(tally.columns[f"{metric.kind}_of"]), sequential=tally.sequential
-        )
+        counts, totals = (tally.once_each(tally.sums(each)) for each in (values, tally.columns[f"{metric.kind}_of"]))
+        return pooled_rate(counts, totals, sequential=tally.sequential)
     rows = ~np.isnan(values)
     if not rows.any() or (metric.is_spending and not rows.all()):
         return None
-    means = tally.means(values, tally.tasks_in(rows), rows)
+    tasks = tally.tasks_in(rows)
+    means = tally.means(values, tasks, rows)
+    evidence = Evidence(
+        tally.once_each(means, tasks), AROUND_A_SHARE, (0, 1), ALPHA, tally.sequential, measured=float(means.mean())
+    )
     if metric.is_spending:
-        return Evidence(means, scaled(AROUND_A_SHARE, value=2 * means.mean()), (0, math.inf), ALPHA, tally.sequential)
-    return Evidence(means, AROUND_A_SHARE, (0, 1), ALPHA, tally.sequential, _suits_bets(metric, [tally]))
+        return replace(evidence, pseudo_tasks=scaled(AROUND_A_SHARE, value=2 * means.mean()), bounds=(0, math.inf))
+    return replace(evidence, bounded=_suits_bets(metric, [tally]))
 
 
 def _suits_bets(metric: Metric, tallies: Sequence[Tally]) -> bool:
     """Means of many repeats vary too little for bets on a few tasks to show anything."""
-    return metric.kind == "seq" and not all(tally.went_round for tally in tallies)
+    return metric.is_solved and not all(tally.went_round for tally in tallies)
 
 
 def shared_looks(tallies: Sequence[Tally]) -> int:
@@ -201,7 +216,15 @@ class Paired:
         )
         return {trial: first[trial] - second[trial] for trial in sorted(first.keys() & second.keys())}
 
+    def once_each(self, values: Values) -> Values:
+        """Takes a value for each of `tasks`. A run of an earlier release knows of no copies, so any side may say."""
+        return max(self.tallies, key=lambda tally: len(tally.copies)).once_each(values, self.tasks)
+
     def difference(self, a: Values, b: Values, alpha: float = ALPHA) -> Evidence:
+        """Of a value for each of `tasks`."""
+        return self._evidence(self.once_each(a), self.once_each(b), alpha)
+
+    def _evidence(self, a: Values, b: Values, alpha: float) -> Evidence:
         sequential, bounded = any(tally.sequential for tally in self.tallies), _suits_bets(self.metric, self.tallies)
         look = shared_looks(self.tallies)
         evidence = Evidence(a - b, AROUND_A_DIFFERENCE, (-1, 1), alpha, sequential, bounded, look=look)
@@ -225,13 +248,16 @@ class Paired:
         if not self.tasks:
             return None
         if not self.metric.is_rate:
-            a, b = self.means(0), self.means(1)
-            evidence = self.difference(a, b, alpha)
+            a, b = self.once_each(self.means(0)), self.once_each(self.means(1))
+            evidence = self._evidence(a, b, alpha)
             if on_these_tasks:
                 evidence = replace(evidence, trials=np.array([*self.by_trial().values()]))
             return Contrast(float(a.mean()), float(b.mean()), evidence)
         counts, totals = (
-            [t.sums(t.columns[name], self.tasks, rows) for t, rows in zip(self.tallies, self.rows, strict=True)]
+            [
+                self.once_each(t.sums(t.columns[name], self.tasks, rows))
+                for t, rows in zip(self.tallies, self.rows, strict=True)
+            ]
             for name in (self.metric.kind, f"{self.metric.kind}_of")
         )
         if not (totals[0].any() and totals[1].any()):
@@ -239,5 +265,5 @@ class Paired:
         revised = totals[0] + totals[1] > 0
         a, b = (linearised(counts[side][revised], totals[side][revised]) for side in (0, 1))
         weight = math.sqrt(revised.sum() / min(map(effective_tasks, totals)))
-        evidence = replace(self.difference(a, b, alpha), pseudo_tasks=scaled(AROUND_A_DIFFERENCE, value=weight))
+        evidence = replace(self._evidence(a, b, alpha), pseudo_tasks=scaled(AROUND_A_DIFFERENCE, value=weight))
         return Contrast(float(a.mean()), float(b.mean()), evidence)

@@ -10,9 +10,10 @@ from numpy.typing import NDArray
 from scipy.special import stdtrit
 
 from feedback_lab.errors import InputError
+from feedback_lab.results.analysis import decisions
 from feedback_lab.results.analysis.decisions import best_design, corrected_alpha
 from feedback_lab.results.analysis.intervals import ALPHA, AROUND_A_SHARE, Evidence, Values, scaled
-from feedback_lab.results.analysis.metrics import Metric, Paired, of_arm, spending_metric
+from feedback_lab.results.analysis.metrics import Metric, Paired, of_arm, solved_metric, spending_metric
 from feedback_lab.results.analysis.tally import Tally
 from feedback_lab.results.arm_names import find_arm
 from feedback_lab.results.schema import Amount, Interval, Rankings, Selection, SelectionRule
@@ -32,7 +33,7 @@ class _Field:
 
 
 def _field(tallies: Sequence[Tally], design: str | None = None) -> _Field | None:
-    cells = {(t.arm.design, t.arm.model): t for t in tallies if t.arm.model and t.episodes}
+    cells = {(t.arm.design, t.arm.model): t for t in tallies if t.arm.model and t.episodes and not t.shown_gold}
     sampling = {m: t for (_, m), t in cells.items() if t.independent and of_arm(t, Metric("pass", t.k))}
     models = sorted(sampling)
     designs = sorted({d for (d, _), t in cells.items() if not t.independent and all((d, m) in cells for m in models)})
@@ -41,7 +42,7 @@ def _field(tallies: Sequence[Tally], design: str | None = None) -> _Field | None
 
     def success(name: str) -> float:
         arms = [cells[name, model] for model in models]
-        return sum(float(arm.means(Metric("seq", arm.k).per_episode(arm)).mean()) for arm in arms)
+        return sum(decisions.success(arm) for arm in arms)
 
     if design:
         design = find_arm([cells[name, models[0]].arm for name in designs], design).design
@@ -63,7 +64,9 @@ def rankings(tallies: Sequence[Tally]) -> Rankings | None:
     paired = Paired.of(field.revising + field.sampling, Metric("seq", k))
     if not paired.tasks:
         return None
-    sampled, revised = (_scores(field, paired, Metric(kind, k)) for kind in ("pass", "seq"))
+    sampled, revised = (
+        _scores(field, paired, Metric(kind, k)) for kind in ("pass", solved_metric(field.revising).kind)
+    )
     by_pass, by_seq = sampled.mean(axis=1).round(12), revised.mean(axis=1).round(12)
 
     def beats(scores: Values, one: int, other: int) -> bool:
@@ -99,14 +102,15 @@ def select(
         raise InputError("select needs two or more models that ran the same design, each with its independent arm.")
     most = tallies[0].k
     paired = Paired.of(field.revising + field.sampling, Metric("seq", most))
-    half = len(paired.tasks) // 2
+    solved = solved_metric(field.revising)
+    goal = np.array([*map(paired.once_each, _scores(field, paired, solved))])
+    half = goal.shape[1] // 2
     calibration = min(_FEW_TASKS, half) if calibration is None else calibration
     if not 1 <= calibration <= half:
         raise InputError(f"cannot calibrate on {calibration} tasks: each half of this run has {half}.")
-    goal = _scores(field, paired, Metric("seq", most))
     rules: list[SelectionRule] = []
     for metric in (Metric.named(f"seq@{min(3, most) if k is None else k}", most), Metric("pass", most)):
-        trial = _scores(field, paired, metric)
+        trial = np.array([*map(paired.once_each, _scores(field, paired, metric))])
         loss, chosen = selection_loss(trial, goal, calibration, seed)
         rules.append(
             {
@@ -123,7 +127,7 @@ def select(
     return {
         "complete": not any(tally.unfinished for tally in paired.tallies),
         "design": field.design,
-        "metric": f"seq@{most}",
+        "metric": str(solved),
         "tasks": len(paired.tasks),
         "calibration": calibration,
         "model": model_of[best["leader"]],

@@ -1,4 +1,4 @@
-"""For a comparison that is still open: whether repeats or tasks will settle it, at what cost, and which way."""
+"""For a comparison that is still open: whether repeats or tasks will settle it, and at what cost."""
 
 import math
 from collections import defaultdict
@@ -10,9 +10,9 @@ from scipy.special import ndtri
 
 from feedback_lab.results.analysis.betting import Bets
 from feedback_lab.results.analysis.intervals import ALPHA, Values, strictness
-from feedback_lab.results.analysis.metrics import Metric, Paired, shared_looks, spending_metric
+from feedback_lab.results.analysis.metrics import Paired, shared_looks, solved_metric, spending_metric
 from feedback_lab.results.analysis.tally import Tally
-from feedback_lab.results.schema import Conclusion, Outlook
+from feedback_lab.results.schema import Outlook
 
 # Below this share of the noise, repeats mostly restate what each task has already shown.
 _WORTH_REPEATING = 0.2
@@ -28,27 +28,30 @@ _STEPS = 12
 
 def outlook(a: Tally, b: Tally, racing: Sequence[Tally], margin: float, *, answers_vary: bool) -> Outlook | None:
     """Of Seq@K under `--until-decided`, which runs the `racing` arms."""
-    paired = Paired.of([a, b], Metric("seq", a.k))
+    paired = Paired.of([a, b], solved_metric([a, b]))
     if not (by_trial := paired.by_trial()):
         return None
     trials, tasks = np.array([*by_trial.values()]), len(paired.tasks)
     share = sampling_share(by_trial) if answers_vary else 0.0
     look, cap = max(1, shared_looks([a, b])), _cap(tasks, len(trials))
     by_repeats = cap * tasks > len(trials) and (share is None or share >= _WORTH_REPEATING)
-    seen, most = (trials, tasks * cap) if by_repeats else (paired.means(0) - paired.means(1), tasks + _TASKS_TO_ALLOW)
+    seen, most = (
+        (trials, tasks * cap)
+        if by_repeats
+        else (paired.once_each(paired.means(0) - paired.means(1)), tasks + _TASKS_TO_ALLOW)
+    )
     # More rounds of a sequential test are no new look.
     alpha = ALPHA / strictness(look + (not (a.sequential and by_repeats)), sequential=True)
-    ends, sizes = _futures(seen, most, margin, alpha)
+    sizes = _futures(seen, most, margin, alpha)
     more, longest = max(1, round(float(np.median(sizes))) - len(seen)), max(tally.episodes for tally in racing)
     # An arm that a race has set aside is expected to go on taking the same share of the trials.
-    unit, cost = _price(racing, lambda tally: more * (tally.episodes / longest if tally.sequential else 1))
-    _, most_cost = _price(racing, lambda tally: most - min(len(seen), tally.episodes))
+    unit, cost = price_of(racing, lambda tally: more * (tally.episodes / longest if tally.sequential else 1))
+    _, most_cost = price_of(racing, lambda tally: most - min(len(seen), tally.episodes))
     return {
         "remedy": "repeats" if by_repeats else "tasks",
         "sampling_share": share,
         "max_repeats": cap if by_repeats else 1,
         "more_trials": more,
-        "chances": {end: ends.count(end) / len(ends) for end in ("better", "worse", "equivalent", "inconclusive")},
         "unit": unit,
         "cost": cost,
         "most_cost": most_cost if by_repeats else None,
@@ -71,26 +74,24 @@ def _cap(tasks: int, trials: int) -> int:
     return next((cap for cap in _CAPS if cap >= wanted), _CAPS[-1])
 
 
-def _futures(seen: Values, most: int, margin: float, alpha: float) -> tuple[list[Conclusion], list[int]]:
-    """How the test ends, and at what size, in equally likely futures that range from unlucky to lucky."""
+def _futures(seen: Values, most: int, margin: float, alpha: float) -> list[int]:
+    """At what size the test ends, in equally likely futures that range from unlucky to lucky."""
     count, mean = len(seen), float(seen.mean())
     variance = (float(np.square(seen - mean).sum()) + 0.5) / (count + 1)
     doubt = 1 / (count / variance + 1 / _USUAL_DIFFERENCE**2)
     expected = doubt * count / variance * mean
     spread = Bets(np.array([-1.0, 0.0, 1.0]), np.array([variance / 2, max(0, 1 - variance), variance / 2]), (-1, 1))
-    ends: list[Conclusion] = ["inconclusive"] * len(_LUCK)
     sizes = [most] * len(_LUCK)
     for size in np.unique(np.geomspace(count + 1, max(most, count + 1), _STEPS).round()).tolist():
         more, reach = size - count, replace(spread, counts=spread.counts * size).interval(alpha)[1]
         means = (count * mean + more * (expected + _LUCK * math.sqrt(doubt + variance / more))) / size
         for future, lead in enumerate(means.tolist()):
-            if ends[future] == "inconclusive" and (abs(lead) > reach or abs(lead) + reach <= margin):
-                ends[future] = "equivalent" if abs(lead) + reach <= margin else "better" if lead > 0 else "worse"
+            if sizes[future] == most and (abs(lead) > reach or abs(lead) + reach <= margin):
                 sizes[future] = int(size)
-    return ends, sizes
+    return sizes
 
 
-def _price(tallies: Sequence[Tally], trials: Callable[[Tally], float]) -> tuple[str | None, float | None]:
+def price_of(tallies: Sequence[Tally], trials: Callable[[Tally], float]) -> tuple[str | None, float | None]:
     """Of so many more trials of each arm. The arms of a model share their first answer, so it is counted once."""
     finished = [tally for tally in tallies if tally.episodes]
     if not (spending := spending_metric(finished)):

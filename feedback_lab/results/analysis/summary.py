@@ -18,11 +18,7 @@ _MOST_BROKEN = 10
 
 
 def summarise(tally: Tally, label: str) -> ArmFigures:
-    seq = _curve(tally, "seq")
-    if tally.unfinished:
-        seq = seq or [{"k": k, "value": None, "low": None, "high": None} for k in range(1, tally.k + 1)]
-        for point in seq:
-            point["at_least"], point["at_most"] = range_if_finished(tally, Metric("seq", point["k"]))
+    seq, shipped_score = solved_curve(tally, "seq"), of_arm(tally, Metric("shipped_score"))
     values = [point["value"] or 0.0 for point in seq]
     gain = values[-1] - values[0] if tally.episodes else None
     figures: dict[str, object] = {
@@ -31,10 +27,13 @@ def summarise(tally: Tally, label: str) -> ArmFigures:
         "critic": tally.arm.critic,
         "history": tally.arm.history,
         "independent": tally.independent,
+        "shown_gold": tally.shown_gold,
         "tasks": len(planned_tasks(tally)),
         "episodes": tally.episodes,
         "errors": len(tally.unfinished),
         "seq": seq,
+        "confirmed": solved_curve(tally, "confirmed") if tally.columns["overturned"].any() else seq,
+        "shipped_score": shipped_score and shipped_score.as_json(),
         **{kind: _curve(tally, kind) for kind in ("score", "last_score", "pass")},
         **{str(kind): _rate(tally, kind) for kind in RATES},
         "gain": gain,
@@ -51,6 +50,15 @@ def summarise(tally: Tally, label: str) -> ArmFigures:
     return cast(ArmFigures, {**figures, "label": label})
 
 
+def solved_curve(tally: Tally, kind: str) -> list[Point]:
+    curve = _curve(tally, kind)
+    if tally.unfinished:
+        curve = curve or [{"k": k, "value": None, "low": None, "high": None} for k in range(1, tally.k + 1)]
+        for point in curve:
+            point["at_least"], point["at_most"] = range_if_finished(tally, Metric(kind, point["k"]))
+    return curve
+
+
 def _curve(tally: Tally, kind: str) -> list[Point]:
     points = ((k, of_arm(tally, Metric(kind, k))) for k in range(1, tally.k + 1))
     return [cast(Point, {"k": k, **evidence.as_json()}) for k, evidence in points if evidence]
@@ -62,7 +70,7 @@ def _rate(tally: Tally, kind: str) -> Rate:
 
 
 def _held_out(tally: Tally) -> HeldOut | None:
-    """The share of requirements satisfied by the first and by the final answer, held out and shown."""
+    """The share of requirements satisfied by the first and by the answer that ships, held out and shown."""
     rows = ~np.isnan(tally.columns["held_out_last"] + tally.columns["shown_last"])
     if not rows.any():
         return None
@@ -70,7 +78,7 @@ def _held_out(tally: Tally) -> HeldOut | None:
 
     def change(side: str) -> Gain:
         first, last = (tally.means(tally.columns[f"{side}_{end}"], tasks, rows) for end in ("first", "last"))
-        gain = Evidence(last - first, AROUND_A_DIFFERENCE, (-1, 1), sequential=tally.sequential)
+        gain = Evidence(tally.once_each(last - first, tasks), AROUND_A_DIFFERENCE, (-1, 1), sequential=tally.sequential)
         return {"first": float(first.mean()), "last": float(last.mean()), "gain": gain.as_json()}
 
     return {"tasks": len(tasks), "held_out": change("held_out"), "shown": change("shown")}

@@ -5,21 +5,22 @@ import math
 from array import array
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from itertools import compress, pairwise
+from itertools import compress
 from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 from feedback_lab.calls.store import NOT_RUN, ArmEntry
+from feedback_lab.loop.attempts import revisions, shipped, until_solved
 from feedback_lab.results.analysis.categories import Category, categories_of
 from feedback_lab.results.analysis.causes import FateCounts
 from feedback_lab.results.analysis.intervals import Values
 from feedback_lab.results.analysis.requirements import RequirementKey, requirement_key
-from feedback_lab.results.analysis.transitions import RATES, rate_counts, until_solved
+from feedback_lab.results.analysis.transitions import RATES, rate_counts
 from feedback_lab.results.analysis.unfinished import Blocks, Rows, fill_by_chance, fill_to_extreme
 from feedback_lab.results.attempt_log import NOT_STARTED
-from feedback_lab.types import Attempt, Episode, Usage
+from feedback_lab.types import QUOTES_REFERENCE, SHOWN_GOLD, Attempt, Episode, Usage
 
 Mask = NDArray[np.bool_]
 
@@ -27,6 +28,7 @@ _COLUMNS = (
     *("repeat", "solved_at", "passes", "samples"),
     *(name for rate in RATES for name in (rate, f"{rate}_of")),
     *("held_out_first", "held_out_last", "shown_first", "shown_last"),
+    *("overturned", "shipped_score", "known_cost", "unpriced_tokens"),
 )
 
 
@@ -49,11 +51,12 @@ class Tally:
         fair_sample: bool = True,
         by_trial: bool = False,
         looks: Iterable[str] = (),
+        copies: Mapping[str, str] | None = None,
         with_fates: bool = True,
     ) -> None:
         """The keywords are the `Manifest`'s, but for `with_fates`. Without that, `fates` stays empty."""
         self.arm, self.name, self.k, self.sequential = arm, arm.name, k, sequential
-        self.by_trial, self.looks = by_trial, frozenset(looks)
+        self.by_trial, self.looks, self.copies = by_trial, frozenset(looks), copies or {}
         self.independent = arm.independent
         self.unfinished: set[tuple[str, int]] = set()
         self.errored: list[tuple[str, int]] = []
@@ -124,7 +127,7 @@ class Tally:
                 self.incidents[name] += 1
         if episode.out_of_context:
             self.incidents["out of context"] += 1
-        for before, after in pairwise(looped):
+        for _, before, after in revisions(looped):
             for name, was in before.requirements.items():
                 if was and name in after.requirements:
                     key = requirement_key(episode, name)
@@ -142,8 +145,15 @@ class Tally:
         row["passes"] = sum(attempt.passed for attempt in attempts)
         for rate, (count, of) in rate_counts(looped, episode.rubric).items():
             row[rate], row[f"{rate}_of"] = count, of
-        for end, attempt in (("first", looped[0]), ("last", looped[-1])) if looped and looped[0].held_out else ():
+        for end, attempt in (("first", looped[0]), ("last", shipped(looped))) if looped and looped[0].held_out else ():
             row[f"held_out_{end}"], row[f"shown_{end}"] = _share(attempt.held_out), _share(attempt.requirements)
+        answer = shipped(looped) if looped else None
+        row["overturned"] = answer is not None and answer.confirmed is False
+        # An answer that breaks a critical requirement, or whose pass did not hold, earns nothing.
+        row["shipped_score"] = answer.score if answer and not (answer.critical or row["overturned"]) else 0.0
+        used = [each for attempt in looped for each in attempt.usage.values()]
+        row["known_cost"] = sum(each.cost or 0.0 for each in used)
+        row["unpriced_tokens"] = sum(each.input_tokens + each.output_tokens for each in used if each.cost is None)
         unused = self.k - len(attempts)
         # The independent arm samples on after a pass, but a loop would have stopped there.
         scores = [attempt.score for attempt in looped]
@@ -167,8 +177,24 @@ class Tally:
 
     @property
     def went_round(self) -> bool:
-        """Whether a sequential test came back to a task."""
-        return self.by_trial and self.episodes > len(self.tasks)
+        """Whether a sequential test came back to a task, or to a copy of one."""
+        return self.by_trial and self.episodes > self.problems
+
+    @property
+    def problems(self) -> int:
+        """Its tasks, with copies counted once."""
+        return len({self.copies.get(task, task) for task in self.tasks}) if self.copies else len(self.tasks)
+
+    @property
+    def shown_gold(self) -> bool:
+        return bool(self.incidents[SHOWN_GOLD] or self.incidents[QUOTES_REFERENCE])
+
+    def once_each(self, values: Values, tasks: Sequence[str] | None = None) -> Values:
+        """Takes a value for each task, and leaves one for each set of copies: their mean."""
+        if not self.copies:
+            return values
+        _, problems = np.unique([self.copies.get(task, task) for task in tasks or self.tasks], return_inverse=True)
+        return np.asarray(np.bincount(problems, values) / np.bincount(problems))
 
     def without(self, trials: Collection[tuple[str, int]]) -> Mask:
         """The rows that are not among `trials`."""

@@ -3,10 +3,9 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
-from itertools import pairwise
 from typing import NamedTuple, get_args
 
-from feedback_lab.loop.unrepaired import until_solved as until_solved
+from feedback_lab.loop.attempts import revisions, until_solved
 from feedback_lab.results.schema import RateName
 from feedback_lab.support.text import without_spaces
 from feedback_lab.types import QUOTES_REFERENCE, Attempt, Episode
@@ -21,7 +20,7 @@ _SHORTEST_TELLING_VALUE = 3
 
 def regressions(episode: Episode) -> Iterator[tuple[int, str]]:
     """Each attempt's number with a requirement that it broke."""
-    for number, (before, after) in enumerate(pairwise(until_solved(episode)), 2):
+    for number, before, after in revisions(until_solved(episode)):
         for name, satisfied in before.requirements.items():
             if satisfied and after.requirements.get(name) is False:
                 yield number, name
@@ -38,10 +37,11 @@ class _Step(NamedTuple):
 
 def rate_counts(attempts: Sequence[Attempt], rubric: Mapping[str, Sequence[str]]) -> dict[RateName, tuple[int, int]]:
     """Each rate's count and denominator."""
-    steps = [_step(before, after) for before, after in pairwise(attempts)]
+    pairs = [(before, after) for _, before, after in revisions(attempts)]
+    steps = [_step(before, after) for before, after in pairs]
     total = _Step(*map(sum, zip(*steps, strict=True)))
     traded = sum(bool(step.broke and step.failed and step.fixed == step.failed) for step in steps)
-    repeated = [before == after for before, after in pairwise(bare_answers(attempts)) if None not in (before, after)]
+    repeated = [before == after for before, after in map(bare_answers, pairs) if None not in (before, after)]
     recited = messages = 0
     for before in attempts[:-1] if rubric else ():
         if before.feedback:

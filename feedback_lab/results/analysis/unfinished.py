@@ -55,6 +55,7 @@ def fill_to_extreme(errored: Rows, finished: Rows, *, highest: bool) -> None:
         most = max(1, finished.columns[f"{rate}_of"].max(initial=0))
         columns[f"{rate}_of"][unsolved] += most
         columns[rate][unsolved] += most * highest
+    columns["shipped_score"][unsolved] = highest
     if not np.isnan(finished.columns["held_out_last"]).all():
         columns["held_out_last"][unsolved] = highest
     columns["passes"] += (k - columns["samples"]) * highest

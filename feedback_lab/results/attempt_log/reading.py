@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import TypeVar, get_args
 
@@ -36,13 +37,25 @@ _ERRORED = "an error came before the first attempt was graded"
 # These come on few lines: export writes them on an episode's first or last.
 _ABOUT_THE_EPISODE = ("rubric", "error", "out_of_context", "causes")
 _ABOUT_THE_RUN = (
-    *("stopping", "by_trial", "looks"),
+    *("stopping", "by_trial", "looks", "copies"),
     *(UNSTARTED, UNSTARTED_OUT_OF_CONTEXT, UNSTARTED_ERRORED, "unstarted_arms"),
 )
 _BEYOND_THE_ATTEMPT = frozenset((*_ABOUT_THE_EPISODE, *_ABOUT_THE_RUN, "metadata"))
 _LAYOUT = Layout(
     required=("arm", "task", "attempt", "passed"),
-    optional=("repeat", "score", "answer", "feedback", "usage", "incidents", *_ABOUT_THE_EPISODE, *_ABOUT_THE_RUN),
+    optional=(
+        "repeat",
+        "score",
+        "answer",
+        "feedback",
+        "usage",
+        "incidents",
+        "critical",
+        "revises",
+        "confirmed",
+        *_ABOUT_THE_EPISODE,
+        *_ABOUT_THE_RUN,
+    ),
     nested=("requirements", "held_out", "details", "metadata"),
 )
 
@@ -56,6 +69,7 @@ class Log:
     """How many episodes stop before attempt K with no pass and no reason."""
     by_trial: bool = False
     looks: dict[str, list[str]] = field(default_factory=dict)
+    copies: dict[str, str] = field(default_factory=dict)
 
 
 def read_log(path: Path, k: int, *, abandoned: bool = False) -> Log:
@@ -76,7 +90,15 @@ def read_log(path: Path, k: int, *, abandoned: bool = False) -> Log:
         with problems.at(""):
             episodes.append(reader.episode(key))
     problems.raise_any()
-    return Log(episodes, reader.sequential, reader.notes(), reader.counts["short"], reader.by_trial, reader.looks)
+    return Log(
+        episodes,
+        reader.sequential,
+        reader.notes(),
+        reader.counts["short"],
+        reader.by_trial,
+        reader.looks,
+        reader.copies,
+    )
 
 
 @dataclass(slots=True)
@@ -102,6 +124,7 @@ class _Reader:
         self.drafts: dict[Key, _Draft] = defaultdict(_Draft)
         self.sequential = self.by_trial = False
         self.looks: dict[str, list[str]] = {}
+        self.copies: dict[str, str] = {}
         self.foreign: dict[str, str] = {}
         self.counts: Counter[str] = Counter()
 
@@ -117,7 +140,7 @@ class _Reader:
                 f"attempt {number} of {_name(key)} is a duplicate of {draft.rows[number].place}. "
                 'Remove one, or tell separate episodes apart with a "repeat" column.'
             )
-        row = draft.rows[number] = _Row(record.place, self.attempt(record))
+        row = draft.rows[number] = _Row(record.place, self.attempt(record, number))
         if not _BEYOND_THE_ATTEMPT.isdisjoint(record.data):
             self.add_episode_facts(record, row, draft)
             self.add_run_facts(record, arm)
@@ -134,6 +157,7 @@ class _Reader:
             self.sequential |= record.data.get("stopping") == "sequential"
             self.by_trial |= self.sequential and self.extra(record, "by_trial", as_bool, False)
             self.looks = self.extra(record, "looks", _as_looks, self.looks)
+        self.copies = self.extra(record, "copies", _as_details, self.copies)
         self.add_unstarted(arm, record)
         for other, lists in record.get("unstarted_arms", as_mapping, dict[str, object]()).items():
             self.add_unstarted(as_name(other), Record(record.place, as_mapping(lists)))
@@ -143,7 +167,7 @@ class _Reader:
             for task, repeat in record.get(kind, _as_trials, ()):
                 self.drafts[arm, task, repeat].unstarted_as = kind
 
-    def attempt(self, record: Record) -> Attempt:
+    def attempt(self, record: Record, number: int) -> Attempt:
         passed = record.need("passed", as_bool)
         requirements = record.get("requirements", _as_verdicts, None) or {}
         share = sum(requirements.values()) / len(requirements) if requirements else float(passed)
@@ -158,6 +182,9 @@ class _Reader:
             details=self.extra(record, "details", _as_details, {}),
             usage=self.extra(record, "usage", _as_usage, {}),
             incidents=tuple(self.extra(record, "incidents", as_names, [])),
+            critical=tuple(self.extra(record, "critical", partial(_as_failed, requirements), [])),
+            revises=self.extra(record, "revises", partial(_as_earlier_than, number), None),
+            confirmed=self.extra(record, "confirmed", as_bool, None),
         )
 
     def extra(self, record: Record, key: str, convert: Callable[[object], T], default: T) -> T:
@@ -228,6 +255,18 @@ def _name(key: Key) -> str:
 def _as_verdicts(value: object) -> dict[str, bool]:
     # A table's writer gives every row every requirement, with null where its task has no such one.
     return {as_text(name): read(name, held, as_bool) for name, held in as_mapping(value).items() if held is not None}
+
+
+def _as_failed(verdicts: Mapping[str, bool], value: object) -> list[str]:
+    if any(verdicts.get(name) is not False for name in as_names(value)):
+        raise InputError("must list requirements that this attempt failed.")
+    return as_names(value)
+
+
+def _as_earlier_than(number: int, value: object) -> int:
+    if not 1 <= as_count(value) < number:
+        raise InputError("must be the number of an earlier attempt.")
+    return as_count(value)
 
 
 def _as_details(value: object) -> dict[str, str]:

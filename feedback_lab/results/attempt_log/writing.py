@@ -4,6 +4,7 @@ import dataclasses
 from collections.abc import Iterable, Iterator
 
 from feedback_lab.calls.store import NOT_RUN
+from feedback_lab.calls.store.episodes import occasional_fields
 from feedback_lab.types import Episode, JsonObject
 
 Line = JsonObject
@@ -41,16 +42,21 @@ def log_lines(episode: Episode) -> Iterator[Line]:
             "answer": attempt.answer,
             "feedback": attempt.feedback,
             **{key: value for key, value in extras.items() if value},
+            **occasional_fields(attempt),
         }
 
 
 def export_lines(
-    episodes: Iterable[Episode], sequential: bool = False, by_trial: bool = False, looks: Looks | None = None
+    episodes: Iterable[Episode],
+    sequential: bool = False,
+    by_trial: bool = False,
+    looks: Looks | None = None,
+    copies: dict[str, str] | None = None,
 ) -> Iterator[Line]:
     """A whole run, from episodes grouped by arm. One with no attempt goes on its arm's last line."""
     grown = any(len(each) > 1 for each in (looks or {}).values())
     # What an import needs to give the same intervals.
-    facts = {"stopping": sequential and "sequential", "by_trial": by_trial, "looks": grown and looks}
+    facts = {"stopping": sequential and "sequential", "by_trial": by_trial, "looks": grown and looks, "copies": copies}
     # One line is held back, since only the next shows whether it is its arm's last.
     held: Line | None = None
     unstarted: dict[str, Line] = {}

@@ -11,7 +11,16 @@ from feedback_lab.results.analysis.transitions import regressions
 from feedback_lab.results.gates.outcomes import GateResult, Holds, conclude, incompleteness, only_warns, weigh
 from feedback_lab.results.reports.figures import amount
 from feedback_lab.results.reports.gate_failures import broken_requirements, unsolved_tasks
-from feedback_lab.results.schema import Broken, CostPoint, HeldOut, Point, Rate, RequirementRow, RequirementTotals
+from feedback_lab.results.schema import (
+    Broken,
+    CostPoint,
+    HeldOut,
+    Interval,
+    Point,
+    Rate,
+    RequirementRow,
+    RequirementTotals,
+)
 from feedback_lab.results.stored_run import StoredRun
 from feedback_lab.support.settings import as_share
 from feedback_lab.support.text import plural
@@ -29,12 +38,15 @@ class ArmResult:
     critic: str | None
     history: str | None
     independent: bool
+    shown_gold: bool
     tasks: int
     episodes: int
     errors: int
     seq: list[Point]
+    confirmed: list[Point]
     score: list[Point]
     last_score: list[Point]
+    shipped_score: Interval | None
     regression: Rate
     repair: Rate
     unchanged: Rate

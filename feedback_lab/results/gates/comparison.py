@@ -8,11 +8,11 @@ from typing import cast
 from feedback_lab.results.analysis.categories import Category
 from feedback_lab.results.analysis.comparison import Difference
 from feedback_lab.results.analysis.intervals import ALPHA
-from feedback_lab.results.analysis.metrics import Metric
+from feedback_lab.results.analysis.metrics import solved_metric
 from feedback_lab.results.analysis.tally import Tally
 from feedback_lab.results.gates.outcomes import GateResult, conclude, only_warns, weigh
 from feedback_lab.results.gates.sampling import GatedRun, looks_at, trials_apart
-from feedback_lab.results.reports.comparisons import comparison_lines, slices_table, with_range
+from feedback_lab.results.reports.comparisons import CHECKS_CHANGED, comparison_lines, slices_table, with_range
 from feedback_lab.results.reports.conclusions import reversal_sentence
 from feedback_lab.results.reports.gate_failures import broken_requirements, flipped_tasks
 from feedback_lab.results.reports.next_step import NextStep, to_settle
@@ -54,6 +54,9 @@ class Comparison(Difference):
 
     def assert_better(self) -> None:
         """The interval rules out A being no better than B."""
+        if self.checks_changed:
+            claim = f"{self.names[0]} is better than {self.names[1]}"
+            conclude(GateResult(claim, "failed", "the checks changed", {}), lambda: [CHECKS_CHANGED])
         self._gate(
             f"better than {self.names[1]} on {self.metric}",
             lambda _, low, high: low > 0 if self.measure.direction > 0 else high < 0,
@@ -98,10 +101,10 @@ class Comparison(Difference):
         return "\n".join([*lines, *(["", table_text(slices_table(self.by, self.slices))] if self.by else [])])
 
     def _next_step(self) -> NextStep:
-        if self.verdict != "inconclusive" or not self.complete or not self.runs:
+        if self.verdict != "inconclusive" or not self.complete or not self.runs or self.checks_changed:
             return NextStep("")
         run = self.runs[0]
-        if run is self.runs[1] and self.measure == Metric("seq", run.manifest.k):
+        if run is self.runs[1] and self.measure == solved_metric(self.sides):
             return to_settle(run, self.sides[0], self.sides[1], self.sides, self.margin)
         if not self.more_tasks:
             return NextStep("")
@@ -119,7 +122,7 @@ def at_repeats(found: Comparison, repeats: int, alpha: float = ALPHA) -> Compari
     )
     first, second = map(trials_apart, runs)
     sampled = Comparison.between(first, second, found.measure, found.margin, alpha)
-    unchanged = {name: getattr(found, name) for name in ("a", "b", "tasks", "differences", "sides")}
+    unchanged = {name: getattr(found, name) for name in ("a", "b", "tasks", "differences", "sides", "checks_changed")}
     p = None if sampled.p is None else min(1.0, sampled.p * ALPHA / alpha)
     return replace(sampled, **unchanged, p=p, runs=runs, repeats=repeats, scope="these tasks")
 

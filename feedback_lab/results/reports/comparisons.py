@@ -10,6 +10,11 @@ from feedback_lab.results.reports.terminal import table_text, wrapped
 from feedback_lab.results.schema import Amount, Selection, VersionFigures
 from feedback_lab.support.text import plural
 
+CHECKS_CHANGED = (
+    "The two were not graded alike, so the difference may come from the checks. Run both designs with today's checks."
+)
+CONFIRMED = "Confirmed passes are those that held when the judge graded them again."
+
 
 def figure(found: Difference, value: float | None, *, signed: bool = False) -> str:
     if value is None:
@@ -31,7 +36,12 @@ def relation(verdict: str) -> str:
 
 
 def comparison_lines(found: Difference) -> list[str]:
-    lines = [f"{found.verdict}: {found.names[0]} {relation(found.verdict)} {found.names[1]} on {found.metric}."]
+    how = (
+        "cannot be judged against"
+        if found.checks_changed and found.verdict == "inconclusive"
+        else relation(found.verdict)
+    )
+    lines = [f"{found.verdict}: {found.names[0]} {how} {found.names[1]} on {found.metric}."]
     if found.p is None:
         lines.append(f"No task gives {found.metric} for both arms.")
     else:
@@ -44,6 +54,7 @@ def comparison_lines(found: Difference) -> list[str]:
         )
         lines += filter(None, [_scope_sentence(found), other_scope_sentence(found), look_sentence(found)])
     lines += [f"The runs differ in {aspect}: {how}." for aspect, how in found.differences.items()]
+    lines += [CHECKS_CHANGED] * found.checks_changed + [CONFIRMED] * (found.measure.kind == "confirmed")
     if found.unfinished:
         lines.append(
             f"Incomplete: {plural(found.unfinished, 'episode')} did not finish. Trials that have not run are "

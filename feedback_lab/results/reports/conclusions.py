@@ -59,7 +59,9 @@ def _labels(report: Report) -> dict[str, str]:
 
 
 def _recommended(report: Report) -> ArmFigures:
-    return next((arm for arm in report["arms"] if arm["name"] == report["recommendation"]["arm"]), report["arms"][0])
+    """Or the best of today's, if the recommendation is an earlier version."""
+    arms, advice = {arm["name"]: arm for arm in report["arms"]}, report["recommendation"]
+    return arms.get(advice["arm"] or "") or arms.get(advice["runner_up"] or "") or report["arms"][0]
 
 
 def _incomplete(report: Report) -> Iterator[str]:
@@ -74,7 +76,7 @@ def _incomplete(report: Report) -> Iterator[str]:
 def _best(report: Report) -> Iterator[str]:
     """With two arms, or a winner, the recommendation has said it all."""
     best, labels = report["best"], _labels(report)
-    if not best or best["winner"] or len(labels) == 2 or not report["recommendation"]["arm"]:
+    if not best or best["winner"] or len(labels) == 2 or report["recommendation"]["arm"] != best["leader"]:
         return
 
     def names(arms: list[str]) -> str:
@@ -169,7 +171,8 @@ def how_to_ship(report: Report, file: str) -> Shipping | None:
     protocol, arm = report["protocol"], _recommended(report)
     leader = arm["name"]
     # An imported run, or one that an earlier release stored, does not say where its experiment is.
-    if "file" not in protocol or leader == RECORDED or not (report["complete"] and arm["seq"][-1]["value"]):
+    fit = report["complete"] and report["recommendation"]["production"] and report["recommendation"]["arm"] == leader
+    if "file" not in protocol or leader == RECORDED or not fit:
         return None
     source = json.dumps(file, ensure_ascii=False) if protocol["file"] else "experiment"
     # The whole name, since a run of only some arms has labels that may fit others in the experiment.

@@ -12,15 +12,18 @@ CAUSE_WORDS: Mapping[CountName, str] = {
     "never_raised": "the feedback never raised it",
     "dropped": "the history dropped it",
     "told": "the actor was told and did not fix it",
+    "relapsed": "it was repaired, and a later revision broke it again",
     "no_feedback": "no feedback was given on it",
     "unknown": "the cause is unknown",
 }
 
 _LONGEST_NAME = 40
+_EXACT = ("relapsed", "broken")
 _MAIN_CAUSES: Mapping[CountName, str] = {
     "never_raised": "the feedback never raised the fault",
     "dropped": "the history dropped the feedback",
     "told": "the actor was told and did not fix the fault",
+    "relapsed": "a revision broke what an earlier one had repaired",
     "broken": "a revision broke what had passed",
 }
 
@@ -34,14 +37,14 @@ def main_cause(arm: ArmFigures) -> str | None:
     totals = arm["requirement_totals"]
     counts = {name: totals[name] for name in _MAIN_CAUSES}
     first, second, *_ = sorted(counts, key=lambda name: -counts[name])
-    # The unknown ones could all belong to any other cause but "broken".
-    rivals = [totals[name] + totals["unknown"] for name in _MAIN_CAUSES if name not in (first, "broken")]
+    # The unknown ones could all belong to any other cause that is estimated.
+    rivals = [totals[name] + totals["unknown"] for name in _MAIN_CAUSES if name not in (first, *_EXACT)]
     if arm["independent"] or totals[first] <= max(totals[second], totals["no_feedback"], *rivals):
         return None
     missed = plural(totals["still_failing"] + totals["broken"], "requirement")
     return (
         f"The commonest cause of failure under {arm['label']}: {_MAIN_CAUSES[first]} "
-        f"({'' if first == 'broken' else 'an estimated '}{totals[first]} of the {missed} that its last answers miss)."
+        f"({'' if first in _EXACT else 'an estimated '}{totals[first]} of the {missed} that its last answers miss)."
     )
 
 
@@ -69,5 +72,5 @@ def fate_words(fate: Fate) -> str:
         "restored": f"broken, and restored at attempt {fate.attempt}",
         "still_failing": f"still failing: {CAUSE_WORDS[fate.cause or 'unknown']}",
     }[fate.outcome]
-    place = f" (see attempt {fate.attempt})" if fate.cause in ("never_raised", "dropped", "told") else ""
+    place = f" (see attempt {fate.attempt})" if fate.cause in ("never_raised", "dropped", "told", "relapsed") else ""
     return f"{words}{place}{'; it swung back and forth' if fate.swung else ''}"

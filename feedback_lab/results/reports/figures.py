@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from feedback_lab.results.schema import Figure, Rate, Report
+from feedback_lab.results.schema import ArmFigures, Figure, Rate, Report
 from feedback_lab.support.text import dollars, plural
 
 ABSENT = "-"
@@ -60,6 +60,18 @@ def cost_words(ratio: float, unit: str) -> str:
 def listed(names: Sequence[str], most: int = 6) -> str:
     names = [*names[: most - 1], f"{len(names) - most + 1} more"] if len(names) > most else names
     return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+
+
+def ranked(report: Report) -> list[ArmFigures]:
+    """The recommended arm, then the rest by tasks solved. Those that saw the gold answer or stopped early come last."""
+    advice, trials = report["recommendation"], trials_of_a_race(report)
+
+    def place(arm: ArmFigures) -> tuple[float, ...]:
+        name, solved = arm["name"], advice["standings"][arm["name"]]["solved"]
+        level = solved.get("at_least", solved["value"] or 0)
+        return name != advice["arm"], arm["shown_gold"], -trials.get(name, 0), -level, name != advice["runner_up"]
+
+    return sorted((arm for arm in report["arms"] if arm["name"] in advice["standings"]), key=place)
 
 
 def trials_of_a_race(report: Report) -> dict[str, int]:

@@ -4,7 +4,8 @@ import heapq
 import textwrap
 from collections.abc import Collection, Generator, Iterator
 
-from feedback_lab.results.analysis.metrics import Metric, Paired
+from feedback_lab.loop.attempts import revised_by
+from feedback_lab.results.analysis.metrics import Metric, Paired, solved_metric
 from feedback_lab.results.analysis.tally import Tally
 from feedback_lab.results.analysis.transitions import regressions
 from feedback_lab.results.reports.figures import listed
@@ -15,7 +16,7 @@ _TASKS_SHOWN, _REGRESSIONS_SHOWN, _LONGEST_QUOTE = 12, 3, 400
 
 def flipped_tasks(a: Tally, b: Tally, name: str = "") -> Generator[str, None, list[str]]:
     """Returns the tasks that A lost."""
-    paired = Paired.of([a, b], Metric("seq", min(a.k, b.k)))
+    paired = Paired.of([a, b], solved_metric([a, b], min(a.k, b.k)))
     changes = sorted(zip(paired.means(0) - paired.means(1), paired.tasks, strict=True), key=lambda pair: -abs(pair[0]))
     # With repeats, most tasks differ a little by chance.
     lost, won = ([task for change, task in changes if change * sign > 0.5 + 1e-9] for sign in (-1, 1))
@@ -42,10 +43,10 @@ def broken_requirements(
         if only in (None, name)
     )
     for episode, number, name in heapq.nsmallest(_REGRESSIONS_SHOWN, found, key=lambda each: each[0].task not in first):
-        before, after = episode.attempts[number - 2 : number]
+        before, after = revised_by(episode.attempts, number), episode.attempts[number - 1]
         what = "; ".join(filter(None, [*episode.rubric.get(name, ())[:1], after.details.get(name)]))
         yield f"In task {episode.task}, attempt {number} broke {name}" + (f" ({_short(what)})" if what else "")
-        if before.feedback:
+        if before and before.feedback:
             yield f"    after the feedback: {_short(before.feedback)}"
 
 

@@ -32,6 +32,14 @@ def trades(besides: Mapping[str, ComparisonFigures]) -> list[str]:
     return found
 
 
+def sealed_words(solved: ComparisonFigures, old: str = "yours") -> str:
+    gain, low, high = (solved[key] or 0.0 for key in ("difference", "low", "high"))
+    return (
+        f"solved {percent(solved['value_a'])} of {plural(solved['tasks'], 'sealed task')}, against "
+        f"{percent(solved['value_b'])} for {old}: {points(gain)} points (95% interval {points(low)} to {points(high)})"
+    )
+
+
 def improvement_text(found: ImprovementFigures) -> str:
     solved = found["comparison"]
     if found["stopped"]:
@@ -41,10 +49,7 @@ def improvement_text(found: ImprovementFigures) -> str:
         ended = f"The search ended because {found['ended']}."
         return f"Keep your prompt: {why}, so no gain is shown or ruled out. {ended}"
     gain, low, high = (solved[key] or 0.0 for key in ("difference", "low", "high"))
-    figures = (
-        f"solved {percent(solved['value_a'])} of {plural(solved['tasks'], 'sealed task')}, against "
-        f"{percent(solved['value_b'])} for yours: {points(gain)} points (95% interval {points(low)} to {points(high)})"
-    )
+    figures = sealed_words(solved)
     tokens = found["besides"].get("tokens")
     if found["part"] == "history" and tokens:
         figures += f". It {cost_words(_ratio(tokens), 'tokens')}"

@@ -4,6 +4,7 @@ from dataclasses import asdict
 from typing import cast
 
 from feedback_lab.results.analysis import decisions, model_choice
+from feedback_lab.results.analysis.attempts import fair_k
 from feedback_lab.results.analysis.cautions import cautions, error_summary
 from feedback_lab.results.analysis.choice import choose
 from feedback_lab.results.analysis.comparison import Difference
@@ -20,11 +21,12 @@ from feedback_lab.results.stored_run import StoredRun
 
 def report_data(run: StoredRun) -> Report:
     tallies, manifest = run.tallies, run.manifest
-    best = decisions.best_design(tallies)
-    choice = choose(tallies, best, manifest.margin)
+    judged = run.at(fair_k(tallies))
+    choice = choose(judged.tallies, manifest.margin)
+    best = choice.best if choice else decisions.best_design(judged.tallies)
     history = history_advice(tallies, choice.arm if choice else None)
     report: Report = {
-        "recommendation": recommend(run, choice, history),
+        "recommendation": recommend(run, judged, choice, history),
         "complete": run.complete,
         "stopped": manifest.stopped,
         "protocol": {**manifest.protocol, "sequential": manifest.sequential},
@@ -60,7 +62,9 @@ def with_slices(report: Report, run: StoredRun, key: str) -> Report:
     ]
     found: list[Reversal] = []
     for each in best["comparisons"] if best else ():
-        overall = Difference.between(run.tally(each["a"]), run.tally(each["b"]), Metric("seq", run.manifest.k))
+        overall = Difference.between(
+            run.tally(each["a"]), run.tally(each["b"]), Metric.named(each["metric"], run.manifest.k)
+        )
         sides = {value: (part.tally(overall.a), part.tally(overall.b)) for value, part in slices.items()}
         found += reversals(overall, sides, len(run.tallies) - 1)
     sentences = [reversal_sentence(each, key, run.short_names) for each in found]

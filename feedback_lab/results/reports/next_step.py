@@ -8,10 +8,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from feedback_lab.calls.store.manifest import design_of
-from feedback_lab.results.analysis.outlook import outlook
+from feedback_lab.results.analysis.comparison import Difference
+from feedback_lab.results.analysis.outlook import outlook, price_of
 from feedback_lab.results.analysis.tally import Tally
-from feedback_lab.results.reports.figures import amount, percent
-from feedback_lab.results.schema import Conclusion, Outlook
+from feedback_lab.results.reports.figures import amount
+from feedback_lab.results.schema import Outlook
 from feedback_lab.results.stored_run import StoredRun
 from feedback_lab.support.text import plural
 from feedback_lab.types import MARGIN
@@ -47,7 +48,7 @@ def to_settle(run: StoredRun, a: Tally, b: Tally, racing: Sequence[Tally], margi
     names = run.short_names[a.name], run.short_names[b.name]
     # A sequential run may have only some of the experiment's arms, and a short name could fit the others too.
     arms = (a.name, b.name) if run.manifest.sequential else names
-    advice = " ".join(_sentences(found, names, len(a.tasks), several=len(racing) > 2))
+    advice = " ".join(_sentences(found, a.problems))
     if run.manifest.imported and not run.manifest.sequential:
         advice += (
             ' To import this log again as it grows, put "stopping": "sequential" and "by_trial": true on its first '
@@ -57,35 +58,41 @@ def to_settle(run: StoredRun, a: Tally, b: Tally, racing: Sequence[Tally], margi
     return NextStep(short, advice, _command(run, arms if len(racing) == 2 else (), found["max_repeats"], margin), found)
 
 
-def _sentences(found: Outlook, names: tuple[str, str], tasks: int, *, several: bool) -> Iterator[str]:
-    share, unit = found["sampling_share"], found["unit"] or ""
-    cost = f" ({amount(found['cost'], unit)})" if found["cost"] else ""
+def to_settle_by_more_tasks(run: StoredRun, found: Difference) -> NextStep:
+    """For a doubt on held-out requirements or the score, which a race does not look at."""
+    a, b = run.short_names[found.a], run.short_names[found.b]
+    if found.verdict == "worse":
+        advice = (
+            f"More trials will not settle a trade. Look for what {a}'s feedback makes the actor give up, and mend it."
+        )
+        return NextStep("decide which matters more", advice, to_compare(run, a, b, "--metric", found.metric))
+    if any(arm.stopped_after for arm in run.manifest.arms):
+        return NextStep("run all the tasks", "The race stopped on tasks solved alone.", _command(run, None))
+    if not (more := found.more_tasks):
+        return NextStep("add tasks until it is settled", command=_command(run, None))
+    unit, cost = price_of(run.tallies, lambda tally: more * tally.episodes / len(tally.tasks))
+    advice = f"Settling this should take about {plural(_rounded(more), 'more task')}{_at_a_cost(cost, unit)}."
+    return NextStep("add tasks until it is settled", advice, _command(run, None))
+
+
+def to_compare(run: StoredRun, a: str, b: str, *flags: str) -> str | None:
+    directory = from_here(run.source) if isinstance(run.source, Path) else None
+    return directory and shlex.join(["feedback-lab", "compare", directory, a, b, *flags])
+
+
+def _sentences(found: Outlook, tasks: int) -> Iterator[str]:
+    size, cost = _rounded(found["more_trials"]), _at_a_cost(found["cost"], found["unit"])
     if found["remedy"] == "tasks":
-        yield (
-            f"Repeats will not help: only {percent(share)} of the noise is sampling."
-            if share
-            else "Repeats will not help, since they would give the same results."
-        )
-        yield f"Expect to need about {plural(_rounded(found['more_trials']), 'more task')}{cost}."
-    else:
-        yield (
-            "Repeats should help, if the model's answers vary from call to call."
-            if share is None
-            else f"Repeats will help: {percent(share)} of the noise is sampling."
-        )
-        most = f", and {amount(found['most_cost'], unit)} at the limit" if found["most_cost"] else ""
-        yield f"Expect about {plural(_rounded(found['more_trials']), 'more trial')}{cost}{most}."
-    endings: dict[Conclusion, str] = {
-        "better": f"{names[0]} wins",
-        "worse": f"{names[1]} wins",
-        "equivalent": "they tie",
-        "inconclusive": "still open",
-    }
-    likely = sorted(found["chances"].items(), key=lambda pair: -pair[1])
-    odds = ", ".join(f"{endings[end]} {chance:.0%}" for end, chance in likely if chance >= 0.05)
-    yield f"Rough chances{' for this pair' * several}: {odds}."
-    if tasks < _FEW_TASKS and found["remedy"] == "repeats":
+        yield "Repeats will not help, since they would give much the same results."
+        yield f"Settling this should take about {plural(size, 'more task')}{cost}."
+        return
+    yield f"Settling this should take about {plural(size, 'more trial')}{cost}."
+    if tasks < _FEW_TASKS:
         yield f"That verdict would be about your {plural(tasks, 'task')} only, so add more if you can."
+
+
+def _at_a_cost(cost: float | None, unit: str | None) -> str:
+    return f", and {'cost' if unit == 'cost' else 'use'} about {amount(cost, unit or '')}" if cost else ""
 
 
 def _rounded(count: int) -> int:

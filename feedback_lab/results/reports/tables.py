@@ -20,7 +20,7 @@ from feedback_lab.results.reports.figures import (
 )
 from feedback_lab.results.schema import ArmFigures, CostPoint, CountName, Point, RateName, Report
 from feedback_lab.support.text import dollars, plural
-from feedback_lab.types import ABANDONED, QUOTES_REFERENCE, RECORDED_ANSWER
+from feedback_lab.types import ABANDONED, QUOTES_REFERENCE, RECORDED_ANSWER, SHOWN_GOLD
 
 Cell = Callable[[ArmFigures], str]
 Cells = dict[str, Cell]
@@ -102,6 +102,9 @@ def _success(report: Report) -> Table | None:
     if len({arm["tasks"] for arm in arms}) > 1:
         columns["tasks"] = lambda arm: str(arm["tasks"])
     note = ""
+    if any(arm["confirmed"] != arm["seq"] for arm in arms):
+        columns["confirmed"] = lambda arm: seq_text(arm["confirmed"][-1]) if arm["confirmed"] else ABSENT
+        note = "Confirmed leaves out the passes that did not hold when the judge graded them again."
     if not report["complete"]:
         columns["unfinished"] = lambda arm: str(arm["errors"])
         note = "Ranges run from every unfinished episode failing to every one passing."
@@ -187,7 +190,7 @@ def _held_out(report: Report) -> Table | None:
 
         return show
 
-    title = "Requirements satisfied, first answer to final, with the interval of the gain"
+    title = "Requirements satisfied, from the first answer to the one that ships, with the interval of the gain"
     return _by_arm(report, title, {"shown": cell("shown"), "held out": cell("held_out")})
 
 
@@ -277,7 +280,8 @@ def _causes(report: Report) -> Table | None:
 
     columns = {heading(cause): cell(cause) for cause in CAUSES} | {"swinging": swinging}
     note = (
-        "Never raised by the feedback, dropped by the history, or told to the actor and not fixed. "
+        "Never raised by the feedback, dropped by the history, told to the actor and not fixed, or repaired and then "
+        "broken again (relapsed). "
         "Swinging: of the revised episodes, those in which an answer or a verdict changed and changed back."
     )
     title = "Why requirements still fail, estimated from the words of feedback and prompts"
@@ -292,7 +296,7 @@ def _incidents(report: Report) -> Table:
             found := {
                 name: count
                 for name, count in arm["incidents"].items()
-                if name not in ("usage estimated", QUOTES_REFERENCE, RECORDED_ANSWER, ABANDONED)
+                if name not in ("usage estimated", QUOTES_REFERENCE, SHOWN_GOLD, RECORDED_ANSWER, ABANDONED)
             }
         )
     ]

@@ -1,15 +1,16 @@
 """The report as plain text that fits 100 columns."""
 
 import textwrap
+from collections.abc import Callable
 
 from tabulate import tabulate
 
 from feedback_lab.results.reports.conclusions import further_conclusions, judge_noise
-from feedback_lab.results.reports.figures import percent, trials_of_a_race
+from feedback_lab.results.reports.figures import percent, ranked, trials_of_a_race
 from feedback_lab.results.reports.improvement import candidates_table, improvement_notes
 from feedback_lab.results.reports.protocol import protocol_lines, spent_text
 from feedback_lab.results.reports.tables import Table, seq_text, tables
-from feedback_lab.results.schema import ImprovementFigures, Point, Report
+from feedback_lab.results.schema import ArmFigures, ImprovementFigures, Point, Report, Standing
 from feedback_lab.support.text import plural, printable, printable_line, shortened
 
 WIDTH = 100
@@ -71,28 +72,34 @@ def _next_code(report: Report) -> str | None:
 
 
 def _ranking(report: Report) -> str:
-    chosen, k = report["recommendation"]["arm"], report["protocol"]["k"]
-    arms = sorted((arm for arm in report["arms"] if arm["seq"]), key=lambda arm: -(arm["seq"][-1]["value"] or 0))
-    if uneven := bool(sizes := trials_of_a_race(report)):
-        arms.sort(key=lambda arm: -sizes[arm["name"]])
+    advice, k = report["recommendation"], report["protocol"]["k"]
+    chosen, standings, sizes = advice["arm"], advice["standings"], trials_of_a_race(report)
+    arms = ranked(report)
     shown = [arm for place, arm in enumerate(arms) if place < _ARMS_ON_A_SCREEN or arm["name"] == chosen]
     if not shown:
         return ""
-    longest = 36 if uneven else 44
-    rows = [
-        [
-            f"{'>' if arm['name'] == chosen else ' '} {shortened(printable_line(arm['label']), longest)}",
-            _bar(arm["seq"][-1]),
-            seq_text(arm["seq"][-1]),
-            percent(arm["regression"]["value"]),
-            f"{sizes[arm['name']]:,}" if uneven else "",
-        ]
-        for arm in shown
-    ]
-    headers = [f"  Solved by attempt {k}", f"0{'100%':>{_BAR - 1}}", "Seq@" + str(k), "regressions"]
-    headers.append("trials" if uneven else "")
-    widths = [max(map(len, column)) for column in zip(headers, *rows, strict=True)]
-    lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in (headers, *rows)]
+    measure, _, within = advice["measure"].partition("@")
+
+    def column(cell: Callable[[Standing, ArmFigures], str]) -> list[str]:
+        return [cell(standings[arm["name"]], arm) for arm in shown]
+
+    columns = {
+        f"0{'100%':>{_BAR - 1}}": column(lambda standing, _: _bar(standing["solved"])),
+        f"Seq@{within}" if measure == "seq" else measure: column(lambda standing, _: seq_text(standing["solved"])),
+        f"Seq@{k} ": column(lambda _, arm: percent(arm["seq"][-1]["value"]) * (advice["measure"] != f"seq@{k}")),
+        "held out": column(lambda standing, _: "" if standing["held_out"] is None else percent(standing["held_out"])),
+        "score": column(lambda standing, _: "" if standing["score"] is None else f"{standing['score']:.2f}"),
+        "regressions": column(lambda _, arm: percent(arm["regression"]["value"])),
+        "trials": column(lambda _, arm: f"{sizes[arm['name']]:,}" if sizes else ""),
+        "": column(lambda _, arm: "saw gold" * arm["shown_gold"]),
+    }
+    table = [[header.strip(), *cells] for header, cells in columns.items() if any(cells)]
+    room = WIDTH - 2 - sum(max(map(len, cells)) + 2 for cells in table)
+    labels = (shortened(printable_line(arm["label"]), max(room, _NARROWEST_COLUMN)) for arm in shown)
+    names = [f"{'>' if arm['name'] == chosen else ' '} {label}" for arm, label in zip(shown, labels, strict=True)]
+    table.insert(0, [f"  Solved by attempt {within}", *names])
+    widths = [max(map(len, cells)) for cells in table]
+    lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in zip(*table, strict=True)]
     return "\n".join(lines + [f"  and {len(arms) - len(shown)} more"] * (len(arms) > len(shown)))
 
 

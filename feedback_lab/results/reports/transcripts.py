@@ -2,14 +2,15 @@
 
 import difflib
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import islice, pairwise
+from itertools import islice
 
 from rich.cells import cell_len
 from rich.console import Console
 from rich.style import Style
 
+from feedback_lab.loop.attempts import revised_by, revisions, until_solved
 from feedback_lab.results.analysis.causes import fates, returned_at
-from feedback_lab.results.analysis.transitions import regressions, until_solved
+from feedback_lab.results.analysis.transitions import regressions
 from feedback_lab.results.reports.failures import fate_words
 from feedback_lab.support.text import printable, printable_line
 from feedback_lab.support.workspace.diffs import files_between
@@ -59,7 +60,8 @@ def _outcome(episode: Episode) -> str:
     if episode.error:
         return f"unfinished ({printable_line(episode.error)})"
     if episode.solved:
-        return f"solved at attempt {len(until_solved(episode))}"
+        doubt = "" if episode.confirmed else ", but it failed when it was graded again"
+        return f"solved at attempt {len(until_solved(episode))}{doubt}"
     return "unsolved, out of context" if episode.out_of_context else "unsolved"
 
 
@@ -67,7 +69,7 @@ def _grid(episode: Episode) -> Iterator[Line]:
     if not (attempts := episode.attempts):
         return
     changes = dict.fromkeys(regressions(episode), _BROKE)
-    for number, (before, after) in enumerate(pairwise(until_solved(episode)), 2):
+    for number, before, after in revisions(until_solved(episode)):
         failed = (name for name, met in before.requirements.items() if not met)
         changes |= {(number, name): _FIXED for name in failed if after.requirements.get(name)}
 
@@ -115,7 +117,7 @@ def _exchanges(attempt: Attempt, role: str) -> Iterator[Line]:
 
 
 def _attempt(episode: Episode, number: int, *, prompts: bool, shown_under: str | None) -> Iterator[Line]:
-    attempt = episode.attempts[number - 1]
+    attempt, revised = episode.attempts[number - 1], revised_by(episode.attempts, number)
     broke = [name for when, name in regressions(episode) if when == number]
     body: list[Line] = []
     for message in attempt.prompt if prompts else ():
@@ -123,11 +125,11 @@ def _attempt(episode: Episode, number: int, *, prompts: bool, shown_under: str |
     if shown_under:
         body.append([(f"Answer: the same as under {shown_under}.", "dim")])
     elif (as_written := next((each.reply for each in attempt.exchanges if each.role == "actor"), None)) is not None:
-        body += _edits(attempt, episode.attempts[number - 2].answer if number > 1 else None)
+        body += _edits(attempt, revised.answer if revised else None)
         if prompts or NOT_APPLIED in attempt.incidents:
             body += _quoted("Answer as it was written", as_written)
     elif attempt.answer is not None:
-        body += _answer(attempt.answer, episode.attempts[number - 2].answer if number > 1 else None)
+        body += _answer(attempt.answer, revised.answer if revised else None, attempt.revises)
     if prompts:
         body += _exchanges(attempt, "judge")
     for name in broke:
@@ -152,13 +154,13 @@ def _heading(attempt: Attempt, number: int, broke: Sequence[str]) -> Line:
     return [(f"-- Attempt {number}: {'passed' if attempt.passed else 'failed'}", "bold"), *damage, (incidents, "dim")]
 
 
-def _answer(answer: str, before: str | None) -> Iterator[Line]:
+def _answer(answer: str, before: str | None, went_back_to: int | None) -> Iterator[Line]:
     if before is None:
         yield from _quoted("Answer", answer)
     elif answer == before:
-        yield [("Answer: unchanged.", "dim")]
+        yield [(f"Answer: the same as attempt {went_back_to}." if went_back_to else "Answer: unchanged.", "dim")]
     else:
-        yield [("Answer, against the one before:", "dim")]
+        yield [(f"Answer, against {f'attempt {went_back_to}' if went_back_to else 'the one before'}:", "dim")]
         yield from _diff(_lines(before), _lines(answer))
 
 

@@ -50,6 +50,14 @@ class LiveArm:
 
     async def run(self, task: Task | Mapping[str, object]) -> LoopOutcome:
         built, connections = self._tasks(task), self._opened()
+        critic = self._arm.critic
+        if (
+            critic
+            and not built.reference
+            and self._tasks.expects_a_reference
+            and "reference" in critic.names.attributes
+        ):
+            raise InputError(f"the task has no reference, which the critic {critic.name} reads. Run another design.")
         check_available(self._design.judge_models([built]))
         request = OneRequest(connections.send)
         try:

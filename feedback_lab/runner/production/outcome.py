@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from feedback_lab.errors import LabError
+from feedback_lab.loop.attempts import shipped
 from feedback_lab.support.secrets import redact
 from feedback_lab.types import Attempt, Usage
 
@@ -16,8 +17,8 @@ class LoopOutcome:
 
     @property
     def best(self) -> Attempt:
-        """The attempt that passed, or else the first with the highest score."""
-        return max(self.attempts, key=lambda attempt: (attempt.passed, attempt.score))
+        """The attempt that passed, or else the one with the fewest critical failures and the highest score."""
+        return shipped(self.attempts)
 
     @property
     def answer(self) -> str:

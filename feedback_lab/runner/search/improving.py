@@ -1,5 +1,6 @@
 """A search from start to end: seal the tasks, search, test the finalist, and put the outcome on record."""
 
+import math
 import re
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -13,10 +14,11 @@ from feedback_lab.calls.model_rules import check_available
 from feedback_lab.calls.store import Store
 from feedback_lab.errors import BudgetSpent, RunStopped
 from feedback_lab.experiment.description import arm_key, manifest_of
-from feedback_lab.experiment.plan import Plan, Source, make_plan
+from feedback_lab.experiment.plan import Plan, Source, confirmations_of, make_plan
 from feedback_lab.results.improvement import Improvement
-from feedback_lab.results.reports.improvement import improvement_text, prompt_diff, trades
+from feedback_lab.results.reports.improvement import improvement_text, prompt_diff, sealed_words, trades
 from feedback_lab.results.schema import ImprovementFigures, Spent
+from feedback_lab.results.sealed_figure import with_sealed_figure
 from feedback_lab.runner.counting import in_random_order
 from feedback_lab.runner.execution import refuse_imported, screened, wind_down
 from feedback_lab.runner.options import Options, require_prices
@@ -36,7 +38,7 @@ from feedback_lab.support.text import plural
 
 # Even when two arms agree on every task, their interval reaches about this many tasks to each side.
 _TASKS_IN_A_MARGIN = 2
-_FEW_CALLS, _FEW_SEALED_TASKS = 150, 10
+_FEW_CALLS, _FEWEST_SEALED_TASKS = 150, 10
 _BESIDES = ("regression", "held_out", "cost", "tokens")
 
 
@@ -44,7 +46,9 @@ async def improve(source: Source, out: Path | None, settings: SearchSettings, pr
     settings.check()
     plan = make_plan(source, proposer=settings.proposer)
     target = Target.named(plan, settings)
-    plan = replace(plan, design=replace(plan.design, arms=(target.arm,)))
+    if target.arm.critic and any(map(target.arm.critic.is_shown_gold, plan.tasks.tasks)):
+        progress.tell("Warning: this critic is shown the gold answer, so no version of it can run in production.")
+    plan = replace(plan, design=replace(plan.design, arms=(target.arm,), confirmations=0, first_answers_differ=False))
     options = Options(concurrency=settings.concurrency, max_cost=settings.max_cost)
     if options.has_budget:
         require_prices(plan)
@@ -72,7 +76,14 @@ async def _search_and_test(
 ) -> ImprovementFigures:
     plan, flagged = await screened(session)
     seed, tell = plan.experiment.seed, session.progress.tell
-    seal = Seal(session.store, in_random_order(plan.tasks.tasks, seed), settings.seal, seed)
+    within_the_margin = math.ceil(_TASKS_IN_A_MARGIN / max(settings.margin, 0.001)) if target.part == "history" else 0
+    seal = Seal(
+        session.store,
+        in_random_order(plan.tasks.tasks, seed),
+        settings.seal,
+        seed,
+        max(_FEWEST_SEALED_TASKS, within_the_margin),
+    )
     manifest = manifest_of(plan, flagged)
     conditions = [
         arm_key(manifest, target.arm),
@@ -84,15 +95,6 @@ async def _search_and_test(
     session.calls = calls = Allowance(session, name, settings)
     bench = Bench(target, replace(session.runner, gateway=calls), calls, settings.concurrency)
     tell(f"Improving {target.arm.name} on {plural(len(seal.open), 'task')}. Another {len(seal.sealed):,} are sealed.")
-    if target.part == "history" and len(seal.sealed) * settings.margin < _TASKS_IN_A_MARGIN:
-        tell(
-            f"Warning: {plural(len(seal.sealed), 'sealed task')} cannot rule out a loss of {settings.margin * 100:g} "
-            "points, even if both prompts solve the same ones. Add tasks, or raise --margin or --seal."
-        )
-    elif len(seal.sealed) < _FEW_SEALED_TASKS:
-        tell(
-            f"Warning: {plural(len(seal.sealed), 'sealed task')} can hardly show a gain. Stop now if you can add more."
-        )
     if settings.max_calls is not None and settings.max_calls < _FEW_CALLS:
         tell(f"Warning: {plural(settings.max_calls, 'call')} may be too few to try a candidate and then test it.")
     if settings.max_cost is None and settings.max_calls is None:
@@ -106,7 +108,17 @@ async def _search_and_test(
             prompt, price = search.candidates[finalist].prompt, search.price_of_a_trial(finalist)
             # With other limits the same finalist gets another size of test, and so another chance.
             name = digest([conditions, prompt, settings.max_calls, settings.max_cost, settings.margin])[:16]
-            test = SealedTest(bench, prompt, seal, name, settings.margin, price, tell)
+            # Here two arms are compared, so the judge's passes are graded again.
+            design = replace(plan.design, confirmations=confirmations_of(plan.experiment, arms=2))
+            test = SealedTest(
+                replace(bench, runner=replace(bench.runner, design=design)),
+                prompt,
+                seal,
+                name,
+                settings.margin,
+                price,
+                tell,
+            )
             async with _until_the_budget_ends(session):
                 await test.run(search.expected_gain(finalist), search.failing_share)
     except RunStopped as stop:
@@ -130,14 +142,22 @@ def _figures(
     session: Session, bench: Bench, search: Search, seal: Seal, test: SealedTest | None, stopped: str | None
 ) -> ImprovementFigures:
     target, improved = bench.target, bool(test and test.passed)
-    solved, *besides = test.compared("seq", *_BESIDES) if test else [None]
+    solved, *besides = test.compared("solved", *_BESIDES) if test else [None]
     measured = {
         name: each.as_json() for name, each in zip(_BESIDES, besides, strict=False) if each and each.p is not None
     }
     assert session.store.directory
     figures: ImprovementFigures = {
         "verdict": "improved" if improved else "keep",
-        "prompt": str(_save(session.store.directory, target.name, test.prompt)) if test and improved else None,
+        "prompt": str(
+            _save(
+                session.store.directory,
+                target.name,
+                with_sealed_figure(test.prompt, sealed_words(solved.as_json(), "the old one")),
+            )
+        )
+        if test and solved and improved
+        else None,
         "comparison": solved.as_json() if solved else None,
         "spent": cast(Spent, asdict(bench.calls.spent)),
         "text": "",

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 
 from feedback_lab.calls.store import ArmEntry
 from feedback_lab.results.analysis.comparison import Difference
-from feedback_lab.results.analysis.metrics import Metric
+from feedback_lab.results.analysis.metrics import Metric, solved_metric
 from feedback_lab.results.analysis.tally import Tally
 from feedback_lab.runner.search.sealing import Seal
 from feedback_lab.runner.search.trying import Bench
@@ -96,19 +96,27 @@ class SealedTest:
         if (now := (len(self.trials), self._look)) not in self._tallies:
             looks = [str(number) for number in range(self._look)]
             sides = zip((target.arm_with(self.prompt), target.arm), zip(*self.trials, strict=True), strict=True)
-            self._tallies[now] = [Tally(ArmEntry(**vars(arm.id)), k, episodes, looks=looks) for arm, episodes in sides]
+            self._tallies[now] = [
+                Tally(ArmEntry(**vars(arm.id)), k, episodes, looks=looks, copies=self.seal.copies)
+                for arm, episodes in sides
+            ]
         new, old = self._tallies[now]
-        return [Difference.between(new, old, Metric.named(name, k), self.margin) for name in metrics]
+        return [
+            Difference.between(
+                new, old, solved_metric([new, old]) if name == "solved" else Metric.named(name, k), self.margin
+            )
+            for name in metrics
+        ]
 
     @property
     def passed(self) -> bool:
         if self.bench.target.part == "critic":
-            return self.compared("seq")[0].verdict == "better"
-        solved, tokens = self.compared("seq", "tokens")
+            return self.compared("solved")[0].verdict == "better"
+        solved, tokens = self.compared("solved", "tokens")
         return solved.low is not None and solved.low >= -self.margin and (tokens.high or 0) < 0
 
     def _is_promising(self) -> bool:
-        solved, tokens = self.compared("seq", "tokens")
+        solved, tokens = self.compared("solved", "tokens")
         gain = solved.difference or 0
         if self.bench.target.part == "history":
             return gain > -self.margin and (tokens.difference or 0) < 0
@@ -116,6 +124,6 @@ class SealedTest:
 
     def _is_close(self) -> bool:
         """Whether it would pass with an interval of half the width, and so is worth a second, stricter look."""
-        [solved] = self.compared("seq")
+        [solved] = self.compared("solved")
         bar = -self.margin if self.bench.target.part == "history" else 0
         return ((solved.low or 0) + (solved.difference or 0)) / 2 > bar

@@ -1,15 +1,16 @@
 """Which tasks are sealed from the search, and how often they have been used."""
 
+import math
 from collections.abc import Sequence
 from typing import TypedDict
 
 from feedback_lab.calls.store import Store
 from feedback_lab.errors import InputError
 from feedback_lab.support.fingerprint import digest
-from feedback_lab.support.text import plural
+from feedback_lab.tasks.copies import copies_among
 from feedback_lab.types import Task
 
-_FEWEST_ON_A_SIDE = 2
+_FEWEST_TO_SEARCH_ON = 2
 
 
 class _Note(TypedDict):
@@ -20,17 +21,21 @@ class _Note(TypedDict):
 
 
 class Seal:
-    def __init__(self, store: Store, tasks: Sequence[Task], share: float, seed: int) -> None:
+    def __init__(self, store: Store, tasks: Sequence[Task], share: float, seed: int, fewest: int) -> None:
+        """It takes `fewest` sealed tasks, not counting copies, to show anything."""
         self._store = store
         self._note: _Note = store.note("seal") or _Note(sealed={}, uses=[], looks=[])
         sides = self._note["sealed"]
         # Tasks that read alike stay together, or the search would see a sealed one under another id.
-        twins: dict[str, list[str]] = {}
+        copies, twins = copies_among(tasks)[0], dict[str, list[str]]()
+        wording = {
+            task.id: digest(
+                [task.messages, [each.description for each in task.requirements], task.tests, task.reference]
+            )[:16]
+            for task in tasks
+        }
         for task in tasks:
-            wording = [task.messages, [each.description for each in task.requirements], task.tests, task.reference]
-            twins.setdefault(digest(wording)[:16], []).append(task.id)
-        if len(twins) < 2 * _FEWEST_ON_A_SIDE:
-            twins = {digest(task.id)[:16]: [task.id] for task in tasks}
+            twins.setdefault(wording[copies.get(task.id, task.id)], []).append(task.id)
         known = {key: next((sides[name] for name in (key, *ids) if name in sides), None) for key, ids in twins.items()}
         wanted = round(share * len(tasks)) - sum(len(twins[key]) for key, side in known.items() if side)
         for key in sorted(twins, key=lambda key: digest([seed, key])):
@@ -39,10 +44,14 @@ class Seal:
                 wanted -= side * len(twins[key])
             sides |= dict.fromkeys([key, *twins[key]], side)
         self.sealed, self.open = ([task for task in tasks if sides[task.id] == side] for side in (True, False))
-        if min(len(self.sealed), len(self.open)) < _FEWEST_ON_A_SIDE:
+        self.copies = copies
+        distinct = len({copies.get(task.id, task.id) for task in self.sealed})
+        if distinct < fewest or len(self.open) < _FEWEST_TO_SEARCH_ON:
+            needed = max(math.ceil(fewest / share), math.ceil(_FEWEST_TO_SEARCH_ON / (1 - share)), len(twins) + 1)
             raise InputError(
-                f"improve would have {plural(len(self.open), 'task')} to search on and {len(self.sealed)} sealed. "
-                f"It needs at least {_FEWEST_ON_A_SIDE} of each, and works best with 30 or more. Add tasks."
+                f"improve needs at least {needed:,} different tasks, and has {len(twins):,}. Nothing was spent. It "
+                f"keeps {share:.0%} of them sealed from the search, to test the new prompt on, and it takes "
+                f"{fewest} of those to show anything. Add tasks."
             )
         store.save_note("seal", self._note)
 

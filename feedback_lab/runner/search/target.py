@@ -11,6 +11,7 @@ from feedback_lab.history_strategies import Summarized
 from feedback_lab.loop.arm import Arm, NamedCritic, NamedHistory
 from feedback_lab.prompts import Template
 from feedback_lab.results.arm_names import find_arm
+from feedback_lab.results.sealed_figure import without_sealed_figure
 from feedback_lab.runner.search.settings import SearchSettings
 from feedback_lab.types import ArmId
 
@@ -49,7 +50,7 @@ class Target:
 
     @property
     def prompt(self) -> str:
-        return self.component.template.source
+        return without_sealed_figure(self.component.template.source)
 
     @property
     def blind(self) -> bool:

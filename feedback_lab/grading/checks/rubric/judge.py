@@ -1,6 +1,7 @@
 """The `rubric` check: a model, the judge, says whether the answer meets a criterion."""
 
 import asyncio
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -13,10 +14,23 @@ from feedback_lab.grading.check import ModelCheck
 from feedback_lab.grading.checks.rubric.replies import Unreadable, read_verdicts, reply_schema
 from feedback_lab.prompts import BUILT_IN, AnyMetadata, Template
 from feedback_lab.protocols import GradingContext
+from feedback_lab.support.gold import reads_gold
 from feedback_lab.support.values import as_filled_text
-from feedback_lab.types import ADDED_LATER, CACHE_FROM_CHARACTERS, Message, Outcome, Requirement, as_messages, as_text
+from feedback_lab.types import (
+    ADDED_LATER,
+    CACHE_FROM_CHARACTERS,
+    Message,
+    Outcome,
+    Requirement,
+    Task,
+    as_messages,
+    as_text,
+)
 
 _ASKS = 2
+_THE_REFERENCE = re.compile(
+    r"\b(reference|gold|ground.truth|(expected|model|ideal) (answer|output|response|reply))", re.I
+)
 
 
 @dataclass(frozen=True)
@@ -46,12 +60,25 @@ class Judge(ModelCheck[str]):
     def describe(self, value: str) -> str:
         return value
 
+    def needs_gold(self, requirement: Requirement, task: Task) -> bool | None:
+        """The built-in prompt shows the reference for the criteria that mention it, or for all if none does."""
+        if not reads_gold(self.template.names, task):
+            return None
+        asking = self.asking_for_the_reference(task)
+        return not asking or requirement in asking
+
+    def asking_for_the_reference(self, task: Task) -> list[Requirement]:
+        criteria = (each for each in task.requirements if each.check == "rubric" and each.gold is not False)
+        built_in = self.sees_reference and not self.prompt
+        return [each for each in criteria if _THE_REFERENCE.search(each.value)] if built_in else []
+
     def groups(self, requirements: Sequence[Requirement]) -> list[list[Requirement]]:
         if self.per_criterion is not False:
             return super().groups(requirements)
-        # Apart, because the reasons for shown criteria reach the critic and could mention held-out ones.
-        halves = [[each for each in requirements if each.held_out == held] for held in (False, True)]
-        return [half for half in halves if half]
+        # Apart, because the reasons for shown criteria reach the critic, and could give the others away.
+        kinds = ((held, gold) for held in (False, True) for gold in (False, True))
+        groups = ([each for each in requirements if (each.held_out, bool(each.gold)) == kind] for kind in kinds)
+        return [group for group in groups if group]
 
     def schema(self, group: Sequence[Requirement]) -> Mapping[str, object]:
         return reply_schema(len(group))
@@ -59,7 +86,8 @@ class Judge(ModelCheck[str]):
     def question(self, group: Sequence[Requirement], context: GradingContext) -> str:
         task = "" if self.sees_task is False else as_text(context.task.messages)
         criteria = [{"id": requirement.id, "text": requirement.value} for requirement in group]
-        unseen_by_the_actor = {"reference": context.task.reference or "", "metadata": context.task.metadata}
+        reference = "" if group[0].gold is False else context.task.reference or ""
+        unseen_by_the_actor = {"reference": reference, "metadata": context.task.metadata}
         return self.template.render(
             {"task": task, "answer": context.answer, "criteria": criteria, **unseen_by_the_actor}
         )

@@ -1,8 +1,6 @@
 """The JSON report's figures, arranged as the summary and its charts show them."""
 
-import math
-
-from feedback_lab.results.reports.figures import amount, percent, trials_of_a_race, with_counts, with_interval
+from feedback_lab.results.reports.figures import amount, percent, ranked, trials_of_a_race, with_counts, with_interval
 from feedback_lab.results.schema import Point, Report
 from feedback_lab.types import JsonObject
 
@@ -15,7 +13,9 @@ def standings(report: Report) -> list[JsonObject]:
     trials = trials_of_a_race(report)
     rows: list[JsonObject] = [
         {
-            **{key: arm[key] for key in ("label", "model", "critic", "history", "independent", "errors")},
+            **{key: arm[key] for key in ("label", "model", "critic", "history", "independent", "errors", "shown_gold")},
+            **advice["standings"][arm["name"]],
+            "solved": _success(advice["standings"][arm["name"]]["solved"]),
             "recommended": arm["name"] == advice["arm"],
             "stopped_after": size if (size := trials.get(arm["name"], 0)) < max(trials.values(), default=0) else None,
             "runner_up": arm["name"] == advice["runner_up"],
@@ -25,11 +25,9 @@ def standings(report: Report) -> list[JsonObject]:
             "pass": [_success(point) for point in sampled.get(arm["model"], ())],
             **{rate: {**arm[rate], "text": with_counts(arm[rate])} for rate in ("regression", "repair")},
         }
-        for arm in report["arms"]
-        if arm["seq"]
+        for arm in ranked(report)
     ]
-    rows.sort(key=lambda row: (-row["final"]["level"], not row["recommended"], not row["runner_up"]))
-    return sorted(rows, key=lambda row: -(row["stopped_after"] or math.inf))
+    return rows
 
 
 def reading_order(report: Report, arms: list[JsonObject]) -> list[int]:

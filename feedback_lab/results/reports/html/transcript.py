@@ -44,7 +44,8 @@ class Transcript:
             "prompt": self._messages(attempt.prompt),
             "summarised": "history" in attempt.usage,
             "exchanges": [(each.role, self._messages(each.prompt), number(each.reply)) for each in attempt.exchanges],
-            "incidents": attempt.incidents,
+            "incidents": [*attempt.incidents, *["failed when graded again"] * (attempt.confirmed is False)],
+            "revises": attempt.revises,
         }
 
     def _marks(self, verdicts: Mapping[str, bool], *, held_out: bool) -> dict[int, bool]:

@@ -64,14 +64,15 @@ function unpackEpisode(episode, requirements, textOf) {
     const { passed, score, verdicts, answer, prompt } = stored;
     const [number, before] = [attempts.length + 1, attempts.at(-1)];
     // The independent arm samples on after a pass, where a loop would have stopped.
-    const revises = before && !attempts.some((each) => each.passed);
+    const looping = before && !attempts.some((each) => each.passed);
+    const revised = stored.revises ? attempts[stored.revises - 1] : before;
     const marks = requirements.map(({ heldOut }, row) => {
       if (episode.broke.some((each) => each.attempt === number && each.row === row)) return "broke";
-      if (revises && !heldOut && verdicts[row] === "1" && before.verdicts[row] === "0") return "fixed";
+      if (looping && !heldOut && verdicts[row] === "1" && revised.verdicts[row] === "0") return "fixed";
       return { 1: "met", 0: "unmet" }[verdicts[row]] ?? "ungraded";
     });
     attempts.push({
-      ...{ ...stored, number, before, marks },
+      ...{ ...stored, number, before, revised, marks },
       answer: textOf(answer),
       feedback: textOf(stored.feedback),
       details: new Map(stored.details.map((pair) => pair.map(textOf))),

@@ -64,7 +64,7 @@ export function gridView({ requirements, attempts }, placeOf) {
   return scrolling("Requirements by attempt", table);
 }
 
-function answerView({ requirements }, { answer, before, verdicts }) {
+function answerView({ requirements }, { answer, revised, verdicts }) {
   if (answer === null) {
     const failed = requirements.filter((_, row) => verdicts[row] === "0").map(({ name }) => name);
     return element(
@@ -74,9 +74,9 @@ function answerView({ requirements }, { answer, before, verdicts }) {
       failed.length && ` It failed ${failed.join(", ")}.`,
     );
   }
-  if (!before || before.answer === null) return textBlock("Answer", answer);
-  if (answer === before.answer) return element("h5", {}, `The same answer as attempt ${before.number}`);
-  return [element("h5", {}, `Answer, against attempt ${before.number}`), diffView(before.answer, answer)];
+  if (!revised || revised.answer === null) return textBlock("Answer", answer);
+  if (answer === revised.answer) return element("h5", {}, `The same answer as attempt ${revised.number}`);
+  return [element("h5", {}, `Answer, against attempt ${revised.number}`), diffView(revised.answer, answer)];
 }
 
 // Only an attempt at a repository has this, since its answer is the patch that was made from it.

@@ -18,6 +18,7 @@ const COUNTS = new Map([
   ["never_raised", [GROUPS.cause, "the feedback never raised it", true]],
   ["dropped", [GROUPS.cause, "the history dropped it", true]],
   ["told", [GROUPS.cause, "the actor was told and did not fix it", true]],
+  ["relapsed", [GROUPS.cause, "it was repaired, and broke again", false]],
   ["no_feedback", [GROUPS.cause, "no feedback was given", false]],
   ["unknown", [GROUPS.cause, "cause unknown", false]],
   ["broken", [GROUPS.later, "broken", true]],

@@ -1,0 +1,67 @@
+"""Finds tasks that are one problem written several times. They tell no more about new problems than one of them."""
+
+import unicodedata
+from collections.abc import Sequence
+from functools import partial
+
+import regex
+
+from feedback_lab.support.code_names import names_in
+from feedback_lab.support.fingerprint import digest
+from feedback_lab.types import Task, as_text, variable_name
+
+_DETAIL = regex.compile(
+    r"""
+    [\w.+-]{1,64}@[\w-]+\.[\w.]+                                    # an e-mail address
+    | \b(?=(?:[a-z_/:.-]{0,12}\d){4})[\w/:.-]*\w                    # a long number, a code or a date
+    | (?:\#|\b(?:order|ticket|case|invoice|account|ref|id|no|number)\b\W{0,3})\K(?:[a-z]+-?)?\d[\w-]*
+    | (?:\b(?:hi|hello|dear|i\ am|i'm|name\ is|this\ is)\ |\b(?:name|from|customer|thanks|regards)[:,]\s*)
+      \K(?-i:[A-Z][a-z]+(?:\ [A-Z][a-z]+)?)\b                       # who is writing
+    """,
+    regex.VERBOSE | regex.IGNORECASE,
+)
+# Signs such as + and < stay, since they can be all that tells two problems apart.
+_FILLER = regex.compile(r"[\s,;!?\"'’“”]+|[.:](?!\w)")
+# In a shorter prompt, the number is the task.
+_FEWEST_OTHER_WORDS = 3
+
+
+def copies_among(tasks: Sequence[Task]) -> tuple[dict[str, str], bool]:
+    """For each copy, the id of the first task like it. And whether all the tasks are one pattern with other details.
+
+    In that case only exact copies count, since the details are all that the user chose to vary.
+    """
+    near = [_likeness(task, ignoring_details=True) for task in tasks]
+    one_pattern = len(tasks) > 1 and len(set(near)) == 1
+    keys = [_likeness(task, ignoring_details=False) for task in tasks] if one_pattern else near
+    first: dict[str, str] = {}
+    copies = {
+        task.id: like
+        for task, key in zip(tasks, keys, strict=True)
+        if (like := first.setdefault(key, task.id)) != task.id
+    }
+    return copies, one_pattern and len(first) > 1
+
+
+def _likeness(task: Task, *, ignoring_details: bool) -> str:
+    prompt = unicodedata.normalize("NFKC", as_text(task.messages))
+    details = sorted(set(_DETAIL.findall(prompt)), key=len, reverse=True) if ignoring_details else []
+    if details and len(regex.findall(r"\w+", _DETAIL.sub(" ", prompt))) < _FEWEST_OTHER_WORDS + len(details) // 2:
+        details = []
+    checks = repr([task.reference, task.tests, *(_asked_by(each.value, task) for each in task.requirements)])
+    if details:
+        # A check may ask for the order number that the prompt gives.
+        prompt, checks = (
+            _DETAIL.sub("#", prompt),
+            regex.sub(r"\b(?:" + "|".join(map(regex.escape, details)) + r")\b", "#", checks),
+        )
+    return digest([_FILLER.sub(" ", prompt).casefold().split(), checks, getattr(task.workspace, "digest", None)])
+
+
+def _asked_by(value: object, task: Task) -> object:
+    """A function stands for its arguments, and for the metadata that it reads."""
+    if not callable(value):
+        return value
+    function, arguments = (value.func, [value.args, value.keywords]) if isinstance(value, partial) else (value, [])
+    keys = set(map(variable_name, names_in(value).texts)) if task.metadata else set()
+    return id(function), arguments, [item for key, item in task.metadata.items() if variable_name(key) in keys]

@@ -1,0 +1,57 @@
+"""Which columns of a team's table hold the right answer, and which requirements of `[tasks.each]` are made of them."""
+
+from collections.abc import Callable, Collection, Iterable, Mapping
+
+from feedback_lab.support.gold import is_gold_name
+from feedback_lab.support.values import as_list, read
+
+Table = Mapping[str, object]
+ColumnsIn = Callable[[object], set[str]]
+"""The columns that the templates in a value use."""
+
+
+class GoldColumns:
+    def __init__(self, table: Table, columns_in: ColumnsIn) -> None:
+        self._columns_in, self._of_the_reference = columns_in, columns_in(table.get("reference"))
+        self._known_in_production = columns_in([table.get(key) for key in ("prompt", "system", "first_answer")])
+
+    def among(self, columns: Iterable[str]) -> frozenset[str]:
+        named = {name for name in columns if name in self._of_the_reference or is_gold_name(name)}
+        return frozenset(named - self._known_in_production)
+
+    def marked_in(self, table: Table, checks: Collection[str]) -> dict[str, object]:
+        """With `gold` on each requirement that uses one. A check that is a key of the table moves into the list."""
+        listed, marked = table.get("requirements", []), dict(table)
+        if not isinstance(listed, list | tuple):
+            return marked
+        listed = list(listed)
+        for check in (key for key in table if key in checks and self._fill(table[key])):
+            values = marked.pop(check)
+            listed += [{check: value} for value in (values if isinstance(values, list) else [values])]
+        listed = [{"gold": True, **item} if isinstance(item, Mapping) and self._fill(item) else item for item in listed]
+        return marked | ({"requirements": listed} if listed else {})
+
+    def _fill(self, item: object) -> bool:
+        templates = {key: item[key] for key in item if key != "when"} if isinstance(item, Mapping) else item
+        return bool(self.among(self._columns_in(templates)))
+
+
+def without_held_out(table: Table, lacks_a_column: Callable[[object], bool]) -> dict[str, object]:
+    """Leaves out the held-out requirements that a live row cannot fill in. They would decide nothing."""
+    listed, ids = table.get("requirements"), table.get("held_out", [])
+    if not isinstance(listed, list):
+        return dict(table)
+    ids = [name.strip() for name in ids.split(",")] if isinstance(ids, str) else read("held_out", ids, as_list)
+    gone = [
+        item
+        for item in listed
+        if isinstance(item, Mapping)
+        and (item.get("held_out") is True or item.get("id") in ids)
+        and lacks_a_column(item)
+    ]
+    kept_ids = [name for name in ids if all(name != item.get("id") for item in gone)]
+    return (
+        {**table, "requirements": [item for item in listed if item not in gone], "held_out": kept_ids}
+        if gone
+        else dict(table)
+    )

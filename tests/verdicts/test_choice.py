@@ -1,0 +1,133 @@
+"""The rules after tasks solved: held-out requirements, partial credit, regressions and cost."""
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from helpers.lab import Lab
+from helpers.logs import episode, result_of, solving
+
+
+def advice(lab, lines, k=2):
+    return result_of(lab, lines, k).data["recommendation"]
+
+
+def holding(lines, tasks):
+    """The held-out requirement is met on the first so many tasks."""
+    return [line | {"held_out": {"h": int(line["task"]) < tasks}} for line in lines]
+
+
+def priced(lines, **roles):
+    usage = {role: {"calls": 1, "input_tokens": tokens, "cost": cost} for role, (tokens, cost) in roles.items()}
+    return [line | {"usage": usage} for line in lines]
+
+
+def shuffled(lines, tasks, step=7):
+    return [line | {"task": str(int(line["task"]) * step % tasks)} for line in lines]
+
+
+def test_a_design_that_wrecks_the_held_out_checks_is_passed_over_with_the_reason(lab):
+    result = result_of(lab, holding(solving("a", 90, 100), 0) + holding(solving("b", 70, 100), 100), 2)
+    found = result.data["recommendation"]
+    assert (found["arm"], found["runner_up"], found["certainty"]) == ("b", "a", "unsettled")
+    assert "a passed more often, but met 0% of held-out requirements, against 100%." in found["text"]
+    assert "held out" in result.report("brief")
+
+
+def test_a_smaller_held_out_loss_leaves_the_leader_unsettled(lab):
+    found = advice(lab, holding(solving("a", 90, 100), 70) + holding(solving("b", 40, 100), 90))
+    assert (found["arm"], found["certainty"]) == ("a", "unsettled")
+    assert "But it met 70% of held-out requirements, against 90%." in found["text"]
+
+
+def test_held_out_requirements_decide_between_designs_that_solve_as_many(lab):
+    found = advice(lab, holding(solving("a", 50, 50, tokens=10), 20) + holding(solving("b", 50, 50, tokens=90), 45))
+    assert (found["arm"], found["certainty"]) == ("b", "shown")
+    assert "a met 40% of held-out requirements, against 90%" in found["text"]
+
+
+def test_no_tie_is_called_while_held_out_requirements_could_differ(lab):
+    other = [line | {"held_out": {"h": int(line["task"]) % 2 == 0}} for line in solving("b", 100, 100)]
+    found = advice(lab, holding(solving("a", 100, 100), 52) + other)
+    assert found["certainty"] == "unsettled" and "worse on held-out requirements" in found["text"]
+    assert "more tasks" in found["advice"]
+
+
+def test_a_plain_winner_is_still_named_beside_held_out_noise(lab):
+    found = advice(lab, holding(solving("a", 45, 50), 24) + shuffled(holding(solving("b", 20, 50), 26), 50))
+    assert (found["arm"], found["certainty"]) == ("a", "shown")
+
+
+@pytest.mark.parametrize("lucky", [0, 1, 2])
+def test_partial_credit_decides_where_few_tasks_are_solved(lab, lucky):
+    close = [line for task in range(30) for line in episode("a", task, "1" * 3 + "0" * 7, "1" * 9 + "0")]
+    far = [
+        line
+        for task in range(30)
+        for line in episode("b", task, "1" * 3 + "0" * 7, "1" * 10 if task < lucky else "1" * 3 + "0" * 7)
+    ]
+    result = result_of(lab, close + far, 2)
+    found = result.data["recommendation"]
+    assert found["arm"] == "a" and (found["certainty"] == "shown") == (lucky < 2)
+    assert "lower score" in found["text"] and "0.90" in result.report("brief").split("Solved by")[1]
+
+
+def test_a_score_that_breaks_a_critical_requirement_earns_nothing(lab):
+    reckless = [line | {"critical": ["a"]} for task in range(30) for line in episode("a", task, "0111", "0111")]
+    careful = [line for task in range(30) for line in episode("b", task, "1000", "1100")]
+    assert advice(lab, reckless + careful)["arm"] == "b"
+
+
+@pytest.mark.parametrize("careless", ["a", "b"])
+@pytest.mark.parametrize("tasks", [12, 200])
+def test_regressions_break_a_tie_whatever_the_names(lab, careless, tasks):
+    def arm(name):
+        middle = "0110" if name == careless else "1110"
+        paths = (("1110", middle, "1111" if task % 4 else "1110") for task in range(tasks))
+        return priced([line for task, path in enumerate(paths) for line in episode(name, task, *path)], actor=(10, 1))
+
+    assert advice(lab, arm("a") + arm("b"), 3)["arm"] == "ab".replace(careless, "")
+
+
+@pytest.mark.parametrize(("solved", "price", "arm"), [(71, 20, "cheap"), (71, 1.2, "dear"), (90, 20, "dear")])
+def test_a_lead_inside_the_noise_does_not_buy_a_far_dearer_design(lab, solved, price, arm):
+    dear = priced(shuffled(solving("dear", solved, 100), 100), actor=(10, price))
+    found = advice(lab, dear + priced(solving("cheap", 70, 100), actor=(10, 1)))
+    assert found["arm"] == arm
+    assert ("dear passed more often, but within the noise, and costs 20.0 times" in found["text"]) == (arm == "cheap")
+
+
+@pytest.mark.parametrize("dear_has_a_critic", [True, False])
+def test_known_prices_count_when_another_is_missing(lab, dear_has_a_critic):
+    critic = {"critic": (300, None)}
+    dear = priced(solving("dear", 150, 200), actor=(94, 0.0047), **(critic if dear_has_a_critic else {}))
+    found = advice(lab, dear + priced(solving("cheap", 150, 200), actor=(100, 0.00005), **critic))
+    assert (found["arm"], found["certainty"]) == ("cheap", "tie")
+    assert any("no price for the critic" in note for note in found["notes"])
+
+
+def test_an_open_comparison_gives_its_cost_and_no_odds(lab):
+    found = advice(lab, priced(solving("a", 20, 30) + shuffled(solving("b", 17, 30), 30), actor=(10, 0.01)))
+    assert "and cost about $" in found["advice"] and "chances" not in found["advice"] + str(found["outlook"])
+
+
+ARMS = st.tuples(st.integers(0, 30), st.integers(0, 30), st.sampled_from([1, 2, 40]), st.sampled_from([1, 7, 11]))
+
+
+@settings(max_examples=40, derandomize=True, deadline=None)
+@given(st.lists(ARMS, min_size=2, max_size=3))
+def test_the_paragraph_is_short_gives_its_reason_and_never_settles_on_a_held_out_loss(tmp_path_factory, arms):
+    names = ["independent@m", "coach/full@m", "diagnostics/truncated@m"]
+    lines = [
+        line
+        for name, (solved, held, price, step) in zip(names, arms, strict=False)
+        for line in priced(holding(shuffled(solving(name, solved, 30), 30, step), held), actor=(10, price))
+    ]
+    result = result_of(Lab(tmp_path_factory.mktemp("lab")), lines, 2)
+    found = result.data["recommendation"]
+    assert len(found["text"].split()) < 60
+    if chosen := found["arm"]:
+        seq = {arm["name"]: arm["seq"][-1]["value"] for arm in result.data["arms"]}
+        assert ("passed more often, but" in found["text"]) == (seq[chosen] < max(seq.values()))
+        losses = [result.compare(chosen, name, metric="held_out") for name in result.arms if name != chosen]
+        assert found["certainty"] == "unsettled" or not any(each.difference < -0.3 for each in losses)
