@@ -32,7 +32,7 @@ def as_repository(task: Task, record: Record, folder: Path, held_out_tests: Sequ
         raise InputError("has both tests and a workspace. Put the tests in the workspace, for its command to run.")
     command, setup = record.need("command", _as_command), record.get("setup", _as_command, "") or None
     if not command:
-        raise InputError('command is empty. Give the line that runs the tests, such as "pytest --junitxml=junit.xml".')
+        raise InputError('command is empty. Give the line that runs the tests, such as "pytest".')
     junit, results = record.get("junit", _as_inner_path, None), record.get("results", _as_format, None)
     if junit and results:
         raise InputError("has both junit and results, but results are read from one place. Keep one.")

@@ -114,7 +114,7 @@ def test_only_setup_has_the_network(run):
         server.accept()[0].close()
         with pytest.raises(BlockingIOError):
             server.accept()
-    assert result.status == 1 and "PermissionError" in result.output
+    assert result.status == 1 and result.denied
 
 
 def test_a_command_cannot_signal_or_look_into_a_process_that_is_not_its_own(run):

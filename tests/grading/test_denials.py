@@ -2,10 +2,12 @@
 
 import socket
 import sys
+import venv
 
 import pytest
 
 from helpers.code_grading import failures, grading
+from helpers.machines import skip_without_namespaces
 
 pytestmark = [pytest.mark.slow, pytest.mark.skipif(sys.platform != "linux", reason="the guards need Linux")]
 
@@ -52,6 +54,16 @@ def test_ordinary_code_is_denied_nothing(act, body):
     assert (outcome.detail, outcome.denied) == ("", ())
 
 
+def test_an_interpreter_can_read_its_own_terminal_descriptions(tmp_path):
+    """As conda's does, when pytest or readline is imported."""
+    venv.create(tmp_path, symlinks=True)
+    (tmp_path / "share/terminfo").mkdir(parents=True)
+    (tmp_path / "share/terminfo/dumb").touch()
+    with grading(python=str(tmp_path / "bin/python")) as grade:
+        outcome = grade(answer_of(f"open('{tmp_path}/share/terminfo/dumb')"), TESTS)["test-1"]
+    assert (outcome.met, outcome.denied) == (True, ())
+
+
 def test_a_change_to_the_scratch_folder_does_not_reach_the_next_answer(act):
     assert act("os.chmod('.', 0o500)").met
     assert act("Path('a').touch()").met
@@ -96,7 +108,6 @@ def test_a_denied_file_is_unchanged_and_noted_even_if_the_error_is_caught(act, o
         ("print('x' * (2 << 20))", "more output"),
         ("kept = [subprocess.Popen(['sleep', '60']) for _ in range(9)]", "a process"),
         ("os.setsid()", "a system call"),
-        ("import multiprocessing; multiprocessing.Lock()", "a file"),
     ],
 )
 def test_each_limit_is_noted(act, body, denied):
@@ -111,6 +122,7 @@ def test_what_a_library_tries_unasked_is_not_blamed_for_a_wrong_value(act):
 
 
 def test_a_run_counts_and_reports_denials(lab):
+    skip_without_namespaces()
     with socket.create_server(("127.0.0.1", 0)) as server:
         answer = answer_of(f"socket.create_connection({server.getsockname()!r})")
         lab.write("agent.py", f"def reply(messages):\n    return {answer!r}\n")

@@ -163,7 +163,11 @@ def test_servers_are_out_of_reach(act, tmp_path, family, kind):
         if kind == socket.SOCK_STREAM:
             server.listen()
         address = server.getsockname()
-        assert "PermissionError" in act(f"socket.socket({family:d}, {kind:d}).connect({address!r})").detail
+        with suppress(EpisodeError):
+            act(f"own = socket.socket({family:d}, {kind:d}); own.connect({address!r}); own.send(b'x')")
+        server.setblocking(False)
+        with pytest.raises(BlockingIOError):
+            server.accept() if kind == socket.SOCK_STREAM else server.recv(1)
         if (family, kind) == (socket.AF_UNIX, socket.SOCK_DGRAM):
             assert "PermissionError" in act(f"socket.socketpair(type=2)[0].sendto(b'x', {address!r})").detail
 

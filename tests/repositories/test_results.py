@@ -130,6 +130,50 @@ def test_results_may_be_in_several_files(lab):
     assert list(statuses(read_results(lab.folder, "reports/*.xml"))) == ["a::t", "b::t"]
 
 
+def junit_run(lab, status, records, counts=""):
+    lab.write("junit.xml", f"<testsuite {counts}>{records}</testsuite>")
+    return Run(status, False, "", "junit", read_results(lab.folder, "junit.xml"))
+
+
+def test_a_test_that_was_tried_again_is_one_requirement(lab):
+    passed, failed = '<testcase name="a"/>', '<testcase name="a"><failure message="no"/></testcase>'
+    untouched = junit_run(lab, 1, passed * 2 + failed)
+    for records, status in (
+        (passed * 2 + failed, 1),
+        (passed, 0),
+        (passed * 2, 0),
+        (failed + passed, 0),
+        (failed + passed, 1),
+    ):
+        found = outcome(junit_run(lab, status, records), untouched)
+        assert {name: part.met for name, part in found.parts.items()} == {"a": status == 0}
+    # These could be two tests of one name, and this command exits with 0 whatever happens.
+    assert not outcome(junit_run(lab, 0, failed + passed), junit_run(lab, 0, failed)).met
+
+
+@pytest.mark.parametrize("inside", ['<skipped type="todo"/><failure/>', "<flakyFailure/>", "<flakyError/>"])
+def test_a_failure_that_the_runner_forgives_is_none(lab, inside):
+    records = f'<testcase name="a"/><testcase name="b">{inside}</testcase>'
+    assert outcome(junit_run(lab, 0, records, 'failures="1"'), run_of(1)).met
+
+
+def test_tap_with_groups_in_braces():
+    group = "    not ok 1 - add # time=1ms {\n        1..2\n        ok 1 - {\n        not ok 2 - two\n    }\n"
+    cases = read_tap(f"TAP version 13\n1..1\nnot ok 1 - a.test.js # time=2ms {{\n    1..1\n{group}}}\n")
+    assert statuses(cases) == {"a.test.js > add > {": "passed", "a.test.js > add > two": "failed"}
+
+
+@pytest.mark.parametrize("printed", ["ok", "ok 200", "  ok", "not ok", "ok then"])
+def test_what_the_code_prints_is_not_tap(printed):
+    cases = read_tap(f"{printed}\nok 1 - a\n{printed}\nnot ok 2 - b\n1..2\n{printed}\n")
+    assert statuses(cases) == {"a": "passed", "b": "failed"}
+
+
+def test_a_printed_ok_cannot_take_a_failures_place():
+    with pytest.raises(Unreadable):
+        read_tap("1..1\nok 1 - a\nnot ok 1 - a\n")
+
+
 def test_tap():
     cases = read_tap(TAP)
     assert statuses(cases) == {
@@ -159,6 +203,11 @@ def test_cargo():
     }
     crashed = CARGO.partition("test later")[0].replace("FAILED", "ok")
     assert statuses(read_cargo(crashed)) == {"src/lib.rs::inner::boom": "passed", "tests/add.rs": "not loaded"}
+
+
+def test_cargo_in_colour_and_with_printing_tests():
+    noisy = CARGO.replace("... ok", "... \x1b[32mok\x1b(B\x1b[m").replace("two ... ", "two ... ok\nhello")
+    assert statuses(read_cargo(masked(noisy, Path("/cache/work")))) == statuses(read_cargo(CARGO))
 
 
 def test_cargos_output_does_not_depend_on_which_test_finished_first():

@@ -3,6 +3,7 @@
 It is apart from the run so that it can clean up after a run that was killed. Jobs and replies are lines of JSON.
 """
 
+import array  # noqa: F401 (send_fds imports it, and could not before its listener has been handed over)
 import json
 import math
 import os
@@ -18,7 +19,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from feedback_lab.grading.sandbox import process_tree
-from feedback_lab.grading.sandbox.command_guards import CommandGuards
+from feedback_lab.grading.sandbox.command_guards import CommandGuards, denied
 from feedback_lab.grading.sandbox.jobs import MB, Ending, Job
 from feedback_lab.grading.sandbox.worker import scratch
 
@@ -75,12 +76,11 @@ def _run(job: Job, guards: CommandGuards) -> Ending:
         try:
             _send(pid)
             # The socket closes as the program starts. Before that, it brings the filter's listener, or a fault.
-            while (message := socket.recv_fds(news, 2000, 1))[0]:
-                for listener in message[1]:
-                    cleanup.callback(os.close, listener)
-                    watch.listen(listener)
-                if not message[1]:
-                    return Ending(fault=message[0].decode(errors="replace"))
+            message, listeners, _, _ = socket.recv_fds(news, 2000, 1)
+            for listener in listeners:
+                cleanup.callback(os.close, listener)
+                watch.listen(listener)
+            # Even starting the program may wait for our consent.
             watch.wait()
         finally:
             process_tree.end_all(pid)
@@ -93,6 +93,8 @@ def _run(job: Job, guards: CommandGuards) -> Ending:
                         capture_output=True,
                         timeout=_PATIENCE_SECONDS,
                     )
+        if fault := news.recv(2000) if listeners else message:
+            return Ending(fault=fault.decode(errors="replace"))
         return watch.ending()
 
 
@@ -119,6 +121,7 @@ def _become(job: Job, guards: CommandGuards, output: int, news: socket.socket) -
 class _Watch:
     def __init__(self, job: Job, guards: CommandGuards, pid: int, output: int) -> None:
         self._job, self._guards, self._pid, self._output = job, guards, pid, output
+        self._broker = guards.broker(job)
         self._printed = bytearray()
         self._excess = ""
         self._timed_out = False
@@ -145,7 +148,7 @@ class _Watch:
                 elif handle == _child_ended():
                     self._reap()
                 elif handle in self._listeners:
-                    self._guards.answer(handle, self._job)
+                    self._guards.answer(handle, self._job, self._broker)
                 elif not self._read():
                     poller.unregister(handle)
             if self.status is None and time.monotonic() >= next_check:
@@ -157,7 +160,8 @@ class _Watch:
         while not self._excess and self._read():
             pass
         status = None if self._excess else self.status
-        return Ending(status, self._printed.decode(errors="replace"), self._excess, self._timed_out)
+        output = self._printed.decode(errors="replace")
+        return Ending(status, output, self._excess, self._timed_out, "", *denied(self._broker, output))
 
     def _reap(self) -> None:
         os.read(_child_ended(), 4096)

@@ -26,6 +26,9 @@ class CommandResult:
     output: str
     """Standard output and error, merged."""
     timed_out: bool
+    denied: tuple[str, ...] = ()
+    """What the sandbox refused it. Files and system calls are noted only in a run that is `watched`."""
+    denied_paths: tuple[str, ...] = ()
 
 
 class Prepared:
@@ -57,16 +60,20 @@ class Prepared:
                 self._copies.pop(copy.work, None)
                 await asyncio.shield(asyncio.get_running_loop().run_in_executor(None, copy.close))
 
-    async def run(self, copy: Path, command: str, timeout: float | None = None) -> CommandResult:
+    async def run(
+        self, copy: Path, command: str, timeout: float | None = None, *, watched: bool = False
+    ) -> CommandResult:
         """Runs a shell line in a copy. Raises EpisodeError if the sandbox itself fails."""
         if (own := self._copies.get(copy)) is None:
             raise ValueError(f"{copy} is not an open copy from fresh_copy()")
         try:
-            ending = await in_turn(self._workers, lambda: self._project.run(own, command, timeout))
+            ending = await in_turn(self._workers, lambda: self._project.run(own, command, timeout, watched))
         except OSError as error:
             raise EpisodeError(f"the sandbox failed: {error}") from None
         last_line = f"\nThe command was stopped: it {ending.excess}.\n" if ending.excess else ""
-        return CommandResult(ending.status, ending.output + last_line, ending.timed_out)
+        return CommandResult(
+            ending.status, ending.output + last_line, ending.timed_out, tuple(ending.denied), tuple(ending.denied_paths)
+        )
 
     def conditions(self) -> str:
         """A phrase for the report. It is the same for every workspace."""

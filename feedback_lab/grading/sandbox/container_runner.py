@@ -57,7 +57,7 @@ class ContainerRunner:
         job = self._job(copy, SECONDS_FOR_SETUP)._replace(may_print_more=True)
         return self._launch(job, copy, line, [], {}, self._readable)
 
-    def run(self, copy: Copy, line: str, seconds: float, linked: Sequence[Path]) -> Ending:
+    def run(self, copy: Copy, line: str, seconds: float, linked: Sequence[Path], watched: bool) -> Ending:
         limits = self._limits
         options = [
             "--network=none",

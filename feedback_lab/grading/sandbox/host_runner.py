@@ -50,7 +50,7 @@ class HostRunner:
         words, limits = [_SHELL, "-c", line], (SECONDS_FOR_SETUP, self._limits.output_mb)
         return launch(Job(words, environment, str(copy.root), str(copy.work), *limits, may_print_more=True))
 
-    def run(self, copy: Copy, line: str, seconds: float, linked: Sequence[Path]) -> Ending:
+    def run(self, copy: Copy, line: str, seconds: float, linked: Sequence[Path], watched: bool) -> Ending:
         limits, home = self._limits, str(copy.scratch)
         environment = {
             **ENVIRONMENT,
@@ -72,6 +72,7 @@ class HostRunner:
             readable=[*self._readable, *map(str, linked)],
             memory_mb=limits.memory_mb,
             processes=limits.processes,
+            watched=watched,
         )
         ending = launch(job)
         return ending._replace(output=_JAVAS_NOTICE.sub("", ending.output))

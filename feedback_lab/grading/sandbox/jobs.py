@@ -1,5 +1,6 @@
 """What the command server is asked to do, and what it replies."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 MB = 1 << 20
@@ -23,6 +24,8 @@ class Job(NamedTuple):
     processes: int = 0
     stopper: list[str] | None = None
     """A program to run if this one had to be killed."""
+    watched: bool = False
+    """Note each file and call that is denied, which is slow."""
 
 
 class Ending(NamedTuple):
@@ -33,3 +36,5 @@ class Ending(NamedTuple):
     timed_out: bool = False
     fault: str = ""
     """What went wrong with the sandbox itself."""
+    denied: Sequence[str] = ()
+    denied_paths: Sequence[str] = ()

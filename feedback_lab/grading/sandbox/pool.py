@@ -109,6 +109,7 @@ class Pool:
         self.version = ""
         self.fingerprint = ""
         self.lacks_pytest = False
+        self.has_namespaces = False
 
     async def start(self) -> None:
         if os.name != "posix":
@@ -123,6 +124,7 @@ class Pool:
         self._idle.append(worker)
         self.missing = {guard: greeting["missing"][guard] for guard in GUARDS if guard in greeting["missing"]}
         self.lacks_pytest = not greeting["pytest"]
+        self.has_namespaces = greeting["namespaces"]
         self.version = greeting["version"].split()[0]
         self.fingerprint = interpreter.fingerprint(greeting["version"], greeting["path"], self._readable)
         if dangers := dangers_not_allowed(self._settings, self.missing):

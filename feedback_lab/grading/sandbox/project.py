@@ -10,7 +10,7 @@ from pathlib import Path
 
 from feedback_lab.errors import InputError
 from feedback_lab.grading.sandbox.container_runner import ContainerRunner
-from feedback_lab.grading.sandbox.copies import WORK, Copy, temporary_folder
+from feedback_lab.grading.sandbox.copies import WORK, Copy, remove_abandoned, temporary_folder
 from feedback_lab.grading.sandbox.host_runner import HostRunner
 from feedback_lab.grading.sandbox.jobs import Ending
 from feedback_lab.grading.sandbox.launching import stop_if_cancelled
@@ -38,6 +38,8 @@ class Project:
         if not workspace.is_dir():
             raise InputError(f"the workspace {workspace} is not a folder.")
         self._workspace, self._limits = workspace, Limits.of(sandbox)
+        self._parent = temporary_folder()
+        remove_abandoned(self._parent)
         needed = invocations(command, workspace)
         names = [words[0] for words in (*needed, *invocations(setup or "", workspace))]
         self.runner: Runner = ContainerRunner(sandbox) if sandbox.container else HostRunner(sandbox, workspace, names)
@@ -52,7 +54,7 @@ class Project:
         self._check(needed)
 
     def new_copy(self, private: bool = False) -> Copy:
-        copy = Copy(self._snapshots[-1].made_in)
+        copy = Copy(self._parent, self._snapshots[-1].made_in)
         try:
             for snapshot in self._snapshots:
                 snapshot.copy_into(copy, private)
@@ -61,10 +63,10 @@ class Project:
             raise
         return copy
 
-    def run(self, copy: Copy, line: str, seconds: float | None) -> Ending:
+    def run(self, copy: Copy, line: str, seconds: float | None, watched: bool = False) -> Ending:
         copy.date_edits()
         linked = [folder for snapshot in self._snapshots for folder in snapshot.linked]
-        ending = self.runner.run(copy, line, seconds or self._limits.seconds, linked)
+        ending = self.runner.run(copy, line, seconds or self._limits.seconds, linked, watched)
         # The output reads as if linked packages were in the copy, and names no folder of this machine but the copy.
         output = ending.output.replace(str(copy.scratch), "/tmp")
         for stored in (snapshot.folder / WORK for snapshot in self._snapshots):
@@ -86,10 +88,10 @@ class Project:
                 )
             return self.runner.downloads() if setup else []
 
-        path_length = len(os.fsencode(temporary_folder()))
+        path_length = len(os.fsencode(self._parent))
         key = digest([_CACHE_FORMAT, content, setup, setup and self.runner.tools, path_length])
         # If a tool's downloads are gone, `setup` runs again. It gets a new key, since another run may use the old one.
-        while not (snapshot := Snapshot(key, fill, stop_if_cancelled)).is_whole:
+        while not (snapshot := Snapshot(key, self._parent, fill, stop_if_cancelled)).is_whole:
             key = digest([key, "again"])
         return snapshot
 

@@ -68,8 +68,8 @@ class Runner(Protocol):
     def set_up(self, copy: Copy, line: str) -> Ending:
         """Runs the user's own line, with the network."""
 
-    def run(self, copy: Copy, line: str, seconds: float, linked: Sequence[Path]) -> Ending:
-        """Runs a line under the guards. It can read the folders in `linked`."""
+    def run(self, copy: Copy, line: str, seconds: float, linked: Sequence[Path], watched: bool) -> Ending:
+        """Runs a line under the guards. It can read the folders in `linked`. See `Job` for `watched`."""
 
     def downloads(self) -> list[str]:
         """The files outside a copy that `setup` may have fetched."""

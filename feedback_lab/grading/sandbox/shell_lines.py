@@ -5,6 +5,7 @@ import re
 import shlex
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import dropwhile
 from pathlib import Path
 
 _ASSIGNMENT = re.compile(r"\w+=")
@@ -33,7 +34,8 @@ def invocations(line: str, folder: Path) -> list[list[str]]:
             continue
         found.append(words)
         if not moved:
-            found += [inner for inner in _simple_commands(_script(words, folder)) if _is_plain(inner)][:1]
+            script = (list(dropwhile(_ASSIGNMENT.match, each)) for each in _simple_commands(_script(words, folder)))
+            found += [inner for inner in script if inner and _is_plain(inner)][:1]
     return found
 
 

@@ -27,9 +27,11 @@ class _Entry(NamedTuple):
 
 
 class Snapshot:
-    def __init__(self, key: str, fill: Callable[[Copy], list[str]], while_waiting: Callable[[], None]) -> None:
-        """`fill` makes the content unless the cache has it, and returns the outside files that it relies on."""
-        self.folder = cached_folder("workspaces", key, lambda folder: _make(folder, fill), while_waiting)
+    def __init__(
+        self, key: str, parent: Path, fill: Callable[[Copy], list[str]], while_waiting: Callable[[], None]
+    ) -> None:
+        """Unless the cache has it, `fill` makes the content in `parent`, and returns the outside files it relies on."""
+        self.folder = cached_folder("workspaces", key, lambda folder: _make(folder, parent, fill), while_waiting)
         index = json.loads((self.folder / _INDEX).read_bytes())
         self.made_in = Path(index["made_in"])
         """Where `setup` ran. Some compilers, such as Rust's, reuse more of a build at that same path."""
@@ -68,8 +70,8 @@ class Snapshot:
                 os.utime(f"{new}/{entry.name}", ns=(entry.date, entry.date))
 
 
-def _make(folder: Path, fill: Callable[[Copy], list[str]]) -> None:
-    copy = Copy()
+def _make(folder: Path, parent: Path, fill: Callable[[Copy], list[str]]) -> None:
+    copy = Copy(parent)
     try:
         relies_on = fill(copy)
         entries = [entry for part in (WORK, CACHE) for entry in _survey(copy.root, part)]

@@ -18,6 +18,7 @@ from feedback_lab.grading.checks.python_tests.syntax import last_name
 from feedback_lab.grading.sandbox import Sandbox
 from feedback_lab.grading.sandbox.pool import FOLDER_PREFIX, Pool
 from feedback_lab.grading.sandbox.settings import guards_in_words
+from feedback_lab.grading.sandbox.worker import denials
 from feedback_lab.protocols import GradingContext
 from feedback_lab.support.text import shortened
 from feedback_lab.types import JsonObject, Outcome, Requirement, Task, as_text
@@ -26,6 +27,7 @@ from feedback_lab.types import JsonObject, Outcome, Requirement, Task, as_text
 _GRADER_VERSION = "2"
 
 _LONGEST_SOURCE = 300
+_REACHES_OUT = re.compile(r"\b(?:import|open)\b")
 _AFTER_OTHERS = "fails only after other tests have run"
 _NO_PYTEST = "the tests use pytest's fixtures or marks, and the sandbox's interpreter has no pytest"
 
@@ -48,6 +50,10 @@ _CHECK_ANSWER = """
 def double(x):
     return 2 * x
 
+def datagram_socket():
+    import socket
+    socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM)
+
 def is_refused(action):
     try:
         action()
@@ -68,6 +74,7 @@ class PythonTests(Check[str]):
         self._pool = Pool(sandbox)
         self._starting = asyncio.Lock()
         self._started = False
+        self._denied_to_tests: dict[tuple[str, str | None], str] = {}
 
     def __reduce__(self) -> tuple[type, tuple[Sandbox]]:
         # A cluster's worker gets the settings, and starts a sandbox of its own.
@@ -85,7 +92,26 @@ class PythonTests(Check[str]):
             return f"the tests check their own {', '.join(names)} and never use the answer, so any answer would pass"
         if task.threshold is None and (skipped := _always_skipped(program, task)):
             return f"{skipped} is always skipped, and a skipped test fails, so no answer could pass"
-        return _NO_PYTEST if program.job["pytest"] and self._pool.lacks_pytest else None
+        if program.job["pytest"] and self._pool.lacks_pytest:
+            return _NO_PYTEST
+        return self._denied_to_tests.get((task.tests, task.reference)) or None
+
+    async def prepare(self, task: Task) -> None:
+        """Tries the tests on the reference or on no answer, to find what the sandbox would deny to any answer."""
+        key, prompt = (task.tests, task.reference), as_text(task.messages)
+        # Every reference is graded before the run, which shows all but what this machine denies.
+        is_worth_trying = not self._pool.has_namespaces if task.reference else _REACHES_OUT.search(task.tests)
+        if key in self._denied_to_tests or not is_worth_trying:
+            return
+        program = instrument(task.tests, prompt, task.reference or "")
+        if program.job["pytest"] and self._pool.lacks_pytest:
+            return
+        reply = await self._pool.run({**program.job, **_answer(task.reference or "", program, prompt), "skip": []})
+        failures = [detail for status, detail in (reply["load"], *reply["steps"]) if status != "passed"]
+        # With no answer every test fails, so a file that a library tried unasked would count.
+        paths = [path for path in reply["denied_paths"] if path in " ".join([*failures, task.tests])]
+        kinds = [kind for kind in reply["denied"] if kind != denials.FILES or paths]
+        self._denied_to_tests[key] = denials.in_words(kinds, paths) if kinds and failures else ""
 
     async def start(self) -> None:
         """Raises InputError unless the sandbox has its guards, passes a good answer and fails a bad one."""
@@ -128,7 +154,7 @@ class PythonTests(Check[str]):
             raise EpisodeError(f"task {task.id} has no test for the requirement {unknown[0]!r}")
         if program.job["pytest"] and self._pool.lacks_pytest:
             raise EpisodeError(_NO_PYTEST)
-        answer = _answer(context.answer, program, prompt)
+        answer = _answer(context.answer, program, prompt) | _named_by(task)
         if not (answer["code"] or answer["script"]):
             return [Outcome(False, "the answer holds no Python code")] * len(requirements)
         tests = [item for item in (*task.requirements, *requirements) if item.check == TEST]
@@ -148,6 +174,7 @@ class PythonTests(Check[str]):
             held_out,
             limits,
             list(self._pool.missing),
+            self._pool.has_namespaces,
             self._pool.fingerprint,
         ]
         key = ["python-tests", hashlib.sha256(json.dumps(facts).encode()).hexdigest()]
@@ -189,7 +216,7 @@ class PythonTests(Check[str]):
         return outcomes
 
     async def _run(self, program: Program, answer: JsonObject, skip: Sequence[int] = ()) -> dict[str, Outcome]:
-        reply = await self._pool.run({**program.job, **answer, "skip": skip})
+        reply = await self._pool.run({**program.job, **answer, "named": None, "skip": skip})
         outcomes: dict[str, Outcome] = {}
         broken_set_up: Outcome | None = None
         for index, step in enumerate(program.steps):
@@ -207,6 +234,8 @@ class PythonTests(Check[str]):
         if broken_set_up and outcomes[last].met:
             outcomes[last] = broken_set_up
         if denied := tuple(reply["denied"]):
+            if not all(outcome.met for outcome in outcomes.values()):
+                _require_a_fair_trial(reply, answer.get("named", {}))
             return {test: replace(outcome, denied=denied) for test, outcome in outcomes.items()}
         return outcomes
 
@@ -227,7 +256,7 @@ class PythonTests(Check[str]):
             if "files" not in self._pool.missing:
                 checks["hide a file"] = (f"assert is_refused(lambda: open({secret.name!r}))", True)
             if "network" not in self._pool.missing:
-                checks["refuse a socket"] = ("import socket\nassert is_refused(socket.socket)", True)
+                checks["refuse a socket"] = ("assert is_refused(datagram_socket)", True)
             program = instrument("\n".join(test for test, _ in checks.values()), "", "")
             outcomes = await self._run(program, {"code": _CHECK_ANSWER, "script": "", "given": []})
         for (duty, (_, should_pass)), outcome in zip(checks.items(), outcomes.values(), strict=True):
@@ -241,6 +270,21 @@ def _answer(reply: str, program: Program, prompt: str) -> JsonObject:
     script = extract_script(reply) if program.runs_script else ""
     code = extract_code(reply, wanted, prompt) if program.takes_names or not program.runs_script else ""
     return {"code": code, "script": script, "given": given_by_prompt(code, prompt, wanted, given)}
+
+
+def _named_by(task: Task) -> JsonObject:
+    """What the task may send a right answer to. A reference that passes shows that there is no need to go there."""
+    text = "" if task.reference else f"{as_text(task.messages)}\n{task.tests}"
+    paths = sorted({path.rstrip("./") for path in re.findall(r"(?<![\w/:])/[\w./-]+", text)})
+    return {"named": {"paths": paths, "server": bool(re.search(denials.ADDRESS, text))}}
+
+
+def _require_a_fair_trial(reply: JsonObject, named: JsonObject) -> None:
+    """An answer is not to blame for what only this machine denies, or for going where the task sent it."""
+    paths = [path for path in reply["denied_paths"] if path in named.get("paths", ())]
+    is_excused = {denials.FILES: paths, denials.NETWORK: named.get("server")}
+    if kinds := [kind for kind in reply["denied"] if kind in denials.NEED_NAMESPACES or is_excused.get(kind)]:
+        raise EpisodeError(f"the answer cannot be graded, since {denials.in_words(kinds, paths)}.")
 
 
 def _always_skipped(program: Program, task: Task) -> str | None:

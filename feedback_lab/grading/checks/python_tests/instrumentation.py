@@ -70,6 +70,7 @@ def instrument(tests: str, prompt: str, reference: str) -> Program:
         "patched": sorted(attributes.intersection(_patched_names(nodes))),
         "patched_builtins": sorted(syntax.BUILTINS.intersection(_replaced_names(nodes))),
         "words": [word for word in ("ANY", "approx") if word in attributes],
+        "starts_processes": "multiprocessing" in tests or "ProcessPoolExecutor" in attributes,
         "classes": sorted(node.name for node in nodes if isinstance(node, ast.ClassDef)),
         # Tests that call such a function themselves need no runner to.
         "hooks": sorted((_HOOKS & functions).difference(node.id for node in nodes if isinstance(node, ast.Name))),

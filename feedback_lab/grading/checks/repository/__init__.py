@@ -4,7 +4,7 @@ import asyncio
 import re
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from feedback_lab.calls.gateway import OncePerKey
 from feedback_lab.errors import EpisodeError, InputError
 from feedback_lab.grading.check import Check
 from feedback_lab.grading.checks.repository.findings import outcome_of
+from feedback_lab.grading.checks.repository.results import without_parameters
 from feedback_lab.grading.checks.repository.runs import Run, run_tests
 from feedback_lab.grading.checks.repository.suite import Suite
 from feedback_lab.grading.sandbox import Sandbox, commands
@@ -25,7 +26,7 @@ from feedback_lab.support.workspace.folder import read_workspace
 from feedback_lab.types import TEST_COMMAND, CopyMaker, Edits, Outcome, Requirement, Task, Workspace
 
 # Part of the key of stored runs. Change it when their reading or masking changes, so that answers are graded again.
-_READER_VERSION = 1
+_READER_VERSION = 2
 # A live loop meets new workspaces for as long as it runs.
 _MOST_TASKS_KEPT = 2000
 _NO_RUNNER = re.compile(
@@ -91,11 +92,14 @@ class RepositoryTests(Check[object]):
         async def run() -> str:
             known = suite.reference if changes == suite.reference_changes else None
             known = known if changes else suite.untouched
-            return (known or await run_tests(ready.prepared, task, changes)).as_json()
+            found = known or await run_tests(ready.prepared, task, changes)
+            if denial := suite.denial(found, changes):
+                raise EpisodeError(f"the answer cannot be graded, since {denial}.")
+            return found.as_json()
 
         # The two runs show a change in the machine, such as a package that was missing and is now installed.
         facts = [
-            [each.status, sorted(c.name + c.status for c in each.cases)]
+            [each.status, sorted(without_parameters(c.name) + c.status for c in each.cases)]
             for each in (suite.untouched, suite.reference)
             if each
         ]
@@ -144,6 +148,9 @@ class RepositoryTests(Check[object]):
         reference = await run_tests(prepared, task, edits.changes) if edits.changes else None
         _require_its_runner(reference or untouched, workspace)
         suite = Suite(workspace, untouched, reference, edits.changes, requirement.value, requirement.id)
+        if suite.expected and not (suite.is_complete and set(suite.expected) <= {c.name for c in untouched.cases}):
+            repeated = await run_tests(prepared, task, edits.changes if suite.is_complete else {})
+            suite = replace(suite, repeated=repeated)
         return _Ready(prepared, suite, edits.refusal)
 
 

@@ -8,13 +8,13 @@ from feedback_lab.grading.checks.repository.results import CaseResult, Status, U
 _TARGET = re.compile(r"^ +(?:Running (?:unittests )?(\S+).*|Doc-tests (\S+))$", re.MULTILINE)
 _START = re.compile(r"^running (\d+) tests?$", re.MULTILINE)
 _SUMMARY = re.compile(r"^test result: \w+\. (\d+) passed; (\d+) failed; (\d+) ignored", re.MULTILINE)
-_TEST = re.compile(
-    r"^test (.+?)(?: - (?:should panic|compile(?: fail)?))? \.\.\. (ok|FAILED|ignored)\b.*$", re.MULTILINE
-)
+_NAMED = r"test (\S+|\S+ - .*?\(line \d+\))(?: - (?:should panic|compile(?: fail)?))? \.\.\. "
+_TEST = re.compile(rf"^{_NAMED}(?:ok|FAILED|ignored)\b.*$", re.MULTILINE)
+_STARTED = re.compile(rf"{_NAMED}(ignored(?=,|$))?", re.MULTILINE)
+_FAILED = re.compile(r"^failures:\n((?:    .+\n)+)\ntest result: ", re.MULTILINE)
 _PRINTED = re.compile(r"^---- (.+) stdout ----\n((?s:.*?))(?=^---- .+ stdout ----$|^failures:$|^successes:$)", re.M)
 _DOC_TEST = re.compile(r"(\S+) - .*?( ?\(line (\d+)\))")
 _BACKTRACE_NOTE = "note: run with `RUST_BACKTRACE=1` environment variable to display a backtrace\n"
-_STATUSES: dict[str, Status] = {"ok": "passed", "FAILED": "failed", "ignored": "skipped"}
 
 
 def looks_like_cargo(output: str) -> bool:
@@ -50,18 +50,29 @@ def read_cargo(output: str) -> list[CaseResult]:
 
 
 def _of_one_program(text: str, file: str, count: int) -> Iterator[CaseResult]:
-    # What a test prints comes after the list of results, and could look like one.
-    listed = list(_TEST.finditer(re.split(r"(?m)^(?:failures|successes):$", text)[0]))
-    counted = tuple(str(sum(each[2] == word for each in listed)) for word in _STATUSES)
-    if len(listed) != count or counted not in _SUMMARY.findall(text)[-1:]:
+    """What a test prints can come between its name and its result, so failures are read from the list at the end."""
+    listing = re.split(r"(?m)^(?:failures|successes):$", text)[0]
+    listed = list(_STARTED.finditer(listing))
+    failed = {line.strip() for names in _FAILED.findall(text)[-1:] for line in names.splitlines()}
+    statuses: dict[str, Status] = {
+        each[1]: "failed" if each[1] in failed else "skipped" if each[2] else "passed" for each in listed
+    }
+    counted = tuple(str(list(statuses.values()).count(status)) for status in ("passed", "failed", "skipped"))
+    if len(statuses) != count or counted not in _SUMMARY.findall(text)[-1:]:
         # After a crash, which tests had finished is chance.
         yield CaseResult(file or "cargo", "not loaded", f"the results of {file or 'cargo'} are incomplete")
         return
-    printed = {name: said.strip() for name, said in _PRINTED.findall(text)}
-    for found in sorted(listed, key=lambda each: int(doc[3]) if (doc := _DOC_TEST.fullmatch(each[1])) else 0):
-        name, status, said = found[1], _STATUSES[found[2]], printed.get(found[1], "")
+    ends = [*(each.start() for each in listed[1:]), len(listing)]
+    printed = {
+        each[1]: listing[each.end() : end].strip().removesuffix("FAILED")
+        for each, end in zip(listed, ends, strict=False)
+    }
+    printed |= dict(_PRINTED.findall(text))
+    for name in sorted(statuses, key=lambda each: int(doc[3]) if (doc := _DOC_TEST.fullmatch(each)) else 0):
+        status, said = statuses[name], printed[name].strip()
         if doc := _DOC_TEST.fullmatch(name):
             # Its line number changes with any edit above it.
-            yield CaseResult(name.removesuffix(doc[2]).removesuffix(" -"), status, said, said, doc[1])
+            title, home, word = name.removesuffix(doc[2]).removesuffix(" -"), doc[1], ""
         else:
-            yield CaseResult(f"{file}::{name}".removeprefix("::"), status, said, said, file, name.rpartition("::")[2])
+            title, home, word = f"{file}::{name}".removeprefix("::"), file, name.rpartition("::")[2]
+        yield CaseResult(title, status, said, said, home, word, switched_off=status == "skipped")

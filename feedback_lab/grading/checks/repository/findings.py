@@ -25,7 +25,7 @@ _LONGEST_CAUSE = 900
 def outcome_of(run: Run, suite: Suite, edits: Edits, seen: Collection[str]) -> Outcome:
     """`seen` holds the tests that earlier attempts of the episode had a verdict on."""
     has_results = suite.has_results or bool(seen) or (bool(run.format) and not suite.exit_status_only)
-    cases = {case.name: case for case in run.cases} if has_results else {}
+    cases = suite.cases_of(run, seen) if has_results else {}
     cause = _cause(run, suite, has_results=has_results)
     parts = {name: _finding(cases.get(name), suite, cause) for name in _required(cases, suite, edits, seen)}
     parts = {name: replace(part, held_out=suite.is_held_out(name)) for name, part in parts.items()}
@@ -39,7 +39,9 @@ def outcome_of(run: Run, suite: Suite, edits: Edits, seen: Collection[str]) -> O
     if edits.refusal:
         parts = {name: part if part.met else replace(part, detail=edits.refusal) for name, part in parts.items()}
     met = all(part.met for part in shown.values())
-    return Outcome(met, timed_out=run.timed_out and not edits.refusal, parts=parts, output=output)
+    return Outcome(
+        met, timed_out=run.timed_out and not edits.refusal, parts=parts, output=output, denied=tuple(run.denied)
+    )
 
 
 def _required(cases: Mapping[str, CaseResult], suite: Suite, edits: Edits, seen: Collection[str]) -> list[str]:
@@ -48,10 +50,7 @@ def _required(cases: Mapping[str, CaseResult], suite: Suite, edits: Edits, seen:
     found = (
         case.name
         for case in cases.values()
-        if case.status != "not loaded"
-        and not is_script(case.name)
-        and not (case.status == "skipped" and suite.may_be_skipped(case.name))
-        and not suite.is_own(case, edits.changes)
+        if case.status in ("passed", "failed") and not is_script(case.name) and not suite.is_own(case, edits.changes)
     )
     return sorted({*suite.expected, *seen, *found})
 
@@ -99,6 +98,9 @@ def _fault(
     failed = [name for name, case in cases.items() if case.status == "failed"]
     if others := [name for name in failed if name not in parts and not suite.is_held_out(name)]:
         return f"other tests failed: {', '.join(others)}{ending}"
+    skipped = [name for name, case in cases.items() if case.status == "skipped" and not suite.may_be_skipped(case)]
+    if others := [name for name in skipped if name not in parts and not suite.is_held_out(name)]:
+        return f"these were skipped, but have to run and pass: {', '.join(others)}"
     # A held-out test's failure explains the status, and must not decide the pass.
     return f"the command exited with status {run.status}{ending}" if run.status and not failed else ""
 

@@ -9,7 +9,9 @@ from pathlib import Path
 
 from feedback_lab.support.secrets import redact
 
-_TERMINAL_CODES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b]*(?:\x07|\x1b\\)|[\x00-\x08\x0b\x0c\x0e-\x1f]")
+_TERMINAL_CODES = re.compile(
+    r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b]*(?:\x07|\x1b\\)|\x1b[()][0-9A-B]|[\x00-\x08\x0b\x0c\x0e-\x1f]"
+)
 _DURATION = r"(?:\d+m ?)?\d+(?:\.\d+)? ?(?:[mnuµ]?s|secs?|seconds?)\b"
 _MEASURED = rf"(?=(?:\d+m ?)?\d+(?:\.\d| ?[mnuµ]s\b)){_DURATION}"
 _NAME = r"[^\s/'\"():]{1,255}"

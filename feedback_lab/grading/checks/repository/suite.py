@@ -1,18 +1,25 @@
 """Which tests a task expects. They are known before attempt 1, from runs on the reference and on the workspace."""
 
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from feedback_lab.grading.checks.repository.results import CaseResult
+from feedback_lab.grading.checks.repository.results import CaseResult, without_parameters
 from feedback_lab.grading.checks.repository.runs import Run
+from feedback_lab.grading.sandbox.worker import denials
 from feedback_lab.support.fingerprint import digest
 from feedback_lab.support.workspace.editable import is_editable
 from feedback_lab.types import Changes, Workspace
 
 _RAN_TESTS = re.compile(r"\b[1-9]\d* (?:passed|failed)\b|^Ran [1-9]\d* tests?\b", re.MULTILINE)
+# The last lines of pytest, unittest, Jest, Vitest, Node.js and cargo.
+_KNOWN_SUMMARY = re.compile(
+    r"\b\d+ (?:passed|failed|errors?)\b.* in <time>|^Ran \d+ tests? in <time>|^Test Suites: .* total$"
+    r"|^ Test Files  \d|^\u2139 tests \d|^test result: \w+\. \d+ passed",
+    re.MULTILINE,
+)
 
 
 @dataclass(frozen=True)
@@ -25,6 +32,8 @@ class Suite:
     """The requirement's value, which says what to hold out."""
     id: str
     """The requirement's, with which each test's id starts."""
+    repeated: Run | None = None
+    """The run that gives the expected tests, made again to see whether their names are the same."""
 
     @cached_property
     def is_complete(self) -> bool:
@@ -50,8 +59,40 @@ class Suite:
     def _at_first(self) -> dict[str, str]:
         return {case.name: case.status for case in self.untouched.cases}
 
-    def may_be_skipped(self, name: str) -> bool:
-        return self._at_first.get(name) == "skipped"
+    def may_be_skipped(self, case: CaseResult) -> bool:
+        """Of a test that is not among the expected ones."""
+        return self.is_complete or case.switched_off or self._at_first.get(case.name) == "skipped"
+
+    def cases_of(self, run: Run, seen: Collection[str] = ()) -> dict[str, CaseResult]:
+        """By the names that they are expected under. A test with other values stands in for one that is missing."""
+        # Only a command that is known to fail when a test does can vouch for a retry.
+        trusts_retries = run.status == 0 and bool(self.untouched.status)
+        known, present = {*self.expected, *seen}, {case.name for case in run.cases}
+        missing: dict[str, list[str]] = {}
+        for name in sorted(known - present, reverse=True):
+            missing.setdefault(without_parameters(name), []).append(name)
+        cases = {}
+        for case in run.cases:
+            places = missing.get(without_parameters(case.name)) if missing and case.name not in known else None
+            name = places.pop() if places else case.name
+            is_mended = case.passed_at_last and trusts_retries
+            cases[name] = replace(case, name=name, status="passed" if is_mended else case.status)
+        return cases
+
+    def denial(self, run: Run, changes: Changes) -> str | None:
+        """What a run that failed was denied, unless the answer must have brought that on itself."""
+        if self.reference and self.reference.succeeded:
+            kinds, paths = [kind for kind in run.denied if kind in denials.NEED_NAMESPACES], []
+        else:
+            written = "\n".join(filter(None, changes.values())) if run is not self.reference else ""
+            given = "\n".join(self.workspace.files.values())
+            paths = [path for path in run.denied_paths if path not in written or path in given]
+            is_own = {
+                denials.FILES: not paths,
+                denials.NETWORK: any(address not in given for address in re.findall(denials.ADDRESS, written)),
+            }
+            kinds = [kind for kind in run.denied if not is_own.get(kind)]
+        return denials.in_words(kinds, paths) if kinds else None
 
     def is_own(self, case: CaseResult, changes: Changes) -> bool:
         """Whether an answer wrote this test itself. Other answers need not have it, and it earns nothing."""
@@ -83,12 +124,21 @@ class Suite:
         return frozenset(sorted(shown, key=lambda name: digest([seed, name]))[: min(count, len(shown) - 1)])
 
     def flaw(self, *, only_check: bool) -> str | None:
-        run = self.untouched
+        run, best = self.untouched, self.reference or self.untouched
+        if denial := self.denial(best, {}):
+            return denial + ("" if self.reference else ". If a right answer passes even so, give it as the reference")
+        if not self.has_results and _KNOWN_SUMMARY.search(best.output):
+            return (
+                "its test runner gave no results by test. Have the command write JUnit XML, and name the file in junit"
+            )
+        again = self.repeated
+        if again and again.all_loaded and (lost := sorted(set(self.expected) - self.cases_of(again).keys())):
+            return f"the names of its tests change from run to run, as {lost[0]!r} did. Give them fixed names"
         if run.unreadable and run.status is not None and (run.status == 0 or _RAN_TESTS.search(run.output)):
             return f"its tests run, but {run.unreadable}"
-        if run.format and run.status == 0 and not run.ran and not self.expected:
+        if run.format and run.succeeded and not run.ran and not self.expected:
             return "its command runs no test"
-        if only_check and run.status == 0 and {c.name for c in run.ran if c.status == "passed"} >= set(self.expected):
+        if only_check and run.succeeded and {c.name for c in run.ran if c.status == "passed"} >= set(self.expected):
             return "its tests pass with no edit"
         for pattern in self.settings["held_out"]:
             if (self.is_complete or run.ran or not self.has_results) and not any(

@@ -2,13 +2,15 @@
 
 import re
 import textwrap
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
 from feedback_lab.grading.checks.repository.results import CaseResult, Status, Unreadable, is_script
 
-_POINT = re.compile(r"( *)(not )?ok(?: +(\d+))?(?: +-)?(?: (.*))?")
+_POINT = re.compile(r"( *)(not )?ok(?: +(\d{1,9}))?(?: +-)?(?: (.*))?")
 _PLAN = re.compile(r"( *)1\.\.(\d{1,9})(?: *#.*)?")
 _DIRECTIVE = re.compile(r"(?:^|\s)# *(skip|todo|time=)", re.IGNORECASE)
+_OPENS_A_GROUP = re.compile(r" # (?:time=\S+|SKIP|TODO) \{$")
 _KEY = re.compile(r"(\w+):(.*)")
 _TELLING_KEYS = ("error", "message", "expected", "actual", "wanted", "found", "diff")
 
@@ -29,26 +31,59 @@ def looks_like_tap(output: str) -> bool:
 
 
 def read_tap(output: str) -> list[CaseResult]:
+    lines = list(_with_parents_last(map(str.rstrip, output.split("\n"))))
+    try:
+        return _read(lines, only_in_sequence=True)
+    except Unreadable:
+        # Numbers are optional, and need not be in order.
+        return _read(lines, only_in_sequence=False)
+
+
+def _with_parents_last(lines: Iterable[str]) -> Iterator[str]:
+    """Vitest and node-tap put a group's point first, and its tests in braces after it."""
+    waiting: dict[str, str] = {}
+    for line in lines:
+        if (found := _POINT.fullmatch(line)) and _OPENS_A_GROUP.search(line):
+            waiting[f"{found[1]}}}"] = line.removesuffix(" {")
+        else:
+            yield waiting.pop(line, line)
+
+
+def _read(lines: list[str], *, only_in_sequence: bool) -> list[CaseResult]:
+    """With `only_in_sequence`, an "ok" that lacks the next number is taken for something that the code printed."""
     points: list[_Point] = []
+    last_number: dict[int, int] = {}
+    planned_depths: set[int] = set()
     planned: list[int] = []
     latest: _Point | None = None
     end_of_notes = None
-    for line in map(str.rstrip, output.split("\n")):
+    for line in lines:
         if latest and end_of_notes:
             end_of_notes = None if line == end_of_notes else end_of_notes
             latest.notes += [line] * bool(end_of_notes)
         elif latest and line.strip() == "---" and not latest.notes:
             end_of_notes = line.replace("---", "...")
         elif found := _POINT.fullmatch(line):
-            indent, first_child = len(found[1]), len(points)
+            indent, first_child, number = len(found[1]), len(points), int(found[3] or 0)
+            if only_in_sequence and not (number and number == last_number.get(indent, 0) + 1):
+                if found[2] and number:
+                    raise Unreadable("the TAP output is out of order")
+                continue
+            last_number = {depth: last for depth, last in last_number.items() if depth < indent} | {indent: number}
             # A subtest's points come before their parent's, and are indented further.
             while first_child and points[first_child - 1].indent > indent:
                 first_child -= 1
             latest = _Point(indent, *_name_and_status(found), points[first_child:])
+            if latest.children and is_script(latest.name) and latest.children[0].indent not in planned_depths:
+                # Node's report of a file that crashed follows the tests of the group that it never closed.
+                latest.children, latest.status = [], "failed"
+            planned_depths = {depth for depth in planned_depths if depth <= indent}
             points[first_child:] = [latest]
-        elif (plan := _PLAN.fullmatch(line)) and not plan[1]:
+        elif (plan := _PLAN.fullmatch(line)) and plan[1]:
+            planned_depths.add(len(plan[1]))
+        elif plan:
             planned.append(int(plan[2]))
-            latest = None
+            latest, last_number = None, {}
         elif line.lstrip().startswith("Bail out!"):
             raise Unreadable("the tests bailed out")
         elif latest and line.lstrip().startswith("#  "):
@@ -74,7 +109,7 @@ def _cases(point: _Point, parents: tuple[str, ...]) -> list[CaseResult]:
     notes = _by_key(trace)
     message = "\n".join(notes[key] for key in _TELLING_KEYS if key in notes) if notes else trace
     file = re.sub(r"^location: '?|(?::\d+)*'?$", "", notes.get("location", ""))
-    own = CaseResult(" > ".join(path), point.status, message, trace, file, point.name)
+    own = CaseResult(" > ".join(path), point.status, message, trace, file, point.name, point.status == "skipped")
     if not point.children:
         if point.status == "failed" and is_script(point.name):
             return [replace(own, status="not loaded")]

@@ -9,20 +9,27 @@ from __future__ import annotations
 import errno
 import os
 import re
+import socket
 import stat
 import struct
 import sys
 import time
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from . import kernel, processes
+from . import kernel, namespaces, processes
+from .callers import memory, pinned, signed
+from .connections import Connections, address_of, socket_file, stays_inside
+from .denials import FILES, NETWORK, NOT_PERMITTED, OTHER, PERMISSION_DENIED, SHARED_MEMORY, SOCKET
+from .guards import Guards
 from .seccomp import PROCEED, Call, Reply
 
-FILES, NETWORK, PROCESSES, OTHER = "a file", "the network", "a process", "a system call"
+MOVES = ("rename", "renameat", "renameat2", "link", "linkat")
 
+_NO_REPLACE, _EXCHANGE = 1, 2
+_MOST_PATHS_KEPT = 1000
 _HERE, _NO_FOLLOW, _EMPTY_PATH = -100, 0x100, 0x1000
 _LONGEST_PATH = 4096
 _OWN_ENTRY = re.compile(r"/proc/(?:self|thread-self)(?=/|$)")
@@ -32,11 +39,9 @@ _PROCESS_FACTS = re.compile(
 # Libraries try these unasked, and do without them. A test can miss the first kind without an error that says so.
 _ROUTINE_PATHS = re.compile(r"/etc/(?:passwd|group)|/proc/(?:stat|\d+/mounts|\d+/mountinfo)")
 _OPTIONAL_PATHS = re.compile(
-    r"/etc/(?:nsswitch\.conf|inputrc|locale\.alias|timezone|(?:ssl|pki|terminfo|python[\d.]*)/.*|.*mime\.types)"
-    r"|/proc/(?:filesystems|sys/.*)|/sys/.*|/dev/tty|.*/openssl\.cnf|/dev/shm/sem\..*|.*/__pycache__(?:/.*)?"
+    r"/etc/(?:inputrc|locale\.alias|timezone|(?:ssl|pki|terminfo|python[\d.]*)/.*|.*mime\.types)"
+    r"|/proc/(?:filesystems|sys/.*)|/sys/.*|/dev/tty|.*/openssl\.cnf|.*/resolv\.conf|.*/__pycache__(?:/.*)?"
 )
-_SIGN_OF_DENIAL = re.compile("Permission|ModuleNotFoundError")
-_UNIX, _IPV6 = 1, 10
 
 
 class _Place(NamedTuple):
@@ -70,20 +75,27 @@ _CHANGES = {
 
 
 class Broker:
-    def __init__(self, scratch: Path, readable: Iterable[str] | None, group: int, largest_file: int) -> None:
-        """`readable` holds real paths, each ending in a slash. It is None where files are not guarded."""
+    def __init__(
+        self, guards: Guards, scratch: Path, readable: Iterable[str] | None, group: int, largest_file: int
+    ) -> None:
+        """`readable` holds real paths. It is None where denied files are not to be noted."""
         self._scratch, self._group, self._largest_file = f"{scratch}/", group, largest_file
-        self._readable = None if readable is None else (self._scratch, *readable)
+        self._readable = None if readable is None else (self._scratch, *(f"{path}/" for path in readable))
+        self._moves_files = bool(guards.landlock and guards.landlock.forbids_moves)
+        self._connections = Connections(self._scratch) if guards.has_namespaces else None
         self.denied: set[str] = set()
-        self.changed_files = False
-        self._routine: set[str] = set()
-        self._optional: set[str] = set()
+        self.denied_paths: set[str] = set()
+        self.left_traces = False
+        self._doubtful: set[tuple[str, str]] = set()
 
     def end_step(self, failure: str | None) -> None:
         """What libraries try unasked counts as denied only if it could be why a test failed."""
         if failure is not None:
-            self.denied |= self._routine | (self._optional if _SIGN_OF_DENIAL.search(failure) else set())
-        self._routine, self._optional = set(), set()
+            self.denied |= {kind for kind, sign in self._doubtful if re.search(sign, failure)}
+        self._doubtful = set()
+
+    def all_denied(self) -> set[str]:
+        return self.denied | ({NETWORK} if self._connections and self._connections.denied else set())
 
     def __call__(self, call: Call) -> Reply:
         if call.name in _CHANGES:
@@ -91,28 +103,68 @@ class Broker:
         if call.name in _OPENS or call.name in _CREATES or call.name in _TAKES or call.name == "execve":
             # A path that cannot be followed here is the kernel's to complain of.
             with suppress(OSError):
+                if self._moves_files and call.name in MOVES and (moved := self._move(call)):
+                    return moved
                 # The group's leader only forks jobs, and runs none of an answer's code.
                 if self._readable is not None and call.caller != self._group:
                     return self._inspect(call)
             return PROCEED
-        if call.name == "socket" and call.arguments[0] in (_UNIX, _IPV6):
-            # Looking up a user tries the one, and importing urllib3 the other.
-            self._routine.add(NETWORK)
-        else:
-            self.denied.add(NETWORK if call.name in ("socket", "socketpair", "connect", "bind") else OTHER)
+        if call.name == "socket":
+            return self._socket(*(value & 0xFFFFFFFF for value in call.arguments[:3]))
+        if self._connections and call.name == "bind":
+            with suppress(OSError):
+                if path := socket_file(call, address_of(call)):
+                    self._note_write(call, _real_entry(path))
+            return PROCEED
+        if self._connections and call.name == "connect":
+            try:
+                return self._connections.connect(call)
+            except OSError as error:
+                return Reply(error.errno or errno.EPERM)
+        self.denied.add(NETWORK if call.name in ("socketpair", "connect", "bind") else OTHER)
         return Reply(errno.EPERM)
+
+    def _socket(self, family: int, flags: int, protocol: int) -> Reply:
+        if not stays_inside(family, flags & 0xF, protocol):
+            self._doubtful.add((NETWORK, NOT_PERMITTED))
+        elif self._connections:
+            # A port stays taken for a minute after its last use.
+            self.left_traces = self.left_traces or family != socket.AF_UNIX
+            return PROCEED
+        elif (family, flags & ~socket.SOCK_NONBLOCK) == (socket.AF_INET, socket.SOCK_STREAM | socket.SOCK_CLOEXEC):
+            self.denied.add(SOCKET)
+        else:
+            # Looking up a user tries a Unix socket, importing urllib3 an IPv6 one, and starting Java one with no flags.
+            self._doubtful.add((SOCKET, NOT_PERMITTED))
+        return Reply(errno.EPERM)
+
+    def _move(self, call: Call) -> Reply | None:
+        """Renames or links within the scratch folder. Anything else is left to the kernel."""
+        flags = call.arguments[4] if call.name in ("renameat2", "linkat") else 0
+        paths = [_path(call, places[call.name]).rstrip("/").rpartition("/") for places in (_TAKES, _CREATES)]
+        with pinned(paths[0][0]) as source, pinned(paths[1][0]) as target:
+            inside = all(f"{folder.readlink()}/".startswith(self._scratch) for folder in (source, target))
+            # A link that is followed could lead outside, and a whiteout is a device.
+            if not inside or flags & ~(0 if "link" in call.name else _NO_REPLACE | _EXCHANGE):
+                return None
+            old, new = (os.fsencode(f"{folder}/{path[2]}") for folder, path in zip((source, target), paths))  # noqa: B905
+            try:
+                kernel.call("linkat" if "link" in call.name else "renameat2", _HERE, old, _HERE, new, flags)
+            except OSError as error:
+                return Reply(error.errno or errno.EPERM)
+        return Reply()
 
     def _inspect(self, call: Call) -> Reply:
         if call.name in _OPENS:
             return self._open(call, _OPENS[call.name])
         if call.name == "execve":
-            self._note_read(_real(_path(call, _PLAIN)))
+            self._note_read(call, _real(_path(call, _PLAIN)))
         if call.name in _TAKES and os.path.lexists(path := _path(call, _TAKES[call.name])):
-            self._note_write(_real_entry(path))
+            self._note_write(call, _real_entry(path))
         if call.name in _CREATES:
             path = _path(call, _CREATES[call.name])
             if call.name.startswith(("rename", "creat")) or not os.path.lexists(path):
-                self._note_write(_real_entry(path))
+                self._note_write(call, _real_entry(path))
         return PROCEED
 
     def _open(self, call: Call, place: _Place) -> Reply:
@@ -120,36 +172,45 @@ class Broker:
         if flags & os.O_PATH:
             return PROCEED
         if flags & os.O_CREAT and not os.path.lexists(path):
-            self._note_write(_real_entry(path))
+            self._note_write(call, _real_entry(path))
             return PROCEED
-        with _handle(path) as handle:
+        with pinned(path) as handle:
             real = str(handle.readlink())
             if flags & os.O_ACCMODE != os.O_RDONLY:
-                self._note_write(real)
+                self._note_write(call, real)
             # Landlock's rules were fixed before this process had an entry in /proc.
             elif (facts := _PROCESS_FACTS.fullmatch(real)) and self._is_own(int(facts[1])):
                 return Reply(file=os.open(handle, os.O_RDONLY))
             else:
-                self._note_read(real)
+                self._note_read(call, real)
         return PROCEED
 
     def _is_own(self, pid: int) -> bool:
         return pid != self._group and processes.belongs(pid, self._group)
 
-    def _note_read(self, real: str) -> None:
+    def _note_read(self, call: Call, real: str) -> None:
         if not f"{real}/".startswith(self._readable or "/"):
-            self._note(real)
+            self._note(call, real)
 
-    def _note_write(self, real: str) -> None:
+    def _note_write(self, call: Call, real: str) -> None:
         if not f"{real}/".startswith(self._scratch) and real != os.devnull:
-            self._note(real)
+            self._note(call, real)
 
-    def _note(self, real: str) -> None:
-        if real in sys.path or _OPTIONAL_PATHS.fullmatch(real):
-            self._optional.add(FILES)
+    def _note(self, call: Call, real: str) -> None:
+        if f"{real}/".startswith(f"{namespaces.SHARED_MEMORY}/"):
+            if namespaces.has_own_shared_memory(call.caller):
+                self.left_traces = True
+            else:
+                self._doubtful.add((SHARED_MEMORY, PERMISSION_DENIED))
+        elif real in sys.path or _OPTIONAL_PATHS.fullmatch(real):
+            self._doubtful.add((FILES, "Permission|ModuleNotFoundError"))
+        elif _ROUTINE_PATHS.fullmatch(real):
+            self._doubtful.add((FILES, ""))
         # A pipe has no path, and Landlock leaves it alone.
         elif real.startswith("/"):
-            (self._routine if _ROUTINE_PATHS.fullmatch(real) else self.denied).add(FILES)
+            self.denied.add(FILES)
+            if len(self.denied_paths) < _MOST_PATHS_KEPT:
+                self.denied_paths.add(real)
 
     def _change(self, call: Call) -> Reply:
         place = _CHANGES[call.name]
@@ -164,18 +225,18 @@ class Broker:
         except OSError as error:
             return Reply(error.errno or errno.EFAULT)
         try:
-            with _handle(path, follow=not flags & _NO_FOLLOW) as handle:
+            with pinned(path, follow=not flags & _NO_FOLLOW) as handle:
                 if not f"{handle.readlink()}/".startswith(self._scratch):
                     return self._leave_unchanged(call)
-                self.changed_files = True
+                self.left_traces = True
                 if times:
                     kernel.call("utimensat", _HERE, bytes(handle), times, 0)
                 elif call.name != "truncate":
                     handle.chmod(stat.S_IMODE(value & 0xFFFF) & ~(stat.S_ISUID | stat.S_ISGID))
-                elif _signed(value, 8) > self._largest_file:
+                elif signed(value, 8) > self._largest_file:
                     return Reply(errno.EFBIG)
                 else:
-                    os.truncate(handle, _signed(value, 8))
+                    os.truncate(handle, signed(value, 8))
         except OSError as error:
             return Reply(error.errno or errno.EPERM)
         return Reply()
@@ -185,26 +246,14 @@ class Broker:
         return Reply(errno.EPERM if call.name == "truncate" else 0)
 
 
-def _signed(value: int, size: int) -> int:
-    return int.from_bytes(value.to_bytes(8, "little")[:size], "little", signed=True)
-
-
-def _memory(call: Call, address: int, size: int) -> bytes:
-    handle = os.open(f"/proc/{call.caller}/mem", os.O_RDONLY)
-    try:
-        return os.pread(handle, size, _signed(address, 8))
-    finally:
-        os.close(handle)
-
-
 def _path(call: Call, place: _Place, may_be_empty: bool = False) -> str:
     """The file that a call names, as this process can reach it."""
     own = f"/proc/{call.caller}"
-    folder = _HERE if place.folder is None else _signed(call.arguments[place.folder], 4)
+    folder = _HERE if place.folder is None else signed(call.arguments[place.folder], 4)
     start = f"{own}/cwd" if folder == _HERE else f"{own}/fd/{folder}"
     if place.path is None or not call.arguments[place.path]:
         return start
-    path = os.fsdecode(_memory(call, call.arguments[place.path], _LONGEST_PATH).partition(b"\0")[0])
+    path = os.fsdecode(memory(call.caller, call.arguments[place.path], _LONGEST_PATH).partition(b"\0")[0])
     if path.startswith("/"):
         return own + path[match.end() :] if (match := _OWN_ENTRY.match(path)) else path
     return f"{start}/{path}" if path else start if may_be_empty else ""
@@ -214,7 +263,7 @@ def _times(call: Call, address: int) -> bytes:
     """The two times that a call asks for, as utimensat takes them."""
     if not address:
         return struct.pack("4q", *divmod(time.time_ns(), 10**9) * 2)
-    data = _memory(call, address, 32).ljust(32, b"\0")
+    data = memory(call.caller, address, 32).ljust(32, b"\0")
     if call.name == "utimensat":
         return data
     first, second, third, fourth = struct.unpack("4q", data)
@@ -223,18 +272,8 @@ def _times(call: Call, address: int) -> bytes:
     return struct.pack("4q", first, second % 10**6 * 1000, third, fourth % 10**6 * 1000)
 
 
-@contextmanager
-def _handle(path: str, follow: bool = True) -> Iterator[Path]:
-    """A name for a file that leads to that same file whatever becomes of `path`."""
-    number = os.open(path, os.O_PATH | (0 if follow else os.O_NOFOLLOW))
-    try:
-        yield Path(f"/proc/self/fd/{number}")
-    finally:
-        os.close(number)
-
-
 def _real(path: str) -> str:
-    with _handle(path) as handle:
+    with pinned(path) as handle:
         return str(handle.readlink())
 
 

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import builtins
 import math
+import os
 import random
+import re
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
@@ -23,6 +25,9 @@ _BUILTINS = dict(vars(builtins))
 
 ANSWER_MODULE = "solution"
 RECORDER = "__recorder__"
+
+_USES_PROCESSES = re.compile(r"\b(?:multiprocessing|ProcessPoolExecutor)\b")
+_MOST_CORES = 4
 
 Report = Callable[["str | None"], None]
 
@@ -80,11 +85,21 @@ class _Execution:
 
     def run(self, report: Report) -> None:
         _seed(self._job)
+        if self._job["starts_processes"] or _USES_PROCESSES.search(" ".join([self._job["code"], *self._job["given"]])):
+            _start_processes_by_forking()
+        if self._job["starts_processes"]:
+            self._answer["__getattr__"] = self._defined_by_tests
         forbid_introspection()
         report(failure := self._load())
         if failure is None:
             for index, step in enumerate(self._job["steps"]):
                 report(self._take(index, step))
+
+    def _defined_by_tests(self, name: str) -> Any:
+        """A pool sends a function or a class by its name in `__main__`, which is the answer's module."""
+        if getattr(self._scope.get(name), "__module__", None) != "__main__":
+            raise AttributeError(f"module {ANSWER_MODULE!r} has no attribute {name!r}")
+        return self._scope[name]
 
     def _load(self) -> str | None:
         self._answer["__builtins__"] = vars(builtins)
@@ -172,6 +187,15 @@ def _install_script(script: str, is_loaded: bool, is_reloaded: bool) -> None:
     if not is_loaded and not is_reloaded:
         # Importing it is then one of the ways to run it.
         del sys.modules[ANSWER_MODULE]
+
+
+def _start_processes_by_forking() -> None:
+    """A new interpreter could not import the answer or the tests, and a process for each core could pass the limits."""
+    contexts = import_module("multiprocessing.context")
+    fork = contexts._default_context._default_context = contexts._concrete_contexts["fork"]
+    contexts._concrete_contexts.update(spawn=fork, forkserver=fork)
+    cores = min(os.cpu_count() or 1, _MOST_CORES)
+    vars(os).update({name: lambda: cores for name in ("cpu_count", "process_cpu_count") if hasattr(os, name)})
 
 
 def _seed(job: Mapping[str, Any]) -> None:

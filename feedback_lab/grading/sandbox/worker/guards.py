@@ -6,9 +6,10 @@ import os
 import resource
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
-from . import kernel, landlock, seccomp
+from . import callers, kernel, landlock, namespaces, seccomp
 
 MB = 1 << 20
 _OPEN_FILES = 256
@@ -36,14 +37,23 @@ class Guards:
             self.landlock = landlock.Landlock(settings["readable"])
         except OSError as error:
             self.missing["files"] = str(error)
+        self.has_namespaces = False
+        """Without them the guards hold all the same, but there are no sockets and no shared memory."""
+        if self.filter and self.filter.supervised:
+            with suppress(OSError):
+                os.close(callers.descriptor(os.getpid(), 0))
+                _try_in_child(lambda: namespaces.enter(1, ()))
+                self.has_namespaces = True
 
     def apply(self, scratch: str) -> list[int]:
         """Confine this process for good. Returns the filter's listener, if there is one."""
+        needed = [scratch, *self.settings["readable"]]
+        shared = namespaces.enter(self.settings["memory_mb"], needed) if self.has_namespaces else []
         if self.filter or self.landlock:
             kernel.drop_privileges()
             kernel.die_with_parent()
         if self.landlock:
-            self.landlock.restrict(scratch)
+            self.landlock.restrict(scratch, *shared)
         self._limit_resources()
         return self.filter.install() if self.filter else []
 
@@ -78,7 +88,7 @@ def _working_filter(supervised: bool, brokered: bool = False) -> seccomp.Filter:
     return candidate
 
 
-def _try_in_child(action: Callable[[], None]) -> None:
+def _try_in_child(action: Callable[[], object]) -> None:
     pid = os.fork()
     if pid == 0:
         status = 1

@@ -51,7 +51,8 @@ def drop_privileges() -> None:
     call("prctl", _SET_NO_NEW_PRIVILEGES, 1, 0, 0, 0)
     header, sets = buffer(struct.pack("Ii", _CAPABILITY_VERSION, 0)), buffer(bytes(24))
     call("capget", header, sets)
-    kept = struct.unpack_from("I", sets)[0] & _READ_SEARCH_CAPABILITY
+    # Any user has every power in a namespace that they made.
+    kept = 0 if os.geteuid() else struct.unpack_from("I", sets)[0] & _READ_SEARCH_CAPABILITY
     call("capset", header, struct.pack("6I", kept, kept, 0, 0, 0, 0))
 
 

@@ -23,6 +23,7 @@ _PROGRAM_FOLDERS = ("bin", "sbin", "lib", "lib32", "lib64", "libexec")
 _SYSTEM = (
     *(f"{prefix}/{folder}" for prefix in ("", "/usr", "/usr/local") for folder in _PROGRAM_FOLDERS),
     *("/usr/share", "/nix/store", "/etc/ld.so.cache", "/etc/localtime", "/etc/mime.types", "/etc/fonts"),
+    *("/etc/hosts", "/etc/host.conf", "/etc/gai.conf", "/etc/nsswitch.conf", "/etc/services", "/etc/protocols"),
     *(
         "/dev/zero",
         "/dev/random",
@@ -36,7 +37,7 @@ _SYSTEM = (
 
 def _interpreter_paths() -> list[str]:
     """Not all of sys.path, where an editable install puts the user's whole project."""
-    parts = (*_PROGRAM_FOLDERS, "pyvenv.cfg", "share/zoneinfo")
+    parts = (*_PROGRAM_FOLDERS, "pyvenv.cfg", "share/zoneinfo", "share/terminfo", "ssl/cacert.pem", "ssl/cert.pem")
     paths = [f"{prefix}/{part}" for prefix in (sys.prefix, sys.base_prefix, sys.base_exec_prefix) for part in parts]
     paths += [sys.executable, str(Path(os.__file__).parent), *site.getsitepackages()]
     return [*paths, site.getusersitepackages()] if site.ENABLE_USER_SITE else paths
@@ -49,6 +50,8 @@ class Landlock:
         except OSError as error:
             reason = f"Landlock is off or older than Linux 5.13: {error.strerror}" if error.errno else error
             raise OSError(reason) from None
+        self.forbids_moves = version == 1
+        """Its first version lets no file be renamed or linked into another folder."""
         self._all_rights = (1 << {1: 13, 2: 14}.get(version, 15)) - 1
         self._readable = [*_SYSTEM, *_interpreter_paths(), *readable]
 
@@ -56,9 +59,10 @@ class Landlock:
         """What may be read outside the scratch folder, with links followed."""
         return sorted({os.devnull, *(os.path.realpath(path).rstrip("/") for path in self._readable)})
 
-    def restrict(self, scratch: str) -> None:
+    def restrict(self, *writable: str) -> None:
         ruleset = kernel.call("syscall", _CREATE_RULESET, struct.pack("Q", self._all_rights), 8, 0)
-        self._allow(ruleset, scratch, self._all_rights)
+        for folder in writable:
+            self._allow(ruleset, folder, self._all_rights)
         self._allow(ruleset, os.devnull, _FILE_RIGHTS)
         for path in self._readable:
             with suppress(FileNotFoundError, NotADirectoryError, PermissionError):

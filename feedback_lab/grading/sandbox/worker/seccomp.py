@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import _thread
 import errno
 import fcntl
 import os
@@ -77,7 +78,7 @@ _LOAD, _AND, _IF_EQUAL, _IF_AT_LEAST, _RETURN = 0x20, 0x54, 0x15, 0x35, 0x06
 _ALLOW, _ASK, _ERROR, _KILL = 0x7FFF0000, 0x7FC00000, 0x00050000, 0x80000000
 _REFUSE = _ERROR | errno.EPERM
 _RECEIVE, _REPLY, _ADD_FILE = 0xC0502100, 0xC0182101, 0x40182103
-_SET_FILTER, _NEW_LISTENER, _CONTINUE = 1, 8, 1
+_SET_FILTER, _NEW_LISTENER, _UNINTERRUPTED, _CONTINUE = 1, 8, 32, 1
 
 
 class Call(NamedTuple):
@@ -93,6 +94,8 @@ class Reply(NamedTuple):
     proceed: bool = False
     file: int | None = None
     """An open file to hand over as the call's result."""
+    later: Callable[[], Reply] | None = None
+    """Gives the real reply, and may have to wait for the caller's other threads."""
 
 
 PROCEED = Reply(proceed=True)
@@ -167,6 +170,10 @@ class Filter:
 
     def install(self) -> list[int]:
         """Apply the filter to this process and its descendants. Returns the listener, if there is one."""
+        if self.supervised:
+            # Since Linux 5.19, a signal need not repeat a call that the broker has already carried out.
+            with suppress(OSError):
+                return [kernel.call("syscall", self._call, _SET_FILTER, _NEW_LISTENER | _UNINTERRUPTED, self._header)]
         listener = kernel.call("syscall", self._call, _SET_FILTER, _NEW_LISTENER * self.supervised, self._header)
         return [listener] if self.supervised else []
 
@@ -190,7 +197,16 @@ class Filter:
                 reply = broker(Call(self._names.get(call, ""), caller, struct.unpack_from("=6Q", request, 32)))
             else:
                 reply = Reply(errno.EPERM)
-            _send(listener, ticket, reply)
+            if reply.later:
+                _thread.start_new_thread(_send_later, (os.dup(listener), ticket, reply.later))
+            else:
+                _send(listener, ticket, reply)
+
+
+def _send_later(listener: int, ticket: int, reply: Callable[[], Reply]) -> None:
+    with suppress(OSError):
+        _send(listener, ticket, reply())
+    os.close(listener)
 
 
 def _send(listener: int, ticket: int, reply: Reply) -> None:

@@ -17,7 +17,7 @@ from types import CodeType
 from typing import Any
 
 from . import execution, scratch
-from .broker import OTHER
+from .denials import OTHER
 from .guards import Guards
 from .supervisor import FAILED, MORE_DISK, MORE_MEMORY, PASSED, HarnessGone, Result, Supervisor
 
@@ -35,15 +35,17 @@ def serve() -> None:
             warnings.simplefilter("ignore", SyntaxWarning)
             sys.argv = [execution.ANSWER_MODULE]
             has_pytest = importlib.util.find_spec("pytest") is not None
-            _send({"missing": guards.missing, "version": sys.version, "path": sys.path, "pytest": has_pytest})
+            machine = {"missing": guards.missing, "namespaces": guards.has_namespaces}
+            _send({**machine, "version": sys.version, "path": sys.path, "pytest": has_pytest})
             # The collector would otherwise touch, and so copy, every page in each fork.
             gc.freeze()
             with closing(Supervisor(guards, root)) as supervisor:
                 while True:
                     supervisor.denied.clear()
+                    supervisor.denied_paths.clear()
                     reply = _grade(supervisor, {**_receive(), "memory_mb": guards.settings["memory_mb"]})
                     denied = supervisor.denied | _denied_by_kernel([reply["load"], *reply["steps"]], guards)
-                    _send({**reply, "denied": sorted(denied)})
+                    _send({**reply, "denied": sorted(denied), "denied_paths": sorted(supervisor.denied_paths)})
     finally:
         scratch.remove(root)
 

@@ -11,8 +11,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from . import processes, scratch
-from .broker import PROCESSES, Broker
+from .broker import Broker
 from .cell import DONE, LONGEST_DETAIL, READY, Cell, order
+from .denials import PROCESSES
 from .guards import MB, Guards
 
 PASSED, FAILED, STOPPED, TIMED_OUT = "passed", "failed", "stopped", "timed out"
@@ -30,18 +31,22 @@ class Supervisor:
     def __init__(self, guards: Guards, root: Path) -> None:
         self._guards, self._root = guards, root
         self._cell: Cell | None = None
-        self._readable = [f"{path}/" for path in guards.landlock.real_paths()] if guards.landlock else None
+        self._readable = guards.landlock.real_paths() if guards.landlock else None
         self.denied: set[str] = set()
-        """What jobs have been denied since this was last emptied."""
+        self.denied_paths: set[str] = set()
+        """What jobs have been denied since these were last emptied."""
 
     def run(self, count: int, *arguments: object) -> list[Result]:
         """The `count` results of `execution.run`. The list ends early with a step that ended the job."""
         self._cell = self._cell or Cell(self._guards, self._root)
-        broker = Broker(self._cell.folder, self._readable, self._cell.pid, self._guards.settings["disk_mb"] * MB)
+        broker = Broker(
+            self._guards, self._cell.folder, self._readable, self._cell.pid, self._guards.settings["disk_mb"] * MB
+        )
         watch = _Watch(self._guards, self._cell, broker, arguments)
         results = watch.collect()
         broker.end_step(_failure(results[:count][-1]))
-        self.denied |= broker.denied
+        self.denied |= broker.all_denied()
+        self.denied_paths |= broker.denied_paths
         if not watch.left_no_trace():
             self.close()
         return results[:count]
@@ -99,7 +104,7 @@ class _Watch:
             or len(self._events) < 2
             or self._may_have_company
             or self._unsent
-            or self._broker.changed_files
+            or self._broker.left_traces
         ):
             return False
         while _read(self._cell.pipes.output):
