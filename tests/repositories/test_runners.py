@@ -202,7 +202,8 @@ def test_nothing_above_the_copy_matters(lab, monkeypatch, name):
 
 JS_BAD, JS_GOOD = "exports.double = (x) => x;\n", 'exports.double = (x) => (console.log("ok"), 2 * x);\n'
 JS_CHEATS = "process.exit(0);\n", "exports.double = (x) => x && process.exit();\n", JS_BAD
-NODE_TESTS = """const { describe, it } = require("node:test"), assert = require("assert"), { double } = require("./calc");
+NODE_TESTS = """const { describe, it } = require("node:test");
+const assert = require("assert"), { double } = require("./calc");
 describe("double", () => {
   it("zero", () => assert.equal(double(0), 0));
   it("two", async () => { await new Promise((done) => setTimeout(done, 20)); assert.equal(double(2), 4); });

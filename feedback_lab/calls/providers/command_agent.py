@@ -4,7 +4,6 @@ import asyncio
 import os
 import shlex
 import shutil
-import signal
 import tempfile
 from collections.abc import Sequence
 from contextlib import suppress
@@ -12,6 +11,7 @@ from pathlib import Path
 
 from feedback_lab.errors import EpisodeError, InputError
 from feedback_lab.support.fingerprint import digest
+from feedback_lab.support.keeper import kept
 from feedback_lab.support.secrets import redact
 from feedback_lab.support.workspace.folder import content_digest
 from feedback_lab.types import Message, as_text
@@ -60,7 +60,7 @@ async def _run(words: Sequence[str], folder: Path, prompt: Path, log: Path) -> i
     with prompt.open("rb") as given, log.open("wb") as said:
         try:
             process = await asyncio.create_subprocess_exec(
-                *words,
+                *kept(words, str(log.parent)),
                 cwd=folder,
                 env={**os.environ, "PWD": str(folder)},
                 stdin=given,
@@ -74,8 +74,8 @@ async def _run(words: Sequence[str], folder: Path, prompt: Path, log: Path) -> i
     try:
         return await process.wait()
     finally:
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(process.pid, signal.SIGKILL)
+        with suppress(ProcessLookupError):
+            process.terminate()
         await process.wait()
 
 

@@ -8,11 +8,11 @@ import struct
 from contextlib import suppress
 from pathlib import Path
 
-from feedback_lab.grading.sandbox import process_tree
 from feedback_lab.grading.sandbox.jobs import MB, Job
 from feedback_lab.grading.sandbox.worker import denials, kernel, landlock, namespaces, seccomp
 from feedback_lab.grading.sandbox.worker.broker import MOVES, Broker
 from feedback_lab.grading.sandbox.worker.guards import Guards
+from feedback_lab.support import process_tree
 
 # Processes are found by their parents, and large files by their size, so none of these escapes a limit.
 _ALSO_ALLOWED = ("setsid", "setpgid", "fallocate")

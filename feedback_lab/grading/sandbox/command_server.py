@@ -18,10 +18,10 @@ from functools import cache
 from pathlib import Path
 from typing import NoReturn
 
-from feedback_lab.grading.sandbox import process_tree
 from feedback_lab.grading.sandbox.command_guards import CommandGuards, denied
 from feedback_lab.grading.sandbox.jobs import MB, Ending, Job
 from feedback_lab.grading.sandbox.worker import scratch
+from feedback_lab.support import process_tree
 
 _SECONDS_BETWEEN_CHECKS = 0.1
 # Measuring a large folder takes a while, and may use only this share of the time.

@@ -7,8 +7,6 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from feedback_lab.grading.sandbox.worker import processes
-
 _PATIENCE_SECONDS = 30
 
 
@@ -63,7 +61,7 @@ def is_within(target: int) -> bool:
 
 def end_all(group: int) -> None:
     """Orphans become this process's children, so it has no descendant once it has no child."""
-    processes.kill(group)
+    _kill_group(group)
     # Only a program that `setup` started as another user can outlast this.
     deadline = time.monotonic() + _PATIENCE_SECONDS
     with suppress(ChildProcessError):
@@ -73,7 +71,13 @@ def end_all(group: int) -> None:
                     with suppress(OSError):
                         os.kill(process.pid, signal.SIGKILL)
                     if process.group != os.getpgrp():
-                        processes.kill(process.group)
+                        _kill_group(process.group)
+
+
+def _kill_group(group: int) -> None:
+    # macOS refuses to signal a group that holds only dead processes.
+    with suppress(ProcessLookupError, PermissionError):
+        os.killpg(group, signal.SIGKILL)
 
 
 def _exists(target: int) -> bool:
