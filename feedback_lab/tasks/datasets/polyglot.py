@@ -13,8 +13,8 @@ from feedback_lab.support.files import Record
 from feedback_lab.support.fingerprint import digest
 from feedback_lab.support.problems import Problems
 from feedback_lab.support.values import as_choice, as_mapping, as_names
+from feedback_lab.support.workspace.diffs import file_diff
 from feedback_lab.support.workspace.folder import walk
-from feedback_lab.support.workspace.wording import fenced
 from feedback_lab.tasks.datasets.dataset import Checkout, Settings, as_record
 from feedback_lab.types import Task
 
@@ -132,11 +132,13 @@ def _task(language: str, folder: Path) -> Task:
     parts = [_text(file).strip() for name in _PROMPT_FILES if (file := folder / ".docs" / name).exists()]
     if not parts:
         raise KeyError(".docs/instructions.md")
+    # As a diff, since an example that lacks one of the stub's functions would be taken for a part of the file.
+    before = {name: files[name].decode() for name in exercise.reference if name in files}
     return Task(
         f"{language}/{folder.name}",
         "\n\n".join([*parts, _NOTE]),
         (),
-        reference="\n\n".join(fenced(name, text) for name, text in exercise.reference.items()) or None,
+        reference="".join(file_diff(name, before.get(name), text) for name, text in exercise.reference.items()) or None,
         metadata={"language": language},
         workspace=_stored(exercise),
         editable=tuple(dict.fromkeys([*stubs, *reference])),
