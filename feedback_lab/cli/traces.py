@@ -65,8 +65,8 @@ def _counts(conversations: Sequence[Conversation], read: Traces) -> list[str]:
         )
     if read.crowded_traces:
         lines.append(
-            f"In {plural(read.crowded_traces, 'trace')}, some calls do not continue each other, so each is a task. "
-            "Take out any that are a judge's calls, or retries that do not repeat the answer."
+            f"In {read.crowded_traces:,} of the sessions or traces, some calls do not continue each other, "
+            "so each is a task. Take out any that are a judge's calls, or retries that do not repeat the answer."
         )
     if read.left_out:
         lines.append(f"Not read: {', '.join(f'{what} ({count:,})' for what, count in read.left_out.items())}.")

@@ -131,10 +131,57 @@ def test_a_function_may_be_commented_out_or_follow_an_attribute():
     assert changes(block(new, "a.rs"), {"a.rs": old}) == {"a.rs": new}
 
 
-def test_deleting_a_function_takes_a_label():
-    text = NEW.replace("def same(x):\n    return x\n\n\n", "")
-    assert changes(block(text, "calc.py")) == {"calc.py": text}
-    assert "lacks `same`" in refusal(block(text))
+NO_SAME = NEW.replace("def same(x):\n    return x\n\n\n", "")
+HELPED = "LIMIT = 3\n\n\ndef low(x):\n    return min(x, LIMIT)\n\n\ndef top(x):\n    return low(x)\n"
+MAIN = "\n\ndef main():\n    main()\n\n\nif __name__ == '__main__':\n    main()\n"
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "new", "words", "lost"),
+    [
+        ("calc.py", OLD, NO_SAME, "", "`same`"),
+        ("calc.py", OLD, NO_SAME, "I removed the bug, but `same` is fine. I did not remove `same`.", "`same`"),
+        ("calc.py", OLD, f"{NO_SAME}\n\ndef more(x):\n    y = x\n    return y\n", "", "`same`"),
+        ("calc.py", OLD, NEW[NEW.index("def") :], "", "`math`"),
+        ("calc.py", OLD, "def same(x):\n    return x\n", "", "`half`, `root`"),
+        ("calc.py", OLD + MAIN, NEW, "", "`main`, `__name__`"),
+        ("calc.py", HELPED, "def top(x):\n    return low(x) + 1\n", "", "`low`"),
+        ("calc.py", f"left = 3\n{OLD}", NEW, "", "`left`"),
+        ("a.yml", "a: 1\nb: 2\nc: 3\n", "a: 2\nb: 2\nd: 4\n", "", "`c`"),
+        ("a.md", "# A\n1\n## B\n2\n## C\n3\n", "# A\n1\n## B\n4\n5\n6\n", "", "`C`"),
+    ],
+)
+def test_a_definition_goes_only_if_the_answer_says_so(path, old, new, words, lost):
+    why = refusal(f"{words}\n{block(new, path)}", {path: old})
+    assert f"lacks {lost}, so" in why
+    assert changes(f"{why.split(chr(34))[1]}\n{block(new, path)}", {path: old}) == {path: new}
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (OLD, OLD.replace("def same(x):\n    return x\n\n\n", "")),
+        (OLD, NEW.replace("root", "square_root")),
+        (HELPED, "def top(x):\n    return min(x, 3)\n"),
+        ("class A:\n    def size(self):\n        pass\n", "class A:\n    def __init__(self):\n        self.size = 0\n"),
+        ("x = 1\nprint(x)\n", "import sys\nsys.stdout.write('1')\n"),
+    ],
+)
+def test_under_its_path_a_block_may_show_that_a_definition_is_meant_to_go(old, new):
+    assert changes(block(new, "calc.py"), {"calc.py": old}) == {"calc.py": new}
+    assert "lacks" in refusal(block(new), {"calc.py": old})
+
+
+def test_a_comment_that_names_the_file_is_kept_only_if_the_file_has_it():
+    text = f"# calc.py\n{NEW}"
+    assert changes(block(text)) == {"calc.py": NEW}
+    assert changes(block(text), {"calc.py": f"# calc.py\n{OLD}"}) == {"calc.py": text}
+
+
+@pytest.mark.parametrize("heading", ["### 1. Update `calc.py`", "**Changes to calc.py**", "1. Mend calc.py"])
+def test_a_heading_may_name_the_file(heading):
+    answer = f"{heading}\n\nThe division was missing:\n{block(NEW)}"
+    assert changes(answer, {"calc.py": OLD, "b.py": ""}) == {"calc.py": NEW}
 
 
 @pytest.mark.parametrize(
@@ -175,6 +222,7 @@ def test_a_part_is_known_in_other_languages(path, old, part):
         (f"```diff\n{NEW}```", "no line that starts with + or -"),
         (f"````markdown\nHere:\n```python\n{NEW}```\n````", "does not look like"),
         (f"{block(NEW[: NEW.index('def root')], 'calc.py')}\nThe rest is unchanged.", "lacks `root`"),
+        ("@@ -5 +5 @@\n-    return x\n+    return x / 2\n\n+ Halves now\n", "Put the diff in a fence"),
         (f"In test_calc.py:{FIX}", "test_calc.py is refused"),
     ],
 )
@@ -190,6 +238,7 @@ def test_an_unsure_answer_is_refused(answer, message):
         "@@ -9 +9 @@ def half(x):\n-    return x\n+    return x / 2\n",
         "```diff\n@@ def half(x):\n-    return x\n+    return x / 2\n```",
         "@@ -1,5 +1,5 @@\n import math\n\n\ndef half(x):\n-    return x\n+    return x / 2\n\nDone.",
+        "@@ -4,9 +4,9 @@\n def half(x):\n-    return x\n+    return x / 2\n\n- Halves now\n- Nothing else\n",
         "--- old/calc.py\n+++ new/calc.py\n@@ -5 +5 @@\n-    return x\n+    return x / 2\n",
         search("    def half(x):\n        return x\n", "    def half(x):\n        return x / 2\n"),
         f"In calc.py, this is wrong:\n{block('    return x' + chr(10))}\nMended:\n{block(NEW)}",
@@ -290,8 +339,6 @@ def test_an_edit_changes_no_byte_outside_what_it_names(case, form, context, is_c
 def test_the_changed_part_alone_never_replaces_the_file(count, data, lead, note):
     functions = [f"def f{number}():\n    return 0\n" for number in range(count)]
     kept = data.draw(st.lists(st.sampled_from(functions), unique=True, min_size=1, max_size=count - 1))
-    # Under its path, most of a file with no note is that file with some functions deleted.
-    assume(lead != "f.py" or note or 2 * len(kept) <= count)
     refusal(block("".join(kept).replace("return 0", "return 1") + note, lead), {"f.py": "".join(functions)})
 
 

@@ -290,6 +290,56 @@ def test_langfuses_exports(read, encode, keys):
         read([rows[1] | {"input": None, "output": None}])
 
 
+def one_turn(link, second, asked, answer, system=SYSTEM):
+    sent, time = [system, *chat(asked)], f"2026-01-31T09:30:0{second}Z"
+    if link.keys() & {"traceId", "sessionId"}:
+        row = {"type": "GENERATION", "id": answer, "traceId": answer, "startTime": time}
+        return row | {"input": sent, "output": items(answer), **link}
+    return {"messages": sent, "response": answer, "timestamp": time, **link}
+
+
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize(
+    "link", [{"session_id": "s"}, {"metadata": {"conversationId": 0}}, {"traceId": "t"}, {"sessionId": "s"}]
+)
+def test_calls_that_share_only_a_session_or_a_trace_are_never_tasks_unasked(read, link, order):
+    records = [one_turn(link, 1, "Count.", "one"), one_turn(link, 3, "Too small.", "two")][::order]
+    with pytest.raises(InputError, match=r"Too small.*shares only a session or a trace.*--follow-ups feedback"):
+        read(records)
+    assert read(records, FEEDBACK) == read(records, Meaning(feedback_has=["small"])) == [RETRIED]
+    assert len(read(records, Meaning("tasks"))) == len(read(records, Meaning(feedback_has=["Again"]))) == 2
+    judge = one_turn(link, 2, "Is one right?", "no", {"role": "system", "content": "Judge."})
+    assert sorted(read([*records, judge], FEEDBACK)) == [RETRIED, (["Judge.", "Is one right?"], [("no",)])]
+
+
+def test_a_call_with_no_history_is_a_task_if_retries_have_theirs_or_it_asks_the_same(read):
+    link = {"session_id": "s"}
+    retried = {"messages": [SYSTEM, *chat("Count.", "one", "Too small.", "two")], **link}
+    assert read([retried, one_turn(link, 1, "q", "a")], FEEDBACK) == [RETRIED, (["Be brief.", "q"], [("a",)])]
+    assert len(read([one_turn(link, 1, "q", "a"), one_turn(link, 2, "q", "b")])) == 2
+
+
+def test_langfuses_calls_to_the_responses_api_may_be_feedback_with_nothing_to_join(read):
+    records = [one_turn({"traceId": "t"}, 1, "Count.", "one"), one_turn({"traceId": "u"}, 2, "Too small.", "two")]
+    for meaning in (None, FEEDBACK):
+        with pytest.raises(InputError, match="does not record previous_response_id"):
+            read(records, meaning)
+    assert read(records, Meaning(feedback_has=["small"]))[1] is Skip.NO_START
+    assert Skip.NO_START not in read(records, Meaning("tasks"))
+
+
+@pytest.mark.parametrize(
+    "failure", [{"response": {}}, {"response": "", "error_str": "429"}, {"response": {"error": "Down", "status": 500}}]
+)
+def test_a_failed_call_has_no_answer(read, failure):
+    records = [{"messages": chat("q"), **failure}, {"messages": chat("q"), "response": "{}", "error": "No key n."}]
+    assert read(records) == [Skip.NO_ANSWER, (["q"], [("{}",)])]
+
+
+def test_a_request_may_be_json_in_a_string(read):
+    assert read([{"request": json.dumps({"messages": chat("q")}), "response": "a"}]) == [(["q"], [("a",)])]
+
+
 def test_a_line_of_a_loops_log_that_was_cut_short_costs_one_episode(lab):
     def line(task, attempt, **more):
         return json.dumps({"arm": "a", "task": task, "attempt": attempt, "answer": "a", "prompt": "q", **more}) + "\n"
@@ -303,6 +353,7 @@ def test_a_line_of_a_loops_log_that_was_cut_short_costs_one_episode(lab):
     ("record", "message"),
     [
         ({"messages": chat("q", "a", "No."), "final_answer": "b"}, 'Rename that key to "response"'),
+        ([each | {"chat_id": n // 2} for n, each in enumerate(chat(*"qarb"))], "several conversations"),
         ({"input": "q", "response": {"messages": chat("q", "a")}}, "holds a whole conversation"),
         ({"input": "q", "response": [{"choices": [{"delta": {"content": "a"}}]}]}, "streamed"),
         ({"input": "q", "response": 'data: {"choices": []}'}, "not valid JSON"),

@@ -8,7 +8,7 @@ from feedback_lab.support.workspace.diffs import end_of_unfenced_diff, read_diff
 from feedback_lab.support.workspace.edits import FileEdit, Refused
 from feedback_lab.support.workspace.labels import Labels
 from feedback_lab.support.workspace.lines import MARK, Lines
-from feedback_lab.support.workspace.outline import is_prose
+from feedback_lab.support.workspace.outline import WORD, is_prose
 from feedback_lab.support.workspace.whole_files import holds_all_of, require_no_other_edit
 from feedback_lab.support.workspace.wording import HOW_TO_ANSWER
 
@@ -20,6 +20,9 @@ _SAYS_IT_IS_A_PART = re.compile(
     r"|\badd (?:this|these|the following)|\breplace (?:only |just )?(?:the|this).{0,40}(?:function|method|section)",
     re.IGNORECASE,
 )
+_REMOVES = re.compile(r"(?i)\b(?:remov|delet|drop|renam|replac|inlin|merg|mov)p?(?:e|ed|es|s|ing)?\b")
+_KEEPS = re.compile(r"(?i)(?<!`)\b(?:not|kept|keeps?|left|stays?|remains?|unchanged|untouched)\b|n\Wt")
+_HEADING = re.compile(r"#+ |\*\*|\d+\. ")
 _NOT_SOURCE = {"sh", "bash", "shell", "console", "zsh", "text", "txt", "plaintext", "output", "log"}
 
 
@@ -51,8 +54,10 @@ def find_edits(answer: str, files: Mapping[str, str], labels: Labels) -> tuple[l
     others = [str(block.text) for block in blocks if block not in chosen]
     require_no_other_edit("".join(others).split("\n"), labels.known)
     is_a_part = any(map(_SAYS_IT_IS_A_PART.search, reader.prose))
+    clauses = re.split(r"[.;](?!\w)|\n|\bbut\b", "\n".join(reader.prose))
+    removed = frozenset(WORD.findall(" ".join(c for c in clauses if _REMOVES.search(c) and not _KEEPS.search(c))))
     for edit in edits + chosen:
-        edit.is_labelled &= not is_a_part
+        edit.removes = None if is_a_part or edit in chosen else removed
         _require_one_file(edit, labels)
     # Code with no fence around it would be passed over like any other prose.
     code = [at for at, line in enumerate(reader.prose) if line.endswith(("):", "{")) and line[0] != " "]
@@ -115,7 +120,7 @@ class _Reader:
                 self.prose += lead[-1:]
                 lead = [""]
             elif not only_searches and starts_diff(lines, at):
-                end = end_of_unfenced_diff(lines, at)
+                end = end_of_unfenced_diff(lines, at, self._files.values())
                 self.edits += read_diff(lines[at:end], self._path_after(lead))
                 if end == len(lines):
                     _require_whole_hunk(self.edits[-1])
@@ -126,8 +131,11 @@ class _Reader:
 
     def _mentioned(self, lead: Sequence[str]) -> str | None:
         """The file in the sentence before a block, or else in a heading above that."""
-        headings = (path for path in map(self._labels.alone, reversed(lead)) if path)
-        return self._labels.alone(lead[-1]) or self._labels.mentioned(lead[-1]) or next(headings, None)
+        for line in reversed(lead):
+            may_be_a_sentence = line == lead[-1] or _HEADING.match(line)
+            if path := self._labels.alone(line) or (may_be_a_sentence and self._labels.mentioned(line)):
+                return path
+        return None
 
     def _path_after(self, lead: Sequence[str], label: str | None = None) -> str | None:
         mentioned = self._mentioned(lead)
@@ -164,9 +172,10 @@ class _Reader:
             if not label and top in labels.known:
                 label, body = top, body[1:]
             in_comment = labels.alone(top) if top.startswith(("# ", "//")) else None
-            edit = FileEdit(label or in_comment or self._mentioned(lead), None, bool(label), language)
-            # There, a comment that names the file would break it.
-            if in_comment and (in_comment.endswith(".json") or "".join(body[1:2]).startswith("#!")):
+            edit = FileEdit(label or in_comment or self._mentioned(lead), language=language)
+            # A comment that serves as the label, or that would break the file, is no part of it.
+            is_label = not label and not any(top in text for text in self._files.values())
+            if in_comment and (is_label or in_comment.endswith(".json") or "".join(body[1:2]).startswith("#!")):
                 body = body[1:]
             edit.text = "".join(f"{line}\n" for line in body)
             (self.edits if label else self.blocks).append(edit)

@@ -85,7 +85,7 @@ def _edited(old: str | None, edit: FileEdit) -> str:
     if edit.result and (exact := patched_by_git(old or "", edit)) is not None:
         return exact
     if edit.creates and old:
-        edit = replace(edit, text=patched("", edit), is_labelled=True)
+        edit = replace(edit, text=patched("", edit), removes=frozenset())
     if edit.text is not None:
         return rewritten(old, edit)
     new = (searched if edit.search else patched)(old or "", edit)

@@ -4,9 +4,9 @@ import codecs
 import difflib
 import hashlib
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
-from feedback_lab.support.workspace.edits import FileEdit, Hunk
+from feedback_lab.support.workspace.edits import FileEdit, Hunk, Refused
 from feedback_lab.support.workspace.lines import with_endings
 
 _GIT_HEADER = re.compile(r'diff --git ("?a/.+?|\S+) ("?b/.+?|\S+)\r?')
@@ -17,6 +17,7 @@ _EXTENDED_HEADER = re.compile(
 _HUNK_HEADER = re.compile(r"@@ ?(?:-(\d{1,9})(?:,(\d{1,9}))? \+\d+(?:,(\d{1,9}))?)?(?:.*?@@)?(.*)")
 # The signature of `git format-patch`, and what `git log`, `diff -r` and Subversion write between files.
 _AFTER_A_FILE = re.compile(r"-- |(?:commit |diff -|Index: |Only in ).*")
+_BULLET = re.compile(r"[-+] [A-Z`*]")
 _NO_FILE = "/dev/null"
 _LINK_MODES = ("120000", "160000")
 _NO_NEWLINE = "\\ No newline at end of file\n"
@@ -31,13 +32,17 @@ def _names_files(lines: Sequence[str], at: int) -> bool:
     return lines[at].startswith("--- ") and "".join(lines[at + 1 : at + 2]).startswith("+++ ")
 
 
-def end_of_unfenced_diff(lines: Sequence[str], start: int) -> int:
+def end_of_unfenced_diff(lines: Sequence[str], start: int, files: Collection[str]) -> int:
     """It runs up to a fence, or to prose that follows an empty line and has no more of the diff after it."""
     prose = None
     for at in range(start + 1, len(lines)):
         if lines[at].startswith(("```", "<<<<<")) or (prose and starts_diff(lines, at)):
             return prose or at
-        if re.match(r"\+|-(?! \S|--)", lines[at]):
+        if not lines[at - 1] and _BULLET.match(lines[at]) and not any(lines[at][2:] in text for text in files):
+            if lines[at][0] == "+":
+                raise Refused("the list after its diff may be a part of it. Put the diff in a fence.")
+            prose = prose or at
+        elif re.match(r"\+|-(?! \S|--)", lines[at]):
             prose = None
         elif lines[at][:1] not in " -\\@" and not lines[at - 1] and not starts_diff(lines, at):
             prose = prose or at

@@ -35,8 +35,8 @@ class FileEdit:
     """None if the answer names no file."""
     text: str | None = None
     """The whole new file."""
-    is_labelled: bool = False
-    """The text stands under its path alone, which is how the actor was told to give a whole file."""
+    removes: frozenset[str] | None = None
+    """The words that the answer says it removes. None unless the text stands under its path alone."""
     language: str = ""
     hunks: list[Hunk] = field(default_factory=list)
     search: list[tuple[list[str], list[str]]] = field(default_factory=list)

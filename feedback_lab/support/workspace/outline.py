@@ -1,7 +1,8 @@
 """The names that a file defines, in any language. They show whether a block is all of the file or a part of it."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import PurePosixPath
 from typing import Literal
 
@@ -24,6 +25,7 @@ _FORMS: tuple[tuple[Kind, re.Pattern[str]], ...] = (
     ("value", re.compile(r"""(?:[\w$]+ )*([\w$.-]+) *[=:]|\s*"([^"]+)":|([\w$.#][^{(=]*?) *\{""")),
     ("call", re.compile(r"([\w$.]+)\(")),
 )
+WORD = re.compile(r"[\w$]+")
 _HEADING = re.compile(r"#{1,6} +(.+)")
 
 
@@ -34,6 +36,23 @@ def is_prose(path: str) -> bool:
 
 def outline(path: str, lines: Iterable[str]) -> list[tuple[Kind, str]]:
     return list(dict.fromkeys(_headings(lines) if is_prose(path) else _definitions(lines)))
+
+
+def used_by(path: str, lines: Iterable[str], users: Collection[str]) -> set[str]:
+    """The words that these definitions or unindented lines use, and that what they use does in its turn."""
+    uses: dict[str, set[str]] = defaultdict(set)
+    around: dict[int, str] = {}
+    for line in () if is_prose(path) else lines:
+        depth, defined = len(line) - len(line.lstrip()), outline(path, [line])
+        around = {at: name for at, name in around.items() if at < depth}
+        own = {name for _, name in defined}
+        if not around or any(kind == "section" for kind, _ in defined):
+            around[depth] = min(own, default=line)
+        uses[around[max(around)]] |= set(WORD.findall(line)) - own
+    found: set[str] = set()
+    while users := {word for user in users for word in uses.pop(user, ())}:
+        found.update(users)
+    return found
 
 
 def _headings(lines: Iterable[str]) -> Iterator[tuple[Kind, str]]:

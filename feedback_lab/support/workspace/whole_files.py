@@ -1,14 +1,14 @@
 """Decides whether a block is a whole file. A part, a command or an edit that is taken for one destroys the file."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from itertools import groupby, pairwise
 from pathlib import PurePosixPath
 
 from feedback_lab.support.text import shortened
 from feedback_lab.support.workspace.edits import FileEdit, Refused
 from feedback_lab.support.workspace.lines import Lines, signed
-from feedback_lab.support.workspace.outline import IMPORT, is_prose, outline
+from feedback_lab.support.workspace.outline import IMPORT, WORD, is_prose, outline, used_by
 from feedback_lab.support.workspace.wording import ALL_FORMATS
 
 _MARK_OF_AN_EDIT = re.compile(
@@ -60,17 +60,15 @@ def require_whole(old: Sequence[str], new: Sequence[str], edit: FileEdit) -> Non
         raise Refused(f"the block for {path} has lines that start with + or -, but is not a diff. {ALL_FORMATS}")
     if edit.language in _SHELLS and not _is_script(path):
         raise Refused(f"the block for {path} holds commands, and commands are not run. {ALL_FORMATS}")
-    is_loose_text = not (edit.language or edit.is_labelled or any(old) or outline(path, new))
+    is_loose_text = not (edit.language or edit.removes is not None or any(old) or outline(path, new))
     if path.endswith(_SOURCE) and (edit.language in _NOT_CODE or is_loose_text):
         raise Refused(f"the block for {path} does not look like that file's code. {ALL_FORMATS}")
     require_nothing_left_out(path, old, new, is_whole=True)
-    if not (_may_be_whole(path, old, new) if edit.is_labelled else holds_all_of(path, old, new)):
-        lost = [name for _, name in _lost(path, old, new)]
-        why = f"lacks `{shortened(lost[0], 80)}`" if lost else "may be only a part of the file"
-        raise Refused(
-            f"the block for {path} {why}, so it is not taken for the whole file. {ALL_FORMATS} "
-            "To delete much of a file, use one of those two forms."
-        )
+    if not holds_all_of(path, old, new, edit.removes):
+        lost = ", ".join(f"`{shortened(name, 80)}`" for name in _dropped(path, old, new, edit.removes)[:10])
+        why = f"lacks {lost}" if lost else "may be only a part of the file"
+        say_so = f' If that is meant, write "Remove {lost}." above the path.' * bool(lost)
+        raise Refused(f"the block for {path} {why}, so it is not taken for the whole file.{say_so} {ALL_FORMATS}")
 
 
 def require_no_other_edit(lines: Iterable[str], paths: Iterable[str], within: str = "") -> None:
@@ -85,21 +83,16 @@ def require_no_other_edit(lines: Iterable[str], paths: Iterable[str], within: st
 def require_nothing_left_out(path: str, old: Sequence[str], new: Sequence[str], *, is_whole: bool = False) -> None:
     """Refuses a note such as "# ... rest unchanged" that stands where text of the file was."""
     before, after = ([line.strip() for line in side if line.strip()] for side in (old, new))
-    lost = {each for each in _lost(path, old, new) if each[0] == "section" and is_whole}
     following = dict(pairwise(after))
     for is_kept, group in groupby(signed(before, after), lambda line: line[0] == " "):
         lines = [] if is_kept else list(group)
         gone, come = ([text for sign, text in lines if sign == wanted] for wanted in "-+")
-        lost_here = lost.intersection(outline(path, gone)) or (is_whole and len(gone) > len(come))
-        for line in (line for line in come if (gone or lost) and line not in before):
-            # In any language, a comment with no code of its own stands for the code that was there.
-            is_commented_out = line.lstrip("#/ ") in gone
-            is_lone = (
-                line == come[-1] and not is_commented_out and _is_lone_comment(path, line, following.get(line, "}"))
-            )
-            if _says_so(line, has_shrunk=bool(lost) or len(gone) >= len(come)) or (
-                lost_here and is_lone and not is_prose(path)
-            ):
+        # In any language, a comment with no code of its own stands for the code that was there.
+        has_shrunk = is_whole and len(gone) > len(come) and not is_prose(path)
+        for line in (line for line in come if gone and line not in before):
+            is_last = has_shrunk and line == come[-1] and line.lstrip("#/ ") not in gone
+            is_lone = is_last and _is_lone_comment(path, line, following.get(line, "}"))
+            if is_lone or _says_so(line, has_shrunk=len(gone) >= len(come)):
                 raise Refused(
                     f"`{shortened(line, 80)}` stands in place of text of {path}, which would be deleted. "
                     "Write that text out, or change only some lines with a SEARCH block."
@@ -118,49 +111,47 @@ def _is_lone_comment(path: str, line: str, next_line: str) -> bool:
     return bool(_COMMENT.match(line)) and (starts_another or not next_line.strip("});"))
 
 
-def holds_all_of(path: str, old: Sequence[str], new: Sequence[str]) -> bool:
-    """The evidence that a block with no label needs: it defines all that the file does, or has most of its lines."""
+def holds_all_of(path: str, old: Sequence[str], new: Sequence[str], removes: Collection[str] | None = None) -> bool:
+    """The evidence that a block is the whole file. `removes` is None unless a label says that it is."""
     before, after = ([line for line in side if line.strip()] for side in (old, new))
     if not before:
         return True
-    if not after or (after[0][0].isspace() and not before[0][0].isspace()):
-        return False
-    # An import may go if its name is no longer used, or if the block has imports of its own.
-    needed = set() if any(map(IMPORT.match, new)) else set(re.findall(r"\w+", "\n".join(after)))
-    if any(kind != "import" or name in needed for kind, name in _lost(path, old, new)):
+    if not after or (after[0][0].isspace() and not before[0][0].isspace()) or _dropped(path, old, new, removes):
         return False
     if not is_prose(path) and any(kind != "import" for kind, _ in outline(path, old)):
         return True
+    has_both_ends = (before[0], before[-1]) == (after[0], after[-1])
     keeps_most = sum(map(set(after).__contains__, before)) >= len(before) // 2
-    return keeps_most and (len(after) >= len(before) or (before[0], before[-1]) == (after[0], after[-1]))
+    if removes is not None:
+        return has_both_ends or 2 * len(after) > len(before) or bool(outline(path, new))
+    return keeps_most and (has_both_ends or len(after) >= len(before))
 
 
-def _may_be_whole(path: str, old: Sequence[str], new: Sequence[str]) -> bool:
-    """A label says that the block is whole. It is believed, unless the block looks like the changed part alone."""
+def _dropped(path: str, old: Sequence[str], new: Sequence[str], removes: Collection[str] | None) -> list[str]:
+    """What the file defines and the block lacks, with no sign that it is meant to go."""
     before, after = ([line for line in side if line.strip()] for side in (old, new))
-    if before and (not after or after[0][0].isspace()) and not before[0][0].isspace():
-        return False
+    used, has_imports = set(WORD.findall("\n".join(new))), any(map(IMPORT.match, new))
     had, has = outline(path, old), outline(path, new)
-    if had and after and not has and not is_prose(path) and not _is_script(path):
-        return False
-    kind = "section" if any(kind == "section" for kind, _ in had) else "value"
-    count_before, count_after = (sum(each[0] == kind for each in side) for side in (had, has))
-    if set(after) <= set(before):
-        return True
-    if not count_before:
-        return 2 * len(after) >= len(before) or bool(has)
-    # A block that has nothing in common with the file is an addition to it, or is another file.
-    names, words = {name for each, name in had if each == kind}, set(re.findall(r"[\w$]+", "\n".join(after)))
-    if kind == "section" and not is_prose(path) and names.isdisjoint(words) and set(before).isdisjoint(after):
-        return False
-    return count_before < 2 or 2 * count_after > count_before or len(after) >= len(before)
-
-
-def _lost(path: str, old: Sequence[str], new: Sequence[str]) -> list[tuple[str, str]]:
-    has = outline(path, new)
-    names = {name for kind, name in has if kind in ("section", "value")}
-    lost = [(kind, name) for kind, name in outline(path, old) if (kind, name) not in has and name not in names]
-    return sorted(lost, key=lambda each: each[0] == "import")
+    defined = {name for kind, name in has if kind in ("section", "value")}
+    lost = [name for kind, name in had if kind != "import" and (kind, name) not in has and name not in defined]
+    # An import may go if its name is no longer used, or if the block has imports of its own.
+    lost += [name for kind, name in had if kind == "import" and name in used - defined and not has_imports]
+    if removes is None or not lost or not after:
+        return lost
+    only_deletes = set(after) <= set(before) and "\n".join(after) not in "\n".join(before)
+    is_plain_script = path.endswith((*_SOURCE, ".sh")) and all(kind != "section" for kind, _ in had)
+    is_rewritten = is_plain_script and has and len(after) >= len(before)
+    if is_rewritten or (only_deletes and (before[0], before[-1]) == (after[0], after[-1])):
+        return []
+    # A definition is renamed if a new one has its body.
+    bodies = {body for line, body in pairwise(after) if set(outline(path, [line])) - set(had)}
+    renamed = [line for line, body in pairwise(before) if body in bodies]
+    commented_out = [line.lstrip("#/ ") for line in after if line not in before]
+    meant = {name for _, name in outline(path, renamed + commented_out)}
+    meant |= set(re.findall(r"\b(?:this|self|exports)\.([\w$]+) = ", "\n".join(after)))
+    # A helper may go if what the block keeps no longer calls it.
+    meant |= used_by(path, before, {*after, *(name for _, name in has)}) - used
+    return [name for name in lost if name not in meant and not set(WORD.findall(name)) <= set(removes)]
 
 
 def _has_signs(old: set[str], added: Sequence[str]) -> bool:

@@ -16,7 +16,7 @@ class Skip(Enum):
     NO_TASK = "with no user message before the first answer"
     MEDIA = "with images, audio, files or other content that is not text"
     NO_CONTENT = "whose content was not recorded"
-    NO_START = "whose previous_response_id is not in the file"
+    NO_START = "whose start cannot be found, such as a previous_response_id that is not in the file"
     TWO_REPLIES = "with two replies in a row, which may be one answer or two"
     CUT_SHORT = "whose line in the log was cut short"
 
@@ -80,6 +80,10 @@ class Call:
     parent: str = ""
     start: float = 0
     run: str = ""
+    session: str = ""
+    logged_at: str = ""
+    hides_previous: bool = False
+    """It may continue another response, whose id was not recorded."""
 
 
 @dataclass

@@ -74,7 +74,8 @@ def _langfuse(observation: Record) -> Span:
         parent=_text(observation, "parentObservationId", "parent_observation_id"),
         start=_seconds(_get(observation, "startTime", "start_time"), 1e3),
         failed=observation.get("level") == "ERROR",
-        attributes={f"langfuse.observation.{key}": observation.get(key) for key in ("type", "input", "output")},
+        attributes={f"langfuse.observation.{key}": observation.get(key) for key in ("type", "input", "output")}
+        | {"session.id": _get(observation, "sessionId", "session_id")},
     )
 
 

@@ -16,6 +16,7 @@ from feedback_lab.support.files.traces.loop_log import LINE_START, LoopLog
 from feedback_lab.support.files.traces.messages import is_message
 from feedback_lab.support.files.traces.records import call_of, holds_a_request
 from feedback_lab.support.files.traces.retries import Meaning, conversations_of
+from feedback_lab.support.files.traces.sessions import joined_by_session
 from feedback_lab.support.files.traces.spans import call_in
 from feedback_lab.support.files.traces.threads import threads_of
 from feedback_lab.support.problems import Problems
@@ -36,7 +37,7 @@ class Traces:
     """What else the file holds, and how often."""
     with_examples: int
     crowded_traces: int
-    """How many traces hold calls that could not be joined."""
+    """How many sessions or traces hold calls that could not be joined."""
 
 
 def read_traces(path: Path, meaning: Meaning | None = None) -> Traces:
@@ -51,16 +52,16 @@ def read_traces(path: Path, meaning: Meaning | None = None) -> Traces:
             except RecursionError:
                 raise InputError(f"the record {TOO_DEEP}") from None
     problems.raise_any()
-    threads = threads_of(calls)
-    found, with_examples = conversations_of(threads, meaning or Meaning())
+    meaning = meaning or Meaning()
+    threads, crowded = joined_by_session(threads_of(calls), meaning)
+    found, with_examples = conversations_of(threads, meaning)
     found += log.found
     if not any(isinstance(each, Conversation) for each in found):
         raise InputError(f"{path.name} {_why_useless(found, [*left_out, *(k for c in calls for k in c.left_out)])}")
     for thread in threads:
         left_out.update(each for call in thread.calls for each in call.left_out)
         left_out.update(f'content of type "{part.text}"' for turn in thread.turns for part in turn.of("unread"))
-    in_a_trace = Counter(thread.calls[0].trace for thread in threads if thread.calls[0].trace and thread.turns)
-    return Traces(found, left_out, with_examples, sum(count > 1 for count in in_a_trace.values()))
+    return Traces(found, left_out, with_examples, crowded)
 
 
 def _calls(record: object, place: str, log: LoopLog, left_out: Counter[str]) -> Iterator[Call]:

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from feedback_lab.errors import InputError
 from feedback_lab.support.files.traces.conversation import Call, Part, Turn
 from feedback_lab.support.files.traces.messages import as_json_text, is_message, parts_of, turns_of
-from feedback_lab.support.values import as_mapping, as_name, read
+from feedback_lab.support.values import as_name, read
 
 REQUESTS = ("messages", "input", "contents", "prompt")
 _ENVELOPES = ("request", "body")
@@ -15,6 +15,8 @@ _SYSTEM = ("system", "instructions", "system_prompt", "system_instruction", "sys
 _REPLIES = ("response", "output", "choices", "completion", "reply", "output_text")
 _READ_TOO = ("id", "response_id", "previous_response_id", "conversation", "tool_choice", "function_call")
 _OF_A_RESPONSE = {"usage", "model", "stop_reason", "finish_reason", "tool_calls", "response_metadata"}
+_OF_AN_ERROR = {"error", "status", "status_code", "code"}
+_TEXTS = ("content", "output_text", "text", "completion")
 _BLOCKS = ("text", "output_text", "thinking", "redacted_thinking", "tool_use")
 # The start of an answer that a product writes for the model to go on from, such as "{" or "<answer>".
 _ONLY_AN_OPENING = re.compile(r"""\s*(?:[{\[]\s*)+(?:"[^"]*"?\s*:?\s*["\[{]?)?\s*|\s*(?:<\w+>|```\w*)\s*""")
@@ -23,6 +25,14 @@ _MESSAGES_AS_TEXT = re.compile(r"""\s*(?:\[\s*|data: )?\{\s*["'](?:role|messages
 _MAY_BE_A_REPLY = re.compile(
     r"(?i)(?:answer|assistant|completion|generation|output|reply|response|result)s?(?:_text)?$"
 )
+_SESSION = re.compile(r"(?i)(?:^|[._-])(?:session|conversation|thread|chat)[._-]?id$")
+_TIMES = ("timestamp", "created_at", "createdAt", "created", "time", "ts", "start_time", "startTime")
+
+
+def session_of(record: Mapping[str, object]) -> str:
+    metadata = record.get("metadata")
+    pairs = [*record.items(), *(metadata.items() if isinstance(metadata, Mapping) else ())]
+    return next((str(value) for key, value in pairs if _SESSION.search(key) and value not in (None, "")), "")
 
 
 def holds_a_request(record: Mapping[str, object]) -> bool:
@@ -37,6 +47,10 @@ def call_of(record: Mapping[str, object], *, is_one_call: bool = False) -> Call:
     sent += read(asked, record[asked], _request)
     answered = next((key for key in _REPLIES if record.get(key) is not None), "")
     given = {"choices": record[answered]} if answered == "choices" else record.get(answered)
+    if given == "" and any(value for key, value in record.items() if key.startswith(("error", "exception"))):
+        given = None
+    if isinstance(chat := record[asked], list) and len({session_of(m) for m in chat if is_message(m)} - {""}) > 1:
+        raise InputError("holds the messages of several conversations. Give each conversation a list of its own.")
     call = Call(sent, read(answered, given, reply_of), forced_tools=forced_tools(record))
     if is_one_call or any(_is_a_prefill(last, first) for last in sent[-1:] for first in call.reply[:1]):
         join_prefill(call)
@@ -52,9 +66,11 @@ def call_of(record: Mapping[str, object], *, is_one_call: bool = False) -> Call:
     call.name = None if record.get("id") in (None, "") else read("id", record["id"], as_name)
     call.response = str(response.get("id") or record.get("response_id") or call.name or "")
     call.previous = str(record.get("previous_response_id") or response.get("previous_response_id") or "")
+    call.session, call.logged_at = session_of(record), next((str(record[k]) for k in _TIMES if k in record), "")
     stored = record.get("conversation")
     call.stored_as = str((stored.get("id") if isinstance(stored, Mapping) else stored) or "") * (asked == "input")
     unread = record.keys() - {asked, answered, *_SYSTEM, *_READ_TOO}
+    unread = {key for key in unread if not _SESSION.search(key)}
     call.left_out = [f'the key "{key}"' for key in sorted(unread) if record[key] not in (None, "", [], {})]
     if not call.reply and (maybe := [key for key in sorted(unread) if _MAY_BE_A_REPLY.search(key) and record[key]]):
         raise InputError(f'has no reply, unless "{maybe[0]}" is one. Rename that key to "response", or remove it.')
@@ -69,7 +85,9 @@ def _instructions(value: object) -> tuple[Part, ...]:
 
 def _opened(record: Mapping[str, object]) -> Mapping[str, object]:
     for key in _ENVELOPES:
-        if isinstance(inner := record.get(key), Mapping):
+        inner = record.get(key)
+        # A database's export has the request as JSON in a string.
+        if isinstance(inner := parsed(inner) if _is_json(inner) else inner, Mapping):
             return {**{name: value for name, value in record.items() if name != key}, **_opened(inner)}
     return record
 
@@ -97,7 +115,7 @@ def reply_of(value: object) -> list[Turn]:
     match value:
         case None | [] | {"error": {"message": _}}:
             return []
-        case {"error": str()} if len(as_mapping(value)) == 1:
+        case {**fields} if not fields or (fields.get("error") and fields.keys() <= _OF_AN_ERROR):
             return []
         case {"messages": [{"role": _}, *_]} | [{"role": "user" | "system"}, *_]:
             raise InputError("holds a whole conversation. Put that under messages, or give only the reply here.")
@@ -120,18 +138,15 @@ def reply_of(value: object) -> list[Turn]:
                 gap = Part("text", "\n\n")
                 return [Turn("assistant", tuple(part for turn in turns for part in (gap, *turn.parts))[1:])]
             return turns
-        case {"content": _} | {"text": _} | {"output_text": _} | {"completion": _} if _only_wraps(value):
-            fields = as_mapping(value)
-            text = next(filter(None, map(fields.get, ("content", "output_text", "text", "completion"))), "")
+        case {**fields} if fields.keys() & _TEXTS and _only_wraps(fields):
+            text = next(filter(None, map(fields.get, _TEXTS)), "")
             return turns_of([{**fields, "role": "assistant", "content": text}])
     return turns_of([value]) if _is_a_response(value) else [Turn("assistant", (Part("text", as_json_text(value)),))]
 
 
-def _only_wraps(value: object) -> bool:
+def _only_wraps(fields: Mapping[str, object]) -> bool:
     """Whether an object is a provider's wrapping of a text, and not a structured answer that has such a field."""
-    keys = as_mapping(value).keys()
-    is_bare = len(keys - {"id", "type"}) == 1
-    return not is_message(value) and (is_bare or bool(keys & _OF_A_RESPONSE))
+    return not is_message(fields) and (len(fields.keys() - {"id", "type"}) == 1 or bool(fields.keys() & _OF_A_RESPONSE))
 
 
 def _is_a_response(value: object) -> bool:
@@ -178,7 +193,7 @@ def _with_prefills_joined(turns: list[Turn]) -> list[Turn]:
     return joined
 
 
-def _is_json(text: str) -> bool:
+def _is_json(text: object) -> bool:
     try:
         parsed(text)
     except InputError:

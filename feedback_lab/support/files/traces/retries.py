@@ -80,14 +80,14 @@ def conversations_of(threads: Sequence[Thread], meaning: Meaning) -> tuple[list[
 def _is_retry(exchange: _Exchange, meaning: Meaning) -> bool | None:
     if not exchange.said or all(turn.within_a_run for turn in exchange.said):
         return True
-    if any(_is_worded_as_feedback(text, meaning) for text in exchange.texts):
+    if any(is_worded_as_feedback(text, meaning) for text in exchange.texts):
         return True
     if meaning.follow_ups or meaning.feedback_has:
         return meaning.follow_ups == "feedback"
     return None
 
 
-def _is_worded_as_feedback(text: str, meaning: Meaning) -> bool:
+def is_worded_as_feedback(text: str, meaning: Meaning) -> bool:
     return bool(_INSTRUCTOR.search(text) or _PYDANTIC_AI.search(text)) or any(w in text for w in meaning.feedback_has)
 
 
@@ -144,7 +144,7 @@ def _exchanges(thread: Thread, tools: Collection[str], meaning: Meaning) -> list
             exchanges.append(_Exchange([]))
     last = exchanges[-1]
     is_error = any(result.is_error for turn in turns[-1:] for result in turn.of("result"))
-    if last.rejection and not (is_error or _is_worded_as_feedback(last.rejection, meaning)):
+    if last.rejection and not (is_error or is_worded_as_feedback(last.rejection, meaning)):
         # No answer follows this result, so it may only be a receipt.
         last.rejection, exchanges[-2].used_tools = "", True
     return exchanges if last.said or last.rejection or last.used_tools or len(exchanges) == 1 else exchanges[:-1]

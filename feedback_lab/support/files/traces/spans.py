@@ -9,7 +9,7 @@ from feedback_lab.errors import InputError
 from feedback_lab.support.files.traces.conversation import HIDDEN, Call, Part, Turn
 from feedback_lab.support.files.traces.exports import Record, Span, flattened
 from feedback_lab.support.files.traces.messages import is_message, parts_of
-from feedback_lab.support.files.traces.records import call_of, forced_tools, holds_a_request, parsed
+from feedback_lab.support.files.traces.records import call_of, forced_tools, holds_a_request, parsed, session_of
 from feedback_lab.support.values import as_list, as_mapping, read
 
 _INPUT, _OUTPUT, _SYSTEM = "gen_ai.input.messages", "gen_ai.output.messages", "gen_ai.system_instructions"
@@ -23,8 +23,8 @@ def call_in(span: Span) -> Call | None:
         call = _opentelemetry(values)
     elif str(values.get("langfuse.observation.type")).lower() == "generation":
         call = _raw(values.get("langfuse.observation.input"), values.get("langfuse.observation.output"))
-        if "output_text" in str(values.get("langfuse.observation.output")) and not call.response:
-            call.left_out.append("any previous_response_id, since Langfuse does not record it")
+        call.hides_previous = "output_text" in str(values.get("langfuse.observation.output")) and not call.response
+        call.left_out += ["any previous_response_id, since Langfuse does not record it"] * call.hides_previous
     elif values.get("openinference.span.kind") == "LLM":
         call = _openinference(flattened(values))
     elif values.get("gen_ai.operation.name", values.get("llm.request.type")) in _MODEL_CALLS or (
@@ -40,6 +40,7 @@ def call_in(span: Span) -> Call | None:
         call.reply = []
     call.response = call.response or str(values.get("gen_ai.response.id") or "")
     call.run = str(values.get("gen_ai.agent.call.id") or "")
+    call.session = session_of(values) or call.session
     return replace(call, name=None, trace=span.trace, span=span.id, parent=span.parent, start=span.start)
 
 
