@@ -172,6 +172,13 @@ def test_under_its_path_a_block_may_show_that_a_definition_is_meant_to_go(old, n
     assert "lacks" in refusal(block(new), {"calc.py": old})
 
 
+@pytest.mark.parametrize(("added", "is_refused"), [("print(1)\n", False), ("y = 1\n", False), (MAIN, True)])
+def test_an_answer_may_take_back_an_earlier_ones_statement_but_not_its_function(added, is_refused):
+    workspace = Workspace("absent", "", ("calc.py",), "", {"calc.py": OLD})
+    edits = apply_answer(workspace, Edits({"calc.py": OLD + added}), block(NEW, "calc.py"))
+    assert edits.changes == {"calc.py": OLD + added if is_refused else NEW}
+
+
 def test_a_comment_that_names_the_file_is_kept_only_if_the_file_has_it():
     text = f"# calc.py\n{NEW}"
     assert changes(block(text)) == {"calc.py": NEW}

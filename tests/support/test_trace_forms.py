@@ -319,11 +319,15 @@ def test_a_call_with_no_history_is_a_task_if_retries_have_theirs_or_it_asks_the_
     assert len(read([one_turn(link, 1, "q", "a"), one_turn(link, 2, "q", "b")])) == 2
 
 
-def test_langfuses_calls_to_the_responses_api_may_be_feedback_with_nothing_to_join(read):
+@pytest.mark.parametrize("is_langfuse", [True, False])
+def test_calls_to_the_responses_api_may_be_feedback_with_nothing_to_join(read, is_langfuse):
     records = [one_turn({"traceId": "t"}, 1, "Count.", "one"), one_turn({"traceId": "u"}, 2, "Too small.", "two")]
+    if not is_langfuse:
+        spans = [CONVENTIONS[3](chat(q), reply(q)) | {"gen_ai.response.id": f"resp_{q}"} for q in ("q", "Too small.")]
+        records = [{"context": {"trace_id": f"t{n}"}, "attributes": span} for n, span in enumerate(spans)]
     for meaning in (None, FEEDBACK):
-        with pytest.raises(InputError, match="does not record previous_response_id"):
-            read(records, meaning)
+        with pytest.raises(InputError, match="without the previous_response_id"):
+            read([*records, chat("r", "a", "No.", "b")], meaning)
     assert read(records, Meaning(feedback_has=["small"]))[1] is Skip.NO_START
     assert Skip.NO_START not in read(records, Meaning("tasks"))
 

@@ -12,7 +12,7 @@ from feedback_lab.support.workspace.edits import FileEdit, Refused
 from feedback_lab.support.workspace.hunks import patched, patched_by_git, searched
 from feedback_lab.support.workspace.labels import Labels
 from feedback_lab.support.workspace.lines import Lines
-from feedback_lab.support.workspace.outline import outline
+from feedback_lab.support.workspace.outline import WORD, outline
 from feedback_lab.support.workspace.whole_files import require_nothing_left_out, rewritten
 from feedback_lab.support.workspace.wording import ALL_FORMATS, HOW_TO_ANSWER, may_edit
 from feedback_lab.types import Edits, Workspace
@@ -78,6 +78,11 @@ def _apply(edit: FileEdit, files: Files, start: Files, workspace: Workspace) -> 
         raise Refused(f"{path} and {clash} cannot both be files.")
     if path in files:
         raise Refused(f"{source} cannot become {path}, which exists already.")
+    if edit.removes is not None and (first := outline(path, Lines(workspace.files.get(path, "")).texts)):
+        # An answer may take back a variable or a call that an earlier one added, such as a print.
+        added = (each for each in outline(path, Lines(old or "").texts) if each not in first)
+        unused = (name for kind, name in added if kind != "section" and name not in str(edit.text))
+        edit.removes |= set(WORD.findall(" ".join(unused)))
     files[path] = _edited(old, edit)
 
 

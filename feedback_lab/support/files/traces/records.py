@@ -144,7 +144,7 @@ def reply_of(value: object) -> list[Turn]:
     return turns_of([value]) if _is_a_response(value) else [Turn("assistant", (Part("text", as_json_text(value)),))]
 
 
-def _only_wraps(fields: Mapping[str, object]) -> bool:
+def _only_wraps(fields: Mapping[object, object]) -> bool:
     """Whether an object is a provider's wrapping of a text, and not a structured answer that has such a field."""
     return not is_message(fields) and (len(fields.keys() - {"id", "type"}) == 1 or bool(fields.keys() & _OF_A_RESPONSE))
 

@@ -11,8 +11,10 @@ from feedback_lab.support.values import shown
 
 def joined_by_session(threads: Sequence[Thread], meaning: Meaning) -> tuple[list[Thread], int]:
     """Also how many sessions or traces are left with several threads."""
-    # If a product sends its history with a retry, a call with none starts afresh.
-    is_open = meaning.follow_ups != "tasks" and not meaning.feedback_has and not any(map(_has_history, threads))
+    is_decided = meaning.follow_ups == "tasks" or bool(meaning.feedback_has)
+    # If calls of its kind send their history with a retry, a call with none starts afresh.
+    resent = {thread.calls[0].hides_previous for thread in threads if _has_history(thread)}
+    unsure = {thread for thread in threads if not is_decided and thread.calls[0].hides_previous not in resent}
     starts: dict[str, list[Thread]] = {}
     joined: set[Thread] = set()
     for thread in sorted((each for each in threads if each.turns), key=lambda each: each.calls[0].logged_at):
@@ -22,7 +24,7 @@ def joined_by_session(threads: Sequence[Thread], meaning: Meaning) -> tuple[list
         system = _text(thread, "system")
         before = next((each for each in reversed(earlier) if system in ("", _text(each, "system"))), None)
         says_so = is_worded_as_feedback(text, meaning)
-        if not (before and text != _text(before, "user") and (says_so or is_open)):
+        if not (before and text != _text(before, "user") and (says_so or thread in unsure)):
             thread.lacks_start |= says_so and thread.calls[0].hides_previous
             earlier.append(thread)
         elif says_so or meaning.follow_ups:
@@ -37,9 +39,9 @@ def joined_by_session(threads: Sequence[Thread], meaning: Meaning) -> tuple[list
                 "Add --follow-ups feedback if each such call asks for another try, after you take out any judge's "
                 "calls. Or add",
             )
-    blind = [thread for thread in threads if thread.turns and thread.calls[0].hides_previous]
-    if is_open and not joined and len(blind) > 1:
-        raise _unsure(blind[1], "comes from Langfuse, which does not record previous_response_id", "Add")
+    blind = [thread for thread in threads if thread in unsure and thread.turns and thread.calls[0].hides_previous]
+    if not joined and len(blind) > 1:
+        raise _unsure(blind[1], "was recorded without the previous_response_id that it may have had", "Add")
     return [thread for thread in threads if thread not in joined], sum(len(each) > 1 for each in starts.values())
 
 

@@ -24,7 +24,6 @@ def call_in(span: Span) -> Call | None:
     elif str(values.get("langfuse.observation.type")).lower() == "generation":
         call = _raw(values.get("langfuse.observation.input"), values.get("langfuse.observation.output"))
         call.hides_previous = "output_text" in str(values.get("langfuse.observation.output")) and not call.response
-        call.left_out += ["any previous_response_id, since Langfuse does not record it"] * call.hides_previous
     elif values.get("openinference.span.kind") == "LLM":
         call = _openinference(flattened(values))
     elif values.get("gen_ai.operation.name", values.get("llm.request.type")) in _MODEL_CALLS or (
@@ -40,6 +39,9 @@ def call_in(span: Span) -> Call | None:
         call.reply = []
     call.response = call.response or str(values.get("gen_ai.response.id") or "")
     call.run = str(values.get("gen_ai.agent.call.id") or "")
+    # Only OpenInference records the whole request to the Responses API. An agent sends its history.
+    if call.response.startswith("resp_") and not call.run and not values.get("openinference.span.kind"):
+        call.hides_previous = True
     call.session = session_of(values) or call.session
     return replace(call, name=None, trace=span.trace, span=span.id, parent=span.parent, start=span.start)
 
