@@ -109,25 +109,29 @@ def with_files_up_to(size, program):
     return Forked("-c", f"{limit}\n{program}")
 
 
-@pytest.mark.parametrize("size", [1_000, 40_000, 70_000, 100_000])
-def test_a_rerun_on_a_full_disk_leaves_the_report_as_it_was(lab, server, size):
+@pytest.mark.parametrize("free_pages", [0, 3])
+def test_a_rerun_on_a_full_disk_leaves_the_report_as_it_was(lab, server, monkeypatch, free_pages):
+    def with_little_room(*arguments, connect=sqlite3.connect, **options):
+        database = connect(*arguments, **options)
+        [pages] = database.execute("PRAGMA page_count").fetchone()
+        database.execute(f"PRAGMA max_page_count = {pages + free_pages}")
+        return database
+
     lab.experiment(30)
     lab.run()
     page, arms = (lab.folder / "out/report.html").read_bytes(), lab.report()["arms"]
-    program = "from feedback_lab.cli import main; raise SystemExit(main(['run', 'experiment.toml', '--out', 'out']))"
-    with with_files_up_to(size, program) as process:
-        process.wait()
-        assert "Cannot write to" in process.err and "Traceback" not in process.err
+    monkeypatch.setattr(sqlite3, "connect", with_little_room)
+    assert "disk may be full" in lab.run(expect=3).err
     assert (lab.folder / "out/report.html").read_bytes() == page and lab.report()["arms"] == arms
 
 
-@pytest.mark.parametrize("edit", ["", "More."], ids=["the baseline", "new calls"])
+@pytest.mark.parametrize("edit", ["", pytest.param("More.", marks=pytest.mark.long)], ids=["the baseline", "new calls"])
 def test_accepting_on_a_full_disk_says_so_and_keeps_the_files(lab, server, edit):
-    lab.experiment(30)
+    lab.experiment(8)
     lab.write("test_it.py", "def test_it(ablation):\n    ablation.assert_matches_baseline(ablation('experiment.toml'))")
     run_pytest("--rootdir", lab.folder, "--feedback-accept").assert_outcomes(passed=1)
     before = {file: file.read_bytes() for file in lab.folder.glob("__feedback__/*/*")}
-    lab.experiment(30, **({"revise_note": edit} if edit else {"k": 2}))
+    lab.experiment(8, **({"revise_note": edit} if edit else {"k": 2}))
     program = "import io, sys, pytest; sys.stdout = out = io.StringIO()\n"
     program += "pytest.main(['--feedback-accept', '-sq', '-p', 'no:cacheprovider'])\n"
     program += "print('Cannot write to' in out.getvalue(), 'OSError' in out.getvalue(), file=sys.stderr)"
