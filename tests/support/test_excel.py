@@ -35,6 +35,10 @@ def shown(folder, value, number_format):
     [
         (15, '0"%"', "15%"),
         (0.15, "0%", "15%"),
+        (0.15, "0.##%", "15%"),
+        (0.1505, "0.##%", "15.05%"),
+        (-5, '0.## "kg";(0.## "kg")', "(5 kg)"),
+        (5, "[$-409]#,##0.00", "5.00"),
         (1500000, '#,##0,"K"', "1,500K"),
         (12.5, "$#,##0", "$13"),
         (1.005, "0.00", "1.01"),
@@ -92,3 +96,21 @@ def test_memory_follows_the_cells_that_hold_something(tmp_path, far):
         assert tracemalloc.get_traced_memory()[1] < 5 * 2**20
     finally:
         tracemalloc.stop()
+
+
+@pytest.mark.parametrize("number_format", ["0.00;[Red]0.00", "[<1]0.00;0", '[>=1000]0,"K";0', "General;-General"])
+def test_a_negative_number_never_loses_its_sign(tmp_path, number_format):
+    with pytest.raises(InputError, match="the cell B2 holds -5"):
+        shown(tmp_path, -5, number_format)
+
+
+def test_hidden_rows_are_refused_unless_they_are_empty_or_above_the_table(tmp_path):
+    path = saved(tmp_path, [["Export"], ["task", "answer"], ["a", "x"], [], ["b", "y"]])
+    book = openpyxl.load_workbook(path)
+    book.active.row_dimensions[1].hidden = book.active.row_dimensions[4].hidden = True
+    book.save(path)
+    assert len(read_answers(path)) == 2
+    book.active.row_dimensions[5].hidden = True
+    book.save(path)
+    with pytest.raises(InputError, match=r"row 5: is hidden or filtered out\. To use every row"):
+        read_answers(path)

@@ -37,6 +37,7 @@ _UNSUPPORTED = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _MOST_ZEROS = 20
+_MARK = "\0"
 _ERA_OR_WEEKDAY = re.compile(r"[gbe]|aaa", re.IGNORECASE)
 
 
@@ -62,6 +63,19 @@ def shown_in_excel(value: object, number_format: str | None, epoch: datetime.dat
     raise InputError(f"holds {value} in {named}, which cannot be read as Excel shows it. Format it as General or Text.")
 
 
+def _number(value: float, number_format: str) -> str:
+    # xlfmt shows a bare locale, such as [$-409], as a dollar sign.
+    number_format = re.sub(r"\[\$-[^\]]*\]", "", number_format)
+    # If no decimal is shown under 0.##, it drops all that follows, such as a unit. So one is forced, and taken out.
+    forced = re.sub(rf"({_LITERAL.pattern})|\.#", lambda at: at[1] or f".0{_MARK}", number_format)
+    text = re.sub(rf"\.0{_MARK}(?!\d)|{_MARK}", "", format_value(value, forced))
+    return " ".join(text.split())
+
+
+def _misplaces_sign(code: str) -> bool:
+    return "general" in code.partition(";")[2].lower() or bool(re.search(r"\[<(?!0\])", code))
+
+
 def _formatted(value: float, number_format: str, epoch: datetime.datetime) -> str | None:
     number_format = _SYSTEM_FORMATS.get(number_format[: number_format.find("]") + 1].lower(), number_format)
     code = _LITERAL.sub("", number_format)
@@ -69,7 +83,11 @@ def _formatted(value: float, number_format: str, epoch: datetime.datetime) -> st
         return None
     date1904 = epoch == CALENDAR_MAC_1904
     if not is_date_format(number_format):
-        return Figure(" ".join(format_value(value, number_format).split()), value)
+        text = _number(value, number_format)
+        # A format may show the sign by colour alone. xlfmt also loses or doubles it under a condition or General.
+        if value < 0 and re.search("[1-9]", text) and (text == _number(-value, number_format) or _misplaces_sign(code)):
+            return None
+        return Figure(text, value)
     # Excel shows a negative date as #####.
     if (value < 0 and not date1904) or _ERA_OR_WEEKDAY.search(_BRACKETS.sub("", code)):
         return None

@@ -40,6 +40,14 @@ def excel_records(path: Path, layout: Layout, problems: Problems) -> Iterator[Re
         rows = {number: row for number, row in book.rows(title) if number >= start}
         _apply_merges(rows, book.merged)
     name = f"{path.name}, sheet {title}" if len(book.sheets) > 1 else path.name
+    # A filter may be a choice of rows, or may have been left on by mistake.
+    if hidden := [number for number in rows if number in book.hidden and number != start]:
+        more = f", and so are {len(hidden) - 1} more" if len(hidden) > 2 else ", and so is another" * (len(hidden) - 1)
+        problems.add(
+            f"{name}, row {hidden[0]}",
+            f"is hidden or filtered out{more}. To use every row, clear the filter and unhide them. To use only the "
+            "visible rows, copy those to a new workbook.",
+        )
     return records_of_rows(_as_lists(rows, name, problems), name, layout, problems, "Give every column a name.")
 
 
@@ -80,6 +88,8 @@ class _Workbook:
         self.sheets = {sheet.title: sheet for sheet in book.worksheets}
         self.merged: list[Any] = []
         """The merged ranges of the sheet that was last read to its end."""
+        self.hidden: set[int] = set()
+        """Its hidden rows."""
 
     def rows(self, title: str) -> Iterator[tuple[int, Row]]:
         sheet = self.sheets[title]
@@ -90,6 +100,7 @@ class _Workbook:
                 if row:
                     yield number, row
             self.merged = list(parser.merged_cells.mergeCell) if parser.merged_cells else []
+            self.hidden = {int(at) for at, row in parser.row_dimensions.items() if row.get("hidden") in ("1", "true")}
 
     def _text(self, cell: Any) -> str | InputError:
         value = cell["value"]
