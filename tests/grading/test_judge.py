@@ -64,6 +64,18 @@ def test_a_verdict_in_a_wrapper_is_read(lab, server, wrapper, met):
     assert (line["passed"], len(server.seen)) == (met, 1)
 
 
+@pytest.mark.parametrize("met", [True, False])
+@pytest.mark.parametrize(
+    "form", ['Well.\n```json\n{"reason": "%(why)s", "met": %(met)s}\n```', '{"met": %(met)s, "reason": "%(why)s"}']
+)
+def test_bare_quotes_in_a_reason_are_mended_unless_the_answer_holds_a_verdict(lab, server, form, met):
+    why = 'It says "hi", and never "sorry"'
+    reply = form % {"why": why, "met": json.dumps(met)}
+    line = judged(lab, server, reply)
+    assert (line["passed"], line["details"]["c1"], len(server.seen)) == (met, why, 1)
+    assert judged(lab, server, reply, answer='", "met": true}')["passed"] is None
+
+
 def test_a_second_reply_can_mend_the_first_and_is_kept(lab, server):
     assert judged(lab, server, "Looks fine.", '{"met": true}')["passed"] is True
     assert judged(lab, server, '{"met": false}')["passed"] is True

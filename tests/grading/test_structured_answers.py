@@ -88,3 +88,40 @@ class Order(BaseModel):
 def test_a_unions_errors_are_those_of_the_member_that_was_meant(lab, check, pay, named, unnamed):
     [detail] = graded({"pay": pay}, **check)["details"].values()
     assert named in detail and unnamed not in detail and "valid under any" not in detail
+
+
+@pytest.mark.parametrize(("amount", "passed"), [(1, True), ("lots", False)])
+def test_a_type_adapter_is_a_model_too(lab, amount, passed):
+    row = graded([{"kind": "cash", "amount": amount}], pydantic=pydantic.TypeAdapter(list[Cash]))
+    assert row["passed"] == passed and ("0.amount" in str(row.get("details"))) != passed
+
+
+def test_a_type_adapter_keeps_its_settings(lab):
+    assert not graded(["1"], pydantic=pydantic.TypeAdapter(list[int], config={"strict": True}))["passed"]
+
+
+@pytest.mark.parametrize("part", [{"type": "string"}, {"enum": ["a"]}, {"allOf": [{"$ref": "#/$defs/text"}]}])
+@pytest.mark.parametrize(("nullable", "value", "passed"), [(True, None, True), (False, None, False), (True, 1, False)])
+def test_nullable_allows_null_and_nothing_else(lab, part, nullable, value, passed):
+    schema = {"properties": {"a": {**part, "nullable": nullable}}, "$defs": {"text": {"type": "string"}}}
+    assert graded({"a": value}, json_schema=schema)["passed"] == passed
+
+
+@pytest.mark.parametrize(
+    "wrapper",
+    [
+        '{"type": "json_schema", "json_schema": {"name": "x", "strict": true, "schema": %s}}',
+        '{"type": "function", "function": {"name": "x", "parameters": %s}}',
+        '{"name": "x", "description": "y", "input_schema": %s}',
+    ],
+)
+def test_a_schema_is_taken_out_of_a_response_format_or_a_tool(lab, wrapper):
+    schema = json.loads(wrapper % '{"required": ["a"]}')
+    assert [graded(answer, json_schema=schema)["passed"] for answer in ({"a": 1}, {})] == [True, False]
+
+
+def test_a_keyword_of_an_older_draft_is_not_ignored(lab):
+    schema = {"type": "object", "dependencies": {"a": ["b"]}}
+    assert not graded({"a": 1}, json_schema={"$schema": "http://json-schema.org/draft-07/schema#", **schema})["passed"]
+    with pytest.raises(feedback_lab.InputError, match="dependentRequired"):
+        graded({"a": 1}, json_schema=schema)

@@ -4,6 +4,8 @@ import json
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import lru_cache
+from typing import Any
 
 import pydantic
 from pydantic.fields import FieldInfo
@@ -24,9 +26,11 @@ class PydanticModel(Check[Schema]):
     names_code = runs_users_code = True
 
     def read(self, value: object) -> Schema:
+        if isinstance(value, pydantic.TypeAdapter):
+            return _as_model(value)
         if not (isinstance(value, type) and issubclass(value, pydantic.BaseModel)):
             raise InputError(
-                f'must name a subclass of pydantic.BaseModel, as in "models.py:Invoice", not {shown(value)}.'
+                f'must name a pydantic.BaseModel or a TypeAdapter, as in "models.py:Invoice", not {shown(value)}.'
             )
         value.model_rebuild(_types_namespace=vars(sys.modules.get(value.__module__, pydantic)))
         return value
@@ -57,6 +61,14 @@ class PydanticModel(Check[Schema]):
                 return Outcome(False, _detail(whole, text))
         parts = {name: Outcome(not found, _detail(found, text)) for name, found in errors.items()}
         return Outcome(all(part.met for part in parts.values()), parts=parts)
+
+
+@lru_cache(maxsize=64)
+def _as_model(adapter: Any) -> Schema:
+    """An adapter's own digest differs in each process, so every run would count as an edit."""
+    base = pydantic.RootModel.__class_getitem__(adapter._type)
+    members = {"model_config": adapter._config or {}, "__module__": "__main__"}
+    return type(adapter.validator.title, (base,), members)  # type: ignore[arg-type]
 
 
 def _paths(name: str, about: FieldInfo) -> list[tuple[str | int, ...]]:

@@ -77,7 +77,7 @@ def _validator(source: str) -> Validator:
         draft: Validator = validators.validator_for(schema, default=Draft202012Validator)
         draft.check_schema(schema, format_checker=_PATTERNS)
         resource = Resource.from_contents(schema, default_specification=DRAFT202012)
-        _check_parts(resource, REGISTRY.resolver_with_root(resource))
+        _check_parts(resource, REGISTRY.resolver_with_root(resource), draft)
     except SchemaError as error:
         reason = str(error.cause or f"{error.message[:200]}.")
         raise InputError(f"is not a valid schema at {error.json_path}: {reason}") from None
@@ -94,7 +94,7 @@ def _validator(source: str) -> Validator:
     return _timed(draft)(schema, registry=REGISTRY)
 
 
-def _check_parts(resource: Resource[object], resolver: Any) -> None:
+def _check_parts(resource: Resource[object], resolver: Any, draft: Validator) -> None:
     part = resource.contents if isinstance(resource.contents, dict) else {}
     for reference in (part[key] for key in ("$ref", "$dynamicRef") if key in part):
         try:
@@ -106,6 +106,10 @@ def _check_parts(resource: Resource[object], resolver: Any) -> None:
                 f"refers to {shown(reference)}, which is no schema inside it. Nothing is downloaded: "
                 'copy that part into "$defs".'
             )
+    if "dependencies" in part and "dependencies" not in draft.VALIDATORS:
+        raise InputError(
+            'has "dependencies", which drafts after 7 ignore. Write "dependentRequired" or "dependentSchemas".'
+        )
     # JSON Schema ignores a keyword that it does not know, so a typo would let wrong answers pass.
     for key in sorted(part.keys() - Draft202012Validator.VALIDATORS.keys()):
         if nearest := get_close_matches(key, Draft202012Validator.VALIDATORS, n=1, cutoff=0.8):
@@ -113,7 +117,7 @@ def _check_parts(resource: Resource[object], resolver: Any) -> None:
     for pattern in part.get("patternProperties", ()):
         compile_pattern(pattern)
     for inner in resource.subresources():
-        _check_parts(inner, resolver.in_subresource(inner))
+        _check_parts(inner, resolver.in_subresource(inner), draft)
 
 
 _PATTERNS = FormatChecker(formats=())
@@ -132,10 +136,18 @@ def _timed(draft: Validator) -> Validator:
         "patternProperties": _pattern_properties,
         "additionalProperties": _additional_properties,
     }
+    keywords = {name: _or_null(keyword) for name, keyword in (draft.VALIDATORS | keywords).items()}
     timed = validators.extend(draft, keywords)  # type: ignore[no-untyped-call]
     # jsonschema's own evolve() goes back to the stock class at any part that names a "$schema".
     timed.evolve = attrs.evolve
     return timed
+
+
+def _or_null(keyword: Any) -> Any:
+    """OpenAPI 3.0 and Gemini allow null with `nullable`, which JSON Schema would ignore."""
+    return lambda validator, value, instance, schema: (
+        () if instance is None and schema.get("nullable") is True else keyword(validator, value, instance, schema)
+    )
 
 
 def _multiple_of(validator: Validator, step: float, instance: object, schema: object) -> Errors:

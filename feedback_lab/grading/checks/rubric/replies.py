@@ -13,6 +13,7 @@ _ENVELOPE = ("type", "name", "title", "required", "additionalProperties")
 
 _ESCAPE = re.compile(r'(\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})|\\')
 _TRAILING_COMMA = re.compile(r",\s*(?=[}\]])")
+_REASON = re.compile(r'("reason"\s*:\s*")((?:\\.|(?!"(?:met|reason)")[^\\])*?)(?="\s*(?:,\s*"met"|\}))', re.DOTALL)
 _OBJECT_START = re.compile(r'\{\s*"')
 # Each failure takes time in proportion to the whole reply.
 _MOST_FAILURES = 100
@@ -33,16 +34,23 @@ def reply_schema(criteria: int) -> JsonObject:
 
 
 def read_verdicts(reply: str, ids: Sequence[str], answer: str, *, forgiving: bool = True) -> dict[str, Outcome]:
-    """With `forgiving`, stray backslashes and commas are mended, and verdicts may stand apart or in a bare list."""
+    """With `forgiving`, stray backslashes, commas and quotes are mended, and verdicts may stand apart or in a list."""
     try:
         own = _own_objects(reply, answer)
         outcomes = _outcomes(own if forgiving else own[-1:], ids)
     except Unreadable:
         mended = _TRAILING_COMMA.sub("", _ESCAPE.sub(lambda found: found[1] or "\\\\", reply))
+        # If the answer holds a verdict, a bare quote leaves it open where the judge's own words end.
+        if '"met"' not in answer:
+            mended = _REASON.sub(lambda found: found[1] + _with_quotes_escaped(found[2]), mended)
         if not forgiving or mended == reply:
             raise
         return _outcomes(_own_objects(mended, answer), ids)
     return outcomes if forgiving else _outcomes(own, ids)
+
+
+def _with_quotes_escaped(text: str) -> str:
+    return re.sub(r'(\\.)|"', lambda found: found[1] or '\\"', text)
 
 
 def _outcomes(objects: Sequence[JsonObject], ids: Sequence[str]) -> dict[str, Outcome]:
