@@ -30,6 +30,8 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 _DECIMAL = re.compile(r"[-+]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][-+]?\d+)?", re.ASCII)
 _MAYBE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}")
 _JSON_NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,99})(?:\.\d+)?(?:[eE][-+]?\d+)?", re.ASCII)
+_QUOTED = r"""(?:'(?:\\.|[^'\\])*+'|"(?:\\.|[^"\\])*+")"""
+_LIST_OF_TEXTS = re.compile(rf"\[\s*(?:{_QUOTED}[,\s]*)*\]")
 # Spreadsheets write booleans in the user's language.
 _TRUE = {"true", "t", "yes", "y", "1", "1.0", "1,0", "pass", "passed", "wahr", "vrai", "verdadero"}
 _FALSE = {"false", "f", "no", "n", "0", "0.0", "0,0", "fail", "failed", "falsch", "faux", "falso"}
@@ -184,6 +186,16 @@ def as_list(value: object) -> Sequence[object]:
     if not isinstance(items, list | tuple):
         raise InputError(f"must be a list, not {shown(value)}.")
     return items
+
+
+def texts_in(cell: object) -> object:
+    """The list, if a cell is a list of texts as JSON, pandas or NumPy writes it. Otherwise the cell."""
+    if not isinstance(cell, str) or not _LIST_OF_TEXTS.fullmatch(cell.strip()):
+        return cell
+    try:
+        return _unpack(f"[{', '.join(re.findall(_QUOTED, cell))}]")
+    except InputError:
+        return cell
 
 
 def as_mapping(value: object) -> Mapping[str, object]:

@@ -20,10 +20,11 @@ from feedback_lab.support.values import (
     as_score,
     as_text,
     shown,
+    texts_in,
     trimmed,
 )
 from feedback_lab.tasks.repositories import REPOSITORY_KEYS, as_repository, is_repository, with_command
-from feedback_lab.tasks.requirements import RequirementReader
+from feedback_lab.tasks.requirements import OF_SEVERAL_TEXTS, RequirementReader
 from feedback_lab.types import Columns, Message, Requirement, Scoring, Task, as_messages
 
 TASK_KEYS = Layout(
@@ -93,11 +94,24 @@ def build_task(task_id: str, record: Record, reader: RequirementReader, problems
 
 def _requirement_items(record: Record, checks: Sequence[str]) -> Iterator[tuple[str, object]]:
     for number, item in enumerate(record.get("requirements", as_list, ()), 1):
-        yield f"requirement {number}", item
+        yield from ((f"requirement {number}", one) for one in _one_for_each_text(item))
     for check in checks:
         values = record.data.get(check)
         for value in values if isinstance(values, list) else () if values is None else (values,):
-            yield f"check {check}", {check: trimmed(value) if record.tabular else value}
+            cell = texts_in(trimmed(value)) if check in OF_SEVERAL_TEXTS else trimmed(value)
+            yield from (
+                (f"check {check}", one) for one in _one_for_each_text({check: cell if record.tabular else value})
+            )
+
+
+def _one_for_each_text(item: object) -> list[object]:
+    for check in OF_SEVERAL_TEXTS:
+        if isinstance(item, Mapping) and isinstance(texts := item.get(check), list) and texts:
+            return [
+                {**item, check: text, **({"id": f"{item['id']}-{number}"} if item.get("id") else {})}
+                for number, text in enumerate(texts, 1)
+            ]
+    return [item]
 
 
 def _join(listed: list[Requirement], from_tests: list[Requirement]) -> list[Requirement]:

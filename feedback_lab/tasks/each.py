@@ -17,9 +17,20 @@ from feedback_lab.support.files.answers import Recorded, RecordedAttempt
 from feedback_lab.support.files.formats import read_records
 from feedback_lab.support.gold import HOLD_IT_OUT
 from feedback_lab.support.problems import Problems
-from feedback_lab.support.values import Unquoted, as_data, as_list, as_model_text, as_name, read, shown, trimmed
+from feedback_lab.support.values import (
+    Unquoted,
+    as_data,
+    as_list,
+    as_model_text,
+    as_name,
+    read,
+    shown,
+    texts_in,
+    trimmed,
+)
 from feedback_lab.tasks.gold_columns import GoldColumns, without_held_out
 from feedback_lab.tasks.repositories import NEEDED_KEYS, REPOSITORY_KEYS
+from feedback_lab.tasks.requirements import OF_SEVERAL_TEXTS
 from feedback_lab.types import Columns, variable_name
 
 _JINJA = ImmutableSandboxedEnvironment(undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True)
@@ -32,6 +43,7 @@ _OF_THE_ROW = re.compile(r"""\brow(?:\.(\w+)\b(?!\()|\[["'](.+?)["']\])""")
 _GIVEN = ("row", "row_number")
 _ANSWERS = ("reference", "first_answer")
 _MAY_BE_EMPTY = (*_ANSWERS, "system", "tests", "threshold", "scoring", "held_out", "junit", "results", "setup")
+_DOES_NOT_APPLY = ("", "[]", "false", "no", "0", "none")
 _FEWEST_WORDS_OF_AN_INSTRUCTION = 4
 
 
@@ -141,6 +153,8 @@ class Each:
             if not isinstance(value, str) or not self._variables[value]:
                 return _compiled(value).render() if isinstance(value, str) and "{" in value else value
             result = self._render(value, given, key)
+            if row.tabular and key in OF_SEVERAL_TEXTS and result in cells.values():
+                result = texts_in(result) or ""
             # A row with none of the prompt's columns, such as a note under the table, asks nothing.
             unasked = key == "prompt" and all(given[name] == "" for name in self._variables[value])
             if (result == "" or unasked) and not may_be_empty:
@@ -156,13 +170,7 @@ class Each:
         def applies(item: object) -> bool:
             if not isinstance(item, Mapping) or "when" not in item:
                 return True
-            return str(filled(item["when"], "when", may_be_empty=True)).strip().lower() not in (
-                "",
-                "false",
-                "no",
-                "0",
-                "none",
-            )
+            return str(filled(item["when"], "when", may_be_empty=True)).strip().lower() not in _DOES_NOT_APPLY
 
         unused = {
             name: cell
@@ -199,8 +207,9 @@ class Each:
         for name, cell in cells.items():
             value = trimmed(cell) if tabular else cell
             if (key := self._task_keys.match(name)) in self._task_keys.repeatable:
+                value = [texts_in(value)] if tabular and key in OF_SEVERAL_TEXTS else value
                 own[str(key)] = [*_as_several(own.get(str(key), [])), *_as_several(value)]
-            elif key and "." not in key and key != "system":
+            elif key and "." not in key and key != "system" and (key == "requirements" or key not in self._table):
                 own[key] = value
         if all(key in own or key in self._table for key in NEEDED_KEYS):
             return own

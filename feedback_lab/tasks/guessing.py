@@ -12,6 +12,7 @@ from feedback_lab.grading.checks import built_in_checks
 from feedback_lab.support.files import Layout
 from feedback_lab.support.files.formats import read_records
 from feedback_lab.support.problems import Problems
+from feedback_lab.support.values import texts_in
 from feedback_lab.tasks.each import holds_instructions
 from feedback_lab.types import variable_name
 
@@ -45,6 +46,8 @@ _GOLD_OF_ANY_KIND = re.compile(r"(expected|gold|golden|true|correct|ground truth
 _RECORDED_OF_ANY_KIND = re.compile(r"(actual|predicted|generated) (?!context|tool)\w+")
 _OTHER_ANSWER = re.compile(r"(.* )?(answer|output|response|reply|completion)s?( v? ?\d+| [ab])?|chosen")
 _REVIEW = re.compile(r"(is )?(correct|pass|passed|pass fail|feedback|rating|score|verdict|grade)")
+_ALTERNATIVES = re.compile(r"ideal|target|references|answer|(.* )?answers")
+_CODE_OR_LINK = re.compile(r"([A-Z#]{1,5}[ #_/.-]*\d|\d{4})[\w/-]*|https?://\S+", re.IGNORECASE)
 _CONTEXT = _name(
     "context|schema|table|document|passage|paragraph|article|fact|background|subject|premise|hypothesis",
     "retrieval|retrieved|source|db|database|email",
@@ -168,10 +171,17 @@ def _answers(columns: Mapping[str, Column]) -> tuple[str | None, str | None]:
     def without(names: list[str], *words: str) -> list[str]:
         return [name for name in names if columns[name].words not in words]
 
+    gold = _named(columns, _GOLD)
     # In the first column, "Reference" names the row.
-    gold = [name for name in _named(columns, _GOLD) if name != "reference" or name != next(iter(columns))]
+    if next(iter(columns), None) == "reference" and not holds_instructions(columns["reference"].cells):
+        gold.remove("reference")
     # These words also name columns that hold no answer, such as a sales target or a test's result.
     gold = without(gold, "reference", "target", "solution") or gold or _named(columns, _GOLD_OF_ANY_KIND)
+    if "reference" in gold and all(_CODE_OR_LINK.fullmatch(str(c).strip()) for c in columns["reference"].cells if c):
+        raise InputError(
+            "the column reference holds codes or links, which may not be right answers. Rename it to expected_output "
+            "if they are, and otherwise to something else, such as order."
+        )
     either = _named(columns, _EITHER)
     plain = without(either, "result", "label", "summary")
     recorded = _named(columns, _RECORDED) or _named(columns, _RECORDED_OF_ANY_KIND)
@@ -237,14 +247,19 @@ def each_table(roles: Roles) -> str:
     sound = '{ id = "sound", rubric = "Answers the request correctly and in full" }'
     if not roles.reference:
         return "\n".join([*lines, f"requirements = [{sound}]"])
-    when = line("when", f"{{{{ {roles.reference} != '' }}}}")
+    guard = "" if roles.reference.isidentifier() else f"{roles.reference} is defined and "
+    when = line("when", f"{{{{ {guard}{roles.reference} not in ['', [], none] }}}}")
+    gold, reference, agrees = roles.columns[roles.reference], cell(roles.reference), "Agrees with the reference"
+    if _ALTERNATIVES.fullmatch(gold.words) and any(isinstance(texts_in(each), list) for each in gold.cells):
+        reference = reference.replace(" | join('\\n')", "")
+        agrees += ". If that is a list, agreeing with any one of its items is enough"
     lines += [
-        line("reference", cell(roles.reference)),
+        line("reference", reference),
         "requirements = [",
         "  # This decides when the loop stops. Replace it with the checks that your product runs.",
         f"  {sound},",
         "  # Production has no gold answer, so this is held out: it is graded, but feedback never mentions it.",
-        f'  {{ id = "right", rubric = "Agrees with the reference", held_out = true, {when} }},',
+        f'  {{ id = "right", rubric = "{agrees}", held_out = true, {when} }},',
         "]",
     ]
     return "\n".join([*lines, "", "[judge]", "sees_reference = true    # for the criteria that mention it"])

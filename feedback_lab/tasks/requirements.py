@@ -26,6 +26,8 @@ from feedback_lab.support.values import (
 from feedback_lab.types import TEST_COMMAND, Requirement
 
 OPTIONS = ("id", "weight", "held_out", "critical", "description", "expected", "exact", "gold")
+OF_SEVERAL_TEXTS = ("contains", "not_contains", "rubric")
+"""The checks for which a list, in a cell too, makes a requirement of each text."""
 
 
 class RequirementReader:

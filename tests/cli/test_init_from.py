@@ -73,6 +73,8 @@ def test_columns_get_their_roles_from_their_names(lab, header, expected):
         ("t.csv", "Report,May 2026\n\nCustomer Question,answer\na,b\n", ("a", "b", None)),
         ("t.jsonl", [{"inputs": {"q": "a", "expected_answer": "b"}}], ("a", "b", None)),
         ("t.jsonl", [{"inputs": {"q": "a"}}, {"inputs": {"q": "b", "n": 0}}], ("q: a\n\nn: ", None, None)),
+        ("t.csv", "question,reference\na,12\n", ("a", "12", None)),
+        ("t.csv", "reference,question\nIt comes on Monday,a\n", ("a", "It comes on Monday", None)),
         ("t.yaml", PYDANTIC_EVALS, ("question: Capital of France\n\nitems: 1", '{"city": "Paris"}', None)),
         ("t.jsonl", [{"inputs": {"q": "a"}, "outputs": {"answer": "b"}}], ("a", "b", None)),
         ("t.jsonl", [{"input": [{"role": "user", "content": "a"}], "ideal": 1.5}], ("a", "1.5", None)),
@@ -94,6 +96,8 @@ def test_other_tools_cases_are_read(lab, name, content, expected):
         ("t.yaml", f"prompts: ['Where is {{{{city}}}}?']\nproviders: [echo]\ntests:\n{PROMPTFOO_TESTS}", "promptfoo"),
         ("t.yaml", PROMPTFOO_TESTS, "promptfoo"),
         ("t.csv", "question,__expected\na,contains: b\n", "promptfoo"),
+        ("t.csv", "Question,Reference,Answer\na,ORD-17,b\nc,100234,d\ne,,f\n", "reference holds codes or links"),
+        ("t.csv", "Question,Reference\na,https://example.com/faq\n", "reference holds codes or links"),
         ("t.csv", "prompt,response\na,b\n", "Rename it to expected_output or to actual_output"),
         ("t.csv", "question,answer,rating\na,b,1\n", "column answer does not say"),
         ("t.csv", "question,gpt4_answer,human_answer\na,b,c\n", "column gpt4_answer does not say"),
@@ -110,6 +114,20 @@ def test_a_file_that_does_not_say_is_refused_and_nothing_is_written(lab, name, c
     lab.write(name, content)
     output = lab.cli("init", "new", "--from", name)
     assert output.status == 2 and message in output.words and not (lab.folder / "new").exists()
+
+
+@pytest.mark.parametrize(("column", "any_one"), [("ideal", True), ("answers", True), ("expected_output", False)])
+def test_the_judge_is_told_when_a_list_holds_alternatives(lab, column, any_one):
+    _, reference, _ = first_task(lab, "t.jsonl", [{"input": "a", column: ["New York", "NYC"]}])
+    assert reference == ('["New York", "NYC"]' if any_one else "New York\nNYC")
+    assert ("any one of its items" in (lab.folder / "new/experiment.toml").read_text()) == any_one
+
+
+@pytest.mark.parametrize("outputs", [{}, {"answer": None}, {"answer": []}])
+def test_a_row_with_no_right_answer_is_not_graded_against_one(lab, outputs):
+    first_task(lab, "t.jsonl", [{"input": "a", "outputs": {"answer": "b"}}, {"input": "c", "outputs": outputs}])
+    tasks = load_tasks(tomllib.loads((lab.folder / "new/experiment.toml").read_text())["tasks"], lab.folder / "new")
+    assert [len(task.requirements) for task in tasks.tasks] == [2, 1]
 
 
 def test_rows_with_checks_of_their_own_get_no_judge(lab):

@@ -269,3 +269,36 @@ def test_metadata_reaches_checks_and_sighted_critics_and_a_misspelt_key_is_refus
     lab.write("coach.j2", "{{ metadata.wants }}")
     with pytest.raises(feedback_lab.InputError, match="no task has the metadata 'wants'"):
         feedback_lab.run(Experiment([task], [lambda m: "no"], critics=["coach.j2"]))
+
+
+@pytest.mark.parametrize("cell", ['["a, b", "it\'s"]', "['a, b', \"it's\"]", "['a, b'\n \"it's\"]"])
+@pytest.mark.parametrize(
+    ("column", "each"),
+    [
+        ("not_contains", None),
+        ("not_contains", {}),
+        ("words", {"not_contains": "{{ words }}"}),
+        ("expected_words", {"contains": "{{ expected_words }}"}),
+        ("words", {"requirements": [{"id": "has", "contains": "{{ words }}"}]}),
+    ],
+)
+def test_a_cell_that_lists_texts_makes_a_requirement_of_each(lab, cell, column, each):
+    with (lab.folder / "t.csv").open("w", newline="") as file:
+        csv.writer(file).writerows([["id", "prompt", "equals", column], ["t", "Go.", cell, cell]])
+    [task] = loaded(lab, "t.csv", each)
+    assert [item.value for item in task.requirements if item.check != "equals"] == ["a, b", "it's"]
+    assert [item.value for item in task.requirements if item.check == "equals"] == [cell]
+
+
+def test_an_empty_gold_cell_is_not_filled_from_a_column_named_reference(lab):
+    lab.write("t.csv", "Ticket,Question,Reference,Gold Answer\n1,a,ORD-1,\n")
+    assert loaded(lab, "t.csv")[0].reference is None
+
+
+@pytest.mark.parametrize("each", [None, {}, {"contains": "{{ contains }}"}])
+def test_an_empty_list_drops_no_check_unless_when_says_so(lab, each):
+    lab.write("t.csv", "id,prompt,max_words,contains\nt,Go.,5,[]\n")
+    with pytest.raises(feedback_lab.InputError, match=r"line 2.*contains"):
+        loaded(lab, "t.csv", each)
+    [task] = loaded(lab, "t.csv", {"requirements": [{"contains": "{{ contains }}", "when": "{{ contains }}"}]})
+    assert [item.id for item in task.requirements] == ["max_words"]
