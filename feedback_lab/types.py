@@ -282,6 +282,10 @@ class Verdict:
     """Only for a task that is a repository."""
     denied: tuple[str, ...] = field(default=(), metadata=ADDED_LATER)
 
+    def as_graded(self, answer: str) -> str:
+        """An edit means nothing without those before it, so a repository's answer is the patch of them all."""
+        return self.edits.patch if self.edits else answer
+
 
 @dataclass(frozen=True, slots=True)
 class Usage:
@@ -335,6 +339,17 @@ class Reply:
     """The service tier that the server says it used, such as "priority"."""
     state: object = field(default=None, hash=False, metadata=ADDED_LATER)
     """Any JSON. An agent gets it back with this answer on later attempts."""
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    """What an actor gave in one attempt, without its reasoning."""
+
+    text: str
+    state: object = field(default=None, hash=False)
+    """What an agent kept with it."""
+    is_last: bool = False
+    """The actor has no more to give, though the limits would allow it."""
 
 
 @dataclass(frozen=True, slots=True)

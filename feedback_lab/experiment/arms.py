@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from feedback_lab.calls.model import Model
 from feedback_lab.experiment.definition import Experiment
 from feedback_lab.experiment.designs import NamedDesign
-from feedback_lab.loop.arm import Arm, NamedCritic, NamedHistory
+from feedback_lab.loop.arm import Arm, Limits, NamedCritic, NamedHistory
 from feedback_lab.loop.conversation import Conversation
 from feedback_lab.support.files.answers import Recorded
 from feedback_lab.support.fingerprint.snapshots import snapshot
@@ -26,12 +26,12 @@ def lay_out_arms(
     experiment: Experiment, actors: Mapping[str, Model], parts: Parts, recorded: Recorded, *, live: bool
 ) -> list[Arm]:
     usual = Conversation(experiment.k, experiment.horizon, experiment.layout, experiment.revise_note)
+    limits = Limits(experiment.k)
     own_critics = [] if live else [each for each in parts.critics.values() if not is_built_in(each.given)]
     code = {each.name: snapshot(each.given).digest for each in own_critics}
 
     def arm(arm_id: ArmId, model: Model, conversation: Conversation, c: NamedCritic, h: NamedHistory) -> Arm:
-        names = c.name, h.name
-        return Arm(arm_id, model, conversation, c, h, code.get(c.name), h.verbatim_turns, names)
+        return Arm(arm_id, model, conversation, limits, c, h, code.get(c.name))
 
     arms: list[Arm] = []
     for actor, model in actors.items():
@@ -42,7 +42,9 @@ def lay_out_arms(
             arms.append(arm(arm_id, model, design.conversation(usual), critic, history))
         if experiment.independent:
             # A recorded answer is no fair sample, so pass@k cannot be estimated after one.
-            arms.append(Arm(ArmId.of(actor), model, usual, takes_every_sample=not (recorded or live)))
+            arms.append(
+                Arm(ArmId.of(actor), model, usual, Limits(experiment.k, stops_at_a_pass=bool(recorded or live)))
+            )
     if any(len(conversation) > 1 for conversations in recorded.values() for conversation in conversations):
-        arms.append(Arm(ArmId(RECORDED, None, None, None), arms[0].model, usual))
+        arms.append(Arm(ArmId(RECORDED, None, None, None), arms[0].model, usual, limits))
     return arms

@@ -5,6 +5,7 @@ import re
 import typing
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
 from feedback_lab.calls.gateway import Gateway
@@ -26,6 +27,7 @@ from feedback_lab.grading.sandbox import Sandbox
 from feedback_lab.grading.second_opinions import CONFIRMATIONS, judged_part
 from feedback_lab.grading.verifier import TaskVerifier, kinds_used
 from feedback_lab.loop.arm import Arm, NamedCritic, NamedHistory
+from feedback_lab.loop.editing import Repository
 from feedback_lab.loop.trial import Trial
 from feedback_lab.prompts import Template
 from feedback_lab.support.files.answers import Recorded
@@ -85,7 +87,7 @@ class Design:
         tests = self.checks.get(TEST_COMMAND)
         trial = Trial(task, repeat, gateway, self.models.find, conversations[(repeat - 1) % len(conversations)])
         if task.workspace and isinstance(tests, RepositoryTests):
-            trial.make_copy, trial.first_output = tests.copy_maker(task), tests.first_output(task)
+            trial.environment_of = partial(Repository, tests.copy_maker(task), tests.first_output(task))
         return trial
 
     def judge_models(self, tasks: Iterable[Task]) -> list[Model]:

@@ -13,7 +13,7 @@ from feedback_lab.support.code_names import Names
 from feedback_lab.support.gold import has_gold, reads_gold
 from feedback_lab.support.secrets import redact_message
 from feedback_lab.support.user_code import TIMEOUT, call_plugin, errors_of, guarded, is_built_in
-from feedback_lab.types import RECORDED, ArmId, Message, Task
+from feedback_lab.types import RECORDED, ArmId, Message, Task, Verdict
 
 
 @dataclass(frozen=True)
@@ -74,28 +74,38 @@ async def _run(label: str, work: Callable[[], Awaitable[Any]], component: NamedC
 
 
 @dataclass(frozen=True)
+class Limits:
+    """When an episode ends."""
+
+    attempts: int
+    stops_at_a_pass: bool = True
+    """The independent arm goes on, since pass@k needs every sample."""
+
+    def are_reached(self, attempt: int, verdict: Verdict) -> bool:
+        return attempt >= self.attempts or (verdict.passed and self.stops_at_a_pass)
+
+
+@dataclass(frozen=True)
 class Arm:
     """With no critic and no history, it asks afresh each time, or else replays the user's recorded retries."""
 
     id: ArmId
     model: Model
     conversation: Conversation
+    limits: Limits
     critic: NamedCritic | None = None
-    history: HistoryStrategy | None = None
+    history: NamedHistory | None = None
     critic_code: str | None = None
     """A digest of the critic, if it is the user's own."""
-    verbatim_turns: float = 0
-    """Up to this many earlier attempts, each prompt starts with the one before, which a provider can cache."""
-    parts: tuple[str, str] = ("", "")
-    """The names of its critic and its history. A named design's id has neither, since it is on no axis."""
-    takes_every_sample: bool = False
-    """It goes on after a pass, which pass@k needs."""
-    stops_after: int | None = None
-    """It ends at this attempt, though its prompts are those of a loop that goes on to K."""
 
     @property
     def name(self) -> str:
         return self.id.name
+
+    @property
+    def parts(self) -> tuple[str, str]:
+        """The names of its critic and its history. A named design's id has neither, since it is on no axis."""
+        return (self.critic.name, self.history.name) if self.critic and self.history else ("", "")
 
     @property
     def recorded(self) -> bool:

@@ -20,8 +20,10 @@ from feedback_lab.experiment.plan import Design, Plan
 from feedback_lab.grading.second_opinions import opinion_number
 from feedback_lab.grading.verifier import TaskVerifier, runs_no_test
 from feedback_lab.loop.arm import Arm
-from feedback_lab.loop.episode import as_attempt, run_episode
-from feedback_lab.loop.trial import Meter, Trial
+from feedback_lab.loop.episode import run_episode
+from feedback_lab.loop.meter import Meter
+from feedback_lab.loop.transcript import as_attempt
+from feedback_lab.loop.trial import Trial
 from feedback_lab.protocols import GradingContext
 from feedback_lab.runner.counting import in_random_order
 from feedback_lab.runner.past_rates import PastRates
@@ -140,14 +142,14 @@ class _Walk(Gateway):
         )
         # With an `ask` of its own, since the first would take a repeated question for a second sample.
         verdict = await failing_verdict(self._design, replace(context, ask=Meter(episode.trial, None).ask_as("judge")))
-        episode.certain = certain and episode.arm.takes_every_sample
+        episode.certain = certain and not episode.arm.limits.stops_at_a_pass
         passes = self.rates.pass_rate(episode.arm.id, episode.attempt)
         if episode.unsolved:
             # Only one answer of an episode is graded again. In the longest run, that is its last.
-            is_last = episode.attempt == episode.arm.conversation.k
+            is_last = episode.attempt == episode.arm.limits.attempts
             await self._ask_again(context, replace(episode, chance=episode.unsolved * passes, at_most=is_last))
         episode.unsolved *= 1 - passes
-        if not episode.arm.takes_every_sample:
+        if episode.arm.limits.stops_at_a_pass:
             episode.chance = episode.unsolved
         return verdict
 

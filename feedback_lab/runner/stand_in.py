@@ -9,7 +9,7 @@ from functools import partial
 from feedback_lab.calls.gateway import Call, Gateway
 from feedback_lab.experiment.plan import Design, Plan
 from feedback_lab.grading.verifier import TaskVerifier, kinds_used, wording
-from feedback_lab.loop.arm import Arm
+from feedback_lab.loop.arm import Arm, Limits
 from feedback_lab.loop.episode import run_episode
 from feedback_lab.protocols import GradingContext, Verifier
 from feedback_lab.support.user_code import errors_of
@@ -73,7 +73,7 @@ async def _verdict_for_a_sample(design: Design, verifier: TaskVerifier, context:
 async def _sample_task(plan: Plan, verifier: Verifier) -> Task:
     """The first, unless its recorded answer passes and so gets no feedback."""
     for task in plan.tasks.tasks if plan.design.recorded else ():
-        arm = replace(plan.design.arms[0], stops_after=1)
+        arm = replace(plan.design.arms[0], limits=Limits(1))
         if not (await run_episode(arm, plan.design.trial(task, 1, StandIn()), verifier)).solved:
             return task
     return plan.tasks.tasks[0]

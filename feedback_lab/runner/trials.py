@@ -11,10 +11,12 @@ from feedback_lab.grading.second_opinions import opinion_number, still_passes
 from feedback_lab.grading.verifier import NO_TEST_RUNS, TaskVerifier, runs_no_test
 from feedback_lab.loop.arm import Arm
 from feedback_lab.loop.attempts import until_solved
-from feedback_lab.loop.episode import as_attempt, rubric_of, run_episode, with_findings
-from feedback_lab.loop.trial import Meter, Trial, grading_context
+from feedback_lab.loop.episode import run_episode
+from feedback_lab.loop.meter import Meter
+from feedback_lab.loop.transcript import as_attempt, rubric_of, with_findings
+from feedback_lab.loop.trial import Trial
 from feedback_lab.support.reasoning import strip_reasoning
-from feedback_lab.types import Attempt, Episode, Task
+from feedback_lab.types import Answer, Attempt, Episode, Task
 
 
 @dataclass(frozen=True)
@@ -71,10 +73,9 @@ class TrialRunner:
         self, task: Task, answer: str, *, repeat: int = 1, sample: int = 0, free_only: bool = False
     ) -> Episode:
         """One answer through the verifier, with no actor."""
-        trial = self.trial(task, repeat)
-        meter = Meter(trial, None)
+        meter = Meter(self.trial(task, repeat), None)
         final = strip_reasoning(answer, task.messages, self.design.arms[0].model.reasoning_markers)
-        context = grading_context(trial, final, meter.ask_as("judge", 0, sample))
+        context = meter.grading_context(Answer(final), sample)
         try:
             verdict = await self.verifier(context, free_only=free_only)
         except EpisodeError as error:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from feedback_lab.errors import RunStopped
-from feedback_lab.loop.arm import Arm
+from feedback_lab.loop.arm import Arm, Limits
 from feedback_lab.runner.pool import for_each
 from feedback_lab.runner.search.allowance import Allowance
 from feedback_lab.runner.search.target import Target
@@ -37,7 +37,7 @@ class Bench:
         return found
 
     async def first_answers(self, trials: Sequence[Trial]) -> list[Episode]:
-        return await self._remembering_errors("", replace(self.target.arm, stops_after=1), trials)
+        return await self._remembering_errors("", replace(self.target.arm, limits=Limits(1)), trials)
 
     async def in_the_search(self, prompt: str, trials: Sequence[Trial]) -> list[Episode]:
         return await self._remembering_errors(prompt, self.target.arm_with(prompt), trials)

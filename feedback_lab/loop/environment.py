@@ -1,0 +1,35 @@
+"""What an answer acts on. By default it acts on nothing, and is graded as it stands."""
+
+from collections.abc import Sequence
+
+from feedback_lab.loop.arm import Arm
+from feedback_lab.loop.attempts import goes_back_to
+from feedback_lab.protocols import GradingContext, Turn, Verifier
+from feedback_lab.types import Message, Request, Task, Verdict
+
+
+class Environment:
+    """For one episode. A kind of task that keeps state between attempts, such as a repository, extends this."""
+
+    def __init__(self, arm: Arm, task: Task) -> None:
+        self.conversation = arm.conversation
+        self.opening = self.conversation.opening(task.messages)
+
+    def with_state(self, prompt: Sequence[Message]) -> Sequence[Message]:
+        """A revision's prompt, with whatever the actor must know of the state that it left."""
+        return prompt
+
+    def prepared(self, request: Request) -> Request:
+        """The actor's request, with whatever it needs besides its messages."""
+        return request
+
+    async def grade(self, verifier: Verifier, context: GradingContext) -> Verdict:
+        return await verifier(context)
+
+    def own_feedback(self, verdict: Verdict, earlier: Sequence[Turn]) -> str | None:
+        """What to tell the actor in place of the critic's feedback, if anything."""
+        return None
+
+    def revised_attempt(self, history: Sequence[Message], turns: Sequence[Turn]) -> int | None:
+        """The attempt that this prompt asks to revise, if that is not the latest one."""
+        return goes_back_to(history, turns)

@@ -1,0 +1,111 @@
+"""An episode's only way to a model. It makes the `ask` that each component is handed, and counts every call."""
+
+# Each call defines an `ask` of its own, whose annotations would otherwise be worked out anew.
+from __future__ import annotations
+
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import replace
+from typing import TypeVar, cast
+
+from feedback_lab.calls.gateway import Call
+from feedback_lab.calls.model import Model
+from feedback_lab.errors import OutOfContext
+from feedback_lab.loop.arm import copied
+from feedback_lab.loop.exchanges import Exchanges, charge_to_the_memo, value_and_calls
+from feedback_lab.loop.trial import Trial
+from feedback_lab.protocols import Ask, GradingContext
+from feedback_lab.support.reasoning import strip_reasoning
+from feedback_lab.support.user_code import waiting_for_a_model
+from feedback_lab.types import Answer, Exchange, Message, Reply, Request, Role, Usage, as_messages
+
+T = TypeVar("T")
+
+
+class Meter:
+    """One episode's calls, counted as if its arm had run alone."""
+
+    def __init__(self, trial: Trial, actor: Model | None) -> None:
+        self._trial, self._actor = trial, actor
+        self._counted: set[str] = set()
+        self.usage: dict[str, Usage] = {}
+        self.incidents: list[str] = []
+        self.exchanges = Exchanges()
+
+    def request(
+        self,
+        prompt: str | Sequence[Message],
+        schema: Mapping[str, object] | None = None,
+        shared: Sequence[int] = (),
+        states: tuple[object, ...] = (),
+    ) -> Request:
+        recurring = self._trial.task.messages[-1]["content"]
+        return Request(as_messages(prompt), schema, recurring, None, tuple(shared), states)
+
+    def call(self, role: Role, attempt: int, request: Request, model: object = None, sample: int = 0) -> Call:
+        chosen = self._actor if model is None and self._actor else self._trial.find_model(model)
+        return Call(self._trial.task.id, self._trial.repeat, role, attempt, sample, chosen, request)
+
+    async def reply(self, call: Call) -> Reply:
+        """Without the model's reasoning."""
+        role = call.role
+        with waiting_for_a_model():
+            reply = await self._trial.gateway.reply(call)
+        if reply.stop == "out_of_context":
+            raise OutOfContext(f"the {role}'s prompt is too long for the context of {call.model.id}")
+        task = self._trial.task.messages if role == "actor" else ()
+        text = strip_reasoning(reply.text, task, call.model.reasoning_markers)
+        self._charge(role, reply.key, Usage(1, reply.input_tokens, reply.output_tokens, reply.cost))
+        if role != "judge" and (reply.stop != "done" or not text.strip()):
+            incident = "empty" if reply.stop == "done" else reply.stop
+            self.incidents.append(incident if role == "actor" else f"{role} {incident}")
+        if reply.estimated:
+            self.incidents.append("usage estimated")
+        return reply if text == reply.text else replace(reply, text=text)
+
+    def ask_as(self, role: Role, attempt: int = 0, sample: int = 0) -> Ask:
+        asked: dict[str, int] = {}
+
+        async def ask(
+            prompt: str | Sequence[Message],
+            *,
+            model: object = None,
+            schema: Mapping[str, object] | None = None,
+            shared: Sequence[int] = (),
+        ) -> Reply:
+            call = self.call(role, attempt, self.request(prompt, schema, shared), model, sample)
+            # A component that asks the same again wants another sample.
+            before = asked.get(call.key, 0)
+            asked[call.key] = before + 1
+            place = self.exchanges.place_for(call.request.messages)
+            reply = await self.reply(replace(call, sample=sample + before) if before else call)
+            place.append(Exchange(role, copied(call.request.messages), reply.text))
+            return reply
+
+        return ask
+
+    def grading_context(self, answer: Answer, sample: int = 0) -> GradingContext:
+        trial = self._trial
+        return GradingContext(
+            trial.task, answer.text, self.ask_as("judge", 0, sample), self._memo, trial.gateway, answer.state
+        )
+
+    async def _memo(self, key: object, compute: Callable[[], Awaitable[T]], *, keep: bool) -> T:
+        """The calls behind the value are this episode's too, whichever arm or run made them."""
+        value, made, charges = value_and_calls(await self._trial.shared_result(key, compute, keep=keep))
+        self.exchanges.add(made)
+        for charge in charges:
+            self._charge(*charge)
+        return cast(T, value)
+
+    def _charge(self, role: Role, key: str, used: Usage) -> None:
+        charge_to_the_memo(role, key, used)
+        if key not in self._counted:
+            self._counted.add(key)
+            self.usage[role] = self.usage[role] + used if role in self.usage else used
+
+    def take(self) -> tuple[dict[str, Usage], tuple[str, ...]]:
+        """The usage and the incidents since the last attempt."""
+        usage = dict(sorted(self.usage.items())) if len(self.usage) > 1 else self.usage
+        incidents = tuple(sorted(set(self.incidents))) if self.incidents else ()
+        self.usage, self.incidents = {}, []
+        return usage, incidents

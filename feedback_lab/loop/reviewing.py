@@ -1,0 +1,73 @@
+"""Where an episode's feedback comes from: the arm's critic, the user's recording, or nowhere."""
+
+import copy
+from collections.abc import Sequence
+from typing import Protocol
+
+from feedback_lab.loop.arm import Arm, NamedCritic, copied
+from feedback_lab.loop.environment import Environment
+from feedback_lab.loop.hiding_gold import metadata_without_gold, verdict_without_gold, without_quotes
+from feedback_lab.loop.meter import Meter
+from feedback_lab.loop.trial import Trial
+from feedback_lab.protocols import CriticContext, Turn
+from feedback_lab.support.user_code import is_built_in
+from feedback_lab.types import Answer, Verdict
+
+
+class Reviewer(Protocol):
+    async def review(self, answer: Answer, verdict: Verdict, earlier: Sequence[Turn]) -> Turn: ...
+
+
+def critic_of(arm: Arm, trial: Trial, environment: Environment, meter: Meter) -> Reviewer:
+    if arm.critic:
+        return ByCritic(arm, arm.critic, trial, environment, meter)
+    return FixedFeedback([each.feedback or "" for each in trial.recorded] if arm.recorded else [])
+
+
+class FixedFeedback:
+    """What was recorded for each attempt, and after that none."""
+
+    def __init__(self, feedback: Sequence[str]) -> None:
+        self._feedback = iter(feedback)
+
+    async def review(self, answer: Answer, verdict: Verdict, earlier: Sequence[Turn]) -> Turn:
+        return Turn(len(earlier) + 1, answer.text, next(self._feedback, ""))
+
+
+class ByCritic:
+    """Hands the critic only what it may see."""
+
+    def __init__(self, arm: Arm, critic: NamedCritic, trial: Trial, environment: Environment, meter: Meter) -> None:
+        self._arm, self._critic, self._trial, self._environment, self._meter = arm, critic, trial, environment, meter
+
+    async def review(self, answer: Answer, verdict: Verdict, earlier: Sequence[Turn]) -> Turn:
+        if self._critic.hide_reference:
+            verdict = verdict_without_gold(verdict, self._trial.task, answer.text)
+        feedback = self._environment.own_feedback(verdict, earlier) or await self._ask(answer, verdict, tuple(earlier))
+        return Turn(len(earlier) + 1, answer.text, feedback, verdict.score, verdict.findings)
+
+    async def _ask(self, answer: Answer, verdict: Verdict, earlier: tuple[Turn, ...]) -> str:
+        critic, task, number = self._critic, self._trial.task, len(earlier) + 1
+        shown_gold, opening = critic.is_shown_gold(task), copied(self._arm.conversation.opening(task.messages))
+        context = CriticContext(
+            opening,
+            verdict.as_graded(answer.text),
+            number,
+            verdict.score,
+            verdict.findings,
+            earlier,
+            self._meter.ask_as("critic", number),
+            task.reference if shown_gold else None,
+            copy.copy(task.metadata) if shown_gold else metadata_without_gold(task),
+            verdict.output,
+        )
+        feedback = await critic(context)
+        by_code_alone = not is_built_in(critic.given) and "critic" not in self._meter.usage
+        if by_code_alone and (code := self._arm.critic_code):
+            given = repr((verdict.findings, earlier, task.reference, task.metadata))
+            seen = [code, task.id, opening, answer.text, given, *[verdict.output] * bool(verdict.output)]
+            feedback = await self._trial.gateway.steady(seen, f"the critic {critic.name}", feedback)
+        # Code can look the answer up. A model that was not shown it has worked it out, as it would in production.
+        if critic.hide_reference and (shown_gold or by_code_alone):
+            return without_quotes(feedback, task, answer.text)
+        return feedback
