@@ -23,7 +23,7 @@ TRAPS = ("leak", "judge noise", "held-out loss", "partial credit", "copies", "un
 
 _CHANCE_OF_A_TRAP = 0.3
 _PARTS = 8
-_PROBLEMS_FOR_THE_TRUTH = 3000
+_PROBLEMS_FOR_THE_TRUTH = 2000
 _LETTERS = str.maketrans("0123456789", "bcdfghjklm")
 
 

@@ -46,7 +46,7 @@ def shares(found: Sequence[Ending]) -> list[str]:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--worlds", type=int, default=400)
+    parser.add_argument("--worlds", type=int, default=240)
     parser.add_argument("--against", default="8e30aa1", metavar="COMMIT")
     arguments = parser.parse_args()
     worlds = [World.drawn(seed) for seed in range(arguments.worlds)]

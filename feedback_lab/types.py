@@ -383,6 +383,8 @@ class Attempt:
     """The number of the attempt that it revised, if its history went back to one before the latest."""
     confirmed: bool | None = field(default=None, metadata=ADDED_LATER)
     """Whether a pass that a judge gave held when it was graded again. None if it was not graded again."""
+    second_score: float | None = field(default=None, metadata=ADDED_LATER)
+    """For an answer that ships with no pass that held: its score from a fresh grading, which did not choose it."""
 
 
 @dataclass(frozen=True, slots=True)

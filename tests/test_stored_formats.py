@@ -25,9 +25,11 @@ OF_INCOMPLETE_RUNS = ("report with errors", "arm", "comparison", "selection", "r
 @pytest.fixture(params=RELEASES, ids=lambda folder: folder.name)
 def stored(request, lab):
     shutil.copytree(request.param, lab.folder, dirs_exist_ok=True)
-    # The changelog's upgrade step, since feedback no longer gives away what `equals` looks for.
+    # The changelog's steps for keeping `equals` in feedback, and for grading no answer again.
     tasks = lab.folder / "tasks.jsonl"
     tasks.write_text(re.sub(r'(\{"equals": "\w+")', r'\1, "gold": false', tasks.read_text()))
+    experiment = lab.folder / "experiment.toml"
+    experiment.write_text(f"confirmations = 0\n{experiment.read_text()}")
     return [json.loads(line) for line in (lab.folder / "attempts.jsonl").read_text().splitlines()]
 
 

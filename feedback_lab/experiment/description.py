@@ -29,6 +29,7 @@ from feedback_lab.prompts import Template
 from feedback_lab.results.sealed_figure import sealed_figure
 from feedback_lab.support.fingerprint import digest, fingerprint
 from feedback_lab.support.fingerprint.snapshots import snapshot
+from feedback_lab.support.gold import gold_keys
 from feedback_lab.support.settings import field_values
 from feedback_lab.support.text import plural
 from feedback_lab.support.user_code import is_built_in
@@ -79,6 +80,8 @@ def manifest_of(plan: Plan, flagged: Mapping[str, str]) -> Manifest:
         protocol["first_answers"] = plan.tasks.name
     if gold := Counter(r.id for task in plan.tasks.tasks for r in task.requirements if r.gold and not r.held_out):
         protocol["gold_checks"] = dict(gold)
+    if keys := sorted({key for task in plan.tasks.tasks for key in gold_keys(task)}):
+        protocol["gold_keys"] = keys
     if design.confirmations and design.model_checks:
         protocol["confirmations"] = design.confirmations
     protocol["file"] = experiment.file.name if experiment.file else None

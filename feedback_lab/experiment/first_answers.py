@@ -11,6 +11,7 @@ from feedback_lab.support.files.answers import Recorded, read_conversations
 from feedback_lab.support.text import plural
 from feedback_lab.support.values import as_name, shown
 from feedback_lab.tasks import TaskSet
+from feedback_lab.types import Columns
 
 _SELECTORS = {"ids", "exclude", "sample", "limit"}
 
@@ -43,6 +44,10 @@ def with_first_answers(builder: Builder, tasks: TaskSet) -> tuple[TaskSet, Recor
     if recorded and not kept and not unknown:
         builder.add(("first_answers",), "none of the chosen tasks has a first answer. Choose others.")
     recorded = {task.id: recorded[task.id] for task in kept}
+    for each in kept:
+        # In a table of failures, the column `answer` is the product's own, and not the right one.
+        if isinstance(each.metadata, Columns) and each.metadata.get("answer") == recorded[each.id][0][0].answer:
+            each.metadata.holding_gold -= {"answer"}
     notes = []
     if left_out := len(tasks.tasks) - len(kept):
         notes.append(f"Left out {plural(left_out, 'task')} with no first answer.")

@@ -40,7 +40,7 @@ from feedback_lab.tasks.building import TASK_KEYS
 from feedback_lab.tasks.datasets import DATASETS
 from feedback_lab.tasks.repositories import holding_out_tests
 from feedback_lab.tasks.requirements import OPTIONS
-from feedback_lab.types import TEST_COMMAND, Task, as_text
+from feedback_lab.types import TEST_COMMAND, Attempt, Task, as_text
 
 Source = Experiment | str | os.PathLike[str]
 
@@ -77,10 +77,16 @@ class Design:
     confirmations: int = 0
     first_answers_differ: bool = False
 
-    def to_confirm(self, task: Task, attempt: int) -> Task | None:
-        """The part of the task to grade again after a pass. A first answer that all arms share decides nothing."""
-        decides = self.confirmations and (attempt > 1 or self.first_answers_differ)
-        return judged_part(task, self.model_checks) if decides else None
+    def to_grade_again(self, task: Task, attempts: Sequence[Attempt]) -> tuple[Task, int] | None:
+        """The part of the task on which the answer that ships is graded again, and at most how many times."""
+        if not (self.confirmations and attempts and (part := judged_part(task, self.model_checks))):
+            return None
+        if attempts[-1].passed:
+            # A first answer that all arms share decides nothing.
+            return (part, self.confirmations) if len(attempts) > 1 or self.first_answers_differ else None
+        # The best of several noisy scores is a lucky one too.
+        has_partial_credit = len(attempts[-1].requirements) > 1
+        return (part, 1) if has_partial_credit and len({each.answer for each in attempts}) > 1 else None
 
     def trial(self, task: Task, repeat: int, gateway: Gateway) -> Trial:
         conversations = self.recorded.get(task.id, [()])

@@ -1,4 +1,4 @@
-"""Which passes are graded again, and whether they stand.
+"""Which answers are graded again, and what then becomes of them.
 
 A judge that sometimes slips makes each attempt a lottery ticket. A design that only rewords then looks as if it mends.
 """
@@ -26,7 +26,7 @@ def judged_part(task: Task, judged: Collection[str]) -> Task | None:
     return replace(task, requirements=requirements, tests="") if requirements else None
 
 
-def still_passes(task: Task, first: Attempt, again: Mapping[str, bool]) -> bool:
-    """With the judge's new verdicts in place of its first ones."""
+def scored_again(task: Task, first: Attempt, again: Mapping[str, bool]) -> tuple[bool, float]:
+    """Whether it passes, and its score, with the judge's new verdicts in place of its first ones."""
     satisfied = {**first.requirements, **again}
-    return score(task, satisfied, [replace(task.requirement_of(name), id=name) for name in satisfied])[0]
+    return score(task, satisfied, [replace(task.requirement_of(name), id=name) for name in satisfied])

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from feedback_lab.support.gold import gold_keys, has_gold
+from feedback_lab.support.gold import gold_keys, gold_values, has_gold
 from feedback_lab.types import Columns, Finding, Task, Verdict, as_text
 
 HIDDEN = "[hidden]"
@@ -47,8 +47,8 @@ def quotes(text: str, task: Task, answer: str) -> list[tuple[int, int]]:
 
     Words that the actor has seen or written give nothing away. Nor does code, which shares much with any solution.
     """
-    values = [task.reference or "", *(str(task.metadata[key]) for key in gold_keys(task))]
-    if task.tests or task.workspace or not any(values):
+    values = gold_values(task)
+    if task.tests or task.workspace or not values:
         return []
     telling = {phrase for value in values for phrase in _telling_phrases(value)}
     in_feedback = (each.description for each in task.requirements if not (each.gold or each.held_out))

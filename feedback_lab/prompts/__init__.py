@@ -81,8 +81,8 @@ class Template:
 
     def reads_metadata_freely(self) -> bool:
         """Whether it also reads it in another way, such as whole or with `get`."""
-        names = _JINJA.parse(self.source).find_all(jinja2.nodes.Name)
-        return sum(each.name == "metadata" for each in names) > len(self._metadata_reads())
+        names = _JINJA.parse(self.source).find_all(jinja2.nodes.Name) if self.uses("metadata") else ()
+        return sum(each.name == "metadata" for each in names) > len(self._metadata_reads()) if names else False
 
     def _metadata_reads(self) -> list[str]:
         reads = _JINJA.parse(self.source).find_all((jinja2.nodes.Getattr, jinja2.nodes.Getitem))

@@ -185,6 +185,7 @@ def _attempt(stored: JsonObject) -> Attempt:
         critical=tuple(stored.get("critical", ())),
         revises=stored.get("revises"),
         confirmed=stored.get("confirmed"),
+        second_score=stored.get("second_score"),
     )
 
 

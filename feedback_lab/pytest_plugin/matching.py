@@ -96,6 +96,11 @@ def _compared(run: StoredRun, arm: ArmEntry, baseline: Baseline, metric: str | N
     ours, theirs = Result(run.at(k)), Result(baseline.run.at(k))
     found = ours.compare(arm.name, arm.name, metric=metric, margin=margin, against=theirs, allow=ASPECTS)
     sides = run.manifest, arm, baseline.run.manifest, baseline.arm
+    # A baseline with no digests of its checks cannot show that code, or a reference, is still as it was.
+    if not baseline.run.manifest.grading and {"python", "pydantic", "rubric"} & {
+        *run.manifest.protocol["verifier"]["checks"]
+    }:
+        found = found.with_changed_checks()
     return replace(found, differences=found.differences | differences(*sides) | design_differences(*sides))
 
 

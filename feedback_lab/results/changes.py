@@ -44,7 +44,7 @@ def change_in(main: Comparison) -> Change:
         for each in found
         if each.difference and (each is main or each.verdict == "worse")
     ]
-    moves += ["The tasks' prompts or checks have changed, which moves these figures too."] * regraded
+    moves += ["The tasks' prompts or checks may have changed, which would move these figures too."] * regraded
     moves += [f"It leaves out {removed:,} of the {plural(len(then.tasks), 'task')} that it ran before."] * bool(removed)
     diff = main.prompt_diff or _prompt_diff(main.runs, [side.name for side in main.sides])
     differences = _differences(main, prompts_shown=bool(diff))

@@ -7,7 +7,7 @@ fail, and each later call counts by the chance that the episode gets that far.
 import asyncio
 import contextvars
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from feedback_lab.calls.gateway import Call, Gateway
 from feedback_lab.calls.model import Model
@@ -20,9 +20,9 @@ from feedback_lab.experiment.plan import Design, Plan
 from feedback_lab.grading.second_opinions import opinion_number
 from feedback_lab.grading.verifier import TaskVerifier, runs_no_test
 from feedback_lab.loop.arm import Arm
+from feedback_lab.loop.attempts import shipped, until_solved
 from feedback_lab.loop.episode import run_episode
 from feedback_lab.loop.meter import Meter
-from feedback_lab.loop.transcript import as_attempt
 from feedback_lab.loop.trial import Trial
 from feedback_lab.protocols import GradingContext
 from feedback_lab.runner.counting import in_random_order
@@ -31,7 +31,7 @@ from feedback_lab.runner.pool import for_each
 from feedback_lab.runner.set_up_check import trial_calls
 from feedback_lab.runner.stand_in import failing_verdict
 from feedback_lab.runner.trials import TrialRunner
-from feedback_lab.types import Reply, Task, Usage, Verdict
+from feedback_lab.types import Answer, Episode, Reply, Task, Usage, Verdict
 
 # Stands for the text of a reply that does not exist yet, so that its share of a later prompt can be told apart.
 _FILLER = "\x7f"
@@ -57,10 +57,8 @@ class _Episode:
     chance: float = 1.0
     certain: bool = True
     grading: bool = False
-    unsolved: float = 1.0
-    """The chance that no answer so far has passed. The independent arm goes on whether or not one has."""
-    at_most: bool = True
-    """Whether its calls are among the most that a run could make."""
+    solved_at: list[float] = field(default_factory=list)
+    """For each attempt that is not stored, the chance that it is the first to pass."""
 
 
 @dataclass
@@ -71,7 +69,6 @@ class _NewCall:
     certain: bool
     known_tokens: int
     filler_tokens: int
-    at_most: bool = False
 
 
 class _NotStored(EpisodeError):
@@ -95,7 +92,7 @@ async def forecast(
     totals = walk.totals(walk.new.values(), len(trials) / len(sample), discount)
     if walk.new:
         tried = [
-            _NewCall(call.model, call.role, 1, True, prompt_tokens(call.request), 0, True)
+            _NewCall(call.model, call.role, 1, True, prompt_tokens(call.request), 0)
             for call in await trial_calls(plan, known)
         ]
         totals = [one + other for one, other in zip(totals, walk.totals(tried, 1, 1), strict=True)]
@@ -115,7 +112,9 @@ class _Walk(Gateway):
 
         async def episode(arm: Arm) -> None:
             _episode.set(_Episode(arm, trial))
-            await run_episode(arm, trial, self._verdict)
+            found = await run_episode(arm, trial, self._verdict)
+            if self._design.confirmations:
+                await self._second_opinions(found)
 
         await asyncio.gather(*map(episode, self._design.arms if not runs_no_test(which[0]) else ()))
 
@@ -125,14 +124,9 @@ class _Walk(Gateway):
         if _FILLER not in context.answer:
             episode.grading = True
             try:
-                verdict = await self._verifier(context)
+                return await self._verifier(context)
             except _NotStored:
                 pass
-            else:
-                if verdict.passed and episode.unsolved:
-                    await self._confirmations(context, verdict)
-                    episode.unsolved = 0
-                return verdict
             finally:
                 episode.grading = False
         # An answer may repeat an earlier one, which needs no grading.
@@ -144,31 +138,35 @@ class _Walk(Gateway):
         verdict = await failing_verdict(self._design, replace(context, ask=Meter(episode.trial, None).ask_as("judge")))
         episode.certain = certain and not episode.arm.limits.stops_at_a_pass
         passes = self.rates.pass_rate(episode.arm.id, episode.attempt)
-        if episode.unsolved:
-            # Only one answer of an episode is graded again. In the longest run, that is its last.
-            is_last = episode.attempt == episode.arm.limits.attempts
-            await self._ask_again(context, replace(episode, chance=episode.unsolved * passes, at_most=is_last))
-        episode.unsolved *= 1 - passes
+        episode.solved_at.append((1 - sum(episode.solved_at)) * passes)
         if episode.arm.limits.stops_at_a_pass:
-            episode.chance = episode.unsolved
+            episode.chance = 1 - sum(episode.solved_at)
         return verdict
 
-    async def _confirmations(self, context: GradingContext, verdict: Verdict) -> None:
-        """Of a pass that is stored. They may be stored too."""
-        episode = _episode.get()
-        passed = as_attempt(context.answer, verdict, Meter(episode.trial, None))
-        try:
-            await self._runner.confirm(context.task, episode.trial.repeat, episode.attempt, passed)
-        except EpisodeError:
-            await self._ask_again(context, episode)
-
-    async def _ask_again(self, context: GradingContext, episode: _Episode) -> None:
-        if part := self._design.to_confirm(context.task, episode.attempt):
-            token = _episode.set(replace(episode, certain=False, grading=False))
-            for time in range(self._design.confirmations):
-                ask = Meter(episode.trial, None).ask_as("judge", 0, opinion_number(time))
-                await failing_verdict(self._design, replace(context, task=part, ask=ask))
-            _episode.reset(token)
+    async def _second_opinions(self, found: Episode) -> None:
+        """The calls that grade an episode's answer again. With placeholders, its last stands for whichever ships."""
+        episode, looped = _episode.get(), until_solved(found)
+        task, endings = episode.trial.task, [(looped, 1.0)]
+        if episode.solved_at and not found.solved:
+            stored = len(looped) - len(episode.solved_at)
+            passing = (
+                [*looped[: stored + n], replace(looped[stored + n], passed=True)] for n in range(len(episode.solved_at))
+            )
+            endings = [(looped, 1 - sum(episode.solved_at)), *zip(passing, episode.solved_at, strict=True)]
+        else:
+            episode.grading = True
+            if (await self._runner.graded_again(task, found)).error is None:
+                return
+        wanted = [
+            (each, chance) for attempts, chance in endings if (each := self._design.to_grade_again(task, attempts))
+        ]
+        answer = Answer((looped[-1] if episode.solved_at else shipped(looped)).answer or "") if wanted else None
+        for time in range(max((times for (_, times), _ in wanted), default=0)):
+            assert answer
+            chance = sum(chance for (_, times), chance in wanted if times > time)
+            _episode.set(replace(episode, chance=chance, certain=False, grading=False))
+            context = Meter(episode.trial, None).grading_context(answer, opinion_number(time))
+            await failing_verdict(self._design, replace(context, task=wanted[0][0][0]))
 
     async def reply(self, call: Call) -> Reply:
         for source in self._sources:
@@ -185,7 +183,6 @@ class _Walk(Gateway):
             call.key, _NewCall(call.model, call.role, 0, False, prompt_tokens(call.request) - filler, filler)
         )
         new.chance, new.certain = max(new.chance, episode.chance), new.certain or episode.certain
-        new.at_most |= episode.at_most
         return Reply(
             f"{call.key[:8]}{_FILLER}".ljust(self.rates.reply_characters(call.model, call.role), _FILLER), key=call.key
         )
@@ -203,7 +200,7 @@ class _Walk(Gateway):
         for call in calls:
             outputs, (slope, intercept) = self.rates.output_tokens(call.model, call.role), lines[call.model.identity]
             factor = discount if call.model.uses_batches else 1
-            for total, weight, output in zip(sums, (call.certain, call.chance, call.at_most), outputs, strict=True):
+            for total, weight, output in zip(sums, (call.certain, call.chance, 1), outputs, strict=True):
                 estimate = call.known_tokens + call.filler_tokens * output / max(1, outputs[1])
                 given = max(0, round(slope * estimate + intercept))
                 cost = self.rates.cost(call.model, given, output)

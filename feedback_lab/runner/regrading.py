@@ -8,7 +8,7 @@ from typing import cast
 from feedback_lab.calls.store import Manifest
 from feedback_lab.calls.store.manifest import Regrade
 from feedback_lab.errors import EpisodeError
-from feedback_lab.grading.second_opinions import judged_part, still_passes
+from feedback_lab.grading.second_opinions import judged_part, scored_again
 from feedback_lab.runner.pool import for_each
 from feedback_lab.runner.session import Session
 from feedback_lab.support.fingerprint import digest
@@ -29,7 +29,7 @@ async def regrade(session: Session, manifest: Manifest, answers: int) -> Regrade
         except EpisodeError:
             counts["errors"] += 1
             return
-        counts.update(answers=1, pass_flips=first.passed != still_passes(task, first, again))
+        counts.update(answers=1, pass_flips=first.passed != scored_again(task, first, again)[0])
         for name in again.keys() & first.requirements.keys():
             was, now = first.requirements[name], again[name]
             counts.update(verdicts=1, flips=was != now, satisfied=was, false_regressions=was and not now)

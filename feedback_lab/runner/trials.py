@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 from feedback_lab.calls.gateway import Gateway
 from feedback_lab.errors import EpisodeError, NoSecondOpinion, UnusableReplies
 from feedback_lab.experiment.plan import Design
-from feedback_lab.grading.second_opinions import opinion_number, still_passes
+from feedback_lab.grading.second_opinions import opinion_number, scored_again
 from feedback_lab.grading.verifier import NO_TEST_RUNS, TaskVerifier, runs_no_test
 from feedback_lab.loop.arm import Arm
-from feedback_lab.loop.attempts import until_solved
+from feedback_lab.loop.attempts import shipped, until_solved
 from feedback_lab.loop.episode import run_episode
 from feedback_lab.loop.meter import Meter
 from feedback_lab.loop.transcript import as_attempt, rubric_of, with_findings
@@ -41,26 +41,28 @@ class TrialRunner:
 
     async def _episode(self, arm: Arm, trial: Trial) -> Episode:
         episode = await run_episode(arm, trial, self.verifier)
-        if not (self.design.confirmations and episode.solved):
+        return await self.graded_again(trial.task, episode) if self.design.confirmations else episode
+
+    async def graded_again(self, task: Task, episode: Episode) -> Episode:
+        """With the judge's further verdicts on the answer that ships. A pass must hold each time."""
+        looped = until_solved(episode)
+        if (episode.error and not episode.solved) or not (wanted := self.design.to_grade_again(task, looped)):
             return episode
-        *failed, passed = until_solved(episode)
-        later = episode.attempts[len(failed) + 1 :]
+        first = answer = shipped(looped)
         try:
-            stands = await self.confirm(trial.task, trial.repeat, len(failed) + 1, passed)
+            for time in range(wanted[1]):
+                passed, score = scored_again(
+                    task, first, await self.second_opinion(wanted[0], episode.repeat, first, time)
+                )
+                holds = passed if first.passed else None
+                answer = replace(first, confirmed=holds, second_score=None if holds else score)
+                if not holds:
+                    break
         except NoSecondOpinion:
             return episode
         except EpisodeError as error:
-            return replace(episode, attempts=failed, error=str(error))
-        return replace(episode, attempts=[*failed, replace(passed, confirmed=stands), *later])
-
-    async def confirm(self, task: Task, repeat: int, number: int, passed: Attempt) -> bool | None:
-        """Whether the pass holds each time that it is graded again. None if there is no need to ask."""
-        if not (part := self.design.to_confirm(task, number)):
-            return None
-        for time in range(self.design.confirmations):
-            if not still_passes(task, passed, await self.second_opinion(part, repeat, passed, time)):
-                return False
-        return True
+            return replace(episode, attempts=looped[:-1], error=str(error))
+        return replace(episode, attempts=[answer if each is first else each for each in episode.attempts])
 
     async def second_opinion(self, part: Task, repeat: int, first: Attempt, time: int = 0) -> Mapping[str, bool]:
         """The judge's verdicts on the same answer, from fresh calls. No episode is charged for them."""

@@ -11,7 +11,8 @@ HOLD_IT_OUT = (
 )
 
 _GOLD_NAME = re.compile(
-    r"(gold|golden|expected|ideal|correct|ground_?truth)(_\w+)?"
+    r"(\w+_)?(gold|golden|expected|ground_?truth)(_\w+)?|(ideal|correct)(_\w+)?|answer_key"
+    r"|(gold|golden|expected|correct|reference)(answer|output|response|label|result)s?"
     r"|((reference|target|true|right|final)_)?(answer|label|solution|truth)s?"
     r"|(reference|target)(_(output|response|reply|text|value))?"
 )
@@ -26,7 +27,17 @@ def gold_keys(task: Task) -> set[str]:
     metadata = task.metadata
     if isinstance(metadata, Columns):
         return {key for key in metadata.holding_gold if metadata.get(key) not in ("", None)}
-    return {key for key, value in metadata.items() if is_gold_name(key) or (task.reference and value == task.reference)}
+    answers = _answers(task) if metadata else []
+    return {key for key, value in metadata.items() if is_gold_name(key) or str(value) in answers}
+
+
+def _answers(task: Task) -> list[str]:
+    exact = (each.value for each in task.requirements if each.check == "equals" and each.gold is not False)
+    return list(filter(None, [task.reference, *exact]))
+
+
+def gold_values(task: Task) -> list[str]:
+    return [*_answers(task), *(str(task.metadata[key]) for key in sorted(gold_keys(task)))]
 
 
 def has_gold(task: Task) -> bool:

@@ -13,8 +13,9 @@ from feedback_lab.types import Task, as_text, variable_name
 _DETAIL = regex.compile(
     r"""
     [\w.+-]{1,64}@[\w-]+\.[\w.]+                                    # an e-mail address
-    | \b(?=(?:[a-z_/:.-]{0,12}\d){4})[\w/:.-]*\w                    # a long number, a code or a date
-    | (?:\#|\b(?:order|ticket|case|invoice|account|ref|id|no|number)\b\W{0,3})\K(?:[a-z]+-?)?\d[\w-]*
+    | \b\d{4}-\d\d-\d\d(?:[T\ ][\d:]+)? | (?<![/\w-])(?-i:[A-Z]{1,4})-?\d{3,}[\w-]*    # a date, or a code like AB-101
+    | (?:\#|\b(?:order|ticket|case|invoice|account|booking|customer|tracking|ref(?:erence)?|id)\b
+      (?:\W{1,2}(?:number|no|id|is|was)\b){0,2}\W{0,3})\K(?:[a-z]+-?)?\d[\w-]*       # a number that is labelled as one
     | (?:\b(?:hi|hello|dear|i\ am|i'm|name\ is|this\ is)\ |\b(?:name|from|customer|thanks|regards)[:,]\s*)
       \K(?-i:[A-Z][a-z]+(?:\ [A-Z][a-z]+)?)\b                       # who is writing
     """,

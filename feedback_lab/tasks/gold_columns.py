@@ -12,11 +12,16 @@ ColumnsIn = Callable[[object], set[str]]
 
 class GoldColumns:
     def __init__(self, table: Table, columns_in: ColumnsIn) -> None:
-        self._columns_in, self._of_the_reference = columns_in, columns_in(table.get("reference"))
+        listed = table.get("requirements")
+        checks = (
+            [table, *(each for each in listed if isinstance(each, Mapping))] if isinstance(listed, list) else [table]
+        )
+        exact = [each.get("equals") for each in checks if each.get("gold") is not False]
+        self._columns_in, self._of_the_answer = columns_in, columns_in([table.get("reference"), exact])
         self._known_in_production = columns_in([table.get(key) for key in ("prompt", "system", "first_answer")])
 
     def among(self, columns: Iterable[str]) -> frozenset[str]:
-        named = {name for name in columns if name in self._of_the_reference or is_gold_name(name)}
+        named = {name for name in columns if name in self._of_the_answer or is_gold_name(name)}
         return frozenset(named - self._known_in_production)
 
     def marked_in(self, table: Table, checks: Collection[str]) -> dict[str, object]:

@@ -31,13 +31,14 @@ def test_a_design_that_wrecks_the_held_out_checks_is_passed_over_with_the_reason
     found = result.data["recommendation"]
     assert (found["arm"], found["runner_up"], found["certainty"]) == ("b", "a", "unsettled")
     assert "a passed more often, but met 0% of held-out requirements, against 100%." in found["text"]
-    assert "held out" in result.report("brief")
+    assert found["text"].endswith("Next, decide which matters more.") and "gives up under a" in found["advice"]
+    assert "held out" in result.report("brief") and "held out" in result.report("markdown").split("<details>")[0]
 
 
 def test_a_smaller_held_out_loss_leaves_the_leader_unsettled(lab):
     found = advice(lab, holding(solving("a", 90, 100), 70) + holding(solving("b", 40, 100), 90))
     assert (found["arm"], found["certainty"]) == ("a", "unsettled")
-    assert "But it met 70% of held-out requirements, against 90%." in found["text"]
+    assert "Yet it met only 70% of held-out requirements, and b 90%." in found["text"]
 
 
 def test_held_out_requirements_decide_between_designs_that_solve_as_many(lab):
@@ -69,7 +70,21 @@ def test_partial_credit_decides_where_few_tasks_are_solved(lab, lucky):
     result = result_of(lab, close + far, 2)
     found = result.data["recommendation"]
     assert found["arm"] == "a" and (found["certainty"] == "shown") == (lucky < 2)
+    assert not any("enough" in note for note in found["notes"])
     assert "lower score" in found["text"] and "0.90" in result.report("brief").split("Solved by")[1]
+
+
+def test_a_tie_goes_to_the_design_whose_failures_come_closer(lab):
+    def arm(name, rest, price):
+        lines = [line for task in range(200) for line in episode(name, task, "0000", "1111" if task < 120 else rest)]
+        return priced(lines, actor=(10, price))
+
+    assert advice(lab, arm("cheap", "1000", 0.9) + arm("close", "1110", 1))["arm"] == "close"
+
+
+def test_with_nothing_solved_and_like_scores_there_is_nothing_to_ship(lab):
+    lines = [line for task in range(60) for arm in "ab" for line in episode(arm, task, "1000000000", "1000000000")]
+    assert advice(lab, [*lines[:-1], episode("b", 59, "0", "1100000000")[1]])["arm"] is None
 
 
 def test_a_score_that_breaks_a_critical_requirement_earns_nothing(lab):

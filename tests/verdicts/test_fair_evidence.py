@@ -38,6 +38,7 @@ def two_critics(tasks, **options):
         lambda problem, n: {"prompt": f"Reply to this:{' ' * n} {problem.upper() if n % 2 else problem}{'!' * n}"},
         lambda problem, n: {"prompt": f"Reply to this: order {n}, {problem}."},
         lambda problem, n: {"prompt": f"Reply: {problem} (AB-{48210 + n * 7}).", "not_contains": f"AB-{48210 + n * 7}"},
+        lambda problem, n: {"prompt": f"My order number is {101 + n} and {problem}."},
         lambda problem, n: {"prompt": f"On 2026-03-{n + 10}, c{n}@example.com wrote: {problem}."},
         lambda problem, n: {"prompt": f"Hi, I am {chr(65 + n)}ex, and {problem}."},
     ],
@@ -58,6 +59,7 @@ def test_copies_and_near_copies_count_once(lab, written):
         lambda problem, n: {"prompt": f"Add {1000 + n} and 2000, and say: {problem}.", "reference": f"done {3000 + n}"},
         lambda problem, n: {"prompt": f"{'You answer for the shop. ' * 200}{problem}, {'very ' * n}sadly."},
         lambda problem, n: {"prompt": f"Reply to this: {problem}.", "max_words": 10 + n},
+        lambda problem, n: {"prompt": f"Write the number {1037 + n} in Roman numerals, and say: {problem}."},
     ],
 )
 def test_tasks_that_differ_in_what_they_ask_all_count(lab, written):

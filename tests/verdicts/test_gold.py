@@ -154,14 +154,61 @@ def test_a_race_leaves_out_an_arm_that_would_be_shown_gold(lab, server):
     assert set(solved(lab.report())) == {"verdict", "independent"}
 
 
+@pytest.mark.parametrize("column", ["sum_gold", "Answer Key", "expectedOutput", "total"])
+def test_a_gold_column_is_known_by_its_name_or_by_filling_equals(lab, server, column):
+    cell = f"{{{{ row['{column}'] }}}}"
+    exact = [{"equals": cell, "held_out": True}] * (column == "total")
+    sums(lab, server, {"requirements": [{"contains": cell}, *exact]})
+    lab.write("sums.csv", SUMS.replace("gold", column))
+    assert "taken to hold the gold answer" in lab.run().words and solved(lab.report())["diagnostics"] == 0
+
+
+def test_a_check_that_is_the_same_whatever_the_answer_gives_nothing_away(lab, server):
+    server.respond = lambda seen: "positive" if "positive|negative" in seen.text else "Happy!"
+    labels = ["positive", "negative"] * 6
+    tasks = [
+        {"id": n, "prompt": f"Mood {n}?", "reference": label, "regex": "^(positive|negative)$"}
+        for n, label in enumerate(labels)
+    ]
+    lab.experiment(tasks)
+    assert lab.run().words.startswith("Ship diagnostics.")
+
+
+def test_the_judge_sees_the_reference_only_for_criteria_that_are_about_it(lab, server):
+    criteria = [{"rubric": "Quotes the booking reference"}, {"rubric": "Has the correct answer", "held_out": True}]
+    sums(lab, server, {"requirements": criteria, **WITH_REFERENCE}, judge={"sees_reference": True})
+    lab.run()
+    asked = {("booking" in seen.text, "<reference>" in seen.text) for seen in server.seen if "<criterion" in seen.text}
+    assert asked == {(True, False), (False, True)} and lab.report()["recommendation"]["production"]
+
+
+def test_a_judge_that_is_shown_all_the_metadata_cannot_pass_it_on(lab, server):
+    lab.write("judge.j2", "<criterion>{{ criteria }} {{ answer }} {{ metadata }}")
+    sums(lab, server, {"rubric": "Is right"}, judge={"prompt": "judge.j2"})
+    server.respond = lambda seen: '{"reason": "a hint", "met": false}' if "<criterion" in seen.text else "0"
+    lab.run()
+    assert not any("a hint" in seen.text for seen in server.seen)
+
+
 def test_a_value_that_production_has_still_reaches_the_actor(lab, server):
     sums(lab, server, {"requirements": [{"contains": "{{ gold }}", "gold": False}]})
     lab.run()
     assert solved(lab.report())["diagnostics"] == 1 and lab.report()["ship"]
 
 
-@pytest.mark.parametrize("check", [{"contains": "7021"}, {"regex": r"\b7021\b"}, {"rubric": "Says that it is 7021"}])
-def test_a_check_that_holds_a_task_files_reference_is_hidden(lab, server, check):
+@pytest.mark.parametrize(
+    "check",
+    [
+        {"contains": "7021"},
+        {"contains": "7021", "reference": "The total is 7021."},
+        {"regex": r"\b7021\b"},
+        {"rubric": "Says that it is 7021"},
+        {"json_schema": {"const": 7021}},
+        {"reference": None, "requirements": [{"contains": "7021"}, {"equals": "7021", "held_out": True}]},
+    ],
+    ids=str,
+)
+def test_a_check_that_holds_a_task_files_answer_is_hidden(lab, server, check):
     server.respond = lambda seen: '{"reason": "not 7021", "met": false}' if "<criterion" in seen.text else "0"
     lab.experiment([{"id": "sum", "prompt": "What is 7 + 7014?", "reference": "7021", **check}], independent=False)
     lab.run()

@@ -52,6 +52,24 @@ def test_a_design_that_only_rewords_is_not_named(lab, server, flags):
     assert lab.report(lab.imported(lab.log(), 5))["recommendation"]["arm"] == mend["name"]
 
 
+def test_the_best_of_several_noisy_scores_is_not_taken_for_partial_credit(lab, server):
+    def respond(seen):
+        if "<criterion" not in seen.text:
+            return f"wording {len(seen.messages)}" if "Reword" in seen.text else "mended" * ("Mend" in seen.text) + "."
+        with world.lock:
+            time = world.asked[seen.text] = world.asked.get(seen.text, 0) + 1
+        met = ("mended" in seen.text and "Rule 0" in seen.text) or random.Random(f"{seen.text}{time}").random() < 0.25
+        return f'{{"reason": "so it seems", "met": {str(met).lower()}}}'
+
+    world = lottery(lab, server, [task | {"rubric": [f"Rule {n}" for n in range(8)]} for task in TASKS[:15]])
+    server.respond = respond
+    lab.run()
+    reword, mend = lab.report()["arms"]
+    assert reword["score"][-1]["value"] > mend["score"][-1]["value"]
+    assert reword["shipped_score"]["value"] < mend["shipped_score"]["value"]
+    assert lab.report()["recommendation"]["arm"] != reword["name"]
+
+
 def test_only_passes_that_decide_are_graded_again_once_and_for_all(lab, server):
     world = lottery(lab, server)
     lab.run()

@@ -11,6 +11,7 @@ from feedback_lab.calls.store.texts import Packed, Texts
 from feedback_lab.support.secrets import redact
 from feedback_lab.types import Attempt, Episode, Exchange, Usage
 
+_OCCASIONAL = ("revises", "confirmed", "second_score")
 _as_text = json.JSONEncoder(check_circular=False, separators=(",", ":")).encode
 
 
@@ -64,7 +65,7 @@ def encode(episode: Episode, texts: Texts, lone: Collection[str | None] = ()) ->
 
 def occasional_fields(attempt: Attempt) -> dict[str, object]:
     """Most attempts have none of these, so they are stored and exported only where they are set."""
-    fields = {"critical": list(attempt.critical) or None, "revises": attempt.revises, "confirmed": attempt.confirmed}
+    fields = {"critical": list(attempt.critical) or None, **{name: getattr(attempt, name) for name in _OCCASIONAL}}
     return {name: value for name, value in fields.items() if value is not None}
 
 
@@ -101,6 +102,7 @@ def decode(stored: bytes, texts: Texts, arm: str, task: str, repeat: int, *, pro
             tuple(item.get("critical", ())),
             item.get("revises"),
             item.get("confirmed"),
+            item.get("second_score"),
         )
         for item, made in zip(body["attempts"], exchanges, strict=True)
     ]

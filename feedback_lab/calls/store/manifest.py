@@ -53,6 +53,8 @@ class RunProtocol(TypedDict, total=False):
     first_answers: str
     gold_checks: dict[str, int]
     """The requirements that need the right answer and also decide a pass, each with its number of tasks."""
+    gold_keys: list[str]
+    """The columns, or keys of the metadata, that are taken to hold the right answer."""
     confirmations: int
     file: str | None
     sequential: bool

@@ -52,10 +52,8 @@ def choose(tallies: Sequence[Tally], margin: float = MARGIN) -> Choice | None:
     later = [HELD_OUT] * any(value_of(tally, HELD_OUT) is not None for tally in started) + [SCORE] * (
         most < _FEW_SOLVED
     )
-    if not most and len({value_of(tally, SCORE) for tally in started}) == 1:
-        return None
     if (best := best_design(arms, solved)) is None:
-        return Choice(started[0], "unsettled", [solved, *later])
+        return Choice(started[0], "unsettled", [solved, *later]) if most else None
 
     shortlist = Shortlist(started, solved, margin)
     shortlist.drop_those_that_lose_more_than_they_solve(HELD_OUT)
@@ -65,7 +63,10 @@ def choose(tallies: Sequence[Tally], margin: float = MARGIN) -> Choice | None:
         shortlist.drop_those_shown_behind(measure)
     for measure in (solved, *later):
         shortlist.keep_those_level_with_the_leader(measure)
-    # 5. Among arms that are level, regressions and cost.
+    if not most and "score" not in shortlist.passed_over.values():
+        return None
+    # However many they solve, no saving is worth answers that are shown to be worse. 5. Regressions and cost.
+    shortlist.drop_those_shown_behind(SCORE)
     shortlist.drop_the_far_dearer()
     shortlist.drop_those_shown_behind(Metric("regression"))
     return _with_certainty(shortlist.last(), arms, best, [solved, *later], shortlist.passed_over, margin)
@@ -113,10 +114,15 @@ def _with_certainty(
     nearest = sorted(
         [*doubtful, *(t for t in standing if certainty == "tie" and t in tied), *ranked], key=lambda t: t in set_aside
     )
+    if certainty == "shown" and rivals and not standing:
+        gaps = {rival: found.difference or 0 for rival in rivals if (found := outdone_on(rival))}
+        nearest = sorted(gaps, key=gaps.__getitem__)
     runner_up = next(tally for tally in nearest if tally is not arm and tally.episodes)
     deciding = None
     if runner_up in rivals:
         deciding = outdone_on(runner_up) if certainty == "shown" else next(iter(doubts(runner_up)), None)
+    if passed_over.get(runner_up.name) == "held_out" and certainty == "unsettled":
+        deciding = next((each for each in on_later.get(runner_up.name, ()) if each.verdict == "better"), deciding)
     # However many more tasks it solves, a shown loss on held-out requirements is for the user to weigh.
     if HELD_OUT in later and (losses := shown_losses(arm, [t for t in ranked if t.episodes], HELD_OUT, margin)):
         certainty, deciding = "unsettled", min(losses, key=lambda each: each.difference or 0)

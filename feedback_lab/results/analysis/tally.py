@@ -149,8 +149,9 @@ class Tally:
             row[f"held_out_{end}"], row[f"shown_{end}"] = _share(attempt.held_out), _share(attempt.requirements)
         answer = shipped(looped) if looped else None
         row["overturned"] = answer is not None and answer.confirmed is False
-        # An answer that breaks a critical requirement, or whose pass did not hold, earns nothing.
-        row["shipped_score"] = answer.score if answer and not (answer.critical or row["overturned"]) else 0.0
+        row["shipped_score"] = 0.0
+        if answer and not answer.critical:
+            row["shipped_score"] = answer.score if answer.second_score is None else answer.second_score
         used = [each for attempt in looped for each in attempt.usage.values()]
         row["known_cost"] = sum(each.cost or 0.0 for each in used)
         row["unpriced_tokens"] = sum(each.input_tokens + each.output_tokens for each in used if each.cost is None)

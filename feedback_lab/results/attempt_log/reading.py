@@ -53,6 +53,7 @@ _LAYOUT = Layout(
         "critical",
         "revises",
         "confirmed",
+        "second_score",
         *_ABOUT_THE_EPISODE,
         *_ABOUT_THE_RUN,
     ),
@@ -185,6 +186,7 @@ class _Reader:
             critical=tuple(self.extra(record, "critical", partial(_as_failed, requirements), [])),
             revises=self.extra(record, "revises", partial(_as_earlier_than, number), None),
             confirmed=self.extra(record, "confirmed", as_bool, None),
+            second_score=self.extra(record, "second_score", as_score, None),
         )
 
     def extra(self, record: Record, key: str, convert: Callable[[object], T], default: T) -> T:

@@ -5,9 +5,10 @@ import re
 from tabulate import tabulate
 
 from feedback_lab.results.reports.conclusions import further_conclusions
+from feedback_lab.results.reports.figures import ranked
 from feedback_lab.results.reports.protocol import protocol_lines
 from feedback_lab.results.reports.tables import Table, tables
-from feedback_lab.results.reports.terminal import indented, notes, notices
+from feedback_lab.results.reports.terminal import indented, notes, notices, ranking_columns
 from feedback_lab.results.schema import Report
 from feedback_lab.support.text import fence_for, printable, printable_line
 
@@ -16,7 +17,12 @@ _OPEN_TABLES = 2
 
 
 def render(report: Report) -> str:
-    every = [table(each) for each in tables(report)]
+    arms = ranked(report)
+    columns = ranking_columns(report, arms)
+    rows = [[arm["label"], *cells] for arm, *cells in zip(arms, *columns.values(), strict=True)]
+    # With Seq@K and regressions alone, the tables that follow say it all.
+    weighed = [Table("What the recommendation weighed", ["arm", *columns], rows)] * (len(columns) > 2)
+    every = [table(each) for each in (*weighed, *tables(report))]
     blocks = [
         "### feedback-lab" + (f": {escaped(name)}" if (name := report["protocol"].get("experiment")) else ""),
         escaped(report["recommendation"]["text"]),

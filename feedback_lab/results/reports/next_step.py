@@ -61,10 +61,9 @@ def to_settle(run: StoredRun, a: Tally, b: Tally, racing: Sequence[Tally], margi
 def to_settle_by_more_tasks(run: StoredRun, found: Difference) -> NextStep:
     """For a doubt on held-out requirements or the score, which a race does not look at."""
     a, b = run.short_names[found.a], run.short_names[found.b]
-    if found.verdict == "worse":
-        advice = (
-            f"More trials will not settle a trade. Look for what {a}'s feedback makes the actor give up, and mend it."
-        )
+    if found.verdict in ("better", "worse"):
+        loser = a if found.verdict == "worse" else b
+        advice = f"More trials will not settle a trade. Find what the actor gives up under {loser}, and mend that."
         return NextStep("decide which matters more", advice, to_compare(run, a, b, "--metric", found.metric))
     if any(arm.stopped_after for arm in run.manifest.arms):
         return NextStep("run all the tasks", "The race stopped on tasks solved alone.", _command(run, None))

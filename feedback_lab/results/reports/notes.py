@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from feedback_lab.calls.store.manifest import design_of
 from feedback_lab.results.analysis.choice import Choice
 from feedback_lab.results.analysis.costs import cost_ratio, has_prices, unpriced_roles
+from feedback_lab.results.analysis.shortlist import SCORE, shown_losses
 from feedback_lab.results.analysis.tally import Tally
 from feedback_lab.results.reports.comparisons import look_sentence, other_scope_sentence
 from feedback_lab.results.reports.figures import cost_words, in_points, listed, percent, points
@@ -24,6 +25,8 @@ def notes_on_the_evidence(run: StoredRun, k: int) -> Iterator[str]:
             "that can run there, add held_out = true to each, and let a check that production has decide the pass. "
             "If one needs no gold answer, give it gold = false."
         )
+    if (keys := manifest.protocol.get("gold_keys")) and (gold or any(tally.shown_gold for tally in run.tallies)):
+        yield f"These columns are taken to hold the gold answer: {listed(keys)}. If production has one, rename it."
     if copies := sum(task in manifest.tasks for task in manifest.copies):
         copy, original = next(iter(manifest.copies.items()))
         yield (
@@ -63,6 +66,14 @@ def notes_on_the_choice(
 ) -> Iterator[str]:
     if found := choice.against(choice.runner_up):
         yield from filter(None, [other_scope_sentence(found), look_sentence(found), _asking_again(run, choice)])
+    if SCORE in choice.measures:
+        for loss in shown_losses(choice.arm, [tally for tally in run.tallies if not tally.shown_gold], SCORE, MARGIN)[
+            :1
+        ]:
+            yield (
+                f"{run.short_names[loss.b]} solves fewer tasks, but has a higher score: {loss.value_b:.2f} against "
+                f"{loss.value_a:.2f}. Choose it if answers that are nearly right are of use to you."
+            )
     yield from (*_set_aside(run, choice), *_histories(history, run), *_attempts(attempts, run))
 
 

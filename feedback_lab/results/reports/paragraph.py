@@ -115,9 +115,10 @@ class _Words:
         seq = {t.name: evidence.value for t in run.tallies if (evidence := of_arm(t, Metric("seq", t.k)))}
         top = run.tally(max(seq, key=seq.__getitem__))
         if seq[top.name] > seq[self._arm.name] + 1e-9:
-            return f"{self.name(top)} passed more often, but {self._fault_of(top.name)}."
-        if choice.runner_up and choice.passed_over.get(choice.runner_up.name) in ("held_out", "score"):
-            return f"{self.name(choice.runner_up)} {self._fault_of(choice.runner_up.name)}."
+            return f"{run.short_names[top.name]} passed more often, but {self._fault_of(top.name)}."
+        rival, won = choice.runner_up, choice.best and choice.best["winner"] == self._arm.name
+        if rival and not won and choice.passed_over.get(rival.name) in ("held_out", "score"):
+            return f"{run.short_names[rival.name]} {self._fault_of(rival.name)}."
         return ""
 
     def _fault_of(self, name: str) -> str:
@@ -161,7 +162,10 @@ class _Words:
             return "The run is incomplete."
         if deciding and deciding.verdict == "worse" and deciding.measure == HELD_OUT:
             ours, theirs = percent(deciding.value_a), percent(deciding.value_b)
-            return f"But {self._it()} met {ours} of held-out requirements, against {theirs}."
+            rival = self._run.short_names[deciding.b]
+            return f"Yet {self._it()} met only {ours} of held-out requirements, and {rival} {theirs}."
+        if deciding and deciding.verdict == "better":
+            return ""
         it = self.name(self._arm) if self.reason else "It"
         if deciding:
             return f"{it} could be {in_points(-(deciding.low or 0), up=True)} worse {_ON[deciding.measure]}."

@@ -24,7 +24,10 @@ def recommend(
 ) -> Recommendation:
     """`judged` is the run up to the attempt at which its arms are compared."""
     found = choice.against(choice.runner_up) if choice else None
-    step, attempts = _next_step(judged, choice), enough_attempts(run.tally(choice.arm.name)) if choice else None
+    # Attempts that solve nothing may still raise the score.
+    by_tasks_solved = choice and "score" not in choice.passed_over.values()
+    attempts = enough_attempts(run.tally(choice.arm.name)) if choice and by_tasks_solved else None
+    step = _next_step(judged, choice)
     measures = choice.measures if choice else [solved_metric(judged.tallies)]
     notes = [
         *notes_on_the_evidence(run, judged.manifest.k),

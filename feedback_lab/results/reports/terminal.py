@@ -1,7 +1,7 @@
 """The report as plain text that fits 100 columns."""
 
 import textwrap
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from tabulate import tabulate
 
@@ -71,20 +71,16 @@ def _next_code(report: Report) -> str | None:
     return report["recommendation"]["command"] or (report["ship"] and report["ship"]["code"])
 
 
-def _ranking(report: Report) -> str:
+def ranking_columns(report: Report, shown: Sequence[ArmFigures]) -> dict[str, list[str]]:
+    """The figures that the recommendation weighed, by heading."""
     advice, k = report["recommendation"], report["protocol"]["k"]
-    chosen, standings, sizes = advice["arm"], advice["standings"], trials_of_a_race(report)
-    arms = ranked(report)
-    shown = [arm for place, arm in enumerate(arms) if place < _ARMS_ON_A_SCREEN or arm["name"] == chosen]
-    if not shown:
-        return ""
+    standings, sizes = advice["standings"], trials_of_a_race(report)
     measure, _, within = advice["measure"].partition("@")
 
     def column(cell: Callable[[Standing, ArmFigures], str]) -> list[str]:
         return [cell(standings[arm["name"]], arm) for arm in shown]
 
     columns = {
-        f"0{'100%':>{_BAR - 1}}": column(lambda standing, _: _bar(standing["solved"])),
         f"Seq@{within}" if measure == "seq" else measure: column(lambda standing, _: seq_text(standing["solved"])),
         f"Seq@{k} ": column(lambda _, arm: percent(arm["seq"][-1]["value"]) * (advice["measure"] != f"seq@{k}")),
         "held out": column(lambda standing, _: "" if standing["held_out"] is None else percent(standing["held_out"])),
@@ -93,7 +89,16 @@ def _ranking(report: Report) -> str:
         "trials": column(lambda _, arm: f"{sizes[arm['name']]:,}" if sizes else ""),
         "": column(lambda _, arm: "saw gold" * arm["shown_gold"]),
     }
-    table = [[header.strip(), *cells] for header, cells in columns.items() if any(cells)]
+    return {header.strip(): cells for header, cells in columns.items() if any(cells)}
+
+
+def _ranking(report: Report) -> str:
+    advice, arms = report["recommendation"], ranked(report)
+    chosen, within = advice["arm"], advice["measure"].partition("@")[2]
+    if not (shown := [arm for place, arm in enumerate(arms) if place < _ARMS_ON_A_SCREEN or arm["name"] == chosen]):
+        return ""
+    bars = [f"0{'100%':>{_BAR - 1}}", *(_bar(advice["standings"][arm["name"]]["solved"]) for arm in shown)]
+    table = [bars, *([header, *cells] for header, cells in ranking_columns(report, shown).items())]
     room = WIDTH - 2 - sum(max(map(len, cells)) + 2 for cells in table)
     labels = (shortened(printable_line(arm["label"]), max(room, _NARROWEST_COLUMN)) for arm in shown)
     names = [f"{'>' if arm['name'] == chosen else ' '} {label}" for arm, label in zip(shown, labels, strict=True)]

@@ -14,7 +14,7 @@ from feedback_lab.grading.check import ModelCheck
 from feedback_lab.grading.checks.rubric.replies import Unreadable, read_verdicts, reply_schema
 from feedback_lab.prompts import BUILT_IN, AnyMetadata, Template
 from feedback_lab.protocols import GradingContext
-from feedback_lab.support.gold import reads_gold
+from feedback_lab.support.gold import gold_keys, reads_gold
 from feedback_lab.support.values import as_filled_text
 from feedback_lab.types import (
     ADDED_LATER,
@@ -29,7 +29,8 @@ from feedback_lab.types import (
 
 _ASKS = 2
 _THE_REFERENCE = re.compile(
-    r"\b(reference|gold|ground.truth|(expected|model|ideal) (answer|output|response|reply))", re.I
+    r"(?i)\b((the|its|with|to|match(es)?) (reference|gold)(?! (number|code|id|no|card|plan|tier)\b)|ground.truth"
+    r"|(reference|gold|expected|ideal|correct|right|model) (answer|output|response|reply|solution))\b"
 )
 
 
@@ -61,11 +62,11 @@ class Judge(ModelCheck[str]):
         return value
 
     def needs_gold(self, requirement: Requirement, task: Task) -> bool | None:
-        """The built-in prompt shows the reference for the criteria that mention it, or for all if none does."""
-        if not reads_gold(self.template.names, task):
+        """The built-in prompt shows the reference to held-out criteria, and to those that mention it or else to all."""
+        if not (reads_gold(self.template.names, task) or (gold_keys(task) and self.template.reads_metadata_freely())):
             return None
         asking = self.asking_for_the_reference(task)
-        return not asking or requirement in asking
+        return not asking or requirement in asking or requirement.held_out
 
     def asking_for_the_reference(self, task: Task) -> list[Requirement]:
         criteria = (each for each in task.requirements if each.check == "rubric" and each.gold is not False)
