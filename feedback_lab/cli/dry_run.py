@@ -137,7 +137,7 @@ def _as_text(found: _Preview) -> str:
     )
     note = f"Least: every new answer passes. Most: none does. {basis}"
     if plan.design.confirmations and plan.design.model_checks:
-        note += " The calls include those that grade a pass again, in case the judge slipped."
+        note += " A judge's pass is graded again, so the most includes those calls for each last attempt."
     if found.waves is not None:
         note += f" In batches it takes up to {plural(found.waves, 'wave')}, or more if the budget is tight."
     stored = f"reuse {plural(new.stored_calls, 'stored call')}, and add" if new.stored_calls else "take"

@@ -142,7 +142,12 @@ def test_a_dry_run_spends_nothing_and_its_bounds_are_reached(lab, server, passin
         {"id": f"t{n}", "prompt": "Go.", "requirements": [{"rubric": f"Is good {i}"} for i in range(n)]} for n in (1, 2)
     ]
     lab.experiment(
-        tasks, critics=["verdict", "llm-rubric"], histories=["full", "summarized"], judge="openai/judge", repeats=2
+        tasks,
+        critics=["verdict", "llm-rubric"],
+        histories=["full", "summarized"],
+        judge="openai/judge",
+        repeats=2,
+        confirmations=0,
     )
     preview = lab.run("--dry-run").out
     assert not server.seen and not (lab.folder / "out").exists()
