@@ -158,6 +158,12 @@ def test_a_known_runner_that_gives_no_results_is_found_before_any_call(lab):
 
 
 @long
+def test_an_option_of_a_missing_plug_in_is_found_before_any_call(lab):
+    task = task_of(lab, {"calc.py": BAD, "test_calc.py": CASES}, f"{PYTEST} --cov")
+    assert "unrecognized arguments: --cov" in refusal(task)
+
+
+@long
 @pytest.mark.parametrize("value", ["random.random()", "random.SystemRandom().randint(1, 10**9)", "str(uuid.uuid1())"])
 def test_random_parameters(lab, value):
     tests = f"import pytest, random, uuid, calc\n@pytest.mark.parametrize('x', [{value}, {value}])\n"

@@ -32,7 +32,18 @@ _SYSTEM_FILES = (
 # Cargo and Maven fail if they cannot read these. They stay hidden all the same if they may hold a credential.
 _SYSTEM_SETTINGS = (Path("/etc/gitconfig"), Path("/etc/maven/settings.xml"))
 _CREDENTIAL = re.compile(r"://[^/\s]*@|header|passw|passphrase|secret|token", re.IGNORECASE)
-_PARTS_OF_AN_INSTALLATION = ("bin", "lib", "lib64", "libexec", "include", "share", "pyvenv.cfg", "*-linux-gnu")
+_PARTS_OF_AN_INSTALLATION = (
+    "bin",
+    "lib",
+    "lib64",
+    "libexec",
+    "include",
+    "share",
+    "pyvenv.cfg",
+    "*-linux-gnu",
+    "ssl/openssl.cnf",
+    "ssl/*cert.pem",
+)
 # Go, Java and Maven keep their parts under names of their own, in a folder that holds nothing else.
 _MARKS_OF_A_TOOLS_OWN_FOLDER = ("pkg/tool", "lib/modules", "bin/m2.conf")
 _VERSION_FILES = (".python-version", ".node-version", ".ruby-version", ".go-version", ".tool-versions", "mise.toml")

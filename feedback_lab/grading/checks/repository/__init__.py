@@ -30,7 +30,9 @@ _READER_VERSION = 2
 # A live loop meets new workspaces for as long as it runs.
 _MOST_TASKS_KEPT = 2000
 _NO_RUNNER = re.compile(
-    r"\A.*(?:python[\d.]*: No module named \S+|: (?:command )?not found|no such command: .*)$", re.M
+    r"\A.*(?:python[\d.]*: No module named \S+|: (?:command )?not found|no such command: .*)$"
+    r"|^\S+: error: unrecognized arguments: .*",
+    re.M,
 )
 
 

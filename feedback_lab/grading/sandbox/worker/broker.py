@@ -202,15 +202,18 @@ class Broker:
                 self.left_traces = True
             else:
                 self._doubtful.add((SHARED_MEMORY, PERMISSION_DENIED))
-        elif real in sys.path or _OPTIONAL_PATHS.fullmatch(real):
+            return
+        # A pipe has no path, and Landlock leaves it alone.
+        if not real.startswith("/"):
+            return
+        if len(self.denied_paths) < _MOST_PATHS_KEPT:
+            self.denied_paths.add(real)
+        if real in sys.path or _OPTIONAL_PATHS.fullmatch(real):
             self._doubtful.add((FILES, "Permission|ModuleNotFoundError"))
         elif _ROUTINE_PATHS.fullmatch(real):
             self._doubtful.add((FILES, ""))
-        # A pipe has no path, and Landlock leaves it alone.
-        elif real.startswith("/"):
+        else:
             self.denied.add(FILES)
-            if len(self.denied_paths) < _MOST_PATHS_KEPT:
-                self.denied_paths.add(real)
 
     def _change(self, call: Call) -> Reply:
         place = _CHANGES[call.name]

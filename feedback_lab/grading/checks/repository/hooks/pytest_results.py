@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 from . import early_exit, equality
-from .report import EDITED, WORKSPACE, Report, came_from_the_answer, is_wanted
+from .report import EDITED, Report, came_from_the_answer, is_of_the_project, is_wanted
 
 _FORCED = ("skipped by", "the code under test")
 
@@ -21,7 +21,7 @@ def guard_asserts(rewriting: Any) -> None:
 
     def rewrite_and_guard(tree: Any, source: bytes, path: str = "", *rest: Any, **options: Any) -> None:
         rewrite(tree, source, path, *rest, **options)
-        if str(path).startswith(WORKSPACE):
+        if is_of_the_project(str(path)):
             equality.guard_comparisons(tree)
 
     rewriting.rewrite_asserts = rewrite_and_guard

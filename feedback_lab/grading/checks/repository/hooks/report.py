@@ -20,6 +20,10 @@ def is_wanted() -> bool:
     return bool(os.environ.get(_WANTED))
 
 
+def is_of_the_project(file: str) -> bool:
+    return file.startswith(WORKSPACE) and "/site-packages/" not in file
+
+
 def came_from_the_answer(error: BaseException | None) -> bool:
     while error:
         step = error.__traceback__

@@ -50,7 +50,7 @@ class _Finder:
             return None
         if name in _ADAPTERS:
             spec.loader = _RunnerLoader(name, spec.origin)
-        elif spec.origin.startswith(report.WORKSPACE) and spec.origin not in report.EDITED:
+        elif report.is_of_the_project(spec.origin) and spec.origin not in report.EDITED:
             spec.loader = _TestLoader(name, spec.origin)
         return spec
 
