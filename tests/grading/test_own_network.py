@@ -27,9 +27,9 @@ class Handler(http.server.BaseHTTPRequestHandler):
         self.send_response(200); self.end_headers(); self.wfile.write(b"%d" % double(2))
 class Server(http.server.HTTPServer):
     allow_reuse_address = False
-server = Server(("", 8765), Handler)
+server = Server(("", 80), Handler)
 threading.Thread(target=server.handle_request, daemon=True).start()
-assert urllib.request.urlopen("http://localhost:8765").read() == b"4"
+assert urllib.request.urlopen("http://localhost").read() == b"4"
 """
 ORDINARY = {
     "executor": POOL,
@@ -128,6 +128,7 @@ def test_a_repositorys_ordinary_tests_run(lab):
 
 
 @pytest.mark.skipif(not shutil.which("node"), reason="needs node")
+@pytest.mark.long
 def test_a_node_server_runs(lab):
     skip_without_namespaces()
     lab.write("repo/calc.js", "exports.double = (x) => x;\n")
@@ -149,6 +150,7 @@ def test_what_is_denied_to_the_unedited_tests_is_found_before_any_call(lab, kind
     skip_without_namespaces()
     file = lab.write("outside/data.txt", "4")
     assert f"denies a file ({file})" in refusal(kind(lab, f"assert open({str(file)!r}).read() == str(double(2))"))
+    assert "ptmx) to its tests" in refusal(kind(lab, "import pty\npty.openpty()\nassert double(2) == 4"))
     with socket.create_server(("127.0.0.1", 0)) as tcp, socket.socket(socket.AF_UNIX) as unix:
         unix.bind("s")
         unix.listen()

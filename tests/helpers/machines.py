@@ -36,7 +36,9 @@ def pretend(machine, folder, monkeypatch):
     """Holds for commands from now on. Returns the interpreter with which it holds for snippets."""
     venv.create(folder / "machine", symlinks=True)
     packages = next(folder.glob("machine/lib/*/site-packages"))
-    (packages / "sitecustomize.py").write_text(machine)
+    (packages / "pretending.py").write_text(machine)
+    for name in "sitecustomize.py", "pretending.pth":
+        (packages / name).write_text("import pretending\n")
     monkeypatch.setattr(sys, "path", [str(packages), *sys.path])
     monkeypatch.setattr(launching, "_idle", [])
     return str(folder / "machine/bin/python")

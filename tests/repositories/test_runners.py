@@ -131,6 +131,7 @@ def test_every_way_to_start_a_python_runner(lab, tests, command, keys):
         shutil.rmtree("out")
 
 
+@long
 def test_a_script_of_plain_asserts_may_not_be_ended_early(lab):
     script = "import calc\ntry:\n    calc.stop()\nexcept SystemExit:\n    pass\nassert calc.double(2) == 4\nexit(0)\n"
     task = task_of(lab, {"calc.py": BAD, "check.py": script}, "python check.py")
@@ -139,6 +140,7 @@ def test_a_script_of_plain_asserts_may_not_be_ended_early(lab):
     assert "calc.py ended the process before the tests had finished" in first.feedback
 
 
+@long
 def test_loose_matching_and_runners_of_the_tests_own_are_left_alone(lab):
     tests = """import subprocess, sys, unittest
 from unittest.mock import ANY

@@ -92,11 +92,7 @@ def _landlock(job: Job) -> landlock.Landlock:
 def denied(broker: Broker, output: str) -> tuple[list[str], list[str]]:
     """The kinds and the paths. Tools try files and calls unasked, so those count only if an error tells of them."""
     broker.end_step(output)
-    errors = "\n".join(line for line in output.splitlines() if re.search(denials.PERMISSION_DENIED, line))
-    names = set(re.findall(r"[\w.-]+", errors))
-    # The error for a new terminal does not name its device.
-    names |= {"ptmx"} if errors else set()
-    paths = [path for path in broker.denied_paths if names.issuperset(re.findall(r"[\w.-]+", Path(path).name) or [""])]
+    paths = denials.named_in_errors(list(broker.denied_paths), output)
     kinds = broker.all_denied() - {denials.FILES} | ({denials.FILES} if paths else set())
     if not re.search(denials.NOT_PERMITTED, output):
         kinds.discard(denials.OTHER)

@@ -108,8 +108,10 @@ class PythonTests(Check[str]):
             return
         reply = await self._pool.run({**program.job, **_answer(task.reference or "", program, prompt), "skip": []})
         failures = [detail for status, detail in (reply["load"], *reply["steps"]) if status != "passed"]
-        # With no answer every test fails, so a file that a library tried unasked would count.
-        paths = [path for path in reply["denied_paths"] if path in " ".join([*failures, task.tests])]
+        paths = denials.named_in_errors(reply["denied_paths"], "\n".join(failures))
+        paths += [
+            path for path in reply["denied_paths"] if path in _named_by(task)["named"]["paths"] and path not in paths
+        ]
         kinds = [kind for kind in reply["denied"] if kind != denials.FILES or paths]
         self._denied_to_tests[key] = denials.in_words(kinds, paths) if kinds and failures else ""
 

@@ -88,7 +88,7 @@ def _read(result: CommandResult, task: Task, copy: Path) -> Run:
             raise Unreadable("the command ran out of time" if result.timed_out else "a limit stopped the command")
         cases: list[CaseResult] = []
         if task.junit:
-            cases = _with_reported_skips(junit.read_results(copy, task.junit), reports.cases())
+            cases = _with_reported_skips(junit.read_results(copy, task.junit), reports)
         elif found == "reports":
             cases = reports.cases()
         cases = [_masked_case(case, copy) for case in cases]
@@ -106,8 +106,12 @@ def _recognised(output: str) -> str | None:
     return found[0] if len(found) == 1 else None
 
 
-def _with_reported_skips(cases: list[CaseResult], reported: list[CaseResult]) -> list[CaseResult]:
+def _with_reported_skips(cases: list[CaseResult], reports: Reports) -> list[CaseResult]:
     """JUnit XML does not say who skipped a test."""
+    try:
+        reported = reports.cases()
+    except Unreadable:
+        return cases
     off = {case.word for case in reported if case.switched_off}
     off -= {case.word for case in reported if case.status == "skipped" and not case.switched_off}
     return [

@@ -1,12 +1,15 @@
 """The things that sandboxed code can be denied, in the words of an incident."""
 
+import re
+
 FILES, NETWORK, PROCESSES, OTHER = "a file", "the network", "a process", "a system call"
 SOCKET, SHARED_MEMORY = "a socket", "shared memory"
 NEED_NAMESPACES = (SOCKET, SHARED_MEMORY)
 """Only a machine that allows no namespaces denies these, so an answer is never to blame for them."""
 
 # How programs word the two errors that the guards give.
-NOT_PERMITTED, PERMISSION_DENIED = "[Oo]peration not permitted|EPERM", "[Pp]ermission ?[Dd]enied|EACCES|AccessDenied"
+NOT_PERMITTED = "[Oo]peration not permitted|EPERM"
+PERMISSION_DENIED = "[Pp]ermission ?[Dd]enied|EACCES|AccessDenied|out of pty devices"
 ADDRESS = r"\w+://[\w.:-]+|\b\d+\.\d+\.\d+\.\d+\b|\blocalhost\b"
 
 _ALLOW_NAMESPACES = (
@@ -19,6 +22,14 @@ _FIXES = {
     SOCKET: _ALLOW_NAMESPACES,
     SHARED_MEMORY: _ALLOW_NAMESPACES,
 }
+
+
+def named_in_errors(paths: list[str], output: str) -> list[str]:
+    """Programs try many files unasked and do without them, so only these can be why a test failed."""
+    errors = "\n".join(line for line in output.splitlines() if re.search(PERMISSION_DENIED, line))
+    # The error for a new terminal does not name its device.
+    names = {*re.findall(r"[\w.-]+", errors), "ptmx"} if errors else set()
+    return [path for path in paths if names.issuperset(re.findall(r"[\w.-]+", path.rpartition("/")[2]) or [""])]
 
 
 def in_words(kinds: list[str], paths: list[str]) -> str:

@@ -7,6 +7,7 @@ import os
 import socket
 import struct
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from . import kernel
@@ -33,6 +34,9 @@ def enter(shared_mb: int, needed: Iterable[str]) -> list[str]:
     kernel.call("sethostname", b"localhost", len(b"localhost"))
     with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as control:
         fcntl.ioctl(control, _SET_INTERFACE_FLAGS, struct.pack("16sH22x", b"lo", _UP))
+    # It is a setting of the new network alone. A container may not let it be written.
+    with suppress(OSError):
+        Path("/proc/sys/net/ipv4/ip_unprivileged_port_start").write_bytes(b"0")
     if not Path(SHARED_MEMORY).is_dir() or any(f"{path}/".startswith(f"{SHARED_MEMORY}/") for path in needed):
         return []
     kernel.call("mount", 0, b"/", 0, _RECURSIVE | _RECEIVE_ONLY, 0)

@@ -14,12 +14,12 @@ if [ "$name" = node ]; then
   tests="" reporter="" destination="" takes_value=""
   for word; do
     case $word in
-      --test) tests=1 ;;
+      --test) tests=asked ;;
       --test-reporter-destination*) destination=1 ;;
       --test-reporter*) reporter=1 ;;
       -*) ;;
       *)
-        [ -f "$word" ] && grep -qE "(from|require\() *['\"]node:test['\"]" "$word" && tests=1
+        [ -f "$word" ] && grep -qE "(from|require\() *['\"]node:test['\"]" "$word" && tests=${tests:-imported}
         [ -n "$takes_value" ] || break
         ;;
     esac
@@ -33,7 +33,8 @@ if [ "$name" = node ]; then
       [ -n "$reporter" ] || set -- --test-reporter=$usual "$@"
       [ -n "$destination" ] || set -- --test-reporter-destination=stdout "$@"
       file=$results/$(printf %04d $(($(ls "$results" | wc -l))))-$$.node
-      : > "$file"
+      # A script that only imports node:test may never run a test.
+      [ "$tests" = imported ] || : > "$file"
       set -- --test-reporter=tap --test-reporter-destination="$file" "$@"
       unset FEEDBACK_LAB_REPORT
     fi
