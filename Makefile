@@ -31,7 +31,8 @@ lint: $(VENV)/.dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
-	DENO_NO_UPDATE_CHECK=1 $(BIN)/deno lint --quiet --rules-include=no-undef feedback_lab/results/reports/html/scripts
+	$(BIN)/python .ci/circles.py
+	DENO_NO_UPDATE_CHECK=1 $(BIN)/deno lint --quiet --rules-include=no-undef feedback_lab/reports/html/scripts
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

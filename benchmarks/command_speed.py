@@ -14,8 +14,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from benchmarks.measuring import conclude
-from feedback_lab.grading.sandbox import Sandbox
-from feedback_lab.grading.sandbox.commands import prepare
+from feedback_lab.coding.sandbox import Sandbox
+from feedback_lab.coding.sandbox.commands import prepare
 
 LARGEST_RATIO = 1.3
 TESTS = range(20)

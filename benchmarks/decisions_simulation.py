@@ -11,15 +11,15 @@ import numpy as np
 from scipy.optimize import brentq
 from scipy.special import expit
 
-from feedback_lab.calls.store import ArmEntry
-from feedback_lab.results.analysis.comparison import Difference
-from feedback_lab.results.analysis.decisions import best_design
-from feedback_lab.results.analysis.metrics import Metric
-from feedback_lab.results.analysis.model_choice import selection_loss
-from feedback_lab.results.analysis.outlook import outlook
-from feedback_lab.results.analysis.tally import Tally
-from feedback_lab.results.schema import Outlook
+from feedback_lab.analysis.comparison import Difference
+from feedback_lab.analysis.decisions import best_design
+from feedback_lab.analysis.metrics import Metric
+from feedback_lab.analysis.model_choice import selection_loss
+from feedback_lab.analysis.outlook import outlook
+from feedback_lab.analysis.schema import Outlook
+from feedback_lab.analysis.tally import Tally
 from feedback_lab.runner.early_stopping import Race
+from feedback_lab.store import ArmEntry
 from feedback_lab.types import MARGIN, Attempt, Episode
 
 K = 5

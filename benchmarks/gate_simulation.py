@@ -16,13 +16,13 @@ from numpy.typing import NDArray
 from scipy.special import expit
 
 from benchmarks.measuring import conclude
-from feedback_lab.calls.store import ArmEntry, Manifest
-from feedback_lab.calls.store.in_memory import MemoryStore
-from feedback_lab.calls.store.manifest import RunProtocol
 from feedback_lab.pytest_plugin.baseline import Baseline
 from feedback_lab.pytest_plugin.matching import require_match
 from feedback_lab.results.gates.outcomes import GateFailed, GateResult, InconclusiveGate, listener
 from feedback_lab.results.gates.sampling import GatedRun
+from feedback_lab.store import ArmEntry, Manifest
+from feedback_lab.store.in_memory import MemoryStore
+from feedback_lab.store.manifest import RunProtocol
 from feedback_lab.types import MARGIN, Attempt, Episode, Usage
 
 K = 3

@@ -15,8 +15,8 @@ from typing import Any, NamedTuple
 
 import feedback_lab
 from feedback_lab import CriticContext, HistoryContext, Message
+from feedback_lab.analysis.causes import fates
 from feedback_lab.history_strategies import Summarized
-from feedback_lab.results.analysis.causes import fates
 from feedback_lab.types import Cause
 
 CASES = Path(__file__).with_suffix(".toml")

@@ -20,12 +20,12 @@ from scipy.optimize import brentq
 from scipy.special import expit
 
 from benchmarks.measuring import conclude
-from feedback_lab.calls.store import ArmEntry
-from feedback_lab.results.analysis.choice import choose
-from feedback_lab.results.analysis.intervals import Evidence
-from feedback_lab.results.analysis.metrics import Metric, of_arm
-from feedback_lab.results.analysis.tally import Tally
+from feedback_lab.analysis.choice import choose
+from feedback_lab.analysis.intervals import Evidence
+from feedback_lab.analysis.metrics import Metric, of_arm
+from feedback_lab.analysis.tally import Tally
 from feedback_lab.runner.early_stopping import Race
+from feedback_lab.store import ArmEntry
 from feedback_lab.types import MARGIN, ArmId, Attempt, Episode, Usage
 
 K = 5

@@ -17,7 +17,7 @@ import numpy as np
 from benchmarks.measuring import conclude
 from benchmarks.racing import ARMS, CRITICS, HISTORIES, WORLDS, K, calls_of, draw_results, each_alone, raced
 from feedback_lab import cli
-from feedback_lab.results.stored_run import StoredRun
+from feedback_lab.analysis.stored_run import StoredRun
 from feedback_lab.types import Message, as_text
 
 _SIGNS_OF_A_CRITIC = {"llm-rubric": "llm-rubric", "llm-blind": "llm-blind", "diagnostics": "failed these requirements"}

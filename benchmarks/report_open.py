@@ -19,10 +19,10 @@ from playwright.sync_api import Browser, sync_playwright
 
 from benchmarks import chromium
 from feedback_lab import load
-from feedback_lab.calls.store import Store
 from feedback_lab.loop.unrepaired import causes_of
-from feedback_lab.results.attempt_log import Log
-from feedback_lab.results.attempt_log.importing import import_log
+from feedback_lab.results.importing import import_log
+from feedback_lab.store import Store
+from feedback_lab.store.attempt_log import Log
 from feedback_lab.types import Attempt, Episode, Exchange, Message, Role, Usage, as_messages
 
 LIMIT_SECONDS = 2.0

@@ -9,9 +9,9 @@ import numpy as np
 from scipy.special import expit
 from tabulate import tabulate
 
-from feedback_lab.calls.store import ArmEntry
-from feedback_lab.results.analysis.metrics import Metric, Paired, of_arm
-from feedback_lab.results.analysis.tally import Tally
+from feedback_lab.analysis.metrics import Metric, Paired, of_arm
+from feedback_lab.analysis.tally import Tally
+from feedback_lab.store import ArmEntry
 from feedback_lab.types import Attempt, Episode
 
 LEAST_COVERAGE = 0.93

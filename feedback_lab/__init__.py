@@ -3,32 +3,30 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from feedback_lab.version import __version__ as __version__
+
 if TYPE_CHECKING:
+    from feedback_lab.agents.pydantic_agent import PydanticAI
     from feedback_lab.api import arun, improve, load, run
-    from feedback_lab.calls.model import Model
-    from feedback_lab.calls.provider import Provider
-    from feedback_lab.calls.providers.pydantic_agent import PydanticAI
+    from feedback_lab.checks.check import Check, ModelCheck
     from feedback_lab.errors import InputError
     from feedback_lab.experiment.definition import Experiment
-    from feedback_lab.grading.check import Check, ModelCheck
+    from feedback_lab.models.model import Model, Provider
+    from feedback_lab.production import Loop, LoopError, LoopOutcome
     from feedback_lab.protocols import CriticContext, HistoryContext
     from feedback_lab.results.improvement import Improvement
     from feedback_lab.results.result import Result
-    from feedback_lab.runner.production import Loop, LoopError, LoopOutcome
     from feedback_lab.types import Message, Outcome, Reply, Requirement, Task
-
-__version__ = "0.1.0"
 
 # Loaded on first use, so that `--help` and pytest's start-up stay quick.
 _HOMES = {
     "api": ("arun", "improve", "load", "run"),
     "errors": ("InputError",),
     "experiment.definition": ("Experiment",),
-    "calls.model": ("Model",),
-    "calls.provider": ("Provider",),
-    "calls.providers.pydantic_agent": ("PydanticAI",),
-    "grading.check": ("Check", "ModelCheck"),
-    "runner.production": ("Loop", "LoopError", "LoopOutcome"),
+    "models.model": ("Model", "Provider"),
+    "agents.pydantic_agent": ("PydanticAI",),
+    "checks.check": ("Check", "ModelCheck"),
+    "production": ("Loop", "LoopError", "LoopOutcome"),
     "protocols": ("CriticContext", "HistoryContext"),
     "results.improvement": ("Improvement",),
     "results.result": ("Result",),

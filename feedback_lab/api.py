@@ -8,17 +8,17 @@ from concurrent.futures import Future
 from pathlib import Path
 from typing import TypedDict, TypeVar, Unpack
 
-from feedback_lab.calls.model_rules import check_available
+from feedback_lab.analysis.stored_run import StoredRun
 from feedback_lab.calls.reuse import opened_sources
-from feedback_lab.calls.store import Store
 from feedback_lab.experiment.plan import Source, make_plan
+from feedback_lab.models.model_rules import check_available
 from feedback_lab.results.improvement import Improvement
 from feedback_lab.results.result import Result
-from feedback_lab.results.stored_run import StoredRun
 from feedback_lab.runner.execution import execute
 from feedback_lab.runner.options import Options
 from feedback_lab.runner.progress import Progress, TerminalProgress
 from feedback_lab.runner.session import Session
+from feedback_lab.store import Store
 
 T = TypeVar("T")
 Directory = str | os.PathLike[str]
@@ -96,10 +96,12 @@ def improve(
 
     found = feedback_lab.improve("experiment.toml", critic="coach", max_cost=5)
     """
-    from feedback_lab.runner import search
+    from feedback_lab import improving
 
     directory = None if out is None else Path(out)
-    return run_blocking(search.improve(experiment, directory, search.SearchSettings(**options), _display(progress)))
+    return run_blocking(
+        improving.improve(experiment, directory, improving.SearchSettings(**options), _display(progress))
+    )
 
 
 def _display(progress: bool | Progress) -> Progress:

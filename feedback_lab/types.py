@@ -39,6 +39,9 @@ NOT_APPLIED = "edit not applied"
 DENIED = "sandbox denied "
 """Starts the incident of an attempt whose code was refused something, as in "sandbox denied the network"."""
 
+TEST = "test"
+"""The kind of check that runs one of a task's Python tests."""
+
 TEST_COMMAND = "test-command"
 """The kind of check that runs a repository's tests. No user's kind can have a name with a hyphen."""
 

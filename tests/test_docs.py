@@ -10,7 +10,7 @@ import tomllib
 
 import pytest
 
-from feedback_lab.grading.sandbox import Sandbox
+from feedback_lab.coding.sandbox import Sandbox
 from helpers.forked import run_pytest, run_python
 from helpers.lab import ROOT
 from helpers.suites import git

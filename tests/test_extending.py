@@ -7,8 +7,8 @@ import sys
 import pytest
 
 import feedback_lab
+from feedback_lab.analysis.schema import ArmFigures
 from feedback_lab.results.gates import ArmResult
-from feedback_lab.results.schema import ArmFigures
 from helpers.lab import GPT, ROOT
 
 PLUG_INS = """

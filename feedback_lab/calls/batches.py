@@ -11,15 +11,15 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple, TypeVar, cast
 
-from feedback_lab.calls.batch_api import WHOLE_BATCH, BatchClient, QueueFull, Results, expired
 from feedback_lab.calls.budget import Budget, Grant, Seen, SeenCosts
-from feedback_lab.calls.gateway import Call
 from feedback_lab.calls.ledger import Ledger, cut_by_budget
 from feedback_lab.calls.live import LiveSender
-from feedback_lab.calls.model import Model
-from feedback_lab.calls.pricing import BATCH_DISCOUNT, prompt_tokens
-from feedback_lab.calls.store import Store
 from feedback_lab.errors import Deferred, EpisodeError, RunStopped, TransientError
+from feedback_lab.models.batch_api import WHOLE_BATCH, BatchClient, QueueFull, Results, expired
+from feedback_lab.models.call import Call
+from feedback_lab.models.model import Model
+from feedback_lab.models.pricing import BATCH_DISCOUNT, prompt_tokens
+from feedback_lab.store import Store
 from feedback_lab.support.text import plural
 from feedback_lab.types import JsonObject, Reply
 

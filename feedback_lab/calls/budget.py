@@ -6,10 +6,10 @@ import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from feedback_lab.calls.gateway import Call
-from feedback_lab.calls.model import Model
-from feedback_lab.calls.pricing import BATCH_DISCOUNT, price_advice, price_of_tokens, prompt_tokens, unpriced
 from feedback_lab.errors import BudgetSpent, SetupError
+from feedback_lab.models.call import Call
+from feedback_lab.models.model import Model
+from feedback_lab.models.pricing import BATCH_DISCOUNT, price_advice, price_of_tokens, prompt_tokens, unpriced
 from feedback_lab.types import Reply
 
 # A reply with no cap has no worst case, so under a budget it gets this one.

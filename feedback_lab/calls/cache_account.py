@@ -14,7 +14,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from itertools import accumulate
 
-from feedback_lab.calls.cache_points import likely_points, prompt_length, system_length
+from feedback_lab.models.cache_points import likely_points, prompt_length, system_length
 from feedback_lab.types import CACHE_FROM_CHARACTERS, Reply, Request
 
 Send = Callable[[Request], Awaitable[Reply]]

@@ -4,10 +4,10 @@ from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
 
-from feedback_lab.calls.model import Model
-from feedback_lab.calls.state import checked_state
 from feedback_lab.errors import EpisodeError, SetupError
+from feedback_lab.models.model import Model
 from feedback_lab.protocols import Client
+from feedback_lab.store.state import checked_state
 from feedback_lab.support.fingerprint.snapshots import unchanged_by_use
 from feedback_lab.support.user_code import errors_of, guarded
 from feedback_lab.types import Reply, Request

@@ -3,58 +3,16 @@
 import asyncio
 from collections import Counter
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
 from typing import Generic, Protocol, TypeVar
 
-from feedback_lab.calls.model import Model
 from feedback_lab.calls.steady_text import change_warning, first_text, is_volatile, text_name
-from feedback_lab.calls.store import Store
 from feedback_lab.errors import EpisodeError
+from feedback_lab.models.call import Call
 from feedback_lab.protocols import Notes
-from feedback_lab.support.fingerprint import digest
-from feedback_lab.types import Reply, Request, Role
+from feedback_lab.store import Store
+from feedback_lab.types import Reply
 
 T = TypeVar("T")
-
-
-# Arms that share a call each work out its key.
-_recent_digest = lru_cache(maxsize=256)(digest)
-
-
-@dataclass(frozen=True)
-class Call:
-    task: str
-    repeat: int
-    role: Role
-    attempt: int
-    """0 for the judge, whose verdict on an answer must not depend on when it was given."""
-    sample: int
-    """Tells apart identical requests that one component makes on purpose."""
-    model: Model
-    request: Request
-
-    @cached_property
-    def key(self) -> str:
-        """Users' paid calls are filed under this, so a change to it needs a migration."""
-        return self.key_under(self.model.identity)
-
-    def key_under(self, identity: str) -> str:
-        messages = tuple([(message["role"], message["content"]) for message in self.request.messages])
-        place = self.task, self.repeat, self.role, self.attempt, self.sample
-        # A call without states has the key that it had before there were any.
-        states = [self.request.states] if any(each is not None for each in self.request.states) else []
-        parts = place, identity, messages, self.request.schema, *states
-        return digest(parts) if states or self.request.schema is not None else _recent_digest(parts)
-
-    @property
-    def request_to_send(self) -> Request:
-        """A revision always has `states`, so that a client can tell a recorded answer from a turn of the task."""
-        # A prompt that ends with the task holds no answer: it asks afresh, or its history dropped them all.
-        revises = self.attempt > 1 and not self.request.messages[-1]["content"].startswith(self.request.recurring)
-        if self.role == "actor" and revises and self.model.function and not self.request.states:
-            return replace(self.request, states=(None,) * len(self.request.messages))
-        return self.request
 
 
 Sender = Callable[[Call], Awaitable[Reply]]

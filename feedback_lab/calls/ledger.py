@@ -4,10 +4,10 @@ import uuid
 from dataclasses import replace
 
 from feedback_lab.calls.budget import Grant
-from feedback_lab.calls.model import Model
-from feedback_lab.calls.pricing import price_of_tokens
-from feedback_lab.calls.state import storable, storable_text
-from feedback_lab.calls.store import Store
+from feedback_lab.models.model import Model
+from feedback_lab.models.pricing import price_of_tokens
+from feedback_lab.store import Store
+from feedback_lab.store.state import storable, storable_text
 from feedback_lab.support.text import estimate_tokens
 from feedback_lab.types import Reply, Usage
 

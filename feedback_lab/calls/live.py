@@ -10,12 +10,12 @@ from functools import partial
 from feedback_lab.calls.budget import Budget, Grant
 from feedback_lab.calls.cache_account import CacheAccount, Send
 from feedback_lab.calls.clients import Clients
-from feedback_lab.calls.gateway import Call
 from feedback_lab.calls.ledger import Ledger, cut_by_budget
 from feedback_lab.calls.limiter import Limiter
-from feedback_lab.calls.model import Model
-from feedback_lab.calls.pricing import prompt_tokens
 from feedback_lab.errors import EpisodeError, RunStopped, TimedOut, TransientError, Unreachable
+from feedback_lab.models.call import Call
+from feedback_lab.models.model import Model
+from feedback_lab.models.pricing import prompt_tokens
 from feedback_lab.types import Reply, Request
 
 _FIRST_DELAY, _LONGEST_DELAY, _LONGEST_RETRY_AFTER = 0.25, 30.0, 120.0

@@ -4,8 +4,8 @@ import copy
 from collections.abc import Collection, Iterable
 from typing import TypedDict
 
-from feedback_lab.calls.gateway import Call
-from feedback_lab.calls.model import Model
+from feedback_lab.models.call import Call
+from feedback_lab.models.model import Model
 from feedback_lab.support.fingerprint.snapshots import Snapshot
 
 

@@ -6,14 +6,14 @@ from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from feedback_lab.calls.gateway import Call
-from feedback_lab.calls.model import Model
 from feedback_lab.calls.model_history import ModelHistory, ModelNotes
-from feedback_lab.calls.pricing import at_own_price
-from feedback_lab.calls.recording import Recording, files_of, read_part, stems_of
-from feedback_lab.calls.store import Store
-from feedback_lab.calls.store.database import FILE_NAME
 from feedback_lab.errors import InputError
+from feedback_lab.models.call import Call
+from feedback_lab.models.model import Model
+from feedback_lab.models.pricing import at_own_price
+from feedback_lab.store import Store
+from feedback_lab.store.database import FILE_NAME
+from feedback_lab.store.recording import Recording, files_of, read_part, stems_of
 from feedback_lab.types import Reply
 
 

@@ -9,26 +9,26 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from feedback_lab.analysis.calibration import Judged, agreement_gap
+from feedback_lab.analysis.stored_run import StoredRun
 from feedback_lab.calls.budget import Budget
-from feedback_lab.calls.model_rules import check_available
-from feedback_lab.calls.store import Store
+from feedback_lab.checks.rubric.judge import Judge
+from feedback_lab.checks.scoring import score
+from feedback_lab.checks.verifier import kinds_used, wording
 from feedback_lab.cli.status import DONE, INCOMPLETE
 from feedback_lab.errors import InputError, suggestion
 from feedback_lab.experiment.components import TEMPLATE_ENDINGS
 from feedback_lab.experiment.definition import Experiment
 from feedback_lab.experiment.models import Models
 from feedback_lab.experiment.plan import Plan, make_plan
-from feedback_lab.grading.checks.rubric.judge import Judge
-from feedback_lab.grading.scoring import score
-from feedback_lab.grading.verifier import kinds_used, wording
-from feedback_lab.results.analysis.calibration import Judged, agreement_gap
-from feedback_lab.results.reports.calibration import calibration, calibration_text
+from feedback_lab.models.model_rules import check_available
+from feedback_lab.reports.calibration import calibration, calibration_text
 from feedback_lab.results.result import Result
-from feedback_lab.results.stored_run import StoredRun
 from feedback_lab.runner.options import CONCURRENCY, Options
 from feedback_lab.runner.pool import for_each
 from feedback_lab.runner.progress import Progress
 from feedback_lab.runner.session import Session
+from feedback_lab.store import Store
 from feedback_lab.support.files.labels import Labels, read_labels, write_sheet
 from feedback_lab.support.fingerprint import digest
 from feedback_lab.support.problems import Problems

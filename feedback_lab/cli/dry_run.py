@@ -9,17 +9,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from feedback_lab.calls.model_history import ModelHistory
-from feedback_lab.calls.model_rules import check_available
-from feedback_lab.calls.pricing import BATCH_DISCOUNT, unpriced
 from feedback_lab.calls.reuse import CallSource, opened_sources
-from feedback_lab.calls.store import Store
-from feedback_lab.calls.store.database import FILE_NAME
 from feedback_lab.cli.status import DONE
 from feedback_lab.errors import InputError
 from feedback_lab.experiment.description import manifest_of
 from feedback_lab.experiment.plan import Plan, make_plan
-from feedback_lab.results.reports.tables import Table
-from feedback_lab.results.reports.terminal import table_text, wrapped
+from feedback_lab.models.model_rules import check_available
+from feedback_lab.models.pricing import BATCH_DISCOUNT, unpriced
+from feedback_lab.reports.tables import Table
+from feedback_lab.reports.terminal import table_text, wrapped
 from feedback_lab.runner.execution import screened
 from feedback_lab.runner.forecast import Forecast, forecast
 from feedback_lab.runner.options import Options
@@ -27,6 +25,8 @@ from feedback_lab.runner.past_rates import ASSUMED_CAP, ASSUMED_PASS_RATE, ASSUM
 from feedback_lab.runner.progress import Progress
 from feedback_lab.runner.session import Session
 from feedback_lab.runner.stand_in import most_waves, sample_prompts
+from feedback_lab.store import Store
+from feedback_lab.store.database import FILE_NAME
 from feedback_lab.support.secrets import redact
 from feedback_lab.support.text import dollars, plural, printable
 from feedback_lab.types import Message

@@ -7,8 +7,8 @@ from typing import cast
 
 from feedback_lab import api
 from feedback_lab.cli.status import DONE, INCOMPLETE
+from feedback_lab.improving import SearchSettings
 from feedback_lab.results.improvement import Improvement
-from feedback_lab.runner.search import SearchSettings
 from feedback_lab.support.files.writing import replace_text
 from feedback_lab.support.text import printable
 

@@ -8,16 +8,17 @@ from argparse import Namespace
 from contextlib import suppress
 from pathlib import Path
 
-from feedback_lab.calls.model import Model
-from feedback_lab.calls.model_rules import check_available
 from feedback_lab.cli.status import DONE
 from feedback_lab.cli.workflow import workflow_for
 from feedback_lab.errors import InputError
-from feedback_lab.grading.checks import built_in_checks
+from feedback_lab.models.model import Model
+from feedback_lab.models.model_rules import check_available
+from feedback_lab.models.providers import BUILT_IN
 from feedback_lab.support.text import printable
 from feedback_lab.tasks import load_tasks
 from feedback_lab.tasks.building import TASK_KEYS, task_layout
 from feedback_lab.tasks.guessing import BY_HAND, columns_of, has_other_columns, roles_of, tasks_table
+from feedback_lab.tasks.kinds import built_in_checks
 from feedback_lab.tasks.requirements import RequirementReader
 
 _LABS = Path(__file__).parent / "labs"
@@ -96,7 +97,7 @@ def _new_lab(folder: Path, source: Path | None) -> tuple[dict[str, str], list[st
     if model == _LOCAL:
         notes.append(f"Neither {' nor '.join(_BY_KEY)} is set. This tiny model is free, and takes minutes on a CPU.")
     try:
-        check_available([Model(model)])
+        check_available([Model(model, built_in_provider=BUILT_IN[model.partition("/")[0]])])
     except InputError as missing:
         notes.append(str(missing))
     return texts, notes

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NoReturn
 
-from feedback_lab import __version__
 from feedback_lab.errors import suggestion
 from feedback_lab.support.text import printable
+from feedback_lab.version import __version__
 
 _EPILOG = """\
 examples:

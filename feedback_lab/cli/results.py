@@ -5,22 +5,22 @@ import sys
 import warnings
 from argparse import Namespace
 
-from feedback_lab.calls.store import Store
+from feedback_lab.analysis.stored_run import StoredRun
 from feedback_lab.cli.status import DONE, GATE_FAILED, INCOMPLETE
 from feedback_lab.errors import InputError
-from feedback_lab.results.attempt_log import read_log
-from feedback_lab.results.attempt_log.importing import import_and_report
+from feedback_lab.reports import markdown
+from feedback_lab.reports.comparisons import selection_text, slices_table, versions_text
+from feedback_lab.reports.counted_episodes import counted
+from feedback_lab.reports.review import changes_markdown, comment
 from feedback_lab.results.changes import change_in
 from feedback_lab.results.gates import Comparison, GateFailed
 from feedback_lab.results.gates.outcomes import InconclusiveGate
 from feedback_lab.results.gates.sampling import GatedRun
+from feedback_lab.results.importing import import_and_report
 from feedback_lab.results.improvement import Improvement
-from feedback_lab.results.reports import markdown
-from feedback_lab.results.reports.comparisons import selection_text, slices_table, versions_text
-from feedback_lab.results.reports.counted_episodes import counted
-from feedback_lab.results.reports.review import changes_markdown, comment
 from feedback_lab.results.result import Result
-from feedback_lab.results.stored_run import StoredRun
+from feedback_lab.store import Store
+from feedback_lab.store.attempt_log import read_log
 from feedback_lab.support.secrets import keep_secret, secrets_in_environment
 
 
@@ -33,7 +33,7 @@ def report(arguments: Namespace) -> int:
     if arguments.html_folder is None:
         print(result.report(arguments.format, by=arguments.by))
         return DONE
-    from feedback_lab.results.reports.html import write_folder
+    from feedback_lab.reports.html import write_folder
 
     if arguments.format not in ("table", "html"):
         raise InputError(f"--html-folder writes HTML. Leave out --format {arguments.format}.")
@@ -80,7 +80,7 @@ def _as_comment(found: Comparison) -> str:
 
 
 def show(arguments: Namespace) -> int:
-    from feedback_lab.results.reports.transcripts import print_task
+    from feedback_lab.reports.transcripts import print_task
 
     if (arguments.task is None) == (arguments.count is None):
         raise InputError("Give either a TASK to read, or --count NAME to list the episodes behind a count.")

@@ -9,9 +9,9 @@ from typing import cast
 
 from feedback_lab import api
 from feedback_lab.cli.status import DONE, INCOMPLETE
-from feedback_lab.results.reports.comparisons import comparison_lines
-from feedback_lab.results.reports.next_step import from_here
-from feedback_lab.results.reports.terminal import wrapped
+from feedback_lab.reports.comparisons import comparison_lines
+from feedback_lab.reports.next_step import from_here
+from feedback_lab.reports.terminal import wrapped
 from feedback_lab.results.result import Result
 from feedback_lab.runner.options import Options
 from feedback_lab.support.files.writing import replace_text

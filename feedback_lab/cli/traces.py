@@ -9,10 +9,10 @@ from pathlib import Path
 
 from feedback_lab.cli.status import DONE
 from feedback_lab.errors import InputError
-from feedback_lab.support.files.traces import Conversation, Meaning, Skip, Traces, read_traces, rows_of
 from feedback_lab.support.files.writing import replace_text
 from feedback_lab.support.secrets import keep_secret, secrets_in_environment
 from feedback_lab.support.text import plural, printable
+from feedback_lab.traces import Conversation, Meaning, Skip, Traces, read_traces, rows_of
 
 
 def traces(arguments: Namespace) -> int:

@@ -8,16 +8,16 @@ from collections import Counter
 from contextlib import nullcontext
 from dataclasses import replace
 
-from feedback_lab.calls.model_rules import check_available
-from feedback_lab.calls.store import Store
 from feedback_lab.cli.status import DONE, INCOMPLETE
 from feedback_lab.errors import InputError, suggestion
 from feedback_lab.experiment.plan import Plan, make_plan
-from feedback_lab.results.attempt_log import log_lines
+from feedback_lab.models.model_rules import check_available
 from feedback_lab.runner.options import CONCURRENCY, Options
 from feedback_lab.runner.pool import for_each
 from feedback_lab.runner.progress import Progress
 from feedback_lab.runner.session import Session
+from feedback_lab.store import Store
+from feedback_lab.store.attempt_log import log_lines
 from feedback_lab.support.files import read_answers
 from feedback_lab.support.secrets import redact
 from feedback_lab.support.text import plural, printable

@@ -11,8 +11,8 @@ from pathlib import Path
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
-from feedback_lab import __version__
 from feedback_lab.errors import InputError
+from feedback_lab.version import __version__
 
 _TEMPLATE = Path(__file__).parent / "labs" / "workflow.yml"
 _WHEEL = f"vendor/feedback_lab-{__version__}-py3-none-any.whl"

@@ -3,11 +3,11 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from feedback_lab.calls.model import Model
 from feedback_lab.experiment.definition import Experiment
 from feedback_lab.experiment.designs import NamedDesign
 from feedback_lab.loop.arm import Arm, Limits, NamedCritic, NamedHistory
 from feedback_lab.loop.conversation import Conversation
+from feedback_lab.models.model import Model
 from feedback_lab.support.files.answers import Recorded
 from feedback_lab.support.fingerprint.snapshots import snapshot
 from feedback_lab.support.user_code import is_built_in

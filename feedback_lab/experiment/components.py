@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import TypeVar, cast
 
 from feedback_lab import critics, history_strategies
-from feedback_lab.calls.model import Model
-from feedback_lab.calls.providers.pydantic_agent import PydanticAI, is_pydantic_agent
+from feedback_lab.agents.pydantic_agent import PydanticAI, is_pydantic_agent
 from feedback_lab.errors import InputError, suggestion
 from feedback_lab.experiment.settings import Builder, Keys
 from feedback_lab.loop.arm import NamedCritic, NamedHistory
+from feedback_lab.models.model import Model
 from feedback_lab.prompts import Template
 from feedback_lab.protocols import Critic, HistoryStrategy
 from feedback_lab.support.code_names import Names, names_in

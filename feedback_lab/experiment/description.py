@@ -9,9 +9,17 @@ from pathlib import Path
 from typing import cast
 
 from feedback_lab import critics, history_strategies
-from feedback_lab.calls.model import Model
-from feedback_lab.calls.store import ArmEntry, Manifest
-from feedback_lab.calls.store.manifest import (
+from feedback_lab.checks.check import Kinds, ModelCheck
+from feedback_lab.checks.rubric.judge import Judge
+from feedback_lab.checks.verifier import kinds_used
+from feedback_lab.experiment.plan import Plan
+from feedback_lab.experiment.task_digests import grading_digests, task_digests
+from feedback_lab.loop.arm import Arm, NamedCritic, NamedHistory
+from feedback_lab.models.model import Model
+from feedback_lab.prompts import Template
+from feedback_lab.prompts.sealed_figure import sealed_figure
+from feedback_lab.store import ArmEntry, Manifest
+from feedback_lab.store.manifest import (
     RunProtocol,
     Settings,
     TaskFacts,
@@ -19,14 +27,6 @@ from feedback_lab.calls.store.manifest import (
     design_of,
     protocol_without_secrets,
 )
-from feedback_lab.experiment.plan import Plan
-from feedback_lab.experiment.task_digests import grading_digests, task_digests
-from feedback_lab.grading.check import Kinds, ModelCheck
-from feedback_lab.grading.checks.rubric.judge import Judge
-from feedback_lab.grading.verifier import kinds_used
-from feedback_lab.loop.arm import Arm, NamedCritic, NamedHistory
-from feedback_lab.prompts import Template
-from feedback_lab.results.sealed_figure import sealed_figure
 from feedback_lab.support.fingerprint import digest, fingerprint
 from feedback_lab.support.fingerprint.snapshots import snapshot
 from feedback_lab.support.gold import gold_keys

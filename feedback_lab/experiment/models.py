@@ -4,16 +4,16 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import cast
 
-from feedback_lab.calls import providers
-from feedback_lab.calls.model import Model
-from feedback_lab.calls.model_rules import model_problems
-from feedback_lab.calls.provider import Provider
-from feedback_lab.calls.providers.command_agent import CommandAgent
-from feedback_lab.calls.providers.pydantic_agent import PydanticAI, is_pydantic_agent
-from feedback_lab.calls.providers.workspace_agent import works_in_a_copy
+from feedback_lab.agents.function import Agent
+from feedback_lab.agents.pydantic_agent import PydanticAI, is_pydantic_agent
+from feedback_lab.coding.command_agent import CommandAgent
+from feedback_lab.coding.workspace_agent import works_in_a_copy
 from feedback_lab.errors import EpisodeError, InputError, suggestion
 from feedback_lab.experiment.components import default_name, entries, own_parts, require_one_argument
 from feedback_lab.experiment.settings import Builder, Keys
+from feedback_lab.models import providers
+from feedback_lab.models.model import Model, Provider
+from feedback_lab.models.model_rules import model_problems
 from feedback_lab.support.plugins import load_object
 from feedback_lab.support.user_code import errors_of
 
@@ -49,7 +49,7 @@ class ModelResolver:
         self._builder = builder
         self._pin = pin
         self._tried: list[object] = []
-        self._own_providers = own_parts(builder, "providers", Provider, providers.BUILT_IN)
+        self._own_providers = own_parts(builder, "providers", Provider, [*providers.BUILT_IN, "agent"])
         self.models = Models()
 
     def actors(self) -> dict[str, Model]:
@@ -102,9 +102,10 @@ class ModelResolver:
                 model = replace(model, function=CommandAgent(command, experiment.folder))
         if model is None:
             return None
-        prefixes = [each for each in (*providers.BUILT_IN, *self._own_providers) if each != "agent"]
+        prefixes = [*providers.BUILT_IN, *self._own_providers]
         if not model.function and model.provider in prefixes and model.name:
-            return replace(model, own_provider=self._own_providers.get(model.provider))
+            own, ours = self._own_providers.get(model.provider), providers.BUILT_IN.get(model.provider)
+            return replace(model, own_provider=own, built_in_provider=ours)
         if not model.function and (".py:" in model.id or (":" in model.id and "/" not in model.id)):
             model = replace(model, function=cast(Callable[..., object], load_object(model.id, experiment.folder)))
         if is_pydantic_agent(model.function):
@@ -112,7 +113,7 @@ class ModelResolver:
         if model.function:
             if not works_in_a_copy(model.function):
                 require_one_argument(model.id, model.function, "messages")
-            return model
+            return replace(model, built_in_provider=Agent())
         if model.provider in experiment.providers and model.provider not in prefixes:
             # Its provider's fault is reported already.
             return None

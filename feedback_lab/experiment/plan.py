@@ -9,7 +9,15 @@ from functools import partial
 from pathlib import Path
 
 from feedback_lab.calls.gateway import Gateway
-from feedback_lab.calls.model import Model
+from feedback_lab.checks.check import Check, Kinds, ModelCheck
+from feedback_lab.checks.gold_checks import with_gold_marked
+from feedback_lab.checks.rubric.judge import Judge
+from feedback_lab.checks.second_opinions import CONFIRMATIONS, judged_part
+from feedback_lab.checks.verifier import TaskVerifier, kinds_used
+from feedback_lab.coding.environment import Repository
+from feedback_lab.coding.repository_tasks import holding_out_tests
+from feedback_lab.coding.sandbox import Sandbox
+from feedback_lab.coding.test_runs import RepositoryTests
 from feedback_lab.errors import InputError, suggestion
 from feedback_lab.experiment.arms import Parts, lay_out_arms
 from feedback_lab.experiment.components import entries, named_critics, named_histories, own_parts
@@ -18,17 +26,9 @@ from feedback_lab.experiment.designs import NamedDesign, named_designs
 from feedback_lab.experiment.first_answers import with_first_answers
 from feedback_lab.experiment.models import ModelResolver, Models
 from feedback_lab.experiment.settings import Builder
-from feedback_lab.grading.check import Check, Kinds, ModelCheck
-from feedback_lab.grading.checks import built_in_checks
-from feedback_lab.grading.checks.repository import RepositoryTests
-from feedback_lab.grading.checks.rubric.judge import Judge
-from feedback_lab.grading.gold_checks import with_gold_marked
-from feedback_lab.grading.sandbox import Sandbox
-from feedback_lab.grading.second_opinions import CONFIRMATIONS, judged_part
-from feedback_lab.grading.verifier import TaskVerifier, kinds_used
 from feedback_lab.loop.arm import Arm, NamedCritic, NamedHistory
-from feedback_lab.loop.editing import Repository
 from feedback_lab.loop.trial import Trial
+from feedback_lab.models.model import Model
 from feedback_lab.prompts import Template
 from feedback_lab.support.files.answers import Recorded
 from feedback_lab.support.fingerprint import digest
@@ -38,7 +38,7 @@ from feedback_lab.support.user_code import TIMEOUT
 from feedback_lab.tasks import TaskSet, load_tasks
 from feedback_lab.tasks.building import TASK_KEYS
 from feedback_lab.tasks.datasets import DATASETS
-from feedback_lab.tasks.repositories import holding_out_tests
+from feedback_lab.tasks.kinds import built_in_checks
 from feedback_lab.tasks.requirements import OPTIONS
 from feedback_lab.types import TEST_COMMAND, Attempt, Task, as_text
 

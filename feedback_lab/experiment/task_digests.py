@@ -2,9 +2,9 @@
 
 from functools import partial
 
+from feedback_lab.checks.check import Kinds
+from feedback_lab.checks.rubric.judge import Judge
 from feedback_lab.experiment.plan import Plan
-from feedback_lab.grading.check import Kinds
-from feedback_lab.grading.checks.rubric.judge import Judge
 from feedback_lab.support.code_names import names_in
 from feedback_lab.support.fingerprint import digest, fingerprint
 from feedback_lab.support.fingerprint.snapshots import snapshot

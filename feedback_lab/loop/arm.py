@@ -5,9 +5,9 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
-from feedback_lab.calls.model import Model
 from feedback_lab.errors import EpisodeError
 from feedback_lab.loop.conversation import Conversation, message_problem
+from feedback_lab.models.model import Model
 from feedback_lab.protocols import Critic, CriticContext, HistoryContext, HistoryStrategy
 from feedback_lab.support.code_names import Names
 from feedback_lab.support.gold import has_gold, reads_gold

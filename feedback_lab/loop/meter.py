@@ -7,12 +7,12 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import TypeVar, cast
 
-from feedback_lab.calls.gateway import Call
-from feedback_lab.calls.model import Model
 from feedback_lab.errors import OutOfContext
 from feedback_lab.loop.arm import copied
 from feedback_lab.loop.exchanges import Exchanges, charge_to_the_memo, value_and_calls
 from feedback_lab.loop.trial import Trial
+from feedback_lab.models.call import Call
+from feedback_lab.models.model import Model
 from feedback_lab.protocols import Ask, GradingContext
 from feedback_lab.support.reasoning import strip_reasoning
 from feedback_lab.support.user_code import waiting_for_a_model

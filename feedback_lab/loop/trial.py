@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from feedback_lab.calls.gateway import Gateway, OncePerKey
-from feedback_lab.calls.model import Model
 from feedback_lab.loop.arm import Arm
 from feedback_lab.loop.environment import Environment
 from feedback_lab.loop.exchanges import with_its_exchanges
+from feedback_lab.models.model import Model
 from feedback_lab.support.files.answers import RecordedAttempt
 from feedback_lab.support.fingerprint import digest
 from feedback_lab.types import Task

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING
 
 import pytest
 
+from feedback_lab.pytest_plugin.activity import ACTIVITY, Activity
 from feedback_lab.pytest_plugin.base_branch import BASE, BaseBranch
-from feedback_lab.pytest_plugin.summary import ACTIVITY, Activity, Summary
+from feedback_lab.pytest_plugin.summary import Summary
 from feedback_lab.support.garbage import collecting_seldom
 
 if TYPE_CHECKING:

@@ -11,17 +11,17 @@ from dataclasses import asdict, astuple, dataclass, replace
 from pathlib import Path
 from typing import cast
 
-from feedback_lab.calls.store import ArmEntry, Manifest
-from feedback_lab.calls.store.episodes import occasional_fields
-from feedback_lab.calls.store.in_memory import MemoryStore
-from feedback_lab.calls.store.manifest import RunProtocol
-from feedback_lab.calls.store.versions import ArmVersion
+from feedback_lab.analysis.across_runs import answer_mark
+from feedback_lab.analysis.stored_run import StoredRun
+from feedback_lab.analysis.versions import prompts_of
 from feedback_lab.errors import InputError
 from feedback_lab.pytest_plugin.files import BASELINE, BASELINE_OF_FORMAT_1
-from feedback_lab.results.across_runs import answer_mark
 from feedback_lab.results.gates.sampling import GatedRun
-from feedback_lab.results.stored_run import StoredRun
-from feedback_lab.results.versions import prompts_of
+from feedback_lab.store import ArmEntry, Manifest
+from feedback_lab.store.episodes import occasional_fields
+from feedback_lab.store.in_memory import MemoryStore
+from feedback_lab.store.manifest import RunProtocol
+from feedback_lab.store.versions import ArmVersion
 from feedback_lab.support.files.mergeable import FINGERPRINT, read_mergeable, write_mergeable
 from feedback_lab.support.fingerprint import digest
 from feedback_lab.types import Attempt, Episode, JsonObject, Usage

@@ -12,23 +12,23 @@ from typing import Literal, TypeVar
 
 import pytest
 
+from feedback_lab.analysis.stored_run import StoredRun
 from feedback_lab.api import run_blocking
-from feedback_lab.calls.recording import Recording, explain_absence
 from feedback_lab.errors import CannotWrite, InputError, suggestion
 from feedback_lab.experiment.definition import Experiment
 from feedback_lab.experiment.description import is_repeatable
 from feedback_lab.experiment.plan import Source, make_plan
 from feedback_lab.pytest_plugin import baseline
+from feedback_lab.pytest_plugin.activity import Activity
 from feedback_lab.pytest_plugin.base_branch import BASE
 from feedback_lab.pytest_plugin.files import folder_of, mark_as_generated, stem_of
 from feedback_lab.pytest_plugin.matching import Baselines, changes_from, mismatches, require_match
 from feedback_lab.pytest_plugin.replay import Replay, ReplayedRun
-from feedback_lab.pytest_plugin.summary import Activity
 from feedback_lab.results.gates.outcomes import GateFailed, GateResult, conclude, incompleteness
 from feedback_lab.results.gates.sampling import GatedRun
 from feedback_lab.results.result import Result
-from feedback_lab.results.stored_run import StoredRun
 from feedback_lab.runner.options import CONCURRENCY, Options
+from feedback_lab.store.recording import Recording, explain_absence
 from feedback_lab.support.files.writing import writing_to
 from feedback_lab.support.fingerprint import digest
 from feedback_lab.support.garbage import collecting_seldom

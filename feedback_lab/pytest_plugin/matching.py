@@ -4,18 +4,18 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import cast
 
-from feedback_lab.calls.store import ArmEntry
+from feedback_lab.analysis.across_runs import run_differences
+from feedback_lab.analysis.compatibility import ASPECTS, design_differences, differences
+from feedback_lab.analysis.stored_run import StoredRun
 from feedback_lab.pytest_plugin.baseline import Baseline, transcript_digests
-from feedback_lab.results.across_runs import run_differences
-from feedback_lab.results.analysis.compatibility import ASPECTS, design_differences, differences
-from feedback_lab.results.arm_names import short_names
+from feedback_lab.reports.review import Change
 from feedback_lab.results.changes import change_in, change_of_all_tasks, figures_of, plain_change
 from feedback_lab.results.gates.comparison import Comparison, at_repeats
 from feedback_lab.results.gates.outcomes import GateResult, conclude
 from feedback_lab.results.gates.sampling import GatedRun, looks_at
-from feedback_lab.results.reports.review import Change
 from feedback_lab.results.result import Result
-from feedback_lab.results.stored_run import StoredRun
+from feedback_lab.store import ArmEntry
+from feedback_lab.support.arm_names import short_names
 from feedback_lab.types import MARGIN
 
 __tracebackhide__ = True

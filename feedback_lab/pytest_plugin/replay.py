@@ -8,22 +8,23 @@ from functools import lru_cache, partial
 from pathlib import Path
 from typing import cast
 
-from feedback_lab.calls.gateway import Call, Elsewhere, Sender, StoredCalls
+from feedback_lab.calls.gateway import Elsewhere, Sender, StoredCalls
 from feedback_lab.calls.model_history import ModelHistory
-from feedback_lab.calls.model_rules import check_available
-from feedback_lab.calls.pricing import at_own_price
-from feedback_lab.calls.recording import Entry, Part, Recording, files_of, read_part, stems_of
 from feedback_lab.calls.reuse import from_recording, opened_sources
-from feedback_lab.calls.store import Manifest, Store
-from feedback_lab.calls.store.in_memory import MemoryStore
+from feedback_lab.checks.second_opinions import SECOND_OPINION
 from feedback_lab.errors import InputError, NoSecondOpinion, RunStopped
 from feedback_lab.experiment.plan import Plan
-from feedback_lab.grading.second_opinions import SECOND_OPINION
+from feedback_lab.models.call import Call
+from feedback_lab.models.model_rules import check_available
+from feedback_lab.models.pricing import at_own_price
 from feedback_lab.runner.execution import execute
 from feedback_lab.runner.more_repeats import run_more_repeats
 from feedback_lab.runner.options import Options
 from feedback_lab.runner.progress import Progress
 from feedback_lab.runner.session import Session
+from feedback_lab.store import Manifest, Store
+from feedback_lab.store.in_memory import MemoryStore
+from feedback_lab.store.recording import Entry, Part, Recording, files_of, read_part, stems_of
 from feedback_lab.types import Reply, Usage
 
 _UNCONFIRMED = (

@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from html import escape
 
+from feedback_lab.pytest_plugin.activity import Activity
 from feedback_lab.pytest_plugin.base_branch import BaseBranch
-from feedback_lab.pytest_plugin.summary import Activity
-from feedback_lab.results.reports import markdown
-from feedback_lab.results.reports.review import VERDICTS, changes_markdown, comment, excerpt
-from feedback_lab.results.reports.tables import Table
+from feedback_lab.reports import markdown
+from feedback_lab.reports.review import VERDICTS, changes_markdown, comment, excerpt
+from feedback_lab.reports.tables import Table
 from feedback_lab.support.text import plural, printable
 
 _IN_A_TITLE = {

@@ -2,43 +2,22 @@
 
 import contextlib
 from collections.abc import Generator
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import pytest
 
+from feedback_lab.pytest_plugin.activity import ACTIVITY, Activity
 from feedback_lab.pytest_plugin.base_branch import BASE
 from feedback_lab.pytest_plugin.files import orphans
 from feedback_lab.pytest_plugin.unchecked import unchecked
 from feedback_lab.support.text import plural, printable
 
 if TYPE_CHECKING:
-    from feedback_lab.results.reports.review import Change
+    from feedback_lab.reports.review import Change
 
 _NAME = "feedback_lab"
-
-
-@dataclass
-class Activity:
-    gates: list[list[str]] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)
-    accepted: "list[Change]" = field(default_factory=list)
-    changes: "list[Change]" = field(default_factory=list)
-    """For the reviewer."""
-    checked: list[str] = field(default_factory=list)
-    """The paths, or the starts of paths, of the base branch's baselines that the test accounts for."""
-    is_its_baseline: bool = True
-    """No arm differs from the baseline in the working tree."""
-    failure: str = ""
-    replayed: int = 0
-    recorded: int = 0
-    unused: int = 0
-    baselines_written: int = 0
-    passed: bool = False
-
-
-ACTIVITY = pytest.StashKey[Activity]()
 
 
 class Summary:
@@ -148,6 +127,6 @@ def _figures(changes: "list[Change]") -> list[object]:
 def _section(title: str, changes: "list[Change]") -> list[str]:
     if not changes:
         return []
-    from feedback_lab.results.reports.review import changes_text
+    from feedback_lab.reports.review import changes_text
 
     return ["", title, changes_text(changes), ""]

@@ -12,7 +12,7 @@ from feedback_lab.pytest_plugin.base_branch import BaseBranch
 from feedback_lab.pytest_plugin.files import BASELINE, BASELINE_OF_FORMAT_1, FOLDER, module_of
 
 if TYPE_CHECKING:
-    from feedback_lab.results.reports.review import Change
+    from feedback_lab.reports.review import Change
 
 
 def unchecked(config: pytest.Config, base: BaseBranch, checked: Sequence[str]) -> Iterator[tuple[str, "list[Change]"]]:

@@ -3,17 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from feedback_lab.results.analysis.compatibility import design_differences, edited_tasks
-from feedback_lab.results.analysis.metrics import Metric, of_arm, spending_metric
-from feedback_lab.results.analysis.tally import Tally
+from feedback_lab.analysis.compatibility import design_differences, edited_tasks
+from feedback_lab.analysis.metrics import Metric, of_arm, spending_metric
+from feedback_lab.analysis.stored_run import StoredRun
+from feedback_lab.analysis.tally import Tally
+from feedback_lab.analysis.versions import prompts_diff, prompts_of
+from feedback_lab.prompts.sealed_figure import sealed_figure
+from feedback_lab.reports.comparisons import figure, look_sentence, relation, with_range
+from feedback_lab.reports.figures import amount
+from feedback_lab.reports.gate_failures import flipped_tasks
+from feedback_lab.reports.review import Change
 from feedback_lab.results.gates.comparison import Comparison, at_repeats, size_of, tallies_of
-from feedback_lab.results.reports.comparisons import figure, look_sentence, relation, with_range
-from feedback_lab.results.reports.figures import amount
-from feedback_lab.results.reports.gate_failures import flipped_tasks
-from feedback_lab.results.reports.review import Change
-from feedback_lab.results.sealed_figure import sealed_figure
-from feedback_lab.results.stored_run import StoredRun
-from feedback_lab.results.versions import prompts_diff, prompts_of
 from feedback_lab.support.text import plural
 
 _LABELS = {

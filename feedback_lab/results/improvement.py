@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from feedback_lab.calls.store import Store
+from feedback_lab.analysis.schema import ComparisonFigures, ImprovementFigures, Spent
 from feedback_lab.errors import InputError
-from feedback_lab.results.reports import terminal
-from feedback_lab.results.schema import ComparisonFigures, ImprovementFigures, Spent
+from feedback_lab.reports import terminal
+from feedback_lab.store import Store
 
 
 @dataclass(frozen=True, repr=False)
@@ -32,7 +32,7 @@ class Improvement:
         if format not in ("table", "brief", "json", "html"):
             raise InputError(f"a search has no {format} report. Choose table, json or html.")
         if format == "html":
-            from feedback_lab.results.reports.html import render_improvement
+            from feedback_lab.reports.html import render_improvement
 
             return render_improvement(self.data)
         return json.dumps(self.data, indent=2) if format == "json" else terminal.render_improvement(self.data)

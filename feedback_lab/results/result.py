@@ -6,26 +6,26 @@ from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
-from feedback_lab.errors import InputError, suggestion
-from feedback_lab.results.across_runs import run_differences, solved_across
-from feedback_lab.results.analysis import model_choice
-from feedback_lab.results.analysis.compatibility import (
+from feedback_lab.analysis import model_choice
+from feedback_lab.analysis.across_runs import run_differences, solved_across
+from feedback_lab.analysis.compatibility import (
     design_differences,
     edited_tasks,
     regraded_tasks,
     require_comparable,
 )
-from feedback_lab.results.analysis.metrics import Metric
-from feedback_lab.results.analysis.slices import by_category, reversals
-from feedback_lab.results.arm_names import find_arm
-from feedback_lab.results.attempt_log import export_lines
+from feedback_lab.analysis.metrics import Metric
+from feedback_lab.analysis.schema import Report, Selection, VersionFigures
+from feedback_lab.analysis.slices import by_category, reversals
+from feedback_lab.analysis.stored_run import StoredRun
+from feedback_lab.analysis.versions import is_version, version_figures, version_named, versions_of
+from feedback_lab.errors import InputError, suggestion
+from feedback_lab.reports import formats
+from feedback_lab.reports.json_report import report_data, with_slices
+from feedback_lab.reports.spreadsheet import arm_rows
 from feedback_lab.results.gates import ArmResult, Comparison
-from feedback_lab.results.reports import formats
-from feedback_lab.results.reports.json_report import report_data, with_slices
-from feedback_lab.results.reports.spreadsheet import arm_rows
-from feedback_lab.results.schema import Report, Selection, VersionFigures
-from feedback_lab.results.stored_run import StoredRun
-from feedback_lab.results.versions import is_version, version_figures, version_named, versions_of
+from feedback_lab.store.attempt_log import export_lines
+from feedback_lab.support.arm_names import find_arm
 from feedback_lab.types import MARGIN, Episode, JsonObject
 
 

@@ -6,12 +6,13 @@ the few that can be are those solved at once.
 
 from dataclasses import dataclass, field, replace
 
-from feedback_lab.calls.gateway import Call, StoredCalls
-from feedback_lab.calls.store import NOT_RUN, Manifest
+from feedback_lab.calls.gateway import StoredCalls
 from feedback_lab.errors import EpisodeError
+from feedback_lab.models.call import Call
 from feedback_lab.runner.counting import Count
 from feedback_lab.runner.pool import for_each
 from feedback_lab.runner.session import Session
+from feedback_lab.store import NOT_RUN, Manifest
 from feedback_lab.types import Episode, Reply
 
 _NOT_STORED = "a call is not stored"

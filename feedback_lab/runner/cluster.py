@@ -14,10 +14,10 @@ from dataclasses import replace
 from typing import Any
 
 from feedback_lab.calls.budget import Grant
-from feedback_lab.calls.gateway import Call
-from feedback_lab.calls.pricing import prompt_tokens
 from feedback_lab.errors import InputError, LabError, RunStopped, missing_extra
 from feedback_lab.loop.arm import Arm
+from feedback_lab.models.call import Call
+from feedback_lab.models.pricing import prompt_tokens
 from feedback_lab.runner.schedules import RunTrial
 from feedback_lab.runner.session import Session
 from feedback_lab.support.fingerprint import is_user_file
@@ -74,7 +74,7 @@ async def on_cluster(address: str, session: Session) -> AsyncIterator[RunTrial]:
 async def _check_workers(client: Any, session: Session) -> None:
     def version() -> str:
         # Imported here, so that a worker gives its own version, and not a copy of ours.
-        from feedback_lab import __version__
+        from feedback_lab.version import __version__
 
         return f"feedback-lab {__version__} on Python {sys.version_info[0]}.{sys.version_info[1]}"
 

@@ -12,11 +12,12 @@ from typing import Any, NamedTuple, cast
 import distributed
 
 from feedback_lab.calls.clients import Clients
-from feedback_lab.calls.gateway import Call, Gateway, OncePerKey
-from feedback_lab.calls.model import Model
-from feedback_lab.calls.model_rules import check_available
+from feedback_lab.calls.gateway import Gateway, OncePerKey
 from feedback_lab.errors import EpisodeError, LabError, RunStopped, TransientError
 from feedback_lab.experiment.plan import Design
+from feedback_lab.models.call import Call
+from feedback_lab.models.model import Model
+from feedback_lab.models.model_rules import check_available
 from feedback_lab.runner.trials import TrialRunner
 from feedback_lab.types import Reply
 

@@ -6,7 +6,7 @@ and an arm's results count only as far as they are unbroken in that order.
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
-from feedback_lab.calls.store import Manifest, Store
+from feedback_lab.store import Manifest, Store
 from feedback_lab.support.fingerprint import digest
 from feedback_lab.types import Episode, Task
 

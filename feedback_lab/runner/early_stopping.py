@@ -15,9 +15,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import ndtr
 
-from feedback_lab.results.analysis.betting import log_winnings, p_of_wealth
-from feedback_lab.results.analysis.intervals import ALPHA, Values, strictness
-from feedback_lab.results.analysis.tally import Mask
+from feedback_lab.analysis.betting import log_winnings, p_of_wealth
+from feedback_lab.analysis.intervals import ALPHA, Values, strictness
+from feedback_lab.analysis.tally import Mask
 from feedback_lab.types import Episode
 
 # In Seq@K. An arm is set aside while passing it over is expected to lose less than this.

@@ -7,7 +7,6 @@ from dataclasses import replace
 from pathlib import Path
 
 from feedback_lab.calls.budget import Budget
-from feedback_lab.calls.store import Manifest, Store
 from feedback_lab.errors import CannotWrite, InputError, RunStopped, SetupError
 from feedback_lab.experiment.description import manifest_of
 from feedback_lab.experiment.plan import Plan
@@ -19,6 +18,7 @@ from feedback_lab.runner.schedules import RunTrial, Schedule
 from feedback_lab.runner.screening import flag_unsound
 from feedback_lab.runner.session import Session
 from feedback_lab.runner.versioning import keys_of_arms, record_versions
+from feedback_lab.store import Manifest, Store
 from feedback_lab.support.secrets import redact
 from feedback_lab.support.text import plural
 

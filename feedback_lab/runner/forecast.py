@@ -9,21 +9,21 @@ import contextvars
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
-from feedback_lab.calls.gateway import Call, Gateway
-from feedback_lab.calls.model import Model
-from feedback_lab.calls.pricing import prompt_tokens
+from feedback_lab.calls.gateway import Gateway
 from feedback_lab.calls.reuse import CallSource, from_store
 from feedback_lab.calls.steady_text import first_text, text_name
-from feedback_lab.calls.store import Store
+from feedback_lab.checks.second_opinions import opinion_number
+from feedback_lab.checks.verifier import TaskVerifier, runs_no_test
 from feedback_lab.errors import EpisodeError
 from feedback_lab.experiment.plan import Design, Plan
-from feedback_lab.grading.second_opinions import opinion_number
-from feedback_lab.grading.verifier import TaskVerifier, runs_no_test
 from feedback_lab.loop.arm import Arm
 from feedback_lab.loop.attempts import shipped, until_solved
 from feedback_lab.loop.episode import run_episode
 from feedback_lab.loop.meter import Meter
 from feedback_lab.loop.trial import Trial
+from feedback_lab.models.call import Call
+from feedback_lab.models.model import Model
+from feedback_lab.models.pricing import prompt_tokens
 from feedback_lab.protocols import GradingContext
 from feedback_lab.runner.counting import in_random_order
 from feedback_lab.runner.past_rates import PastRates
@@ -31,6 +31,7 @@ from feedback_lab.runner.pool import for_each
 from feedback_lab.runner.set_up_check import trial_calls
 from feedback_lab.runner.stand_in import failing_verdict
 from feedback_lab.runner.trials import TrialRunner
+from feedback_lab.store import Store
 from feedback_lab.types import Answer, Episode, Reply, Task, Usage, Verdict
 
 # Stands for the text of a reply that does not exist yet, so that its share of a later prompt can be told apart.

@@ -8,7 +8,7 @@ from dataclasses import replace
 from itertools import takewhile
 from typing import TypedDict
 
-from feedback_lab.calls.store import Manifest, Store
+from feedback_lab.store import Manifest, Store
 from feedback_lab.support.fingerprint import digest
 
 # A smaller run, such as a first try-out, can hardly name a false winner.

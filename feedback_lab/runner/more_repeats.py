@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from feedback_lab.calls.store import Manifest
 from feedback_lab.errors import RunStopped
 from feedback_lab.runner.execution import budget_of
 from feedback_lab.runner.pool import for_each
 from feedback_lab.runner.session import Session
+from feedback_lab.store import Manifest
 from feedback_lab.support.secrets import redact
 from feedback_lab.types import Task
 

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Annotated
 
-from feedback_lab.calls.pricing import price_advice, unpriced
 from feedback_lab.errors import InputError
 from feedback_lab.experiment.plan import MOST_EPISODES, Plan
-from feedback_lab.results.arm_names import find_arm
+from feedback_lab.models.pricing import price_advice, unpriced
+from feedback_lab.support.arm_names import find_arm
 from feedback_lab.support.settings import Range, as_margin, setting_problems
 from feedback_lab.types import MARGIN
 

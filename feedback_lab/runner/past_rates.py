@@ -4,11 +4,11 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 from statistics import StatisticsError, linear_regression
 
-from feedback_lab.calls.gateway import Call
-from feedback_lab.calls.model import Model
-from feedback_lab.calls.pricing import price_of_tokens, prompt_tokens
-from feedback_lab.calls.store import Store
 from feedback_lab.loop.attempts import until_solved
+from feedback_lab.models.call import Call
+from feedback_lab.models.model import Model
+from feedback_lab.models.pricing import price_of_tokens, prompt_tokens
+from feedback_lab.store import Store
 from feedback_lab.types import ArmId, Reply
 
 ASSUMED_PASS_RATE = 0.4

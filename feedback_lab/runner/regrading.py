@@ -5,12 +5,12 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import cast
 
-from feedback_lab.calls.store import Manifest
-from feedback_lab.calls.store.manifest import Regrade
+from feedback_lab.checks.second_opinions import judged_part, scored_again
 from feedback_lab.errors import EpisodeError
-from feedback_lab.grading.second_opinions import judged_part, scored_again
 from feedback_lab.runner.pool import for_each
 from feedback_lab.runner.session import Session
+from feedback_lab.store import Manifest
+from feedback_lab.store.manifest import Regrade
 from feedback_lab.support.fingerprint import digest
 from feedback_lab.types import Attempt, Task
 

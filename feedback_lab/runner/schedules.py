@@ -7,13 +7,13 @@ from functools import partial
 from itertools import count, takewhile
 
 from feedback_lab.calls.budget import Budget
-from feedback_lab.calls.store import Manifest
 from feedback_lab.errors import Deferred, RunStopped
 from feedback_lab.loop.arm import Arm
 from feedback_lab.runner.counting import Count
 from feedback_lab.runner.pool import for_each
 from feedback_lab.runner.session import Session
 from feedback_lab.runner.stand_in import placeholder_calls
+from feedback_lab.store import Manifest
 from feedback_lab.types import RECORDED, Episode, Task
 
 RunTrial = Callable[[Task, int, Sequence[Arm]], Awaitable[list[Episode]]]
@@ -91,7 +91,7 @@ class Schedule:
         await for_each(lanes.values(), lane, lambda _: True)
 
     async def until_decided(self, trials_seen: int) -> None:
-        from feedback_lab.results.analysis.attempts import recorded_attempts
+        from feedback_lab.analysis.attempts import recorded_attempts
         from feedback_lab.runner.early_stopping import Race
 
         if self.manifest.by_trial:

@@ -10,14 +10,14 @@ from feedback_lab.calls.gateway import Elsewhere, StoredCalls
 from feedback_lab.calls.ledger import Ledger
 from feedback_lab.calls.live import LiveSender
 from feedback_lab.calls.model_history import ModelHistory
-from feedback_lab.calls.pricing import price_of_tokens
-from feedback_lab.calls.store import Store
 from feedback_lab.errors import RunStopped
 from feedback_lab.experiment.plan import Plan
+from feedback_lab.models.pricing import price_of_tokens
 from feedback_lab.runner.options import Options
 from feedback_lab.runner.progress import Progress
 from feedback_lab.runner.set_up_check import SetUpCheck
 from feedback_lab.runner.trials import TrialRunner
+from feedback_lab.store import Store
 
 _GRACE_SECONDS = 1.0
 _SECONDS_BETWEEN_CHECKPOINTS = 0.5

@@ -9,13 +9,14 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
-from feedback_lab.calls.gateway import Call, OncePerKey, Sender
-from feedback_lab.calls.model import Model
-from feedback_lab.calls.store import Store
+from feedback_lab.calls.gateway import OncePerKey, Sender
+from feedback_lab.checks.verifier import kinds_used
 from feedback_lab.errors import EpisodeError
 from feedback_lab.experiment.plan import Plan
-from feedback_lab.grading.verifier import kinds_used
+from feedback_lab.models.call import Call
+from feedback_lab.models.model import Model
 from feedback_lab.runner.stand_in import placeholder_calls
+from feedback_lab.store import Store
 from feedback_lab.types import Reply, as_text
 
 # In a smaller run, the trial calls would be a large part of the bill.

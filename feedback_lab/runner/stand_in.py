@@ -6,11 +6,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from feedback_lab.calls.gateway import Call, Gateway
+from feedback_lab.calls.gateway import Gateway
+from feedback_lab.checks.verifier import TaskVerifier, kinds_used, wording
 from feedback_lab.experiment.plan import Design, Plan
-from feedback_lab.grading.verifier import TaskVerifier, kinds_used, wording
 from feedback_lab.loop.arm import Arm, Limits
 from feedback_lab.loop.episode import run_episode
+from feedback_lab.models.call import Call
 from feedback_lab.protocols import GradingContext, Verifier
 from feedback_lab.support.user_code import errors_of
 from feedback_lab.types import Finding, Message, Reply, Task, Verdict

@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from feedback_lab.calls.gateway import Gateway
+from feedback_lab.checks.second_opinions import opinion_number, scored_again
+from feedback_lab.checks.verifier import NO_TEST_RUNS, TaskVerifier, runs_no_test
 from feedback_lab.errors import EpisodeError, NoSecondOpinion, UnusableReplies
 from feedback_lab.experiment.plan import Design
-from feedback_lab.grading.second_opinions import opinion_number, scored_again
-from feedback_lab.grading.verifier import NO_TEST_RUNS, TaskVerifier, runs_no_test
 from feedback_lab.loop.arm import Arm
 from feedback_lab.loop.attempts import shipped, until_solved
 from feedback_lab.loop.episode import run_episode

@@ -2,12 +2,12 @@
 
 from datetime import date
 
-from feedback_lab.calls.store import Manifest, Store
-from feedback_lab.calls.store.versions import ArmVersion
 from feedback_lab.experiment.description import arm_key
 from feedback_lab.experiment.plan import Plan
 from feedback_lab.loop.arm import Arm
 from feedback_lab.prompts import Template
+from feedback_lab.store import Manifest, Store
+from feedback_lab.store.versions import ArmVersion
 
 
 def keys_of_arms(plan: Plan, manifest: Manifest) -> dict[str, str]:

@@ -1,5 +1,6 @@
 """Small rules about model text that every layer must apply alike."""
 
+import difflib
 import math
 import re
 
@@ -57,3 +58,7 @@ def dollars(amount: float | None) -> str:
     if amount is None:
         return "unknown"
     return f"${amount:,.2f}" if amount >= 0.1 or not amount else f"${amount:.{2 - math.floor(math.log10(amount))}f}"
+
+
+def text_diff(before: str, after: str, old_name: str, new_name: str) -> str:
+    return "\n".join(difflib.unified_diff(before.splitlines(), after.splitlines(), old_name, new_name, lineterm=""))

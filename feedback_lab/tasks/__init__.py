@@ -6,9 +6,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from feedback_lab.checks.check import Kinds
 from feedback_lab.errors import InputError
-from feedback_lab.grading.check import Kinds
-from feedback_lab.grading.checks import built_in_checks
 from feedback_lab.support.files import Layout, Record, read_records
 from feedback_lab.support.files.answers import Recorded
 from feedback_lab.support.problems import Problems
@@ -28,6 +27,7 @@ from feedback_lab.tasks.datasets import DATASETS, read_dataset
 from feedback_lab.tasks.datasets.dataset import Settings
 from feedback_lab.tasks.each import Each
 from feedback_lab.tasks.guessing import BY_HAND, columns_of, has_other_columns, roles_of, tasks_table
+from feedback_lab.tasks.kinds import built_in_checks
 from feedback_lab.tasks.requirements import RequirementReader
 from feedback_lab.types import Task
 

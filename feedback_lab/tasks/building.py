@@ -4,8 +4,9 @@ import dataclasses
 from collections.abc import Iterator, Mapping, Sequence
 from typing import get_args
 
+from feedback_lab.coding.repository_tasks import REPOSITORY_KEYS, as_repository, is_repository, with_command
+from feedback_lab.coding.snippets.splitting import split_tests
 from feedback_lab.errors import InputError, suggestion
-from feedback_lab.grading.checks.python_tests.splitting import TEST, split_tests
 from feedback_lab.support.files import Layout, Record
 from feedback_lab.support.problems import Problems
 from feedback_lab.support.settings import field_values
@@ -23,9 +24,8 @@ from feedback_lab.support.values import (
     texts_in,
     trimmed,
 )
-from feedback_lab.tasks.repositories import REPOSITORY_KEYS, as_repository, is_repository, with_command
 from feedback_lab.tasks.requirements import OF_SEVERAL_TEXTS, RequirementReader
-from feedback_lab.types import Columns, Message, Requirement, Scoring, Task, as_messages
+from feedback_lab.types import TEST, Columns, Message, Requirement, Scoring, Task, as_messages
 
 TASK_KEYS = Layout(
     required=("id", "prompt"),

@@ -11,6 +11,7 @@ import jinja2
 from jinja2 import meta
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
+from feedback_lab.coding.repository_tasks import NEEDED_KEYS, REPOSITORY_KEYS
 from feedback_lab.errors import InputError, suggestion
 from feedback_lab.support.files import Layout, Record
 from feedback_lab.support.files.answers import Recorded, RecordedAttempt
@@ -29,7 +30,6 @@ from feedback_lab.support.values import (
     trimmed,
 )
 from feedback_lab.tasks.gold_columns import GoldColumns, without_held_out
-from feedback_lab.tasks.repositories import NEEDED_KEYS, REPOSITORY_KEYS
 from feedback_lab.tasks.requirements import OF_SEVERAL_TEXTS
 from feedback_lab.types import Columns, variable_name
 

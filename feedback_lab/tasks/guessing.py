@@ -8,12 +8,12 @@ from difflib import get_close_matches
 from pathlib import Path
 
 from feedback_lab.errors import InputError
-from feedback_lab.grading.checks import built_in_checks
 from feedback_lab.support.files import Layout
 from feedback_lab.support.files.formats import read_records
 from feedback_lab.support.problems import Problems
 from feedback_lab.support.values import texts_in
 from feedback_lab.tasks.each import holds_instructions
+from feedback_lab.tasks.kinds import built_in_checks
 from feedback_lab.types import variable_name
 
 BY_HAND = "To keep the file as it is, name its columns under [tasks.each] yourself, as docs/own-table.md shows."

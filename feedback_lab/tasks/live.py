@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
+from feedback_lab.checks.check import Kinds
+from feedback_lab.checks.gold_checks import with_gold_marked, with_made_up_gold
+from feedback_lab.checks.rubric.judge import Judge
 from feedback_lab.errors import InputError
-from feedback_lab.grading.check import Kinds
-from feedback_lab.grading.checks.rubric.judge import Judge
-from feedback_lab.grading.gold_checks import with_gold_marked, with_made_up_gold
 from feedback_lab.support.files import Record
 from feedback_lab.support.gold import HOLD_IT_OUT
 from feedback_lab.support.problems import Problems

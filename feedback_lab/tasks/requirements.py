@@ -5,9 +5,8 @@ from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 
+from feedback_lab.checks.check import Kinds
 from feedback_lab.errors import InputError, suggestion
-from feedback_lab.grading.check import Kinds
-from feedback_lab.grading.checks.python_tests.splitting import TEST
 from feedback_lab.support.files import Layout, Record
 from feedback_lab.support.plugins import load_object
 from feedback_lab.support.problems import Problems
@@ -23,7 +22,7 @@ from feedback_lab.support.values import (
     read,
     shown,
 )
-from feedback_lab.types import TEST_COMMAND, Requirement
+from feedback_lab.types import TEST, TEST_COMMAND, Requirement
 
 OPTIONS = ("id", "weight", "held_out", "critical", "description", "expected", "exact", "gold")
 OF_SEVERAL_TEXTS = ("contains", "not_contains", "rubric")

@@ -2,7 +2,7 @@
 
 from hypothesis import strategies as st
 
-from feedback_lab.grading.scoring import score
+from feedback_lab.checks.scoring import score
 from feedback_lab.protocols import Turn
 from feedback_lab.types import Finding, Message, Requirement, Task, Verdict
 

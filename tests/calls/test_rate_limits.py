@@ -6,14 +6,15 @@ import random
 import pytest
 
 from feedback_lab import Model, Reply
-from feedback_lab.calls.gateway import Call
 from feedback_lab.calls.ledger import Ledger
 from feedback_lab.calls.live import LiveSender
 from feedback_lab.errors import EpisodeError, TransientError
+from feedback_lab.models.call import Call
+from feedback_lab.models.providers.compatible import Ollama
 from feedback_lab.types import Request, as_messages
 from helpers.clock import run_on_a_fast_clock
 
-CALL = Call("t", 1, "actor", 1, 0, Model("ollama/any"), Request(as_messages("Go.")))
+CALL = Call("t", 1, "actor", 1, 0, Model("ollama/any", built_in_provider=Ollama()), Request(as_messages("Go.")))
 
 
 class Host:

@@ -3,9 +3,9 @@
 import asyncio
 from contextlib import contextmanager
 
-from feedback_lab.grading.checks.python_tests.grader import PythonTests
-from feedback_lab.grading.checks.python_tests.splitting import split_tests
-from feedback_lab.grading.sandbox import Sandbox
+from feedback_lab.coding.sandbox import Sandbox
+from feedback_lab.coding.snippets.grader import PythonTests
+from feedback_lab.coding.snippets.splitting import split_tests
 from feedback_lab.protocols import GradingContext
 from feedback_lab.types import Task
 from helpers.lab import no_memo

@@ -11,8 +11,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from feedback_lab.cli import main
-from feedback_lab.grading.checks import built_in_checks
 from feedback_lab.protocols import GradingContext
+from feedback_lab.tasks.kinds import built_in_checks
 from helpers.forked import Forked
 from helpers.server import WORDS
 

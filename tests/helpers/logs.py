@@ -1,10 +1,10 @@
 """Attempt logs with known figures."""
 
-from feedback_lab.calls.store import Store
-from feedback_lab.results.attempt_log import read_log
-from feedback_lab.results.attempt_log.importing import import_log
+from feedback_lab.analysis.stored_run import StoredRun
+from feedback_lab.results.importing import import_log
 from feedback_lab.results.result import Result
-from feedback_lab.results.stored_run import StoredRun
+from feedback_lab.store import Store
+from feedback_lab.store.attempt_log import read_log
 from feedback_lab.types import Usage
 
 

@@ -6,7 +6,7 @@ import venv
 
 import pytest
 
-from feedback_lab.grading.sandbox import launching
+from feedback_lab.coding.sandbox import launching
 
 _PRETENDING = """
 import ctypes

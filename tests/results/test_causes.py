@@ -4,10 +4,10 @@ import pytest
 
 import feedback_lab
 from feedback_lab import Experiment
+from feedback_lab.analysis.causes import CAUSES, fates, returned_at
 from feedback_lab.critics import Diagnostics
 from feedback_lab.history_strategies import Summarized, Truncated
-from feedback_lab.results.analysis.causes import CAUSES, fates, returned_at
-from feedback_lab.results.reports.failures import main_cause
+from feedback_lab.reports.failures import main_cause
 from feedback_lab.types import Attempt, Episode
 from helpers.lab import ROOT, Lab
 

@@ -5,9 +5,9 @@ from dataclasses import replace
 import pytest
 
 import feedback_lab
-from feedback_lab.calls.store import Store
-from feedback_lab.results.attempt_log import read_log
-from feedback_lab.results.attempt_log.importing import import_and_report
+from feedback_lab.results.importing import import_and_report
+from feedback_lab.store import Store
+from feedback_lab.store.attempt_log import read_log
 from feedback_lab.support.secrets import keep_secret
 from helpers.logs import episode
 

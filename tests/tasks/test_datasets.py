@@ -12,8 +12,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from feedback_lab.checks.scoring import score
 from feedback_lab.errors import InputError
-from feedback_lab.grading.scoring import score
 from feedback_lab.tasks import load_tasks
 from feedback_lab.tasks.datasets import DATASETS
 from helpers.lab import ROOT

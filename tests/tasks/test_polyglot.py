@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pytest
 
+from feedback_lab.coding.edits.wording import fenced
 from feedback_lab.errors import InputError
-from feedback_lab.support.workspace.wording import fenced
 from feedback_lab.tasks import load_tasks
 from helpers.lab import ROOT
 

@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from feedback_lab.errors import InputError
-from feedback_lab.results.attempt_log import read_log
+from feedback_lab.store.attempt_log import read_log
 from feedback_lab.support.files import read_answers
 from feedback_lab.tasks import load_tasks
 from feedback_lab.types import Requirement, Task

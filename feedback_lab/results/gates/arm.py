@@ -3,15 +3,8 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NoReturn
 
-from feedback_lab.errors import InputError, suggestion
-from feedback_lab.results.analysis.metrics import Metric, of_arm, spending_metric
-from feedback_lab.results.analysis.summary import summarise
-from feedback_lab.results.analysis.tally import Tally
-from feedback_lab.results.analysis.transitions import regressions
-from feedback_lab.results.gates.outcomes import GateResult, Holds, conclude, incompleteness, only_warns, weigh
-from feedback_lab.results.reports.figures import amount
-from feedback_lab.results.reports.gate_failures import broken_requirements, unsolved_tasks
-from feedback_lab.results.schema import (
+from feedback_lab.analysis.metrics import Metric, of_arm, spending_metric
+from feedback_lab.analysis.schema import (
     Broken,
     CostPoint,
     HeldOut,
@@ -21,7 +14,14 @@ from feedback_lab.results.schema import (
     RequirementRow,
     RequirementTotals,
 )
-from feedback_lab.results.stored_run import StoredRun
+from feedback_lab.analysis.stored_run import StoredRun
+from feedback_lab.analysis.summary import summarise
+from feedback_lab.analysis.tally import Tally
+from feedback_lab.analysis.transitions import regressions
+from feedback_lab.errors import InputError, suggestion
+from feedback_lab.reports.figures import amount
+from feedback_lab.reports.gate_failures import broken_requirements, unsolved_tasks
+from feedback_lab.results.gates.outcomes import GateResult, Holds, conclude, incompleteness, only_warns, weigh
 from feedback_lab.support.settings import as_share
 from feedback_lab.support.text import plural
 from feedback_lab.support.values import read

@@ -5,20 +5,20 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import cast
 
-from feedback_lab.results.analysis.categories import Category
-from feedback_lab.results.analysis.comparison import Difference
-from feedback_lab.results.analysis.intervals import ALPHA
-from feedback_lab.results.analysis.metrics import solved_metric
-from feedback_lab.results.analysis.tally import Tally
+from feedback_lab.analysis.categories import Category
+from feedback_lab.analysis.comparison import Difference
+from feedback_lab.analysis.intervals import ALPHA
+from feedback_lab.analysis.metrics import solved_metric
+from feedback_lab.analysis.schema import ComparisonFigures, Reversal
+from feedback_lab.analysis.stored_run import StoredRun
+from feedback_lab.analysis.tally import Tally
+from feedback_lab.reports.comparisons import CHECKS_CHANGED, comparison_lines, slices_table, with_range
+from feedback_lab.reports.conclusions import reversal_sentence
+from feedback_lab.reports.gate_failures import broken_requirements, flipped_tasks
+from feedback_lab.reports.next_step import NextStep, to_settle
+from feedback_lab.reports.terminal import indented, table_text, wrapped
 from feedback_lab.results.gates.outcomes import GateResult, conclude, only_warns, weigh
 from feedback_lab.results.gates.sampling import GatedRun, looks_at, trials_apart
-from feedback_lab.results.reports.comparisons import CHECKS_CHANGED, comparison_lines, slices_table, with_range
-from feedback_lab.results.reports.conclusions import reversal_sentence
-from feedback_lab.results.reports.gate_failures import broken_requirements, flipped_tasks
-from feedback_lab.results.reports.next_step import NextStep, to_settle
-from feedback_lab.results.reports.terminal import indented, table_text, wrapped
-from feedback_lab.results.schema import ComparisonFigures, Reversal
-from feedback_lab.results.stored_run import StoredRun
 from feedback_lab.support.settings import as_share
 from feedback_lab.support.text import plural, printable
 from feedback_lab.support.values import read

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable
 from contextvars import ContextVar
 from dataclasses import dataclass
 
-from feedback_lab.results.analysis.intervals import Evidence
+from feedback_lab.analysis.intervals import Evidence
+from feedback_lab.analysis.stored_run import StoredRun
 from feedback_lab.results.gates.sampling import GatedRun
-from feedback_lab.results.stored_run import StoredRun
 from feedback_lab.support.text import plural, printable
 
 __tracebackhide__ = True

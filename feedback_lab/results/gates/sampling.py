@@ -4,9 +4,9 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from feedback_lab.results.analysis.intervals import ALPHA
-from feedback_lab.results.analysis.tally import Tally
-from feedback_lab.results.stored_run import StoredRun
+from feedback_lab.analysis.intervals import ALPHA
+from feedback_lab.analysis.stored_run import StoredRun
+from feedback_lab.analysis.tally import Tally
 
 _MOST_LOOKS = 5
 

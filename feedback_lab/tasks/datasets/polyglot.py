@@ -7,14 +7,14 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from feedback_lab.coding.edits.diffs import file_diff
+from feedback_lab.coding.edits.folder import walk
 from feedback_lab.errors import InputError
 from feedback_lab.support.cache_folder import cached_folder
 from feedback_lab.support.files import Record
 from feedback_lab.support.fingerprint import digest
 from feedback_lab.support.problems import Problems
 from feedback_lab.support.values import as_choice, as_mapping, as_names
-from feedback_lab.support.workspace.diffs import file_diff
-from feedback_lab.support.workspace.folder import walk
 from feedback_lab.tasks.datasets.dataset import Checkout, Settings, as_record
 from feedback_lab.types import Task
 

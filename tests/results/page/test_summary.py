@@ -5,7 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 from feedback_lab.cli import main
-from feedback_lab.results.reports.conclusions import further_conclusions
+from feedback_lab.reports.conclusions import further_conclusions
 from helpers.logs import episode, solving
 from helpers.pages import DESKTOP, PHONE, click, imported, run_lab, sections, support_agent
 

@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from feedback_lab.cli import main
-from feedback_lab.results.reports.html import archive
+from feedback_lab.reports.html import archive
 from feedback_lab.support.secrets import keep_secret
 from helpers.logs import episode
 from helpers.pages import DESKTOP, MARKUP, PHONE, click, imported, run_lab, support_agent

@@ -1,0 +1,1 @@
+"""Actors of the user's own: a function, or an agent built with a framework."""

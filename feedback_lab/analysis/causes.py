@@ -1,0 +1,155 @@
+"""Why a design fails: what became of each requirement in an episode, and the counts of that for an arm."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import pairwise
+from typing import Literal, NamedTuple, cast, get_args
+
+from feedback_lab.analysis.requirements import RequirementKey, requirement_key, requirement_labels
+from feedback_lab.analysis.schema import CountName, RequirementRow, RequirementTotals
+from feedback_lab.analysis.transitions import bare_answers
+from feedback_lab.loop.attempts import lineage, until_solved
+from feedback_lab.loop.unrepaired import causes_of, still_failing
+from feedback_lab.types import Attempt, Cause, Episode, is_independent
+
+COUNTS: tuple[CountName, ...] = get_args(CountName)
+CAUSES: tuple[Cause, ...] = get_args(Cause)
+
+_CHANGES_IN_A_SWING = 2
+
+
+class Fate(NamedTuple):
+    """What became of one requirement, from its first verdict to its last."""
+
+    requirement: str
+    outcome: Literal["repaired", "still_failing", "broken", "restored"]
+    """Restored: it held at first and at the end, and failed in between."""
+    attempt: int
+    """Where to look, from 1: the attempt at which its verdict last changed, or the one that shows its cause."""
+    cause: Cause | None = None
+    """Only of one that is still failing."""
+    swung: bool = False
+    """Its verdict changed and changed back."""
+
+    @property
+    def counts(self) -> tuple[CountName, ...]:
+        """The counts of the report's row that this adds one to."""
+        names: tuple[CountName, ...] = ("swung",) if self.swung else ()
+        if self.outcome == "restored":
+            return names
+        if self.outcome == "broken":
+            return ("broken", *names)
+        return ("failed_at_first", self.outcome, *([self.cause] if self.cause else []), *names)
+
+
+def fates(episode: Episode) -> list[Fate]:
+    """One for each requirement that ever failed, up to the first pass. An unfinished episode has none.
+
+    Held-out requirements are left out. An episode of an older run needs its prompts, or some causes are "unknown".
+    """
+    attempts = {} if episode.error else lineage(until_solved(episode))
+    failed = {name: None for attempt in attempts.values() for name, met in attempt.requirements.items() if not met}
+    found, causes = [], episode.causes
+    cause: Cause
+    for name in failed:
+        first = last = None
+        changes = changed_at = 0
+        for number, attempt in attempts.items():
+            if (met := attempt.requirements.get(name)) is None or met == last:
+                continue
+            if last is None:
+                first = met
+            else:
+                changes, changed_at = changes + 1, number
+            last = met
+        swung = changes >= _CHANGES_IN_A_SWING
+        if first or last:
+            outcome: Literal["repaired", "broken", "restored"] = (
+                "repaired" if not first else "restored" if last else "broken"
+            )
+            found.append(Fate(name, outcome, changed_at, None, swung))
+        elif changes:
+            cause = "no_feedback" if is_independent(episode.arm) else "relapsed"
+            found.append(Fate(name, "still_failing", changed_at, cause, swung))
+        else:
+            causes = causes if name in causes else causes_of(episode)
+            cause, shown_at = causes[name]
+            found.append(Fate(name, "still_failing", shown_at, cause, swung))
+    return found
+
+
+def returned_at(episode: Episode) -> int | None:
+    """The first attempt that goes back to an earlier answer after a different one. White space is ignored."""
+    attempts: Sequence[Attempt] = () if episode.error else until_solved(episode)
+    if len(attempts) < 3:
+        return None
+    answers = bare_answers(attempts)
+    for number, (before, answer) in enumerate(pairwise(answers), 2):
+        if None not in (before, answer) and answer != before and answer in answers[: number - 2]:
+            return number
+    return None
+
+
+def needs_prompts(episode: Episode) -> bool:
+    """Whether `fates` would have to read prompts, because the run was made before causes were stored."""
+    if episode.causes or episode.error or not any(attempt.feedback for attempt in episode.attempts):
+        return False
+    return not is_independent(episode.arm) and bool(still_failing(until_solved(episode)))
+
+
+class FateCounts:
+    """The fates of one arm's finished episodes."""
+
+    def __init__(self) -> None:
+        self._fates: Counter[tuple[RequirementKey, tuple[CountName, ...]]] = Counter()
+        self._keys: dict[str, list[RequirementKey]] = {}
+        self._revised = self._returned = self._swinging = 0
+
+    def add(self, episode: Episode) -> None:
+        if episode.attempts and episode.task not in self._keys:
+            # Those that never fail are named too, so that every arm gives a requirement the same label.
+            self._keys[episode.task] = [requirement_key(episode, name) for name in episode.attempts[0].requirements]
+        found, returned = fates(episode), returned_at(episode) is not None
+        for fate in found:
+            self._fates[requirement_key(episode, fate.requirement), fate.counts] += 1
+        self._revised += len(until_solved(episode)) > 1
+        self._returned += returned
+        self._swinging += returned or any(fate.swung for fate in found)
+
+    @cached_property
+    def _labels(self) -> dict[RequirementKey, str]:
+        return requirement_labels(
+            [*(key for keys in self._keys.values() for key in keys), *(k for k, _ in self._fates)]
+        )
+
+    @property
+    def names(self) -> set[str]:
+        """Every requirement's id and label."""
+        return {name for key, label in self._labels.items() for name in (key.id, label)}
+
+    def label(self, episode: Episode, requirement: str) -> str:
+        """The row that a fate of one of the arm's episodes is counted in."""
+        return self._labels[requirement_key(episode, requirement)]
+
+    def rows(self) -> list[RequirementRow]:
+        """Those that the final answers fail most come first."""
+        counts: dict[str, dict[CountName, int]] = defaultdict(lambda: dict.fromkeys(COUNTS, 0))
+        for (key, names), times in self._fates.items():
+            row = counts[self._labels[key]]
+            for name in names:
+                row[name] += times
+        rows = [cast(RequirementRow, {"requirement": label, **row}) for label, row in counts.items()]
+        return sorted(rows, key=lambda r: (-r["still_failing"] - r["broken"], -r["failed_at_first"], r["requirement"]))
+
+    def totals(self) -> RequirementTotals:
+        totals = dict.fromkeys(COUNTS, 0)
+        for (_, names), times in self._fates.items():
+            for name in names:
+                totals[name] += times
+        episodes = {
+            "revised_episodes": self._revised,
+            "returned_episodes": self._returned,
+            "swinging_episodes": self._swinging,
+        }
+        return cast(RequirementTotals, {**totals, **episodes})

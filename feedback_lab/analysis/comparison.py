@@ -1,0 +1,147 @@
+"""Is A better than B? A difference paired by task, and what it allows one to say."""
+
+import math
+from collections import Counter
+from dataclasses import dataclass, field, fields, replace
+from typing import Any, Self, cast
+
+from feedback_lab.analysis.intervals import ALPHA, Evidence
+from feedback_lab.analysis.metrics import Metric, Paired, planned_tasks, range_if_finished, spending_metric
+from feedback_lab.analysis.schema import ComparisonFigures, Conclusion, Scope, ScopedVerdict
+from feedback_lab.analysis.tally import Tally
+from feedback_lab.errors import InputError
+from feedback_lab.support.settings import as_margin
+from feedback_lab.support.values import read
+from feedback_lab.types import MARGIN
+
+
+@dataclass(frozen=True)
+class Difference:
+    """A minus B. "better" means that A is: higher for success, and lower for regressions and cost."""
+
+    a: str
+    b: str
+    metric: str
+    margin: float
+    tasks: int = 0
+    value_a: float | None = None
+    value_b: float | None = None
+    difference: float | None = None
+    low: float | None = None
+    high: float | None = None
+    p: float | None = None
+    verdict: Conclusion = "inconclusive"
+    more_tasks: int | None = None
+    """If it is open for new tasks: about how many more a fresh run would need, should they go like these."""
+    unfinished: int = 0
+    at_least: float | None = None
+    at_most: float | None = None
+    """Where unfinished episodes could take the difference."""
+    sequential: bool = False
+    run_a: str | None = None
+    run_b: str | None = None
+    """The runs that the arms come from, if they are two."""
+    differences: dict[str, str] = field(default_factory=dict, hash=False)
+    """How those runs differ."""
+    scope: Scope = "tasks like these"
+    """What the interval and the verdict are about."""
+    other_scope: ScopedVerdict | None = field(default=None, hash=False)
+    """With repeats, the same for the other scope."""
+    look: int = 1
+    """From 2 on, the run has grown since these arms were first compared, and the test is stricter."""
+    prompt_diff: str = ""
+    """From B's prompts to A's, when versions are compared."""
+    checks_changed: bool = False
+    """The two sides were not graded alike, so neither is called better."""
+    measure: Metric = field(default=Metric("seq"), repr=False)
+    evidence: Evidence | None = field(default=None, repr=False, compare=False)
+
+    @classmethod
+    def between(cls, a: Tally, b: Tally, metric: Metric, margin: float = MARGIN, alpha: float = ALPHA) -> Self:
+        read("the margin", margin, as_margin)
+        if metric.kind == "cost":
+            metric = spending_metric([a, b], metric.k) or metric
+        unfinished, sequential = len(a.unfinished) + len(b.unfinished), a.sequential or b.sequential
+        result = cls(a.name, b.name, str(metric), margin, unfinished=unfinished, sequential=sequential, measure=metric)
+        shared = sorted(set(planned_tasks(a)) & set(planned_tasks(b)))
+        if not shared:
+            raise InputError(f"{a.name} and {b.name} have no task in common, so they cannot be paired.")
+        if unfinished and metric.kind in ("seq", "confirmed", "score", "last_score"):
+            (least_a, most_a), (least_b, most_b) = (range_if_finished(side, metric, shared) for side in (a, b))
+            result = replace(result, at_least=least_a - most_b, at_most=most_a - least_b)
+        paired = Paired.of([a, b], metric)
+        if (found := paired.first_minus_second(alpha)) is None:
+            return result
+        evidence = found.evidence
+        width = margin * ((found.first + found.second) / 2 if metric.is_spending else 1)
+
+        def conclude(low: float, high: float) -> Conclusion:
+            if -width <= low and high <= width:
+                return "equivalent"
+            if low > 0 or high < 0:
+                return "better" if math.copysign(1, low) == metric.direction else "worse"
+            return "inconclusive"
+
+        def judged(scope: Scope, each: Evidence) -> ScopedVerdict:
+            low, high = each.interval()
+            return {"scope": scope, "low": low, "high": high, "p": each.p, "verdict": conclude(low, high)}
+
+        main, other = judged("tasks like these", evidence), None
+        if main["verdict"] == "inconclusive":
+            more = evidence.more_tasks_until(lambda *ends: conclude(*ends) != "inconclusive")
+            result = replace(result, more_tasks=more)
+        if _evenly_repeated(paired) and (here := paired.first_minus_second(alpha, on_these_tasks=True)):
+            other = judged("these tasks", here.evidence)
+            # A run that went round was stopped by the test on these tasks. The wider claim stands only if it agrees.
+            agree = main["verdict"] == other["verdict"] != "inconclusive"
+            if a.went_round and b.went_round and not agree:
+                main, other, evidence = other, main, here.evidence
+        tasks = min(evidence.tasks, len(paired.tasks))
+        result = replace(result, tasks=tasks, value_a=found.first, value_b=found.second, evidence=evidence)
+        return replace(result, difference=evidence.value, other_scope=other, look=max(1, evidence.look), **main)
+
+    @property
+    def names(self) -> tuple[str, str]:
+        return (
+            f"{self.a} in {self.run_a}" if self.run_a else self.a,
+            f"{self.b} in {self.run_b}" if self.run_b else self.b,
+        )
+
+    @property
+    def complete(self) -> bool:
+        return not self.unfinished
+
+    def with_changed_checks(self) -> Self:
+        """A looser check would look like a gain."""
+        gain = self.verdict == "better" and not self.measure.is_spending
+        return replace(self, checks_changed=True, verdict="inconclusive" if gain else self.verdict)
+
+    def is_within(self, margin: float) -> bool:
+        return self.low is not None and self.high is not None and max(-self.low, self.high) <= margin
+
+    def no_worse(self, margin: float, low: float, high: float) -> bool:
+        """Whether an interval rules out A being worse than B by more than `margin`."""
+        if self.measure.is_spending:
+            margin *= ((self.value_a or 0) + (self.value_b or 0)) / 2
+        return (low if self.measure.direction > 0 else -high) >= -margin
+
+    def as_json(self) -> ComparisonFigures:
+        shown = {each.name: getattr(self, each.name) for each in fields(self) if each.repr}
+        return cast(ComparisonFigures, {**shown, "complete": self.complete})
+
+    @classmethod
+    def from_json(cls, figures: ComparisonFigures, measure: Metric) -> Self:
+        """It has no `evidence`."""
+        shown: dict[str, Any] = {name: value for name, value in figures.items() if name != "complete"}
+        return cls(**shown, measure=measure)
+
+
+def _evenly_repeated(paired: Paired) -> bool:
+    """Only then does the mean over trials stand for the mean over these tasks."""
+    repeated = all(t.arm.repeatable and (t.went_round or t.episodes > len(t.tasks)) for t in paired.tallies)
+    if not (paired.metric.is_solved and repeated):
+        return False
+    counts = Counter(task for task, _ in paired.by_trial()).values()
+    if all(tally.went_round for tally in paired.tallies):
+        return bool(counts)
+    return len(set(counts)) == 1 and min(counts) > 1

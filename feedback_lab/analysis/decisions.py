@@ -1,0 +1,149 @@
+"""Which design is best, what each axis does, and which solve the most for their cost."""
+
+import math
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from feedback_lab.analysis import costs
+from feedback_lab.analysis.comparison import Difference
+from feedback_lab.analysis.intervals import ALPHA
+from feedback_lab.analysis.metrics import Metric, Paired, of_arm, planned_tasks, solved_metric, spending_metric
+from feedback_lab.analysis.schema import AxisEffect, Best, Frontier, FrontierPoint, Level
+from feedback_lab.analysis.tally import Tally
+
+
+def corrected_alpha(candidates: int) -> float:
+    """The leader is picked after seeing the results, so every pair counts as a comparison."""
+    return ALPHA / max(1, math.comb(candidates, 2))
+
+
+def success(tally: Tally, solved: Metric | None = None) -> float:
+    """With copies of a task counted once."""
+    evidence = of_arm(tally, solved or solved_metric([tally]))
+    return round(float(evidence.values.mean()), 12) if evidence else -1.0
+
+
+def _proven_success(tally: Tally, solved: Metric) -> float:
+    evidence = of_arm(tally, solved)
+    return evidence.interval()[0] if evidence else -1.0
+
+
+def _length_of_race(tally: Tally) -> int:
+    """An arm that a race stopped early cannot lead, whatever it scored on its few trials."""
+    return tally.episodes + len(tally.unfinished) if tally.sequential else 0
+
+
+def stopped_early(tallies: Sequence[Tally]) -> list[Tally]:
+    """The arms that a race ran on fewer trials than others. That alone does not show them to be worse."""
+    longest = max(map(_length_of_race, tallies), default=0)
+    return [tally for tally in tallies if _length_of_race(tally) < longest]
+
+
+def against(tally: Tally, others: Sequence[Tally], solved: Metric) -> list[Difference]:
+    """Against each arm that it shares a task with."""
+    tasks = set(planned_tasks(tally))
+    rivals = [other for other in others if other is not tally and not tasks.isdisjoint(planned_tasks(other))]
+    return [Difference.between(tally, other, solved) for other in rivals]
+
+
+def in_order(tallies: Sequence[Tally], solved: Metric) -> list[Tally]:
+    """From the one that solves most. Each has finished some episode."""
+    prices = costs.for_ranking(tallies)
+    # An arm that has run only a few trials may be ahead by luck.
+    merit = success if len({frozenset(tally.unfinished) for tally in tallies}) == 1 else _proven_success
+    return sorted(tallies, key=lambda t: (-_length_of_race(t), -merit(t, solved), prices[t.name], t.name))
+
+
+def best_design(tallies: Sequence[Tally], solved: Metric | None = None) -> Best | None:
+    """On tasks solved alone."""
+    finished = [tally for tally in tallies if tally.episodes]
+    if len(finished) < 2:
+        return None
+    solved = solved or solved_metric(finished)
+    leader, *others = in_order(finished, solved)
+    comparisons = against(leader, others, solved)
+    p_behind_leader = {each.b: each.p for each in comparisons if each.p is not None and (each.low or 0) > 0}
+    p_behind_any = {tally.name: _p_behind_any(tally, finished, solved) for tally in stopped_early(finished)}
+    beaten = _beaten(p_behind_leader, p_behind_any, [tally.name for tally in tallies if tally is not leader])
+    contenders = [t.name for t in [*others, *(t for t in tallies if not t.episodes)] if t.name not in beaten]
+    return {
+        "leader": leader.name,
+        "value": success(leader, solved),
+        "winner": None if contenders else leader.name,
+        "contenders": contenders,
+        "beaten": [tally.name for tally in others if tally.name in beaten],
+        "comparisons": [each.as_json() for each in comparisons],
+    }
+
+
+def _p_behind_any(tally: Tally, others: Sequence[Tally], solved: Metric) -> float:
+    """By the race's own test. The arm that led when this one stopped need not be the leader now."""
+    found = (
+        Paired.of([other, tally], solved).first_minus_second(on_these_tasks=tally.went_round)
+        for other in others
+        if other is not tally and _length_of_race(other) >= _length_of_race(tally)
+    )
+    return min((each.evidence.p for each in found if each and each.evidence.value > 0), default=1.0)
+
+
+def _beaten(p_behind_leader: Mapping[str, float], p_behind_any: Mapping[str, float], rivals: Sequence[str]) -> set[str]:
+    beaten: set[str] = set()
+    # Holm's step-down method: once an arm is beaten, its pairs no longer count.
+    for p, name in sorted((min(p_behind_leader.get(n, 1), p_behind_any.get(n, 1)), n) for n in rivals):
+        if p >= corrected_alpha(1 + len(rivals) - len(beaten)):
+            break
+        beaten.add(name)
+    # Hung and Fithian: to call the leader the best, it is enough that it beats each rival with no correction.
+    return set(rivals) if beaten.union(p_behind_leader) == set(rivals) else beaten
+
+
+def axis_effects(tallies: Sequence[Tally]) -> list[AxisEffect]:
+    """Each level's Seq@K averaged over the other axes, and how far it trails the best level."""
+    designs = [tally for tally in tallies if tally.arm.critic and not tally.shown_gold]
+    levels = {axis: sorted({str(t.arm.axes[axis]) for t in designs}) for axis in ("critic", "history", "model")}
+    # Without every cell, an average over the other axes would compare unlike things.
+    if len(designs) < 2 or len(designs) != math.prod(map(len, levels.values())) or any(t.errored for t in designs):
+        return []
+    paired = Paired.of(designs, solved_metric(designs))
+    if not paired.tasks:
+        return []
+    by_arm = np.array([paired.means(index) for index in range(len(designs))])
+    effects: list[AxisEffect] = []
+    for axis, names in levels.items():
+        if len(names) < 2:
+            continue
+        means = {n: by_arm[[str(t.arm.axes[axis]) == n for t in designs]].mean(axis=0) for n in names}
+        best, *rest = sorted(names, key=lambda name: -round(means[name].mean(), 12))
+        rows: list[Level] = [{"level": best, "value": float(means[best].mean()), "behind": None}]
+        for name in rest:
+            behind = paired.difference(means[best], means[name], corrected_alpha(len(names)))
+            rows.append({"level": name, "value": float(means[name].mean()), "behind": behind.as_json()})
+        effects.append({"axis": axis, "tasks": len(paired.tasks), "levels": rows})
+    return effects
+
+
+def frontier(tallies: Sequence[Tally]) -> Frontier | None:
+    """Every arm at every k, marked where nothing else solves as much for less."""
+    finished = [tally for tally in tallies if tally.episodes]
+    if not finished or not (spending := spending_metric(finished)):
+        return None
+    points: list[FrontierPoint] = []
+    solved = solved_metric(finished)
+    for tally in finished:
+        for k in range(1, tally.k + 1):
+            cost, value = (
+                tally.means(Metric(kind, k).per_episode(tally)).mean() for kind in (spending.kind, solved.kind)
+            )
+            rounded = round(float(cost), 12)
+            points.append({"arm": tally.name, "k": k, "cost": rounded, "value": float(value), "optimal": False})
+    best: FrontierPoint | None = None
+    # These figures are not paired, so an arm that met only a few easy tasks could seem a bargain.
+    early = {tally.name for tally in stopped_early(finished)}
+    left_out = early | {tally.name for tally in finished if tally.shown_gold}
+    comparable = [point for point in points if point["arm"] not in left_out]
+    for point in sorted(comparable, key=lambda point: (point["cost"], -point["value"], point["k"])):
+        if best is None or point["value"] > best["value"]:
+            best = point
+        point["optimal"] = (point["k"], point["cost"], point["value"]) == (best["k"], best["cost"], best["value"])
+    return {"unit": spending.kind, "points": points}

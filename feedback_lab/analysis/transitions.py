@@ -1,0 +1,99 @@
+"""What changed between the attempts of one episode."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
+from typing import NamedTuple, get_args
+
+from feedback_lab.analysis.schema import RateName
+from feedback_lab.loop.attempts import revisions, until_solved
+from feedback_lab.support.text import without_spaces
+from feedback_lab.types import QUOTES_REFERENCE, Attempt, Episode
+
+RATES: tuple[RateName, ...] = get_args(RateName)
+
+
+_WORD = re.compile(r"\w+")
+_ASCII_GAPS = {code: " " for code in range(128) if not _WORD.match(chr(code))}
+_SHORTEST_TELLING_VALUE = 3
+
+
+def regressions(episode: Episode) -> Iterator[tuple[int, str]]:
+    """Each attempt's number with a requirement that it broke."""
+    for number, before, after in revisions(until_solved(episode)):
+        for name, satisfied in before.requirements.items():
+            if satisfied and after.requirements.get(name) is False:
+                yield number, name
+
+
+class _Step(NamedTuple):
+    """Of the requirements that held before a revision, those it broke. Of those that failed, those it fixed."""
+
+    broke: int = 0
+    held: int = 0
+    fixed: int = 0
+    failed: int = 0
+
+
+def rate_counts(attempts: Sequence[Attempt], rubric: Mapping[str, Sequence[str]]) -> dict[RateName, tuple[int, int]]:
+    """Each rate's count and denominator."""
+    pairs = [(before, after) for _, before, after in revisions(attempts)]
+    steps = [_step(before, after) for before, after in pairs]
+    total = _Step(*map(sum, zip(*steps, strict=True)))
+    traded = sum(bool(step.broke and step.failed and step.fixed == step.failed) for step in steps)
+    repeated = [before == after for before, after in map(bare_answers, pairs) if None not in (before, after)]
+    recited = messages = 0
+    for before in attempts[:-1] if rubric else ():
+        if before.feedback:
+            messages += 1
+            recited += QUOTES_REFERENCE in before.incidents or any(
+                _recites(before.feedback, *rubric[name]) for name in before.requirements if name in rubric
+            )
+    best = _step(attempts[0], max(attempts[1:], key=lambda each: each.score)) if len(attempts) > 1 else _Step()
+    return {
+        "regression": (total.broke, total.held),
+        "repair": (total.fixed, total.failed),
+        "unchanged": (sum(repeated), len(repeated)),
+        "fixed_but_broke": (traded, sum(bool(step.held or step.failed) for step in steps)),
+        "first_repair": (best.fixed, best.failed),
+        "first_breakage": (best.broke, best.held),
+        "recited": (recited, messages),
+    }
+
+
+def bare_answers(attempts: Sequence[Attempt]) -> list[bytes | None]:
+    """For telling which are the same, whatever their white space."""
+    return [None if each.answer is None else without_spaces(each.answer) for each in attempts]
+
+
+def _step(before: Attempt, after: Attempt) -> _Step:
+    broke = held = fixed = failed = 0
+    for name, was in before.requirements.items():
+        if (now := after.requirements.get(name)) is None:
+            continue
+        if was:
+            held, broke = held + 1, broke + (not now)
+        else:
+            failed, fixed = failed + 1, fixed + now
+    return _Step(broke, held, fixed, failed)
+
+
+def _recites(feedback: str, description: str, expected: str = "") -> bool:
+    text, value, runs = _spaced(feedback), _spaced(expected), _runs_of_three(description)
+    if len(value.strip()) >= _SHORTEST_TELLING_VALUE and value in text:
+        return True
+    return 2 * sum(run in text for run in runs) > len(runs)
+
+
+@lru_cache(maxsize=512)
+def _spaced(text: str) -> str:
+    """The text's words, each between spaces."""
+    words = text.lower().translate(_ASCII_GAPS).split() if text.isascii() else _WORD.findall(text.lower())
+    return f" {' '.join(words)} "
+
+
+@lru_cache(maxsize=512)
+def _runs_of_three(text: str) -> frozenset[str]:
+    """A shorter text is one run."""
+    words = _spaced(text).split()
+    return frozenset(f" {' '.join(words[start : start + 3])} " for start in range(max(len(words) - 2, bool(words))))

@@ -1,0 +1,103 @@
+"""Reads a workspace from disk, and writes an attempt's files into a copy of it."""
+
+import hashlib
+import os
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
+
+from feedback_lab.coding.edits.editable import is_editable, is_pattern, relative_path
+from feedback_lab.coding.edits.wording import listing
+from feedback_lab.errors import EpisodeError, InputError, suggestion
+from feedback_lab.support.fingerprint.digests import digest
+from feedback_lab.types import Changes, Workspace
+
+# Running the tests by hand, or an experiment from inside the workspace, is no edit to it.
+_LITTER = {".git", ".DS_Store", "__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", "__feedback__"}
+_MARKS_OF_LITTER = {"CACHEDIR.TAG", "run.sqlite"}
+# A file's times cannot tell apart two writes that come close together.
+_SECONDS_TO_SETTLE = 2
+
+
+def walk(folder: Path) -> Iterator[tuple[str, Path]]:
+    """Each file and link, by its path within the folder, in a fixed order. Links are not followed."""
+    for here, folders, files in os.walk(folder):
+        if here != str(folder) and _MARKS_OF_LITTER.intersection(files):
+            folders.clear()
+            continue
+        links = [name for name in folders if Path(here, name).is_symlink()]
+        folders[:] = sorted(set(folders) - _LITTER)
+        for path in (Path(here, name) for name in sorted({*files, *links} - _LITTER)):
+            if path.is_symlink() or path.is_file():
+                yield path.relative_to(folder).as_posix(), path
+
+
+def text_of(path: Path) -> str | None:
+    """Exactly as it is on disk. None for a link, or a file that is not UTF-8 text."""
+    try:
+        text = None if path.is_symlink() else path.read_bytes().decode()
+    except UnicodeDecodeError:
+        return None
+    return None if text is None or "\0" in text else text
+
+
+def content_digest(path: Path) -> str:
+    if path.is_symlink():
+        return f"link to {path.readlink()}"
+    facts = path.stat()
+    read = _file_digest if time.time() - facts.st_ctime > _SECONDS_TO_SETTLE else _file_digest.__wrapped__
+    return f"{read(path, facts.st_ctime_ns, facts.st_size)} {bool(facts.st_mode & 0o100)}"
+
+
+@lru_cache(maxsize=100_000)
+def _file_digest(path: Path, changed: int, size: int) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def read_workspace(folder: Path, editable: Sequence[str], junit: str | None) -> Workspace:
+    if not folder.is_dir():
+        raise InputError(f"workspace names no folder: {folder}. Give its path from the task file.")
+    rules = [_checked_rule(rule) for rule in editable]
+    try:
+        # Old results mean nothing, so they are no part of a workspace.
+        paths = {name: path for name, path in walk(folder) if not (junit and is_editable(name, [junit]))}
+        texts = {name: text_of(path) for name, path in paths.items() if is_editable(name, rules)}
+        whole = digest([[name, content_digest(path)] for name, path in paths.items()])
+    except OSError as error:
+        raise InputError(f"workspace holds {error.filename}, which cannot be read: {error.strerror}.") from None
+    if unfit := [name for name, text in texts.items() if text is None and name in rules]:
+        raise InputError(f"editable names {unfit[0]}, which is a link or is not UTF-8 text. Name text files only.")
+    files = {name: text for name, text in texts.items() if text is not None}
+    if not files and all(is_pattern(rule) or (folder / rule).is_dir() for rule in rules):
+        raise InputError(f"editable matches no text file of the workspace. {suggestion(editable[0], paths)}")
+    workspace = Workspace(str(folder), whole, tuple(rules), junit or "", files)
+    return replace(workspace, listing=listing(workspace))
+
+
+def _checked_rule(rule: str) -> str:
+    sign = "!" if rule.startswith("!") else ""
+    if (path := relative_path(rule.removeprefix(sign))) is None:
+        raise InputError(f"editable names {rule}, which is not inside the workspace. Give paths from its top folder.")
+    return sign + path
+
+
+def write_changes(copy: Path, changes: Changes) -> None:
+    for name, text in changes.items():
+        path = copy / name
+        # `setup` may have made a link that the workspace does not have.
+        if not path.parent.resolve().is_relative_to(copy.resolve()):
+            raise EpisodeError(f"{name} is behind a link that leaves the workspace. Take it out of editable.")
+        try:
+            mode = path.stat().st_mode if path.is_file() and not path.is_symlink() else None
+            # Not written in place, in case the copy shares its files with another.
+            path.unlink(missing_ok=True)
+            if text is not None:
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.write_bytes(text.encode(errors="replace"))
+                if mode is not None:
+                    path.chmod(mode)
+        except OSError as error:
+            raise EpisodeError(f"{name} cannot be written in a copy of the workspace: {error.strerror}.") from None

@@ -1,0 +1,115 @@
+"""The temporary folders in which commands run. Each holds a copy of a workspace and the command's scratch space."""
+
+import fcntl
+import os
+import re
+import tempfile
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from feedback_lab.coding.sandbox.worker import scratch
+from feedback_lab.errors import InputError
+
+WORK, CACHE, SCRATCH = "work", "cache", "scratch"
+"""The workspace; what tools keep outside it, such as Go's builds; and the home and temporary folder."""
+
+_PREFIX = "feedback-lab-copy-"
+_SECONDS_TO_TAKE_A_LOCK = 60
+_OTHER_TEMPORARY_FOLDERS = ("/tmp", "/var/tmp")
+_SETTINGS_OF_A_PROJECT = re.compile(
+    r"\.?pytest\.(?:ini|toml)|pyproject\.toml|tox\.ini|setup\.(?:py|cfg)|conftest\.py|uv\.toml"
+    r"|package\.json|pnpm-workspace\.yaml|[jt]sconfig\.json|\.(?:babel|mocha|postcss|swc|browserslist)rc(?:\.\w+)?"
+    r"|(?:jest|vite|vitest|babel|postcss)\.(?:config|workspace)\.\w+"
+    r"|Cargo\.toml|\.cargo|rust-toolchain(?:\.toml)?|go\.(?:mod|work)|\.mvn|pom\.xml|settings\.gradle(?:\.kts)?"
+)
+
+
+def temporary_folder() -> Path:
+    """Test runners look for settings in every folder above the copy, so it has to be one with none."""
+    found = []
+    for folder in (Path(name).resolve() for name in (tempfile.gettempdir(), *_OTHER_TEMPORARY_FOLDERS)):
+        if os.access(folder, os.W_OK | os.X_OK):
+            if not (settings := _settings_at_or_above(folder)):
+                return folder
+            found.append(settings)
+    raise InputError(
+        f"{found[0] if found else 'the temporary folder'} would affect the tests, which run in a folder below it. "
+        "Move it, or set TMPDIR to a folder that has no project's files in it or above it."
+    )
+
+
+def _settings_at_or_above(folder: Path) -> Path | None:
+    for place in folder, *folder.parents:
+        with suppress(OSError):
+            if names := sorted(filter(_SETTINGS_OF_A_PROJECT.fullmatch, (entry.name for entry in place.iterdir()))):
+                return place / names[0]
+    return None
+
+
+class Copy:
+    """The paths of all copies are equally long, so one can replace another even inside a compiled file."""
+
+    def __init__(self, parent: Path, preferred: Path | None = None) -> None:
+        """It takes the path `preferred` if that is free."""
+        self.root = _claim(preferred, parent) or Path(tempfile.mkdtemp(prefix=_PREFIX, dir=parent))
+        self.work, self.cache, self.scratch = self.root / WORK, self.root / CACHE, self.root / SCRATCH
+        self.size = 0
+        self._lock = os.open(self.root, os.O_RDONLY)
+        with suppress(OSError):
+            fcntl.flock(self._lock, fcntl.LOCK_EX)
+        for folder in self.work, self.cache, self.scratch:
+            folder.mkdir()
+        self._made = self.root.stat().st_mtime_ns
+        self._stamps: dict[str, tuple[int, int, int]] = {}
+
+    def note(self, file: str) -> None:
+        """Remembers a file as it was copied."""
+        status = os.lstat(file)
+        self._stamps[file] = _stamp(status)
+        self.size += max(status.st_size, 4096)
+
+    def date_edits(self) -> None:
+        """Build tools go by dates, and would miss an edit that kept an old one, as `mv` and `cp -p` do."""
+        for file, stamp in self._stamps.items():
+            with suppress(OSError):
+                status = os.lstat(file)
+                if _stamp(status) != stamp and status.st_mtime_ns < self._made:
+                    os.utime(file, follow_symlinks=False)
+
+    def close(self) -> None:
+        with suppress(OSError):
+            # The server removes the copy of a cancelled command, and another copy may have its path by now.
+            if os.path.samestat(self.root.lstat(), os.fstat(self._lock)):
+                scratch.remove(self.root)
+        os.close(self._lock)
+
+
+def _claim(folder: Path | None, parent: Path) -> Path | None:
+    if folder and folder.parent == parent:
+        with suppress(FileExistsError):
+            folder.mkdir(0o700)
+            return folder
+    return None
+
+
+def _stamp(status: os.stat_result) -> tuple[int, int, int]:
+    return status.st_ino, status.st_size, status.st_ctime_ns
+
+
+def remove_abandoned(folder: Path) -> None:
+    """A run that was killed leaves its copies behind, and holds their locks no longer."""
+    for root in folder.glob(f"{_PREFIX}*"):
+        with suppress(OSError):
+            handle = os.open(root, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW)
+            try:
+                status = os.fstat(handle)
+                # A copy is locked before anything is put in it.
+                was_locked = any(root.iterdir()) or time.time() - status.st_mtime > _SECONDS_TO_TAKE_A_LOCK
+                if status.st_uid == os.getuid() and was_locked:
+                    fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                    # Its owner may have just removed it, and another copy taken its path.
+                    if os.path.samestat(root.lstat(), status):
+                        scratch.remove(root)
+            finally:
+                os.close(handle)

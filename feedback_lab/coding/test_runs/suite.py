@@ -1,0 +1,150 @@
+"""Which tests a task expects. They are known before attempt 1, from runs on the reference and on the workspace."""
+
+import re
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+from feedback_lab.coding.edits.editable import is_editable
+from feedback_lab.coding.sandbox.worker import denials
+from feedback_lab.coding.test_runs.results import CaseResult, without_parameters
+from feedback_lab.coding.test_runs.runs import Run
+from feedback_lab.support.fingerprint import digest
+from feedback_lab.types import Changes, Workspace
+
+_RAN_TESTS = re.compile(r"\b[1-9]\d* (?:passed|failed)\b|^Ran [1-9]\d* tests?\b", re.MULTILINE)
+# The last lines of pytest, unittest, Jest, Vitest, Node.js and cargo.
+_KNOWN_SUMMARY = re.compile(
+    r"\b\d+ (?:passed|failed|errors?)\b.* in <time>|^Ran \d+ tests? in <time>|^Test Suites: .* total$"
+    r"|^ Test Files  \d|^\u2139 tests \d|^test result: \w+\. \d+ passed",
+    re.MULTILINE,
+)
+
+
+@dataclass(frozen=True)
+class Suite:
+    workspace: Workspace
+    untouched: Run
+    reference: Run | None
+    reference_changes: Changes
+    settings: Mapping[str, Any]
+    """The requirement's value, which says what to hold out."""
+    id: str
+    """The requirement's, with which each test's id starts."""
+    repeated: Run | None = None
+    """The run that gives the expected tests, made again to see whether their names are the same."""
+
+    @cached_property
+    def is_complete(self) -> bool:
+        """Without a reference that builds, more tests may come to light as an answer makes more of the code load."""
+        return bool(self.reference and self.reference.all_loaded and self.reference.ran)
+
+    @cached_property
+    def expected(self) -> list[str]:
+        if self.reference and self.is_complete:
+            return sorted(case.name for case in self.reference.ran if not self.is_own(case, self.reference_changes))
+        return sorted(case.name for case in self.untouched.ran)
+
+    @cached_property
+    def has_results(self) -> bool:
+        """Whether the command is known to report on each test."""
+        return any(run and run.format for run in (self.reference, self.untouched))
+
+    @cached_property
+    def exit_status_only(self) -> bool:
+        return not self.has_results and self.reference is not None and self.reference.status == 0
+
+    @cached_property
+    def _at_first(self) -> dict[str, str]:
+        return {case.name: case.status for case in self.untouched.cases}
+
+    def may_be_skipped(self, case: CaseResult) -> bool:
+        """Of a test that is not among the expected ones."""
+        return self.is_complete or case.switched_off or self._at_first.get(case.name) == "skipped"
+
+    def cases_of(self, run: Run, seen: Collection[str] = ()) -> dict[str, CaseResult]:
+        """By the names that they are expected under. A test with other values stands in for one that is missing."""
+        # Only a command that is known to fail when a test does can vouch for a retry.
+        trusts_retries = run.status == 0 and bool(self.untouched.status)
+        known, present = {*self.expected, *seen}, {case.name for case in run.cases}
+        missing: dict[str, list[str]] = {}
+        for name in sorted(known - present, reverse=True):
+            missing.setdefault(without_parameters(name), []).append(name)
+        cases = {}
+        for case in run.cases:
+            places = missing.get(without_parameters(case.name)) if missing and case.name not in known else None
+            name = places.pop() if places else case.name
+            is_mended = case.passed_at_last and trusts_retries
+            cases[name] = replace(case, name=name, status="passed" if is_mended else case.status)
+        return cases
+
+    def denial(self, run: Run, changes: Changes) -> str | None:
+        """What a run that failed was denied, unless the answer must have brought that on itself."""
+        if self.reference and self.reference.succeeded:
+            kinds, paths = [kind for kind in run.denied if kind in denials.NEED_NAMESPACES], []
+        else:
+            written = "\n".join(filter(None, changes.values())) if run is not self.reference else ""
+            given = "\n".join(self.workspace.files.values())
+            paths = [path for path in run.denied_paths if path not in written or path in given]
+            is_own = {
+                denials.FILES: not paths,
+                denials.NETWORK: any(address not in given for address in re.findall(denials.ADDRESS, written)),
+            }
+            kinds = [kind for kind in run.denied if not is_own.get(kind)]
+        return denials.in_words(kinds, paths) if kinds else None
+
+    def is_own(self, case: CaseResult, changes: Changes) -> bool:
+        """Whether an answer wrote this test itself. Other answers need not have it, and it earns nothing."""
+        if case.name in self._at_first or not is_editable(case.file, self.workspace.editable):
+            return False
+        word = re.compile(rf"(?<!\w){re.escape(case.word)}(?!\w)")
+        was, now = (any(word.search(t or "") for t in files.values()) for files in (self.workspace.files, changes))
+        return not case.word or (now and not was)
+
+    def is_held_out(self, name: str) -> bool:
+        return name in self._drawn or any(self._matches(pattern, name) for pattern in self.settings["held_out"])
+
+    @property
+    def holds_out_any(self) -> bool:
+        return bool(self._drawn or self.settings["held_out"])
+
+    def _matches(self, pattern: str, name: str) -> bool:
+        """A pattern gives a test's id, or the end of it."""
+        written = ".*".join(map(re.escape, pattern.split("*")))
+        return bool(re.search(rf"(?:^|::| > |[./]){written}(?:\[.*\])?$", f"{self.id}/{name}"))
+
+    @cached_property
+    def _drawn(self) -> frozenset[str]:
+        """The experiment's `hold_out` share, rounded at random. One test is always left."""
+        seed = self.settings.get("seed")
+        named = self.settings["held_out"]
+        shown = [name for name in self.expected if not any(self._matches(pattern, name) for pattern in named)]
+        count = int(self.settings.get("share", 0) * len(shown) + int(digest([seed, shown]), 16) % 1000 / 1000)
+        return frozenset(sorted(shown, key=lambda name: digest([seed, name]))[: min(count, len(shown) - 1)])
+
+    def flaw(self, *, only_check: bool) -> str | None:
+        run, best = self.untouched, self.reference or self.untouched
+        if denial := self.denial(best, {}):
+            return denial + ("" if self.reference else ". If a right answer passes even so, give it as the reference")
+        if not self.has_results and _KNOWN_SUMMARY.search(best.output):
+            return (
+                "its test runner gave no results by test. Have the command write JUnit XML, and name the file in junit"
+            )
+        again = self.repeated
+        if again and again.all_loaded and (lost := sorted(set(self.expected) - self.cases_of(again).keys())):
+            return f"the names of its tests change from run to run, as {lost[0]!r} did. Give them fixed names"
+        if run.unreadable and run.status is not None and (run.status == 0 or _RAN_TESTS.search(run.output)):
+            return f"its tests run, but {run.unreadable}"
+        if run.format and run.succeeded and not run.ran and not self.expected:
+            return "its command runs no test"
+        if only_check and run.succeeded and {c.name for c in run.ran if c.status == "passed"} >= set(self.expected):
+            return "its tests pass with no edit"
+        for pattern in self.settings["held_out"]:
+            if (self.is_complete or run.ran or not self.has_results) and not any(
+                self._matches(pattern, name) for name in self.expected
+            ):
+                return f"held_out names no test {pattern!r}"
+        if self.expected and all(map(self.is_held_out, self.expected)):
+            return "every test is held out"
+        return None

@@ -1,5 +1,0 @@
-"""Runs model-written code where it cannot reach the user's files, keys or network."""
-
-from feedback_lab.grading.sandbox.settings import Sandbox
-
-__all__ = ["Sandbox"]

@@ -1,0 +1,251 @@
+"""The search: edit the leading prompt, and race the edit against it on failed first answers."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+from statistics import fmean
+
+import numpy as np
+
+from feedback_lab.analysis.intervals import Values
+from feedback_lab.analysis.schema import CandidateFigures
+from feedback_lab.errors import RunStopped
+from feedback_lab.improving.estimates import Estimates
+from feedback_lab.improving.proposing import Proposer, edit_in_words
+from feedback_lab.improving.refusals import COPIES
+from feedback_lab.improving.trying import Bench, Trial
+from feedback_lab.support.text import estimate_tokens, plural
+from feedback_lab.types import Episode, Task, Usage
+
+_KEPT_FOR_THE_SEALED_TEST = 0.35
+_FIRST_SAMPLE, _LARGEST_SAMPLE = 6, 48
+_CHANCE_TO_GO_ON, _CHANCE_TO_LEAD_AT_ONCE = 0.45, 0.9
+_EDITS_TO_AFFORD = 10
+_FAILURES_TO_READ = 3
+# The search ends after this many candidates in a row that do not take the lead.
+_PATIENCE = 12
+_MOST_ROUNDS_FOR_CASES = 8
+# For a history: a point lost in quality outweighs this many percent of tokens.
+_TOKENS_FOR_A_LOSS = 4
+# So that edits which do nothing do not pile up, each 100 tokens added must earn a point.
+_PRICE_OF_A_TOKEN = 0.0001
+
+
+@dataclass
+class Candidate:
+    prompt: str
+    parent: int | None
+    refused: str | None = None
+    episodes: dict[int, Episode] = field(default_factory=dict)
+    """By case. Those that met an error are left out."""
+    cases: int = 0
+    led: bool = False
+
+
+class Search:
+    def __init__(self, bench: Bench, proposer: Proposer, tasks: Sequence[Task], tell: Callable[[str], None]) -> None:
+        self._bench, self._proposer, self._tell = bench, proposer, tell
+        self._unread = ((task, repeat) for repeat in range(1, _MOST_ROUNDS_FOR_CASES + 1) for task in tasks)
+        self.candidates = [Candidate(bench.target.prompt, None, led=True)]
+        self._cases: list[Trial] = []
+        """Trials whose first answer failed. No prompt can change the others."""
+        self._passed_at_once: list[Episode] = []
+        self._floor = bench.calls.left_at_start * _KEPT_FOR_THE_SEALED_TEST
+        self.ended = "it had tried as many candidates as it may"
+
+    async def run(self, most: int) -> None:
+        await self._extend([0], _FIRST_SAMPLE)
+        if self._room() >= 4 * _FIRST_SAMPLE * self._price_of_a_case():
+            await self._extend([0], 2 * _FIRST_SAMPLE)
+        if not self.candidates[0].episodes:
+            if self._cases or not self._passed_at_once:
+                raise RunStopped("Every episode under your own prompt met an error. Use the run command to see why.")
+            self.ended = "no first answer failed, so no prompt could do better"
+            return
+        largest = self._affordable_sample()
+        while len(self.candidates) <= most:
+            leader = self.leader
+            # A proposer learns from failures, so a leader that has few of them meets more cases.
+            for size in range(self.candidates[leader].cases, _LARGEST_SAMPLE, _FIRST_SAMPLE):
+                if self._needs_harder_cases(leader):
+                    await self._extend([leader], size + _FIRST_SAMPLE)
+            if reason := self._reason_to_end(leader):
+                self.ended = reason
+                return
+            await self._challenge(leader, largest)
+            number = len(self.candidates) - 1
+            self._tell(f"Candidate {number}: {self._figures_of(number)['outcome']}. {self._bench.spending()}")
+
+    def _needs_harder_cases(self, number: int) -> bool:
+        candidate = self.candidates[number]
+        unsolved = sum(not episode.solved for episode in candidate.episodes.values())
+        return self._bench.target.part == "critic" and unsolved < _FAILURES_TO_READ and self._room() > 0
+
+    def _reason_to_end(self, leader: int) -> str | None:
+        if self._room() < _FIRST_SAMPLE * self._price_of_a_case():
+            return "the rest of the budget is kept for the sealed test"
+        if len(self.candidates) > _PATIENCE and not any(each.led for each in self.candidates[-_PATIENCE:]):
+            return f"{_PATIENCE} candidates in a row did not take the lead"
+        episodes = self.candidates[leader].episodes.values()
+        solved_all = len(episodes) >= 2 * _FIRST_SAMPLE and all(episode.solved for episode in episodes)
+        if self._bench.target.part == "critic" and solved_all:
+            return "the leading prompt solved every case"
+        return None
+
+    async def _challenge(self, leader: int, largest: int) -> None:
+        parent = self.candidates[leader]
+        tried = [self._in_words(each) for each in self.candidates if each.parent == leader and each.prompt]
+        number, episodes = len(self.candidates), [parent.episodes[case] for case in sorted(parent.episodes)]
+        prompt, refused = await self._proposer.edit(self._bench.calls, number, parent.prompt, episodes, tried)
+        if prompt and any(each.prompt.split() == prompt.split() for each in self.candidates):
+            refused = refused or "it has been tried already"
+        self.candidates.append(child := Candidate(prompt, leader, refused))
+        size = _FIRST_SAMPLE
+        while not child.refused and child.cases < size:
+            if (
+                child.cases
+                and self._room() < (2 * size - child.cases - min(size, parent.cases)) * self._price_of_a_case()
+            ):
+                break
+            before = child.cases
+            await self._extend([leader, number], size)
+            if child.cases > before and not child.refused and self._is_open(number, leader):
+                size = min(2 * size, largest)
+            elif child.cases < size:
+                break
+        child.led = self.leader == number
+
+    def _is_open(self, child: int, leader: int) -> bool:
+        if self._bench.target.part == "history":
+            merits = self._merits()
+            return merits[child] > merits[leader]
+        return _CHANCE_TO_GO_ON < self._estimates(quality).chance_ahead(child, leader) < _CHANCE_TO_LEAD_AT_ONCE
+
+    async def _extend(self, numbers: Sequence[int], size: int) -> None:
+        """Runs these candidates on the first `size` cases."""
+        await self._find_cases(size)
+        size = min(size, len(self._cases))
+        for number in numbers:
+            candidate = self.candidates[number]
+            cases = range(candidate.cases, size)
+            found = await self._bench.in_the_search(candidate.prompt, [self._cases[case] for case in cases])
+            candidate.episodes |= {case: each for case, each in zip(cases, found, strict=True) if not each.error}
+            candidate.cases = max(candidate.cases, size)
+            if number and (fault := next(filter(self._bench.is_the_prompts_fault, found), None)):
+                candidate.refused = f"it does not render on every task ({fault.error})"
+            elif number and found and not candidate.episodes:
+                candidate.refused = "every episode with it met an error"
+
+    async def _find_cases(self, size: int) -> None:
+        while len(self._cases) < size and (trials := list(islice(self._unread, size - len(self._cases)))):
+            for trial, episode in zip(trials, await self._bench.first_answers(trials), strict=True):
+                if episode.solved:
+                    self._passed_at_once.append(episode)
+                elif episode.attempts:
+                    self._cases.append(trial)
+            if self._room() < 0 and self._cases:
+                return
+
+    def _room(self) -> float:
+        return self._bench.calls.left - self._floor
+
+    def _revisions(self, number: int) -> list[Usage]:
+        return [usage_of(episode, after=1) for episode in self.candidates[number].episodes.values()]
+
+    def _price_of_a_case(self, number: int = 0) -> float:
+        """As a share of the budget."""
+        revisions = self._revisions(number)
+        return self._bench.calls.share_of(sum(revisions, Usage())) / max(1, len(revisions))
+
+    def _affordable_sample(self) -> int:
+        price = self._price_of_a_case()
+        cases = self._room() / price / _EDITS_TO_AFFORD if price else _LARGEST_SAMPLE / 2
+        return _FIRST_SAMPLE * int(max(2, min(_LARGEST_SAMPLE, cases) / _FIRST_SAMPLE))
+
+    @property
+    def failing_share(self) -> float:
+        return len(self._cases) / max(1, len(self._cases) + len(self._passed_at_once))
+
+    def price_of_a_trial(self, finalist: int) -> float:
+        """A first answer, and if it fails, the revisions of both prompts."""
+        first = [usage_of(each) for each in self._passed_at_once]
+        first += [usage_of(each, until=1) for each in self.candidates[0].episodes.values()]
+        revising = self._price_of_a_case() + self._price_of_a_case(finalist)
+        return self._bench.calls.share_of(sum(first, Usage())) / len(first) + self.failing_share * revising
+
+    def _estimates(self, measure: Callable[[Episode], float]) -> Estimates:
+        results = [{case: measure(e) for case, e in each.episodes.items()} for each in self.candidates]
+        return Estimates([each.parent for each in self.candidates], results)
+
+    def expected_gain(self, number: int) -> float:
+        """In Seq@K. The search's own choices flatter it, so it serves only to size the sealed test."""
+        return float(self._estimates(lambda episode: float(episode.solved)).gains[number]) * self.failing_share
+
+    def _savings(self) -> Values:
+        # Scaled up, since a length is measured far more exactly than a result.
+        return -self._estimates(lambda episode: 3 * math.log(_tokens_a_revision(episode))).gains / 3
+
+    def _merits(self) -> list[float]:
+        gains = self._estimates(quality).gains
+        if self._bench.target.part == "history":
+            gains = self._savings() + _TOKENS_FOR_A_LOSS * gains.clip(max=0)
+        gains = gains - _PRICE_OF_A_TOKEN * np.array([estimate_tokens(each.prompt) for each in self.candidates])
+        ran = [each.episodes and not each.refused for each in self.candidates]
+        return [float(gain) if has_run else -math.inf for gain, has_run in zip(gains, ran, strict=True)]
+
+    @property
+    def leader(self) -> int:
+        merits = self._merits()
+        return merits.index(max(merits))
+
+    @property
+    def finalist(self) -> int | None:
+        """The best new prompt, even if it trails the user's, so that the sealed test can rule out a gain."""
+        if not any(each.episodes and not each.refused for each in self.candidates[1:]):
+            return None
+        merits = self._merits()
+        best = merits.index(max(merits[1:]), 1)
+        # A history's test is long, and cannot be passed with no saving.
+        return None if self._bench.target.part == "history" and self._savings()[best] <= 0 else best
+
+    def _in_words(self, candidate: Candidate) -> str:
+        # The words that were copied may be a sealed task's, or a requirement that the proposer must not know.
+        if (candidate.refused or "").startswith(COPIES):
+            return "one that was refused, since it copied wording from the tasks or their checks"
+        edit = edit_in_words(self.candidates[candidate.parent or 0].prompt, candidate.prompt)
+        return f"{edit} (refused: {candidate.refused})" if candidate.refused else edit
+
+    def figures(self) -> list[CandidateFigures]:
+        return [self._figures_of(number) for number in range(1, len(self.candidates))]
+
+    def _figures_of(self, number: int) -> CandidateFigures:
+        each = self.candidates[number]
+        parent = self.candidates[each.parent or 0]
+        shared = each.episodes.keys() & parent.episodes.keys()
+        outcome = f"{'took the lead' if each.led else 'dropped'} after {plural(len(shared), 'case')}"
+        return {
+            "number": number,
+            "parent": each.parent or 0,
+            "outcome": f"refused: {each.refused}" if each.refused else outcome,
+            "edit": edit_in_words(parent.prompt, each.prompt) if each.prompt else "",
+            "cases": len(shared),
+            "solved": sum(each.episodes[case].solved for case in shared),
+            "parent_solved": sum(parent.episodes[case].solved for case in shared),
+            "text": each.prompt,
+        }
+
+
+def quality(episode: Episode) -> float:
+    """From 0 to 1. A pass counts most, but the share of the gap that revisions closed shows a gain sooner."""
+    first, best = episode.attempts[0].score, max(attempt.score for attempt in episode.attempts)
+    return fmean([episode.solved, 1.0 if episode.solved else (best - first) / max(1 - first, 1e-9)])
+
+
+def usage_of(episode: Episode, *, after: int = 0, until: int | None = None) -> Usage:
+    return sum((used for attempt in episode.attempts[after:until] for used in attempt.usage.values()), Usage())
+
+
+def _tokens_a_revision(episode: Episode) -> float:
+    used = usage_of(episode, after=1)
+    return max(1, used.input_tokens + used.output_tokens) / max(1, len(episode.attempts) - 1)

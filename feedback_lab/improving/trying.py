@@ -1,0 +1,73 @@
+"""Runs a prompt on some trials, through the one loop."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from feedback_lab.errors import RunStopped
+from feedback_lab.improving.allowance import Allowance
+from feedback_lab.improving.target import Target
+from feedback_lab.loop.arm import Arm, Limits
+from feedback_lab.runner.pool import for_each
+from feedback_lab.runner.trials import TrialRunner
+from feedback_lab.support.fingerprint import digest
+from feedback_lab.support.text import dollars, plural
+from feedback_lab.types import Episode, Task
+
+Trial = tuple[Task, int]
+
+_MET_AN_ERROR = "it met an error earlier in this search"
+_ERRORS_THAT_STOP = 3
+
+
+@dataclass(frozen=True)
+class Bench:
+    target: Target
+    runner: TrialRunner
+    calls: Allowance
+    concurrency: int
+
+    async def run(self, arms: Sequence[Arm], trials: Sequence[Trial]) -> list[list[Episode]]:
+        """All of them or none, so that what counts never depends on which finished first."""
+        found: list[list[Episode]] = [[] for _ in trials]
+
+        async def work(position: int) -> None:
+            found[position] = await self.runner(*trials[position], arms)
+
+        await for_each(range(len(trials)), work, lambda in_flight: in_flight < 2 * self.concurrency)
+        return found
+
+    async def first_answers(self, trials: Sequence[Trial]) -> list[Episode]:
+        return await self._remembering_errors("", replace(self.target.arm, limits=Limits(1)), trials)
+
+    async def in_the_search(self, prompt: str, trials: Sequence[Trial]) -> list[Episode]:
+        return await self._remembering_errors(prompt, self.target.arm_with(prompt), trials)
+
+    async def _remembering_errors(self, prompt: str, arm: Arm, trials: Sequence[Trial]) -> list[Episode]:
+        """A trial that met an error is not tried again on a rerun. Its result could change the search's whole path."""
+        names = [digest([prompt, task.id, repeat])[:16] for task, repeat in trials]
+        wanted = [(name, trial) for name, trial in zip(names, trials, strict=True) if name not in self.calls.errors]
+        ran = await self.run([arm], [trial for _, trial in wanted])
+        found = {name: episode for (name, _), [episode] in zip(wanted, ran, strict=True)}
+        errors = [name for name, episode in found.items() if episode.error and not self.is_the_prompts_fault(episode)]
+        # It may be an outage, so the search stops. If a rerun fails in the same place, the fault is the candidate's.
+        is_a_candidate = prompt not in ("", self.target.prompt)
+        if len(errors) == len(found) >= _ERRORS_THAT_STOP and not (is_a_candidate and errors[0] in self.calls.stops):
+            self.calls.stops.append(errors[0])
+            self.calls.save()
+            raise RunStopped(f"{len(errors)} episodes in a row met an error. The last: {found[errors[-1]].error}")
+        if errors:
+            self.calls.errors.extend(errors)
+            self.calls.save()
+        missed = (Episode(arm.name, task.id, repeat, (), _MET_AN_ERROR) for task, repeat in trials)
+        return [
+            found[name] if name in found and name not in errors else gap
+            for name, gap in zip(names, missed, strict=True)
+        ]
+
+    def is_the_prompts_fault(self, episode: Episode) -> bool:
+        """A template's error starts with its name."""
+        return f"{self.target.name}-new, line " in (episode.error or "")
+
+    def spending(self) -> str:
+        spent = self.calls.spent
+        return f"So far {plural(spent.calls, 'call')}{f', {dollars(spent.cost)}' if spent.cost else ''}."

@@ -1,0 +1,1 @@
+"""Models, their settings and prices, and the providers that serve them."""

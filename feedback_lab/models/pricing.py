@@ -1,0 +1,47 @@
+"""The cost of a call in USD, or None when the price is unknown."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from feedback_lab.models.model import Model
+from feedback_lab.models.price_lists import cached_tokens
+from feedback_lab.support.text import estimate_tokens
+from feedback_lab.types import Reply, Request
+
+BATCH_DISCOUNT = 0.5
+
+
+def price_of_tokens(model: Model, reply: Reply) -> float | None:
+    if reply.billed:
+        return reply.cost
+    if price := model.price:
+        read, written = cached_tokens(reply)
+        return (
+            (reply.input_tokens - read - written) * price.input
+            + read * (price.input if price.cache_read is None else price.cache_read)
+            + written * (price.input if price.cache_write is None else price.cache_write)
+            + reply.output_tokens * price.output
+        ) / 1e6
+    return model.service.price(model, reply)
+
+
+def at_own_price(model: Model, reply: Reply) -> Reply:
+    """A reply from elsewhere, priced again if the model's table has a price and the tokens are known."""
+    has_tokens = not reply.estimated and reply.input_tokens + reply.output_tokens
+    return replace(reply, cost=price_of_tokens(model, reply)) if model.price and has_tokens else reply
+
+
+def unpriced(models: Iterable[Model]) -> list[Model]:
+    return [model for model in models if price_of_tokens(model, Reply("", "done", 1, 1)) is None]
+
+
+def price_advice(model: Model) -> str:
+    own = ", or have it return Reply(text, cost=...)" if model.function else ""
+    return (
+        f"A limit on spending needs a price for {model.id}. Add to its [model] table, in USD per million tokens: "
+        f"price = {{ input = 2, output = 10 }}{own}"
+    )
+
+
+def prompt_tokens(request: Request) -> int:
+    return sum(estimate_tokens(message["content"]) for message in request.messages)

@@ -1,0 +1,192 @@
+"""Calls through the official anthropic and openai SDKs, which are built alike."""
+
+import base64
+import gc
+import json
+import os
+import re
+import ssl
+import traceback
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import lru_cache
+from importlib import import_module
+from pathlib import Path
+from types import ModuleType
+from typing import cast
+from urllib.parse import parse_qsl, unquote, urlsplit
+
+import httpx2
+
+from feedback_lab.errors import EpisodeError, LabError, RunStopped, SetupError, TimedOut, TransientError, Unreachable
+from feedback_lab.models.model import Model
+from feedback_lab.models.providers.http_errors import RefusedSetting, reply_or_raise
+from feedback_lab.models.providers.keep_alive import keep_alive
+from feedback_lab.models.providers.wire_format import WireFormat
+from feedback_lab.types import JsonObject, Reply, Request
+
+# What we add to a request but can do without, by the words with which a server refuses it.
+_OPTIONAL = {
+    "schema": re.compile(
+        r"response_format|json_schema|output_config\.format|text\.format|structured.output", re.IGNORECASE
+    ),
+    "cache": re.compile(r"prompt_cache|cache_control"),
+    "store": re.compile(r"\bstore\b"),
+}
+
+
+def _import_sdk(package: str) -> ModuleType:
+    """On first use, since it takes seconds. The collector would add a third, walking classes that are never freed."""
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        return import_module(package)
+    finally:
+        if collecting:
+            gc.enable()
+
+
+def _trusted_certificates() -> ssl.SSLContext:
+    """Reading them takes a tenth of a second, so clients share them until their variables or the named file change."""
+    file, folder = os.environ.get("SSL_CERT_FILE"), os.environ.get("SSL_CERT_DIR")
+    return _ssl_context(file and Path(file).read_bytes(), folder)
+
+
+@lru_cache(maxsize=1)
+def _ssl_context(*cache_key: object) -> ssl.SSLContext:
+    return httpx2.create_ssl_context()
+
+
+def _body_of(response: httpx2.Response) -> object:
+    try:
+        return response.json()
+    except ValueError:
+        return response.text
+
+
+def _never_connected(error: BaseException) -> bool:
+    """The SDKs' transport also calls it a failure to connect when the connection drops after the request was sent."""
+    from aiohttp import ClientConnectorError, ConnectionTimeoutError
+
+    return isinstance(error.__cause__, ClientConnectorError | ConnectionTimeoutError)
+
+
+class SdkClient:
+    sign_in = ""
+    """What to do about refused credentials, if that is more than checking the key."""
+
+    def __init__(
+        self,
+        model: Model,
+        package: str,
+        client_class: str,
+        wire: WireFormat,
+        settings: Mapping[str, object] | None = None,
+        *,
+        url: str = "",
+        own_headers: bool = False,
+    ) -> None:
+        """`settings` go to the SDK's client in place of the key. With `own_headers`, the SDK's variables apply."""
+        self.model, self.format = model, wire
+        self._refused: set[str] = set()
+        self.module = _import_sdk(package)
+        parts = urlsplit(url or model.url)
+        login = base64.b64encode(unquote(f"{parts.username}:{parts.password or ''}").encode()).decode()
+        headers = ({"Authorization": f"Basic {login}"} if parts.username else {}) | model.filled_headers
+        self.http: httpx2.AsyncClient = self.module.DefaultAioHttpClient(verify=_trusted_certificates())
+        keep_alive(self.http)
+        self.sdk = getattr(self.module, client_class)(
+            **({"api_key": model.api_key} if settings is None else settings),
+            base_url=parts._replace(netloc=model.host, query="").geturl(),
+            default_query=dict(parse_qsl(parts.query)),
+            default_headers=headers,
+            # The SDKs would retry an empty account, and sleep for as long as a server says.
+            max_retries=0,
+            timeout=httpx2.Timeout(model.timeout, connect=min(model.timeout, 15)),
+            http_client=self.http,
+        )
+        if not own_headers:
+            # The SDKs add these from the environment, and have no option to leave them out.
+            self.sdk._custom_headers = headers
+            self.sdk.organization = self.sdk.project = None
+        # Given only a path, the SDK would join it to the base URL again on every call.
+        self.url = str(self.sdk.base_url).removesuffix("/") + self.format.path
+
+    def body(self, request: Request, *, in_a_batch: bool = False) -> JsonObject:
+        # A batch runs its calls in any order, over hours, so no mark is sure to be read before it expires.
+        model = replace(self.model, cache=False) if in_a_batch or "cache" in self._refused else self.model
+        body = self.format.body(model, replace(request, schema=None) if "schema" in self._refused else request)
+        return {key: value for key, value in body.items() if key != "store"} if "store" in self._refused else body
+
+    async def complete(self, request: Request) -> Reply:
+        body = self.body(request)
+        try:
+            try:
+                return self.format.reply(self.model, await self.post(body))
+            except (self.module.APIError, httpx2.HTTPError, ssl.SSLError) as error:
+                return self._reply_to_error(error)
+        except (RefusedSetting, EpisodeError) as refusal:
+            self._refused |= {
+                name for name, words in _OPTIONAL.items() if words.search(str(refusal).rpartition("HTTP 4")[2])
+            }
+            if self.body(request) == body:
+                raise
+        return await self.complete(request)
+
+    async def send(self, body: JsonObject) -> httpx2.Response:
+        # Raw bytes both ways spare the SDK's typed models, which take a third of its CPU time.
+        content = json.dumps(body).encode()
+        return cast(httpx2.Response, await self.sdk.post(self.url, content=content, cast_to=httpx2.Response))
+
+    async def post(self, body: JsonObject) -> JsonObject:
+        response = await self.send(body)
+        try:
+            return cast(JsonObject, response.json())
+        except ValueError:
+            raise TransientError(f"{self.model.id}: the reply is not JSON: {response.text[:200]}") from None
+
+    @contextmanager
+    def batch_errors(self) -> Iterator[None]:
+        """An error of the batch API itself is either transient or stops the run."""
+        try:
+            yield
+        except (AttributeError, json.JSONDecodeError):
+            # The SDKs hand on a proxy's page, or half a reply, as if it were the object that they promised.
+            raise TransientError(f"{self.model.id}: the batch API's reply cannot be read") from None
+        except (self.module.APIError, httpx2.HTTPError) as error:
+            try:
+                self._reply_to_error(error)
+            except SetupError as refusal:
+                advice = "If this server has no batch API, set batch = false in the model's table."
+                raise SetupError(f"{refusal} {advice}") from None
+            except EpisodeError:
+                pass
+            raise RunStopped(f"{self.model.id}: the batch API refused a request: {error}") from None
+
+    def batch_result(self, status: int, body: JsonObject) -> Reply | LabError:
+        try:
+            return self.format.reply(self.model, body) if status == 200 else reply_or_raise(self.model, status, body)
+        except LabError as error:
+            return error
+
+    def _reply_to_error(self, error: Exception) -> Reply:
+        if isinstance(error, self.module.APIStatusError):
+            return reply_or_raise(self.model, error.status_code, error.body, error.response.headers, self.sign_in)
+        if isinstance(error, httpx2.HTTPStatusError):
+            response = error.response
+            return reply_or_raise(self.model, response.status_code, _body_of(response), response.headers, self.sign_in)
+        cause = (error.__cause__ or error) if isinstance(error, self.module.APIError) else error
+        if "CERTIFICATE_VERIFY_FAILED" in "".join(traceback.format_exception(error)):
+            fix = "If your company signs its own, set SSL_CERT_FILE to the file with its root certificate."
+            raise SetupError(f"{self.model.id}: the certificate of {self.model.host} is not trusted. {fix}")
+        if _never_connected(cause):
+            raise Unreachable(f"{self.model.id}: cannot connect to {self.model.host}")
+        if isinstance(cause, httpx2.ReadTimeout):
+            raise TimedOut(f"{self.model.id}: no reply within {self.model.timeout:g} s. Raise the model's timeout")
+        if isinstance(error, self.module.APIConnectionError | httpx2.HTTPError | ssl.SSLError):
+            raise TransientError(f"{self.model.id}: the connection failed ({type(cause.__cause__ or cause).__name__})")
+        raise EpisodeError(f"{self.model.id}: {error}")
+
+    async def close(self) -> None:
+        await self.sdk.close()

@@ -1,0 +1,159 @@
+"""A comparison and a model choice, in words."""
+
+from collections.abc import Mapping, Sequence
+
+from feedback_lab.analysis.categories import Category, category_label
+from feedback_lab.analysis.comparison import Difference
+from feedback_lab.analysis.schema import Amount, Selection, VersionFigures
+from feedback_lab.reports.figures import amount, listed, percent, points
+from feedback_lab.reports.tables import Table, seq_text
+from feedback_lab.reports.terminal import table_text, wrapped
+from feedback_lab.support.text import plural
+
+CHECKS_CHANGED = (
+    "The two were not graded alike, so the difference may come from the checks. Run both designs with today's checks."
+)
+CONFIRMED = "Confirmed passes are those that held when the judge graded them again."
+
+
+def figure(found: Difference, value: float | None, *, signed: bool = False) -> str:
+    if value is None:
+        return "unknown"
+    if found.measure.is_spending:
+        return ("-" if value < 0 else "+" * signed) + amount(abs(value), found.measure.kind)
+    return points(value) if signed else f"{value:.1%}"
+
+
+def with_range(found: Difference) -> str:
+    return "{} [{}, {}]".format(
+        *(figure(found, each, signed=True) for each in (found.difference, found.low, found.high))
+    )
+
+
+def relation(verdict: str) -> str:
+    words = {"better": "is better than", "worse": "is worse than", "equivalent": "is equivalent to"}
+    return words.get(verdict, "is not shown to differ from")
+
+
+def comparison_lines(found: Difference) -> list[str]:
+    how = (
+        "cannot be judged against"
+        if found.checks_changed and found.verdict == "inconclusive"
+        else relation(found.verdict)
+    )
+    lines = [f"{found.verdict}: {found.names[0]} {how} {found.names[1]} on {found.metric}."]
+    if found.p is None:
+        lines.append(f"No task gives {found.metric} for both arms.")
+    else:
+        difference, low, high = (figure(found, each, signed=True) for each in (found.difference, found.low, found.high))
+        unit, kind = " points" * (not found.measure.is_spending), "sequential " * found.sequential
+        p = "p < 0.001" if found.p < 0.001 else f"p = {found.p:.3f}"
+        lines.append(
+            f"{figure(found, found.value_a)} against {figure(found, found.value_b)}: {difference}{unit} "
+            f"({kind}95% interval {low} to {high}, {p}) over {plural(found.tasks, 'paired task')}."
+        )
+        lines += filter(None, [_scope_sentence(found), other_scope_sentence(found), look_sentence(found)])
+    lines += [f"The runs differ in {aspect}: {how}." for aspect, how in found.differences.items()]
+    lines += [CHECKS_CHANGED] * found.checks_changed + [CONFIRMED] * (found.measure.kind == "confirmed")
+    if found.unfinished:
+        lines.append(
+            f"Incomplete: {plural(found.unfinished, 'episode')} did not finish. Trials that have not run are "
+            "left out of both arms, and the interval allows for any result of those that met an error."
+        )
+    if found.at_least is not None and found.at_most is not None:
+        span = f"{points(found.at_least)} to {points(found.at_most)}"
+        lines[-1] += f" Once all finish, the difference could be anywhere from {span} points."
+    return lines
+
+
+def _scope_sentence(found: Difference) -> str | None:
+    if found.verdict == "inconclusive":
+        return None
+    return f"This holds for {'these tasks' if found.scope == 'these tasks' else 'new tasks like these'}."
+
+
+def other_scope_sentence(found: Difference) -> str | None:
+    if not (other := found.other_scope) or other["verdict"] == found.verdict:
+        return None
+    where = "On these very tasks" if other["scope"] == "these tasks" else "For new tasks like these"
+    verdict = {"inconclusive": "it is not settled", "equivalent": "they tie"}.get(
+        other["verdict"], f"it is {other['verdict']}"
+    )
+    return f"{where}, {verdict}: the difference is {points(other['low'])} to {points(other['high'])} points."
+
+
+def look_sentence(found: Difference) -> str | None:
+    if found.look < 2:
+        return None
+    return (
+        f"This is look {found.look} at these arms as the run grew. Each look is another chance of a false winner, "
+        "so the test is stricter than at the first."
+    )
+
+
+def slices_table(key: str, slices: Mapping[Category, Difference]) -> Table:
+    def row(value: Category, found: Difference) -> list[str]:
+        sides = figure(found, found.value_a), figure(found, found.value_b)
+        return [category_label(value), str(found.tasks), *sides, with_range(found), found.verdict]
+
+    headers = ["category", "tasks", "A", "B", "A minus B", "verdict"]
+    note = "Each verdict is for that category alone. Among many categories, expect one to differ by chance."
+    return Table(f"By {key}", headers, [row(*pair) for pair in slices.items()], note)
+
+
+def versions_text(versions: Sequence[VersionFigures]) -> str:
+    def changed(each: VersionFigures) -> str:
+        lines = [
+            line[0]
+            for line in each["prompt_diff"].splitlines()
+            if line[:1] in "+-" and line[:4] not in ("+++ ", "--- ")
+        ]
+        prompt = [f"prompt +{lines.count('+')} -{lines.count('-')} lines"] if lines else []
+        others = [
+            how for how in each["changes"].values() if not (lines and how.count(" is ") == how.count(".prompt is "))
+        ]
+        return "; ".join([*prompt, *others]) or ("" if each["version"] == 1 else "its code or its endpoint")
+
+    rows = [
+        [
+            each["name"],
+            each["date"],
+            str(each["tasks"]),
+            seq_text(each["seq"]),
+            percent(each["regression"]["value"]),
+            changed(each),
+        ]
+        for each in versions
+    ]
+    note = "To compare two, with the diff of their prompts: feedback-lab compare DIR NAME:v2 NAME:v1"
+    return table_text(
+        Table("Versions", ["version", "first run", "tasks", "Seq@K", "regressions", "changed"], rows, note)
+    )
+
+
+def selection_text(choice: Selection) -> str:
+    def spread(found: Amount | None) -> str:
+        if not found:
+            return "unknown"
+        value, low, high = (amount(found[key], found["unit"]) for key in ("value", "low", "high"))
+        return f"{value} [{low.split()[0]}-{high.split()[0]}]"
+
+    rows = [
+        [
+            rule["by"],
+            f"{rule['choice']} ({percent(rule['chosen'][rule['choice']])})",
+            "{:.1f} [{:.1f}-{:.1f}]".format(*(rule["loss"][key] * 100 for key in ("value", "low", "high"))),
+            spread(rule["calibration_cost"]),
+        ]
+        for rule in choice["rules"]
+    ]
+    title = (
+        f"Choosing a model on {plural(choice['calibration'], 'calibration task')}, judged by {choice['metric']} "
+        f"under {choice['design']} on the other half of {choice['tasks']} tasks"
+    )
+    table = Table(title, ["chosen by", "usual choice", "loss, in points", "calibration cost"], rows)
+    advice = f"Deploy {choice['model']}: over all tasks it beats every other model on {choice['metric']}."
+    if choice["contenders"]:
+        advice = f"Over all tasks {choice['model']} is ahead of {listed(choice['contenders'])}. That could be chance."
+    incomplete = "" if choice["complete"] else " The run is incomplete, so this may change."
+    return f"{table_text(table)}\n\n{wrapped(advice + incomplete)}"

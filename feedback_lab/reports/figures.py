@@ -1,0 +1,80 @@
+"""How figures are written."""
+
+import math
+from collections.abc import Sequence
+
+from feedback_lab.analysis.schema import ArmFigures, Figure, Rate, Report
+from feedback_lab.support.text import dollars, plural
+
+ABSENT = "-"
+
+_SAME_COST = 0.02
+
+
+def whole_percent(share: float) -> str:
+    """Only all and none are written as 100 and 0."""
+    text = f"{share * 100:.0f}"
+    return {"0": "<1", "100": ">99"}.get(text, text) if 1e-9 < share < 1 - 1e-9 else text
+
+
+def percent(share: float | None) -> str:
+    return ABSENT if share is None else f"{whole_percent(share)}%"
+
+
+def points(difference: float) -> str:
+    return f"{round(difference * 100, 1) + 0:+.1f}"
+
+
+def in_points(share: float, *, up: bool = False) -> str:
+    """A bound is rounded `up`, so that it still holds."""
+    return plural(max(1, math.ceil(round(share * 100, 6))) if up else round(share * 100), "point")
+
+
+def with_interval(figure: Figure) -> str:
+    if figure["low"] is None or figure["high"] is None:
+        return ABSENT
+    return f"{percent(figure['value'])} [{figure['low'] * 100:.0f}-{figure['high'] * 100:.0f}]"
+
+
+def with_counts(rate: Rate) -> str:
+    return f"{percent(rate['value'])} ({rate['count']}/{rate['of']})" if rate["of"] else ABSENT
+
+
+def amount(value: float, unit: str) -> str:
+    return dollars(value) if unit == "cost" else f"{value:,.0f} tokens"
+
+
+def cost_words(ratio: float, unit: str) -> str:
+    """How one arm's spending stands to another's. It follows "it"."""
+    priced = unit == "cost"
+    if abs(ratio - 1) < _SAME_COST:
+        return "costs the same" if priced else "uses as many tokens"
+    if ratio >= 1.95:
+        return f"costs {ratio:.1f} times as much" if priced else f"uses {ratio:.1f} times the tokens"
+    change = percent(abs(ratio - 1))
+    if priced:
+        return f"costs {change} {'more' if ratio > 1 else 'less'}"
+    return f"uses {change} {'more' if ratio > 1 else 'fewer'} tokens"
+
+
+def listed(names: Sequence[str], most: int = 6) -> str:
+    names = [*names[: most - 1], f"{len(names) - most + 1} more"] if len(names) > most else names
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+
+
+def ranked(report: Report) -> list[ArmFigures]:
+    """The recommended arm, then the rest by tasks solved. Those that saw the gold answer or stopped early come last."""
+    advice, trials = report["recommendation"], trials_of_a_race(report)
+
+    def place(arm: ArmFigures) -> tuple[float, ...]:
+        name, solved = arm["name"], advice["standings"][arm["name"]]["solved"]
+        level = solved.get("at_least", solved["value"] or 0)
+        return name != advice["arm"], arm["shown_gold"], -trials.get(name, 0), -level, name != advice["runner_up"]
+
+    return sorted((arm for arm in report["arms"] if arm["name"] in advice["standings"]), key=place)
+
+
+def trials_of_a_race(report: Report) -> dict[str, int]:
+    """By arm, if a race stopped some early. They may owe their figures to a few easy tasks, so they are listed last."""
+    trials = {arm["name"]: arm["episodes"] + arm["errors"] for arm in report["arms"]}
+    return trials if report["protocol"].get("sequential") and len(set(trials.values())) > 1 else {}

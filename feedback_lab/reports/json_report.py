@@ -1,0 +1,82 @@
+"""The JSON report, which every other format is drawn from."""
+
+from dataclasses import asdict
+from typing import cast
+
+from feedback_lab.analysis import decisions, model_choice
+from feedback_lab.analysis.attempts import fair_k
+from feedback_lab.analysis.cautions import cautions, error_summary
+from feedback_lab.analysis.choice import choose
+from feedback_lab.analysis.comparison import Difference
+from feedback_lab.analysis.histories import history_advice
+from feedback_lab.analysis.metrics import Metric
+from feedback_lab.analysis.schema import Report, Reversal, Slice, Spent
+from feedback_lab.analysis.slices import reversals
+from feedback_lab.analysis.stored_run import StoredRun
+from feedback_lab.analysis.summary import breaks_most, summarise
+from feedback_lab.reports.conclusions import conclusions, held_out_warning, how_to_ship, reversal_sentence
+from feedback_lab.reports.next_step import experiment_file
+from feedback_lab.reports.recommendation import recommend
+
+
+def report_data(run: StoredRun) -> Report:
+    tallies, manifest = run.tallies, run.manifest
+    judged = run.at(fair_k(tallies))
+    choice = choose(judged.tallies, manifest.margin)
+    best = choice.best if choice else decisions.best_design(judged.tallies)
+    history = history_advice(tallies, choice.arm if choice else None)
+    report: Report = {
+        "recommendation": recommend(run, judged, choice, history),
+        "complete": run.complete,
+        "stopped": manifest.stopped,
+        "protocol": {**manifest.protocol, "sequential": manifest.sequential},
+        "spent": cast(Spent, asdict(run.spent)),
+        "arms": [summarise(tally, run.short_names[tally.name]) for tally in tallies],
+        "best": best,
+        "axes": decisions.axis_effects(tallies),
+        "history": history,
+        "frontier": decisions.frontier(tallies),
+        "rankings": model_choice.rankings(tallies),
+        "breaks_most": breaks_most([tally for tally in tallies if not tally.independent]),
+        "regrade": manifest.regrade,
+        "errors": error_summary(tallies),
+        "warnings": [*manifest.warnings, *cautions(tallies, run.short_names)],
+        "conclusions": [],
+        "ship": None,
+    }
+    if improvement := run.improvement:
+        report["improvement"] = improvement
+    report["warnings"] += held_out_warning(report)
+    return {**report, "conclusions": conclusions(report), "ship": how_to_ship(report, experiment_file(run))}
+
+
+def with_slices(report: Report, run: StoredRun, key: str) -> Report:
+    slices, best = run.slices(key), report["best"]
+    rows: list[Slice] = [
+        {
+            "value": value,
+            "tasks": len(part.manifest.tasks),
+            "arms": [summarise(t, run.short_names[t.name]) for t in part.tallies],
+        }
+        for value, part in slices.items()
+    ]
+    found: list[Reversal] = []
+    for each in best["comparisons"] if best else ():
+        overall = Difference.between(
+            run.tally(each["a"]), run.tally(each["b"]), Metric.named(each["metric"], run.manifest.k)
+        )
+        sides = {value: (part.tally(overall.a), part.tally(overall.b)) for value, part in slices.items()}
+        found += reversals(overall, sides, len(run.tallies) - 1)
+    sentences = [reversal_sentence(each, key, run.short_names) for each in found]
+    if best and not found:
+        sentences.append(
+            f"In no category of {key} is {run.short_names[best['leader']]} shown to lose. A small category could "
+            f"hide a loss."
+        )
+    return {
+        **report,
+        "by": key,
+        "slices": rows,
+        "reversals": found,
+        "conclusions": [*report["conclusions"], *sentences],
+    }

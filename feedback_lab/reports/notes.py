@@ -1,0 +1,169 @@
+"""The notes that follow the recommendation on the first screen."""
+
+import math
+from collections.abc import Iterator
+
+from feedback_lab.analysis.choice import Choice
+from feedback_lab.analysis.costs import cost_ratio, has_prices, unpriced_roles
+from feedback_lab.analysis.schema import Attempts, HistoryAdvice, HistoryOption
+from feedback_lab.analysis.shortlist import SCORE, shown_losses
+from feedback_lab.analysis.stored_run import StoredRun
+from feedback_lab.analysis.tally import Tally
+from feedback_lab.reports.comparisons import look_sentence, other_scope_sentence
+from feedback_lab.reports.figures import cost_words, in_points, listed, percent, points
+from feedback_lab.store.manifest import design_of
+from feedback_lab.support.text import plural
+from feedback_lab.types import MARGIN, RECORDED
+
+
+def notes_on_the_evidence(run: StoredRun, k: int) -> Iterator[str]:
+    """What the figures rest on, where that is not simply every task and every pass."""
+    manifest = run.manifest
+    if gold := manifest.protocol.get("gold_checks"):
+        yield (
+            f"Only the gold answer can grade {listed(list(gold), most=4)}, and production has none. To test a loop "
+            "that can run there, add held_out = true to each, and let a check that production has decide the pass. "
+            "If one needs no gold answer, give it gold = false."
+        )
+    if (keys := manifest.protocol.get("gold_keys")) and (gold or any(tally.shown_gold for tally in run.tallies)):
+        yield f"These columns are taken to hold the gold answer: {listed(keys)}. If production has one, rename it."
+    if copies := sum(task in manifest.tasks for task in manifest.copies):
+        copy, original = next(iter(manifest.copies.items()))
+        yield (
+            f"The {len(manifest.tasks):,} tasks count as {len(manifest.tasks) - copies:,}. The rest are copies, or "
+            f"differ only in a detail such as an order number: {copy} is like {original}, for one."
+        )
+    if manifest.one_pattern:
+        yield "The tasks differ only in a number or a name, so this holds for that one problem alone."
+    if k < manifest.k:
+        yield (
+            f"Your recorded loop had {plural(k, 'attempt')}, so every design is compared at {k}. The full report "
+            f"has their figures up to K = {manifest.k}."
+        )
+    if overturned := sum(int(tally.columns["overturned"].sum()) for tally in run.tallies):
+        yield (
+            f"The judge took back {overturned:,} of its passes when it graded the same answers again. Seq@{manifest.k} "
+            "counts those as solved, and the recommendation does not."
+        )
+    designs = [tally for tally in run.tallies if tally.name != RECORDED]
+    unpriced = dict.fromkeys(_model_of(run, tally, role) for tally in designs for role in sorted(unpriced_roles(tally)))
+    if unpriced and any(map(has_prices, designs)):
+        yield (
+            f"There is no price for {listed(list(unpriced), most=3)}, so costs are compared by the prices that are "
+            "known. To add one, set price in the model's [model] table."
+        )
+
+
+def _model_of(run: StoredRun, tally: Tally, role: str) -> str:
+    settings = {**design_of(run.manifest, tally.arm), "judge": run.manifest.protocol.get("verifier", {}).get("judge")}
+    model = part.get("model") if isinstance(part := settings.get(role), dict) else None
+    name = model["id"] if isinstance(model, dict) else tally.arm.model if role == "actor" else None
+    return f"the {role} {name}" if name else f"the {role}"
+
+
+def notes_on_the_choice(
+    run: StoredRun, choice: Choice, history: HistoryAdvice | None, attempts: Attempts | None
+) -> Iterator[str]:
+    if found := choice.against(choice.runner_up):
+        yield from filter(None, [other_scope_sentence(found), look_sentence(found), _asking_again(run, choice)])
+    if SCORE in choice.measures:
+        for loss in shown_losses(choice.arm, [tally for tally in run.tallies if not tally.shown_gold], SCORE, MARGIN)[
+            :1
+        ]:
+            yield (
+                f"{run.short_names[loss.b]} solves fewer tasks, but has a higher score: {loss.value_b:.2f} against "
+                f"{loss.value_a:.2f}. Choose it if answers that are nearly right are of use to you."
+            )
+    yield from (*_set_aside(run, choice), *_histories(history, run), *_attempts(attempts, run))
+
+
+def _asking_again(run: StoredRun, choice: Choice) -> str | None:
+    if choice.arm.independent:
+        if (
+            choice.deciding
+            or any(tally.shown_gold for tally in run.tallies)
+            or {"held_out", "score"} & {*choice.passed_over.values()}
+        ):
+            return None
+        if choice.certainty == "shown":
+            return "Asking again, with no feedback, does better than every design with feedback."
+        if choice.certainty == "tie":
+            return "Asking again, with no feedback, does as well as feedback here."
+        return "No feedback here is shown to do better than simply asking again."
+    baseline = next((t for t in choice.open if t.independent and t.arm.model == choice.arm.arm.model), None)
+    baseline = baseline or next((t for t in choice.tied if t.independent), None)
+    if not (baseline and (found := choice.against(baseline))) or (found.low or 0) > 0:
+        return None
+    if choice.passed_over.get(baseline.name) in ("held_out", "score"):
+        return None
+    figures = f"{percent(found.value_b)} against {percent(found.value_a)}"
+    if baseline in choice.set_aside:
+        tasks = plural(found.tasks, "task")
+        return f"Asking again, with no feedback, was set aside before it was shown to be worse: {figures} on {tasks}."
+    if found.verdict == "equivalent":
+        return f"Asking again, with no feedback, does as well as feedback here ({figures})."
+    return f"Feedback is not shown to do better than simply asking again, which solved {figures}."
+
+
+def _set_aside(run: StoredRun, choice: Choice) -> Iterator[str]:
+    if not choice.set_aside:
+        return
+    unit = "trials" if run.manifest.repeats > 1 else "tasks"
+    sizes = sorted({tally.episodes + len(tally.unfinished) for tally in choice.set_aside})
+    after = " to ".join(dict.fromkeys(f"{size:,}" for size in (sizes[0], sizes[-1])))
+    note = (
+        f"The race set aside {plural(len(choice.set_aside), 'design')} after {after} {unit}, as unlikely to be the "
+        "best. That is no proof, and a figure taken when a design was behind tends to be low."
+    )
+    margin, cheaper = run.manifest.margin, []
+    for tally in choice.set_aside:
+        found, ratio = choice.against(tally), cost_ratio(tally, choice.arm)
+        if found and ratio and ratio[0] < 1 and (found.low or 0) <= margin:
+            cheaper.append((found.difference or 0, run.short_names[tally.name]))
+    if cheaper:
+        names = listed([name for _, name in sorted(cheaper)], most=3)
+        note += f" Cheaper, and not shown to be over {in_points(margin)} behind: {names}."
+        note += " To test one, name it and the recommended design after --until-decided."
+    yield note
+
+
+def _histories(advice: HistoryAdvice | None, run: StoredRun) -> Iterator[str]:
+    if not advice:
+        return
+    full = run.tally(advice["full"]).arm
+    models = {tally.arm.model for tally in run.tallies} - {None}
+    under = f"{full.critic}@{full.model}" if len(models) > 1 else full.critic
+    tasks = max(len(tally.tasks) for tally in run.tallies) if run.manifest.sequential else 0
+    options = " ".join(_history(option, tasks) for option in advice["options"])
+    yield f"Under {under}, and beside the full history, {options}"
+
+
+def _history(option: HistoryOption, tasks_of_the_race: int) -> str:
+    found, name = option["comparison"], option["history"]
+    gap, low, high = (found[key] or 0 for key in ("difference", "low", "high"))
+    if low > 0:
+        verdict = f"is safe: it gains {in_points(gap)}"
+    elif option["no_worse"]:
+        verdict = f"is safe: it loses at most {in_points(-low, up=True)}"
+    elif high < -MARGIN:
+        verdict = f"is not safe: it loses {in_points(-gap)}"
+    else:
+        few = f", on only {plural(found['tasks'], 'task')}" * (found["tasks"] < tasks_of_the_race)
+        verdict = f"is not shown to be safe: it may lose {in_points(-low, up=True)} (measured: {points(gap)}{few})"
+    cost = "" if option["unit"] == "unknown" else f" and {cost_words(1 - option['share_saved'], option['unit'])}"
+    return f"{name} {verdict}{cost}."
+
+
+def _attempts(found: Attempts | None, run: StoredRun) -> Iterator[str]:
+    if not found:
+        return
+    gain, enough, k = found["gain"], found["enough"], run.manifest.k
+    cost = f", for {percent(found['share_of_cost'])} of the cost" if found["share_of_cost"] else ""
+    if enough == k:
+        pay = "still pay" if gain["low"] > 0.01 else "may still pay"
+        yield f"Attempts {pay} at K = {k}: the last one added {in_points(gain['value'])}{cost}."
+        return
+    # A model that is told of K may answer differently under another.
+    sure = "is" if gain["high"] <= MARGIN and not run.manifest.protocol.get("horizon") else "may be"
+    added = f"{in_points(gain['value'])} (at most {math.ceil(gain['high'] * 100)})"
+    yield f"K = {enough} {sure} enough: later attempts added {added}{cost}."

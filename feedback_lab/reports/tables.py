@@ -1,0 +1,303 @@
+"""The report's tables, as plain cells that any format can lay out."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Literal
+
+from feedback_lab.analysis.categories import category_label
+from feedback_lab.analysis.causes import CAUSES
+from feedback_lab.analysis.schema import ArmFigures, CostPoint, CountName, Point, RateName, Report
+from feedback_lab.reports.failures import ROWS_FOR_EACH_ARM, heading, requirement_rows
+from feedback_lab.reports.figures import (
+    ABSENT,
+    amount,
+    percent,
+    points,
+    whole_percent,
+    with_counts,
+    with_interval,
+)
+from feedback_lab.store import NOT_RUN
+from feedback_lab.support.text import dollars, plural
+from feedback_lab.types import ABANDONED, QUOTES_REFERENCE, RECORDED_ANSWER, SHOWN_GOLD
+
+Cell = Callable[[ArmFigures], str]
+Cells = dict[str, Cell]
+
+_MOST_K_COLUMNS = 5
+_ROLES = ("actor", "critic", "history", "judge")
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    headers: list[str]
+    rows: list[list[str]]
+    note: str = ""
+    detail: bool = False
+    """Worth having, but not what a reader needs first."""
+
+
+def tables(report: Report) -> Iterator[Table]:
+    makers = (
+        _success,
+        _smaller_run,
+        _categories,
+        _revisions,
+        _scores,
+        _first_attempts,
+        _held_out,
+        _cost,
+        _frontier,
+        _rankings,
+        _broken,
+        _fates,
+        _causes,
+        _incidents,
+    )
+    for make in makers:
+        if (table := make(report)) and table.rows:
+            unfinished = not report["complete"] and make not in (_success, _smaller_run)
+            yield replace(table, title=f"{table.title} (finished episodes only)") if unfinished else table
+
+
+def _by_arm(report: Report, title: str, columns: Cells, note: str = "", *, detail: bool = False) -> Table | None:
+    """Columns and rows with nothing in them are left out."""
+    cells = {header: [cell(arm) for arm in report["arms"]] for header, cell in columns.items()}
+    cells = {header: column for header, column in cells.items() if set(column) != {ABSENT}}
+    rows = [[arm["label"], *row] for arm, *row in zip(report["arms"], *cells.values(), strict=True)]
+    return Table(title, ["arm", *cells], [row for row in rows if set(row[1:]) - {ABSENT}], note, detail)
+
+
+def _at(curve: Literal["seq", "score", "last_score"], k: int, show: Callable[[Point], str]) -> Cell:
+    return lambda arm: show(arm[curve][k - 1]) if arm[curve] else ABSENT
+
+
+def seq_text(point: Point) -> str:
+    if "at_least" in point:
+        return f"{whole_percent(point['at_least'])} to {percent(point['at_most'])}"
+    return with_interval(point)
+
+
+def _seq_columns(report: Report, show: Callable[[Point], str]) -> Cells:
+    most = report["protocol"]["k"]
+    steps = range(1, most + 1) if most <= _MOST_K_COLUMNS else (1, 2, 3, (most + 3) // 2, most)
+    return {f"Seq@{k}": _at("seq", k, show) for k in steps}
+
+
+def _smaller_run(report: Report) -> Table | None:
+    """The trials that count after a stop are a random sample, so they give figures of their own."""
+    if not any(each["error"] == NOT_RUN for each in report["errors"]):
+        return None
+    columns, sizes = _seq_columns(report, with_interval), {arm["episodes"] for arm in report["arms"]}
+    if len(sizes) > 1:
+        columns["trials"] = lambda arm: str(arm["episodes"] or ABSENT)
+    trials = plural(min(sizes), "trial") if len(sizes) == 1 else "trials"
+    return _by_arm(report, f"The same for the {trials} that ran before the stop", columns)
+
+
+def _success(report: Report) -> Table | None:
+    arms, columns = report["arms"], _seq_columns(report, seq_text)
+    if len({arm["tasks"] for arm in arms}) > 1:
+        columns["tasks"] = lambda arm: str(arm["tasks"])
+    note = ""
+    if any(arm["confirmed"] != arm["seq"] for arm in arms):
+        columns["confirmed"] = lambda arm: seq_text(arm["confirmed"][-1]) if arm["confirmed"] else ABSENT
+        note = "Confirmed leaves out the passes that did not hold when the judge graded them again."
+    if not report["complete"]:
+        columns["unfinished"] = lambda arm: str(arm["errors"])
+        note = "Ranges run from every unfinished episode failing to every one passing."
+    return _by_arm(report, "Solved by attempt k, with 95% intervals over tasks", columns, note)
+
+
+def _categories(report: Report) -> Table | None:
+    rows = [
+        [
+            category_label(part["value"]),
+            str(part["tasks"]),
+            arm["label"],
+            seq_text(arm["seq"][-1]),
+            with_counts(arm["regression"]),
+        ]
+        for part in report.get("slices", ())
+        for arm in part["arms"]
+        if arm["seq"]
+    ]
+    headers = ["category", "tasks", "arm", f"Seq@{report['protocol']['k']}", "regressions"]
+    return Table(f"By {report.get('by')}", headers, rows)
+
+
+def _revisions(report: Report) -> Table | None:
+    def regressions(arm: ArmFigures) -> str:
+        rate = arm["regression"]
+        return f"{with_interval(rate)} ({rate['count']}/{rate['of']})" if rate["of"] else ABSENT
+
+    columns: Cells = {
+        "regressions": regressions,
+        "repairs": lambda arm: with_counts(arm["repair"]),
+        "unchanged": lambda arm: with_counts(arm["unchanged"]),
+    }
+    floor = any(arm["independent"] for arm in report["arms"])
+    note = "independent gets no feedback, so it shows what asking again breaks and repairs by chance." if floor else ""
+    return _by_arm(report, "What revisions did to requirements", columns, note)
+
+
+def _scores(report: Report) -> Table | None:
+    k = report["protocol"]["k"]
+
+    def value(point: Point) -> str:
+        return f"{point['value']:.3f}"
+
+    columns: Cells = {
+        "score@1": _at("score", 1, value),
+        f"score@{k}": _at("score", k, value),
+        "last score": _at("last_score", k, value),
+        f"pass@{k}": lambda arm: (
+            seq_text(arm["seq"][-1] if arm["errors"] else arm["pass"][-1]) if arm["pass"] else ABSENT
+        ),
+        "gain": lambda arm: ABSENT if arm["gain"] is None else points(arm["gain"]),
+        "early share": lambda arm: percent(arm["egs"]),
+        "late share": lambda arm: percent(arm["lgs"]),
+    }
+    return _by_arm(report, "Scores, and when the gain came", columns, detail=True)
+
+
+def _first_attempts(report: Report) -> Table | None:
+    headers: dict[str, RateName] = {
+        "first repair": "first_repair",
+        "first breakage": "first_breakage",
+        "fixed but broke": "fixed_but_broke",
+        "recites": "recited",
+    }
+
+    def cell(key: RateName) -> Cell:
+        return lambda arm: with_counts(arm[key])
+
+    title = "The best revision against attempt 1, and feedback that recites a requirement"
+    return _by_arm(report, title, {header: cell(key) for header, key in headers.items()}, detail=True)
+
+
+def _held_out(report: Report) -> Table | None:
+    def cell(side: Literal["shown", "held_out"]) -> Cell:
+        def show(arm: ArmFigures) -> str:
+            if not arm["held_out"]:
+                return ABSENT
+            figures = arm["held_out"][side]
+            gain = figures["gain"]
+            interval = f"[{gain['low'] * 100:+.0f}, {gain['high'] * 100:+.0f}]"
+            return f"{percent(figures['first'])} to {percent(figures['last'])} {interval}"
+
+        return show
+
+    title = "Requirements satisfied, from the first answer to the one that ships, with the interval of the gain"
+    return _by_arm(report, title, {"shown": cell("shown"), "held out": cell("held_out")})
+
+
+def _cost(report: Report) -> Table | None:
+    priced = report["frontier"] is not None and report["frontier"]["unit"] == "cost"
+
+    def at_the_end(show: Callable[[CostPoint], str]) -> Cell:
+        return lambda arm: show(arm["cost"][-1]) if arm["cost"] else ABSENT
+
+    def role(name: str, point: CostPoint) -> str:
+        if name not in point["roles"]:
+            return ABSENT
+        return dollars(point["roles"][name]["cost"]) if priced else f"{point['roles'][name]['tokens']:,.0f}"
+
+    columns: Cells = {
+        "calls": at_the_end(lambda point: f"{point['calls']:.1f}"),
+        "tokens": at_the_end(lambda point: f"{point['tokens']:,.0f}"),
+        "cost": at_the_end(lambda point: dollars(point["cost"]) if priced else ABSENT),
+        **{name: at_the_end(partial(role, name)) for name in _ROLES},
+    }
+    return _by_arm(report, "Cost of an episode, had the arm run alone and stopped at its first pass", columns)
+
+
+def _frontier(report: Report) -> Table | None:
+    if not (frontier := report["frontier"]) or not report["complete"]:
+        return None
+    labels = {arm["name"]: arm["label"] for arm in report["arms"]}
+    steps: dict[tuple[float, float, int], list[str]] = {}
+    for point in frontier["points"]:
+        if point["optimal"]:
+            steps.setdefault((point["cost"], point["value"], point["k"]), []).append(labels[point["arm"]])
+    rows = [
+        [
+            names[0] + (f" and {len(names) - 1} more" if names[1:] else ""),
+            str(k),
+            percent(value),
+            amount(cost, frontier["unit"]),
+        ]
+        for (cost, value, k), names in sorted(steps.items())
+    ]
+    return Table(
+        "The frontier: nothing else solved as much for less", ["arm", "k", "solved", "cost"], rows, detail=True
+    )
+
+
+def _rankings(report: Report) -> Table | None:
+    if not (ranking := report["rankings"]):
+        return None
+    k = report["protocol"]["k"]
+    rows = [
+        [row["model"], percent(row["pass"]), f"{row['pass_rank']:g}", percent(row["seq"]), f"{row['seq_rank']:g}"]
+        for row in sorted(ranking["models"], key=lambda row: row["seq_rank"])
+    ]
+    correlation = "undefined" if ranking["correlation"] is None else f"{ranking['correlation']:.2f}"
+    note = (
+        f"Rank correlation {correlation}. From best to worst: {ranking['pass_gap'] * 100:.0f} points by pass@{k}, "
+        f"{ranking['seq_gap'] * 100:.0f} by Seq@{k}."
+    )
+    if not ranking["reversals"]:
+        note = "No two models are shown to swap places: any change of rank could be chance."
+    title = f"Models by sampling, and by revising under {ranking['design']}"
+    headers = ["model", f"pass@{k}", "rank", f"Seq@{k}", "rank"]
+    return Table(title, headers, rows, note, detail=not ranking["reversals"])
+
+
+def _broken(report: Report) -> Table:
+    rows = [[each["requirement"], f"{each['count']}/{each['of']}"] for each in report["breaks_most"][:5]]
+    return Table("Requirements that revisions broke most", ["requirement", "broken"], rows)
+
+
+def _fates(report: Report) -> Table:
+    headers = ["arm, requirement", "failed first", "repaired", "still failing", "top cause", "broken"]
+    note = "To list the episodes behind a count: feedback-lab show DIR --arm ARM --count still-failing"
+    if any(len(arm["requirements"]) > ROWS_FOR_EACH_ARM for arm in report["arms"]):
+        note = f"Each arm's totals, then its {ROWS_FOR_EACH_ARM} worst requirements. The JSON has them all. {note}"
+    rows = [row for arm in report["arms"] for row in requirement_rows(arm)] if report["protocol"]["k"] > 1 else []
+    return Table("What became of requirements, from the first answer to the last", headers, rows, note, detail=True)
+
+
+def _causes(report: Report) -> Table | None:
+    def cell(cause: CountName) -> Cell:
+        return lambda arm: str(arm["requirement_totals"][cause] or ABSENT)
+
+    def swinging(arm: ArmFigures) -> str:
+        totals = arm["requirement_totals"]
+        return f"{totals['swinging_episodes']}/{totals['revised_episodes']}" if totals["revised_episodes"] else ABSENT
+
+    columns = {heading(cause): cell(cause) for cause in CAUSES} | {"swinging": swinging}
+    note = (
+        "Never raised by the feedback, dropped by the history, told to the actor and not fixed, or repaired and then "
+        "broken again (relapsed). "
+        "Swinging: of the revised episodes, those in which an answer or a verdict changed and changed back."
+    )
+    title = "Why requirements still fail, estimated from the words of feedback and prompts"
+    return _by_arm(report, title, columns, note, detail=True) if report["protocol"]["k"] > 1 else None
+
+
+def _incidents(report: Report) -> Table:
+    rows = [
+        [arm["label"], ", ".join(f"{name} {count}" for name, count in found.items())]
+        for arm in report["arms"]
+        if (
+            found := {
+                name: count
+                for name, count in arm["incidents"].items()
+                if name not in ("usage estimated", QUOTES_REFERENCE, SHOWN_GOLD, RECORDED_ANSWER, ABANDONED)
+            }
+        )
+    ]
+    return Table("Attempts that met an incident", ["arm", "incidents"], rows)

@@ -1,6 +1,0 @@
-"""Runs a tested design on live inputs."""
-
-from feedback_lab.runner.production.loop import Loop
-from feedback_lab.runner.production.outcome import LoopError, LoopOutcome
-
-__all__ = ["Loop", "LoopError", "LoopOutcome"]

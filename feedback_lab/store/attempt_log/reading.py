@@ -1,0 +1,313 @@
+"""An attempt log, in any format and order, as episodes."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+from typing import TypeVar, get_args
+
+from feedback_lab.errors import InputError
+from feedback_lab.store.attempt_log.writing import NOT_STARTED, UNSTARTED, UNSTARTED_ERRORED, UNSTARTED_OUT_OF_CONTEXT
+from feedback_lab.support.files import Layout, Record, read_records
+from feedback_lab.support.problems import Problems
+from feedback_lab.support.text import plural
+from feedback_lab.support.values import (
+    as_bool,
+    as_choice,
+    as_count,
+    as_list,
+    as_mapping,
+    as_model_text,
+    as_name,
+    as_names,
+    as_number,
+    as_score,
+    as_text,
+    read,
+    shown,
+)
+from feedback_lab.types import ABANDONED, Attempt, Cause, Episode, Usage, is_independent, variable_name
+
+T = TypeVar("T")
+Key = tuple[str, str, int]
+
+_ERRORED = "an error came before the first attempt was graded"
+
+# These come on few lines: export writes them on an episode's first or last.
+_ABOUT_THE_EPISODE = ("rubric", "error", "out_of_context", "causes")
+_ABOUT_THE_RUN = (
+    *("stopping", "by_trial", "looks", "copies"),
+    *(UNSTARTED, UNSTARTED_OUT_OF_CONTEXT, UNSTARTED_ERRORED, "unstarted_arms"),
+)
+_BEYOND_THE_ATTEMPT = frozenset((*_ABOUT_THE_EPISODE, *_ABOUT_THE_RUN, "metadata"))
+_LAYOUT = Layout(
+    required=("arm", "task", "attempt", "passed"),
+    optional=(
+        "repeat",
+        "score",
+        "answer",
+        "feedback",
+        "usage",
+        "incidents",
+        "critical",
+        "revises",
+        "confirmed",
+        "second_score",
+        *_ABOUT_THE_EPISODE,
+        *_ABOUT_THE_RUN,
+    ),
+    nested=("requirements", "held_out", "details", "metadata"),
+)
+
+
+@dataclass(frozen=True)
+class Log:
+    episodes: list[Episode]
+    sequential: bool
+    notes: list[str]
+    short: int = 0
+    """How many episodes stop before attempt K with no pass and no reason."""
+    by_trial: bool = False
+    looks: dict[str, list[str]] = field(default_factory=dict)
+    copies: dict[str, str] = field(default_factory=dict)
+
+
+def read_log(path: Path, k: int, *, abandoned: bool = False) -> Log:
+    if k < 1:
+        raise InputError(f"k must be at least 1, not {k}.")
+    reader, problems = _Reader(k, abandoned), Problems()
+    for record in read_records(path, _LAYOUT, problems):
+        with problems.at(record.place):
+            reader.add(record)
+    # A line that could not be read would also be reported as a missing attempt.
+    problems.raise_any()
+    if not reader.drafts:
+        raise InputError(f"{path.name} holds no attempts. Each line needs: {', '.join(_LAYOUT.required)}.")
+    arms = {arm: rank for rank, arm in enumerate(dict.fromkeys(key[0] for key in reader.drafts))}
+    tasks = {task: rank for rank, task in enumerate(dict.fromkeys(key[1] for key in reader.drafts))}
+    episodes = []
+    for key in sorted(reader.drafts, key=lambda key: (arms[key[0]], tasks[key[1]], key[2])):
+        with problems.at(""):
+            episodes.append(reader.episode(key))
+    problems.raise_any()
+    return Log(
+        episodes,
+        reader.sequential,
+        reader.notes(),
+        reader.counts["short"],
+        reader.by_trial,
+        reader.looks,
+        reader.copies,
+    )
+
+
+@dataclass(slots=True)
+class _Row:
+    place: str
+    attempt: Attempt
+    error: str | None = None
+    out_of_context: bool = False
+    causes: Mapping[str, tuple[Cause, int]] = field(default_factory=dict)
+
+
+@dataclass(slots=True)
+class _Draft:
+    rows: dict[int, _Row] = field(default_factory=dict)
+    rubric: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    unstarted_as: str = UNSTARTED
+    metadata: Mapping[str, object] = field(default_factory=dict)
+
+
+class _Reader:
+    def __init__(self, k: int, abandoned: bool) -> None:
+        self.k, self.abandoned = k, abandoned
+        self.drafts: dict[Key, _Draft] = defaultdict(_Draft)
+        self.sequential = self.by_trial = False
+        self.looks: dict[str, list[str]] = {}
+        self.copies: dict[str, str] = {}
+        self.foreign: dict[str, str] = {}
+        self.counts: Counter[str] = Counter()
+
+    def add(self, record: Record) -> None:
+        arm, task = record.need("arm", as_name), record.need("task", as_name)
+        key = arm, task, record.get("repeat", as_count, 1)
+        number = record.need("attempt", as_count)
+        if number == 0:
+            raise InputError("attempts are numbered from 1, not 0. Add 1 to every attempt number.")
+        draft = self.drafts[key]
+        if number in draft.rows:
+            raise InputError(
+                f"attempt {number} of {_name(key)} is a duplicate of {draft.rows[number].place}. "
+                'Remove one, or tell separate episodes apart with a "repeat" column.'
+            )
+        row = draft.rows[number] = _Row(record.place, self.attempt(record, number))
+        if not _BEYOND_THE_ATTEMPT.isdisjoint(record.data):
+            self.add_episode_facts(record, row, draft)
+            self.add_run_facts(record, arm)
+
+    def add_episode_facts(self, record: Record, row: _Row, draft: _Draft) -> None:
+        row.error = self.extra(record, "error", as_model_text, "") or None
+        row.out_of_context = self.extra(record, "out_of_context", as_bool, False)
+        row.causes = self.extra(record, "causes", _as_causes, row.causes)
+        draft.rubric = self.extra(record, "rubric", _as_rubric, draft.rubric)
+        draft.metadata = self.extra(record, "metadata", as_mapping, draft.metadata)
+
+    def add_run_facts(self, record: Record, arm: str) -> None:
+        if "stopping" in record.data or "looks" in record.data:
+            self.sequential |= record.data.get("stopping") == "sequential"
+            self.by_trial |= self.sequential and self.extra(record, "by_trial", as_bool, False)
+            self.looks = self.extra(record, "looks", _as_looks, self.looks)
+        self.copies = self.extra(record, "copies", _as_details, self.copies)
+        self.add_unstarted(arm, record)
+        for other, lists in record.get("unstarted_arms", as_mapping, dict[str, object]()).items():
+            self.add_unstarted(as_name(other), Record(record.place, as_mapping(lists)))
+
+    def add_unstarted(self, arm: str, record: Record) -> None:
+        for kind in (UNSTARTED, UNSTARTED_OUT_OF_CONTEXT, UNSTARTED_ERRORED):
+            for task, repeat in record.get(kind, _as_trials, ()):
+                self.drafts[arm, task, repeat].unstarted_as = kind
+
+    def attempt(self, record: Record, number: int) -> Attempt:
+        passed = record.need("passed", as_bool)
+        requirements = record.get("requirements", _as_verdicts, None) or {}
+        share = sum(requirements.values()) / len(requirements) if requirements else float(passed)
+        self.counts["unscored" if record.data.get("score") is None else "scored"] += 1
+        return Attempt(
+            passed,
+            record.get("score", as_score, share),
+            requirements,
+            record.get("answer", as_model_text, None),
+            record.get("feedback", as_model_text, None),
+            held_out=self.extra(record, "held_out", _as_verdicts, {}),
+            details=self.extra(record, "details", _as_details, {}),
+            usage=self.extra(record, "usage", _as_usage, {}),
+            incidents=tuple(self.extra(record, "incidents", as_names, [])),
+            critical=tuple(self.extra(record, "critical", partial(_as_failed, requirements), [])),
+            revises=self.extra(record, "revises", partial(_as_earlier_than, number), None),
+            confirmed=self.extra(record, "confirmed", as_bool, None),
+            second_score=self.extra(record, "second_score", as_score, None),
+        )
+
+    def extra(self, record: Record, key: str, convert: Callable[[object], T], default: T) -> T:
+        """A production log may have a column of its own under one of the names that export adds."""
+        try:
+            return record.get(key, convert, default) if key in record.data else default
+        except InputError as error:
+            self.foreign.setdefault(key, f"Ignored {key} where it has another form, first at {record.place}: {error}")
+            return default
+
+    def episode(self, key: Key) -> Episode:
+        draft = self.drafts[key]
+        if not draft.rows:
+            error = {UNSTARTED: NOT_STARTED, UNSTARTED_ERRORED: _ERRORED}.get(draft.unstarted_as)
+            return Episode(*key, (), error, out_of_context=error is None)
+        for expected, number in enumerate(sorted(draft.rows), 1):
+            if number != expected:
+                for arm, *trial in self.drafts:
+                    if arm != key[0] and tuple(trial) == key[1:] and variable_name(arm) == variable_name(key[0]):
+                        raise InputError(
+                            f"{draft.rows[number].place}: the arm {shown(key[0])} is also spelt {shown(arm)}, which "
+                            "splits an episode. Spell it one way."
+                        )
+                raise InputError(
+                    f"{draft.rows[number].place}: {_name(key)} has attempt {number}, but attempt "
+                    f"{expected} is missing. Add it, or number each episode's attempts 1, 2, 3 and so on."
+                )
+        attempts = [draft.rows[number].attempt for number in sorted(draft.rows)[: self.k]]
+        self.counts["beyond"] += len(draft.rows) - len(attempts)
+        first_pass = next((number for number, attempt in enumerate(attempts, 1) if attempt.passed), None)
+        stops_at_pass = not is_independent(key[0])
+        if first_pass and stops_at_pass:
+            self.counts["after"] += len(attempts) - first_pass
+            return Episode(*key, tuple(attempts[:first_pass]), rubric=draft.rubric, metadata=draft.metadata)
+        last = draft.rows[len(attempts)]
+        # What ended an episode later on does not matter to its first k attempts.
+        if len(attempts) == self.k:
+            return Episode(*key, tuple(attempts), None, False, draft.rubric, draft.metadata, last.causes)
+        error = last.error
+        short = not (error or first_pass or last.out_of_context or ABANDONED in last.attempt.incidents)
+        if short and self.abandoned:
+            attempts[-1] = replace(last.attempt, incidents=(*last.attempt.incidents, ABANDONED))
+        elif short:
+            self.counts["short"] += 1
+            error = f"the log stops after attempt {len(attempts)} of {self.k}, with no pass"
+        return Episode(*key, tuple(attempts), error, last.out_of_context, draft.rubric, draft.metadata, last.causes)
+
+    def notes(self) -> list[str]:
+        beyond, after, short = (self.counts[kind] for kind in ("beyond", "after", "short"))
+        unscored = self.counts["unscored"] if self.counts["scored"] else 0
+        arms = {key[0] for key in self.drafts}
+        spellings = Counter(arm.casefold() for arm in arms)
+        alike = sorted(arm for arm in arms if spellings[arm.casefold()] > 1)
+        notes = [
+            (len(alike), f"Kept apart arms whose names differ only in capitals: {', '.join(alike)}."),
+            (unscored, f"Derived a score for {plural(unscored, 'attempt')} with none, where others have one."),
+            (beyond, f"Left out {plural(beyond, 'attempt')} beyond K = {self.k}."),
+            (after, f"Left out {plural(after, 'attempt')} after a first pass."),
+            (short, f"Unfinished: {plural(short, 'episode')} with no pass and under {self.k} attempts."),
+        ]
+        return [note for count, note in notes if count] + list(self.foreign.values())
+
+
+def _name(key: Key) -> str:
+    return f"arm {shown(key[0])}, task {shown(key[1])}, repeat {key[2]}"
+
+
+def _as_verdicts(value: object) -> dict[str, bool]:
+    # A table's writer gives every row every requirement, with null where its task has no such one.
+    return {as_text(name): read(name, held, as_bool) for name, held in as_mapping(value).items() if held is not None}
+
+
+def _as_failed(verdicts: Mapping[str, bool], value: object) -> list[str]:
+    if any(verdicts.get(name) is not False for name in as_names(value)):
+        raise InputError("must list requirements that this attempt failed.")
+    return as_names(value)
+
+
+def _as_earlier_than(number: int, value: object) -> int:
+    if not 1 <= as_count(value) < number:
+        raise InputError("must be the number of an earlier attempt.")
+    return as_count(value)
+
+
+def _as_details(value: object) -> dict[str, str]:
+    return {as_text(name): as_model_text(text) for name, text in as_mapping(value).items() if text is not None}
+
+
+def _as_rubric(value: object) -> dict[str, tuple[str, ...]]:
+    rubric = {as_text(name): tuple(map(as_text, as_list(texts))) for name, texts in as_mapping(value).items()}
+    if any(len(texts) != 2 for texts in rubric.values()):
+        raise InputError("must give a description and an expected value for each requirement.")
+    return rubric
+
+
+def _as_usage(value: object) -> dict[str, Usage]:
+    roles = {as_name(role): Record("", as_mapping(usage)) for role, usage in as_mapping(value).items()}
+    return {
+        role: Usage(
+            usage.need("calls", as_count),
+            usage.get("input_tokens", as_count, 0),
+            usage.get("output_tokens", as_count, 0),
+            usage.get("cost", as_number, None),
+        )
+        for role, usage in roles.items()
+    }
+
+
+def _as_trials(value: object) -> list[tuple[str, int]]:
+    pairs = [as_list(pair) for pair in as_list(value)]
+    if any(len(pair) != 2 for pair in pairs):
+        raise InputError('must list pairs of a task and a repeat, such as [["refund", 1]].')
+    return [(as_name(task), as_count(repeat)) for task, repeat in pairs]
+
+
+def _as_causes(value: object) -> dict[str, tuple[Cause, int]]:
+    pairs = {name: as_list(pair) for name, pair in as_mapping(value).items()}
+    if any(len(pair) != 2 for pair in pairs.values()):
+        raise InputError("must give each requirement a cause and the number of an attempt.")
+    return {name: (as_choice(cause, get_args(Cause)), as_count(number)) for name, (cause, number) in pairs.items()}
+
+
+def _as_looks(value: object) -> dict[str, list[str]]:
+    return {arm: as_names(looks) for arm, looks in as_mapping(value).items()}

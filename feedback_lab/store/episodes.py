@@ -1,0 +1,126 @@
+"""An episode's stored form: compressed JSON whose texts live in the shared table."""
+
+import json
+import math
+import zlib
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping
+
+from feedback_lab.store.exchanges import pack_exchanges, unpack_exchanges
+from feedback_lab.store.texts import Packed, Texts
+from feedback_lab.support.secrets import redact
+from feedback_lab.types import Attempt, Episode, Exchange, Usage
+
+_OCCASIONAL = ("revises", "confirmed", "second_score")
+_as_text = json.JSONEncoder(check_circular=False, separators=(",", ":")).encode
+
+
+def lone_texts(episodes: Iterable[Episode]) -> set[str | None]:
+    """The answers and feedback that come only once."""
+    attempts = [attempt for episode in episodes for attempt in episode.attempts]
+    if any(attempt.prompt or attempt.exchanges for attempt in attempts):
+        return set()
+    times = Counter([each.answer for each in attempts] + [each.feedback for each in attempts])
+    return {text for text, count in times.items() if count == 1}
+
+
+def encode(episode: Episode, texts: Texts, lone: Collection[str | None] = ()) -> bytes:
+    """Texts among `lone` stay within the episode, since the shared table would save no room on them."""
+
+    def pack(text: str | None) -> Packed | None:
+        return None if text is None else redact(text) if text in lone else texts.pack(text)
+
+    attempts = [
+        {
+            "passed": attempt.passed,
+            "score": attempt.score,
+            "requirements": attempt.requirements,
+            "answer": pack(attempt.answer),
+            "feedback": pack(attempt.feedback),
+            "held_out": attempt.held_out,
+            "details": attempt.details,
+            "prompt": [(message["role"], texts.pack(message["content"])) for message in attempt.prompt],
+            "usage": {r: (u.calls, u.input_tokens, u.output_tokens, u.cost) for r, u in attempt.usage.items()},
+            "incidents": attempt.incidents,
+            **occasional_fields(attempt),
+        }
+        for attempt in episode.attempts
+    ]
+    body: dict[str, object] = {
+        "attempts": attempts,
+        "error": episode.error,
+        "out_of_context": episode.out_of_context,
+        "rubric": texts.pack(json.dumps(episode.rubric)),
+    }
+    if episode.metadata:
+        body["metadata"] = texts.pack(metadata_text(episode))
+    if episode.causes:
+        body["causes"] = episode.causes
+    # Exchanges follow in a stream of their own, so that a report, which needs none, does not parse them.
+    exchanges = pack_exchanges(episode.attempts, texts)
+    # Compressing the texts would take longer than all else that is done with them here.
+    level = zlib.Z_NO_COMPRESSION if lone else zlib.Z_BEST_SPEED
+    return _compressed(body, level) + (_compressed(exchanges, level) if any(exchanges) else b"")
+
+
+def occasional_fields(attempt: Attempt) -> dict[str, object]:
+    """Most attempts have none of these, so they are stored and exported only where they are set."""
+    fields = {"critical": list(attempt.critical) or None, **{name: getattr(attempt, name) for name in _OCCASIONAL}}
+    return {name: value for name, value in fields.items() if value is not None}
+
+
+def _compressed(value: object, level: int) -> bytes:
+    # Compression also adds a checksum, which SQLite lacks.
+    return zlib.compress(redact(_as_text(value)).encode(), level)
+
+
+def decode(stored: bytes, texts: Texts, arm: str, task: str, repeat: int, *, prompts: bool) -> Episode:
+    def unpack(packed: Packed | None) -> str | None:
+        return None if packed is None else texts.unpack(packed)
+
+    stream = zlib.decompressobj()
+    first = stream.decompress(stored)
+    if not stream.eof:
+        raise zlib.error("an episode is cut short")
+    body = json.loads(first)
+    exchanges: list[tuple[Exchange, ...]] = [()] * len(body["attempts"])
+    if prompts and stream.unused_data:
+        exchanges = unpack_exchanges(json.loads(zlib.decompress(stream.unused_data)), texts)
+    attempts = [
+        Attempt(
+            item["passed"],
+            item["score"],
+            item["requirements"],
+            unpack(item["answer"]),
+            unpack(item["feedback"]),
+            item["held_out"],
+            item["details"],
+            [{"role": role, "content": texts.unpack(text)} for role, text in item["prompt"]] if prompts else (),
+            {role: Usage(*numbers) for role, numbers in item["usage"].items()},
+            tuple(item["incidents"]),
+            made,
+            tuple(item.get("critical", ())),
+            item.get("revises"),
+            item.get("confirmed"),
+            item.get("second_score"),
+        )
+        for item, made in zip(body["attempts"], exchanges, strict=True)
+    ]
+    causes = {name: (cause, number) for name, (cause, number) in body.get("causes", {}).items()}
+    rubric = json.loads(texts.unpack(body["rubric"]))
+    metadata = json.loads(texts.unpack(body["metadata"])) if "metadata" in body else {}
+    return Episode(arm, task, repeat, attempts, body["error"], body["out_of_context"], rubric, metadata, causes)
+
+
+def metadata_text(episode: Episode) -> str:
+    return json.dumps(_as_json(episode.metadata))
+
+
+def _as_json(value: object) -> object:
+    """Whatever JSON cannot hold, such as a date or NaN, is kept as text."""
+    if isinstance(value, Mapping):
+        return {str(key): _as_json(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_as_json(item) for item in value]
+    plain = value is None or isinstance(value, str | int) or (isinstance(value, float) and math.isfinite(value))
+    return value if plain else str(value)

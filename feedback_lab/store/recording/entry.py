@@ -1,0 +1,54 @@
+"""One recorded call, and how a call that is missing differs from those that are recorded."""
+
+import difflib
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Self
+
+from feedback_lab.models.call import Call
+from feedback_lab.support.secrets import redact
+from feedback_lab.types import Reply
+
+_DIFF_LINES = 60
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    task: str
+    repeat: int
+    role: str
+    attempt: int
+    model: str
+    identity: str
+    prompt: tuple[tuple[str, str], ...]
+    reply: Reply
+
+    @classmethod
+    def of(cls, call: Call, reply: Reply) -> Self:
+        prompt = tuple((message["role"], redact(message["content"])) for message in call.request.messages)
+        return cls(call.task, call.repeat, call.role, call.attempt, call.model.id, call.model.identity, prompt, reply)
+
+    @property
+    def place(self) -> tuple[str, int, int, str]:
+        return self.task, self.repeat, self.attempt, self.role
+
+    def prompt_lines(self) -> list[str]:
+        return [line for role, text in self.prompt for line in (f"[{role}]", *text.split("\n"))]
+
+
+def explain_absence(call: Call, recorded: Collection[Entry], used: Collection[str]) -> str:
+    wanted = Entry.of(call, Reply(""))
+    attempt = f", attempt {call.attempt}" if call.attempt else ""
+    repeat = f", repeat {call.repeat}" if call.repeat > 1 else ""
+    lead = f"The {call.role}'s call for task {call.task}{repeat}{attempt} is not recorded."
+    nearby = [entry for entry in recorded if entry.place == wanted.place]
+    nearby = [entry for entry in nearby if entry.reply.key not in used] or nearby
+    if not nearby:
+        return lead if recorded else "This test has no recording yet."
+    lines = wanted.prompt_lines()
+    nearest = max(nearby, key=lambda entry: difflib.SequenceMatcher(None, entry.prompt_lines(), lines).ratio())
+    if nearest.prompt == wanted.prompt:
+        change = f"was {nearest.model}" if nearest.model != wanted.model else "had other settings or other code"
+        return f"{lead} The prompt is the same, but the recorded model {change}."
+    diff = list(difflib.unified_diff(nearest.prompt_lines(), lines, "recorded prompt", "new prompt", lineterm=""))
+    return "\n".join([lead, "", *diff[:_DIFF_LINES], *["..."] * (len(diff) > _DIFF_LINES)])

@@ -1,0 +1,129 @@
+"""Tells the forms of trace apart by what each record holds, and keeps account of all that is not used."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from feedback_lab.errors import InputError
+from feedback_lab.support.files.decoding import read_text
+from feedback_lab.support.files.json_format import json_values
+from feedback_lab.support.problems import Problems
+from feedback_lab.support.values import TOO_DEEP, read, shown, unique_keys
+from feedback_lab.traces.conversation import Call, Conversation, Skip
+from feedback_lab.traces.exports import spans_in
+from feedback_lab.traces.loop_log import LINE_START, LoopLog
+from feedback_lab.traces.messages import is_message
+from feedback_lab.traces.records import call_of, holds_a_request
+from feedback_lab.traces.retries import Meaning, conversations_of
+from feedback_lab.traces.sessions import joined_by_session
+from feedback_lab.traces.spans import call_in
+from feedback_lab.traces.threads import threads_of
+
+_FORMS = (
+    'lists of messages, requests such as {"messages": [...], "response": ...}, spans from OpenTelemetry, Jaeger, '
+    "Tempo or Phoenix, Langfuse's observations, or a Loop's log"
+)
+_GAP = re.compile(r"(?:[\s,]+|(?://|#|```)[^\n]*)*+")
+
+
+@dataclass(frozen=True)
+class Traces:
+    found: list[Conversation | Skip]
+    """Each conversation, or why it cannot be used. At least one can."""
+    left_out: Counter[str]
+    """What else the file holds, and how often."""
+    with_examples: int
+    crowded_traces: int
+    """How many sessions or traces hold calls that could not be joined."""
+
+
+def read_traces(path: Path, meaning: Meaning | None = None) -> Traces:
+    if path.suffix.lower() in (".csv", ".tsv", ".parquet"):
+        raise InputError(f"{path.name} is a table. Export your traces as JSON or JSONL.")
+    problems, log, left_out = Problems(), LoopLog(), Counter[str]()
+    calls: list[Call] = []
+    for place, record in _records(read_text(path), path.name, problems):
+        with problems.at(place):
+            try:
+                calls += _calls(record, place, log, left_out)
+            except RecursionError:
+                raise InputError(f"the record {TOO_DEEP}") from None
+    problems.raise_any()
+    meaning = meaning or Meaning()
+    threads, crowded = joined_by_session(threads_of(calls), meaning)
+    found, with_examples = conversations_of(threads, meaning)
+    found += log.found
+    if not any(isinstance(each, Conversation) for each in found):
+        raise InputError(f"{path.name} {_why_useless(found, [*left_out, *(k for c in calls for k in c.left_out)])}")
+    for thread in threads:
+        left_out.update(each for call in thread.calls for each in call.left_out)
+        left_out.update(f'content of type "{part.text}"' for turn in thread.turns for part in turn.of("unread"))
+    return Traces(found, left_out, with_examples, crowded)
+
+
+def _calls(record: object, place: str, log: LoopLog, left_out: Counter[str]) -> Iterator[Call]:
+    fields = {"messages": record} if isinstance(record, list) else record if isinstance(record, Mapping) else {}
+    if record is Skip.CUT_SHORT:
+        log.lose_a_line()
+    elif "messages" in fields:
+        yield replace(call_of(fields), place=place)
+    elif "task" in fields and fields.keys() & {"attempt", "arm"}:
+        log.add(fields)
+    elif fields.keys() & {"resourceLogs", "resourceMetrics"}:
+        left_out["OpenTelemetry's logs and metrics"] += 1
+    elif (spans := spans_in(fields)) is not None:
+        for span in spans:
+            if call := read(f"span {shown(span.id)}:", span, call_in):
+                yield replace(call, place=f"{place}, span {shown(span.id)}")
+            else:
+                left_out["spans that are not model calls"] += 1
+    elif holds_a_request(fields):
+        yield replace(call_of(fields), place=place)
+    else:
+        raise InputError(f"{shown(record)} is not a trace. Give {_FORMS}.")
+
+
+def _why_useless(found: list[Conversation | Skip], left_out: list[str]) -> str:
+    if Skip.NO_CONTENT in found:
+        return (
+            "has model calls without their messages. Opt in to content capture, and record again. In pydantic-ai, set "
+            "include_content=True. For OpenTelemetry's instrumentation of OpenAI, set "
+            "OTEL_SEMCONV_STABILITY_OPT_IN=gen_ai_latest_experimental and "
+            "OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT=span_only, and send each message's content as a "
+            "string. From Langfuse, export the fields input and output."
+        )
+    if not found:
+        return f"has no conversation, and no span of a model call. Give {_FORMS}."
+    reasons = " or ".join(reason.value for reason in Skip if reason in found)
+    unread = f' Not read: {", ".join(list(dict.fromkeys(left_out))[:10])}. A reply goes under "response".'
+    return f"has only conversations {reasons}. Each needs a user's message and the assistant's reply, as text." + (
+        unread * bool(left_out)
+    )
+
+
+def _records(text: str, name: str, problems: Problems) -> Iterator[tuple[str, object]]:
+    """Unlike `json_values`, keeps a list of messages whole, since its end is the end of a conversation."""
+    decoder, position, counted, line = json.JSONDecoder(object_pairs_hook=unique_keys), 0, 0, 1
+    while (gap := _GAP.match(text, position)) and gap.end() < len(text):
+        line, counted = line + text.count("\n", counted, gap.end()), gap.end()
+        try:
+            value, position = decoder.raw_decode(text, counted)
+        except (InputError, ValueError, RecursionError) as error:
+            # A full disk cuts a line of a Loop's log short, and the next line may follow with no line break.
+            following = text.find(LINE_START, counted + 1)
+            position = len(text) if following < 0 else following
+            broken = text[counted:position].rstrip()
+            is_closed = broken.endswith("}") and broken.count("{") == broken.count("}")
+            if is_closed or not (isinstance(error, ValueError) and broken.startswith(LINE_START)):
+                # The common reader words the fault, and finds any others.
+                list(json_values(text, name, problems))
+                problems.raise_any()
+                raise InputError(f"{name}, line {line}: not valid JSON. Is there a comma too many?") from None
+            value = Skip.CUT_SHORT
+        if isinstance(value, list) and not any(map(is_message, value)):
+            yield from ((f"{name}, line {line}, item {number}", item) for number, item in enumerate(value, 1))
+        else:
+            yield f"{name}, line {line}", value
