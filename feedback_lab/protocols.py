@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from typing import Any, Protocol, TypeVar
 
 from feedback_lab.types import (
-    ADDED_LATER,
     STORED_FORMAT,
     Edits,
     Finding,
@@ -71,9 +70,9 @@ class CriticContext:
     findings: tuple[Finding, ...]
     earlier: tuple[Turn, ...]
     ask: Ask
-    reference: str | None = field(default=None, metadata=ADDED_LATER)
-    metadata: Mapping[str, Any] = field(default_factory=dict, hash=False, metadata=ADDED_LATER)
-    output: str = field(default="", metadata=ADDED_LATER)
+    reference: str | None = None
+    metadata: Mapping[str, Any] = field(default_factory=dict, hash=False)
+    output: str = ""
     """What a repository's test command printed, with times, paths and addresses masked."""
 
     @property
@@ -136,12 +135,12 @@ class GradingContext:
     answer: str
     ask: Ask
     memo: Memo
-    notes: Notes = field(default=Notes(), metadata=ADDED_LATER)
-    state: object = field(default=None, hash=False, metadata=ADDED_LATER)
+    notes: Notes = field(default=Notes())
+    state: object = field(default=None, hash=False)
     """What the agent kept with this answer, if anything."""
-    earlier: tuple[Verdict, ...] = field(default=(), metadata=ADDED_LATER)
+    earlier: tuple[Verdict, ...] = ()
     """For a repository, the verdicts on the attempts that this answer builds on."""
-    edits: Edits | None = field(default=None, metadata=ADDED_LATER)
+    edits: Edits | None = None
     """For a repository, its files after this answer. The verifier fills it in, and makes `answer` their patch."""
 
 

@@ -53,10 +53,6 @@ Scoring = Literal["share", "points", "positive"]
 JsonObject = dict[str, Any]
 """JSON whose shape someone else decides, such as a provider's reply. Our own JSON has types of its own."""
 
-ADDED_LATER = {"added_later": True}
-"""Marks a new field of a public dataclass. Agents' stored calls are keyed by the objects that they refer to,
-so without this mark a new field would change those keys."""
-
 
 class Message(TypedDict):
     role: Literal["system", "user", "assistant"]
@@ -132,9 +128,9 @@ class Requirement:
     """What the check demands, in words. Task loading fills it in where it is empty."""
     expected: str = ""
     """The literal value that the check looks for, if any: feedback that quotes it gives the answer away."""
-    exact: bool = field(default=False, metadata=ADDED_LATER)
+    exact: bool = False
     """A plain quote, space or hyphen in the check matches only itself, and not its typographic twins."""
-    gold: bool | None = field(default=None, metadata=ADDED_LATER)
+    gold: bool | None = None
     """It can be graded only with the right answer in hand. Where this is unset, an experiment works it out."""
 
 
@@ -219,16 +215,16 @@ class Task:
     scoring: Scoring = "share"
     """share: satisfied weight over all weight. points: met weight, penalties subtracted, over positive
     weight. positive: met positive weight over positive weight."""
-    metadata: Mapping[str, Any] = field(default_factory=dict, compare=False, metadata=ADDED_LATER)
+    metadata: Mapping[str, Any] = field(default_factory=dict, compare=False)
     """For checks, the judge and critics that are not blind. The actor never sees it."""
-    workspace: str | os.PathLike[str] | None = field(default=None, metadata=ADDED_LATER)
+    workspace: str | os.PathLike[str] | None = None
     """The folder of a task that is a repository. Task loading replaces it with a `Workspace`."""
-    editable: Sequence[str] = field(default=(), metadata=ADDED_LATER)
-    command: str | None = field(default=None, metadata=ADDED_LATER)
-    junit: str | None = field(default=None, metadata=ADDED_LATER)
-    results: str | None = field(default=None, metadata=ADDED_LATER)
+    editable: Sequence[str] = ()
+    command: str | None = None
+    junit: str | None = None
+    results: str | None = None
     """The format of the results in the command's output: "tap" or "cargo"."""
-    setup: str | None = field(default=None, metadata=ADDED_LATER)
+    setup: str | None = None
 
     @property
     def messages(self) -> tuple[Message, ...]:
@@ -250,14 +246,14 @@ class Outcome:
     met: bool
     detail: str = ""
     timed_out: bool = False
-    parts: Mapping[str, "Outcome"] = field(default_factory=dict, hash=False, metadata=ADDED_LATER)
+    parts: Mapping[str, "Outcome"] = field(default_factory=dict, hash=False)
     """Several findings by name. Each becomes a requirement, CHECK/NAME, and the one named "" is the check's own."""
-    output: str = field(default="", metadata=ADDED_LATER)
+    output: str = ""
     """All that a tool printed, for critics that are not blind."""
-    held_out: bool | None = field(default=None, metadata=ADDED_LATER)
-    critical: bool | None = field(default=None, metadata=ADDED_LATER)
+    held_out: bool | None = None
+    critical: bool | None = None
     """These two do for one of `parts` what they do for a `Requirement`."""
-    denied: tuple[str, ...] = field(default=(), metadata=ADDED_LATER)
+    denied: tuple[str, ...] = ()
     """What a sandbox refused the answer's code, such as "the network"."""
 
 
@@ -270,7 +266,7 @@ class Finding:
     satisfied: bool
     detail: str = ""
     weight: float = 1.0
-    critical: bool = field(default=False, repr=False, metadata=ADDED_LATER)
+    critical: bool = field(default=False, repr=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -280,10 +276,10 @@ class Verdict:
     findings: tuple[Finding, ...]
     held_out: tuple[Finding, ...] = ()
     timed_out: bool = False
-    output: str = field(default="", metadata=ADDED_LATER)
-    edits: Edits | None = field(default=None, metadata=ADDED_LATER)
+    output: str = ""
+    edits: Edits | None = None
     """Only for a task that is a repository."""
-    denied: tuple[str, ...] = field(default=(), metadata=ADDED_LATER)
+    denied: tuple[str, ...] = ()
 
     def as_graded(self, answer: str) -> str:
         """An edit means nothing without those before it, so a repository's answer is the patch of them all."""
@@ -316,11 +312,11 @@ class Request:
     """Text that later requests repeat, so that a provider may cache the prompt up to its end."""
     output_cap: int | None = None
     """The most output tokens that the budget can pay for, when that is below the model's own cap."""
-    cache_points: tuple[int, ...] = field(default=(), metadata=ADDED_LATER)
+    cache_points: tuple[int, ...] = ()
     """Further places that other requests share everything up to, in characters from the start of the first message."""
-    states: tuple[object, ...] = field(default=(), hash=False, metadata=ADDED_LATER)
+    states: tuple[object, ...] = field(default=(), hash=False)
     """For each message, the `state` of the reply whose answer it holds, or None. Empty if no message has one."""
-    working_copy: WorkingCopy | None = field(default=None, hash=False, metadata=ADDED_LATER)
+    working_copy: WorkingCopy | None = field(default=None, hash=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -336,11 +332,11 @@ class Reply:
     cost: float | None = None
     """USD at list price, before any batch discount."""
     key: str = ""
-    billed: bool = field(default=False, metadata=ADDED_LATER)
+    billed: bool = False
     """The server or the agent named this cost itself, so no price list replaces it."""
-    tier: str = field(default="", metadata=ADDED_LATER)
+    tier: str = ""
     """The service tier that the server says it used, such as "priority"."""
-    state: object = field(default=None, hash=False, metadata=ADDED_LATER)
+    state: object = field(default=None, hash=False)
     """Any JSON. An agent gets it back with this answer on later attempts."""
 
 
@@ -378,15 +374,15 @@ class Attempt:
     usage: Mapping[str, Usage] = field(default_factory=dict)
     """By role, the calls made between the last verdict and this one, counted as if the arm had run alone."""
     incidents: tuple[str, ...] = ()
-    exchanges: Sequence[Exchange] = field(default=(), metadata=ADDED_LATER)
+    exchanges: Sequence[Exchange] = ()
     """The judge's calls on this answer, then the critic's, then those of the history that made the next prompt."""
-    critical: tuple[str, ...] = field(default=(), metadata=ADDED_LATER)
+    critical: tuple[str, ...] = ()
     """The critical requirements that it failed."""
-    revises: int | None = field(default=None, metadata=ADDED_LATER)
+    revises: int | None = None
     """The number of the attempt that it revised, if its history went back to one before the latest."""
-    confirmed: bool | None = field(default=None, metadata=ADDED_LATER)
+    confirmed: bool | None = None
     """Whether a pass that a judge gave held when it was graded again. None if it was not graded again."""
-    second_score: float | None = field(default=None, metadata=ADDED_LATER)
+    second_score: float | None = None
     """For an answer that ships with no pass that held: its score from a fresh grading, which did not choose it."""
 
 
@@ -401,8 +397,8 @@ class Episode:
     out_of_context: bool = False
     rubric: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """Each requirement's description and expected value, by id."""
-    metadata: Mapping[str, object] = field(default_factory=dict, metadata=ADDED_LATER)
-    causes: Mapping[str, tuple[Cause, int]] = field(default_factory=dict, metadata=ADDED_LATER)
+    metadata: Mapping[str, object] = field(default_factory=dict)
+    causes: Mapping[str, tuple[Cause, int]] = field(default_factory=dict)
     """By requirement that still fails, why, and the attempt that shows it. Older runs and imported logs have none."""
 
     @property

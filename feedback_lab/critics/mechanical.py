@@ -1,11 +1,10 @@
 """Critics that need no model."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Annotated, ClassVar
 
 from feedback_lab.protocols import CriticContext
 from feedback_lab.support.settings import Range, check_settings
-from feedback_lab.types import ADDED_LATER
 
 NOT_PASSED = "Your answer did not pass."
 
@@ -27,7 +26,7 @@ class Diagnostics:
     """Lists the failed requirements with what the verifier found, at most `limit` of them."""
 
     limit: Annotated[int | None, Range(1)] = None
-    details: bool | None = field(default=None, metadata=ADDED_LATER)
+    details: bool | None = None
     """False leaves out what the checks found, such as a judge's reasons."""
 
     def __post_init__(self) -> None:

@@ -7,7 +7,7 @@ from typing import ClassVar, cast
 from feedback_lab.critics.mechanical import NOT_PASSED
 from feedback_lab.prompts import BUILT_IN, AnyMetadata, Template
 from feedback_lab.protocols import Ask, CriticContext, Turn
-from feedback_lab.types import ADDED_LATER, Finding
+from feedback_lab.types import Finding
 
 _FINDINGS = (Finding("a", "sample", True), Finding("b", "sample", False, "sample"))
 _EARLIER = (Turn(1, "sample", "sample", 0.5, _FINDINGS),)
@@ -58,7 +58,7 @@ class LLMRubric(LLMBlind):
     blind: ClassVar[bool] = False
     default_prompt: ClassVar[str] = "rubric_critic.j2"
 
-    sees_reference: bool | None = field(default=None, metadata=ADDED_LATER)
+    sees_reference: bool | None = None
     """Whether the built-in prompt shows the reference. Its arm then cannot run in production."""
 
     def _built_in_prompt(self) -> str:

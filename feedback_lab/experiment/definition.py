@@ -12,7 +12,6 @@ from feedback_lab.errors import InputError, suggestion
 from feedback_lab.protocols import REVISE_NOTE
 from feedback_lab.support.files import read_text
 from feedback_lab.support.settings import POSITIVE, Range
-from feedback_lab.types import ADDED_LATER
 
 Tables = Mapping[str, Mapping[str, object]]
 Entries = Sequence[object] | Mapping[str, object]
@@ -46,20 +45,20 @@ class Experiment:
     critic: Tables = field(default_factory=dict)
     history: Tables = field(default_factory=dict)
     model: Tables = field(default_factory=dict)
-    checks: Mapping[str, object] = field(default_factory=dict, metadata=ADDED_LATER)
+    checks: Mapping[str, object] = field(default_factory=dict)
     """Your own kinds of check, by the key that names each in a task."""
-    providers: Mapping[str, object] = field(default_factory=dict, metadata=ADDED_LATER)
+    providers: Mapping[str, object] = field(default_factory=dict)
     """Your own providers, by the prefix of their models' ids."""
-    timeout: Annotated[float | None, POSITIVE] = field(default=None, metadata=ADDED_LATER)
+    timeout: Annotated[float | None, POSITIVE] = None
     """Seconds that each of your own checks, critics and history strategies may take. By default, 600."""
-    max_detail: Annotated[int | None, Range(20, 100_000)] = field(default=None, metadata=ADDED_LATER)
+    max_detail: Annotated[int | None, Range(20, 100_000)] = None
     """The characters of each check's detail that are kept."""
-    designs: Sequence[str] = field(default=(), metadata=ADDED_LATER)
+    designs: Sequence[str] = ()
     """Whole designs, from the catalogue or from `design`. Each is an arm beside the matrix."""
-    design: Tables = field(default_factory=dict, metadata=ADDED_LATER)
-    first_answers: str | os.PathLike[str] | None = field(default=None, metadata=ADDED_LATER)
+    design: Tables = field(default_factory=dict)
+    first_answers: str | os.PathLike[str] | None = None
     """A file of recorded answers, which every arm starts from."""
-    confirmations: Annotated[int | None, Range(0, 10)] = field(default=None, metadata=ADDED_LATER)
+    confirmations: Annotated[int | None, Range(0, 10)] = None
     """How often a pass that a judge gave is graded again. By default twice, if there are arms to compare."""
     name: str = "experiment"
     file: Path | None = None

@@ -18,7 +18,7 @@ from feedback_lab.support.fingerprint.snapshots import Snapshot, snapshot
 from feedback_lab.support.reasoning import Markers
 from feedback_lab.support.secrets import secrets_in, without_secrets
 from feedback_lab.support.settings import POSITIVE, Range, check_settings
-from feedback_lab.types import ADDED_LATER, Reply
+from feedback_lab.types import Reply
 
 _NO_KEY = "no-key"
 _FORMAT_1_SECRET = re.compile(rf"{CREDENTIAL}|^(key|token|sig)$", re.IGNORECASE)
@@ -84,12 +84,12 @@ class Model:
     function: Callable[..., object] | None = None
     ambient: str | None = field(default=None, repr=False)
     """What this machine adds to the settings. See `pinned`."""
-    own_provider: "Provider | None" = field(default=None, repr=False, metadata=ADDED_LATER)
+    own_provider: "Provider | None" = field(default=None, repr=False)
     """The provider that the experiment brought for this id's prefix."""
-    built_in_provider: "Provider | None" = field(default=None, repr=False, compare=False, metadata=ADDED_LATER)
+    built_in_provider: "Provider | None" = field(default=None, repr=False, compare=False)
     """Or else ours. An experiment fills both in as it resolves the model."""
-    reasoning_markers: Annotated[Markers | None, _as_markers] = field(default=None, metadata=ADDED_LATER)
-    headers: Mapping[str, str] = field(default_factory=dict, metadata=ADDED_LATER)
+    reasoning_markers: Annotated[Markers | None, _as_markers] = None
+    headers: Mapping[str, str] = field(default_factory=dict)
     """Sent with every request. `${NAME}` in a value stands for that environment variable."""
 
     def __post_init__(self) -> None:

@@ -17,7 +17,6 @@ from feedback_lab.protocols import GradingContext
 from feedback_lab.support.gold import gold_keys, reads_gold
 from feedback_lab.support.values import as_filled_text
 from feedback_lab.types import (
-    ADDED_LATER,
     CACHE_FROM_CHARACTERS,
     Message,
     Outcome,
@@ -44,7 +43,7 @@ class Judge(ModelCheck[str]):
     per_criterion: bool | None = None
     sees_task: bool | None = None
     prompt: str | Path | None = None
-    sees_reference: bool | None = field(default=None, metadata=ADDED_LATER)
+    sees_reference: bool | None = None
     template: Template = field(init=False, repr=False)
 
     def __post_init__(self) -> None:

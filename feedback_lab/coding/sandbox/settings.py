@@ -1,13 +1,12 @@
 """The experiment file's [sandbox] table."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Annotated
 
 from feedback_lab.errors import InputError, InvalidSetting, suggestion
 from feedback_lab.support.settings import POSITIVE, Range, check_settings
 from feedback_lab.support.values import as_choice, as_filled_text, shown
-from feedback_lab.types import ADDED_LATER
 
 GUARDS = {
     "files": "read and change your files, keys included",
@@ -57,15 +56,15 @@ class Sandbox:
     """Processes and threads alive at once, the answer's own included."""
     readable: Annotated[tuple[str, ...], _as_texts] = ()
     """More files and folders that tests may read, such as the source of an editable install."""
-    command_timeout: Annotated[float | None, POSITIVE] = field(default=None, metadata=ADDED_LATER)
+    command_timeout: Annotated[float | None, POSITIVE] = None
     """Seconds that a task's `command` may take. By default, 180."""
-    command_memory_mb: Annotated[int | None, Range(64, whole=True)] = field(default=None, metadata=ADDED_LATER)
+    command_memory_mb: Annotated[int | None, Range(64, whole=True)] = None
     """Resident memory of all of a command's processes together. By default, 4096."""
-    command_disk_mb: Annotated[int | None, Range(1, whole=True)] = field(default=None, metadata=ADDED_LATER)
+    command_disk_mb: Annotated[int | None, Range(1, whole=True)] = None
     """How much a command may add to its copy and scratch folder. By default, 4096."""
-    container: Annotated[str | None, _as_engine] = field(default=None, metadata=ADDED_LATER)
+    container: Annotated[str | None, _as_engine] = None
     """With "docker" or "podman", a task's `command` and `setup` run in a container of `image`."""
-    image: Annotated[str | None, _as_image] = field(default=None, metadata=ADDED_LATER)
+    image: Annotated[str | None, _as_image] = None
 
     def __post_init__(self) -> None:
         check_settings(self)

@@ -23,9 +23,9 @@ from feedback_lab.support.fingerprint.sources import (
     source_or_bytecode,
     user_sources,
 )
-from feedback_lab.types import ADDED_LATER
 
 CREDENTIAL = r"(^|_)(api_?key|secret(_key)?|password|authorization|(access|api|auth|hf)_token)$"
+_FIRST_FIELDS = {"Diagnostics": 1, "Model": 22, "Requirement": 8, "Task": 7, "Outcome": 3, "Reply": 9, "Experiment": 17}
 _PLAIN = (str, int, float, bool, type(None))
 _WRAPPERS = (
     (property, "fget"),
@@ -116,7 +116,7 @@ class _Walk:
             state = {
                 field.name: getattr(value, field.name, None)
                 for field in dataclasses.fields(value)
-                if field.metadata != ADDED_LATER or getattr(value, field.name)
+                if getattr(value, field.name, None) or self._is_original(value, field.name)
             }
         elif self.owns(type(value).__module__) or isinstance(value, SimpleNamespace | argparse.Namespace):
             slots = {name: getattr(value, name, None) for name in getattr(value, "__slots__", ())}
@@ -135,6 +135,13 @@ class _Walk:
             if hasattr(type(value), "base_url") and hasattr(value, "base_url"):
                 state["base_url"] = str(value.base_url).rpartition("@")[2].partition("?")[0]
         return [self.describe(type(value)), self.members(state)]
+
+    def _is_original(self, value: object, name: str) -> bool:
+        names = [field.name for field in dataclasses.fields(value)]  # type: ignore[arg-type]
+        ours = type(value).__module__.startswith("feedback_lab")
+        if type(value).__name__ == "Experiment" and name in names[-3:]:
+            return True
+        return not ours or names.index(name) < _FIRST_FIELDS.get(type(value).__name__, len(names))
 
     def function(self, function: FunctionType) -> object:
         closure = {}
