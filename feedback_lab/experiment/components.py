@@ -9,12 +9,13 @@ from typing import TypeVar, cast
 from feedback_lab import critics, history_strategies
 from feedback_lab.agents.pydantic_agent import PydanticAI, is_pydantic_agent
 from feedback_lab.errors import InputError, suggestion
-from feedback_lab.experiment.settings import Builder, Keys
+from feedback_lab.experiment.builder import Builder, Keys
 from feedback_lab.loop.arm import NamedCritic, NamedHistory
 from feedback_lab.models.model import Model
 from feedback_lab.prompts import Template
 from feedback_lab.protocols import Critic, HistoryStrategy
 from feedback_lab.support.code_names import Names, names_in
+from feedback_lab.support.settings import checked
 from feedback_lab.support.user_code import TIMEOUT, is_built_in, name_of
 from feedback_lab.types import INDEPENDENT
 
@@ -74,7 +75,7 @@ def named_critics(builder: Builder, of_designs: OfDesigns) -> list[NamedCritic]:
     for name, critic in found:
         hides = builder.experiment.critic.get(name, {}).get(_HIDE_REFERENCE, True)
         with builder.at(("critic", name, _HIDE_REFERENCE)):
-            builder.checked(_HIDE_REFERENCE, hides, bool)
+            checked(_HIDE_REFERENCE, hides, bool)
         blind = bool(getattr(critic, "blind", False))
         named.append(NamedCritic(name, cast(Critic, critic), blind, timeout, blind or bool(hides), _names_of(critic)))
     return named

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from feedback_lab.errors import InputError, suggestion
+from feedback_lab.experiment.builder import Builder
 from feedback_lab.experiment.catalogue import DESIGNS
 from feedback_lab.experiment.components import default_name
-from feedback_lab.experiment.settings import Builder
 from feedback_lab.loop.conversation import Conversation
 from feedback_lab.support.settings import field_values
 from feedback_lab.types import INDEPENDENT, RECORDED

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from feedback_lab.errors import InputError, suggestion
-from feedback_lab.experiment.settings import Builder
+from feedback_lab.experiment.builder import Builder
 from feedback_lab.support.files import Record
 from feedback_lab.support.files.answers import Recorded, read_conversations
 from feedback_lab.support.text import plural

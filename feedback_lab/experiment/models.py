@@ -9,8 +9,8 @@ from feedback_lab.agents.pydantic_agent import PydanticAI, is_pydantic_agent
 from feedback_lab.coding.command_agent import CommandAgent
 from feedback_lab.coding.workspace_agent import works_in_a_copy
 from feedback_lab.errors import EpisodeError, InputError, suggestion
+from feedback_lab.experiment.builder import Builder, Keys
 from feedback_lab.experiment.components import default_name, entries, own_parts, require_one_argument
-from feedback_lab.experiment.settings import Builder, Keys
 from feedback_lab.models import providers
 from feedback_lab.models.model import Model, Provider
 from feedback_lab.models.model_rules import model_problems

@@ -2,7 +2,6 @@
 
 import os
 import re
-import typing
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -20,12 +19,12 @@ from feedback_lab.coding.sandbox import Sandbox
 from feedback_lab.coding.test_runs import RepositoryTests
 from feedback_lab.errors import InputError, suggestion
 from feedback_lab.experiment.arms import Parts, lay_out_arms
+from feedback_lab.experiment.builder import Builder
 from feedback_lab.experiment.components import entries, named_critics, named_histories, own_parts
 from feedback_lab.experiment.definition import Experiment
 from feedback_lab.experiment.designs import NamedDesign, named_designs
 from feedback_lab.experiment.first_answers import with_first_answers
 from feedback_lab.experiment.models import ModelResolver, Models
-from feedback_lab.experiment.settings import Builder
 from feedback_lab.loop.arm import Arm, NamedCritic, NamedHistory
 from feedback_lab.loop.trial import Trial
 from feedback_lab.models.model import Model
@@ -46,20 +45,8 @@ Source = Experiment | str | os.PathLike[str]
 
 MOST_ARMS = 1000
 MOST_EPISODES = 5_000_000
-_PLAIN_KEYS = (
-    "k",
-    "repeats",
-    "hold_out",
-    "independent",
-    "horizon",
-    "layout",
-    "revise_note",
-    "seed",
-    "name",
-    "timeout",
-    "max_detail",
-    "confirmations",
-)
+# Their faults are reported as their parts are built, with more to say than a type.
+_CHECKED_LATER = ("models", "critics", "histories", "designs", "checks", "providers", "first_answers")
 _TABLE_KEYS = {"critic": "critics", "history": "histories", "model": "models", "design": "designs"}
 
 
@@ -239,18 +226,12 @@ def _learn_secrets(design: Design, components: Sequence[object], tasks: Sequence
 
 def _with_sound_settings(builder: Builder) -> Experiment:
     """Faulty values are reported and reset, so that checking can go on."""
-    experiment, hints, defaults = builder.experiment, typing.get_type_hints(Experiment), Experiment(None, ())
-    out_of_range = setting_problems(experiment)
-    for key in (*_PLAIN_KEYS, *_TABLE_KEYS):
-        value, faults_before = getattr(experiment, key), len(builder.found)
-        with builder.at((key,)):
-            if key in _PLAIN_KEYS:
-                builder.checked(key, value, hints[key])
-            elif not (isinstance(value, Mapping) and all(isinstance(each, Mapping) for each in value.values())):
-                raise InputError(f"{key} holds tables, written [{key}.NAME]. Did you mean {_TABLE_KEYS[key]} = [...]?")
-            if key in out_of_range:
-                raise InputError(out_of_range[key])
-        if len(builder.found) > faults_before:
+    experiment, defaults = builder.experiment, Experiment(None, ())
+    for key, problem in setting_problems(experiment).items():
+        if key in _TABLE_KEYS:
+            problem = f"{key} holds tables, written [{key}.NAME]. Did you mean {_TABLE_KEYS[key]} = [...]?"
+        if key not in _CHECKED_LATER:
+            builder.add((key,), problem)
             experiment = replace(experiment, **{key: getattr(defaults, key)})
     return experiment
 

@@ -8,7 +8,7 @@ from collections.abc import Coroutine, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import Literal, TypeVar
+from typing import Annotated, Literal, TypeVar
 
 import pytest
 
@@ -32,7 +32,7 @@ from feedback_lab.store.recording import Recording, explain_absence
 from feedback_lab.support.files.writing import writing_to
 from feedback_lab.support.fingerprint import digest
 from feedback_lab.support.garbage import collecting_seldom
-from feedback_lab.support.settings import Range, as_margin
+from feedback_lab.support.settings import Range, as_margin, checked
 from feedback_lab.support.text import plural, printable
 from feedback_lab.support.values import read
 from feedback_lab.types import MARGIN
@@ -79,7 +79,7 @@ class Ablation:
         reuse = [self._item.config.invocation_params.dir / path for path in self._flags.feedback_reuse]
         options = Options(concurrency, max_new_cost=max_cost if self._flags.feedback_record else None, reuse=reuse)
         with _failing_plainly():
-            read("max_repeats", max_repeats, Range(1, 1000, whole=True))
+            checked("max_repeats", max_repeats, Annotated[int, Range(1, 1000)])
             if inconclusive not in _ON_INCONCLUSIVE:
                 raise InputError(f"inconclusive is {inconclusive!r}. {suggestion(inconclusive, _ON_INCONCLUSIVE)}")
             plan = options.applied_to(make_plan(experiment, pin=False))

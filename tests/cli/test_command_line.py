@@ -30,7 +30,7 @@ def test_every_fault_is_reported_together_by_file_and_line(lab, server):
     for fault in (
         "experiment.toml, line 3: unknown critic 'diagnostcs'. Did you mean 'diagnostics'?",
         "experiment.toml, line 4: unknown key 'repeat'. Did you mean 'repeats'?",
-        "experiment.toml, line 5: k: Input should be a valid integer",
+        "experiment.toml, line 5: k is '5'. Make it a whole number.",
         "experiment.toml, line 10: model.m has no setting 'max_token'. Did you mean 'max_tokens'?",
         "experiment.toml, line 11: model.m has no setting 'horizon'. Move it above",
         "experiment.toml, line 12: price.",

@@ -52,7 +52,7 @@ def test_a_comparison_across_runs_names_what_changed_in_a_design(lab, server):
         ({"designs": ["a"], "design": {"a": {"critc": "verdict"}}}, "Did you mean 'critic'?"),
         ({"designs": ["a"], "design": {"a": {"critic": "verdic"}}}, "Did you mean 'verdict'?"),
         ({"designs": ["a"], "design": {"a": {"history": 3}}}, "a name in quotes"),
-        ({"designs": ["a"], "design": {"a": {"layout": "flat"}}}, "'chat' or 'single'"),
+        ({"designs": ["a"], "design": {"a": {"layout": "flat"}}}, "Choose from: chat, single"),
         ({"design": "reflexion"}, "Did you mean designs"),
     ],
 )

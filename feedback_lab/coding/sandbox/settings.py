@@ -2,35 +2,20 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Literal
 
-from feedback_lab.errors import InputError, InvalidSetting, suggestion
+from feedback_lab.errors import InputError, InvalidSetting
 from feedback_lab.support.settings import POSITIVE, Range, check_settings
-from feedback_lab.support.values import as_choice, as_filled_text, shown
+from feedback_lab.support.values import as_filled_text, shown
 
-GUARDS = {
+Guard = Literal["files", "network", "processes", "memory"]
+GUARDS: dict[Guard, str] = {
     "files": "read and change your files, keys included",
     "network": "use the network and local sockets",
     "processes": "start processes without limit, leave them running and signal yours",
     "memory": "use any amount of memory",
 }
 """The guards that a platform may lack, and what an answer can do without each."""
-
-
-def _as_texts(value: object) -> tuple[str, ...]:
-    if not isinstance(value, list | tuple) or not all(isinstance(item, str) for item in value):
-        raise InputError(f"must be a list of strings, not {shown(value)}.")
-    return tuple(value)
-
-
-def _as_guards(value: object) -> tuple[str, ...]:
-    if unknown := [guard for guard in _as_texts(value) if guard not in GUARDS]:
-        raise InputError(f"names no guard {unknown[0]!r}. {suggestion(unknown[0], GUARDS)}")
-    return _as_texts(value)
-
-
-def _as_engine(value: object) -> str:
-    return as_choice(value, ("docker", "podman"))
 
 
 def _as_image(value: object) -> str:
@@ -45,24 +30,24 @@ class Sandbox:
     """The interpreter whose packages the tests see. By default, the one that is running."""
     timeout: Annotated[float, POSITIVE] = 10.0
     """Seconds of processor time for each test."""
-    memory_mb: Annotated[int, Range(64, whole=True)] = 1024
-    workers: Annotated[int | None, Range(1, whole=True)] = None
+    memory_mb: Annotated[int, Range(64)] = 1024
+    workers: Annotated[int | None, Range(1)] = None
     """How many answers are graded at once. By default, one for each core."""
-    allow_missing: Annotated[tuple[str, ...], _as_guards] = ()
+    allow_missing: tuple[Guard, ...] = ()
     """Guards to go without, on a platform that lacks them. A guard that is available always applies."""
-    disk_mb: Annotated[int, Range(1, whole=True)] = 64
-    output_mb: Annotated[int, Range(1, whole=True)] = 16
-    processes: Annotated[int, Range(1, whole=True)] = 64
+    disk_mb: Annotated[int, Range(1)] = 64
+    output_mb: Annotated[int, Range(1)] = 16
+    processes: Annotated[int, Range(1)] = 64
     """Processes and threads alive at once, the answer's own included."""
-    readable: Annotated[tuple[str, ...], _as_texts] = ()
+    readable: tuple[str, ...] = ()
     """More files and folders that tests may read, such as the source of an editable install."""
     command_timeout: Annotated[float | None, POSITIVE] = None
     """Seconds that a task's `command` may take. By default, 180."""
-    command_memory_mb: Annotated[int | None, Range(64, whole=True)] = None
+    command_memory_mb: Annotated[int | None, Range(64)] = None
     """Resident memory of all of a command's processes together. By default, 4096."""
-    command_disk_mb: Annotated[int | None, Range(1, whole=True)] = None
+    command_disk_mb: Annotated[int | None, Range(1)] = None
     """How much a command may add to its copy and scratch folder. By default, 4096."""
-    container: Annotated[str | None, _as_engine] = None
+    container: Literal["docker", "podman"] | None = None
     """With "docker" or "podman", a task's `command` and `setup` run in a container of `image`."""
     image: Annotated[str | None, _as_image] = None
 

@@ -1,18 +1,16 @@
 """Builds a component from its table of settings, and collects every fault with its place."""
 
 import inspect
-import json
 import typing
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, TypeVar
-
-import pydantic
+from typing import TypeVar
 
 from feedback_lab.errors import InputError, InvalidSetting, suggestion
 from feedback_lab.experiment.definition import Experiment
 from feedback_lab.support.plugins import load_object
 from feedback_lab.support.problems import Problems
+from feedback_lab.support.settings import checked
 from feedback_lab.support.user_code import describe_exception
 
 _TOP_LEVEL_KEYS = set(inspect.signature(Experiment).parameters) - {"file", "base"}
@@ -57,7 +55,11 @@ class Builder(Problems):
                     if name in _TOP_LEVEL_KEYS and name != "model":
                         fix = "Move it above the first [table]."
                     raise InputError(f"{'.'.join(keys)} has no setting {name!r}. {fix}")
-                settings[name] = self.checked(name, value, hints.get(name, object))
+                hint = hints.get(name, object)
+                if isinstance(value, str) and Path in (hint, *typing.get_args(hint)):
+                    settings[name] = self.experiment.folder / Path(value).expanduser()
+                else:
+                    settings[name] = checked(name, value, hint)
         # Built even after an unknown key, so that a fault in its template is reported now too.
         try:
             built = kind(**settings)
@@ -72,19 +74,3 @@ class Builder(Problems):
         except Exception as error:
             self.add(keys, f"{kind.__name__} raised {describe_exception(error)}")
         return built if len(self.found) == faults_before else None
-
-    def checked(self, name: str, value: object, hint: Any) -> object:
-        """The value as its type hint calls for."""
-        if isinstance(value, str) and (hint is Path or Path in typing.get_args(hint)):
-            return self.experiment.folder / Path(value).expanduser()
-        try:
-            # Through JSON, where a list may be a tuple and a table a dataclass, but "5" is never 5.
-            return pydantic.TypeAdapter(hint).validate_json(json.dumps(value), strict=True, extra="forbid")
-        except pydantic.ValidationError as error:
-            fault = error.errors()[0]
-            inner = "".join(f".{part}" for part in fault["loc"][-1:] if isinstance(value, Mapping))
-            raise InputError(f"{name}{inner}: {fault['msg']}. It is {value!r:.80}.") from None
-        except (TypeError, pydantic.PydanticUserError):
-            if type(value).__module__ == "datetime":
-                raise InputError(f"{name} is a date. Put it in quotes if it is meant as text.") from None
-            return value
