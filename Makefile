@@ -34,10 +34,11 @@ lint: $(VENV)/.dev
 	$(BIN)/python .ci/circles.py
 	DENO_NO_UPDATE_CHECK=1 $(BIN)/deno lint --quiet --rules-include=no-undef feedback_lab/reports/html/scripts
 
+# A current pip installs in half the time of the one that comes with Python 3.11.
 $(BIN)/python:
-	$(PYTHON) -m venv $(VENV)
+	$(PYTHON) -m venv --upgrade-deps $(VENV)
 
 # One stamp per extra, so that the demo does not wait for the development tools.
 $(VENV)/.%: pyproject.toml | $(BIN)/python
-	$(BIN)/python .ci/install.py --editable ".[$*]"
+	$(BIN)/python -m pip install --quiet --no-compile --editable ".[$*]"
 	touch $@
