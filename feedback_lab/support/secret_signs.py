@@ -54,12 +54,13 @@ _LOGIN, _LOGIN_IN_A_SETTING = (re.compile(_UP_TO_THE_HOST % each) for each in (r
 _KEY_AS_USER = re.compile(r"://([^\s:/@]+):?@")
 _AFTER_WORDS = re.compile(
     r"(?:\b(?:Bearer|Basic|Token) |(?i:\b(?:password|key|token|secret) (?:is|was) ['\"]?"
-    r"|<(?:password|secret|api_?key)>)| (?:-u|--user) [\w.@-]+:|\bmysql\w* (?:\S+ ){0,8}?-p)"
+    r"|<(?:password|secret|api_?key)>)|(?<![^ '\"])(?:-u|--user)(?: |['\"], ['\"])[\w.@-]+:"
+    r"|\bmysql\w*['\",]* (?:\S+ ){0,8}?['\"]?-p)"
     r"([^\s'\"<,;()]*[^\s'\"<,;().}])"
 )
 _ASSIGNMENT = re.compile(
     r"(?<![\w.-])(?=(?i:[\w.-]{0,50}?(?:pa[st]|pw|pin|secret|token|key|auth|bearer|cred|sig|co[do]|sa[ls]|jwt)))"
-    r"(?=([\w.-]{2,60})[\"']?( ?[=:] ?| )"
+    r"(?=([\w.-]{2,60})[\"']?( ?[=:] ?| |(?<=[\"']), (?=[\"']))"
     r"(?:\"([^\"\n]{1,500})\"|'([^'\n]{1,500})'|\{([^{}\n:]{1,500})\}|([^\s\"';&,]{1,2000})))"
 )
 
@@ -140,6 +141,11 @@ def marked_places(text: str, *, is_setting: bool = False, by_name: bool = True) 
         group, (start, end) = found.lastindex or 0, found.span(found.lastindex or 0)
         name, sign, value = found[1], found[2], found[group]
         before = text[found.start() - 1 : found.start()]
+        if sign == ", ":
+            # A failed subprocess shows its command as a list. There, only an option names the next item.
+            if not name.startswith("--"):
+                continue
+            sign = " "
         in_a_list = sign == "=" and before in ("?", "&", ";")
         if in_a_list and name == "code" and len(value) >= 16:
             name = "key"

@@ -3,11 +3,11 @@
 import json
 import os
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import lru_cache
 from typing import TypeVar, cast
-from urllib.parse import SplitResult, parse_qsl, quote, urlencode, urlsplit
+from urllib.parse import SplitResult, parse_qsl, quote, quote_plus, urlencode, urlsplit
 
 from feedback_lab.support.secret_signs import could_be_ordinary, is_stand_in, marked_places, words_of
 from feedback_lab.support.secret_signs import secrets_in as secrets_in
@@ -48,7 +48,9 @@ def is_secret(name: object, value: object) -> bool:
 
 def _forms(value: str) -> set[str]:
     """As it is, and as JSON, Python or a URL would write it."""
-    return {value, json.dumps(value)[1:-1], repr(value)[1:-1], quote(value, safe="", errors="replace")}
+    raw = value.encode(errors="replace")
+    in_code = {json.dumps(value)[1:-1], json.dumps(value, ensure_ascii=False)[1:-1], repr(value)[1:-1], repr(raw)[2:-1]}
+    return {value, *in_code, quote(raw), quote(raw, safe=""), quote_plus(raw)}
 
 
 def _worth_hiding(values: Iterable[str]) -> set[str]:
@@ -96,7 +98,8 @@ def redact_message(text: str, public: Callable[[], str] = str, *, quotes_code: b
         return text
     places = list(marked_places(text, by_name=not quotes_code))
     # The environment is read again, since the user's code may have loaded a .env file by now.
-    for secret in _known_in_messages | secrets_in_environment():
+    for secret in {*_known, *_known_in_messages, *secrets_in_environment()}:
+        places += _ends_beside_an_ellipsis(secret, text)
         if secret in text:
             alone = rf"(?:(?<![^\W_])|(?<=\\[nt])|(?<=-p)){re.escape(secret)}(?![^\W_])"
             pattern = alone if len(secret) < _SHORTEST_WORD else re.escape(secret)
@@ -110,6 +113,18 @@ def redact_message(text: str, public: Callable[[], str] = str, *, quotes_code: b
             parts += [text[done:start], REDACTED] if start >= done else []
             done = end
     return "".join([*parts, text[done:]])
+
+
+def _ends_beside_an_ellipsis(secret: str, text: str) -> Iterator[tuple[int, int]]:
+    """pytest, pydantic and others shorten a long value to its start and its end, which is often most of it."""
+    if secret[:_SHORTEST_MIXED] not in text and secret[-_SHORTEST_MIXED:] not in text:
+        return
+    for start, end in (found.span() for found in re.finditer(r"\.{3,}|…", text)):
+        for size in range(_SHORTEST_MIXED, len(secret)):
+            if text.endswith(secret[:size], 0, start) and not could_be_ordinary(secret[:size]):
+                yield start - size, start
+            if text.startswith(secret[-size:], end) and not could_be_ordinary(secret[-size:]):
+                yield end, end + size
 
 
 def removals() -> int:

@@ -1,6 +1,7 @@
 """What a name, a URL or a token's shape marks as secret is hidden, and ordinary text is left alone."""
 
 import json
+from urllib.parse import quote, quote_plus
 
 import pytest
 from hypothesis import given, settings
@@ -67,6 +68,19 @@ def test_a_variables_secret_is_hidden_however_it_is_quoted(monkeypatch, name):
     assert (secret or value) not in redact_message(f"tried {value}.")
 
 
+@pytest.mark.parametrize("written", [quote, quote_plus, lambda value: repr(value.encode())[2:-1]])
+def test_so_is_one_in_a_path_a_form_or_bytes(monkeypatch, written):
+    monkeypatch.setenv("DB_PASSWORD", secret := "Zq7@x/é 9Lm")
+    assert redact_message(f"sent {written(secret)} twice") == "sent [redacted] twice"
+
+
+def test_a_shortened_secret_loses_both_ends(monkeypatch):
+    monkeypatch.setenv("SHOP_API_KEY", RANDOM)
+    monkeypatch.setenv("DB_PASSWORD", "Christmas2026!")
+    said = redact_message(f"assert '{RANDOM[:12]}...{RANDOM[-13:]}' == 'Merry Christmas...'")
+    assert said == "assert '[redacted]...[redacted]' == 'Merry Christmas...'"
+
+
 @pytest.mark.slow
 def test_a_checks_message_takes_none_to_the_provider_the_export_or_a_recording(lab, server, monkeypatch):
     names = list(VARIABLES)[:7]
@@ -117,6 +131,9 @@ def critic(context):
         ("refused token={}", "abc123def456"),
         ("ran PGPASSWORD={} psql", "walnut"),
         ("ran mysql --password {} shop", "Walnut2026"),
+        ("Command '['mysql', '--password', '{}']' failed", "Walnut2026"),
+        ("Command '['mysql', '-uroot', '-p{}']' failed", "Walnut2026"),
+        ("Command '['curl', '-u', 'bob:{}']' failed", "Walnut2026"),
     ],
 )
 def test_a_secret_that_no_variable_holds_is_known_by_its_form(monkeypatch, message, secret):
@@ -138,6 +155,7 @@ def test_a_secret_that_no_variable_holds_is_known_by_its_form(monkeypatch, messa
         "Use sk-learn for task-1234567890123456789012 at commit 8e30aa1f0c2b4d6e8a0c2e4f6a8b0c2d4e6f8a0b",
         "Basic arithmetic. Bearer bonds. The tigers of /home/me/keys.json passed a compass=north test",
         "auth=oauth2 at https://example.com/?code=SUMMER2026 took 4096 tokens on py311-linux, and scored 0.85",
+        "missing columns ['password', 'address1'] in ['login', '--password', '--verbose']",
         "password: [redacted] and password=[redacted]",
     ],
 )
