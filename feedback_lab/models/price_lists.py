@@ -39,7 +39,11 @@ def listed_price(price_list: str, model: Listed, reply: Reply) -> float | None:
     tier = reply.tier or str(model.extra.get("service_tier") or "")
     terms = [("service_tier", tier)] if tier not in _STANDARD_TIERS and price_list != "anthropic" else []
     terms += [("speed", "fast")] if model.extra.get("speed") == "fast" else []
-    return _listed(price_list, model.name, reply.input_tokens, reply.output_tokens, *cached_tokens(reply), tuple(terms))
+    # Our own marks last five minutes, and there are none beside the user's.
+    mark = model.extra.get("cache_control")
+    for_an_hour = isinstance(mark, Mapping) and mark.get("ttl") == "1h"
+    tokens = (reply.input_tokens, reply.output_tokens, *cached_tokens(reply))
+    return _listed(price_list, model.name, *tokens, tuple(terms), for_an_hour=for_an_hour)
 
 
 def price_by_address(price_list: str, model: Listed, reply: Reply) -> float | None:
@@ -75,6 +79,8 @@ def _listed(
     read: int,
     written: int,
     terms: tuple[tuple[str, str], ...] = (),
+    *,
+    for_an_hour: bool = False,
 ) -> float | None:
     """What `calc_price` gives, without its checks of the whole price list, which take ten times as long."""
     from genai_prices.types import calc_unit_price
@@ -82,7 +88,8 @@ def _listed(
     if (listing := _listing(provider, name, terms, int(time.time()) // _SECONDS_A_LISTING_LASTS)) is None:
         return None
     rates = vars(listing)
-    cached = {"cache_read_mtok": read, "cache_write_mtok": written}
+    write_unit = "cache_write_1h_mtok" if for_an_hour and rates.get("cache_write_1h_mtok") else "cache_write_mtok"
+    cached = {"cache_read_mtok": read, write_unit: written}
     # Cached tokens with no rate of their own are plain input.
     plain = given - sum(count for unit, count in cached.items() if rates.get(unit) is not None)
     counts = {"input_mtok": plain, **cached, "output_mtok": produced}

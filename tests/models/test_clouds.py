@@ -279,6 +279,16 @@ def test_so_does_claude_when_it_is_kept_in_one_country(lab, server, monkeypatch)
     assert lab.report()["spent"]["cost"] == pytest.approx(0.0132)
 
 
+@pytest.mark.parametrize(("ttl", "cost"), [("5m", 0.00125), ("1h", 0.002)])
+def test_a_cache_write_is_priced_by_how_long_it_lasts(lab, server, monkeypatch, ttl, cost):
+    usage = {"input_tokens": 0, "output_tokens": 0, "cache_creation_input_tokens": 1000}
+    server.respond = lambda seen: Say(GOOD, usage=usage)
+    extra = {"cache_control": {"type": "ephemeral", "ttl": ttl}}
+    with_model(lab, monkeypatch, "anthropic/claude-haiku-4-5", extra=extra)
+    lab.run()
+    assert lab.report()["spent"]["cost"] == pytest.approx(cost)
+
+
 def test_bedrock_names_the_extra_that_streaming_needs(lab, server, monkeypatch):
     for module in ("boto3", "botocore"):
         monkeypatch.setitem(sys.modules, module, None)
