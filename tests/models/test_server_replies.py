@@ -98,6 +98,13 @@ def test_a_fault_of_the_account_stops_at_once_with_its_fix(lab, server, reply, f
     assert fix in lab.run("--concurrency", 1, expect=2).err and len(server.seen) == 1
 
 
+def test_a_request_above_the_tokens_per_minute_is_sent_once_and_the_rest_go_on(lab, server):
+    refusal = error(429, "Request too large for gpt-6-luna on tokens per min (TPM): Limit 30000, Requested 41000.")
+    server.respond = lambda seen: refusal if len(server.seen) == 1 else GOOD
+    one_call(lab, tasks=3)
+    assert "Lower max_tokens" in lab.run("--concurrency", 1, expect=3).words and len(server.seen) == 3
+
+
 def test_geminis_errors_and_delays_are_read(lab, server):
     server.respond = lambda seen: gemini(429, "Check your plan and billing details.", details=[{"retryDelay": "380s"}])
     one_call(lab)

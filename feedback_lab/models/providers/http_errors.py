@@ -124,6 +124,9 @@ def reply_or_raise(
         raise SetupError(f"Unknown model or endpoint. Check the model's id and base_url. {message}")
     if status in (400, 422) and _BAD_SETTING.search(said):
         raise RefusedSetting(f"The model refuses a setting. Change its [model] table. {message}")
+    if status == 429 and text.lower().startswith("request too large"):
+        # No wait lets it through, but other tasks' prompts may be shorter.
+        raise EpisodeError(f"Lower max_tokens, shorten the prompt or raise the account's rate limit. {message}")
     if status in (402, 408, 409, 424, 429, 498) or status >= 500:
         raise TransientError(message, pushback=status in (402, 429, 498, 503, 529), retry_after=wait)
     raise EpisodeError(message)
