@@ -9,6 +9,7 @@ from threading import Lock
 
 from feedback_lab.errors import InputError
 from feedback_lab.store.attempt_log import log_lines
+from feedback_lab.support.files.writing import append_whole
 from feedback_lab.support.secrets import redact
 from feedback_lab.types import Episode, Task
 
@@ -31,9 +32,7 @@ class EpisodeLog:
             lines[0]["prompt"] = task.messages
             text = "".join(redact(json.dumps(line, default=str, skipkeys=True)) + "\n" for line in lines)
             try:
-                # One write, so that processes that share the file do not mix their lines.
-                with self._path.open("ab", buffering=0) as file:
-                    file.write(text.encode())
+                append_whole(self._path, text.encode())
             except OSError as error:
                 # The answer is paid for, and its caller needs it more than the log does.
                 logging.getLogger("feedback_lab").warning("%s was not written: %s", self._path, error)

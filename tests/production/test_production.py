@@ -166,6 +166,20 @@ def test_its_log_is_read_by_import_and_first_answers(lab, server):
     assert first == {outcome.attempts[0].answer for outcome in outcomes}
 
 
+def test_a_full_disk_loses_no_answer_and_leaves_no_half_line_in_the_log(lab, server):
+    lab.experiment(1, k=1)
+    program = f"""
+import os, resource
+from feedback_lab import Loop
+loop = Loop.load("experiment.toml", log="live.jsonl")
+for room in (100_000, 30, 100_000):
+    resource.setrlimit(resource.RLIMIT_FSIZE, (os.path.getsize("live.jsonl") + room, resource.RLIM_INFINITY))
+    assert loop.run({TASK!r}).answer
+"""
+    subprocess.run([sys.executable, "-B", "-c", program], capture_output=True, check=True)
+    assert [json.loads(line)["attempt"] for line in (lab.folder / "live.jsonl").read_text().splitlines()] == [1, 1]
+
+
 def test_the_report_ends_with_lines_that_work(lab, server):
     lab.experiment(4, critics=["diagnostics", "verdict"])
     lab.run()

@@ -1,8 +1,6 @@
 """A test's recorded calls. Each session that records adds a file, and no file is ever edited, so branches merge."""
 
-import errno
 import glob
-import os
 import uuid
 from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
@@ -10,7 +8,7 @@ from pathlib import Path
 from feedback_lab.store.recording.entry import Entry, explain_absence
 from feedback_lab.store.recording.parts import Part, header_of, read_part, rows_of
 from feedback_lab.support.files.mergeable import as_line, write_mergeable
-from feedback_lab.support.files.writing import writing_to
+from feedback_lab.support.files.writing import append_whole, writing_to
 from feedback_lab.types import CALLS, JOURNAL, RECORDING_ENDINGS, STORED_FORMAT, JsonObject
 
 __all__ = ["Entry", "Part", "Recording", "explain_absence", "files_of", "read_part", "stems_of"]
@@ -46,13 +44,9 @@ class Recording:
             self._journal = self.stem.with_name(f"{self.stem.name}.{uuid.uuid4().hex[:14]}{JOURNAL}")
         with writing_to(self.stem.parent):
             self.stem.parent.mkdir(parents=True, exist_ok=True)
-            with self._journal.open("ab", buffering=0) as file:
-                header = [] if (size := file.tell()) else [header_of(self._next_number, self.format, self.notes)]
-                lines = b"".join(map(as_line, [*header, *rows_of([entry])]))
-                if file.write(lines) < len(lines):
-                    # Half a line would spoil the next one, and with it the whole file.
-                    file.truncate(size)
-                    raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+            is_started = self._journal.exists() and self._journal.stat().st_size
+            header = [] if is_started else [header_of(self._next_number, self.format, self.notes)]
+            append_whole(self._journal, b"".join(map(as_line, [*header, *rows_of([entry])])))
 
     def save(self) -> None:
         """Makes the files hold `entries` and `notes`."""
