@@ -11,6 +11,7 @@ from pathlib import Path
 from feedback_lab.cli.status import DONE
 from feedback_lab.cli.workflow import workflow_for
 from feedback_lab.errors import InputError
+from feedback_lab.experiment import schema
 from feedback_lab.models.model import Model
 from feedback_lab.models.model_rules import check_available
 from feedback_lab.models.providers import BUILT_IN
@@ -94,6 +95,8 @@ def _new_lab(folder: Path, source: Path | None) -> tuple[dict[str, str], list[st
     elif model == _LOCAL:
         texts |= {name: (_LABS / demo).read_text(encoding="utf-8") for name, demo in _LOCAL_FILES.items()}
         texts["experiment.toml"] = _LOCAL_TOP + texts["experiment.toml"] + _LOCAL_SETTINGS
+    texts["experiment.toml"] = f"#:schema ./{schema.FILE_NAME}\n{texts['experiment.toml']}"
+    texts[schema.FILE_NAME] = schema.schema_text()
     if model == _LOCAL:
         notes.append(f"Neither {' nor '.join(_BY_KEY)} is set. This tiny model is free, and takes minutes on a CPU.")
     try:

@@ -241,6 +241,10 @@ def build_parser() -> argparse.ArgumentParser:
     add = command("designs", "designs:designs", "list the built-in critics, histories and designs", "")
     add("--format", choices=("text", "json"), default="text")
 
+    command(
+        "schema", "schema:schema", "print the experiment file's JSON Schema, for editors", "> experiment.schema.json"
+    )
+
     add = command(
         "select",
         "results:select",

@@ -26,6 +26,7 @@ class Diagnostics:
     """Lists the failed requirements with what the verifier found, at most `limit` of them."""
 
     limit: Annotated[int | None, Range(1)] = None
+    """The most requirements to list."""
     details: bool | None = None
     """False leaves out what the checks found, such as a judge's reasons."""
 

@@ -21,7 +21,9 @@ class LLMBlind:
     default_prompt: ClassVar[str] = "blind_critic.j2"
 
     prompt: str | Path | None = None
+    """The path of your own prompt."""
     model: object = None
+    """The model that writes the feedback. By default, the actor."""
     template: Template = field(init=False, repr=False)
 
     def __post_init__(self) -> None:

@@ -15,6 +15,7 @@ class RawOutput:
     """All that a repository's test command printed, up to `max_chars`. For other tasks, the diagnostics."""
 
     max_chars: Annotated[int, Range(100)] = 20_000
+    """The most characters of output to hand on."""
 
     def __post_init__(self) -> None:
         check_settings(self)
@@ -33,6 +34,7 @@ class TrimmedOutput(RawOutput):
     """That output without passing tests, progress and libraries' frames: the first failures, up to `max_chars`."""
 
     max_chars: Annotated[int, Range(100)] = 1500
+    """The most characters of output to hand on."""
 
     def _cut(self, output: str) -> str:
         return trimmed(output, self.max_chars)

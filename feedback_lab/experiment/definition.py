@@ -28,23 +28,40 @@ class Experiment:
     """
 
     tasks: object
+    """A file of tasks, or a table that names a file or a public data set."""
     models: Entries
+    """The models that answer the tasks: ids such as "openai/gpt-6-luna", or names of [model.NAME] tables."""
     _: KW_ONLY
     critics: Entries = _DEFAULT_CRITICS
+    """Built-in critics, names of [critic.NAME] tables, .j2 prompts, or your own as "file.py:name"."""
     histories: Entries = _DEFAULT_HISTORIES
+    """Built-in history strategies, names of [history.NAME] tables, or your own as "file.py:name"."""
     k: Annotated[int, Range(1, 100)] = 5
+    """The most attempts in an episode."""
     repeats: Annotated[int, Range(1, 1000)] = 1
+    """Episodes for each arm and task."""
     independent: bool = True
+    """Adds an arm that answers each task K times with no feedback."""
     horizon: bool = False
+    """Tells the actor which attempt it is making, and how many it has."""
     layout: Literal["chat", "single"] = "chat"
+    """Whether the history is sent as the turns of a chat, or in a single user message."""
     revise_note: str = REVISE_NOTE
+    """Text added after each piece of feedback."""
     hold_out: Annotated[float, Range(0, 0.9)] = 0.0
+    """The share of each task's requirements that is graded, but kept out of feedback and of the pass."""
     seed: int = 0
+    """Seeds the order of the tasks, `hold_out` and `--regrade`. It is not sent to the model."""
     judge: object = None
+    """The model that grades rubrics, or a table of its settings."""
     sandbox: object = None
+    """Limits for running answers' code."""
     critic: Tables = field(default_factory=dict)
+    """A table of settings for each critic, by its name."""
     history: Tables = field(default_factory=dict)
+    """A table of settings for each history strategy, by its name."""
     model: Tables = field(default_factory=dict)
+    """A table of settings for each model, by its name."""
     checks: Mapping[str, object] = field(default_factory=dict)
     """Your own kinds of check, by the key that names each in a task."""
     providers: Mapping[str, object] = field(default_factory=dict)
@@ -56,11 +73,13 @@ class Experiment:
     designs: Sequence[str] = ()
     """Whole designs, from the catalogue or from `design`. Each is an arm beside the matrix."""
     design: Tables = field(default_factory=dict)
+    """A table for each design, by its name: a critic, a history and the prompt's settings."""
     first_answers: str | os.PathLike[str] | None = None
     """A file of recorded answers, which every arm starts from."""
     confirmations: Annotated[int | None, Range(0, 10)] = None
     """How often a pass that a judge gave is graded again. By default twice, if there are arms to compare."""
     name: str = "experiment"
+    """Names the default run directory. In a file, it defaults to the file's name."""
     file: Path | None = None
     """The file it came from."""
     base: Path | None = None

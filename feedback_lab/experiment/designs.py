@@ -18,11 +18,17 @@ class NamedDesign:
     """A `[design.NAME]` table. A setting that it leaves out is the experiment's."""
 
     critic: object = "diagnostics"
+    """One of what `critics` may list."""
     history: object = "full"
+    """One of what `histories` may list."""
     revise_note: str | None = None
+    """Text added after each piece of feedback."""
     layout: Literal["chat", "single"] | None = None
+    """Whether the history is sent as the turns of a chat, or in a single user message."""
     horizon: bool | None = None
+    """Tells the actor which attempt it is making, and how many it has."""
     system: str | None = None
+    """Replaces each task's system prompt. An empty text removes it."""
 
     def part(self, axis: str) -> str:
         return default_name(getattr(self, axis), axis)

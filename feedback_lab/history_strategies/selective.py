@@ -24,6 +24,7 @@ class Masked:
     """The task and every answer, with the feedback on all but the `last` replaced by a short stand-in."""
 
     last: Annotated[int, Range(1)] = 1
+    """How many of the latest attempts keep their feedback."""
 
     def __post_init__(self) -> None:
         check_settings(self)
@@ -62,6 +63,7 @@ class Reflections:
     verbatim_turns: ClassVar[int] = 1
 
     last: Annotated[int, Range(1)] = 3
+    """How many of the latest pieces of feedback are kept."""
 
     def __post_init__(self) -> None:
         check_settings(self)

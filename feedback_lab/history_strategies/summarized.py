@@ -15,9 +15,13 @@ class Summarized:
     """The task, a summary of earlier attempts, then the `last` attempts as they were written."""
 
     last: Annotated[int, Range(0)] = 0
+    """How many of the latest attempts are kept in full."""
     max_words: Annotated[int, Range(1)] = 200
+    """The length of summary to ask for."""
     prompt: str | Path | None = None
+    """The path of your own prompt."""
     model: object = None
+    """The model that writes the summary. By default, the actor."""
     template: Template = field(init=False, repr=False)
 
     def __post_init__(self) -> None:

@@ -27,7 +27,9 @@ class Truncated:
     """The task, then the `last` attempts, or as many as fit in `max_tokens`. By default, the last one."""
 
     last: Annotated[int | None, Range(1)] = None
+    """How many of the latest attempts are kept."""
     max_tokens: Annotated[int | None, Range(50)] = None
+    """Keeps as many attempts as fit in this many tokens."""
 
     def __post_init__(self) -> None:
         check_settings(self)

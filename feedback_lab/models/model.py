@@ -62,24 +62,43 @@ class Model:
     """A model and how to call it, such as ``Model("openai/qwen3:8b", base_url="http://localhost:11434/v1")``."""
 
     id: str
+    """A provider's prefix and a model's name, or your own agent as "file.py:name". By default, the table's name."""
     base_url: str | None = field(default=None, repr=False)
+    """Another server than the provider's own."""
     api_key_env: str | None = None
+    """The environment variable that holds the API key."""
     temperature: Annotated[float | None, Range(0, 2)] = None
+    """The sampling temperature. It is sent only if it is set."""
     top_p: Annotated[float | None, Range(0, 1)] = None
+    """The share of probability to sample from. It is sent only if it is set."""
     max_tokens: Annotated[int | None, POSITIVE] = None
+    """The most tokens in a reply, reasoning included."""
     effort: Literal["none", "minimal", "low", "medium", "high", "xhigh", "max"] | None = None
+    """How hard the model reasons."""
     extra: Mapping[str, object] = field(default_factory=dict)
+    """More fields of the request, which are sent unchecked."""
     api: Literal["chat", "responses"] = "chat"
+    """Which of OpenAI's APIs is called."""
     token_limit_field: Literal["max_tokens", "max_completion_tokens"] | None = None
+    """The field of the request that carries `max_tokens`. By default it depends on the model."""
     structured_output: bool = True
+    """False sends a judge no JSON schema."""
     cache: bool = True
+    """Uses the provider's prompt cache."""
     batch: bool = True
+    """False calls this model directly, even under `--batch`."""
     price: Price | None = None
+    """USD per million tokens, in place of the published price."""
     timeout: Annotated[float, POSITIVE] = 600
+    """Seconds to wait for a reply."""
     retries: Annotated[int, Range(0, 100)] = 5
+    """How often a call that fails is tried again."""
     concurrency: Annotated[int | None, POSITIVE] = None
+    """The most calls in flight to this model, if fewer than the run's."""
     context: Annotated[int | None, POSITIVE] = None
+    """For a local model, the size of each request's context, in tokens."""
     version: str | None = None
+    """Change it when the model behind a name changes, so that no old reply is reused."""
     weights: Path | None = None
     function: Callable[..., object] | None = None
     ambient: str | None = field(default=None, repr=False)
@@ -89,6 +108,7 @@ class Model:
     built_in_provider: "Provider | None" = field(default=None, repr=False, compare=False)
     """Or else ours. An experiment fills both in as it resolves the model."""
     reasoning_markers: Annotated[Markers | None, _as_markers] = None
+    """The texts that open and close this model's reasoning."""
     headers: Mapping[str, str] = field(default_factory=dict)
     """Sent with every request. `${NAME}` in a value stands for that environment variable."""
 

@@ -1,8 +1,7 @@
 """Loads tasks from a file, a public data set or Python objects, and checks them all before anything is spent."""
 
-import hashlib
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -11,20 +10,10 @@ from feedback_lab.errors import InputError
 from feedback_lab.support.files import Layout, Record, read_records
 from feedback_lab.support.files.answers import Recorded
 from feedback_lab.support.problems import Problems
-from feedback_lab.support.values import (
-    Reader,
-    as_bool,
-    as_choice,
-    as_count,
-    as_filled_text,
-    as_mapping,
-    as_name,
-    as_names,
-    shown,
-)
+from feedback_lab.support.values import as_name, shown
 from feedback_lab.tasks.building import build_task, task_fields, task_layout
+from feedback_lab.tasks.choosing import chosen_ids, read_settings
 from feedback_lab.tasks.datasets import DATASETS, read_dataset
-from feedback_lab.tasks.datasets.dataset import Settings
 from feedback_lab.tasks.each import Each
 from feedback_lab.tasks.guessing import BY_HAND, columns_of, has_other_columns, roles_of, tasks_table
 from feedback_lab.tasks.kinds import built_in_checks
@@ -34,14 +23,6 @@ from feedback_lab.types import Task
 __all__ = ["TaskSet", "load_tasks"]
 
 _PROBLEMS_BEFORE_ADVICE = 20
-_RULES = ("official", "study")
-_SELECTORS: dict[str, Reader] = {
-    "ids": as_names,
-    "exclude": as_names,
-    "sample": as_count,
-    "seed": as_count,
-    "limit": as_count,
-}
 
 
 @dataclass(frozen=True)
@@ -74,30 +55,19 @@ def load_tasks(source: object, base: Path, kinds: Kinds | None = None) -> TaskSe
 
 
 def _load_table(table: Mapping[str, object], base: Path, kinds: Kinds) -> TaskSet:
-    problems = Problems()
-    with problems.at("tasks"):
-        name = Record("", table).get("benchmark", lambda value: as_choice(value, tuple(DATASETS)), None)
-    problems.raise_any()
-    dataset = DATASETS[name] if name else None
-    readers = {"benchmark": as_name, "path": _as_path, "keep_flagged": as_bool, **_SELECTORS}
-    if dataset:
-        readers |= {"rule": lambda value: as_choice(value, _RULES), **dataset.options}
-    else:
-        readers |= {"each": as_mapping, "sheet": as_name, "encoding": as_name}
-    settings = _read_settings(table, readers)
-    each = settings.pop("each", None)
-    settings.pop("benchmark", None)
+    problems, settings = Problems(), read_settings(table)
+    name, each = settings.pop("benchmark", None), settings.pop("each", None)
     path = base / settings.pop("path") if "path" in settings else None
     # A team's gold answer need not meet every check, such as a limit on length.
     keep_flagged = settings.pop("keep_flagged", each is not None)
-    if name and dataset:
+    if name:
         rule = settings.pop("rule", "official")
         # Only the chosen rows are built, so that `exclude` can get round a faulty one upstream.
         rows = read_dataset(name, path, {**settings, "rule": rule})
-        chosen = _select([task.id for _, task in rows], settings, name)
+        chosen = chosen_ids([task.id for _, task in rows], settings, name)
         records = (Record(place, task_fields(task)) for place, task in rows if task.id in chosen)
         tasks = _build_all(records, RequirementReader(kinds, base), name, problems)
-        return TaskSet(tuple(tasks), name, settings, rule, keep_flagged, dict(dataset.judging))
+        return TaskSet(tuple(tasks), name, settings, rule, keep_flagged, dict(DATASETS[name].judging))
     if path is None:
         raise InputError('tasks: name a file with `path = "tasks.jsonl"`, or a `benchmark`.')
     if str(table.get("path")) in DATASETS and not path.is_file():
@@ -116,7 +86,7 @@ def _load_table(table: Mapping[str, object], base: Path, kinds: Kinds) -> TaskSe
             if not (advice := _advice_on_columns(path, base, layout)):
                 raise
             raise InputError(*error.problems[:_PROBLEMS_BEFORE_ADVICE], advice) from None
-    chosen = _select([task.id for task in tasks], settings, path.name)
+    chosen = chosen_ids([task.id for task in tasks], settings, path.name)
     kept = tuple(task for task in tasks if task.id in chosen)
     return TaskSet(kept, path.name, settings, None, keep_flagged, first_answers=first_answers)
 
@@ -132,25 +102,6 @@ def _advice_on_columns(path: Path, base: Path, layout: Layout) -> str | None:
     except InputError:
         return BY_HAND
     return f"To keep these columns, remove `tasks` from the experiment and put this at its end:\n\n{table}\n"
-
-
-def _as_path(value: object) -> Path:
-    return Path(os.path.expanduser(value if isinstance(value, os.PathLike) else as_filled_text(value)))  # noqa: PTH111
-
-
-def _read_settings(table: Mapping[str, object], readers: Mapping[str, Reader]) -> Settings:
-    problems = Problems()
-    record = Layout(optional=tuple(readers), closed=True).record("tasks", table, problems)
-    settings: Settings = {}
-    for key, reader in readers.items():
-        with problems.at("tasks"):
-            if record and (value := record.get(key, reader, None)) is not None:
-                settings[key] = value
-    for key in ("sample", "limit", "ids"):
-        if key in settings and not settings[key]:
-            problems.add("tasks", f"{key} = {settings[key]} leaves no task. Remove it to run them all.")
-    problems.raise_any()
-    return {**settings, "seed": settings.get("seed", 0)} if "sample" in settings else settings
 
 
 def _object_records(items: Iterable[object], layout: Layout, problems: Problems) -> Iterator[Record]:
@@ -176,18 +127,3 @@ def _build_all(records: Iterable[Record], reader: RequirementReader, name: str, 
     if not tasks:
         raise InputError(f'{name} holds no tasks. Add one such as {{"id": "t1", "prompt": "...", "contains": "..."}}.')
     return tasks
-
-
-def _select(ids: Sequence[str], settings: Settings, name: str) -> set[str]:
-    wanted, excluded = set(settings.get("ids", ids)), set(settings.get("exclude", ()))
-    if unknown := sorted((wanted | excluded).difference(ids)):
-        raise InputError(f"tasks: {name} has no task {shown(unknown)}. Its ids are like {shown(ids[0])}.")
-    kept = [task_id for task_id in ids if task_id in wanted and task_id not in excluded]
-    if not kept:
-        raise InputError(f"tasks: exclude leaves no task of {name}.")
-    if "sample" in settings:
-        # Ranked by hash, so that a larger sample holds a smaller one whatever the file's order.
-        ranked = sorted(kept, key=lambda task_id: hashlib.sha256(f"{settings['seed']}:{task_id}".encode()).digest())
-        sampled = set(ranked[: settings["sample"]])
-        kept = [task_id for task_id in kept if task_id in sampled]
-    return set(kept[: settings.get("limit")])

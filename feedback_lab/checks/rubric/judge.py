@@ -40,10 +40,15 @@ class Judge(ModelCheck[str]):
     settings_key: ClassVar[str] = "judge"
 
     model: object = None
+    """The model that judges. By default the actor, if there is only one."""
     per_criterion: bool | None = None
+    """True makes a call for each criterion, and false asks about all of them in one."""
     sees_task: bool | None = None
+    """Whether the judge sees the task's prompt as well as the answer."""
     prompt: str | Path | None = None
+    """The path of your own prompt."""
     sees_reference: bool | None = None
+    """Whether the built-in prompt shows the task's reference."""
     template: Template = field(init=False, repr=False)
 
     def __post_init__(self) -> None:

@@ -31,12 +31,15 @@ class Sandbox:
     timeout: Annotated[float, POSITIVE] = 10.0
     """Seconds of processor time for each test."""
     memory_mb: Annotated[int, Range(64)] = 1024
+    """Memory for all of an answer's processes together."""
     workers: Annotated[int | None, Range(1)] = None
     """How many answers are graded at once. By default, one for each core."""
     allow_missing: tuple[Guard, ...] = ()
     """Guards to go without, on a platform that lacks them. A guard that is available always applies."""
     disk_mb: Annotated[int, Range(1)] = 64
+    """The size of the scratch folder."""
     output_mb: Annotated[int, Range(1)] = 16
+    """How much a test or a command may print."""
     processes: Annotated[int, Range(1)] = 64
     """Processes and threads alive at once, the answer's own included."""
     readable: tuple[str, ...] = ()
@@ -50,6 +53,7 @@ class Sandbox:
     container: Literal["docker", "podman"] | None = None
     """With "docker" or "podman", a task's `command` and `setup` run in a container of `image`."""
     image: Annotated[str | None, _as_image] = None
+    """The container's image, which has your project's tools."""
 
     def __post_init__(self) -> None:
         check_settings(self)
