@@ -1,7 +1,6 @@
 """Grades a task that is a repository: its own command runs on the edited files, and each test is a requirement."""
 
 import asyncio
-import re
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, replace
@@ -11,12 +10,12 @@ from pathlib import Path
 from feedback_lab.calls.gateway import OncePerKey
 from feedback_lab.checks.check import Check
 from feedback_lab.coding.edits.applying import apply_answer
-from feedback_lab.coding.edits.editable import editable_names
 from feedback_lab.coding.edits.folder import read_workspace
 from feedback_lab.coding.sandbox import Sandbox, commands
 from feedback_lab.coding.test_runs.findings import outcome_of
 from feedback_lab.coding.test_runs.results import without_parameters
 from feedback_lab.coding.test_runs.runs import Run, run_tests
+from feedback_lab.coding.test_runs.starting import require_a_runner
 from feedback_lab.coding.test_runs.suite import Suite
 from feedback_lab.errors import EpisodeError, InputError
 from feedback_lab.protocols import GradingContext
@@ -26,14 +25,9 @@ from feedback_lab.support.user_code import in_thread
 from feedback_lab.types import TEST_COMMAND, CopyMaker, Edits, Outcome, Requirement, Task, Workspace
 
 # Part of the key of stored runs. Change it when their reading or masking changes, so that answers are graded again.
-_READER_VERSION = 2
+_READER_VERSION = 3
 # A live loop meets new workspaces for as long as it runs.
 _MOST_TASKS_KEPT = 2000
-_NO_RUNNER = re.compile(
-    r"\A.*(?:python[\d.]*: No module named \S+|: (?:command )?not found|no such command: .*)$"
-    r"|^\S+: error: unrecognized arguments: .*",
-    re.M,
-)
 
 
 @dataclass(frozen=True)
@@ -103,8 +97,8 @@ class RepositoryTests(Check[object]):
             known = suite.reference if changes == suite.reference_changes else None
             known = known if changes else suite.untouched
             found = known or await run_tests(ready.prepared, task, changes)
-            if denial := suite.denial(found, changes):
-                raise EpisodeError(f"the answer cannot be graded, since {denial}.")
+            if doubt := suite.denial(found, changes) or suite.doubtful_skip(found, changes):
+                raise EpisodeError(f"the answer cannot be graded, since {doubt}.")
             return found.as_json()
 
         # The two runs show a change in the machine, such as a package that was missing and is now installed.
@@ -156,21 +150,12 @@ class RepositoryTests(Check[object]):
         answer = strip_reasoning(task.reference or "", task.messages)
         edits = apply_answer(workspace, Edits(), answer) if answer.strip() else Edits()
         reference = await run_tests(prepared, task, edits.changes) if edits.changes else None
-        _require_its_runner(reference or untouched, workspace)
+        require_a_runner(reference or untouched, workspace)
         suite = Suite(workspace, untouched, reference, edits.changes, requirement.value, requirement.id)
         if suite.expected and not (suite.is_complete and set(suite.expected) <= {c.name for c in untouched.cases}):
             repeated = await run_tests(prepared, task, edits.changes if suite.is_complete else {})
             suite = replace(suite, repeated=repeated)
         return _Ready(prepared, suite, edits.refusal)
-
-
-def _require_its_runner(run: Run, workspace: Workspace) -> None:
-    """Otherwise every answer would fail, and be paid for. A program that the answer is to write may be missing."""
-    missing = _NO_RUNNER.search(run.output.strip()) if run.status and not run.cases else None
-    if missing and {Path(name).stem for name in editable_names(workspace)}.isdisjoint(
-        re.findall(r"[\w-]+", missing[0])
-    ):
-        raise InputError(f"its command cannot start ({missing[0]}). Install what is missing, or add it to `setup`.")
 
 
 @asynccontextmanager

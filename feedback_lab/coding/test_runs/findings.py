@@ -26,6 +26,7 @@ def outcome_of(run: Run, suite: Suite, edits: Edits, seen: Collection[str]) -> O
     """`seen` holds the tests that earlier attempts of the episode had a verdict on."""
     has_results = suite.has_results or bool(seen) or (bool(run.format) and not suite.exit_status_only)
     cases = suite.cases_of(run, seen) if has_results else {}
+    cases = {name: suite.unless_rewritten(case, edits.changes) for name, case in cases.items()}
     cause = _cause(run, suite, has_results=has_results)
     parts = {name: _finding(cases.get(name), suite, cause) for name in _required(cases, suite, edits, seen)}
     parts = {name: replace(part, held_out=suite.is_held_out(name)) for name, part in parts.items()}

@@ -99,6 +99,7 @@ def _case(element: Element, suites: tuple[str, ...]) -> CaseResult:
     status: Status = "passed"
     if element.find("skipped") is not None or said in ("skipped", "notrun", "disabled", "ignored"):
         status = "skipped"
+        message = message or "".join(each.get("message", "") for each in element.findall("skipped"))
     is_to_do = element.find("skipped[@type='todo']") is not None
     if not is_to_do and (faults or said in ("failed", "failure", "error") or "failure" in element.attrib):
         status = (

@@ -6,10 +6,12 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from feedback_lab.coding.edits.editable import is_editable
+from feedback_lab.coding.edits.editable import editable_names, is_editable
 from feedback_lab.coding.sandbox.worker import denials
 from feedback_lab.coding.test_runs.results import CaseResult, without_parameters
 from feedback_lab.coding.test_runs.runs import Run
+from feedback_lab.coding.test_runs.sources import is_example, is_rewritten, source_of
+from feedback_lab.coding.test_runs.starting import crash_of_the_runner
 from feedback_lab.support.fingerprint import digest
 from feedback_lab.types import Changes, Workspace
 
@@ -20,6 +22,9 @@ _KNOWN_SUMMARY = re.compile(
     r"|^ Test Files  \d|^\u2139 tests \d|^test result: \w+\. \d+ passed",
     re.MULTILINE,
 )
+_MISSING_PACKAGE = re.compile(r"could not import '(\w+)[\w.]*': No module named '\1'")
+_FILE_OF_TESTS = re.compile(r"(?:^|[/_.-])(?:tests?|spec)[/_.-]")
+_REWRITTEN = "the answer changed this test. Put the test back as it was, and change the code"
 
 
 @dataclass(frozen=True)
@@ -75,9 +80,45 @@ class Suite:
         for case in run.cases:
             places = missing.get(without_parameters(case.name)) if missing and case.name not in known else None
             name = places.pop() if places else case.name
-            is_mended = case.passed_at_last and trusts_retries
+            is_mended = (case.passed_at_last and trusts_retries) or self._ran_as_far_as_it_can(case)
             cases[name] = replace(case, name=name, status="passed" if is_mended else case.status)
+        for name in known - cases.keys():
+            # A test that once failed before its first subtest is reported as its subtests now.
+            if inner := [case for case in run.ran if case.name.startswith(f"{name} > ")]:
+                cases[name] = replace(min(inner, key=lambda case: case.status == "passed"), name=name)
         return cases
+
+    def _is_skipped_past_its_failure(self, case: CaseResult) -> bool:
+        """The test's own source skips it, at a line that the untouched workspace did not reach."""
+        return case.switched_off and not self.is_complete and self._at_first.get(case.name) == "failed"
+
+    def _ran_as_far_as_it_can(self, case: CaseResult) -> bool:
+        """No answer can supply an optional package."""
+        missing = self._is_skipped_past_its_failure(case) and _MISSING_PACKAGE.search(case.message)
+        return bool(missing and not any(missing[1] in re.split("[/.]", n) for n in editable_names(self.workspace)))
+
+    def doubtful_skip(self, run: Run, changes: Changes) -> str | None:
+        """A skip that alone would fail the answer, though it may be the machine's doing. Only a reference can tell."""
+        cases = self.cases_of(run)
+        unmet = [cases.get(name) for name in self.expected if name not in cases or cases[name].status != "passed"]
+        skipped = [case for case in unmet if case and self._is_skipped_past_its_failure(case)]
+        if not (run.succeeded and skipped and skipped == unmet):
+            return None
+        if any(case.file in changes or source_of(case, changes) for case in skipped):
+            return None
+        return f"{skipped[0].name} failed before the edit, and now skips itself. Give the task a reference"
+
+    def unless_rewritten(self, case: CaseResult, changes: Changes) -> CaseResult:
+        """A pass counts only for the test as the task has it, unless changing the test may be part of the task."""
+        files = self.workspace.files
+        if case.status != "passed" or not is_rewritten(case, files, changes):
+            return case
+        if self.reference:
+            may_change = is_rewritten(case, files, self.reference_changes)
+        else:
+            named = {name: files.get(name) for name in self.workspace.editable if _FILE_OF_TESTS.search(name)}
+            may_change = self._at_first.get(case.name) == "passed" or bool(source_of(case, named))
+        return case if may_change else replace(case, status="failed", message=_REWRITTEN)
 
     def denial(self, run: Run, changes: Changes) -> str | None:
         """What a run that failed was denied, unless the answer must have brought that on itself."""
@@ -98,9 +139,11 @@ class Suite:
         """Whether an answer wrote this test itself. Other answers need not have it, and it earns nothing."""
         if case.name in self._at_first or not is_editable(case.file, self.workspace.editable):
             return False
+        if is_example(case):
+            return not source_of(case, self.workspace.files)
         word = re.compile(rf"(?<!\w){re.escape(case.word)}(?!\w)")
         was, now = (any(word.search(t or "") for t in files.values()) for files in (self.workspace.files, changes))
-        return not case.word or (now and not was)
+        return now and not was
 
     def is_held_out(self, name: str) -> bool:
         return name in self._drawn or any(self._matches(pattern, name) for pattern in self.settings["held_out"])
@@ -136,6 +179,8 @@ class Suite:
             return f"the names of its tests change from run to run, as {lost[0]!r} did. Give them fixed names"
         if run.unreadable and run.status is not None and (run.status == 0 or _RAN_TESTS.search(run.output)):
             return f"its tests run, but {run.unreadable}"
+        if not self.reference and (crash := crash_of_the_runner(run, self.workspace)):
+            return f"its test runner stops before any test ({crash}). Mend that, or give a reference if an answer can"
         if run.format and run.succeeded and not run.ran and not self.expected:
             return "its command runs no test"
         if only_check and run.succeeded and {c.name for c in run.ran if c.status == "passed"} >= set(self.expected):

@@ -291,3 +291,116 @@ def test_cargo_gives_results_by_test(lab, command):
     _, wrong, _ = only_the_last_passes(task_of(lab, files, command), *answers)
     assert wrong.requirements.items() >= {"tests/tests/it.rs::two": False, "tests/tests/it.rs::zero": True}.items()
     assert "left: 2" in wrong.details["tests/tests/it.rs::two"]
+
+
+DOCUMENTED = 'def double(x):\n    """\n    >>> double(2)\n    {}\n    """\n    return {}\n'
+WITH_ITS_TEST = "def double(x):\n    return {1}\n\n\ndef test_two():\n    assert double(2) == {0}\n"
+RUST_EXAMPLE = "/// ```\n/// assert_eq!(calc::double(2), {});\n/// ```\npub fn double(x: i32) -> i32 {{ {} }}\n"
+RUST_MODULE = """pub fn double(x: i32) -> i32 {{ {1} }}
+#[cfg(test)]
+mod tests {{
+    #[test]
+    fn two() {{
+        assert_eq!(super::double(2), {0});
+    }}
+}}
+"""
+NODE_MODULE = """const double = (x) => {1};
+require("node:test").it("two", () => {{
+  require("assert").equal(double(2), {0});
+}});
+"""
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "command"),
+    [
+        ("calc.py", DOCUMENTED, f"{PYTEST} --doctest-modules"),
+        pytest.param("calc.py", WITH_ITS_TEST, f"{PYTEST} calc.py", marks=long),
+        pytest.param("src/lib.rs", RUST_EXAMPLE, "cargo test", marks=[long, needs("cargo")]),
+        pytest.param("src/lib.rs", RUST_MODULE, "cargo test", marks=[long, needs("cargo")]),
+        pytest.param("calc.js", NODE_MODULE, "node --test calc.js", marks=[long, needs("node")]),
+    ],
+    ids=["doctest", "function", "Rust example", "Rust module", "Node"],
+)
+def test_a_test_in_an_editable_file_may_not_be_rewritten_to_fit_the_code(lab, name, text, command):
+    files = {name: text.format(4, "x"), "Cargo.toml": '[package]\nname = "calc"\nedition = "2021"\n'}
+    bent, _ = only_the_last_passes(task_of(lab, files, command), text.format(2, "x"), text.format(4, "2 * x"))
+    assert "the answer changed this test" in "".join(bent.details.values())
+
+
+@long
+@pytest.mark.parametrize("name", ["calc.py", "test_calc.py"])
+def test_a_test_may_be_mended_if_the_reference_does_or_its_file_is_named(lab, name):
+    wrong, right = WITH_ITS_TEST.format(5, "2 * x"), WITH_ITS_TEST.format(4, "2 * x")
+    keys = {"reference": f"{name}\n```\n{right}```"} if name == "calc.py" else {}
+    only_the_last_passes(task_of(lab, {name: wrong}, f"{PYTEST} {name}", **keys), right)
+
+
+SKIPS_LATER = "import calc, pytest\ndef test_it():\n    assert calc.double(2) == 4\n    pytest.{}('absent')\n"
+
+
+@pytest.mark.parametrize("keys", [{}, pytest.param({"junit": "out.xml"}, marks=long)])
+def test_a_test_may_skip_its_rest_for_want_of_an_optional_package(lab, keys):
+    files = {"calc.py": BAD, "test_calc.py": SKIPS_LATER.format("importorskip")}
+    only_the_last_passes(task_of(lab, files, f"{PYTEST} --junitxml=out.xml", **keys), GOOD)
+
+
+@long
+def test_another_skip_that_only_a_right_answer_reaches_is_an_error_and_no_failure(lab):
+    task = task_of(lab, {"calc.py": BAD, "test_calc.py": SKIPS_LATER.format("skip")}, PYTEST)
+    lab.experiment([task])
+    lab.write("answers.jsonl", json.dumps({"task": "t", "answer": f"calc.py\n```\n{GOOD}```"}))
+    output = lab.cli("verify", "experiment.toml", "--answers", "answers.jsonl")
+    assert "now skips itself. Give the task a reference" in output.out + output.err
+    assert "0 failed, 1 error" in output.out + output.err
+
+
+@needs("node")
+def test_a_test_that_failed_before_its_subtests_passes_with_them(lab):
+    tests = """const assert = require("assert"), { double } = require("./calc");
+require("node:test")("outer", async (t) => {
+  assert.equal(double(2), 4);
+  await t.test("inner", () => assert.equal(double(3), 6));
+});
+"""
+    task = task_of(lab, {"calc.js": JS_BAD, "calc.test.js": tests}, "node --test")
+    only_the_last_passes(task, "exports.double = () => 4;\n", JS_GOOD)
+
+
+@long
+@needs("jest")
+@pytest.mark.parametrize(("command", "settings"), [("jest --bail", {}), ("jest -b 1", {}), ("jest", {"bail": 1})])
+def test_jest_that_is_told_to_bail_out_runs_every_test(lab, command, settings):
+    files = {"calc.js": JS_BAD, "calc.test.js": JEST_TESTS, "package.json": json.dumps({"jest": settings})}
+    only_the_last_passes(task_of(lab, files, command), JS_GOOD)
+
+
+def crash(command, name, text, said):
+    return pytest.param(command, {name: text}, said, marks=[long, needs(command.split()[-1])], id=said)
+
+
+@pytest.mark.parametrize(
+    ("command", "files", "said"),
+    [
+        (PYTEST, {"conftest.py": "def pytest_configure():\n    raise KeyError('DATABASE')\n"}, "DATABASE"),
+        crash(PYTEST, "conftest.py", "import absent\n", "No module named 'absent'"),
+        crash(PYTEST, "pytest.ini", "[pytest]\nminversion = 99\n", "minversion"),
+        crash(PYTEST, "pytest.ini", "[pytest]\naddopts = -p absent\n", "Error importing plugin"),
+        crash("jest", "package.json", '{"jest": {"preset": "absent"}}', "Preset absent not found"),
+        crash("vitest", "vitest.config.mjs", "throw new Error('no settings')", "no settings"),
+    ],
+)
+def test_a_runner_that_crashes_while_it_configures_is_found_before_any_call(lab, command, files, said):
+    # The runner's own frames name an __init__.py too.
+    message = refusal(task_of(lab, {"calc/__init__.py": BAD, "test_calc.py": CASES, **files}, command))
+    assert "stops before any test" in message and said in message
+
+
+@long
+@pytest.mark.parametrize(
+    "conftest", ["from calc import double\n", "def pytest_configure():\n    import calc\n    calc.double\n"]
+)
+def test_a_crash_that_an_answer_can_mend_is_not_flagged(lab, conftest):
+    files = {"calc.py": NO_IMPORT, "test_calc.py": CASES, "conftest.py": conftest}
+    only_the_last_passes(task_of(lab, files, PYTEST), GOOD)

@@ -24,6 +24,13 @@ function addOptions(...options) {
   process.argv.splice(end < 0 ? process.argv.length : end, 0, ...options);
 }
 
+// Jest writes no results once it has bailed out.
+function dropBail() {
+  const at = process.argv.findIndex((word) => /^(-b|--bail(=.*)?)$/.test(word));
+  if (at >= 0) process.argv.splice(at, /^(\d+|true|false)$/.test(process.argv[at + 1]) ? 2 : 1);
+  addOptions("--bail=0");
+}
+
 function failAnEarlyExit() {
   const exit = process.exit;
   process.exit = (...status) => {
@@ -37,7 +44,10 @@ function failAnEarlyExit() {
 
 const runsTests = wanted && !given(/^(--(version|help|listTests|showConfig|clearCache|output-?[Ff]ile.*|json)|list|bench)$/);
 if (/\/(jest(-cli)?\/bin\/jest|react-scripts\/scripts\/test)\.js$/.test(script)) {
-  if (runsTests) addOptions("--json", `--outputFile=${newReport("jest")}`);
+  if (runsTests) {
+    dropBail();
+    addOptions("--json", `--outputFile=${newReport("jest")}`);
+  }
 } else if (script.endsWith("/vitest/vitest.mjs")) {
   // These options replace the reporters of the project's settings, whose results the task may rely on.
   if (runsTests && wanted === "needed") {

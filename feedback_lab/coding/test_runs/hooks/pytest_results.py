@@ -72,7 +72,8 @@ class _Reporter:
             # A subtest that passed or was skipped says nothing of the whole test.
             return
         elif report.skipped:
-            self._add(report.nodeid, "skipped", switched_off=True)
+            reason = report.longrepr[2] if isinstance(report.longrepr, tuple) else ""
+            self._add(report.nodeid, "skipped", switched_off=True, message=reason)
         elif report.passed and report.when == "call":
             self._add(report.nodeid, "passed")
         else:

@@ -1,0 +1,64 @@
+"""Finds a test runner that cannot start, whatever the answer. Every answer would fail, and be paid for."""
+
+import re
+from pathlib import Path
+
+from feedback_lab.coding.edits.editable import editable_names, is_editable
+from feedback_lab.coding.test_runs.runs import Run
+from feedback_lab.errors import InputError
+from feedback_lab.support.text import start_and_end
+from feedback_lab.types import Workspace
+
+_NO_RUNNER = re.compile(
+    r"\A.*(?:python[\d.]*: No module named \S+|: (?:command )?not found|no such command: .*)$"
+    r"|^\S+: error: unrecognized arguments: .*",
+    re.MULTILINE,
+)
+_CRASHES = (
+    r"^INTERNALERROR>|^ImportError while loading conftest|^(?:ImportError|ERROR): Error importing plugin",  # pytest
+    r"^ERROR: (?:file or directory not found|Unknown config|Missing required plugins|while parsing the following)",
+    r"^ERROR: \S*(?:pytest\.\w+|pyproject\.toml|setup\.cfg|tox\.ini):",
+    r"^ImportError: Start directory is not importable",  # unittest
+    r"^npm (?:error|ERR!) Missing script|node: bad option|^Could not find '\S+'$",  # npm and Node.js
+    r"^\u25cf (?:Validation Error|Multiple configs)|^Error: Jest: |the process ended before jest",  # Jest
+    r"^failed to load config|\WStartup Error\W|the process ended before vitest",  # Vitest
+    r"^error: (?:failed to (?:parse|load) manifest|no matching package|could not find `Cargo.toml`)",  # cargo
+)
+_CRASH = re.compile("|".join(_CRASHES), re.MULTILINE)
+_FRAME_OF_A_LIBRARY = re.compile(r"^.*(?:<packages>|<python>|node_modules)/.*\n(?:(?:INTERNALERROR> )?    .*\n)*", re.M)
+_LONGEST_ERROR = 500
+
+
+def require_a_runner(run: Run, workspace: Workspace) -> None:
+    """A program that the answer is to write may be missing."""
+    missing = _NO_RUNNER.search(run.output.strip()) if run.status and not run.cases else None
+    if missing and _stems(workspace).isdisjoint(re.findall(r"[\w-]+", missing[0])):
+        raise InputError(f"its command cannot start ({missing[0]}). Install what is missing, or add it to `setup`.")
+
+
+def crash_of_the_runner(run: Run, workspace: Workspace) -> str | None:
+    """What a known runner said as it stopped before any test, unless that points to an editable file."""
+    if run.ran or not run.status or not _CRASH.search(f"{run.output}\n{run.unreadable}"):
+        return None
+    said = _FRAME_OF_A_LIBRARY.sub("", run.output).replace("INTERNALERROR>", "")
+    if _points_to_an_editable_file(said, workspace):
+        return None
+    said = re.sub(r"(?m)^ +at .*", "", said)
+    return start_and_end(" ".join(said.split()), _LONGEST_ERROR)
+
+
+def _points_to_an_editable_file(said: str, workspace: Workspace) -> bool:
+    if any(re.search(rf"(?<![\w-]){re.escape(Path(name).name)}\b", said) for name in editable_names(workspace)):
+        return True
+    if missing := re.search(r"(?:No module named|Cannot find module) '(?:\.+/)*([\w./-]+)'", said):
+        # An answer can write a module that is absent. It cannot put one that exists on the path.
+        path = missing[1].replace(".", "/")
+        files = [f"{top}{path}{end}" for top in ("", "src/") for end in (".py", "/__init__.py", ".js", ".ts")]
+        return workspace.files.keys().isdisjoint(files) and any(is_editable(f, workspace.editable) for f in files)
+    quoted = re.findall(r"['\"`](?:[\w./-]*[./])?([\w-]+)['\"`]", said)
+    return not _stems(workspace).isdisjoint(quoted)
+
+
+def _stems(workspace: Workspace) -> set[str]:
+    paths = map(Path, editable_names(workspace))
+    return {path.parent.name if path.stem == "__init__" else path.stem for path in paths}
