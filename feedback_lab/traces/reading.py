@@ -1,17 +1,17 @@
 """Tells the forms of trace apart by what each record holds, and keeps account of all that is not used."""
 
-import json
-import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 
 from feedback_lab.errors import InputError
 from feedback_lab.support.files.decoding import read_text
-from feedback_lab.support.files.json_format import json_values
+from feedback_lab.support.files.json_format import LOST, scan_json
 from feedback_lab.support.problems import Problems
-from feedback_lab.support.values import TOO_DEEP, read, shown, unique_keys
+from feedback_lab.support.values import TOO_DEEP, read, shown
 from feedback_lab.traces.conversation import Call, Conversation, Skip
 from feedback_lab.traces.exports import spans_in
 from feedback_lab.traces.loop_log import LINE_START, LoopLog
@@ -26,7 +26,6 @@ _FORMS = (
     'lists of messages, requests such as {"messages": [...], "response": ...}, spans from OpenTelemetry, Jaeger, '
     "Tempo or Phoenix, Langfuse's observations, or a Loop's log"
 )
-_GAP = re.compile(r"(?:[\s,]+|(?://|#|```)[^\n]*)*+")
 
 
 @dataclass(frozen=True)
@@ -66,7 +65,7 @@ def read_traces(path: Path, meaning: Meaning | None = None) -> Traces:
 
 def _calls(record: object, place: str, log: LoopLog, left_out: Counter[str]) -> Iterator[Call]:
     fields = {"messages": record} if isinstance(record, list) else record if isinstance(record, Mapping) else {}
-    if record is Skip.CUT_SHORT:
+    if record is LOST:
         log.lose_a_line()
     elif "messages" in fields:
         yield replace(call_of(fields), place=place)
@@ -105,25 +104,21 @@ def _why_useless(found: list[Conversation | Skip], left_out: list[str]) -> str:
 
 
 def _records(text: str, name: str, problems: Problems) -> Iterator[tuple[str, object]]:
-    """Unlike `json_values`, keeps a list of messages whole, since its end is the end of a conversation."""
-    decoder, position, counted, line = json.JSONDecoder(object_pairs_hook=unique_keys), 0, 0, 1
-    while (gap := _GAP.match(text, position)) and gap.end() < len(text):
-        line, counted = line + text.count("\n", counted, gap.end()), gap.end()
-        try:
-            value, position = decoder.raw_decode(text, counted)
-        except (InputError, ValueError, RecursionError) as error:
-            # A full disk cuts a line of a Loop's log short, and the next line may follow with no line break.
-            following = text.find(LINE_START, counted + 1)
-            position = len(text) if following < 0 else following
-            broken = text[counted:position].rstrip()
-            is_closed = broken.endswith("}") and broken.count("{") == broken.count("}")
-            if is_closed or not (isinstance(error, ValueError) and broken.startswith(LINE_START)):
-                # The common reader words the fault, and finds any others.
-                list(json_values(text, name, problems))
-                problems.raise_any()
-                raise InputError(f"{name}, line {line}: not valid JSON. Is there a comma too many?") from None
-            value = Skip.CUT_SHORT
-        if isinstance(value, list) and not any(map(is_message, value)):
-            yield from ((f"{name}, line {line}, item {number}", item) for number, item in enumerate(value, 1))
+    """A list of messages is one record, since its end is the end of a conversation."""
+    for list_start, group in groupby(scan_json(text, name, problems, _end_of_cut_line), key=itemgetter(2)):
+        records = ((place, value) for place, value, _ in group)
+        if list_start is None:
+            yield from records
         else:
-            yield f"{name}, line {line}", value
+            places, items = zip(*records, strict=True)
+            yield from [(places[0], list(items))] if any(map(is_message, items)) else zip(places, items, strict=True)
+
+
+def _end_of_cut_line(text: str, start: int) -> int | None:
+    """A full disk cuts a line of a Loop's log short, and the next line may follow with no line break."""
+    if not text.startswith(LINE_START, start):
+        return None
+    following = text.find(LINE_START, start + 1)
+    end = len(text) if following < 0 else following
+    line = text[start:end].rstrip()
+    return None if line.endswith("}") and line.count("{") == line.count("}") else end
