@@ -7,7 +7,7 @@ from collections.abc import Mapping
 
 from feedback_lab import critics, history_strategies
 from feedback_lab.cli.status import DONE
-from feedback_lab.experiment.catalogue import DESIGNS
+from feedback_lab.experiment.designs import DESIGNS
 
 _WIDTH = 120
 

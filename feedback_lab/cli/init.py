@@ -18,7 +18,7 @@ from feedback_lab.models.providers import BUILT_IN
 from feedback_lab.support.text import printable
 from feedback_lab.tasks import load_tasks
 from feedback_lab.tasks.building import TASK_KEYS, task_layout
-from feedback_lab.tasks.guessing import BY_HAND, columns_of, has_other_columns, roles_of, tasks_table
+from feedback_lab.tasks.column_roles import BY_HAND, columns_of, has_other_columns, roles_of, tasks_table
 from feedback_lab.tasks.kinds import built_in_checks
 from feedback_lab.tasks.requirements import RequirementReader
 

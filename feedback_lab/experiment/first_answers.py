@@ -6,10 +6,9 @@ from pathlib import Path
 
 from feedback_lab.errors import InputError, suggestion
 from feedback_lab.experiment.builder import Builder
-from feedback_lab.support.files import Record
 from feedback_lab.support.files.answers import Recorded, read_conversations
 from feedback_lab.support.text import plural
-from feedback_lab.support.values import as_name, shown
+from feedback_lab.support.values import shown
 from feedback_lab.tasks import TaskSet
 from feedback_lab.types import Columns
 
@@ -32,8 +31,7 @@ def with_first_answers(builder: Builder, tasks: TaskSet) -> tuple[TaskSet, Recor
             path = experiment.folder / Path(given).expanduser()
             # One table often holds both the tasks and their answers.
             reading = tasks.settings if path.name == tasks.name else {}
-            sheet, encoding = (Record("", reading).get(key, as_name, None) for key in ("sheet", "encoding"))
-            recorded = read_conversations(path, sheet, encoding)
+            recorded = read_conversations(path, reading.get("sheet"), reading.get("encoding"))
         else:
             raise InputError('first_answers is a path, as in first_answers = "failures.jsonl".')
     ids = dict.fromkeys(task.id for task in tasks.tasks)

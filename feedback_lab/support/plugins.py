@@ -26,7 +26,7 @@ def load_object(reference: str, base: Path) -> object:
         if location.endswith(".py"):
             module = _load_file(base / location, base)
         else:
-            _neighbours.switch_to(base)
+            _lab_modules.switch_to(base)
             module = importlib.import_module(location)
     except InputError:
         raise
@@ -43,7 +43,7 @@ def _load_file(path: Path, base: Path) -> ModuleType:
         raise InputError(f"{path} does not exist. Paths are relative to the file that names them.")
     path = path.resolve()
     source = path.read_bytes()
-    _neighbours.switch_to(path.parent, base)
+    _lab_modules.switch_to(path.parent, base)
     # Named by content and compiled afresh, so that an edit is seen by a process that is still running.
     name = f"{_PLUGIN}{hashlib.sha256(bytes(path) + source).hexdigest()[:16]}"
     if name not in sys.modules:
@@ -61,12 +61,15 @@ class _SourceLoader(SourceFileLoader):
     """Cached bytecode misses an edit that keeps the file's size and comes within the same second."""
 
     def get_code(self, fullname: str) -> CodeType:
-        source = _neighbours.sources[Path(self.path)] = Path(self.path).read_bytes()
+        source = _lab_modules.sources[Path(self.path)] = Path(self.path).read_bytes()
         return compile(source, self.path, "exec", dont_inherit=True)
 
 
-class _Neighbours:
-    """Finds the modules beside a lab's files. They come before other labs' modules, and after installed ones."""
+class _LabModules:
+    """Finds the modules beside a lab's files. They come before other labs' modules, and after installed ones.
+
+    No order of `sys.path` does both, since Python and pytest put users' folders before the installed modules.
+    """
 
     def __init__(self) -> None:
         self.folders: list[Path] = []
@@ -125,4 +128,4 @@ def _file_of(module: str, folders: Iterable[Path]) -> Path | None:
     return next((file.resolve() for file in files if file.is_file()), None)
 
 
-_neighbours = _Neighbours()
+_lab_modules = _LabModules()

@@ -66,7 +66,7 @@ class Figure(str):
         return figure
 
 
-def trimmed(cell: object) -> object:
+def stripped_cell(cell: object) -> object:
     """A space at the end of a cell cannot be seen in a spreadsheet."""
     return cell.strip() if isinstance(cell, str) and not isinstance(cell, Figure) else cell
 

@@ -13,9 +13,10 @@ from feedback_lab.support.problems import Problems
 from feedback_lab.support.values import as_name, shown
 from feedback_lab.tasks.building import build_task, task_fields, task_layout
 from feedback_lab.tasks.choosing import chosen_ids, read_settings
+from feedback_lab.tasks.column_roles import BY_HAND, columns_of, has_other_columns, roles_of, tasks_table
 from feedback_lab.tasks.datasets import DATASETS, read_dataset
+from feedback_lab.tasks.datasets.dataset import Settings
 from feedback_lab.tasks.each import Each
-from feedback_lab.tasks.guessing import BY_HAND, columns_of, has_other_columns, roles_of, tasks_table
 from feedback_lab.tasks.kinds import built_in_checks
 from feedback_lab.tasks.requirements import RequirementReader
 from feedback_lab.types import Task
@@ -29,7 +30,7 @@ _PROBLEMS_BEFORE_ADVICE = 20
 class TaskSet:
     tasks: tuple[Task, ...]
     name: str
-    settings: dict[str, object] = field(default_factory=dict)
+    settings: Settings = field(default_factory=dict)
     """How the tasks were chosen, as JSON."""
     rule: str | None = None
     """A data set's scoring rule: "official" or "study"."""

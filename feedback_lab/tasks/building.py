@@ -21,8 +21,8 @@ from feedback_lab.support.values import (
     as_score,
     as_text,
     shown,
+    stripped_cell,
     texts_in,
-    trimmed,
 )
 from feedback_lab.tasks.requirements import OF_SEVERAL_TEXTS, RequirementReader
 from feedback_lab.types import TEST, Columns, Message, Requirement, Scoring, Task, as_messages
@@ -98,7 +98,7 @@ def _requirement_items(record: Record, checks: Sequence[str]) -> Iterator[tuple[
     for check in checks:
         values = record.data.get(check)
         for value in values if isinstance(values, list) else () if values is None else (values,):
-            cell = texts_in(trimmed(value)) if check in OF_SEVERAL_TEXTS else trimmed(value)
+            cell = texts_in(stripped_cell(value)) if check in OF_SEVERAL_TEXTS else stripped_cell(value)
             yield from (
                 (f"check {check}", one) for one in _one_for_each_text({check: cell if record.tabular else value})
             )

@@ -26,8 +26,8 @@ from feedback_lab.support.values import (
     as_name,
     read,
     shown,
+    stripped_cell,
     texts_in,
-    trimmed,
 )
 from feedback_lab.tasks.gold_columns import GoldColumns, without_held_out
 from feedback_lab.tasks.requirements import OF_SEVERAL_TEXTS
@@ -133,7 +133,9 @@ class Each:
     def _task(
         self, table: Mapping[str, object], row: Record, number: int | None, spellings: Mapping[str, str]
     ) -> dict[str, object]:
-        cells = {variable_name(name): trimmed(value) if row.tabular else value for name, value in row.data.items()}
+        cells = {
+            variable_name(name): stripped_cell(value) if row.tabular else value for name, value in row.data.items()
+        }
         if len(cells) < len(row.data):
             raise InputError("has two keys that differ only in capitals or punctuation. Rename one.")
         columns = Columns({name: "" if cells.get(name) is None else as_data(cells[name]) for name in spellings})
@@ -205,7 +207,7 @@ class Each:
         """The columns that are keys of a task, such as `requirements` or `max_words`."""
         own: dict[str, object] = {}
         for name, cell in cells.items():
-            value = trimmed(cell) if tabular else cell
+            value = stripped_cell(cell) if tabular else cell
             if (key := self._task_keys.match(name)) in self._task_keys.repeatable:
                 value = [texts_in(value)] if tabular and key in OF_SEVERAL_TEXTS else value
                 own[str(key)] = [*_as_several(own.get(str(key), [])), *_as_several(value)]

@@ -7,7 +7,7 @@ import pytest
 
 import feedback_lab
 from feedback_lab import critics, history_strategies
-from feedback_lab.experiment.catalogue import DESIGNS
+from feedback_lab.experiment.designs import DESIGNS
 from feedback_lab.loop.conversation import Conversation, message_problem
 from feedback_lab.protocols import REVISE_NOTE, CriticContext, HistoryContext, Turn
 from feedback_lab.types import Finding, Reply, as_text

@@ -33,8 +33,6 @@ def read_answers(path: Path) -> list[tuple[str, str, str]]:
         with problems.at(record.place):
             answers.append((record.place, record.need("task", as_name), answer_of(record)))
     problems.raise_any()
-    if not answers:
-        raise InputError(f"{path.name} holds no answers. {_EXAMPLE}")
     require_an_answer([answer for _, _, answer in answers], path)
     return answers
 
@@ -67,14 +65,14 @@ def read_conversations(path: Path, sheet: str | None = None, encoding: str | Non
             problems.add(attempts[numbers[0]].place, problem)
         recorded.setdefault(task, []).append(tuple(attempts[number] for number in numbers))
     problems.raise_any()
-    if not recorded:
-        raise InputError(f"{path.name} holds no answers. {_EXAMPLE}")
     require_an_answer([attempt.answer for attempts in drafts.values() for attempt in attempts.values()], path)
     return recorded
 
 
 def require_an_answer(answers: list[str], path: Path) -> None:
     """A model may give an empty answer, but a file of nothing else was not filled in."""
+    if not answers:
+        raise InputError(f"{path.name} holds no answers. {_EXAMPLE}")
     if len(answers) > 1 and not any(answers):
         raise InputError(f"{path.name}: answer is empty in every record. Fill it in, or check the column's name.")
 
