@@ -47,7 +47,7 @@ class Builder(Problems):
             hints = typing.get_type_hints(kind)
         except (NameError, TypeError):
             hints = {}
-        settings, faults_before = {}, len(self.found)
+        settings, faults_before = dict[str, object](), len(self.found)
         for name, value in table.items():
             with self.at((*keys, name)):
                 if name not in parameters and not open_ended:

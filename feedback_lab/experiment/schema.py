@@ -31,7 +31,7 @@ _HIDE_REFERENCE: Schema = {"type": "boolean", "description": "False lets the fee
 def schema_text() -> str:
     built_in = (*critics.BUILT_IN.values(), *history_strategies.BUILT_IN.values())
     config = ConfigDict(use_attribute_docstrings=True, arbitrary_types_allowed=True, extra="forbid")
-    adapter: TypeAdapter[object] = TypeAdapter(tuple[*_CLASSES, *built_in], config=config)  # type: ignore[misc]
+    adapter: TypeAdapter[object] = TypeAdapter(tuple[*_CLASSES, *built_in], config=config)  # type: ignore[valid-type]
     tables = adapter.json_schema(schema_generator=_ForToml)["$defs"]
     # A model's id defaults to the name of its table.
     del tables["Model"]["required"]

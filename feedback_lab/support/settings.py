@@ -140,9 +140,10 @@ def _hints_of(kind: type) -> dict[str, Any]:
 
 def setting_problems(settings: Any, label: Callable[[str], str] = str) -> dict[str, str]:
     """By field of a dataclass, what is wrong with it."""
-    found = {}
+    kind: type = type(settings)
+    found, hints = {}, _hints_of(kind)
     for field in fields(settings):
-        hint = _hints_of(type(settings)).get(field.name, object)
+        hint = hints.get(field.name, object)
         try:
             if field.init and hint is not object and (value := getattr(settings, field.name)) is not field.default:
                 checked(label(field.name), value, hint)
