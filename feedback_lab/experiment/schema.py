@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from types import GenericAlias
 from typing import Any
 
 from pydantic import ConfigDict, TypeAdapter
@@ -30,9 +31,9 @@ _HIDE_REFERENCE: Schema = {"type": "boolean", "description": "False lets the fee
 
 def schema_text() -> str:
     built_in = (*critics.BUILT_IN.values(), *history_strategies.BUILT_IN.values())
-    config = ConfigDict(use_attribute_docstrings=True, arbitrary_types_allowed=True, extra="forbid")
-    adapter: TypeAdapter[object] = TypeAdapter(tuple[*_CLASSES, *built_in], config=config)  # type: ignore[valid-type]
-    tables = adapter.json_schema(schema_generator=_ForToml)["$defs"]
+    config = ConfigDict(use_attribute_docstrings=True, arbitrary_types_allowed=True)
+    every_class: Any = GenericAlias(tuple, (*_CLASSES, *built_in))
+    tables = TypeAdapter(every_class, config=config).json_schema(schema_generator=_ForToml)["$defs"]
     # A model's id defaults to the name of its table.
     del tables["Model"]["required"]
     tables["Model"]["properties"]["command"] = _COMMAND
@@ -81,7 +82,7 @@ class _ForToml(GenerateJsonSchema):
         return False
 
     def dataclass_schema(self, schema: Any) -> Schema:
-        table = super().dataclass_schema(schema)
+        table: Schema = super().dataclass_schema(schema) | {"additionalProperties": False}
         table["properties"] = {
             name: {key: value for key, value in setting.items() if value is not None}
             for name, setting in table["properties"].items()
