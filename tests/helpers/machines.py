@@ -6,7 +6,7 @@ import venv
 
 import pytest
 
-from feedback_lab.coding.sandbox import launching
+from feedback_lab.coding.sandbox import command_pool
 
 _PRETENDING = """
 import ctypes
@@ -40,5 +40,5 @@ def pretend(machine, folder, monkeypatch):
     for name in "sitecustomize.py", "pretending.pth":
         (packages / name).write_text("import pretending\n")
     monkeypatch.setattr(sys, "path", [str(packages), *sys.path])
-    monkeypatch.setattr(launching, "_idle", [])
+    monkeypatch.setattr(command_pool, "_idle", [])
     return str(folder / "machine/bin/python")

@@ -3,10 +3,10 @@
 It is apart from the run so that it can clean up after a run that was killed. Jobs and replies are lines of JSON.
 """
 
-import array  # noqa: F401 (send_fds imports it, and could not before its listener has been handed over)
 import json
 import math
 import os
+import re
 import select
 import signal
 import socket
@@ -18,9 +18,10 @@ from functools import cache
 from pathlib import Path
 from typing import NoReturn
 
-from feedback_lab.coding.sandbox.command_guards import CommandGuards, denied
-from feedback_lab.coding.sandbox.jobs import MB, Ending, Job
-from feedback_lab.coding.sandbox.worker import scratch
+from feedback_lab.coding.sandbox.guards import denials, scratch
+from feedback_lab.coding.sandbox.guards.broker import Broker
+from feedback_lab.coding.sandbox.guards.confinement import CONFINED, MB, Guards, Platform
+from feedback_lab.coding.sandbox.jobs import Ending, Job
 from feedback_lab.support import process_tree
 
 _SECONDS_BETWEEN_CHECKS = 0.1
@@ -44,13 +45,13 @@ def _child_ended() -> int:
 
 
 def serve() -> None:
-    guards = CommandGuards()
+    platform = Platform()
     _child_ended()
-    _send(guards.missing)
+    _send(platform.missing)
     while line := sys.stdin.buffer.readline().strip():
         job = Job(**json.loads(line))
         try:
-            _send(_run(job, guards)._asdict())
+            _send(_run(job, platform)._asdict())
         except (_Cancelled, BrokenPipeError):
             with suppress(OSError):
                 scratch.remove(Path(job.root))
@@ -62,7 +63,9 @@ def _send(message: object) -> None:
     sys.stdout.flush()
 
 
-def _run(job: Job, guards: CommandGuards) -> Ending:
+def _run(job: Job, platform: Platform) -> Ending:
+    limits = job.memory_mb, job.size_before + job.disk_mb * MB
+    guards = Guards(platform, Path(job.root), job.readable or (), *limits, for_command=True, watched=job.watched)
     with ExitStack() as cleanup:
         output, their_output = os.pipe()
         cleanup.callback(os.close, output)
@@ -93,12 +96,12 @@ def _run(job: Job, guards: CommandGuards) -> Ending:
                         capture_output=True,
                         timeout=_PATIENCE_SECONDS,
                     )
-        if fault := news.recv(2000) if listeners else message:
+        if fault := (message + news.recv(2000)).removeprefix(CONFINED):
             return Ending(fault=fault.decode(errors="replace"))
         return watch.ending()
 
 
-def _become(job: Job, guards: CommandGuards, output: int, news: socket.socket) -> NoReturn:
+def _become(job: Job, guards: Guards, output: int, news: socket.socket) -> NoReturn:
     try:
         os.setsid()
         os.chdir(job.folder)
@@ -108,9 +111,11 @@ def _become(job: Job, guards: CommandGuards, output: int, news: socket.socket) -
         # Python ignores these, and a program would inherit that.
         for number in signal.SIGPIPE, signal.SIGXFSZ:
             signal.signal(number, signal.SIG_DFL)
-        if job.readable is not None and (listeners := guards.apply(job)):
-            socket.send_fds(news, [b"+"], listeners)
-            os.close(*listeners)
+        if job.readable is not None:
+            with suppress(OSError):
+                # If memory runs out between two checks, the kernel is to end the command and not the run.
+                Path("/proc/self/oom_score_adj").write_text("1000")
+            guards.apply(news)
         os.execve(job.words[0], job.words, job.environment)
     except BaseException as error:
         news.send(f"the command could not be started: {error}".encode(errors="replace"))
@@ -119,9 +124,9 @@ def _become(job: Job, guards: CommandGuards, output: int, news: socket.socket) -
 
 
 class _Watch:
-    def __init__(self, job: Job, guards: CommandGuards, pid: int, output: int) -> None:
+    def __init__(self, job: Job, guards: Guards, pid: int, output: int) -> None:
         self._job, self._guards, self._pid, self._output = job, guards, pid, output
-        self._broker = guards.broker(job)
+        self._broker = Broker(guards)
         self._printed = bytearray()
         self._excess = ""
         self._timed_out = False
@@ -147,8 +152,8 @@ class _Watch:
                     poller.unregister(handle)
                 elif handle == _child_ended():
                     self._reap()
-                elif handle in self._listeners:
-                    self._guards.answer(handle, self._job, self._broker)
+                elif self._guards.filter and handle in self._listeners:
+                    self._guards.filter.answer(handle, lambda caller: True, process_tree.is_within, self._broker)
                 elif not self._read():
                     poller.unregister(handle)
             if self.status is None and time.monotonic() >= next_check:
@@ -161,7 +166,7 @@ class _Watch:
             pass
         status = None if self._excess else self.status
         output = self._printed.decode(errors="replace")
-        return Ending(status, output, self._excess, self._timed_out, "", *denied(self._broker, output))
+        return Ending(status, output, self._excess, self._timed_out, "", *_denied(self._broker, output))
 
     def _reap(self) -> None:
         os.read(_child_ended(), 4096)
@@ -197,10 +202,20 @@ class _Watch:
                 return f"started more than {job.processes} processes and threads"
         if job.disk_mb and (started := time.monotonic()) >= self._next_measuring:
             # A test of permissions may make a folder that cannot be measured for a moment.
-            if job.size_before + job.disk_mb * MB < scratch.size(Path(job.root)) < math.inf:
+            if self._guards.largest_file < scratch.size(Path(job.root)) < math.inf:
                 return f"wrote more than {job.disk_mb} MB of files"
             self._next_measuring = started + (time.monotonic() - started) / _SHARE_FOR_MEASURING
         return ""
+
+
+def _denied(broker: Broker, output: str) -> tuple[list[str], list[str]]:
+    """The kinds and the paths. Tools try files and calls unasked, so those count only if an error tells of them."""
+    broker.end_step(output)
+    paths = denials.named_in_errors(list(broker.denied_paths), output)
+    kinds = broker.all_denied() - {denials.FILES} | ({denials.FILES} if paths else set())
+    if not re.search(denials.NOT_PERMITTED, output):
+        kinds.discard(denials.OTHER)
+    return sorted(kinds), sorted(paths)
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from feedback_lab.coding.sandbox.launching import in_turn
+from feedback_lab.coding.sandbox.command_pool import in_turn
 from feedback_lab.coding.sandbox.settings import Sandbox
 from feedback_lab.errors import EpisodeError, InputError
 from feedback_lab.support.machine import cores

@@ -9,12 +9,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from feedback_lab.coding.sandbox import interpreter
+from feedback_lab.coding.sandbox.command_pool import launch
 from feedback_lab.coding.sandbox.copies import Copy
-from feedback_lab.coding.sandbox.host_runner import readable_paths
 from feedback_lab.coding.sandbox.jobs import Ending, Job
-from feedback_lab.coding.sandbox.launching import launch
 from feedback_lab.coding.sandbox.runner import ENVIRONMENT, SECONDS_FOR_SETUP, Limits
-from feedback_lab.coding.sandbox.settings import Sandbox
+from feedback_lab.coding.sandbox.settings import Sandbox, readable_paths
 from feedback_lab.errors import InputError
 
 # What `setup` downloads must outlast its container. The path is fixed, since cargo builds again if it changes.

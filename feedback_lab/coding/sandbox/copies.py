@@ -8,7 +8,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from feedback_lab.coding.sandbox.worker import scratch
+from feedback_lab.coding.sandbox.guards import scratch
 from feedback_lab.errors import InputError
 
 WORK, CACHE, SCRATCH = "work", "cache", "scratch"

@@ -9,11 +9,11 @@ from functools import cache
 from pathlib import Path
 
 from feedback_lab.coding.sandbox import interpreter, toolchains
+from feedback_lab.coding.sandbox.command_pool import launch, missing_guards
 from feedback_lab.coding.sandbox.copies import Copy
 from feedback_lab.coding.sandbox.jobs import Ending, Job
-from feedback_lab.coding.sandbox.launching import launch, missing_guards
 from feedback_lab.coding.sandbox.runner import ENVIRONMENT, SECONDS_FOR_SETUP, Limits
-from feedback_lab.coding.sandbox.settings import Sandbox, dangers_not_allowed, guards_in_words
+from feedback_lab.coding.sandbox.settings import Sandbox, dangers_not_allowed, guards_in_words, readable_paths
 from feedback_lab.errors import InputError
 
 _SHELL = "/bin/sh"
@@ -101,10 +101,3 @@ class HostRunner:
         if self._editable:
             environment["PYTHONPATH"] = os.pathsep.join(str(copy.work / folder) for folder in self._editable)
         return environment
-
-
-def readable_paths(sandbox: Sandbox) -> list[Path]:
-    paths = [Path(path).expanduser().resolve() for path in sandbox.readable]
-    if absent := [path for path in paths if not path.exists()]:
-        raise InputError(*(f"readable under [sandbox] names {path}, which does not exist." for path in absent))
-    return paths

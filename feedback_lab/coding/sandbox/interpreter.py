@@ -46,7 +46,8 @@ def fingerprint(version: str, search_path: Iterable[str], readable: Iterable[str
     for path in map(Path, readable):
         files = [file for file in (path, *sorted(path.rglob("*"))) if file.is_file()]
         facts += [_stamp(file) for file in files if file.suffix != ".pyc"]
-    facts += [file.read_bytes() for file in sorted(Path(__file__).with_name("worker").glob("*.py"))]
+    for part in "guards", "worker":
+        facts += [file.read_bytes() for file in sorted(Path(__file__).with_name(part).glob("*.py"))]
     return hashlib.sha256(repr(facts).encode()).hexdigest()
 
 

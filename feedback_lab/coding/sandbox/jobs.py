@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-MB = 1 << 20
-
 
 class Job(NamedTuple):
     words: list[str]

@@ -8,11 +8,11 @@ from contextlib import closing
 from dataclasses import astuple, replace
 from pathlib import Path
 
+from feedback_lab.coding.sandbox.command_pool import stop_if_cancelled
 from feedback_lab.coding.sandbox.container_runner import ContainerRunner
 from feedback_lab.coding.sandbox.copies import WORK, Copy, remove_abandoned, temporary_folder
 from feedback_lab.coding.sandbox.host_runner import HostRunner
 from feedback_lab.coding.sandbox.jobs import Ending
-from feedback_lab.coding.sandbox.launching import stop_if_cancelled
 from feedback_lab.coding.sandbox.runner import Limits, Runner
 from feedback_lab.coding.sandbox.settings import Sandbox
 from feedback_lab.coding.sandbox.shell_lines import invocations

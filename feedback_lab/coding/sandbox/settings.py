@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Annotated, Literal
 
 from feedback_lab.errors import InputError, InvalidSetting
@@ -77,3 +78,10 @@ def dangers_not_allowed(sandbox: Sandbox, missing: Mapping[str, str]) -> list[st
 def guards_in_words(missing: Collection[str]) -> str:
     in_force = ", ".join(guard for guard in GUARDS if guard not in missing) or "none"
     return f"guards: {in_force}" + (f"; missing: {', '.join(missing)}" if missing else "")
+
+
+def readable_paths(sandbox: Sandbox) -> list[Path]:
+    paths = [Path(path).expanduser().resolve() for path in sandbox.readable]
+    if absent := [path for path in paths if not path.exists()]:
+        raise InputError(*(f"readable under [sandbox] names {path}, which does not exist." for path in absent))
+    return paths

@@ -8,10 +8,9 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from feedback_lab.coding.snippets import syntax
-from feedback_lab.coding.snippets.bodies import with_signature
 from feedback_lab.coding.snippets.code_blocks import Block, find_blocks
 from feedback_lab.coding.snippets.introductions import is_quotation
-from feedback_lab.coding.snippets.prompt_code import prompt_code
+from feedback_lab.coding.snippets.prompt_code import prompt_code, with_signature
 from feedback_lab.coding.snippets.syntax import Definition, Function, Import, root_name
 from feedback_lab.support.reasoning import strip_reasoning
 

@@ -11,9 +11,9 @@ from dataclasses import replace
 
 from feedback_lab.checks.check import Check
 from feedback_lab.coding.sandbox import Sandbox
-from feedback_lab.coding.sandbox.pool import FOLDER_PREFIX, Pool
+from feedback_lab.coding.sandbox.guards import denials
 from feedback_lab.coding.sandbox.settings import guards_in_words
-from feedback_lab.coding.sandbox.worker import denials
+from feedback_lab.coding.sandbox.snippet_pool import FOLDER_PREFIX, Pool
 from feedback_lab.coding.snippets.extraction import extract_code, extract_script, given_by_prompt
 from feedback_lab.coding.snippets.instrumentation import Program, instrument
 from feedback_lab.coding.snippets.splitting import Step, equality_sides, unknown_names

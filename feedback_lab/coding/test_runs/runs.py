@@ -9,7 +9,7 @@ from typing import Self
 
 from feedback_lab.coding.edits.folder import write_changes
 from feedback_lab.coding.sandbox.commands import CommandResult, Prepared
-from feedback_lab.coding.sandbox.worker import denials
+from feedback_lab.coding.sandbox.guards import denials
 from feedback_lab.coding.test_runs import cargo, junit, tap
 from feedback_lab.coding.test_runs.masking import masked
 from feedback_lab.coding.test_runs.reports import Reports, without_traces

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from feedback_lab.coding.edits.editable import editable_names, is_editable
-from feedback_lab.coding.sandbox.worker import denials
+from feedback_lab.coding.sandbox.guards import denials
 from feedback_lab.coding.test_runs.results import CaseResult, without_parameters
 from feedback_lab.coding.test_runs.runs import Run
 from feedback_lab.coding.test_runs.sources import is_example, is_rewritten, source_of

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from types import TracebackType
 from typing import Any, TypeVar
 
-from .impostors import contains_anything, find_impostor, find_loose_match
+from .always_equal import contains_anything, find_always_equal, find_loose_match
 
 ANSWER_FILE, SCRIPT_FILE = "answer.py", "solution.py"
 _SHOWN = 300
@@ -48,7 +48,7 @@ class Recorder:
 
     def reset(self) -> None:
         self.failure: str | None = None
-        self._met_impostor = self.forgiven = False
+        self._met_loose_match = self.forgiven = False
         self.asserts_run = 0
         self.open: list[Assertion] = []
         self.last_result: tuple[str, Any] | None = None
@@ -63,7 +63,7 @@ class Recorder:
 
     def forgive(self) -> None:
         """The test was expected to fail."""
-        if not self._met_impostor:
+        if not self._met_loose_match:
             self.failure, self.forgiven = None, True
 
     def asserting(self, site: int) -> Assertion:
@@ -77,10 +77,10 @@ class Recorder:
 
     def watch(self, value: Value, source: str, role: str) -> Value:
         """Pass on a value that may come from the answer, unless any comparison would accept it."""
-        impostor = find_impostor(value, self._is_matcher if role != "result" else lambda kind: False)
-        if impostor is None and role == "container" and contains_anything(value):
-            impostor = type(value)
-        self._reject(impostor, source)
+        loose_type = find_always_equal(value, self._is_matcher if role != "result" else lambda kind: False)
+        if loose_type is None and role == "container" and contains_anything(value):
+            loose_type = type(value)
+        self._reject(loose_type, source)
         if role == "result":
             self.last_result = (source, value)
         return self.note(value, source)
@@ -88,10 +88,10 @@ class Recorder:
     def confirm_equality(self, source: str, actual: object, expected: object) -> None:
         self._reject(find_loose_match(actual, expected, self._is_matcher), source)
 
-    def _reject(self, impostor: type | None, source: str) -> None:
-        if impostor is not None:
-            self._met_impostor = True
-            self.fail(f"{shorten(source)} gave an object ({impostor.__name__}) that matches other values too")
+    def _reject(self, loose_type: type | None, source: str) -> None:
+        if loose_type is not None:
+            self._met_loose_match = True
+            self.fail(f"{shorten(source)} gave an object ({loose_type.__name__}) that matches other values too")
             raise AssertionError(self.failure)
 
     def note(self, value: Value, source: str) -> Value:

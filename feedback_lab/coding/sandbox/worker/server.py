@@ -16,9 +16,10 @@ from pathlib import Path
 from types import CodeType
 from typing import Any
 
-from . import execution, scratch
-from .denials import OTHER
-from .guards import Guards
+from ..guards import scratch
+from ..guards.confinement import MB, Guards, Platform
+from ..guards.denials import OTHER
+from . import execution
 from .supervisor import FAILED, MORE_DISK, MORE_MEMORY, PASSED, HarnessGone, Result, Supervisor
 
 # Most answers import one of these, and a fork gets them for nothing.
@@ -29,21 +30,23 @@ def serve() -> None:
     root = Path.cwd()
     try:
         with suppress(HarnessGone, BrokenPipeError):
-            guards = Guards(_receive(), brokered=True)
+            settings, platform = _receive(), Platform()
+            limits = settings["memory_mb"], settings["disk_mb"] * MB
+            guards = Guards(platform, root / "scratch", settings["readable"], *limits, for_command=False, watched=True)
             for name in _PRELOADED:
                 importlib.import_module(name)
             warnings.simplefilter("ignore", SyntaxWarning)
             sys.argv = [execution.ANSWER_MODULE]
             has_pytest = importlib.util.find_spec("pytest") is not None
-            machine = {"missing": guards.missing, "namespaces": guards.has_namespaces}
+            machine = {"missing": platform.missing, "namespaces": platform.has_namespaces}
             _send({**machine, "version": sys.version, "path": sys.path, "pytest": has_pytest})
             # The collector would otherwise touch, and so copy, every page in each fork.
             gc.freeze()
-            with closing(Supervisor(guards, root)) as supervisor:
+            with closing(Supervisor(guards, settings)) as supervisor:
                 while True:
                     supervisor.denied.clear()
                     supervisor.denied_paths.clear()
-                    reply = _grade(supervisor, {**_receive(), "memory_mb": guards.settings["memory_mb"]})
+                    reply = _grade(supervisor, {**_receive(), "memory_mb": settings["memory_mb"]})
                     denied = supervisor.denied | _denied_by_kernel([reply["load"], *reply["steps"]], guards)
                     _send({**reply, "denied": sorted(denied), "denied_paths": sorted(supervisor.denied_paths)})
     finally:
@@ -74,7 +77,7 @@ def _compile(source: str) -> CodeType | str:
 def _denied_by_kernel(results: list[Result], guards: Guards) -> set[str]:
     """The denials that never reach the broker show only in the errors that they cause."""
     signs = {"MemoryError: the limit is": MORE_MEMORY, f"[Errno {errno.EFBIG}]": MORE_DISK}
-    if "processes" in guards.missing and (guards.filter or guards.landlock):
+    if "processes" in guards.platform.missing and (guards.filter or guards.landlock):
         signs["PermissionError: [Errno"] = OTHER
     return {what for sign, what in signs.items() for _, detail in results if sign in detail}
 

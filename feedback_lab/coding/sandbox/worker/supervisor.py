@@ -1,4 +1,4 @@
-"""Runs a job in a cell, holds it to its limits, and collects its results."""
+"""Runs a job in a confined process, holds it to its limits, and collects its results."""
 
 from __future__ import annotations
 
@@ -8,13 +8,13 @@ import signal
 import sys
 import time
 from contextlib import suppress
-from pathlib import Path
+from typing import Any
 
-from . import processes, scratch
-from .broker import Broker
-from .cell import DONE, LONGEST_DETAIL, READY, Cell, order
-from .denials import PROCESSES
-from .guards import MB, Guards
+from ..guards import processes, scratch
+from ..guards.broker import Broker
+from ..guards.confinement import MB, Guards
+from ..guards.denials import PROCESSES
+from .confined_process import DONE, LONGEST_DETAIL, READY, ConfinedProcess, order
 
 PASSED, FAILED, STOPPED, TIMED_OUT = "passed", "failed", "stopped", "timed out"
 Result = tuple[str, str]
@@ -28,21 +28,18 @@ class HarnessGone(Exception):
 
 
 class Supervisor:
-    def __init__(self, guards: Guards, root: Path) -> None:
-        self._guards, self._root = guards, root
-        self._cell: Cell | None = None
-        self._readable = guards.landlock.real_paths() if guards.landlock else None
+    def __init__(self, guards: Guards, limits: dict[str, Any]) -> None:
+        self._guards, self._limits = guards, limits
+        self._confined: ConfinedProcess | None = None
         self.denied: set[str] = set()
         self.denied_paths: set[str] = set()
         """What jobs have been denied since these were last emptied."""
 
     def run(self, count: int, *arguments: object) -> list[Result]:
         """The `count` results of `execution.run`. The list ends early with a step that ended the job."""
-        self._cell = self._cell or Cell(self._guards, self._root)
-        broker = Broker(
-            self._guards, self._cell.folder, self._readable, self._cell.pid, self._guards.settings["disk_mb"] * MB
-        )
-        watch = _Watch(self._guards, self._cell, broker, arguments)
+        self._confined = self._confined or ConfinedProcess(self._guards, self._limits["timeout"])
+        broker = Broker(self._guards, self._confined.pid)
+        watch = _Watch(self._guards, self._limits, self._confined, broker, arguments)
         results = watch.collect()
         broker.end_step(_failure(results[:count][-1]))
         self.denied |= broker.all_denied()
@@ -53,28 +50,35 @@ class Supervisor:
 
     def close(self) -> None:
         """End every process of the last job, and remove its files."""
-        if self._cell:
-            cell, self._cell = self._cell, None
-            cell.close()
+        if self._confined:
+            confined, self._confined = self._confined, None
+            confined.close()
 
 
 class _Watch:
-    def __init__(self, guards: Guards, cell: Cell, broker: Broker, arguments: tuple[object, ...]) -> None:
+    def __init__(
+        self,
+        guards: Guards,
+        limits: dict[str, Any],
+        confined: ConfinedProcess,
+        broker: Broker,
+        arguments: tuple[object, ...],
+    ) -> None:
         self._broker = broker
-        self._filter, self._limits, self._cell = guards.filter, guards.settings, cell
+        self._filter, self._limits, self._confined = guards.filter, limits, confined
         # Only a line that carries this token is a result, so an answer cannot write its own.
         self._token = os.urandom(16).hex().encode()
         self._unsent = order(self._token, *arguments)
         self._unfinished_line = b""
         self._events: list[int] = []
         self._tasks = 1
-        self._may_have_company = not cell.listeners
+        self._may_have_company = not confined.listeners
         self._done = False
         self._printed = 0
         self._step_started = time.monotonic()
         self._queued_before_step: float | None = None
         self._poller = select.poll()
-        for handle in (sys.stdin.fileno(), *cell.pipes[1:], *cell.listeners):
+        for handle in (sys.stdin.fileno(), *confined.pipes[1:], *confined.listeners):
             self._poller.register(handle, select.POLLIN)
 
     def collect(self) -> list[Result]:
@@ -98,7 +102,7 @@ class _Watch:
         return [*results, _cause_of_death(self._events[1])]
 
     def left_no_trace(self) -> bool:
-        """Whether the cell is as good as new, and so can take the next job."""
+        """Whether the confined process is as good as new, and so can take the next job."""
         if (
             not self._done
             or len(self._events) < 2
@@ -107,24 +111,24 @@ class _Watch:
             or self._broker.left_traces
         ):
             return False
-        while _read(self._cell.pipes.output):
+        while _read(self._confined.pipes.output):
             pass
-        return not scratch.size(self._cell.folder)
+        return not scratch.size(self._confined.folder)
 
     def _send(self) -> None:
         if self._unsent:
             with suppress(BlockingIOError, BrokenPipeError):
-                self._unsent = self._unsent[os.write(self._cell.pipes.orders, self._unsent) :]
+                self._unsent = self._unsent[os.write(self._confined.pipes.orders, self._unsent) :]
 
     def _receive(self) -> list[Result]:
-        pipes = self._cell.pipes
+        pipes = self._confined.pipes
         fresh: list[Result] = []
         for handle, event in self._poller.poll(1 if self._unsent else 1000 * _TICK_SECONDS):
             if handle == sys.stdin.fileno():
                 raise HarnessGone
             if handle == pipes.events:
                 self._note_event()
-            elif handle not in self._cell.listeners:
+            elif handle not in self._confined.listeners:
                 data = _read(handle)
                 self._printed += len(data)
                 fresh += self._parse(data) if handle == pipes.reports else []
@@ -133,7 +137,7 @@ class _Watch:
         return fresh
 
     def _note_event(self) -> None:
-        if data := _read(self._cell.pipes.events):
+        if data := _read(self._confined.pipes.events):
             self._events += map(int, data.split())
         elif self._events and self._may_have_company:
             # The answer signalled its whole process group.
@@ -149,12 +153,12 @@ class _Watch:
         return [_decode(detail) for detail in details if detail != DONE]
 
     def _may_start(self, caller: int) -> bool:
-        if caller == self._cell.pid:
+        if caller == self._confined.pid:
             return True
         self._may_have_company = True
         # Ends are not reported, so the tally is an upper bound until it is counted afresh.
         if self._tasks >= self._limits["processes"]:
-            self._tasks = processes.usage(self._cell.pid).tasks
+            self._tasks = processes.usage(self._confined.pid).tasks
         if self._tasks >= self._limits["processes"]:
             self._broker.denied.add(PROCESSES)
             return False
@@ -163,7 +167,7 @@ class _Watch:
 
     def _may_signal(self, target: int) -> bool:
         self._may_have_company = True
-        allowed = target != self._cell.pid and processes.belongs(target, self._cell.pid)
+        allowed = target != self._confined.pid and processes.belongs(target, self._confined.pid)
         if not allowed:
             self._broker.denied.add(PROCESSES)
         return allowed
@@ -173,11 +177,11 @@ class _Watch:
         if self._printed > limits["output_mb"] * MB:
             self._broker.denied.add(MORE_OUTPUT)
             return f"printed more than {limits['output_mb']} MB"
-        used = scratch.size(self._cell.folder)
+        used = scratch.size(self._confined.folder)
         if thorough:
             pids = self._events[:1]
             if self._may_have_company:
-                _, memory, pids = processes.usage(self._cell.pid)
+                _, memory, pids = processes.usage(self._confined.pid)
                 if memory > limits["memory_mb"] * MB:
                     self._broker.denied.add(MORE_MEMORY)
                     return f"used more than {limits['memory_mb']} MB of memory"

@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-import array  # noqa: F401 (send_fds imports it, and could not before its listener has been handed over)
 import fcntl
 import marshal
 import os
 import signal
 import socket
 from contextlib import ExitStack
-from pathlib import Path
 from typing import NamedTuple, NoReturn
 
-from . import execution, kernel, processes, scratch
-from .guards import Guards
+from ..guards import kernel, processes, scratch
+from ..guards.confinement import CONFINED, Guards
+from . import execution
 
 READY, DONE = b"+", b"."
 LONGEST_DETAIL = 2000
@@ -27,14 +26,14 @@ class Pipes(NamedTuple):
     reports: int
     output: int
     events: int
-    """From the cell: a line with each job's process id, then one with its wait status."""
+    """From the confined process: a line with each job's process id, then one with its wait status."""
 
 
-class Cell:
-    """The worker's handle on a cell, which leads the process group of everything that its jobs start."""
+class ConfinedProcess:
+    """The worker's handle on it. It leads the process group of everything that its jobs start."""
 
-    def __init__(self, guards: Guards, root: Path) -> None:
-        self.folder = root / "scratch"
+    def __init__(self, guards: Guards, timeout: float) -> None:
+        self.folder = guards.folder
         with ExitStack() as cleanup, ExitStack() as theirs_only:
             self.folder.mkdir()
             cleanup.callback(scratch.remove, self.folder)
@@ -49,9 +48,9 @@ class Cell:
                 with their_greetings:
                     self.pid = os.fork()
                     if self.pid == 0:
-                        _serve(guards, self.folder, theirs, their_greetings)
+                        _serve(guards, timeout, theirs, their_greetings)
                 # Tells the harness which processes to end if this worker is killed.
-                marker = root / "cell"
+                marker = self.folder.with_name("group")
                 marker.symlink_to(str(self.pid))
                 cleanup.callback(marker.unlink)
                 cleanup.callback(processes.reap, self.pid)
@@ -59,33 +58,30 @@ class Cell:
                 greeting, self.listeners, _, _ = socket.recv_fds(greetings, 500, 1)
             for listener in self.listeners:
                 cleanup.callback(os.close, listener)
-            if greeting != READY:
+            if greeting != CONFINED:
                 raise OSError(f"the guards could not be applied: {greeting.decode(errors='replace')}")
             self.close = cleanup.pop_all().close
 
 
 def order(token: bytes, *arguments: object) -> bytes:
-    """A job as the cell reads it. The arguments are those of `execution.run`."""
+    """A job as the confined process reads it. The arguments are those of `execution.run`."""
     payload = marshal.dumps((token, arguments))  # type: ignore[arg-type]
     return READY + len(payload).to_bytes(8, "big") + payload
 
 
-def _serve(guards: Guards, folder: Path, pipes: Pipes, greetings: socket.socket) -> NoReturn:
+def _serve(guards: Guards, timeout: float, pipes: Pipes, greetings: socket.socket) -> NoReturn:
     try:
         try:
             os.setpgid(0, 0)
-            os.chdir(folder)
+            os.chdir(guards.folder)
             os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
             os.dup2(pipes.output, 1)
             os.dup2(pipes.output, 2)
-            if listeners := guards.apply(str(folder)):
-                socket.send_fds(greetings, [READY], listeners)
-            else:
-                greetings.send(READY)
+            guards.apply(greetings)
         except Exception as error:
             greetings.send(repr(error).encode())
             raise
-        kept = [2, *sorted(pipes), max(*pipes, *listeners, 1023) + 1]
+        kept = [2, *sorted(pipes), max(*pipes, greetings.fileno(), 1023) + 1]
         for at in range(len(kept) - 1):
             os.closerange(kept[at] + 1, kept[at + 1])
         while True:
@@ -95,7 +91,7 @@ def _serve(guards: Guards, folder: Path, pipes: Pipes, greetings: socket.socket)
             _read_exactly(pipes.orders, len(READY))
             pid = os.fork()
             if pid == 0:
-                _run_job(guards, pipes)
+                _run_job(guards, timeout, pipes)
             os.write(pipes.events, b"%d\n" % pid)
             os.write(pipes.events, b"%d\n" % os.waitpid(pid, 0)[1])
     finally:
@@ -111,7 +107,7 @@ def _read_exactly(handle: int, size: int) -> bytes:
     return data
 
 
-def _run_job(guards: Guards, pipes: Pipes) -> NoReturn:
+def _run_job(guards: Guards, timeout: float, pipes: Pipes) -> NoReturn:
     # Bound now, because the answer can rebind them in their modules.
     read, write, leave, current_pid = os.read, os.write, os._exit, os.getpid
     set_timer, timer = signal.setitimer, signal.ITIMER_PROF
@@ -119,7 +115,7 @@ def _run_job(guards: Guards, pipes: Pipes) -> NoReturn:
         os.close(pipes.events)
         if guards.filter:
             kernel.die_with_parent()
-        pid, timeout = current_pid(), guards.settings["timeout"]
+        pid = current_pid()
         size = int.from_bytes(_read_exactly(pipes.orders, 8), "big")
         token, arguments = marshal.loads(_read_exactly(pipes.orders, size))
 

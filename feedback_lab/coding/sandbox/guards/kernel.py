@@ -1,14 +1,19 @@
-"""Linux calls that the standard library does not wrap."""
+"""Linux calls that the standard library does not wrap, and ways to reach a waiting caller's memory and files."""
 
 from __future__ import annotations
 
 import os
+import re
 import struct
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 _SET_DEATH_SIGNAL, _SET_SUBREAPER, _SET_NO_NEW_PRIVILEGES = 1, 36, 38
+_OPEN_PROCESS, _COPY_DESCRIPTOR = 434, 438
 _CAPABILITY_VERSION = 0x20080522
 _READ_SEARCH_CAPABILITY = 1 << 2
 
@@ -58,3 +63,35 @@ def drop_privileges() -> None:
 
 def die_with_parent() -> None:
     call("prctl", _SET_DEATH_SIGNAL, 9, 0, 0, 0)
+
+
+def signed(value: int, size: int) -> int:
+    return int.from_bytes(value.to_bytes(8, "little")[:size], "little", signed=True)
+
+
+def memory(caller: int, address: int, size: int) -> bytes:
+    handle = os.open(f"/proc/{caller}/mem", os.O_RDONLY)
+    try:
+        return os.pread(handle, size, signed(address, 8))
+    finally:
+        os.close(handle)
+
+
+def descriptor(caller: int, number: int) -> int:
+    """Our own copy of one of the caller's descriptors."""
+    [leader] = re.findall(rb"\nTgid:\s*(\d+)", Path(f"/proc/{caller}/status").read_bytes())
+    process = call("syscall", _OPEN_PROCESS, int(leader), 0)
+    try:
+        return call("syscall", _COPY_DESCRIPTOR, process, signed(number, 4), 0)
+    finally:
+        os.close(process)
+
+
+@contextmanager
+def pinned(path: str, follow: bool = True) -> Iterator[Path]:
+    """A name for a file that leads to that same file whatever becomes of `path`."""
+    number = os.open(path, os.O_PATH | (0 if follow else os.O_NOFOLLOW))
+    try:
+        yield Path(f"/proc/self/fd/{number}")
+    finally:
+        os.close(number)

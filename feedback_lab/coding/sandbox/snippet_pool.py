@@ -1,4 +1,4 @@
-"""Our side of the sandbox: starts workers as they are needed, and queues jobs for them."""
+"""Our side of grading snippets: starts workers as they are needed, and queues jobs for them."""
 
 import asyncio
 import json
@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import cast
 
 from feedback_lab.coding.sandbox import interpreter
-from feedback_lab.coding.sandbox.settings import GUARDS, Sandbox, dangers_not_allowed
+from feedback_lab.coding.sandbox.settings import GUARDS, Sandbox, dangers_not_allowed, readable_paths
 from feedback_lab.errors import EpisodeError, InputError
 from feedback_lab.support.machine import cores
 from feedback_lab.types import JsonObject
@@ -81,7 +81,7 @@ class _Worker:
         raise OSError(f"its worker ended unexpectedly{': ' if last_words else ''}{''.join(last_words)}")
 
     async def stop(self) -> None:
-        from feedback_lab.coding.sandbox.worker import processes, scratch
+        from feedback_lab.coding.sandbox.guards import processes, scratch
 
         assert self.process.stdin
         self.process.stdin.close()
@@ -92,7 +92,7 @@ class _Worker:
             await self.process.wait()
         # Both are left only by a worker that was killed.
         with suppress(OSError):
-            processes.kill(int((self._root / "cell").readlink().name))
+            processes.kill(int((self._root / "group").readlink().name))
         with suppress(OSError):
             scratch.remove(self._root)
 
@@ -104,7 +104,7 @@ class Pool:
         self._idle: list[_Worker] = []
         self._workers: set[_Worker] = set()
         self._python = ""
-        self._readable = [str(Path(path).expanduser().resolve()) for path in settings.readable]
+        self._readable: list[str] = []
         self.missing: dict[str, str] = {}
         self.version = ""
         self.fingerprint = ""
@@ -114,8 +114,7 @@ class Pool:
     async def start(self) -> None:
         if os.name != "posix":
             raise InputError(f"the sandbox cannot grade Python code on {sys.platform}. On Windows, use WSL 2.")
-        if absent := [path for path in self._readable if not Path(path).exists()]:
-            raise InputError(*(f"readable under [sandbox] names {path}, which does not exist." for path in absent))
+        self._readable = [str(path) for path in readable_paths(self._settings)]
         self._python = await asyncio.to_thread(interpreter.locate, self._settings.python)
         try:
             worker, greeting = await self._spawn()

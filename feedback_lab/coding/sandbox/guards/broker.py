@@ -14,19 +14,15 @@ import stat
 import struct
 import sys
 import time
-from collections.abc import Iterable
 from contextlib import suppress
-from pathlib import Path
 from typing import NamedTuple
 
 from . import kernel, namespaces, processes
-from .callers import memory, pinned, signed
+from .confinement import Guards
 from .connections import Connections, address_of, socket_file, stays_inside
 from .denials import FILES, NETWORK, NOT_PERMITTED, OTHER, PERMISSION_DENIED, SHARED_MEMORY, SOCKET
-from .guards import Guards
-from .seccomp import PROCEED, Call, Reply
-
-MOVES = ("rename", "renameat", "renameat2", "link", "linkat")
+from .kernel import memory, pinned, signed
+from .seccomp import MOVES, PROCEED, Call, Reply
 
 _NO_REPLACE, _EXCHANGE = 1, 2
 _MOST_PATHS_KEPT = 1000
@@ -75,14 +71,13 @@ _CHANGES = {
 
 
 class Broker:
-    def __init__(
-        self, guards: Guards, scratch: Path, readable: Iterable[str] | None, group: int, largest_file: int
-    ) -> None:
-        """`readable` holds real paths. It is None where denied files are not to be noted."""
-        self._scratch, self._group, self._largest_file = f"{scratch}/", group, largest_file
+    def __init__(self, guards: Guards, group: int = 0) -> None:
+        """`group` is the process group of a snippet's processes."""
+        self._scratch, self._group, self._largest_file = f"{guards.folder}/", group, guards.largest_file
+        readable = guards.real_readable
         self._readable = None if readable is None else (self._scratch, *(f"{path}/" for path in readable))
-        self._moves_files = bool(guards.landlock and guards.landlock.forbids_moves)
-        self._connections = Connections(self._scratch) if guards.has_namespaces else None
+        self._moves_files = guards.platform.forbids_moves
+        self._connections = Connections(self._scratch) if guards.platform.has_namespaces else None
         self.denied: set[str] = set()
         self.denied_paths: set[str] = set()
         self.left_traces = False

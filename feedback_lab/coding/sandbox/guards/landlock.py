@@ -43,15 +43,16 @@ def _interpreter_paths() -> list[str]:
     return [*paths, site.getusersitepackages()] if site.ENABLE_USER_SITE else paths
 
 
+def version() -> int:
+    try:
+        return kernel.call("syscall", _CREATE_RULESET, 0, 0, 1)
+    except OSError as error:
+        reason = f"Landlock is off or older than Linux 5.13: {error.strerror}" if error.errno else error
+        raise OSError(reason) from None
+
+
 class Landlock:
-    def __init__(self, readable: Iterable[str]) -> None:
-        try:
-            version = kernel.call("syscall", _CREATE_RULESET, 0, 0, 1)
-        except OSError as error:
-            reason = f"Landlock is off or older than Linux 5.13: {error.strerror}" if error.errno else error
-            raise OSError(reason) from None
-        self.forbids_moves = version == 1
-        """Its first version lets no file be renamed or linked into another folder."""
+    def __init__(self, version: int, readable: Iterable[str]) -> None:
         self._all_rights = (1 << {1: 13, 2: 14}.get(version, 15)) - 1
         self._readable = [*_SYSTEM, *_interpreter_paths(), *readable]
 

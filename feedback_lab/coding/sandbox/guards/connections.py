@@ -13,7 +13,7 @@ import sys
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
-from . import callers, kernel
+from . import kernel
 from .seccomp import Call, Reply
 
 _LONGEST_ADDRESS = 128
@@ -30,7 +30,7 @@ def stays_inside(family: int, kind: int, protocol: int) -> bool:
 
 
 def address_of(call: Call) -> bytes:
-    return callers.memory(call.caller, call.arguments[1], min(call.arguments[2] & 0xFFFFFFFF, _LONGEST_ADDRESS))
+    return kernel.memory(call.caller, call.arguments[1], min(call.arguments[2] & 0xFFFFFFFF, _LONGEST_ADDRESS))
 
 
 def socket_file(call: Call, address: bytes) -> str:
@@ -48,10 +48,10 @@ class Connections:
     def connect(self, call: Call) -> Reply:
         with ExitStack() as held:
             address = address_of(call)
-            number = callers.descriptor(call.caller, call.arguments[0])
+            number = kernel.descriptor(call.caller, call.arguments[0])
             held.callback(os.close, number)
             if path := socket_file(call, address):
-                file = held.enter_context(callers.pinned(path))
+                file = held.enter_context(kernel.pinned(path))
                 if not (real := str(file.readlink())).startswith(self._scratch):
                     self.denied |= set() if real.startswith(_LOOK_UP_SERVICES) else {real}
                     return Reply(errno.EPERM)

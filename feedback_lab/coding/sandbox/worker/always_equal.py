@@ -108,7 +108,7 @@ def _unusual_parts(value: Any, is_trusted: Callable[[type], bool]) -> Iterator[A
         pending += [part for part in get_referents(item) if id(type(part)) not in _ATOMS]
 
 
-def find_impostor(value: Any, is_trusted: Callable[[type], bool]) -> type | None:
+def find_always_equal(value: Any, is_trusted: Callable[[type], bool]) -> type | None:
     """The type of a part of `value` that agrees with values that differ from each other."""
     probed: dict[int, int] = {}
     # Listed first, since a value may grow new parts whenever it is probed.

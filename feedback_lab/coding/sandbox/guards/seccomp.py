@@ -6,6 +6,7 @@ import _thread
 import errno
 import fcntl
 import os
+import socket
 import struct
 import sys
 from collections.abc import Callable, Iterable
@@ -56,11 +57,14 @@ _ON_PATHS = {
 _ON_SELF_ONLY = {"prlimit64": (302, 261), "sched_setaffinity": (203, 122)}
 _SOCKETPAIR, _IOCTL, _FCNTL, _SECCOMP = (53, 199), (16, 29), (72, 25), (317, 277)
 _OPEN, _OPENAT = (2, None), (257, 56)
-_BROKERED = {
-    **_REFUSED,
-    **_ON_PATHS,
-    **{name: numbers for name, numbers in _IGNORED.items() if "chmod" in name or "utime" in name},
-}
+_MODES_AND_TIMES = {name: numbers for name, numbers in _IGNORED.items() if "chmod" in name or "utime" in name}
+_BROKERED = {**_REFUSED, **_ON_PATHS, **_MODES_AND_TIMES}
+MOVES = ("rename", "renameat", "renameat2", "link", "linkat")
+# A command's processes are found by their parents, and large files by their size, so none of these escapes a limit.
+# A start that waits for consent would fail if a signal arrived, as they often do in a shell.
+_ALLOWED_TO_COMMANDS = (*(_REFUSED[name] for name in ("setsid", "setpgid", "fallocate")), *_STARTS.values())
+# Landlock does not cover these, so the broker has them even when it notes no denials.
+_BROKERED_FOR_COMMANDS = (*_MODES_AND_TIMES, "truncate", "socket", "bind", "connect")
 
 # Newer calls (io_uring, clone3, openat2...) would get round the rules, and libraries do without them.
 _FIRST_NEW_CALL = 424
@@ -127,12 +131,15 @@ def _by_argument(index: int, values: Iterable[int], then: int, otherwise: int, m
 
 
 class Filter:
-    """With `supervised`, starting a task or sending a signal waits for the listener's consent.
+    """With `supervised`, sending a signal waits for the listener's consent, and so does a snippet's starting a task.
 
-    With `brokered` as well, so do calls that name a path and calls that are refused, and `answer` needs a broker.
+    With `watched` as well, so do calls that name a path and calls that are refused, for the broker to note denials.
+    A command gets room for what compilers and test runners do. With `brokers_moves`, its renames and links wait too.
     """
 
-    def __init__(self, supervised: bool, brokered: bool = False) -> None:
+    def __init__(
+        self, supervised: bool, watched: bool = False, for_command: bool = False, brokers_moves: bool = False
+    ) -> None:
         machine = os.uname().machine
         if machine not in _ARCHITECTURES or sys.maxsize < 2**32:
             raise OSError(f"the filter needs a 64-bit interpreter on x86-64 or ARM64, and this is {machine}")
@@ -143,12 +150,21 @@ class Filter:
         self._signals = {numbers[column] for numbers in _SIGNALS.values()}
         named = {**_BROKERED, "open": _OPEN, "openat": _OPENAT, "socketpair": _SOCKETPAIR}
         self._names = {numbers[column]: name for name, numbers in named.items()}
-        refuse, allow = (_ASK, _ASK) if brokered else (_REFUSE, _ALLOW)
+        watched = watched and supervised
+        refuse, allow = (_ASK, _ASK) if watched else (_REFUSE, _ALLOW)
 
         program = [_instruction(_LOAD, 4), _instruction(_IF_EQUAL, architecture, 1), *_return(_KILL)]
         program += [_instruction(_LOAD, 0), *_any_of(_HARMLESS_NEW_CALLS.values(), _ALLOW)]
         program += [_instruction(_IF_AT_LEAST, _FIRST_NEW_CALL, 0, 1), *_return(_ERROR | errno.ENOSYS)]
-        if brokered:
+        if for_command:
+            program += _any_of((numbers[column] for numbers in _ALLOWED_TO_COMMANDS), _ALLOW)
+            if supervised:
+                brokered = (*_BROKERED_FOR_COMMANDS, *(MOVES if brokers_moves else ()))
+                program += _any_of((_BROKERED[name][column] for name in brokered), _ASK)
+            # Rust starts programs with a pair for packets, which like a stream can reach only its other end.
+            pairs = (socket.SOCK_STREAM, socket.SOCK_SEQPACKET)
+            program += _when(_SOCKETPAIR[column], _by_argument(1, pairs, _ALLOW, _REFUSE, mask=0xF))
+        if watched:
             program += _any_of((numbers[column] for numbers in _BROKERED.values()), _ASK)
         program += _any_of((numbers[column] for numbers in _REFUSED.values()), _REFUSE)
         program += _any_of((numbers[column] for numbers in _IGNORED.values()), _ERROR)
@@ -157,7 +173,7 @@ class Filter:
         for pair in _ON_SELF_ONLY.values():
             program += _when(pair[column], _by_argument(0, [0], _ALLOW, refuse))
         # asyncio needs a stream pair. A datagram pair could send to any socket file on the host.
-        program += _when(_SOCKETPAIR[column], _by_argument(1, [1], _ALLOW, refuse, mask=0xF))
+        program += _when(_SOCKETPAIR[column], _by_argument(1, [socket.SOCK_STREAM], _ALLOW, refuse, mask=0xF))
         program += _when(_IOCTL[column], _by_argument(1, _HARMLESS_IOCTLS.values(), _ALLOW, _ERROR | errno.ENOTTY))
         program += _when(_FCNTL[column], _by_argument(1, _SIGNALLING_FCNTLS.values(), refuse, _ALLOW))
         # Before Linux 6.2, Landlock lets a file that is opened without write access be truncated.
@@ -182,7 +198,7 @@ class Filter:
         listener: int,
         may_start: Callable[[int], bool],
         may_signal: Callable[[int], bool],
-        broker: Callable[[Call], Reply] | None = None,
+        broker: Callable[[Call], Reply],
     ) -> None:
         request = bytearray(80)
         # The caller can die at any point of this exchange.
@@ -193,10 +209,8 @@ class Filter:
                 reply = PROCEED if may_start(caller) else Reply(errno.EAGAIN)
             elif call in self._signals:
                 reply = PROCEED if may_signal(target) else Reply(errno.EPERM)
-            elif broker:
-                reply = broker(Call(self._names.get(call, ""), caller, struct.unpack_from("=6Q", request, 32)))
             else:
-                reply = Reply(errno.EPERM)
+                reply = broker(Call(self._names.get(call, ""), caller, struct.unpack_from("=6Q", request, 32)))
             if reply.later:
                 _thread.start_new_thread(_send_later, (os.dup(listener), ticket, reply.later))
             else:
