@@ -9,7 +9,7 @@ from feedback_lab.coding.test_runs.results import CaseResult
 _PYTHON_EXAMPLE = re.compile(r"""^ *>>> (?:(?!"{3}|'{3}|\n *\n)[\s\S])*""", re.MULTILINE)
 _RUST_EXAMPLE = re.compile(r"^ *//[/!] *```.*\n((?: *//[/!].*\n)*?) *//[/!] *```", re.MULTILINE)
 _DEFINITION = re.compile(r"^ *(?:[\w()]+ )*?(?:def|class|fn|struct|enum|trait|mod) (\w+)", re.MULTILINE)
-_LAYOUT = re.compile(r"[\s,;'\"]|(?:^|\s)(?:#|//) .*")
+_LAYOUT = re.compile(r"(?:^|\s)(?:#|//) .*|[\s,;'\"]")
 
 
 def is_example(case: CaseResult) -> bool:

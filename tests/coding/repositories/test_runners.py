@@ -330,6 +330,15 @@ def test_a_test_in_an_editable_file_may_not_be_rewritten_to_fit_the_code(lab, na
 
 
 @long
+@pytest.mark.parametrize(
+    "line", ["double(2) == 4  # Twice two.\n    assert double(0) == 0", "double(\n        2,\n    ) == 4"]
+)
+def test_a_test_may_gain_lines_and_comments_or_be_laid_out_anew(lab, line):
+    task = task_of(lab, {"calc.py": WITH_ITS_TEST.format(4, "x")}, f"{PYTEST} calc.py")
+    only_the_last_passes(task, WITH_ITS_TEST.format(4, "2 * x").replace("double(2) == 4", line))
+
+
+@long
 @pytest.mark.parametrize("name", ["calc.py", "test_calc.py"])
 def test_a_test_may_be_mended_if_the_reference_does_or_its_file_is_named(lab, name):
     wrong, right = WITH_ITS_TEST.format(5, "2 * x"), WITH_ITS_TEST.format(4, "2 * x")
