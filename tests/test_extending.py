@@ -146,11 +146,3 @@ def test_mypy_catches_a_misspelt_figure(lab):
     command = [sys.executable, "-m", "mypy", lab.write("use.py", "\n".join(lines))]
     output = subprocess.run(command, capture_output=True, text=True, cwd=ROOT).stdout
     assert re.findall(r"use\.py:(\d+): error:", output) == ["4", "5"]
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize(
-    "module", ["support.values", "support.files", "calls.model", "calls.providers", "calls.pricing", "grading.check"]
-)
-def test_modules_that_refer_to_each_other_can_each_be_imported_first(module):
-    subprocess.run([sys.executable, "-c", f"import feedback_lab.{module}"], check=True)

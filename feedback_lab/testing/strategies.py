@@ -10,7 +10,8 @@ SECRET = "zq-requirement"
 """Marks each generated requirement's wording, so that a leak is easy to spot."""
 
 _AWKWARD = st.sampled_from(["{{ 3*3 }}", "{% b", "</task>", "```", "\x1b[31m", "word " * 400, "語" * 300])
-_TEXT = st.lists(st.text(max_size=40) | _AWKWARD, max_size=3).map("".join)
+# Hypothesis also draws the constants that it finds in source code, and this one would look like a leak.
+_TEXT = st.lists(st.text(max_size=40) | _AWKWARD, max_size=3).map(lambda parts: "".join(parts).replace(SECRET, ""))
 _FILLED = _TEXT.filter(str.strip)
 
 

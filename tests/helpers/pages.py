@@ -40,13 +40,13 @@ def imported(folder, lines, k=2):
 
 
 def priced_agent(messages):
-    """Plays every role. As the actor, it mostly does what the latest message asks, and forgets the rest by chance."""
+    """Plays every role. As the actor, it often does what the latest message asks, and forgets the rest by chance."""
     first, last = messages[0]["content"], messages[-1]["content"]
     chance = random.Random(zlib.crc32(repr(messages).encode()))
     if "Is polite" in first and "met" in first:
         text = '{"reason": "It thanks the customer.", "met": true}'
     elif first.startswith("You answer for Acme."):
-        asked = [text for text in ("30 days", "Sorry") if chance.random() < (0.8 if text in last else 0.3)]
+        asked = [text for text in ("30 days", "Sorry") if chance.random() < (0.5 if text in last else 0.3)]
         text = " ".join(["Thank you.", *asked])
     elif re.search("summar", last, re.IGNORECASE):
         text = "Too vague."

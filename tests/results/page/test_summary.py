@@ -64,11 +64,11 @@ def test_an_arm_that_a_race_stopped_on_a_few_easy_tasks_is_not_on_top(open_repor
     expect(page.locator("#arms .name small")).to_have_text(["stopped after 10 trials"])
 
 
-def test_in_a_tie_the_cheaper_arm_is_marked_though_it_is_not_on_top(open_report, tmp_path):
+def test_in_a_tie_the_cheaper_arm_is_marked_and_on_top(open_report, tmp_path):
     lines = solving("dear", 151, 200, tokens=900) + solving("cheap", 150, 200, tokens=100)
     page = open_report(imported(tmp_path, lines))
     expect(page.locator(".certainty")).to_contain_text("Tie")
-    expect(page.locator("#arms .name a")).to_have_text(["dear", "cheap"])
+    expect(page.locator("#arms .name a")).to_have_text(["cheap", "dear"])
     expect(page.locator(".recommended .name a")).to_have_text("cheap")
 
 
@@ -135,7 +135,7 @@ def test_each_count_of_why_a_design_fails_links_to_exactly_its_transcripts(open_
         assert main(["show", str(priced.directory), *(f"--{k}={v}" for k, v in options.items() if k != "view")]) == 0
         tasks = [line.split()[0] for line in capsys.readouterr().out.splitlines()]
         assert sorted(page.locator(".tasks tbody a").all_text_contents()) == sorted(tasks)
-    assert {"repaired", "never_raised", "dropped", "told", "swung"} <= {count for count, _ in seen}
+    assert {"repaired", "never_raised", "dropped", "told", "relapsed", "swung"} <= {count for count, _ in seen}
 
 
 def test_a_count_opens_the_attempt_that_shows_it(open_report, small):
