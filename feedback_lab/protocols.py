@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from typing import Any, Protocol, TypeVar
 
 from feedback_lab.types import (
-    STORED_FORMAT,
     Edits,
     Finding,
     Message,
@@ -117,7 +116,6 @@ def extend_last(messages: Sequence[Message], note: str) -> list[Message]:
 class Notes:
     """What a run remembers and reports besides its calls. This one remembers nothing."""
 
-    stored_format = STORED_FORMAT
     reruns = True
     """Whether the same texts may be met again. If not, `steady` need not be asked."""
 

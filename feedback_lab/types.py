@@ -24,8 +24,11 @@ Cause = Literal["never_raised", "dropped", "told", "relapsed", "no_feedback", "u
 CACHE_FROM_CHARACTERS = 4000
 """About 1,000 tokens. Providers do not cache a shorter prompt."""
 
-RECORDING, CALLS, JOURNAL = RECORDING_ENDINGS = ".yaml", ".calls", ".journal"
-"""How a recording's files end: in formats 1 and 2, in format 3, and while calls are arriving."""
+CALLS, JOURNAL, BASELINE = ".calls", ".journal", ".baseline"
+"""How the files that a test keeps are named. A journal holds calls while they are arriving."""
+
+RECORDING_ENDINGS, BASELINE_ENDINGS = (CALLS, JOURNAL, ".yaml"), (BASELINE, ".baseline.jsonl")
+"""Of all the files that can be read."""
 
 SHOWN_GOLD = "critic was shown the gold answer"
 QUOTES_REFERENCE = "feedback quotes the reference"
@@ -44,9 +47,6 @@ TEST = "test"
 
 TEST_COMMAND = "test-command"
 """The kind of check that runs a repository's tests. No user's kind can have a name with a hyphen."""
-
-STORED_FORMAT = 2
-"""Of new run directories, and of new calls' wording. Calls stored in format 1 keep its wording, to stay in use."""
 
 Scoring = Literal["share", "points", "positive"]
 

@@ -40,7 +40,7 @@ def design_differences(
     one: Manifest, a: ArmEntry, other: Manifest, b: ArmEntry, *, prompts: bool = True
 ) -> dict[str, str]:
     """What a comparison across runs is there to test, so it is named but never refused."""
-    # An imported log, or a baseline of format 1, does not say what the design was.
+    # An imported log, or an early baseline, does not say what the design was.
     if "layout" not in one.protocol or "layout" not in other.protocol:
         return {}
     how = _changes(design_of(one, a), design_of(other, b), ignored=() if prompts else (".prompt",))

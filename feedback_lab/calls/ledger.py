@@ -4,6 +4,7 @@ import uuid
 from dataclasses import replace
 
 from feedback_lab.calls.budget import Grant
+from feedback_lab.models.call import Call
 from feedback_lab.models.model import Model
 from feedback_lab.models.pricing import price_of_tokens
 from feedback_lab.store import Store
@@ -19,7 +20,14 @@ class Ledger:
         self.new_calls = 0
 
     def record(
-        self, key: str | None, model: Model, reply: Reply, prompt_tokens: int, grant: Grant, discount: float = 1.0
+        self,
+        key: str | None,
+        model: Model,
+        reply: Reply,
+        prompt_tokens: int,
+        grant: Grant,
+        discount: float = 1.0,
+        call: Call | None = None,
     ) -> tuple[Reply, float]:
         """The reply as stored, and what it counts against the budget. With no key, it is only billed."""
         if reply.estimated:
@@ -35,7 +43,7 @@ class Ledger:
             key = f"retired-{uuid.uuid4().hex}"
         reply = replace(reply, text=storable_text(reply.text), cost=price, key=key, state=storable(reply.state))
         if self._store:
-            self._store.save_reply(reply, model.identity, charged, discount)
+            self._store.save_reply(reply, model.identity, charged, discount, call)
         if reply.stop != "out_of_context":
             self.new_calls += 1
             self.spent += Usage(1, reply.input_tokens, reply.output_tokens, None if price is None else charged)

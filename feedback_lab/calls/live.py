@@ -114,7 +114,7 @@ class LiveSender:
                     # The server counted the budget's cap against its context, which then bounds the reply itself.
                     reply = await send(uncapped)
                 guess = prompt_tokens(request) if reply.estimated or self.budget else 0
-                reply, charged = self._ledger.record(call.key, model, reply, guess, grant)
+                reply, charged = self._ledger.record(call.key, model, reply, guess, grant, call=call)
                 if self.budget:
                     self.budget.seen.learn(model, reply, guess, grant)
             except TransientError as fault:

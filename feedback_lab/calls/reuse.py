@@ -1,12 +1,11 @@
 """Other run directories and recordings, whose calls a run may use instead of paying again."""
 
 import os
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from feedback_lab.calls.model_history import ModelHistory, ModelNotes
 from feedback_lab.errors import InputError
 from feedback_lab.models.call import Call
 from feedback_lab.models.model import Model
@@ -19,44 +18,26 @@ from feedback_lab.types import Reply
 
 class CallSource:
     def __init__(
-        self, reply: Callable[[str], Reply | None], memo: Callable[[str], object], identities: Mapping[str, list[str]]
+        self, find: Callable[[Call], Reply | None], memo: Callable[[str], object], models: Mapping[str, Model]
     ) -> None:
-        """`identities` gives, for each of our models, those that the source may know it by."""
-        self._reply, self.memo, self._identities = reply, memo, identities
+        """`models` gives each of ours, by its identity, as the source knows it."""
+        self._find, self.memo, self._models = find, memo, models
 
     def reply(self, call: Call) -> Reply | None:
         """Under the call's own key, and at the model's own price if it has one."""
-        for identity in self._identities.get(call.model.identity, ()):
-            if (reply := self._reply(call.key_under(identity))) and reply.stop != "out_of_context":
-                return replace(at_own_price(call.model, reply), key=call.key)
+        reply = self._find(replace(call, model=self._models.get(call.model.identity, call.model)))
+        if reply and reply.stop != "out_of_context":
+            return replace(at_own_price(call.model, reply), key=call.key)
         return None
 
 
-def _identities(
-    models: Sequence[Model],
-    as_stored: Callable[[Model], Model],
-    notes: ModelNotes | None,
-    stored: Collection[str],
-    stored_format: int,
-) -> dict[str, list[str]]:
-    theirs = [as_stored(model) for model in models]
-    history = ModelHistory(theirs, notes, stored, stored_format)
-    return {ours.identity: history.identities(other) for ours, other in zip(models, theirs, strict=True)}
-
-
 def from_recording(recording: Recording, models: Sequence[Model]) -> CallSource:
-    def reply(key: str) -> Reply | None:
-        return entry.reply if (entry := recording.entries.get(key)) else None
-
-    identities = _identities(
-        models, Model.unpinned, recording.notes.get("models"), recording.identities(), recording.format
-    )
-    return CallSource(reply, recording.notes.get("texts", {}).get, identities)
+    texts = recording.notes.get("texts", {})
+    return CallSource(recording.find, texts.get, {model.identity: model.unpinned() for model in models})
 
 
 def from_store(store: Store, models: Sequence[Model]) -> CallSource:
-    identities = _identities(models, Model.pinned, store.note("models"), store.identities(), store.format)
-    return CallSource(store.reply, store.memo, identities)
+    return CallSource(store.find, store.memo, {model.identity: model.pinned() for model in models})
 
 
 @contextmanager

@@ -13,7 +13,7 @@ from feedback_lab.protocols import GradingContext
 from feedback_lab.support.fingerprint.snapshots import snapshot
 from feedback_lab.support.reasoning import strip_reasoning
 from feedback_lab.support.secrets import redact_message
-from feedback_lab.support.text import shortened, start_and_end
+from feedback_lab.support.text import start_and_end
 from feedback_lab.support.user_code import TIMEOUT, errors_of, guarded, is_built_in
 from feedback_lab.types import TEST, Finding, Outcome, Requirement, Task, Verdict, as_text
 
@@ -141,8 +141,7 @@ class TaskVerifier:
         if context.notes.reruns and requirement.check in self._users and not isinstance(kind, ModelCheck):
             detail = await self._as_first_worded(requirement, outcome.met, detail, context)
         if (limit := self._max_detail or kind.max_detail) and len(detail) > limit:
-            only_the_start = context.notes.stored_format == 1 and not self._max_detail
-            detail = shortened(detail, limit) if only_the_start else start_and_end(detail, limit)
+            detail = start_and_end(detail, limit)
         satisfied = outcome.met != (requirement.weight < 0)
         return Finding(
             requirement.id, wording(requirement), satisfied, detail, requirement.weight, requirement.critical

@@ -65,7 +65,7 @@ async def _look_ahead(plan: Plan, options: Options, store: Store, sources: Seque
     models = plan.design.models.in_use()
     notices = [
         *manifest_of(plan, flagged).warnings,
-        *ModelHistory(models, store.note("models"), store.identities(), store.format).warnings,
+        *ModelHistory(models, store.note("models"), store.identities()).warnings,
         *(f"With placeholder answers, {error}" for error in errors),
         *(
             f"{model.id} has no known price. Check its name, or set price in its [model] table."

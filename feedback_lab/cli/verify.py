@@ -36,7 +36,7 @@ def verify(arguments: Namespace) -> int:
     with Store.writing(arguments.out or plan.directory) if judges else nullcontext(Store()) as store:
         session = Session(plan, store, options, Progress())
         counts = asyncio.run(_grade(session, answers, jsonl=arguments.format == "jsonl"))
-    for warning in session.calls.warnings.values():
+    for warning in session.memory.warnings.values():
         print(printable(f"Warning: {warning}"), file=sys.stderr)
     for task in {task.id: task for task, _ in answers}.values():
         if flaw := session.verifier.flaw(task):

@@ -27,7 +27,8 @@ from feedback_lab.store.manifest import (
     design_of,
     protocol_without_secrets,
 )
-from feedback_lab.support.fingerprint import digest, fingerprint
+from feedback_lab.store.migrations import check_digest
+from feedback_lab.support.fingerprint import digest
 from feedback_lab.support.fingerprint.snapshots import snapshot
 from feedback_lab.support.gold import gold_keys
 from feedback_lab.support.settings import field_values
@@ -107,7 +108,7 @@ def arm_key(manifest: Manifest, arm: Arm) -> str:
 def _verifier(plan: Plan, used: Kinds) -> VerifierFacts:
     verifier: dict[str, object] = {"checks": sorted(used), "rule": plan.tasks.rule}
     for name, kind in sorted(used.items(), key=lambda pair: isinstance(pair[1], ModelCheck)):
-        code = {"code": fingerprint(type(kind))[:8]} if name in plan.experiment.checks else {}
+        code = {"code": check_digest(type(kind))[:8]} if name in plan.experiment.checks else {}
         if settings := _shown_settings(plan, kind.settings()) | code:
             verifier[kind.settings_key or name] = settings
     return cast(VerifierFacts, verifier)

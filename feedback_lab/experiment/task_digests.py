@@ -5,8 +5,9 @@ from functools import partial
 from feedback_lab.checks.check import Kinds
 from feedback_lab.checks.rubric.judge import Judge
 from feedback_lab.experiment.plan import Plan
+from feedback_lab.store.migrations import check_digest
 from feedback_lab.support.code_names import names_in
-from feedback_lab.support.fingerprint import digest, fingerprint
+from feedback_lab.support.fingerprint import digest
 from feedback_lab.support.fingerprint.snapshots import snapshot
 from feedback_lab.support.user_code import is_built_in
 from feedback_lab.types import Columns, Requirement, Task
@@ -25,7 +26,7 @@ def _task_digest(task: Task, checks: dict[int, str]) -> str:
 
     def value_of(value: object) -> object:
         if callable(value) and id(value) not in checks:
-            checks[id(value)] = snapshot(value).digest if hasattr(value, "model_fields") else fingerprint(value)
+            checks[id(value)] = snapshot(value).digest if hasattr(value, "model_fields") else check_digest(value)
         return checks[id(value)] if callable(value) else value
 
     requirements = [
@@ -41,7 +42,7 @@ def _task_digest(task: Task, checks: dict[int, str]) -> str:
         return digest(parts)
     except TypeError:
         # A user's kind of check may read its value into any object.
-        return fingerprint(parts)
+        return check_digest(parts)
 
 
 def grading_digests(plan: Plan, used: Kinds) -> dict[str, str]:

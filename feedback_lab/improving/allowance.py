@@ -9,7 +9,6 @@ from dataclasses import replace
 from typing import TypedDict
 
 from feedback_lab.calls.budget import Budget
-from feedback_lab.calls.gateway import StoredCalls
 from feedback_lab.errors import BudgetSpent
 from feedback_lab.improving.settings import SearchSettings
 from feedback_lab.models.call import Call
@@ -31,16 +30,17 @@ class _Note(TypedDict):
     starts: dict[str, _Start]
 
 
-class Allowance(StoredCalls):
-    """The search's door to models."""
+class Allowance:
+    """Every call of the session passes through it, once it is made."""
 
     def __init__(self, session: Session, search: str, settings: SearchSettings) -> None:
         """`search` names it apart from its limits, which hold over all of its runs in this directory."""
-        super().__init__(session.store, self._send_within_limit, session.history.keys)
+        session.intercept(self._counted_reply, self._send_within_limit)
+        self._store, self._stored_or_sent = session.store, session.calls
         self._live, self._name = session.live, f"search {search}"
         self._max_calls, self._max_cost = settings.max_calls, settings.max_cost
-        self._note: _Note = self.store.note(self._name) or _Note(paid=[0, 0, 0, 0.0], starts={})
-        fresh: _Start = {"last_call": self.store.last_call(), "paid": self._note["paid"], "errors": [], "stops": []}
+        self._note: _Note = self._store.note(self._name) or _Note(paid=[0, 0, 0, 0.0], starts={})
+        fresh: _Start = {"last_call": self._store.last_call(), "paid": self._note["paid"], "errors": [], "stops": []}
         self._start = self._note["starts"].setdefault(f"{self._max_calls} {self._max_cost}", fresh)
         self.errors, self.stops = self._start["errors"], self._start["stops"]
         self.save()
@@ -51,10 +51,10 @@ class Allowance(StoredCalls):
             self._live.budget = Budget(self._max_cost, self._note["paid"][3], session.batches.seen, setting)
 
     def save(self) -> None:
-        self.store.save_note(self._name, self._note)
+        self._store.save_note(self._name, self._note)
 
-    async def reply(self, call: Call) -> Reply:
-        reply = await super().reply(call)
+    async def _counted_reply(self, call: Call) -> Reply:
+        reply = await self._stored_or_sent(call)
         if reply.key not in self._on_path:
             self._on_path[reply.key] = self._amounts(reply)
         return reply
@@ -75,7 +75,7 @@ class Allowance(StoredCalls):
         return reply
 
     def _amounts(self, reply: Reply) -> list[float]:
-        number, charged = self.store.charge(reply.key)
+        number, charged = self._store.charge(reply.key)
         if number <= self._start["last_call"] or reply.stop == "out_of_context":
             return [0, 0, 0, 0.0]
         self._priced &= reply.cost is not None

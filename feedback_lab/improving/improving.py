@@ -92,8 +92,8 @@ async def _search_and_test(
         sorted(manifest.tasks.items()),
     ]
     name = digest([conditions, target.part, proposer.model.identity, proposer.template.source])[:16]
-    session.calls = calls = Allowance(session, name, settings)
-    bench = Bench(target, replace(session.runner, gateway=calls), calls, settings.concurrency)
+    calls = Allowance(session, name, settings)
+    bench = Bench(target, session.runner, calls, settings.concurrency)
     tell(f"Improving {target.arm.name} on {plural(len(seal.open), 'task')}. Another {len(seal.sealed):,} are sealed.")
     if settings.max_calls is not None and settings.max_calls < _FEW_CALLS:
         tell(f"Warning: {plural(settings.max_calls, 'call')} may be too few to try a candidate and then test it.")
@@ -178,7 +178,7 @@ def _figures(
         "errors": len(bench.calls.errors) + (solved.unfinished if solved else 0),
         "complete": not stopped and (solved is None or solved.complete),
         "stopped": stopped,
-        "warnings": list(bench.calls.warnings.values()),
+        "warnings": list(session.memory.warnings.values()),
     }
     return {**figures, "text": improvement_text(figures)}
 

@@ -97,7 +97,7 @@ class Search:
         parent = self.candidates[leader]
         tried = [self._in_words(each) for each in self.candidates if each.parent == leader and each.prompt]
         number, episodes = len(self.candidates), [parent.episodes[case] for case in sorted(parent.episodes)]
-        prompt, refused = await self._proposer.edit(self._bench.calls, number, parent.prompt, episodes, tried)
+        prompt, refused = await self._proposer.edit(self._bench.runner.gateway, number, parent.prompt, episodes, tried)
         if prompt and any(each.prompt.split() == prompt.split() for each in self.candidates):
             refused = refused or "it has been tried already"
         self.candidates.append(child := Candidate(prompt, leader, refused))

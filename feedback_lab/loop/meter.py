@@ -86,7 +86,7 @@ class Meter:
     def grading_context(self, answer: Answer, sample: int = 0) -> GradingContext:
         trial = self._trial
         return GradingContext(
-            trial.task, answer.text, self.ask_as("judge", 0, sample), self._memo, trial.gateway, answer.state
+            trial.task, answer.text, self.ask_as("judge", 0, sample), self._memo, trial.gateway.memory, answer.state
         )
 
     async def _memo(self, key: object, compute: Callable[[], Awaitable[T]], *, keep: bool) -> T:

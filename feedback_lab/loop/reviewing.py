@@ -66,7 +66,7 @@ class ByCritic:
         if by_code_alone and (code := self._arm.critic_code):
             given = repr((verdict.findings, earlier, task.reference, task.metadata))
             seen = [code, task.id, opening, answer.text, given, *[verdict.output] * bool(verdict.output)]
-            feedback = await self._trial.gateway.steady(seen, f"the critic {critic.name}", feedback)
+            feedback = await self._trial.gateway.memory.steady(seen, f"the critic {critic.name}", feedback)
         # Code can look the answer up. A model that was not shown it has worked it out, as it would in production.
         if critic.hide_reference and (shown_gold or by_code_alone):
             return without_quotes(feedback, task, answer.text)

@@ -31,9 +31,9 @@ class Trial:
         name, work = digest([self.task.id, self.repeat, key]), partial(with_its_exchanges, compute)
 
         async def recall_or_compute() -> object:
-            if (value := await self.gateway.recall(name)) is None:
+            if (value := await self.gateway.memory.recall(name)) is None:
                 value = await work()
-                await self.gateway.remember(name, value)
+                await self.gateway.memory.remember(name, value)
             return value
 
         return await self._results(name, recall_or_compute if keep else work)

@@ -1,5 +1,6 @@
 """A model's settings: the `[model.NAME]` table of an experiment file. And the provider that serves it."""
 
+import json
 import os
 import re
 from collections.abc import Callable, Iterable, Mapping
@@ -13,7 +14,6 @@ from feedback_lab.errors import InputError
 from feedback_lab.models.price_lists import listed_price
 from feedback_lab.protocols import Client
 from feedback_lab.support.fingerprint import digest
-from feedback_lab.support.fingerprint.format_1 import CREDENTIAL, format_1_fingerprint
 from feedback_lab.support.fingerprint.snapshots import Snapshot, snapshot
 from feedback_lab.support.reasoning import Markers
 from feedback_lab.support.secrets import secrets_in, without_secrets
@@ -21,9 +21,10 @@ from feedback_lab.support.settings import POSITIVE, Range, check_settings
 from feedback_lab.types import Reply
 
 _NO_KEY = "no-key"
-_FORMAT_1_SECRET = re.compile(rf"{CREDENTIAL}|^(key|token|sig)$", re.IGNORECASE)
-
-
+# It decides what is left out of a call's key, so a change to it would lose stored calls.
+_CREDENTIAL = re.compile(
+    r"(^|_)(api_?key|secret(_key)?|password|authorization|(access|api|auth|hf)_token)$|^(key|token|sig)$", re.IGNORECASE
+)
 _VARIABLE = re.compile(r"\$\{(\w+)\}|\$([A-Z_][A-Z0-9_]*)")
 
 
@@ -200,7 +201,7 @@ class Model:
             "top_p": None if self.top_p is None else float(self.top_p),
             "max_tokens": self.output_limit,
             "effort": self.effort,
-            "extra": {key: value for key, value in self.extra.items() if not _FORMAT_1_SECRET.search(key)} or None,
+            "extra": {key: value for key, value in self.extra.items() if not _CREDENTIAL.search(key)} or None,
             "api": None if self.api == "chat" else self.api,
             "structured_output": None if self.structured_output else False,
             "context": self.context,
@@ -214,24 +215,26 @@ class Model:
     @cached_property
     def identity(self) -> str:
         """The model's part of a call's key. It never depends on a secret, or on an agent's label."""
-        code = self.snapshot and self.snapshot.digest
-        if self.function:
-            return digest(["agent", self.ambient, self.decoding, self.version, code])
-        # A gateway may choose the model by a header. One that comes from the environment counts by its variable's name.
-        headers = [dict(self.headers)] if self.headers else []
-        settings = without_secrets([self._endpoint, self.decoding], strict=False)
-        return digest([self.id, *settings, self.version, code, *headers])
+        return digest(self.identity_parts)
 
     @cached_property
-    def format_1_identity(self) -> str:
-        if self.headers or self.own_provider:
-            return self.identity
-        code = format_1_fingerprint(self.function) if self.function else None
-        return digest([self.id, None if self.function else self._endpoint, self.decoding, self.version, code])
+    def identity_parts(self) -> list[object]:
+        code = self.snapshot and self.snapshot.digest
+        if self.function:
+            return ["agent", self.ambient, self.decoding, self.version, code]
+        # A gateway may choose the model by a header. One that comes from the environment counts by its variable's name.
+        headers = [dict(self.headers)] if self.headers else []
+        settings = without_secrets([self.endpoint, self.decoding], strict=False)
+        return [self.id, *settings, self.version, code, *headers]
 
-    @property
-    def _endpoint(self) -> str | None:
-        endpoint = _as_in_format_1(self.base_url) if self.base_url else self.ambient
+    @cached_property
+    def storable_parts(self) -> str:
+        """`identity_parts` as JSON. Any header may hold a secret, so only their digest is there."""
+        return json.dumps([*without_secrets(self.identity_parts[:5]), *map(digest, self.identity_parts[5:])])
+
+    @cached_property
+    def endpoint(self) -> str | None:
+        endpoint = _without_credentials(self.base_url) if self.base_url else self.ambient
         return None if endpoint == self.service.default_url else endpoint
 
     def pinned(self) -> "Model":
@@ -244,15 +247,15 @@ class Model:
         if self.weights and self.weights.exists():
             files = [self.weights] if self.weights.is_file() else sorted(self.weights.glob("*.safetensors"))
             return replace(self, ambient=digest([[f.stat().st_size, f.stat().st_mtime_ns] for f in files]))
-        return replace(self, ambient=_as_in_format_1(self.url) or None)
+        return replace(self, ambient=_without_credentials(self.url) or None)
 
     def unpinned(self) -> "Model":
         return self if self.function else replace(self, ambient=None)
 
     def describe(self) -> ModelDescription:
         described: ModelDescription = {"id": self.id, "decoding": self.decoding}
-        if self.url and self._endpoint:
-            described = {"id": self.id, "endpoint": self._endpoint, "decoding": self.decoding}
+        if self.url and self.endpoint:
+            described = {"id": self.id, "endpoint": self.endpoint, "decoding": self.decoding}
         return without_secrets(described)
 
 
@@ -317,8 +320,8 @@ def first_set(*variables: str) -> str:
     return next((name for name in variables if os.environ.get(name, "").strip()), variables[0])
 
 
-def _as_in_format_1(url: str) -> str:
-    """It may still hold a secret."""
+def _without_credentials(url: str) -> str:
+    """It may still hold a secret under another name."""
     parts = urlsplit(url)
-    query = urlencode([pair for pair in parse_qsl(parts.query) if not _FORMAT_1_SECRET.search(pair[0])])
+    query = urlencode([pair for pair in parse_qsl(parts.query) if not _CREDENTIAL.search(pair[0])])
     return parts._replace(netloc=parts.netloc.rpartition("@")[2], query=query).geturl().rstrip("/")

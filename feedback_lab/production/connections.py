@@ -6,6 +6,7 @@ from contextlib import suppress
 from feedback_lab.calls.gateway import Gateway
 from feedback_lab.calls.ledger import Ledger
 from feedback_lab.calls.live import LiveSender
+from feedback_lab.calls.memory import Memory
 from feedback_lab.checks.verifier import TaskVerifier
 from feedback_lab.errors import EpisodeError, RunStopped
 from feedback_lab.models.call import Call
@@ -40,22 +41,19 @@ async def _closing(send: LiveSender, verifier: TaskVerifier) -> AsyncGenerator[N
         await verifier.close()
 
 
-class OneRequest(Gateway):
-    """Replies are kept only while their request lasts, so that an unchanged answer is not judged twice."""
+def gateway_for_a_request(send: LiveSender) -> Gateway:
+    """A judge's replies are kept while their request lasts, so that an unchanged answer is not judged twice."""
+    verdicts: dict[str, Reply] = {}
 
-    reruns = False
-
-    def __init__(self, send: LiveSender) -> None:
-        self._send = send
-        self._verdicts: dict[str, Reply] = {}
-
-    async def reply(self, call: Call) -> Reply:
+    async def reply(call: Call) -> Reply:
         try:
             if call.role != "judge":
-                return await self._send(call)
-            if call.key not in self._verdicts:
-                self._verdicts[call.key] = await self._send(call)
-            return self._verdicts[call.key]
+                return await send(call)
+            if call.key not in verdicts:
+                verdicts[call.key] = await send(call)
+            return verdicts[call.key]
         except RunStopped as fault:
             # As an episode's error, which keeps the attempts so far.
             raise EpisodeError(str(fault)) from fault
+
+    return Gateway(reply, Memory(reruns=False))

@@ -13,7 +13,7 @@ from feedback_lab.experiment.plan import Plan, Source, make_plan
 from feedback_lab.loop.arm import Arm
 from feedback_lab.loop.episode import run_episode
 from feedback_lab.models.model_rules import check_available
-from feedback_lab.production.connections import Connections, OneRequest
+from feedback_lab.production.connections import Connections, gateway_for_a_request
 from feedback_lab.production.log import EpisodeLog
 from feedback_lab.production.outcome import LoopError, LoopOutcome
 from feedback_lab.support.arm_names import find_arm, short_names
@@ -59,10 +59,10 @@ class LiveArm:
         ):
             raise InputError(f"the task has no reference, which the critic {critic.name} reads. Run another design.")
         check_available(self._design.judge_models([built]))
-        request = OneRequest(connections.send)
+        gateway = gateway_for_a_request(connections.send)
         try:
             await connections.verifier.start([built])
-            episode = await run_episode(self._arm, self._design.trial(built, 1, request), connections.verifier)
+            episode = await run_episode(self._arm, self._design.trial(built, 1, gateway), connections.verifier)
         except RunStopped as fault:
             # With no cause, whose message may quote a key.
             raise LoopError(str(fault)) from None

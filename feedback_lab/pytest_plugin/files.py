@@ -7,10 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from feedback_lab.types import RECORDING_ENDINGS
+from feedback_lab.types import BASELINE_ENDINGS, RECORDING_ENDINGS
 
 FOLDER = "__feedback__"
-BASELINE, BASELINE_OF_FORMAT_1 = ".baseline", ".baseline.jsonl"
 
 _LONGEST_NAME = 100
 # It must never change, since two branches can add one file without a conflict only if their copies are the same.
@@ -58,7 +57,7 @@ def orphans(config: pytest.Config, collected: Iterable[pytest.Item]) -> list[str
         for file in root.glob("*/*") if root.is_dir() and not _may_await_calls(config, root, modules) else ():
             module = module_of(file)
             owned = file.name.partition(".")[0] in map(stem_of, modules.get(module, ()))
-            ours = file.name.endswith((*RECORDING_ENDINGS, BASELINE, BASELINE_OF_FORMAT_1))
+            ours = file.name.endswith((*RECORDING_ENDINGS, *BASELINE_ENDINGS))
             if ours and not owned and (module in modules or not module.exists()):
                 found.append(str(file))
     return found

@@ -28,6 +28,7 @@ from feedback_lab.results.gates.outcomes import GateFailed, GateResult, conclude
 from feedback_lab.results.gates.sampling import GatedRun
 from feedback_lab.results.result import Result
 from feedback_lab.runner.options import CONCURRENCY, Options
+from feedback_lab.store.baseline import DamagedBaseline, baseline_files, is_baseline_of
 from feedback_lab.store.recording import Recording, explain_absence
 from feedback_lab.support.files.writing import writing_to
 from feedback_lab.support.fingerprint import digest
@@ -138,8 +139,8 @@ class Ablation:
 
     def _accepted(self, stem: Path) -> Baselines:
         try:
-            return baseline.read_baselines({str(file): file.read_bytes() for file in baseline.files_of(stem)})
-        except baseline.DamagedBaseline:
+            return baseline.read_baselines({str(file): file.read_bytes() for file in baseline_files(stem)})
+        except DamagedBaseline:
             if self._flags.feedback_update:
                 return {}
             raise
@@ -184,11 +185,11 @@ class Ablation:
     def _review(self, run: StoredRun, stem: Path, accepted: Baselines, margin: float) -> None:
         """Against the base branch, so that an author who accepts a new baseline hides nothing."""
         if base := self._item.config.stash.get(BASE, None):
-            files = base.files(self._item.path.parent, stem.parent, lambda f: baseline.is_baseline_of(stem, f.name))
+            files = base.files(self._item.path.parent, stem.parent, lambda f: is_baseline_of(stem, f.name))
             self._activity.checked += map(str, files)
             try:
                 before = baseline.read_baselines({f"{base.name}:{file.name}": files[file] for file in files})
-            except baseline.DamagedBaseline as damage:
+            except DamagedBaseline as damage:
                 # Failing would block the very pull request that mends it.
                 before = {}
                 self._activity.warnings.append(str(damage))

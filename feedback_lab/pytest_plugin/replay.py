@@ -1,16 +1,14 @@
 """Runs an experiment on a test's recording: the real loop, with recorded replies in place of models."""
 
 import copy
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import replace
-from functools import lru_cache, partial
+from functools import lru_cache
 from pathlib import Path
-from typing import cast
 
-from feedback_lab.calls.gateway import Elsewhere, Sender, StoredCalls
 from feedback_lab.calls.model_history import ModelHistory
-from feedback_lab.calls.reuse import from_recording, opened_sources
+from feedback_lab.calls.reuse import CallSource, from_recording, opened_sources
 from feedback_lab.checks.second_opinions import SECOND_OPINION
 from feedback_lab.errors import InputError, NoSecondOpinion, RunStopped
 from feedback_lab.experiment.plan import Plan
@@ -22,7 +20,7 @@ from feedback_lab.runner.more_repeats import run_more_repeats
 from feedback_lab.runner.options import Options
 from feedback_lab.runner.progress import Progress
 from feedback_lab.runner.session import Session
-from feedback_lab.store import Manifest, Store
+from feedback_lab.store import Manifest
 from feedback_lab.store.in_memory import MemoryStore
 from feedback_lab.store.recording import Entry, Part, Recording, files_of, read_part, stems_of
 from feedback_lab.types import Reply, Usage
@@ -73,43 +71,30 @@ class Replay:
         return dropped
 
 
-class _RecordedCalls(StoredCalls):
-    """Answers from the recording, then from `others`, and only then from a model."""
+class _RecordedReplies:
+    """Answers a session's calls from the recording, then from `others`, and only then from a model."""
 
-    def __init__(
-        self,
-        replay: Replay,
-        plan: Plan,
-        store: Store,
-        send: Sender,
-        keys_of: Callable[[Call], list[str]],
-        others: Sequence[Elsewhere],
-    ) -> None:
-        super().__init__(store, partial(self._send_and_record, send), keys_of)
-        self._models = plan.design.models
-        self._replay, self._own, self._others = replay, replay.recording, others
-        self.earlier_texts = [self._own.notes.get("texts", {}).get, *(source.memo for source in others)]
+    def __init__(self, replay: Replay, session: Session, others: Sequence[CallSource]) -> None:
+        self._replay, self._own, self._session, self._others = replay, replay.recording, session, others
         self.served: dict[str, Reply] = {}
+        session.intercept(self._reply, self._send_and_record)
+        session.memory.earlier = [self._own.notes.get("texts", {}).get, *(source.memo for source in others)]
 
-    async def reply(self, call: Call) -> Reply:
-        if call.key not in self.failures and (entry := self._recorded(call)):
-            reply = at_own_price(call.model, entry.reply)
-        else:
-            reply = await super().reply(call)
+    async def _reply(self, call: Call) -> Reply:
+        recorded = self._own.find(call) or self._copied(call)
+        reply = at_own_price(call.model, recorded) if recorded else await self._session.calls(call)
         self.served[reply.key] = reply
         return reply
 
-    def _recorded(self, call: Call) -> Entry | None:
-        for key in self._keys_of(call):
-            if entry := self._own.entries.get(key):
-                return entry
+    def _copied(self, call: Call) -> Reply | None:
         for source in self._others:
             if reply := source.reply(call):
                 # A copy costs nothing to make again, so it can wait until the recording is saved.
-                return self._own.entries.setdefault(reply.key, Entry.of(call, reply))
+                self._own.entries[reply.key] = Entry.of(call, reply)
+                return reply
         return None
 
-    async def _send_and_record(self, send: Sender, call: Call) -> Reply:
+    async def _send_and_record(self, call: Call) -> Reply:
         if not self._replay.record:
             if call.sample >= SECOND_OPINION:
                 self._replay.warnings.append(_UNCONFIRMED)
@@ -117,8 +102,8 @@ class _RecordedCalls(StoredCalls):
             self._replay.missing.append(call)
             raise RunStopped("A call is not recorded.")
         if not self._replay.paid:
-            check_available(self._models.in_use())
-        reply = await send(call)
+            check_available(self._session.plan.design.models.in_use())
+        reply = await self._session.set_up(call)
         self._replay.paid.add(call.key)
         self._own.add(Entry.of(call, reply))
         return reply
@@ -130,7 +115,6 @@ class ReplayedRun:
     def __init__(self, replay: Replay, plan: Plan, options: Options) -> None:
         self._replay, self._plan, self._options = replay, plan, options
         self.store = MemoryStore(replay.recording.identities())
-        self.store.format = replay.recording.format
         self.spent = Usage()
 
     async def start(self) -> Manifest:
@@ -154,26 +138,26 @@ class ReplayedRun:
         self.store.save_note("models", own.notes.get("models"))
         with opened_sources(self._options.reuse if replay.record else (), models) as reused:
             others = [*(from_recording(each, models) for each in replay.neighbours()), *reused]
-            gateway = partial(_RecordedCalls, replay, self._plan)
-            session = Session(self._plan, self.store, self._options, Progress(), others, gateway)
+            session = Session(self._plan, self.store, self._options, Progress())
+            recorded = _RecordedReplies(replay, session, others)
             try:
                 async with session.opened():
                     yield session
             finally:
-                self._take_stock(session)
+                self._take_stock(session, recorded.served)
 
-    def _take_stock(self, session: Session) -> None:
-        replay, calls, history = self._replay, cast(_RecordedCalls, session.calls), session.history
-        replay.used.update(calls.served)
-        replay.texts |= calls.volatile_texts
-        replay.warnings += [*history.warnings, *calls.warnings.values()]
-        billed = (reply for reply in calls.served.values() if reply.stop != "out_of_context")
+    def _take_stock(self, session: Session, served: Mapping[str, Reply]) -> None:
+        replay, memory, history = self._replay, session.memory, session.history
+        replay.used.update(served)
+        replay.texts |= memory.volatile_texts
+        replay.warnings += [*history.warnings, *memory.warnings.values()]
+        billed = (reply for reply in served.values() if reply.stop != "out_of_context")
         self.spent = sum((Usage(1, r.input_tokens, r.output_tokens, r.cost) for r in billed), self.spent)
         if (budget := session.live.budget) and (limit := self._options.max_new_cost) is not None:
             left = max(0.0, limit - (budget.spent - budget.spent_before))
             self._options = replace(self._options, max_new_cost=left)
         if replay.record:
-            self._keep(history, unusable=calls.served.keys() & calls.failures.keys())
+            self._keep(history, unusable=served.keys() & session.gateway.discarded.keys())
 
     def _keep(self, history: ModelHistory, unusable: set[str]) -> None:
         own = self._replay.recording

@@ -9,7 +9,8 @@ import pytest
 
 from feedback_lab.errors import InputError
 from feedback_lab.pytest_plugin.base_branch import BaseBranch
-from feedback_lab.pytest_plugin.files import BASELINE, BASELINE_OF_FORMAT_1, FOLDER, module_of
+from feedback_lab.pytest_plugin.files import FOLDER, module_of
+from feedback_lab.types import BASELINE_ENDINGS
 
 if TYPE_CHECKING:
     from feedback_lab.reports.review import Change
@@ -21,7 +22,7 @@ def unchecked(config: pytest.Config, base: BaseBranch, checked: Sequence[str]) -
     asked_for = [(here / argument).resolve() for argument in config.args]
 
     def is_left(file: Path) -> bool:
-        if file.parent.parent.name != FOLDER or not file.name.endswith((BASELINE, BASELINE_OF_FORMAT_1)):
+        if file.parent.parent.name != FOLDER or not file.name.endswith(BASELINE_ENDINGS):
             return False
         module = module_of(file).resolve()
         in_this_session = not module.exists() or any(map(module.is_relative_to, asked_for))

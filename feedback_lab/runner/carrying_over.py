@@ -6,7 +6,8 @@ the few that can be are those solved at once.
 
 from dataclasses import dataclass, field, replace
 
-from feedback_lab.calls.gateway import StoredCalls
+from feedback_lab.calls.gateway import Gateway
+from feedback_lab.calls.stored import StoredReplies
 from feedback_lab.errors import EpisodeError
 from feedback_lab.models.call import Call
 from feedback_lab.runner.counting import Count
@@ -34,9 +35,8 @@ class _Group:
 async def carry_over(session: Session, count: Count, manifest: Manifest, previous: Manifest) -> int:
     """Returns the number of episodes that need no more work."""
     store, arms = session.store, session.plan.design.arms
-    calls = StoredCalls(store, _refuse, session.history.keys, session.calls.elsewhere)
-    calls.warnings = session.calls.warnings
-    runner = replace(session.runner, gateway=calls)
+    stored_only = Gateway(StoredReplies(store, _refuse, session.calls.elsewhere), session.memory)
+    runner = replace(session.runner, gateway=stored_only)
     entries = {entry.name: entry for entry in previous.arms}
     edited = {task for task, content in manifest.tasks.items() if previous.tasks.get(task, content) != content}
     # Edited tasks are a group of their own, so that an edit to one task leaves the rest standing.

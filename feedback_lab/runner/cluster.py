@@ -45,7 +45,7 @@ async def on_cluster(address: str, session: Session) -> AsyncIterator[RunTrial]:
         raise InputError(f"--cluster: no scheduler answers at {address} ({error}). Start one: dask scheduler") from None
     run = f"feedback-lab-{uuid.uuid4().hex}"
     async with client:
-        design = _packed(cluster_worker.SetUp(session.plan.design, session.store.format, client.id))
+        design = _packed(cluster_worker.SetUp(session.plan.design, client.id))
         await _check_workers(client, session)
         requests = _WorkerRequests(session, client)
         server = asyncio.create_task(requests.serve(await dask.Queue(run, client=client)))
@@ -134,16 +134,16 @@ class _WorkerRequests:
     async def _answer(self, inbox: str, number: int, method: str, arguments: tuple[object, ...]) -> None:
         if inbox not in self._inboxes:
             self._inboxes[inbox] = dask.Queue(inbox, client=self._client)
-        calls = self._session.calls
+        gateway = self._session.gateway
         methods: dict[str, Callable[..., Awaitable[object]]] = {
             "reply": self._reply,
             "stored": self._stored,
             "record": self._record,
-            "discard": calls.discard,
-            "recall": calls.recall,
-            "remember": calls.remember,
-            "steady": calls.steady,
-            "warn": calls.warn,
+            "discard": gateway.discard,
+            "recall": gateway.memory.recall,
+            "remember": gateway.memory.remember,
+            "steady": gateway.memory.steady,
+            "warn": gateway.memory.warn,
         }
         try:
             result = await methods[method](*arguments)
@@ -154,11 +154,12 @@ class _WorkerRequests:
         await self._inboxes[inbox].put(pickle.dumps((number, result)))
 
     async def _reply(self, call: Call, identity: str) -> Reply:
-        return await self._session.calls.reply(replace(call, model=self._models[identity]))
+        return await self._session.gateway.reply(replace(call, model=self._models[identity]))
 
-    async def _stored(self, key: str) -> Reply | None:
-        return self._session.store.reply(key)
+    async def _stored(self, call: Call, identity: str) -> Reply | None:
+        return self._session.store.claim(replace(call, model=self._models[identity]))
 
-    async def _record(self, key: str, call: Call, identity: str, reply: Reply) -> Reply:
+    async def _record(self, call: Call, identity: str, reply: Reply) -> Reply:
+        call, ledger = replace(call, model=self._models[identity]), self._session.ledger
         self._session.calls.sent[call.task, call.repeat] += 1
-        return self._session.ledger.record(key, self._models[identity], reply, prompt_tokens(call.request), Grant())[0]
+        return ledger.record(call.key, call.model, reply, prompt_tokens(call.request), Grant(), call=call)[0]

@@ -13,6 +13,7 @@ import distributed
 
 from feedback_lab.calls.clients import Clients
 from feedback_lab.calls.gateway import Gateway, OncePerKey
+from feedback_lab.calls.memory import Memory
 from feedback_lab.errors import EpisodeError, LabError, RunStopped, TransientError
 from feedback_lab.experiment.plan import Design
 from feedback_lab.models.call import Call
@@ -31,7 +32,6 @@ _SECONDS_BETWEEN_CHECKS = 1.0
 
 class SetUp(NamedTuple):
     design: Design
-    stored_format: int
     client: str
     """The id by which the scheduler knows the run's own process."""
 
@@ -55,12 +55,13 @@ async def run_trial(run: str, design: bytes, job: bytes) -> bytes:
         return pickle.dumps(error)
 
 
-class _Run(Gateway):
-    """What a worker keeps between the trials of one run, and its gateway to the run's own process."""
+class _Run(Memory):
+    """What a worker keeps between the trials of one run, and its line to the run's own process."""
 
     def __init__(self, name: str, set_up: SetUp) -> None:
-        self._name, self._client, self.stored_format = name, set_up.client, set_up.stored_format
-        self.runner = TrialRunner(set_up.design, self, set_up.design.verifier())
+        super().__init__()
+        self._name, self._client = name, set_up.client
+        self.runner = TrialRunner(set_up.design, Gateway(self._reply, self), set_up.design.verifier())
         self._clients = Clients()
         self._numbers = itertools.count()
         self._waiting: dict[int, asyncio.Future[object]] = {}
@@ -111,7 +112,7 @@ class _Run(Gateway):
             raise result
         return result
 
-    async def reply(self, call: Call) -> Reply:
+    async def _reply(self, call: Call) -> Reply:
         return await self._replies(call.key, lambda: self._fetch(call))
 
     async def _fetch(self, call: Call) -> Reply:
@@ -120,16 +121,16 @@ class _Run(Gateway):
         bare = replace(call, model=Model(model.id))
         if not model.service.in_process:
             return cast(Reply, await self._ask("reply", bare, model.identity))
-        if stored := await self._ask("stored", call.key):
+        if stored := await self._ask("stored", bare, model.identity):
             return cast(Reply, stored)
         check_available([model])
         try:
             reply = await self._clients.complete(model, call.request)
         except TransientError as fault:
             raise EpisodeError(str(fault)) from None
-        return cast(Reply, await self._ask("record", call.key, bare, model.identity, reply))
+        return cast(Reply, await self._ask("record", bare, model.identity, reply))
 
-    async def discard(self, keys: Sequence[str], reason: str) -> None:
+    async def forget_replies(self, keys: Sequence[str], reason: str) -> None:
         await self._ask("discard", keys, reason)
 
     async def recall(self, key: str) -> object:

@@ -75,7 +75,7 @@ async def execute(session: Session) -> Manifest:
         progress.tell(
             f"Reused {plural(session.calls.reused, 'call')} from elsewhere. They are not on this directory's bill."
         )
-    manifest = replace(manifest, warnings=[*manifest.warnings, *session.calls.warnings.values()])
+    manifest = replace(manifest, warnings=[*manifest.warnings, *session.memory.warnings.values()])
     # The disk may be full.
     with contextlib.suppress(RunStopped) if manifest.stopped else contextlib.nullcontext():
         store.save_manifest(manifest)

@@ -10,8 +10,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 from feedback_lab.calls.gateway import Gateway
+from feedback_lab.calls.memory import StoredMemory
 from feedback_lab.calls.reuse import CallSource, from_store
-from feedback_lab.calls.steady_text import first_text, text_name
 from feedback_lab.checks.second_opinions import opinion_number
 from feedback_lab.checks.verifier import TaskVerifier, runs_no_test
 from feedback_lab.errors import EpisodeError
@@ -84,8 +84,7 @@ async def forecast(
 ) -> Forecast:
     """Changes nothing in `store`. `discount` applies to the models that can use batches."""
     design, known = plan.design, store.identities()
-    walk = _Walk(design, [from_store(store, design.models.every()), *sources], PastRates(store), verifier)
-    walk.stored_format = store.format
+    walk = _Walk(design, store, sources, verifier)
     tasks = in_random_order(plan.tasks.tasks, 0)
     trials = [(task, repeat) for repeat in range(1, plan.experiment.repeats + 1) for task in tasks]
     sample = trials if known or sources else trials[: max(50, _MOST_EPISODES_SAMPLED // len(design.arms))]
@@ -101,15 +100,17 @@ async def forecast(
     return Forecast(low, value, high, len(walk.stored), walk.rates.known)
 
 
-class _Walk(Gateway):
-    def __init__(self, design: Design, sources: Sequence[CallSource], rates: PastRates, verifier: TaskVerifier) -> None:
-        self._design, self._sources, self.rates, self._verifier = design, sources, rates, verifier
-        self._runner = TrialRunner(design, self, verifier)
+class _Walk:
+    def __init__(self, design: Design, store: Store, others: Sequence[CallSource], verifier: TaskVerifier) -> None:
+        self._design, self.rates, self._verifier = design, PastRates(store), verifier
+        self._sources = [from_store(store, design.models.every()), *others]
+        self._gateway = Gateway(self._reply, StoredMemory(store, [each.memo for each in others], write=False))
+        self._runner = TrialRunner(design, self._gateway, verifier)
         self.new: dict[str, _NewCall] = {}
         self.stored: set[str] = set()
 
     async def trial(self, which: tuple[Task, int]) -> None:
-        trial = self._design.trial(*which, self)
+        trial = self._design.trial(*which, self._gateway)
 
         async def episode(arm: Arm) -> None:
             _episode.set(_Episode(arm, trial))
@@ -169,7 +170,7 @@ class _Walk(Gateway):
             context = Meter(episode.trial, None).grading_context(answer, opinion_number(time))
             await failing_verdict(self._design, replace(context, task=wanted[0][0][0]))
 
-    async def reply(self, call: Call) -> Reply:
+    async def _reply(self, call: Call) -> Reply:
         for source in self._sources:
             if stored := source.reply(call):
                 if call.key not in self.stored:
@@ -187,12 +188,6 @@ class _Walk(Gateway):
         return Reply(
             f"{call.key[:8]}{_FILLER}".ljust(self.rates.reply_characters(call.model, call.role), _FILLER), key=call.key
         )
-
-    async def recall(self, key: str) -> object:
-        return self._sources[0].memo(key)
-
-    async def steady(self, key: object, source: str, text: str) -> str:
-        return first_text((each.memo for each in self._sources), text_name(key), text)
 
     def totals(self, calls: Iterable[_NewCall], scale: float, discount: float) -> list[Usage]:
         """Low, expected and high."""

@@ -1,15 +1,18 @@
 """The open resources of a run: its store, its clients and its checks."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from functools import partial
 
 from feedback_lab.calls.batches import BatchSender
-from feedback_lab.calls.gateway import Elsewhere, StoredCalls
+from feedback_lab.calls.gateway import Gateway, Source
 from feedback_lab.calls.ledger import Ledger
 from feedback_lab.calls.live import LiveSender
+from feedback_lab.calls.memory import StoredMemory
 from feedback_lab.calls.model_history import ModelHistory
+from feedback_lab.calls.reuse import CallSource
+from feedback_lab.calls.stored import StoredReplies
 from feedback_lab.errors import RunStopped
 from feedback_lab.experiment.plan import Plan
 from feedback_lab.models.pricing import price_of_tokens
@@ -25,29 +28,27 @@ _SECONDS_BETWEEN_CHECKPOINTS = 0.5
 
 class Session:
     def __init__(
-        self,
-        plan: Plan,
-        store: Store,
-        options: Options,
-        progress: Progress,
-        elsewhere: Sequence[Elsewhere] = (),
-        gateway: Callable[..., StoredCalls] = StoredCalls,
+        self, plan: Plan, store: Store, options: Options, progress: Progress, elsewhere: Sequence[CallSource] = ()
     ) -> None:
-        """A `gateway` of its own lets a recording answer calls before they are sent."""
         self.plan, self.store, self.options, self.progress = plan, store, options, progress
         self.concurrency = options.concurrency
         models = plan.design.models.every()
-        self.history = ModelHistory(models, store.note("models"), store.identities(), store.format)
+        self.history = ModelHistory(models, store.note("models"), store.identities())
         for model in models:
-            for identity in self.history.identities(model):
-                store.reprice(identity, partial(price_of_tokens, model), known_too=model.price is not None)
+            store.reprice(model.identity, partial(price_of_tokens, model), known_too=model.price is not None)
         self.ledger = Ledger(store)
         self.live = LiveSender(self.ledger, options.concurrency)
         self.batches = BatchSender(store, self.ledger, self.live, models, progress.tell)
         self.set_up = SetUpCheck(plan, store, self.live, self.batches if options.batch else self.live)
-        self.calls = gateway(store, self.set_up, self.history.keys, elsewhere)
+        self.calls = StoredReplies(store, self.set_up, elsewhere)
+        self.memory = StoredMemory(store, [source.memo for source in elsewhere])
+        self.gateway = Gateway(self.calls, self.memory)
         self.verifier = plan.design.verifier()
-        self.runner = TrialRunner(plan.design, self.calls, self.verifier)
+        self.runner = TrialRunner(plan.design, self.gateway, self.verifier)
+
+    def intercept(self, every_call: Source, new_calls: Source) -> None:
+        """`every_call` comes before `calls`, and may pass a call on to it. `new_calls` sends what is not stored."""
+        self.gateway.source, self.calls.send = every_call, new_calls
 
     async def _keep_checkpointing(self) -> None:
         """So that after a kill, run.sqlite holds all but the last moment's calls even without its side files."""

@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
-from feedback_lab.calls.gateway import OncePerKey, Sender
+from feedback_lab.calls.gateway import OncePerKey, Source
 from feedback_lab.checks.verifier import kinds_used
 from feedback_lab.errors import EpisodeError
 from feedback_lab.experiment.plan import Plan
@@ -51,7 +51,7 @@ async def trial_calls(plan: Plan, known: Collection[str]) -> list[Call]:
 class SetUpCheck:
     """Wraps a sender. Nothing is checked until a call has to be sent, so a run that is wholly stored makes none."""
 
-    def __init__(self, plan: Plan, store: Store, live: Sender, send: Sender) -> None:
+    def __init__(self, plan: Plan, store: Store, live: Source, send: Source) -> None:
         self._plan, self._store, self._live, self._send = plan, store, live, send
         self._once = OncePerKey[None](keep_results=True)
         self._done = False

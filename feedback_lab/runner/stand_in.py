@@ -19,7 +19,7 @@ from feedback_lab.types import Finding, Message, Reply, Task, Verdict
 _PLACEHOLDER = re.compile(r"<answer \d+>")
 
 
-class StandIn(Gateway):
+class StandIn:
     """Every answer fails, so that every component is reached."""
 
     def __init__(self) -> None:
@@ -27,7 +27,7 @@ class StandIn(Gateway):
         self.errors: list[str] = []
 
     async def run(self, design: Design, task: Task, arms: Sequence[Arm], verifier: Verifier | None = None) -> None:
-        trial = design.trial(task, 1, self)
+        trial = design.trial(task, 1, Gateway(self.reply))
         episodes = [run_episode(arm, trial, verifier or partial(failing_verdict, design)) for arm in arms]
         self.errors = [episode.error for episode in await asyncio.gather(*episodes) if episode.error]
 
@@ -75,7 +75,7 @@ async def _sample_task(plan: Plan, verifier: Verifier) -> Task:
     """The first, unless its recorded answer passes and so gets no feedback."""
     for task in plan.tasks.tasks if plan.design.recorded else ():
         arm = replace(plan.design.arms[0], limits=Limits(1))
-        if not (await run_episode(arm, plan.design.trial(task, 1, StandIn()), verifier)).solved:
+        if not (await run_episode(arm, plan.design.trial(task, 1, Gateway(StandIn().reply)), verifier)).solved:
             return task
     return plan.tasks.tasks[0]
 

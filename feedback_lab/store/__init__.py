@@ -9,10 +9,12 @@ from pathlib import Path
 from typing import Any, Self
 
 from feedback_lab.errors import InputError, suggestion
+from feedback_lab.models.call import Call
 from feedback_lab.store import episodes
 from feedback_lab.store.database import FILE_NAME, connect, explained
 from feedback_lab.store.manifest import ArmEntry, Manifest
-from feedback_lab.store.state import storable
+from feedback_lab.store.migrations import keys_of
+from feedback_lab.store.requests import Requests, StoredRequest
 from feedback_lab.store.texts import Texts
 from feedback_lab.store.versions import Versions
 from feedback_lab.support.secrets import redact
@@ -26,8 +28,7 @@ _RUNS_KEPT = 10
 # In place of a run's number, on episodes that are finished but may not count yet.
 _WAITING = -1_000_000
 _TOKENS = "input_tokens, output_tokens, cache_read_tokens, cache_write_tokens"
-# Before a call's key, this names the memo that holds its state. So states need no new format.
-_STATE = "state of "
+_REPLY = f"SELECT text, stop, {_TOKENS}, estimated, cost, state, request IS NULL FROM calls WHERE key = ?"
 
 
 class Store:
@@ -37,7 +38,7 @@ class Store:
         self._path = directory and directory / FILE_NAME
         self._database = connect(self._path, write=write)
         self._texts = Texts(self._database)
-        self.format: int = self._row("PRAGMA user_version")[0]
+        self._requests = Requests(self._texts)
 
     @classmethod
     @contextmanager
@@ -80,8 +81,7 @@ class Store:
             with explained(self._path), self._database:
                 yield self._database
         except BaseException:
-            # The texts that it remembers as stored were just rolled back.
-            self._texts.pack.cache_clear()
+            self._texts.forget()
             raise
 
     def _row(self, query: str, *values: object) -> Any:
@@ -138,45 +138,56 @@ class Store:
         return int(number)
 
     def reply(self, key: str) -> Reply | None:
-        with explained(self._path):
-            kept = "SELECT value FROM memos WHERE memos.key = ?"
-            query = f"SELECT text, stop, {_TOKENS}, estimated, cost, ({kept}) FROM calls WHERE key = ?"
-            if (row := self._database.execute(query, (_STATE + key, key)).fetchone()) is None:
-                return None
-            text = self._texts.unpack(json.loads(row[0]))
-            state = row[8] and json.loads(row[8])
-            return Reply(text, row[1], row[2], row[3], row[4], row[5], bool(row[6]), row[7], key, state=state)
+        return (row := self._row(_REPLY, key)) and self._reply_in(row, key)
 
-    def save_reply(self, reply: Reply, model: str, charged: float | None, discount: float = 1.0) -> None:
+    def find(self, call: Call) -> Reply | None:
+        return next(filter(None, map(self.reply, keys_of(call))), None)
+
+    def claim(self, call: Call) -> Reply | None:
+        """Like `find`, for a run. A reply that was stored without its request, as a batch's is, gains it now."""
+        for key in keys_of(call):
+            if row := self._row(_REPLY, key):
+                reply = self._reply_in(row, key)
+                if row[-1]:
+                    with self._transaction() as database:
+                        database.execute("UPDATE calls SET request = ? WHERE key = ?", (self._requests.pack(call), key))
+                self._requests.may_be_quoted(call, reply)
+                return reply
+        return None
+
+    def _reply_in(self, row: Any, key: str) -> Reply:
+        with explained(self._path):
+            text = self._texts.unpack(json.loads(row[0]))
+            state = row[8] and json.loads(self._texts.unpack(json.loads(row[8])))
+        return Reply(text, row[1], row[2], row[3], row[4], row[5], bool(row[6]), row[7], key, state=state)
+
+    def save_reply(
+        self, reply: Reply, model: str, charged: float | None, discount: float = 1.0, call: Call | None = None
+    ) -> None:
         """A discount of 0 marks a call that was paid for elsewhere."""
         tokens = (reply.input_tokens, reply.output_tokens, reply.cache_read_tokens, reply.cache_write_tokens)
+        bill = (reply.estimated, reply.cost, charged, discount, model, reply.billed)
         with self._transaction() as database:
             text = json.dumps(self._texts.pack(reply.text))
-            added = database.execute(
-                "INSERT OR IGNORE INTO calls VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                (
-                    reply.key,
-                    text,
-                    reply.stop,
-                    *tokens,
-                    reply.estimated,
-                    reply.cost,
-                    charged,
-                    discount,
-                    model,
-                    reply.billed,
-                ),
+            state = None if reply.state is None else json.dumps(self._requests.pack_state(reply.state))
+            database.execute(
+                "INSERT OR IGNORE INTO calls VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                (reply.key, text, reply.stop, *tokens, *bill, state, call and self._requests.pack(call)),
             )
-            if added.rowcount and reply.state is not None and reply.stop != "out_of_context":
-                state = json.dumps(storable(reply.state))
-                database.execute("REPLACE INTO memos VALUES (?, ?)", (_STATE + reply.key, state))
+        if call:
+            self._requests.may_be_quoted(call, reply)
+
+    def requests(self) -> dict[str, StoredRequest]:
+        """By key. A migration can work out other keys from them."""
+        with explained(self._path):
+            rows = self._database.execute("SELECT key, request FROM calls WHERE request IS NOT NULL")
+            return {key: self._requests.unpack(stored) for key, stored in rows}
 
     def retire(self, keys: Iterable[str]) -> None:
         """Keep these calls on the bill, but never serve them again."""
         with self._transaction() as database:
             renamed = [(f"retired-{uuid.uuid4().hex}", key) for key in keys]
             database.executemany("UPDATE calls SET key = ? WHERE key = ?", renamed)
-            database.executemany("DELETE FROM memos WHERE key = ?", [(_STATE + key,) for _, key in renamed])
 
     def forget_overflows(self) -> None:
         """A rejected prompt cost nothing, and the server may have a larger context by now."""
@@ -184,7 +195,7 @@ class Store:
             database.execute("DELETE FROM calls WHERE stop = 'out_of_context'")
 
     def reprice(self, model: str, price: Callable[[Reply], float | None], *, known_too: bool) -> None:
-        # Format 1 did not mark the costs that agents named, but a cost with no tokens can only be one.
+        # A cost with no tokens can only be one that an agent named.
         ours = "NOT billed AND input_tokens + output_tokens > 0"
         due = "? OR cost IS NULL AND (charged IS NULL OR NOT discount)"
         query = f"SELECT rowid, estimated, cost, {_TOKENS} FROM calls WHERE model = ? AND {ours} AND ({due})"

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from feedback_lab.errors import CannotWrite, InputError
-from feedback_lab.types import STORED_FORMAT
+from feedback_lab.store.migrations import RUN_FORMAT, require_known, upgrade_run
 
 FILE_NAME = "run.sqlite"
 
@@ -26,14 +26,14 @@ CREATE TABLE calls (
     key TEXT PRIMARY KEY, text TEXT NOT NULL, stop TEXT NOT NULL, input_tokens INTEGER NOT NULL,
     output_tokens INTEGER NOT NULL, cache_read_tokens INTEGER NOT NULL, cache_write_tokens INTEGER NOT NULL,
     estimated INTEGER NOT NULL, cost REAL, charged REAL, discount REAL NOT NULL, model TEXT NOT NULL,
-    billed INTEGER NOT NULL DEFAULT 0
+    billed INTEGER NOT NULL DEFAULT 0, state TEXT, request TEXT
 );
 CREATE TABLE memos (key TEXT PRIMARY KEY, value TEXT NOT NULL);
 CREATE TABLE episodes (
     run INTEGER, task TEXT, repeat INTEGER, arm TEXT, body BLOB NOT NULL, PRIMARY KEY (run, task, repeat, arm)
 );
 PRAGMA application_id = {_APPLICATION_ID};
-PRAGMA user_version = {STORED_FORMAT};
+PRAGMA user_version = {RUN_FORMAT};
 COMMIT;
 """
 
@@ -85,16 +85,15 @@ def _prepare(database: sqlite3.Connection, path: Path, *, write: bool) -> None:
     def pragma(name: str) -> object:
         return database.execute(f"PRAGMA {name}").fetchone()[0]
 
+    # A reader's view of an older format must need no file.
+    database.execute("PRAGMA temp_store = MEMORY")
     empty = not database.execute("SELECT 1 FROM sqlite_master").fetchone()
     if empty and not write:
         raise InputError(f"{path.parent} holds no results yet.")
     if not empty and pragma("application_id") != _APPLICATION_ID:
         raise InputError(f"{path} is not a feedback-lab store. Choose another directory.")
-    if not empty and (version := pragma("user_version")) not in range(1, STORED_FORMAT + 1):
-        raise InputError(
-            f"{path} has format {version}, from a newer feedback-lab; this one reads up to format {STORED_FORMAT}. "
-            "Upgrade feedback-lab. The store was left as it is."
-        )
+    if not empty:
+        require_known(path, pragma("user_version"), RUN_FORMAT)
     if write:
         if (finding := pragma("quick_check(1)")) != "ok":
             raise sqlite3.DatabaseError(" ".join(str(finding).split()))
@@ -104,11 +103,10 @@ def _prepare(database: sqlite3.Connection, path: Path, *, write: bool) -> None:
         database.execute("PRAGMA synchronous = NORMAL")
         if empty:
             database.executescript(_SCHEMA)
-        elif "billed" not in [column[1] for column in database.execute("PRAGMA table_info(calls)")]:
-            database.execute("ALTER TABLE calls ADD COLUMN billed INTEGER NOT NULL DEFAULT 0")
     elif pragma("journal_mode") == "wal":
         # A reader keeps one snapshot, which spares it a file lock for each query. Without WAL, that would block a run.
         database.execute("BEGIN")
+    upgrade_run(database, write=write)
 
 
 def _is_on_a_network_drive(path: Path) -> bool:

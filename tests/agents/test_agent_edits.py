@@ -239,10 +239,10 @@ def test_a_library_installed_into_a_folder_is_not_the_users_code(lab, monkeypatc
         assert run("agent.py:agent")["spent"]["calls"] == 1
 
 
-def test_format_1_answers_are_reused_until_an_edit_that_format_1_would_have_missed(lab):
+def test_the_first_releases_answers_still_open_and_its_agent_is_called_again(lab):
     shutil.copytree(Path(ROOT, "tests/stored/format-1-agent"), lab.folder, dirs_exist_ok=True)
-    assert "They are reused" in lab.run(out="run").words
-    assert (lab.log("run")[0]["answer"], lab.report("run")["spent"]["calls"]) == ("OLD", 1)
+    assert lab.log("run")[0]["answer"] == "OLD"
+    # That release's digest would have missed this edit.
     lab.write("agent.py", (lab.folder / "agent.py").read_text().replace("OLD", "NEW"))
     lab.run(out="run")
-    assert lab.log("run")[0]["answer"] == "NEW"
+    assert (lab.log("run")[0]["answer"], lab.report("run")["spent"]["calls"]) == ("NEW", 2)

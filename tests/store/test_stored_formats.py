@@ -1,6 +1,7 @@
 """What users stored with a release still opens and still spares every call, and their programs still work.
 
-The files in stored/ were written by the release that introduced each format, with a scripted model.
+The files in stored/ were written with a scripted model, each by the code that introduced its format.
+format-2-wide was written by the second release itself. format-4 has a run directory of format 3.
 Never regenerate them.
 """
 
@@ -11,7 +12,12 @@ import subprocess
 import sys
 
 import pytest
+import yaml  # noqa: F401  (Pytester forgets what its tests import, and PyYAML cannot be loaded twice.)
 
+from feedback_lab import Reply
+from feedback_lab.calls.clients import Clients
+from feedback_lab.support.text import shortened
+from feedback_lab.types import as_text
 from helpers.lab import ROOT
 
 pytestmark = pytest.mark.slow
@@ -22,6 +28,27 @@ SENTENCES = ("conclusions", "warnings")
 OF_INCOMPLETE_RUNS = ("report with errors", "arm", "comparison", "selection", "rows", "episode")
 
 
+@pytest.fixture
+def called(monkeypatch):
+    """Each model that was called, with the request. The samples' server is gone, so a hosted model is stood in for."""
+    seen, complete = [], Clients.complete
+
+    async def offline(self, model, request):
+        seen.append((model, request))
+        return await complete(self, model, request) if model.function else Reply("A new reply.", "done", 1, 1)
+
+    monkeypatch.setattr(Clients, "complete", offline)
+    return seen
+
+
+@pytest.fixture
+def of_the_first_release(request, monkeypatch):
+    """Its agents are called again. It cut a long detail at the end, and with that wording each request comes again."""
+    if first := request.node.callspec.id.startswith("format-1"):
+        monkeypatch.setattr("feedback_lab.checks.verifier.start_and_end", shortened)
+    return first
+
+
 @pytest.fixture(params=RELEASES, ids=lambda folder: folder.name)
 def stored(request, lab):
     shutil.copytree(request.param, lab.folder, dirs_exist_ok=True)
@@ -29,7 +56,8 @@ def stored(request, lab):
     tasks = lab.folder / "tasks.jsonl"
     tasks.write_text(re.sub(r'(\{"equals": "\w+")', r'\1, "gold": false', tasks.read_text()))
     experiment = lab.folder / "experiment.toml"
-    experiment.write_text(f"confirmations = 0\n{experiment.read_text()}")
+    if "confirmations" not in experiment.read_text():
+        experiment.write_text(f"confirmations = 0\n{experiment.read_text()}")
     return [json.loads(line) for line in (lab.folder / "attempts.jsonl").read_text().splitlines()]
 
 
@@ -58,13 +86,25 @@ def assert_same_keys(found, expected):
             assert_same_keys(*pair)
 
 
-def test_a_run_directory_opens_and_reruns_without_a_call(lab, stored):
+def test_a_run_directory_opens_and_reruns_without_a_call(lab, stored, called, of_the_first_release):
     assert_same(lab.log("run"), stored)
     spent = lab.report("run")["spent"]
-    # With nothing left to spend, a call that is no longer found stops the run before it is sent.
-    lab.run("--max-cost", 0, out="run")
-    assert lab.report("run")["spent"] == spent
+    lab.run(out="run")
+    assert [model.id for model, _ in called if not (of_the_first_release and model.function)] == []
+    assert lab.report("run")["spent"]["calls"] == spent["calls"] + len(called)
+    assert called or lab.report("run")["spent"] == spent
+    # The cause of a judge's verdict is now estimated by a stricter rule.
+    stored = [{k: v for k, v in line.items() if not (k == "causes" and "rubric" in v)} for line in stored]
     assert_same(lab.log("run"), stored)
+
+
+@pytest.mark.parametrize("stored", [ROOT / "tests/stored/format-1-wide"], indirect=True)
+def test_of_the_first_releases_model_calls_only_those_after_a_long_detail_are_paid_again(lab, stored, called):
+    experiment = lab.folder / "experiment.toml"
+    experiment.write_text(re.sub(r"models = .*", 'models = ["gpt"]', experiment.read_text()))
+    lab.run(out="run")
+    prompts = [as_text(request.messages) for _, request in called]
+    assert prompts and all("Add it." in prompt or "A new reply." in prompt for prompt in prompts)
 
 
 def test_an_attempt_log_imports(lab, stored):
@@ -77,8 +117,10 @@ def test_an_attempt_log_imports(lab, stored):
     assert lab.report(lab.imported(lab.log("run"), 3, "anew"))["arms"] == arms
 
 
-def test_a_recording_replays_and_matches_its_baseline(lab, stored, pytester):
-    outcome = pytester.runpytest_subprocess(lab.folder / "suite.py", "--rootdir", lab.folder)
+def test_a_recording_replays_and_matches_its_baseline(lab, stored, pytester, called, of_the_first_release):
+    flags = ["--feedback-record"] * of_the_first_release
+    outcome = pytester.runpytest_inprocess(lab.folder / "suite.py", "--rootdir", lab.folder, *flags)
+    assert [model.id for model, _ in called if not model.function] == []
     outcome.assert_outcomes(passed=1)
     gates = [line for line in outcome.outlines if line.startswith("test_stored")]
     assert gates and all("identical transcripts" in line for line in gates)

@@ -32,7 +32,7 @@ class JsonSchema(Check[object]):
         try:
             instance = json.loads(text, parse_constant=_refuse_constant)
         except ValueError as error:
-            if context.notes.stored_format > 1 and (prose := prose_around_json(text)):
+            if prose := prose_around_json(text):
                 return Outcome(
                     False, f'has text outside the JSON: "{shortened(prose, _PROSE_SHOWN)}". Give the JSON alone'
                 )

@@ -126,7 +126,7 @@ class Judge(ModelCheck[str]):
         ids = [requirement.id for requirement in group]
         messages: list[Message] = list(as_messages(question))
         keys = []
-        for ask in range(1, _ASKS + 1):
+        for _ in range(_ASKS):
             try:
                 reply = await context.ask(messages, model=self.model, schema=self.schema(group), shared=shared)
             except OutOfContext:
@@ -139,9 +139,7 @@ class Judge(ModelCheck[str]):
                     keys,
                 )
             try:
-                # Format 1 asked again after any flaw, and its revisions follow from the second reply.
-                forgiving = ask == _ASKS or context.notes.stored_format > 1
-                return read_verdicts(reply.text, ids, context.answer, forgiving=forgiving)
+                return read_verdicts(reply.text, ids, context.answer)
             except Unreadable as error:
                 problem = "it refused" if reply.stop == "refused" else str(error)
             messages.append({"role": "assistant", "content": reply.text.strip() or "(no reply)"})

@@ -33,20 +33,18 @@ def reply_schema(criteria: int) -> JsonObject:
     return strict(verdicts={"type": "array", "items": strict(id={"type": "string"}, **verdict)})
 
 
-def read_verdicts(reply: str, ids: Sequence[str], answer: str, *, forgiving: bool = True) -> dict[str, Outcome]:
-    """With `forgiving`, stray backslashes, commas and quotes are mended, and verdicts may stand apart or in a list."""
+def read_verdicts(reply: str, ids: Sequence[str], answer: str) -> dict[str, Outcome]:
+    """Stray backslashes, commas and quotes are mended, and verdicts may stand apart or in a list."""
     try:
-        own = _own_objects(reply, answer)
-        outcomes = _outcomes(own if forgiving else own[-1:], ids)
+        return _outcomes(_own_objects(reply, answer), ids)
     except Unreadable:
         mended = _TRAILING_COMMA.sub("", _ESCAPE.sub(lambda found: found[1] or "\\\\", reply))
         # If the answer holds a verdict, a bare quote leaves it open where the judge's own words end.
         if '"met"' not in answer:
             mended = _REASON.sub(lambda found: found[1] + _with_quotes_escaped(found[2]), mended)
-        if not forgiving or mended == reply:
+        if mended == reply:
             raise
         return _outcomes(_own_objects(mended, answer), ids)
-    return outcomes if forgiving else _outcomes(own, ids)
 
 
 def _with_quotes_escaped(text: str) -> str:

@@ -5,11 +5,13 @@ import uuid
 from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 
+from feedback_lab.models.call import Call
+from feedback_lab.store.migrations import keys_of
 from feedback_lab.store.recording.entry import Entry, explain_absence
 from feedback_lab.store.recording.parts import Part, header_of, read_part, rows_of
 from feedback_lab.support.files.mergeable import as_line, write_mergeable
 from feedback_lab.support.files.writing import append_whole, writing_to
-from feedback_lab.types import CALLS, JOURNAL, RECORDING_ENDINGS, STORED_FORMAT, JsonObject
+from feedback_lab.types import CALLS, JOURNAL, RECORDING_ENDINGS, JsonObject, Reply
 
 __all__ = ["Entry", "Part", "Recording", "explain_absence", "files_of", "read_part", "stems_of"]
 
@@ -29,10 +31,15 @@ class Recording:
         found = map(read_part, files_of(stem)) if parts is None else parts
         # Where two branches recorded the same call, the later part counts. No result decides which that is.
         self._parts = sorted(found, key=lambda part: (part.number, part.path.name))
-        self.format = min((part.wording for part in self._parts), default=STORED_FORMAT)
         self.notes = _merged(part.notes for part in self._parts)
         self.entries = {key: entry for part in self._parts for key, entry in part.entries.items()}
         self._journal: Path | None = None
+
+    def find(self, call: Call) -> Reply | None:
+        for key in keys_of(call):
+            if entry := self.entries.get(key):
+                return entry.reply
+        return None
 
     def identities(self) -> set[str]:
         return {entry.identity for entry in self.entries.values()}
@@ -45,7 +52,7 @@ class Recording:
         with writing_to(self.stem.parent):
             self.stem.parent.mkdir(parents=True, exist_ok=True)
             is_started = self._journal.exists() and self._journal.stat().st_size
-            header = [] if is_started else [header_of(self._next_number, self.format, self.notes)]
+            header = [] if is_started else [header_of(self._next_number, self.notes)]
             append_whole(self._journal, b"".join(map(as_line, [*header, *rows_of([entry])])))
 
     def save(self) -> None:
@@ -75,8 +82,8 @@ class Recording:
         notes = _merged(part.notes for part in kept)
         if loose or _merged([notes, self.notes]) != notes:
             number, notes = self._next_number, _merged([self.notes])
-            path = write_mergeable(self.stem, CALLS, header_of(number, self.format, notes), rows_of(loose.values()))
-            kept.append(Part(path, number, self.format, notes, loose))
+            path = write_mergeable(self.stem, CALLS, header_of(number, notes), rows_of(loose.values()))
+            kept.append(Part(path, number, notes, loose))
         # Only now, when all that they held is safe.
         before = {part.path for part in self._parts} | ({self._journal} if self._journal else set())
         for outdated in before - {part.path for part in kept}:

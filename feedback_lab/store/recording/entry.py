@@ -1,11 +1,13 @@
 """One recorded call, and how a call that is missing differs from those that are recorded."""
 
 import difflib
+import json
 from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Self
 
 from feedback_lab.models.call import Call
+from feedback_lab.store.state import storable
 from feedback_lab.support.secrets import redact
 from feedback_lab.types import Reply
 
@@ -22,11 +24,17 @@ class Entry:
     identity: str
     prompt: tuple[tuple[str, str], ...]
     reply: Reply
+    sample: int = 0
+    settings: str = ""
+    """The rest of the request as JSON: the model's settings, the schema and the states. Empty if it is not known."""
 
     @classmethod
     def of(cls, call: Call, reply: Reply) -> Self:
         prompt = tuple((message["role"], redact(message["content"])) for message in call.request.messages)
-        return cls(call.task, call.repeat, call.role, call.attempt, call.model.id, call.model.identity, prompt, reply)
+        model, request = call.model, call.request
+        settings = json.dumps([json.loads(model.storable_parts), request.schema, storable(list(request.states))])
+        place = call.task, call.repeat, call.role, call.attempt
+        return cls(*place, model.id, model.identity, prompt, reply, call.sample, settings)
 
     @property
     def place(self) -> tuple[str, int, int, str]:

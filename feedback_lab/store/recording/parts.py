@@ -1,4 +1,4 @@
-"""The files that a recording is made of. Format 3 has a row for each task. Formats 1 and 2 are one YAML file."""
+"""The files that a recording is made of. Each has a header, and then a row for each task."""
 
 import json
 from collections.abc import Iterable, Iterator, Mapping
@@ -7,13 +7,11 @@ from itertools import groupby
 from pathlib import Path
 
 from feedback_lab.errors import InputError
+from feedback_lab.store.migrations import RECORDING_FORMAT, read_recording, require_known
 from feedback_lab.store.recording.entry import Entry
-from feedback_lab.support.files.mergeable import read_mergeable
-from feedback_lab.types import CALLS, JOURNAL, STORED_FORMAT, JsonObject, Reply
+from feedback_lab.types import JOURNAL, JsonObject, Reply
 
-FORMAT = 3
-
-_FACTS = ("repeat", "role", "attempt", "model", "identity")
+_FACTS = ("repeat", "role", "attempt", "sample", "model", "identity")
 _OF_REPLY = {each.name: each.default for each in fields(Reply) if each.name not in ("text", "tier")}
 
 
@@ -22,15 +20,13 @@ class Part:
     path: Path
     number: int
     """Higher than that of every part that was there when it was written."""
-    wording: int
-    """The format whose keys and diagnostics its calls were made with."""
     notes: JsonObject
     """On models, and on volatile texts."""
     entries: Mapping[str, Entry]
 
 
-def header_of(number: int, wording: int, notes: JsonObject) -> JsonObject:
-    return {"format": FORMAT, "number": number, "wording": wording, "notes": notes}
+def header_of(number: int, notes: JsonObject) -> JsonObject:
+    return {"format": RECORDING_FORMAT, "number": number, "notes": notes}
 
 
 def rows_of(entries: Iterable[Entry]) -> Iterator[JsonObject]:
@@ -42,6 +38,7 @@ def rows_of(entries: Iterable[Entry]) -> Iterator[JsonObject]:
             {
                 **{name: getattr(entry, name) for name in _FACTS},
                 "prompt": [(role, texts.setdefault(text, len(texts))) for role, text in entry.prompt],
+                "settings": texts.setdefault(entry.settings, len(texts)),
                 "text": texts.setdefault(entry.reply.text, len(texts)),
                 "reply": {n: value for n, unset in _OF_REPLY.items() if (value := getattr(entry.reply, n)) != unset},
             }
@@ -52,12 +49,10 @@ def rows_of(entries: Iterable[Entry]) -> Iterator[JsonObject]:
 
 def read_part(path: Path) -> Part:
     try:
-        if path.suffix not in (CALLS, JOURNAL):
-            return _read_yaml(path)
-        header, *rows = read_mergeable(path.read_bytes()) if path.suffix == CALLS else _read_journal(path)
-        _require_known(path, header["format"])
+        header, *rows = _read_journal(path) if path.suffix == JOURNAL else read_recording(path)
+        require_known(path, header["format"], RECORDING_FORMAT)
         entries = {entry.reply.key: entry for row in rows for entry in _entries_in(row)}
-        return Part(path, int(header["number"]), int(header["wording"]), dict(header["notes"]), entries)
+        return Part(path, int(header["number"]), dict(header["notes"]), entries)
     except (LookupError, TypeError, ValueError, AttributeError) as error:
         cause = " ".join(str(error).split())
         raise InputError(
@@ -65,39 +60,16 @@ def read_part(path: Path) -> Part:
         ) from error
 
 
-def _require_known(path: Path, version: object) -> None:
-    if version not in range(1, FORMAT + 1):
-        raise InputError(f"{path} has format {version}, from a newer feedback-lab. Upgrade to read it.")
-
-
 def _read_journal(path: Path) -> list[JsonObject]:
     # What follows the last line break was cut short by a kill.
-    return [json.loads(line) for line in path.read_bytes().split(b"\n")[:-1]] or [header_of(0, STORED_FORMAT, {})]
+    return [json.loads(line) for line in path.read_bytes().split(b"\n")[:-1]] or [header_of(0, {})]
 
 
 def _entries_in(row: JsonObject) -> Iterator[Entry]:
     texts = row["texts"]
     for call in row["calls"]:
         prompt, reply = tuple((role, texts[at]) for role, at in call.pop("prompt")), call.pop("reply")
-        yield Entry(row["task"], reply=Reply(texts[call.pop("text")], **reply), prompt=prompt, **call)
-
-
-def _read_yaml(path: Path) -> Part:
-    import yaml
-
-    try:
-        document = yaml.load(path.read_bytes(), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
-    except yaml.YAMLError as error:
-        raise ValueError(str(error)) from error
-    _require_known(path, document["format"])
-    entries = {entry.reply.key: entry for entry in map(_yaml_entry, document["calls"] or ())}
-    return Part(path, 0, document["format"], dict(document.get("notes", {})), entries)
-
-
-def _yaml_entry(item: JsonObject) -> Entry:
-    facts = dict(item["call"])
-    if not isinstance(item["reply"], str):
-        raise ValueError(f"call {facts['key']} has no reply")
-    reply = Reply(item["reply"], state=item.get("state"), **{n: facts.pop(n) for n in _OF_REPLY if n in facts})
-    prompt = tuple(pair for message in item["prompt"] for pair in message.items())
-    return Entry(**facts, prompt=prompt, reply=reply)
+        settings = texts[call.pop("settings")] if "settings" in call else ""
+        yield Entry(
+            row["task"], reply=Reply(texts[call.pop("text")], **reply), prompt=prompt, settings=settings, **call
+        )

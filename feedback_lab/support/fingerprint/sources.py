@@ -3,11 +3,10 @@
 import ast
 import functools
 import importlib.util
-import inspect
 import linecache
 import re
 import sysconfig
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from types import CodeType
@@ -17,7 +16,7 @@ _LIBRARY_FOLDERS = [Path(sysconfig.get_path("stdlib")), Path(__file__).parents[2
 
 @functools.cache
 def is_user_file(name: str | None) -> bool:
-    if not (name and is_outside_site_packages(name)):
+    if not (name and _is_outside_site_packages(name)):
         return False
     # `pip install --target` puts libraries anywhere, even beside the user's files, but lists what it installed.
     return not any(part.name in _installed_in(part.parent) for part in (Path(name), *Path(name).parents))
@@ -34,8 +33,7 @@ def _installed_in(folder: Path) -> frozenset[str]:
     return frozenset(names)
 
 
-@functools.cache
-def is_outside_site_packages(name: str | None) -> bool:
+def _is_outside_site_packages(name: str | None) -> bool:
     if not name or name.startswith("<frozen") or name == "built-in":
         return False
     path = Path(name)
@@ -50,10 +48,10 @@ def nested(code: CodeType) -> Iterator[CodeType]:
             yield from nested(constant)
 
 
-def _bytecode(code: CodeType) -> list[object]:
+def bytecode(code: CodeType) -> list[object]:
     def constant(value: object) -> object:
         if isinstance(value, CodeType):
-            return _bytecode(value)
+            return bytecode(value)
         return sorted(map(repr, value)) if isinstance(value, frozenset) else repr(value)
 
     return [code.co_code.hex(), code.co_names, [constant(value) for value in code.co_consts]]
@@ -61,11 +59,10 @@ def _bytecode(code: CodeType) -> list[object]:
 
 def syntax_or_bytecode(code: CodeType) -> object:
     """A function's syntax tree, which ignores comments, layout and whatever else shares its lines."""
-    running = _bytecode(code)
+    running = bytecode(code)
     with suppress(OSError, SyntaxError, ValueError):
-        linecache.checkcache(code.co_filename)
-        twins, nodes = _functions_in("".join(linecache.getlines(code.co_filename)))
-        if running in map(_bytecode, twins.get(code.co_firstlineno, ())):
+        if running in map(bytecode, twins_on_disk(code)):
+            _, nodes = _functions_in("".join(linecache.getlines(code.co_filename)))
             spots = [(line, column) for line, _, column, end in code.co_positions() if line and end]
             found = [
                 node for node in nodes.get(code.co_firstlineno, ()) if getattr(node, "name", "<lambda>") == code.co_name
@@ -75,12 +72,19 @@ def syntax_or_bytecode(code: CodeType) -> object:
     return running
 
 
+def twins_on_disk(code: CodeType) -> list[CodeType]:
+    """The functions that start on its line in its file as that is now."""
+    linecache.checkcache(code.co_filename)
+    codes, _ = _functions_in("".join(linecache.getlines(code.co_filename)))
+    return codes.get(code.co_firstlineno, [])
+
+
 @functools.lru_cache(maxsize=64)
 def _functions_in(source: str) -> tuple[dict[int, list[CodeType]], dict[int, list[ast.stmt | ast.expr]]]:
     """Compiled and parsed, by first line."""
     codes: dict[int, list[CodeType]] = {}
     nodes: dict[int, list[ast.stmt | ast.expr]] = {}
-    for code in nested(_compiled(source)):
+    for code in nested(compile(source, "<source>", "exec", dont_inherit=True)):
         codes.setdefault(code.co_firstlineno, []).append(code)
     for node in ast.walk(ast.parse(source)):
         if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda):
@@ -104,26 +108,7 @@ def _plain(node: object) -> object:
     return repr(node)
 
 
-def source_or_bytecode(code: CodeType) -> object:
-    """Source is the same on every Python version, but serves only while it is what really runs."""
-    running = _bytecode(code)
-    try:
-        linecache.checkcache(code.co_filename)
-        on_disk = _compiled("".join(linecache.getlines(code.co_filename)))
-        twins = [other for other in nested(on_disk) if other.co_firstlineno == code.co_firstlineno]
-        if [_bytecode(twin) for twin in twins if twin.co_name == code.co_name] == [running]:
-            return inspect.getsource(code)
-    except (OSError, SyntaxError, ValueError):
-        pass
-    return running
-
-
-@functools.lru_cache(maxsize=32)
-def _compiled(source: str) -> CodeType:
-    return compile(source, "<source>", "exec", dont_inherit=True)
-
-
-def user_sources(modules: list[str], is_users: Callable[[str | None], bool] = is_user_file) -> dict[str, str]:
+def user_sources(modules: list[str]) -> dict[str, str]:
     """A module imported inside a function may not be loaded yet, so its file stands in, with those it imports."""
     sources: dict[str, str] = {}
     while modules:
@@ -131,8 +116,8 @@ def user_sources(modules: list[str], is_users: Callable[[str | None], bool] = is
         try:
             # Looking inside a package imports it, which only the user's own packages are worth.
             top = importlib.util.find_spec(name.partition(".")[0])
-            spec = importlib.util.find_spec(name) if top and (not top.origin or is_users(top.origin)) else None
-            if name in sources or not (spec and spec.origin and is_users(spec.origin)):
+            spec = importlib.util.find_spec(name) if top and (not top.origin or is_user_file(top.origin)) else None
+            if name in sources or not (spec and spec.origin and is_user_file(spec.origin)):
                 continue
             sources[name] = Path(spec.origin).read_text(encoding="utf-8")
             for node in ast.walk(ast.parse(sources[name])):
