@@ -53,6 +53,9 @@ def _points_to_an_editable_file(said: str, workspace: Workspace) -> bool:
     if missing := re.search(r"(?:No module named|Cannot find module) '(?:\.+/)*([\w./-]+)'", said):
         # An answer can write a module that is absent. It cannot put one that exists on the path.
         path = missing[1].replace(".", "/")
+        absent = (name for name in editable_names(workspace) if name not in workspace.files)
+        if any(f"/{path}/" in f"/{Path(name).with_suffix('')}/" for name in absent):
+            return True
         files = [f"{top}{path}{end}" for top in ("", "src/") for end in (".py", "/__init__.py", ".js", ".ts")]
         return workspace.files.keys().isdisjoint(files) and any(is_editable(f, workspace.editable) for f in files)
     quoted = re.findall(r"['\"`](?:[\w./-]*[./])?([\w-]+)['\"`]", said)

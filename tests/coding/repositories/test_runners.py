@@ -413,3 +413,10 @@ def test_a_runner_that_crashes_while_it_configures_is_found_before_any_call(lab,
 def test_a_crash_that_an_answer_can_mend_is_not_flagged(lab, conftest):
     files = {"calc.py": NO_IMPORT, "test_calc.py": CASES, "conftest.py": conftest}
     only_the_last_passes(task_of(lab, files, PYTEST), GOOD)
+
+
+@long
+def test_a_crash_for_want_of_a_package_that_the_answer_is_to_write_is_not_flagged(lab):
+    files = {"conftest.py": "import shop.calc\n", "test_calc.py": CASES.replace("from calc", "from shop.calc")}
+    task = task_of(lab, files, PYTEST, editable=["shop/calc.py"])
+    assert attempts(task, f"shop/calc.py\n```\n{GOOD}```")[0].passed
