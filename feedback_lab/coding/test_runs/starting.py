@@ -1,4 +1,4 @@
-"""Finds a test runner that cannot start, whatever the answer. Every answer would fail, and be paid for."""
+"""Finds tests that cannot start, whatever the answer. Every answer would fail, and be paid for."""
 
 import re
 from pathlib import Path
@@ -26,6 +26,7 @@ _CRASHES = (
 )
 _CRASH = re.compile("|".join(_CRASHES), re.MULTILINE)
 _FRAME_OF_A_LIBRARY = re.compile(r"^.*(?:<packages>|<python>|node_modules)/.*\n(?:(?:INTERNALERROR> )?    .*\n)*", re.M)
+_MISSING_PACKAGE = re.compile(r"(?:No module named|Cannot find (?:module|package)) '(\w[\w-]*)'")
 _LONGEST_ERROR = 500
 
 
@@ -45,6 +46,16 @@ def crash_of_the_runner(run: Run, workspace: Workspace) -> str | None:
         return None
     said = re.sub(r"(?m)^ +at .*", "", said)
     return start_and_end(" ".join(said.split()), _LONGEST_ERROR)
+
+
+def missing_package(run: Run, workspace: Workspace) -> str | None:
+    """One that a file of tests imports, and that no answer could write or do without."""
+    for case in run.cases:
+        said = _FRAME_OF_A_LIBRARY.sub("", f"{case.message}\n{case.trace}\n")
+        missing = _MISSING_PACKAGE.search(said) if case.status == "not loaded" else None
+        if missing and not _points_to_an_editable_file(said, workspace):
+            return missing[1]
+    return None
 
 
 def _points_to_an_editable_file(said: str, workspace: Workspace) -> bool:

@@ -11,7 +11,7 @@ from feedback_lab.coding.sandbox.guards import denials
 from feedback_lab.coding.test_runs.results import CaseResult, without_parameters
 from feedback_lab.coding.test_runs.runs import Run
 from feedback_lab.coding.test_runs.sources import is_example, is_rewritten, source_of
-from feedback_lab.coding.test_runs.starting import crash_of_the_runner
+from feedback_lab.coding.test_runs.starting import crash_of_the_runner, missing_package
 from feedback_lab.support.fingerprint import digest
 from feedback_lab.types import Changes, Workspace
 
@@ -181,6 +181,8 @@ class Suite:
             return f"its tests run, but {run.unreadable}"
         if not self.reference and (crash := crash_of_the_runner(run, self.workspace)):
             return f"its test runner stops before any test ({crash}). Mend that, or give a reference if an answer can"
+        if not self.reference and (package := missing_package(run, self.workspace)):
+            return f"its tests need the package {package}. Install it, or give a reference if an answer can supply it"
         if run.format and run.succeeded and not run.ran and not self.expected:
             return "its command runs no test"
         if only_check and run.succeeded and {c.name for c in run.ran if c.status == "passed"} >= set(self.expected):

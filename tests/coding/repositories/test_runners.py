@@ -415,6 +415,24 @@ def test_a_crash_that_an_answer_can_mend_is_not_flagged(lab, conftest):
     only_the_last_passes(task_of(lab, files, PYTEST), GOOD)
 
 
+@pytest.mark.parametrize("command", [PYTEST, pytest.param("python -m unittest", marks=long)])
+def test_tests_that_import_a_package_that_is_not_installed_are_flagged(lab, command):
+    files = {"calc.py": BAD, "test_calc.py": f"import nowhere_to_be_had\n{CASES}"}
+    assert "need the package nowhere_to_be_had" in refusal(task_of(lab, files, command))
+
+
+@long
+def test_a_missing_package_is_not_flagged_if_an_answer_can_do_without_it(lab):
+    files = {"calc.py": f"import nowhere_to_be_had\n{BAD}", "test_calc.py": CASES}
+    only_the_last_passes(task_of(lab, files, PYTEST), GOOD)
+
+
+@long
+def test_a_module_that_the_answer_is_to_write_is_no_missing_package(lab):
+    task = task_of(lab, {"test_calc.py": CASES}, PYTEST, editable=["calc.py"])
+    assert attempts(task, f"calc.py\n```\n{GOOD}```")[0].passed
+
+
 @long
 def test_a_crash_for_want_of_a_package_that_the_answer_is_to_write_is_not_flagged(lab):
     files = {"conftest.py": "import shop.calc\n", "test_calc.py": CASES.replace("from calc", "from shop.calc")}
