@@ -138,7 +138,7 @@ class Store:
         return int(number)
 
     def reply(self, key: str) -> Reply | None:
-        return (row := self._row(_REPLY, key)) and self._reply_in(row, key)
+        return self._reply(key)[0]
 
     def find(self, call: Call) -> Reply | None:
         return next(filter(None, map(self.reply, keys_of(call))), None)
@@ -146,20 +146,22 @@ class Store:
     def claim(self, call: Call) -> Reply | None:
         """Like `find`, for a run. A reply that was stored without its request, as a batch's is, gains it now."""
         for key in keys_of(call):
-            if row := self._row(_REPLY, key):
-                reply = self._reply_in(row, key)
-                if row[-1]:
-                    with self._transaction() as database:
-                        database.execute("UPDATE calls SET request = ? WHERE key = ?", (self._requests.pack(call), key))
+            reply, lacks_request = self._reply(key)
+            if lacks_request:
+                with self._transaction() as database:
+                    database.execute("UPDATE calls SET request = ? WHERE key = ?", (self._requests.pack(call), key))
+            if reply:
                 self._requests.may_be_quoted(call, reply)
                 return reply
         return None
 
-    def _reply_in(self, row: Any, key: str) -> Reply:
+    def _reply(self, key: str) -> tuple[Reply | None, bool]:
         with explained(self._path):
+            if (row := self._database.execute(_REPLY, (key,)).fetchone()) is None:
+                return None, False
             text = self._texts.unpack(json.loads(row[0]))
             state = row[8] and json.loads(self._texts.unpack(json.loads(row[8])))
-        return Reply(text, row[1], row[2], row[3], row[4], row[5], bool(row[6]), row[7], key, state=state)
+        return Reply(text, row[1], row[2], row[3], row[4], row[5], bool(row[6]), row[7], key, state=state), row[9]
 
     def save_reply(
         self, reply: Reply, model: str, charged: float | None, discount: float = 1.0, call: Call | None = None
