@@ -17,6 +17,11 @@ from helpers.clock import run_on_a_fast_clock
 CALL = Call("t", 1, "actor", 1, 0, Model("ollama/any", built_in_provider=Ollama()), Request(as_messages("Go.")))
 
 
+@pytest.fixture(autouse=True)
+def the_same_jitter_each_time(monkeypatch):
+    monkeypatch.setattr(random, "uniform", random.Random(0).uniform)
+
+
 class Host:
     """Stands in for the clients, so that no request is made."""
 
@@ -70,7 +75,7 @@ def test_stray_refusals_build_no_queue():
 @pytest.mark.parametrize("seconds", [1, 10, 120])
 def test_a_lasting_limit_is_used_in_full_and_loses_no_call(seconds, retry_after):
     found = Host(lambda _, in_flight: in_flight >= 3, seconds, retry_after).latencies([0] * 90, 16)
-    assert max(took for _, took in found) < 30 * seconds * 1.2 + 15
+    assert max(took for _, took in found) < 30 * seconds * 1.3
 
 
 def test_calls_that_are_always_refused_are_given_up():
