@@ -17,11 +17,12 @@ test: $(VENV)/.dev
 test-long: $(VENV)/.dev
 	$(PYTEST) -m long
 
-# The whole suite again, on the oldest SDKs that pyproject.toml allows.
+# The suite again, on the oldest SDKs that pyproject.toml allows. pydantic-ai needs a newer openai for its own calls.
 test-oldest:
 	$(MAKE) VENV=.venv-oldest .venv-oldest/.dev
 	.venv-oldest/bin/python -m pip install --quiet "openai[aiohttp]==3.0.0" "anthropic[aiohttp]==2.0.0"
-	$(MAKE) VENV=.venv-oldest test
+	.venv-oldest/bin/pytest -q -n 2 --dist worksteal -m "not long" \
+		--ignore tests/agents/test_pydantic_ai.py --deselect "tests/test_docs.py::test_examples_run[agents]"
 
 quick: $(VENV)/.dev
 	$(PYTEST) -m "not slow and not long"
