@@ -68,13 +68,15 @@ def keep_secret(values: Iterable[str]) -> None:
 
 
 def secrets_in_environment() -> frozenset[str]:
-    return _in_variables(tuple(os.environ.items()))
+    # This runs for every detail of every check, and `os.environ.items()` would decode each variable each time.
+    return _in_variables(tuple(vars(os.environ)["_data"].items()))
 
 
 @lru_cache(maxsize=1)
-def _in_variables(variables: tuple[tuple[str, str], ...]) -> frozenset[str]:
-    found = set(secrets_in(dict(variables)))
-    for headers in (value for name, value in variables if name.endswith("_CUSTOM_HEADERS")):
+def _in_variables(encoded: tuple[tuple[bytes | str, bytes | str], ...]) -> frozenset[str]:
+    variables = {os.fsdecode(name): os.fsdecode(value) for name, value in encoded}
+    found = set(secrets_in(variables))
+    for headers in (value for name, value in variables.items() if name.endswith("_CUSTOM_HEADERS")):
         lines = (line.partition(":") for line in headers.split("\n"))
         found.update(secrets_in({key.strip(): value for key, _, value in lines}))
     return frozenset(form for value in _worth_hiding(found) for form in _forms(value))
@@ -96,7 +98,7 @@ def redact_message(text: str, public: Callable[[], str] = str, *, quotes_code: b
     """
     if not (text := redact(text)):
         return text
-    places = list(marked_places(text, by_name=not quotes_code))
+    places = list(_marked(text, not quotes_code))
     # The environment is read again, since the user's code may have loaded a .env file by now.
     for secret in {*_known, *_known_in_messages, *secrets_in_environment()}:
         places += _ends_beside_an_ellipsis(secret, text)
@@ -113,6 +115,12 @@ def redact_message(text: str, public: Callable[[], str] = str, *, quotes_code: b
             parts += [text[done:start], REDACTED] if start >= done else []
             done = end
     return "".join([*parts, text[done:]])
+
+
+@lru_cache(maxsize=256)
+def _marked(text: str, by_name: bool) -> tuple[tuple[int, int], ...]:
+    """Checks say the same about many answers, and arms share their feedback."""
+    return tuple(marked_places(text, by_name=by_name))
 
 
 def _ends_beside_an_ellipsis(secret: str, text: str) -> Iterator[tuple[int, int]]:

@@ -46,16 +46,14 @@ def copies_among(tasks: Sequence[Task]) -> tuple[dict[str, str], bool]:
 
 def _likeness(task: Task, *, ignoring_details: bool) -> str:
     prompt = unicodedata.normalize("NFKC", as_text(task.messages))
-    details = sorted(set(_DETAIL.findall(prompt)), key=len, reverse=True) if ignoring_details else []
-    if details and len(regex.findall(r"\w+", _DETAIL.sub(" ", prompt))) < _FEWEST_OTHER_WORDS + len(details) // 2:
-        details = []
+    found = list(_DETAIL.finditer(prompt)) if ignoring_details else []
+    details = sorted({each[0] for each in found}, key=len, reverse=True)
+    edges = [0, *(edge for each in found for edge in each.span()), len(prompt)]
+    general = "#".join(prompt[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
     checks = repr([task.reference, task.tests, *(_asked_by(each.value, task) for each in task.requirements)])
-    if details:
+    if details and len(regex.findall(r"\w+", general)) >= _FEWEST_OTHER_WORDS + len(details) // 2:
         # A check may ask for the order number that the prompt gives.
-        prompt, checks = (
-            _DETAIL.sub("#", prompt),
-            regex.sub(r"\b(?:" + "|".join(map(regex.escape, details)) + r")\b", "#", checks),
-        )
+        prompt, checks = general, regex.sub(r"\b(?:" + "|".join(map(regex.escape, details)) + r")\b", "#", checks)
     return digest([_FILLER.sub(" ", prompt).casefold().split(), checks, getattr(task.workspace, "digest", None)])
 
 
