@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from feedback_lab.analysis.comparison import Difference
-from feedback_lab.analysis.decisions import against, best_design, stopped_early
+from feedback_lab.analysis.decisions import against, best_design, stopped_early, value_of
 from feedback_lab.analysis.metrics import Metric, solved_metric
 from feedback_lab.analysis.schema import Best, Certainty, Reason
-from feedback_lab.analysis.shortlist import HELD_OUT, SCORE, Shortlist, compared, shown_losses, value_of
+from feedback_lab.analysis.shortlist import HELD_OUT, SCORE, Shortlist, compared, shown_losses
 from feedback_lab.analysis.tally import Tally
 from feedback_lab.store import NOT_RUN
 from feedback_lab.types import MARGIN
@@ -49,9 +49,9 @@ def choose(tallies: Sequence[Tally], margin: float = MARGIN) -> Choice | None:
     # 2. Tasks solved, without the passes that a judge took back. 3. Held-out requirements. 4. Partial credit.
     solved = solved_metric(started)
     most = max(value_of(tally, solved) or 0 for tally in started)
-    later = [HELD_OUT] * any(value_of(tally, HELD_OUT) is not None for tally in started) + [SCORE] * (
-        most < _FEW_SOLVED
-    )
+    later = [HELD_OUT] if any(value_of(tally, HELD_OUT) is not None for tally in started) else []
+    if most < _FEW_SOLVED:
+        later.append(SCORE)
     if (best := best_design(arms, solved)) is None:
         return Choice(started[0], "unsettled", [solved, *later]) if most else None
 

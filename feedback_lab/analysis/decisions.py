@@ -18,10 +18,15 @@ def corrected_alpha(candidates: int) -> float:
     return ALPHA / max(1, math.comb(candidates, 2))
 
 
-def success(tally: Tally, solved: Metric | None = None) -> float:
+def value_of(tally: Tally, measure: Metric) -> float | None:
     """With copies of a task counted once."""
-    evidence = of_arm(tally, solved or solved_metric([tally]))
-    return round(float(evidence.values.mean()), 12) if evidence else -1.0
+    evidence = of_arm(tally, measure)
+    return round(float(evidence.values.mean()), 12) if evidence else None
+
+
+def success(tally: Tally, solved: Metric | None = None) -> float:
+    value = value_of(tally, solved or solved_metric([tally]))
+    return -1.0 if value is None else value
 
 
 def _proven_success(tally: Tally, solved: Metric) -> float:

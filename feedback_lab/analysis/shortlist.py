@@ -4,9 +4,9 @@ from collections.abc import Collection, Iterable, Sequence
 
 from feedback_lab.analysis import costs
 from feedback_lab.analysis.comparison import Difference
-from feedback_lab.analysis.decisions import best_design, in_order, stopped_early
+from feedback_lab.analysis.decisions import best_design, in_order, stopped_early, value_of
 from feedback_lab.analysis.intervals import ALPHA
-from feedback_lab.analysis.metrics import Metric, of_arm
+from feedback_lab.analysis.metrics import Metric
 from feedback_lab.analysis.schema import Best, Reason
 from feedback_lab.analysis.tally import Tally
 
@@ -17,11 +17,6 @@ _FAR_DEARER, _SAME_COST = 2.0, 1.02
 # Of the distance from a difference to the end of its 95% interval, so about one standard error.
 _INSIDE_THE_NOISE = 0.5
 _STRONGEST_RIVALS = 3
-
-
-def value_of(tally: Tally, measure: Metric) -> float | None:
-    evidence = of_arm(tally, measure)
-    return round(float(evidence.values.mean()), 12) if evidence else None
 
 
 def compared(a: Tally, b: Tally, measure: Metric, margin: float, alpha: float = ALPHA) -> Difference | None:
@@ -111,10 +106,11 @@ class Shortlist:
         self._drop([tally for tally in self._arms if not ties(tally)], "solved")
         prices = costs.for_ranking(self._arms)
         self._drop([tally for tally in self._arms if prices[tally.name] > _SAME_COST * min(prices.values())], "cost")
-        arm = min(self._arms, key=lambda tally: (value_of(tally, Metric("regression")) or 0, prices[tally.name]))
+        breaks = {tally: value_of(tally, Metric("regression")) or 0 for tally in self._arms}
+        arm = min(self._arms, key=lambda tally: (breaks[tally], prices[tally.name]))
         for tally in self._arms:
-            breaks_more = (value_of(tally, Metric("regression")) or 0) > (value_of(arm, Metric("regression")) or 0)
-            self.passed_over |= {} if tally is arm else {tally.name: "regressions" if breaks_more else "cost"}
+            if tally is not arm:
+                self.passed_over[tally.name] = "regressions" if breaks[tally] > breaks[arm] else "cost"
         return arm
 
 

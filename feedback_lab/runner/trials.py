@@ -48,11 +48,12 @@ class TrialRunner:
         looped = until_solved(episode)
         if (episode.error and not episode.solved) or not (wanted := self.design.to_grade_again(task, looped)):
             return episode
+        judged, times = wanted
         first = answer = shipped(looped)
         try:
-            for time in range(wanted[1]):
+            for time in range(times):
                 passed, score = scored_again(
-                    task, first, await self.second_opinion(wanted[0], episode.repeat, first, time)
+                    task, first, await self.second_opinion(judged, episode.repeat, first, time)
                 )
                 holds = passed if first.passed else None
                 answer = replace(first, confirmed=holds, second_score=None if holds else score)

@@ -50,9 +50,9 @@ def crash_of_the_runner(run: Run, workspace: Workspace) -> str | None:
 
 def missing_package(run: Run, workspace: Workspace) -> str | None:
     """One that a file of tests imports, and that no answer could write or do without."""
-    for case in run.cases:
+    for case in (each for each in run.cases if each.status == "not loaded"):
         said = _FRAME_OF_A_LIBRARY.sub("", f"{case.message}\n{case.trace}\n")
-        missing = _MISSING_PACKAGE.search(said) if case.status == "not loaded" else None
+        missing = _MISSING_PACKAGE.search(said)
         if missing and not _points_to_an_editable_file(said, workspace):
             return missing[1]
     return None
