@@ -1,28 +1,30 @@
 """Finds tasks that are one problem written several times. They tell no more about new problems than one of them."""
 
+import re
 import unicodedata
 from collections.abc import Sequence
 from functools import partial
-
-import regex
 
 from feedback_lab.support.code_names import names_in
 from feedback_lab.support.fingerprint import digest
 from feedback_lab.types import Task, as_text, variable_name
 
-_DETAIL = regex.compile(
+# The detail is the last group that matches.
+_DETAIL = re.compile(
     r"""
-    [\w.+-]{1,64}@[\w-]+\.[\w.]+                                    # an e-mail address
-    | \b\d{4}-\d\d-\d\d(?:[T\ ][\d:]+)? | (?<![/\w-])(?-i:[A-Z]{1,4})-?\d{3,}[\w-]*    # a date, or a code like AB-101
-    | (?:\#|\b(?:order|ticket|case|invoice|account|booking|customer|tracking|ref(?:erence)?|id)\b
-      (?:\W{1,2}(?:number|no|id|is|was)\b){0,2}\W{0,3})\K(?:[a-z]+-?)?\d[\w-]*       # a number that is labelled as one
-    | (?:\b(?:hi|hello|dear|i\ am|i'm|name\ is|this\ is)\ |\b(?:name|from|customer|thanks|regards)[:,]\s*)
-      \K(?-i:[A-Z][a-z]+(?:\ [A-Z][a-z]+)?)\b                       # who is writing
+    (?<!\w)(?:
+      ([\w.+-]{1,64}+@[\w-]+\.[\w.]+                                # an e-mail address
+      | \d{4}-\d\d-\d\d(?:[T\ ][\d:]+)? | (?<![/-])(?-i:[A-Z]{1,4})-?\d{3,}[\w-]*)   # a date, or a code like AB-101
+      | (?:order|ticket|case|invoice|account|booking|customer|tracking|ref(?:erence)?|id)\b
+        (?:\W{1,2}(?:number|no|id|is|was)\b){0,2}\W{0,3}((?:[a-z]+-?)?\d[\w-]*)      # a number that is labelled as one
+      | (?:(?:hi|hello|dear|i\ am|i'm|name\ is|this\ is)\ |(?:name|from|customer|thanks|regards)[:,]\s*)
+        ((?-i:[A-Z][a-z]+(?:\ [A-Z][a-z]+)?))\b                     # who is writing
+    ) | \#((?:[a-z]+-?)?\d[\w-]*)
     """,
-    regex.VERBOSE | regex.IGNORECASE,
+    re.VERBOSE | re.IGNORECASE,
 )
 # Signs such as + and < stay, since they can be all that tells two problems apart.
-_FILLER = regex.compile(r"[\s,;!?\"'’“”]+|[.:](?!\w)")
+_FILLER = re.compile(r"[,;!?\"'’“”]|[.:](?!\w)")
 # In a shorter prompt, the number is the task.
 _FEWEST_OTHER_WORDS = 3
 
@@ -46,15 +48,16 @@ def copies_among(tasks: Sequence[Task]) -> tuple[dict[str, str], bool]:
 
 def _likeness(task: Task, *, ignoring_details: bool) -> str:
     prompt = unicodedata.normalize("NFKC", as_text(task.messages))
-    found = list(_DETAIL.finditer(prompt)) if ignoring_details else []
-    details = sorted({each[0] for each in found}, key=len, reverse=True)
-    edges = [0, *(edge for each in found for edge in each.span()), len(prompt)]
+    spans = [each.span(each.lastindex or 0) for each in _DETAIL.finditer(prompt)] if ignoring_details else []
+    details = sorted({prompt[start:end] for start, end in spans}, key=len, reverse=True)
+    edges = [0, *(edge for span in spans for edge in span), len(prompt)]
     general = "#".join(prompt[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
     checks = repr([task.reference, task.tests, *(_asked_by(each.value, task) for each in task.requirements)])
-    if details and len(regex.findall(r"\w+", general)) >= _FEWEST_OTHER_WORDS + len(details) // 2:
+    if details and len(re.findall(r"\w+", general)) >= _FEWEST_OTHER_WORDS + len(details) // 2:
         # A check may ask for the order number that the prompt gives.
-        prompt, checks = general, regex.sub(r"\b(?:" + "|".join(map(regex.escape, details)) + r")\b", "#", checks)
-    return digest([_FILLER.sub(" ", prompt).casefold().split(), checks, getattr(task.workspace, "digest", None)])
+        prompt, checks = general, re.sub(r"\b(?:" + "|".join(map(re.escape, details)) + r")\b", "#", checks)
+    words = " ".join(_FILLER.sub(" ", prompt).casefold().split())
+    return digest([words, checks, getattr(task.workspace, "digest", None)])
 
 
 def _asked_by(value: object, task: Task) -> object:
