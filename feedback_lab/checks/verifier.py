@@ -137,7 +137,8 @@ class TaskVerifier:
         return outcomes
 
     async def _finding(self, requirement: Requirement, outcome: Outcome, context: GradingContext) -> Finding:
-        kind, detail = self._kinds[requirement.check], _without_secrets(outcome.detail, context)
+        kind = self._kinds[requirement.check]
+        detail = _without_secrets(outcome.detail, context, ours=requirement.check in self._instant)
         if context.notes.reruns and requirement.check in self._users and not isinstance(kind, ModelCheck):
             detail = await self._as_first_worded(requirement, outcome.met, detail, context)
         if (limit := self._max_detail or kind.max_detail) and len(detail) > limit:
@@ -166,14 +167,14 @@ class TaskVerifier:
         return text.partition(": ")[2]
 
 
-def _without_secrets(message: str, context: GradingContext) -> str:
+def _without_secrets(message: str, context: GradingContext, *, ours: bool = False) -> str:
     task = context.task
 
     def public() -> str:
         described = (each.description for each in task.requirements)
         return "\n".join([as_text(task.messages), context.answer, task.reference or "", task.tests, *described])
 
-    return redact_message(message, public, quotes_code=bool(task.tests or task.workspace))
+    return redact_message(message, public, quotes_code=bool(task.tests or task.workspace), ours=ours)
 
 
 async def _prepare_all(kind: Kind, tasks: list[Task]) -> None:

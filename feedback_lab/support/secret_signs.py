@@ -58,11 +58,15 @@ _AFTER_WORDS = re.compile(
     r"|\bmysql\w*['\",]* (?:\S+ ){0,8}?['\"]?-p)"
     r"([^\s'\"<,;()]*[^\s'\"<,;().}])"
 )
+_IN_A_SECRET_NAME = re.compile(r"pa[st]|pw|pin|secret|token|key|auth|bearer|cred|sig|co[do]|sa[ls]|jwt")
+_NAME = re.compile(r"[\w.-]*")
 _ASSIGNMENT = re.compile(
-    r"(?<![\w.-])(?=(?i:[\w.-]{0,50}?(?:pa[st]|pw|pin|secret|token|key|auth|bearer|cred|sig|co[do]|sa[ls]|jwt)))"
-    r"(?=([\w.-]{2,60})[\"']?( ?[=:] ?| |(?<=[\"']), (?=[\"']))"
+    r"(?<![\w.-])(?=([\w.-]{2,60})[\"']?( ?[=:] ?| |(?<=[\"']), (?=[\"']))"
     r"(?:\"([^\"\n]{1,500})\"|'([^'\n]{1,500})'|\{([^{}\n:]{1,500})\}|([^\s\"';&,]{1,2000})))"
 )
+# Most texts hold no secret, and these show that far sooner than the patterns above.
+_SHORTEST_TOKEN = 15
+_BEFORE_A_SECRET = ("bearer", "basic", "token", "password", "key", "secret", "-u", "mysql")
 
 
 def words_of(name: str) -> str:
@@ -127,17 +131,21 @@ def _in_setting(name: str, value: str) -> Iterator[str]:
 
 def marked_places(text: str, *, is_setting: bool = False, by_name: bool = True) -> Iterator[tuple[int, int]]:
     """Where the text itself shows a secret. Places may overlap."""
-    login = _LOGIN_IN_A_SETTING if is_setting else _LOGIN
-    yield from (found.span() for found in _TOKEN.finditer(text))
-    yield from (found.span(1) for found in _HOOK.finditer(text))
-    yield from (found.span(found.lastindex or 0) for found in login.finditer(text))
-    yield from (
-        found.span(1) for found in _KEY_AS_USER.finditer(text) if len(found[1]) > 11 and _looks_random(found[1])
-    )
+    if "-----BEGIN" in text or max(map(len, text.split()), default=0) >= _SHORTEST_TOKEN:
+        yield from (found.span() for found in _TOKEN.finditer(text))
+        yield from (found.span(1) for found in _HOOK.finditer(text))
+    if "@" in text:
+        login = _LOGIN_IN_A_SETTING if is_setting else _LOGIN
+        yield from (found.span(found.lastindex or 0) for found in login.finditer(text))
+        users = _KEY_AS_USER.finditer(text)
+        yield from (found.span(1) for found in users if len(found[1]) > 11 and _looks_random(found[1]))
     if not by_name:
         return
-    yield from (found.span(1) for found in _AFTER_WORDS.finditer(text) if _looks_random(found[1]))
-    for found in _ASSIGNMENT.finditer(text):
+    # As bytes, since `str.lower` can change a text's length.
+    lowered = text.encode("ascii", errors="replace").lower().decode()
+    if any(map(lowered.__contains__, _BEFORE_A_SECRET)):
+        yield from (found.span(1) for found in _AFTER_WORDS.finditer(text) if _looks_random(found[1]))
+    for found in _assignments(text, lowered):
         group, (start, end) = found.lastindex or 0, found.span(found.lastindex or 0)
         name, sign, value = found[1], found[2], found[group]
         before = text[found.start() - 1 : found.start()]
@@ -155,6 +163,15 @@ def marked_places(text: str, *, is_setting: bool = False, by_name: bool = True) 
             yield start, end
         elif _reads_as_a_value(name, sign, value := value.rstrip(".:)]}") if group == 6 else value, quoted=group < 6):
             yield start, start + len(value)
+
+
+def _assignments(text: str, lowered: str) -> Iterator[re.Match[str]]:
+    """Those whose name has a part of a secret's name in it."""
+    starts = []
+    for part in _IN_A_SECRET_NAME.finditer(lowered):
+        backwards = text[max(0, part.start() - 50) : part.start()][::-1]
+        starts.append(part.start() - next(_NAME.finditer(backwards)).end())
+    return filter(None, (_ASSIGNMENT.match(text, start) for start in dict.fromkeys(starts)))
 
 
 def _reads_as_a_value(name: str, sign: str, value: str, *, quoted: bool) -> bool:

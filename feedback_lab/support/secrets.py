@@ -29,7 +29,9 @@ _HARMLESS_PARAMETER = re.compile(r"version|^v$|region|location|deployment|model|
 _SHORTEST_WORD, _SHORTEST_MIXED, _SHORTEST_IN_A_MESSAGE = 12, 8, 3
 
 _known: tuple[str, ...] = ()
-_known_in_messages: set[str] = set()
+_known_in_messages: frozenset[str] = frozenset()
+_in_environment: frozenset[str] = frozenset()
+"""As of the last time that it was read."""
 _removals = 0
 
 
@@ -59,22 +61,23 @@ def _worth_hiding(values: Iterable[str]) -> set[str]:
 
 def keep_secret(values: Iterable[str]) -> None:
     """From now on, `redact` removes these. Those that an answer could hold by chance leave only messages."""
-    global _known
+    global _known, _known_in_messages
     for value in _worth_hiding(values):
         if len(value) >= (_SHORTEST_WORD if could_be_ordinary(value) else _SHORTEST_MIXED):
             _known = tuple(sorted({*_known, *_forms(value)}, key=len, reverse=True))
         else:
-            _known_in_messages.update(_forms(value))
+            _known_in_messages |= _forms(value)
 
 
 def secrets_in_environment() -> frozenset[str]:
-    # This runs for every detail of every check, and `os.environ.items()` would decode each variable each time.
-    return _in_variables(tuple(vars(os.environ)["_data"].items()))
+    global _in_environment
+    _in_environment = _in_variables(tuple(os.environ.items()))
+    return _in_environment
 
 
 @lru_cache(maxsize=1)
-def _in_variables(encoded: tuple[tuple[bytes | str, bytes | str], ...]) -> frozenset[str]:
-    variables = {os.fsdecode(name): os.fsdecode(value) for name, value in encoded}
+def _in_variables(items: tuple[tuple[str, str], ...]) -> frozenset[str]:
+    variables = dict(items)
     found = set(secrets_in(variables))
     for headers in (value for name, value in variables.items() if name.endswith("_CUSTOM_HEADERS")):
         lines = (line.partition(":") for line in headers.split("\n"))
@@ -91,21 +94,17 @@ def redact(text: str) -> str:
     return text
 
 
-def redact_message(text: str, public: Callable[[], str] = str, *, quotes_code: bool = False) -> str:
+def redact_message(text: str, public: Callable[[], str] = str, *, quotes_code: bool = False, ours: bool = False) -> str:
     """For what a check, a critic or an error says. Nothing grades such a text, so more can be hidden than in an answer.
 
     `public` gives the task and the answer. The model has seen what they hold, and feedback may quote it.
+    The environment is read again, since users' code may have loaded a .env file, unless the text is `ours`: made by
+    built-in code, from the task, the answer and the findings alone.
     """
     if not (text := redact(text)):
         return text
-    places = list(_marked(text, not quotes_code))
-    # The environment is read again, since the user's code may have loaded a .env file by now.
-    for secret in {*_known, *_known_in_messages, *secrets_in_environment()}:
-        places += _ends_beside_an_ellipsis(secret, text)
-        if secret in text:
-            alone = rf"(?:(?<![^\W_])|(?<=\\[nt])|(?<=-p)){re.escape(secret)}(?![^\W_])"
-            pattern = alone if len(secret) < _SHORTEST_WORD else re.escape(secret)
-            places += [found.span() for found in re.finditer(pattern, text)]
+    in_environment = _in_environment if ours else secrets_in_environment()
+    places = _places(text, not quotes_code, _known, _known_in_messages, in_environment)
     if not places:
         return text
     seen, parts, done = public(), [], 0
@@ -118,9 +117,16 @@ def redact_message(text: str, public: Callable[[], str] = str, *, quotes_code: b
 
 
 @lru_cache(maxsize=256)
-def _marked(text: str, by_name: bool) -> tuple[tuple[int, int], ...]:
-    """Checks say the same about many answers, and arms share their feedback."""
-    return tuple(marked_places(text, by_name=by_name))
+def _places(text: str, by_name: bool, *secrets: Iterable[str]) -> tuple[tuple[int, int], ...]:
+    """Cached, since checks say the same about many answers, and arms share their feedback."""
+    places = list(marked_places(text, by_name=by_name))
+    for secret in set[str]().union(*secrets):
+        places += _ends_beside_an_ellipsis(secret, text)
+        if secret in text:
+            alone = rf"(?:(?<![^\W_])|(?<=\\[nt])|(?<=-p)){re.escape(secret)}(?![^\W_])"
+            pattern = alone if len(secret) < _SHORTEST_WORD else re.escape(secret)
+            places += [found.span() for found in re.finditer(pattern, text)]
+    return tuple(places)
 
 
 def _ends_beside_an_ellipsis(secret: str, text: str) -> Iterator[tuple[int, int]]:

@@ -55,7 +55,7 @@ VARIABLES = {
 @pytest.fixture(autouse=True)
 def nothing_known(monkeypatch):
     monkeypatch.setattr(secrets, "_known", ())
-    monkeypatch.setattr(secrets, "_known_in_messages", set())
+    monkeypatch.setattr(secrets, "_known_in_messages", frozenset())
 
 
 @pytest.mark.parametrize("name", VARIABLES)
