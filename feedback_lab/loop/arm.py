@@ -37,7 +37,7 @@ class NamedCritic:
         feedback: object = await _run(f"critic {self.name}", partial(call_plugin, self.given, context), self)
         if not isinstance(feedback, str) or not feedback.strip():
             raise EpisodeError(f"critic {self.name} returned {feedback!r:.60}. Return the feedback as text.")
-        return redact_message(feedback, partial(_shown_to_the_critic, context))
+        return redact_message(feedback, partial(_shown_to_the_critic, context), ours=is_built_in(self.given))
 
 
 def _shown_to_the_critic(context: CriticContext) -> str:
