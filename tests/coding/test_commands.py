@@ -15,7 +15,7 @@ from pathlib import Path
 
 import pytest
 
-from feedback_lab.coding.sandbox import Sandbox, host_runner
+from feedback_lab.coding.sandbox import Sandbox, pool
 from feedback_lab.coding.sandbox.commands import prepare
 from feedback_lab.errors import EpisodeError, InputError
 from helpers.lab import wait_until
@@ -406,7 +406,7 @@ def test_a_tool_is_not_called_missing_on_a_guess(run, command):
 
 
 def test_a_platform_without_guards_is_told_of_containers(run, monkeypatch):
-    monkeypatch.setattr(host_runner, "missing_guards", lambda: {"files": "it needs Linux, and this is darwin"})
+    monkeypatch.setattr(pool.commands, "machine", lambda: pool.Machine({"files": "it needs Linux, and this is darwin"}))
     with pytest.raises(InputError, match=r'(?s)no "files" guard.*container = "docker".*allow_missing = \["files"\]'):
         run("true")
     assert run("true", allow_missing=["files"]).status == 0

@@ -1,12 +1,11 @@
 """Makes the sandbox's processes believe that this machine is another, by what the kernel answers them."""
 
 import subprocess
-import sys
 import venv
 
 import pytest
 
-from feedback_lab.coding.sandbox import command_pool
+from feedback_lab.coding.sandbox import pool
 
 _PRETENDING = """
 import ctypes
@@ -39,6 +38,6 @@ def pretend(machine, folder, monkeypatch):
     (packages / "pretending.py").write_text(machine)
     for name in "sitecustomize.py", "pretending.pth":
         (packages / name).write_text("import pretending\n")
-    monkeypatch.setattr(sys, "path", [str(packages), *sys.path])
-    monkeypatch.setattr(command_pool, "_idle", [])
-    return str(folder / "machine/bin/python")
+    python = str(folder / "machine/bin/python")
+    monkeypatch.setattr(pool, "commands", pool.Pool(python, {}))
+    return python

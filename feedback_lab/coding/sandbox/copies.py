@@ -1,6 +1,5 @@
 """The temporary folders in which commands run. Each holds a copy of a workspace and the command's scratch space."""
 
-import fcntl
 import os
 import re
 import tempfile
@@ -57,7 +56,7 @@ class Copy:
         self.size = 0
         self._lock = os.open(self.root, os.O_RDONLY)
         with suppress(OSError):
-            fcntl.flock(self._lock, fcntl.LOCK_EX)
+            _lock(self._lock, wait=True)
         for folder in self.work, self.cache, self.scratch:
             folder.mkdir()
         self._made = self.root.stat().st_mtime_ns
@@ -85,6 +84,13 @@ class Copy:
         os.close(self._lock)
 
 
+def _lock(handle: int, *, wait: bool) -> None:
+    # Imported here, since Windows lacks it and must still be able to import the package.
+    import fcntl
+
+    fcntl.flock(handle, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
+
+
 def _claim(folder: Path | None, parent: Path) -> Path | None:
     if folder and folder.parent == parent:
         with suppress(FileExistsError):
@@ -107,7 +113,7 @@ def remove_abandoned(folder: Path) -> None:
                 # A copy is locked before anything is put in it.
                 was_locked = any(root.iterdir()) or time.time() - status.st_mtime > _SECONDS_TO_TAKE_A_LOCK
                 if status.st_uid == os.getuid() and was_locked:
-                    fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                    _lock(handle, wait=False)
                     # Its owner may have just removed it, and another copy taken its path.
                     if os.path.samestat(root.lstat(), status):
                         scratch.remove(root)

@@ -1,5 +1,6 @@
 """The experiment file's [sandbox] table."""
 
+import json
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -66,18 +67,22 @@ class Sandbox:
             object.__setattr__(self, name, tuple(getattr(self, name)))
 
 
-def dangers_not_allowed(sandbox: Sandbox, missing: Mapping[str, str]) -> list[str]:
+def require_guards(sandbox: Sandbox, missing: Mapping[str, str], advice: str = "") -> None:
     """`missing` gives the reason for each guard that this machine lacks."""
-    return [
-        f'the sandbox has no "{guard}" guard here ({missing[guard]}): an answer could {danger}.'
-        for guard, danger in GUARDS.items()
-        if guard in missing and guard not in sandbox.allow_missing
-    ]
+    lacking = [guard for guard in GUARDS if guard in missing]
+    if dangers := [
+        f'the sandbox has no "{guard}" guard here ({missing[guard]}): an answer could {GUARDS[guard]}.'
+        for guard in lacking
+        if guard not in sandbox.allow_missing
+    ]:
+        fix = f"{advice}To go on anyway, set allow_missing = {json.dumps(lacking)} under [sandbox]."
+        raise InputError(*dangers, fix)
 
 
 def guards_in_words(missing: Collection[str]) -> str:
     in_force = ", ".join(guard for guard in GUARDS if guard not in missing) or "none"
-    return f"guards: {in_force}" + (f"; missing: {', '.join(missing)}" if missing else "")
+    lacking = ", ".join(guard for guard in GUARDS if guard in missing)
+    return f"guards: {in_force}" + (f"; missing: {lacking}" if lacking else "")
 
 
 def readable_paths(sandbox: Sandbox) -> list[Path]:

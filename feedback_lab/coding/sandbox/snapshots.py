@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from feedback_lab.coding.sandbox.copies import CACHE, WORK, Copy
+from feedback_lab.coding.sandbox.pool import stop_if_cancelled
 from feedback_lab.support.cache_folder import cached_folder
 
 _INDEX = "index.json"
@@ -27,11 +28,9 @@ class _Entry(NamedTuple):
 
 
 class Snapshot:
-    def __init__(
-        self, key: str, parent: Path, fill: Callable[[Copy], list[str]], while_waiting: Callable[[], None]
-    ) -> None:
+    def __init__(self, key: str, parent: Path, fill: Callable[[Copy], list[str]]) -> None:
         """Unless the cache has it, `fill` makes the content in `parent`, and returns the outside files it relies on."""
-        self.folder = cached_folder("workspaces", key, lambda folder: _make(folder, parent, fill), while_waiting)
+        self.folder = cached_folder("workspaces", key, lambda folder: _make(folder, parent, fill), stop_if_cancelled)
         index = json.loads((self.folder / _INDEX).read_bytes())
         self.made_in = Path(index["made_in"])
         """Where `setup` ran. Some compilers, such as Rust's, reuse more of a build at that same path."""

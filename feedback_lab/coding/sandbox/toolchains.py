@@ -1,5 +1,6 @@
-"""Finds the user's compilers and test runners, and the folders that each must read, without their credentials."""
+"""Finds the user's interpreters, compilers and test runners, and what each must read, without its credentials."""
 
+import hashlib
 import os
 import re
 import shutil
@@ -13,6 +14,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
+from feedback_lab.coding.sandbox.pool import passed_on
 from feedback_lab.errors import InputError
 from feedback_lab.support.secrets import secrets_in
 
@@ -48,6 +50,8 @@ _PARTS_OF_AN_INSTALLATION = (
 _MARKS_OF_A_TOOLS_OWN_FOLDER = ("pkg/tool", "lib/modules", "bin/m2.conf")
 _VERSION_FILES = (".python-version", ".node-version", ".ruby-version", ".go-version", ".tool-versions", "mise.toml")
 _PASSED_ON = ("LD_LIBRARY_PATH", "JAVA_HOME", "GOROOT", "RUSTUP_TOOLCHAIN", "RUSTFLAGS", "CC", "CXX", "CFLAGS")
+_PROBE = "import sys; print(sys.version_info >= (3, 9)); print(sys.executable)"
+_FIX = 'Set python = "/path/to/python" under [sandbox], or remove it to use the running interpreter.'
 
 
 @dataclass
@@ -67,7 +71,7 @@ def find_toolchains(python: str, names: Iterable[str], workspace: Path) -> Toolc
     names = [name for name in names if not name.startswith(".")]
     folders = [str(Path(python).parent), *os.environ.get("PATH", "").split(os.pathsep), *_SYSTEM_PATH]
     folders = [folder for folder in dict.fromkeys(folders) if Path(folder).is_absolute()]
-    tools = Toolchains(environment={name: os.environ[name] for name in _PASSED_ON if name in os.environ})
+    tools = Toolchains(environment=passed_on(*_PASSED_ON))
     places = {(folders.index(folder), folder) for folder in (folders[0], *_SYSTEM_PATH)}
     found = {}
     for name in dict.fromkeys((python, *names, *_COMMON_TOOLS)):
@@ -92,6 +96,38 @@ def find_toolchains(python: str, names: Iterable[str], workspace: Path) -> Toolc
     return tools
 
 
+def find_python(python: str | None) -> str:
+    """The real program behind a name, since a version manager's shim needs the user's environment."""
+    if python is None:
+        return sys.executable
+    found = shutil.which(Path(python).expanduser())
+    if found is None:
+        raise InputError(f"the sandbox's interpreter {python} does not exist or is not executable. {_FIX}")
+    if len(said := _ask([found, "-c", _PROBE], None).splitlines()) < 2:
+        raise InputError(f"the sandbox's interpreter {python} does not run Python. {_FIX}")
+    recent, executable = said[-2:]
+    if recent != "True":
+        raise InputError(f"the sandbox's interpreter {python} is not Python 3.9 or later. {_FIX}")
+    return executable
+
+
+def fingerprint(version: str, search_path: Iterable[str], readable: Iterable[str]) -> str:
+    """Changes with the interpreter, its packages, the files that tests may read, and the sandbox's code."""
+    facts: list[object] = [version]
+    for folder in map(Path, search_path):
+        with suppress(OSError):
+            if folder.name in ("site-packages", "dist-packages"):
+                # A package's version is in the name of its metadata folder. A lone module has none.
+                entries = sorted(entry for entry in folder.iterdir() if entry.name != "__pycache__")
+                facts += [_stamp(entry) if entry.suffix == ".py" else entry.name for entry in entries]
+    for path in map(Path, readable):
+        files = [file for file in (path, *sorted(path.rglob("*"))) if file.is_file()]
+        facts += [_stamp(file) for file in files if file.suffix != ".pyc"]
+    for part in "guards", "worker":
+        facts += [file.read_bytes() for file in sorted(Path(__file__).with_name(part).glob("*.py"))]
+    return hashlib.sha256(repr(facts).encode()).hexdigest()
+
+
 def site_packages(python: str) -> list[Path]:
     return sorted(Path(python).parent.parent.glob("lib/python3*/site-packages"))
 
@@ -107,6 +143,11 @@ def editable_folders(python: str, workspace: Path) -> list[Path]:
             else:
                 found += [Path(package).parent for package in re.findall(r"': '(/[^']+)'", text)]
     return [path.resolve().relative_to(workspace) for path in found if path.resolve().is_relative_to(workspace)]
+
+
+def _stamp(file: Path) -> tuple[str, int, int]:
+    status = file.stat()
+    return file.name, status.st_size, status.st_mtime_ns
 
 
 def _program(name: str, folder: str, workspace: Path) -> Path | None:
@@ -130,7 +171,7 @@ def _behind_shim(shim: Path, folder: Path) -> Path | None:
     return Path(answer) if answer and Path(answer).is_file() else None
 
 
-def _ask(words: list[str], folder: Path) -> str:
+def _ask(words: list[str], folder: Path | None) -> str:
     try:
         reply = subprocess.run(words, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, timeout=60, check=True)
     except (OSError, subprocess.SubprocessError):

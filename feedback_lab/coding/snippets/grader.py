@@ -4,16 +4,21 @@ import ast
 import asyncio
 import hashlib
 import json
+import os
 import re
+import site
+import sys
 import tempfile
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
+from functools import partial
+from pathlib import Path
 
 from feedback_lab.checks.check import Check
-from feedback_lab.coding.sandbox import Sandbox
+from feedback_lab.coding.sandbox import Sandbox, toolchains
 from feedback_lab.coding.sandbox.guards import denials
-from feedback_lab.coding.sandbox.settings import guards_in_words
-from feedback_lab.coding.sandbox.snippet_pool import FOLDER_PREFIX, Pool
+from feedback_lab.coding.sandbox.pool import FOLDER_PREFIX, Machine, Pool, in_turn
+from feedback_lab.coding.sandbox.settings import guards_in_words, readable_paths, require_guards
 from feedback_lab.coding.snippets.extraction import extract_code, extract_script, given_by_prompt
 from feedback_lab.coding.snippets.instrumentation import Program, instrument
 from feedback_lab.coding.snippets.splitting import Step, equality_sides, unknown_names
@@ -71,7 +76,8 @@ class PythonTests(Check[str]):
 
     def __init__(self, sandbox: Sandbox) -> None:
         self.sandbox = sandbox
-        self._pool = Pool(sandbox)
+        self._pool: Pool | None = None
+        self._machine, self._fingerprint = Machine(), ""
         self._starting = asyncio.Lock()
         self._started = False
         self._denied_to_tests: dict[tuple[str, str | None], str] = {}
@@ -92,7 +98,7 @@ class PythonTests(Check[str]):
             return f"the tests check their own {', '.join(names)} and never use the answer, so any answer would pass"
         if task.threshold is None and (skipped := _always_skipped(program, task)):
             return f"{skipped} is always skipped, and a skipped test fails, so no answer could pass"
-        if program.job["pytest"] and self._pool.lacks_pytest:
+        if program.job["pytest"] and self._machine.lacks_pytest:
             return _NO_PYTEST
         return self._denied_to_tests.get((task.tests, task.reference)) or None
 
@@ -100,13 +106,13 @@ class PythonTests(Check[str]):
         """Tries the tests on the reference or on no answer, to find what the sandbox would deny to any answer."""
         key, prompt = (task.tests, task.reference), as_text(task.messages)
         # Every reference is graded before the run, which shows all but what this machine denies.
-        is_worth_trying = not self._pool.has_namespaces if task.reference else _REACHES_OUT.search(task.tests)
+        is_worth_trying = not self._machine.has_namespaces if task.reference else _REACHES_OUT.search(task.tests)
         if key in self._denied_to_tests or not is_worth_trying:
             return
         program = instrument(task.tests, prompt, task.reference or "")
-        if program.job["pytest"] and self._pool.lacks_pytest:
+        if program.job["pytest"] and self._machine.lacks_pytest:
             return
-        reply = await self._pool.run({**program.job, **_answer(task.reference or "", program, prompt), "skip": []})
+        reply = await self._send({**program.job, **_answer(task.reference or "", program, prompt), "skip": []})
         failures = [detail for status, detail in (reply["load"], *reply["steps"]) if status != "passed"]
         paths = denials.named_in_errors(reply["denied_paths"], "\n".join(failures))
         paths += [
@@ -121,28 +127,30 @@ class PythonTests(Check[str]):
             if self._started:
                 return
             try:
-                await self._pool.start()
+                await in_turn(self.sandbox.workers, self._start_pool)
                 await self._check_itself()
             except BaseException as error:
-                await self._pool.close()
+                await self.close()
                 if isinstance(error, EpisodeError):
                     raise InputError(f"{error}. Check the settings under [sandbox].") from None
                 raise
             self._started = True
 
     async def close(self) -> None:
-        await self._pool.close()
+        if self._pool:
+            await asyncio.to_thread(self._pool.close)
 
     def conditions(self) -> str:
         """The limits, and once the grader has started, the interpreter and the guards in force."""
-        settings, missing = self.sandbox, self._pool.missing
+        settings, missing = self.sandbox, self._machine.missing
         limits = [f"{settings.timeout:g} s a test"]
         limits += [f"{settings.memory_mb} MB of memory"] * ("memory" not in missing)
         limits += [f"{settings.processes} processes"] * ("processes" not in missing)
         limits += [f"{settings.disk_mb} MB of files", f"{settings.output_mb} MB of output"]
         if not self._started:
             return f"Python tests in a sandbox: {', '.join(limits)}"
-        return f"Python {self._pool.version} tests in a sandbox: {', '.join(limits)}; {guards_in_words(missing)}"
+        version = self._machine.version.split()[0]
+        return f"Python {version} tests in a sandbox: {', '.join(limits)}; {guards_in_words(missing)}"
 
     async def grade(self, requirements: Sequence[Requirement], context: GradingContext) -> list[Outcome]:
         if not requirements:
@@ -154,7 +162,7 @@ class PythonTests(Check[str]):
         known = {step.test for step in program.steps if step.test}
         if unknown := [item.id for item in requirements if not isinstance(item.value, str) or item.value not in known]:
             raise EpisodeError(f"task {task.id} has no test for the requirement {unknown[0]!r}")
-        if program.job["pytest"] and self._pool.lacks_pytest:
+        if program.job["pytest"] and self._machine.lacks_pytest:
             raise EpisodeError(_NO_PYTEST)
         answer = _answer(context.answer, program, prompt) | _named_by(task)
         if not (answer["code"] or answer["script"]):
@@ -175,14 +183,34 @@ class PythonTests(Check[str]):
             answer,
             held_out,
             limits,
-            list(self._pool.missing),
-            self._pool.has_namespaces,
-            self._pool.fingerprint,
+            sorted(self._machine.missing),
+            self._machine.has_namespaces,
+            self._fingerprint,
         ]
         key = ["python-tests", hashlib.sha256(json.dumps(facts).encode()).hexdigest()]
         stored = await context.memo(key, compute, keep=True)
         results = [stored[item.value] for item in requirements]
         return [Outcome(met, detail, timed_out, denied=tuple(denied)) for met, detail, timed_out, denied in results]
+
+    def _start_pool(self) -> None:
+        if os.name != "posix":
+            raise InputError(f"the sandbox cannot grade Python code on {sys.platform}. On Windows, use WSL 2.")
+        readable = [str(path) for path in readable_paths(self.sandbox)]
+        python = toolchains.find_python(self.sandbox.python)
+        self._pool = Pool(python, _environment(python), {**asdict(self.sandbox), "readable": readable})
+        try:
+            self._machine = self._pool.machine()
+        except OSError as error:
+            raise InputError(f"the sandbox could not start {python}: {error}") from None
+        self._fingerprint = toolchains.fingerprint(self._machine.version, self._machine.path, readable)
+        require_guards(self.sandbox, self._machine.missing)
+
+    async def _send(self, job: JsonObject) -> JsonObject:
+        assert self._pool
+        try:
+            return await in_turn(self.sandbox.workers, partial(self._pool.run, job))
+        except (OSError, ValueError) as error:
+            raise EpisodeError(f"the sandbox failed: {error}") from None
 
     async def _grade(self, program: Program, answer: JsonObject, held_out: Collection[str]) -> dict[str, Outcome]:
         """Verdicts come from unittest's order. Messages come from the file's, in which stored feedback has them."""
@@ -218,7 +246,7 @@ class PythonTests(Check[str]):
         return outcomes
 
     async def _run(self, program: Program, answer: JsonObject, skip: Sequence[int] = ()) -> dict[str, Outcome]:
-        reply = await self._pool.run({**program.job, **answer, "named": None, "skip": skip})
+        reply = await self._send({**program.job, **answer, "named": None, "skip": skip})
         outcomes: dict[str, Outcome] = {}
         broken_set_up: Outcome | None = None
         for index, step in enumerate(program.steps):
@@ -255,15 +283,30 @@ class PythonTests(Check[str]):
                 "pass a good answer": ("assert double(2) == 4", True),
                 "fail a bad answer": ("assert double(2) == 5", False),
             }
-            if "files" not in self._pool.missing:
+            if "files" not in self._machine.missing:
                 checks["hide a file"] = (f"assert is_refused(lambda: open({secret.name!r}))", True)
-            if "network" not in self._pool.missing:
+            if "network" not in self._machine.missing:
                 checks["refuse a socket"] = ("assert is_refused(datagram_socket)", True)
             program = instrument("\n".join(test for test, _ in checks.values()), "", "")
             outcomes = await self._run(program, {"code": _CHECK_ANSWER, "script": "", "given": []})
         for (duty, (_, should_pass)), outcome in zip(checks.items(), outcomes.values(), strict=True):
             if outcome.met != should_pass:
                 raise EpisodeError(f"the sandbox did not {duty} at start-up: {outcome.detail or 'it passed'}")
+
+
+def _environment(python: str) -> dict[str, str]:
+    environment = {
+        "PATH": f"{Path(python).parent}:/usr/local/bin:/usr/bin:/bin",
+        "TZ": "UTC",
+        "LANG": "C.UTF-8",
+        "PYTHONHASHSEED": "0",
+        "MPLBACKEND": "agg",
+        # Each arena and each numerical thread reserves address space, which the memory limit counts.
+        **dict.fromkeys(("MALLOC_ARENA_MAX", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"),
+    }
+    if Path(site.getuserbase(), "lib").is_dir():
+        environment["PYTHONUSERBASE"] = site.getuserbase()
+    return environment
 
 
 def _answer(reply: str, program: Program, prompt: str) -> JsonObject:

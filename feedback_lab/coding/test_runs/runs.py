@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import Self
 
 from feedback_lab.coding.edits.folder import write_changes
-from feedback_lab.coding.sandbox.commands import CommandResult, Prepared
+from feedback_lab.coding.sandbox.commands import Prepared
 from feedback_lab.coding.sandbox.guards import denials
+from feedback_lab.coding.sandbox.pool import CommandResult
 from feedback_lab.coding.test_runs import cargo, junit, tap
 from feedback_lab.coding.test_runs.masking import masked
 from feedback_lab.coding.test_runs.reports import Reports, without_traces

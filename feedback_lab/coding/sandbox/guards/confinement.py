@@ -93,6 +93,9 @@ class Guards:
 
     def apply(self, parent: socket.socket) -> None:
         """Confines this process for good, and sends `parent` CONFINED with the filter's listener, if there is one."""
+        with suppress(OSError):
+            # If memory runs out between two checks, the kernel is to end this process and not the run.
+            Path("/proc/self/oom_score_adj").write_text("1000")
         shared = namespaces.enter(self._memory_mb, self._needed) if self.platform.has_namespaces else []
         if self.filter or self.landlock:
             kernel.drop_privileges()

@@ -1,4 +1,4 @@
-"""Starts a worker by path, since its interpreter need not have feedback_lab installed."""
+"""Starts a server of "snippets" or of "commands" by path, since its interpreter need not have feedback_lab."""
 
 import builtins
 import importlib.util
@@ -7,19 +7,20 @@ from pathlib import Path
 from types import ModuleType
 
 PACKAGE = "_sandbox_worker"
+BESIDE_THE_ANSWER = ("always_equal", "recorder", "tampering", "cases", "pytest_cases", "execution")
 
 if __name__ == "__main__":
     package = sys.modules[PACKAGE] = ModuleType(PACKAGE)
     package.__path__ = [str(Path(sys.path.pop(0)).parent)]
-    # These run beside the answer, which can rebind the real builtins, so each gets a copy.
-    for name in "always_equal", "recorder", "tampering", "cases", "pytest_cases", "execution":
+    # An answer can rebind the real builtins, so each of these gets a copy.
+    for name in BESIDE_THE_ANSWER if sys.argv[1] == "snippets" else ():
         spec = importlib.util.find_spec(f"{PACKAGE}.worker.{name}")
         assert spec and spec.loader
         module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
         vars(module)["__builtins__"] = dict(vars(builtins))
         spec.loader.exec_module(module)
-    server = importlib.import_module(f"{PACKAGE}.worker.server")
+    server, kind = (importlib.import_module(f"{PACKAGE}.worker.{name}") for name in ("server", sys.argv[1]))
     # An answer could patch any module that it can import.
     for name in [name for name in sys.modules if name.startswith(PACKAGE)]:
         del sys.modules[name]
-    server.serve()
+    server.serve(kind.take_jobs)

@@ -1,99 +1,144 @@
-"""The fork server: reads jobs as JSON lines, and answers each with a result for every step."""
+"""What snippets and commands share: lines of JSON to and from the run, and a child under the guards.
+
+The server is a process apart from the run, so that it can clean up after a run that was killed.
+"""
 
 from __future__ import annotations
 
-import errno
-import gc
-import importlib
 import importlib.util
 import json
 import os
+import select
+import socket
 import sys
-import warnings
-from contextlib import closing, suppress
-from functools import lru_cache
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, suppress
 from pathlib import Path
-from types import CodeType
-from typing import Any
+from typing import Any, NamedTuple, NoReturn
 
-from ..guards import scratch
-from ..guards.confinement import MB, Guards, Platform
-from ..guards.denials import OTHER
-from . import execution
-from .supervisor import FAILED, MORE_DISK, MORE_MEMORY, PASSED, HarnessGone, Result, Supervisor
-
-# Most answers import one of these, and a fork gets them for nothing.
-_PRELOADED = ("bisect", "collections", "functools", "heapq", "itertools", "re", "string", "typing")
+from ..guards import processes
+from ..guards.broker import Broker
+from ..guards.confinement import CONFINED, Guards, Platform
 
 
-def serve() -> None:
-    root = Path.cwd()
-    try:
-        with suppress(HarnessGone, BrokenPipeError):
-            settings, platform = _receive(), Platform()
-            limits = settings["memory_mb"], settings["disk_mb"] * MB
-            guards = Guards(platform, root / "scratch", settings["readable"], *limits, for_command=False, watched=True)
-            for name in _PRELOADED:
-                importlib.import_module(name)
-            warnings.simplefilter("ignore", SyntaxWarning)
-            sys.argv = [execution.ANSWER_MODULE]
-            has_pytest = importlib.util.find_spec("pytest") is not None
-            machine = {"missing": platform.missing, "namespaces": platform.has_namespaces}
-            _send({**machine, "version": sys.version, "path": sys.path, "pytest": has_pytest})
-            # The collector would otherwise touch, and so copy, every page in each fork.
-            gc.freeze()
-            with closing(Supervisor(guards, settings)) as supervisor:
-                while True:
-                    supervisor.denied.clear()
-                    supervisor.denied_paths.clear()
-                    reply = _grade(supervisor, {**_receive(), "memory_mb": settings["memory_mb"]})
-                    denied = supervisor.denied | _denied_by_kernel([reply["load"], *reply["steps"]], guards)
-                    _send({**reply, "denied": sorted(denied), "denied_paths": sorted(supervisor.denied_paths)})
-    finally:
-        scratch.remove(root)
+class RunGone(Exception):
+    """The run has ended, or has cancelled the job."""
 
 
-def _receive() -> Any:
+def serve(take_jobs: Callable[[Platform], None]) -> None:
+    with suppress(RunGone):
+        try:
+            platform, has_pytest = Platform(), importlib.util.find_spec("pytest") is not None
+            guards = {"missing": platform.missing, "has_namespaces": platform.has_namespaces}
+            send({**guards, "version": sys.version, "path": sys.path, "lacks_pytest": not has_pytest})
+            take_jobs(platform)
+        except OSError as error:
+            send({"fault": str(error)})
+
+
+def receive() -> Any:
     line = sys.stdin.buffer.readline()
-    if not line.endswith(b"\n"):
-        raise HarnessGone
+    if not line.endswith(b"}\n"):
+        raise RunGone
     return json.loads(line)
 
 
-def _send(message: Any) -> None:
-    data = json.dumps(message).encode() + b"\n"
-    while data:
-        data = data[os.write(sys.stdout.fileno(), data) :]
-
-
-@lru_cache(maxsize=1024)
-def _compile(source: str) -> CodeType | str:
+def send(message: dict[str, Any]) -> None:
+    # On a line of its own, whatever a start-up hook of the interpreter has printed.
+    data = b"\n%s\n" % json.dumps(message).encode()
     try:
-        return compile(source, "tests.py", "exec", dont_inherit=True)
-    except SyntaxError as error:
-        return f"the test is not valid Python: {error.msg}"
+        while data:
+            data = data[os.write(sys.stdout.fileno(), data) :]
+    except BrokenPipeError:
+        raise RunGone from None
 
 
-def _denied_by_kernel(results: list[Result], guards: Guards) -> set[str]:
-    """The denials that never reach the broker show only in the errors that they cause."""
-    signs = {"MemoryError: the limit is": MORE_MEMORY, f"[Errno {errno.EFBIG}]": MORE_DISK}
-    if "processes" in guards.platform.missing and (guards.filter or guards.landlock):
-        signs["PermissionError: [Errno"] = OTHER
-    return {what for sign, what in signs.items() for _, detail in results if sign in detail}
+def read(handle: int) -> bytes:
+    try:
+        return os.read(handle, 1 << 16)
+    except BlockingIOError:
+        return b""
 
 
-def _grade(supervisor: Supervisor, job: dict[str, Any]) -> dict[str, Any]:
-    """A step that ends the process is skipped in a new one, which repeats the others for their effects."""
-    steps = [_compile(step["source"]) for step in job["steps"]]
-    skip = set(job["skip"])
-    results: list[Result] = []
-    while True:
-        load, *attempt = supervisor.run(len(steps) + 1, job, steps, skip)
-        if load[0] != PASSED:
-            return {"load": load, "steps": results}
-        results += attempt[len(results) :]
-        if len(results) == len(steps):
-            return {"load": load, "steps": results}
-        if len(attempt) - 1 in skip:
-            return {"load": (FAILED, "ended the process between two tests"), "steps": results}
-        skip.add(len(attempt) - 1)
+class Pipes(NamedTuple):
+    """One side's ends. A command has only `output`."""
+
+    orders: int
+    """To a snippet: the job itself, then leave to go on after each report."""
+    reports: int
+    output: int
+    events: int
+    """From the child: a line with each snippet's process id, then one with its wait status."""
+
+
+class Child:
+    """A process that runs `main` in `folder`. Closing it ends all that it started."""
+
+    def __init__(self, guards: Guards | None, folder: Path, main: Callable[[Pipes], object]) -> None:
+        self._filter = guards.filter if guards else None
+        with ExitStack() as cleanup:
+            with ExitStack() as theirs_only:
+                self._news, their_news = socket.socketpair()
+                cleanup.enter_context(self._news)
+                theirs_only.enter_context(their_news)
+                ends = [os.pipe()[::-1], os.pipe(), os.pipe(), os.pipe()]
+                self.pipes, theirs = Pipes(*(pair[0] for pair in ends)), Pipes(*(pair[1] for pair in ends))
+                for ours, other in ends:
+                    os.set_blocking(ours, False)
+                    cleanup.callback(os.close, ours)
+                    theirs_only.callback(os.close, other)
+                self.pid = os.fork()
+                if self.pid == 0:
+                    _become(guards, folder, main, theirs, their_news)
+            cleanup.callback(send, {"group": 0})
+            cleanup.callback(processes.end_all, self.pid)
+            # Tells the run which processes to end if this server is killed.
+            send({"group": self.pid})
+            greeting, self.listeners, _, _ = socket.recv_fds(self._news, 2000, 1)
+            for listener in self.listeners:
+                cleanup.callback(os.close, listener)
+            if greeting != (CONFINED if guards else b""):
+                raise OSError(greeting.removeprefix(CONFINED).decode(errors="replace") or "its child ended at once")
+            self.poller = select.poll()
+            for handle in (sys.stdin.fileno(), *self.pipes[1:], *self.listeners):
+                self.poller.register(handle, select.POLLIN)
+            self.close = cleanup.pop_all().close
+
+    def listen(
+        self, seconds: float, may_start: Callable[[int], bool], may_signal: Callable[[int], bool], broker: Broker
+    ) -> Iterator[tuple[int, bytes]]:
+        """Answers the calls that wait for consent, and gives what each pipe has brought: nothing, at its end."""
+        for handle, event in self.poller.poll(max(0, 1000 * seconds)):
+            if handle == sys.stdin.fileno():
+                raise RunGone
+            if handle not in self.listeners:
+                if not (data := read(handle)):
+                    self.poller.unregister(handle)
+                yield handle, data
+            elif self._filter and event & select.POLLIN:
+                self._filter.answer(handle, may_start, may_signal, broker)
+            else:
+                self.poller.unregister(handle)
+
+    def require_started(self) -> None:
+        """For a child that has ended. Starting a program may wait for consent, so it can fail after the greeting."""
+        if fault := self._news.recv(2000):
+            raise OSError(fault.decode(errors="replace"))
+
+
+def _become(
+    guards: Guards | None, folder: Path, main: Callable[[Pipes], object], pipes: Pipes, news: socket.socket
+) -> NoReturn:
+    try:
+        os.setsid()
+        os.chdir(folder)
+        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+        os.dup2(pipes.output, 1)
+        os.dup2(pipes.output, 2)
+        if guards:
+            guards.apply(news)
+        main(pipes)
+    except BaseException as error:
+        news.send(f"it could not be started: {error}".encode(errors="replace"))
+    finally:
+        os._exit(1)
