@@ -1,6 +1,5 @@
 """A command line as an agent that edits a copy of a repository. It is the user's program, so it is not sandboxed."""
 
-import asyncio
 import os
 import shlex
 import shutil
@@ -10,13 +9,15 @@ from contextlib import suppress
 from pathlib import Path
 
 from feedback_lab.coding.edits.folder import content_digest
+from feedback_lab.coding.sandbox.pool import CommandResult, Job, in_turn, launch
 from feedback_lab.errors import EpisodeError, InputError
 from feedback_lab.support.fingerprint import digest
-from feedback_lab.support.keeper import kept
 from feedback_lab.support.secrets import redact
 from feedback_lab.types import Message, as_text
 
 _END_OF_OUTPUT = 500
+# An agent mostly waits for its model, so it does not queue for a core. The run limits how many are called at once.
+_MOST_AT_ONCE = 10_000
 
 
 class CommandAgent:
@@ -42,7 +43,7 @@ class CommandAgent:
     async def __call__(self, messages: Sequence[Message], workspace: Path) -> None:
         prompt = as_text(messages)
         with tempfile.TemporaryDirectory() as scratch:
-            prompt_file, log = Path(scratch, "prompt.txt"), Path(scratch, "output.txt")
+            prompt_file = Path(scratch, "prompt.txt")
             prompt_file.write_text(prompt, encoding="utf-8")
             words = [
                 str(self._cached_folder / word)
@@ -50,33 +51,20 @@ class CommandAgent:
                 else word.replace("{prompt_file}", str(prompt_file)).replace("{prompt}", prompt)
                 for word in self._cached_words
             ]
-            if status := await _run(words, workspace, prompt_file, log):
-                said = " ".join(redact(log.read_text(errors="replace")).split())[-_END_OF_OUTPUT:]
+            result = await _run(words, workspace, prompt_file)
+            if status := result.status:
+                said = " ".join(redact(result.output).split())[-_END_OF_OUTPUT:]
                 raise EpisodeError(f"the agent's command {self._cached_words[0]} exited with status {status}: {said}")
 
 
-async def _run(words: Sequence[str], folder: Path, prompt: Path, log: Path) -> int:
-    # Files, since a pipe would stay open for as long as any child that the agent left behind.
-    with prompt.open("rb") as given, log.open("wb") as said:
-        try:
-            process = await asyncio.create_subprocess_exec(
-                *kept(words, str(log.parent)),
-                cwd=folder,
-                env={**os.environ, "PWD": str(folder)},
-                stdin=given,
-                stdout=said,
-                stderr=said,
-                start_new_session=True,
-            )
-        except (OSError, ValueError) as error:
-            fix = "If the prompt is too long for an argument, use {prompt_file} or standard input."
-            raise EpisodeError(f"the agent's command {words[0]} did not start ({error}). {fix}") from None
+async def _run(words: Sequence[str], folder: Path, prompt: Path) -> CommandResult:
+    """The sandbox's server applies no guard to it, but ends all that it started, even if the run is killed."""
+    job = Job(words, {**os.environ, "PWD": str(folder)}, str(prompt.parent), str(folder), input_file=str(prompt))
     try:
-        return await process.wait()
-    finally:
-        with suppress(ProcessLookupError):
-            process.terminate()
-        await process.wait()
+        return await in_turn(_MOST_AT_ONCE, lambda: launch(job))
+    except OSError as error:
+        fix = "If the prompt is too long for an argument, use {prompt_file} or standard input."
+        raise EpisodeError(f"the agent's command {words[0]} failed ({error}). {fix}") from None
 
 
 def _as_words(command: object) -> list[str]:
