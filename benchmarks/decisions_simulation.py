@@ -12,7 +12,7 @@ from scipy.optimize import brentq
 from scipy.special import expit
 
 from feedback_lab.analysis.comparison import Difference
-from feedback_lab.analysis.decisions import best_design
+from feedback_lab.analysis.decisions import rank
 from feedback_lab.analysis.metrics import Metric
 from feedback_lab.analysis.model_choice import selection_loss
 from feedback_lab.analysis.outlook import outlook
@@ -96,8 +96,8 @@ def compared(tallies: Sequence[Tally]) -> Difference:
 
 
 def winner(tallies: Sequence[Tally]) -> str | None:
-    best = best_design(tallies)
-    return best["winner"] if best else None
+    ranking = rank(tallies)
+    return ranking.winner.name if ranking and ranking.winner else None
 
 
 class Followed(NamedTuple):
@@ -185,8 +185,8 @@ def winners(random: Random, runs: int) -> Iterator[tuple[str, bool]]:
     yield f"7 arms, 300 tasks, one 11 points ahead: named in {named:.1%}", named >= 0.88
     for leaders in (2, 4):
         leads = (*[0.11] * leaders, *[0] * (7 - leaders))
-        found = [best for _ in range(runs) if (best := best_design(World(random, leads, 300).run(300)))]
-        wrong = statistics.mean(any(int(arm[3:]) < leaders for arm in each["beaten"]) for each in found)
+        found = [best for _ in range(runs) if (best := rank(World(random, leads, 300).run(300)))]
+        wrong = statistics.mean(any(int(arm.name[3:]) < leaders for arm in each.beaten) for each in found)
         yield f"The same with {leaders} equal leaders: one of them is called beaten in {wrong:.1%}", wrong <= 0.065
 
 

@@ -12,7 +12,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from itertools import product
 from typing import NamedTuple
-from unittest.mock import patch
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,7 +20,6 @@ from scipy.special import expit
 
 from benchmarks.measuring import conclude
 from feedback_lab.analysis.choice import choose
-from feedback_lab.analysis.intervals import Evidence
 from feedback_lab.analysis.metrics import Metric, of_arm
 from feedback_lab.analysis.tally import Tally
 from feedback_lab.runner.early_stopping import Race
@@ -140,11 +138,9 @@ class Ending(NamedTuple):
 
 def ending(results: Mapping[str, Sequence[int]], calls: int, *, racing: bool) -> Ending:
     tallies = [QuickTally(arm, solved_at, racing) for arm, solved_at in results.items()]
-    # How many more tasks a comparison would need is slow to work out, and plays no part in the choice.
-    with patch.object(Evidence, "more_tasks_until", return_value=None):
-        choice = choose(tallies)
-    assert choice and choice.best
-    return Ending(choice.arm.name, choice.certainty, calls, choice.best["beaten"], tallies)
+    choice = choose(tallies)
+    assert choice and choice.ranking
+    return Ending(choice.arm.name, choice.certainty, calls, [each.name for each in choice.ranking.beaten], tallies)
 
 
 def each_alone(results: Mapping[str, Sequence[int]]) -> Ending:

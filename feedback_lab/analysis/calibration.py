@@ -7,16 +7,9 @@ from typing import NamedTuple, TypedDict
 import numpy as np
 from numpy.typing import NDArray
 
-from feedback_lab.analysis.intervals import (
-    ALPHA,
-    AROUND_A_DIFFERENCE,
-    Evidence,
-    Values,
-    linearised,
-    pooled_rate,
-    rate_figures,
-)
+from feedback_lab.analysis.intervals import AROUND_A_DIFFERENCE, Evidence, Values, linearised, pooled_rate, rate_figures
 from feedback_lab.analysis.schema import ArmFigures, Interval, Rate
+from feedback_lab.analysis.stopping import ALPHA
 
 _RESAMPLES = 2000
 

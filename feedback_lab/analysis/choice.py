@@ -1,13 +1,13 @@
 """Which arm to ship, and how sure that is. `choose` has the rules, in the order in which they count."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from feedback_lab.analysis.comparison import Difference
-from feedback_lab.analysis.decisions import against, best_design, stopped_early, value_of
+from feedback_lab.analysis.decisions import Pairs, Ranking, rank, stopped_early, value_of
 from feedback_lab.analysis.metrics import Metric, solved_metric
-from feedback_lab.analysis.schema import Best, Certainty, Reason
-from feedback_lab.analysis.shortlist import HELD_OUT, SCORE, Shortlist, compared, shown_losses
+from feedback_lab.analysis.schema import Certainty, Reason
+from feedback_lab.analysis.shortlist import HELD_OUT, SCORE, Shortlist, shown_losses
 from feedback_lab.analysis.tally import Tally
 from feedback_lab.store import NOT_RUN
 from feedback_lab.types import MARGIN
@@ -21,7 +21,7 @@ class Choice:
     certainty: Certainty
     measures: Sequence[Metric]
     """What was weighed before regressions and cost. The first is the share of tasks solved."""
-    best: Best | None = None
+    ranking: Ranking | None = None
     """How the arms that can run in production rank on that share alone."""
     runner_up: Tally | None = None
     comparisons: Sequence[Difference] = ()
@@ -52,13 +52,14 @@ def choose(tallies: Sequence[Tally], margin: float = MARGIN) -> Choice | None:
     later = [HELD_OUT] if any(value_of(tally, HELD_OUT) is not None for tally in started) else []
     if most < _FEW_SOLVED:
         later.append(SCORE)
-    if (best := best_design(arms, solved)) is None:
+    pairs = Pairs(margin)
+    if (ranking := rank(arms, solved, pairs)) is None:
         return Choice(started[0], "unsettled", [solved, *later]) if most else None
 
-    shortlist = Shortlist(started, solved, margin)
+    shortlist = Shortlist(started, solved, pairs)
     shortlist.drop_those_that_lose_more_than_they_solve(HELD_OUT)
     # What is shown counts first, on any of these measures. Only then does a lead that could still be chance.
-    shortlist.drop_the_beaten(best)
+    shortlist.drop_the_beaten(ranking)
     for measure in later:
         shortlist.drop_those_shown_behind(measure)
     for measure in (solved, *later):
@@ -69,68 +70,81 @@ def choose(tallies: Sequence[Tally], margin: float = MARGIN) -> Choice | None:
     shortlist.drop_those_shown_behind(SCORE)
     shortlist.drop_the_far_dearer()
     shortlist.drop_those_shown_behind(Metric("regression"))
-    return _with_certainty(shortlist.last(), arms, best, [solved, *later], shortlist.passed_over, margin)
+    arm, passed_over = shortlist.last(), shortlist.passed_over
+    return _Rivals(arm, ranking, [solved, *later], passed_over, pairs).choice()
 
 
-def _with_certainty(
-    arm: Tally,
-    arms: Sequence[Tally],
-    best: Best,
-    measures: Sequence[Metric],
-    passed_over: Mapping[str, Reason],
-    margin: float,
-) -> Choice:
-    """A choice is settled when each rival is beaten on some measure, or is shown to be no better on any."""
-    (solved, *later), named = measures, {tally.name: tally for tally in arms}
-    ranked = [named[name] for name in (best["leader"], *best["contenders"], *best["beaten"])]
-    from_the_leader = [Difference.from_json(each, solved) for each in best["comparisons"]]
-    comparisons = from_the_leader if arm is ranked[0] else against(arm, [t for t in ranked if t.episodes], solved)
-    on_solved = {each.b: each for each in comparisons}
-    tied = [ranked[0], *(named[each.b] for each in from_the_leader if each.is_within(margin))]
-    unbeaten = [tally for tally in ranked if tally is not arm and tally.name not in best["beaten"]]
-    rivals = [tally for tally in ranked if tally is not arm and (tally in unbeaten or tally in tied)]
-    on_later = {t.name: [found for each in later if (found := compared(arm, t, each, margin))] for t in rivals}
+class _Rivals:
+    """How the chosen arm stands against those that are not beaten on tasks solved, or that tie with the leader."""
 
-    def outdone_on(rival: Tally) -> Difference | None:
+    def __init__(
+        self, arm: Tally, ranking: Ranking, measures: Sequence[Metric], passed_over: Mapping[str, Reason], pairs: Pairs
+    ) -> None:
+        self._arm, self._ranking, self._measures = arm, ranking, measures
+        self._passed_over, self._pairs, self._margin = passed_over, pairs, pairs.margin
+        self._started = [tally for tally in ranking.arms if tally.episodes]
+        self._tied = ranking.tied(pairs.margin)
+        self._unbeaten = [tally for tally in (ranking.leader, *ranking.contenders) if tally is not arm]
+        self._rivals = [t for t in ranking.arms if t is not arm and (t in self._unbeaten or t in self._tied)]
+        early = stopped_early(ranking.arms)
+        self._set_aside = [tally for tally in self._unbeaten if tally in early and tally not in self._tied]
+        self._comparisons = (
+            ranking.comparisons if arm is ranking.leader else pairs.against(arm, self._started, ranking.solved)
+        )
+        self._on_solved = {each.b: each for each in self._comparisons}
+        self._standing = [rival for rival in self._rivals if not self._outdone_on(rival)]
+
+    def choice(self) -> Choice:
+        certainty = self._certainty()
+        runner_up = self._runner_up(certainty)
+        deciding = self._deciding(runner_up, certainty)
+        # However many more tasks it solves, a shown loss on held-out requirements is for the user to weigh.
+        if HELD_OUT in self._measures and (losses := shown_losses(self._arm, self._started, HELD_OUT, self._pairs)):
+            certainty, deciding = "unsettled", min(losses, key=lambda each: each.difference or 0)
+            runner_up = next(tally for tally in self._started if tally.name == deciding.b)
+        # Stopping a run when it looks good, and going on when it does not, would find too many winners.
+        if not self._arm.sequential and any(tally.errors[NOT_RUN] for tally in self._ranking.arms):
+            certainty = "unsettled"
+        choice = Choice(self._arm, certainty, self._measures, self._ranking, runner_up, self._comparisons, deciding)
+        return replace(
+            choice, passed_over=self._passed_over, tied=self._tied, open=self._unbeaten, set_aside=self._set_aside
+        )
+
+    def _certainty(self) -> Certainty:
+        """A choice is settled when each rival is beaten on some measure, or is shown to be no better on any."""
+        ties = self._arm in self._tied and any(rival in self._tied for rival in self._standing)
+        if ties and not any(map(self._doubts, self._standing)):
+            return "tie"
+        return "shown" if not self._standing or self._ranking.winner is self._arm else "unsettled"
+
+    def _runner_up(self, certainty: Certainty) -> Tally:
+        if self._rivals and not self._standing:
+            gaps = {rival: found.difference or 0 for rival in self._rivals if (found := self._outdone_on(rival))}
+            return min(gaps, key=gaps.__getitem__)
+        close = [rival for rival in self._standing if certainty == "unsettled" and self._doubts(rival)]
+        close += [rival for rival in self._standing if certainty == "tie" and rival in self._tied]
+        others = [tally for tally in (*close, *self._started) if tally is not self._arm and tally.episodes]
+        # An arm that was set aside is in doubt for its few trials, and not for being close.
+        return min(others, key=lambda tally: tally in self._set_aside)
+
+    def _deciding(self, runner_up: Tally, certainty: Certainty) -> Difference | None:
+        if runner_up not in self._rivals:
+            return None
+        found = self._outdone_on(runner_up) if certainty == "shown" else next(iter(self._doubts(runner_up)), None)
+        if self._passed_over.get(runner_up.name) == "held_out" and certainty == "unsettled":
+            found = next((each for each in self._on_later(runner_up) if each.verdict == "better"), found)
+        return found if found and found.measure != self._ranking.solved else None
+
+    def _on_later(self, rival: Tally) -> list[Difference]:
+        return [found for each in self._measures[1:] if (found := self._pairs.compared(self._arm, rival, each))]
+
+    def _outdone_on(self, rival: Tally) -> Difference | None:
         """A later measure settles it only if the arm solved about as many. One lucky task is no lead."""
-        found = on_solved.get(rival.name)
-        close = found and found.tasks and (found.difference or 0) >= -max(margin, 1 / found.tasks) - 1e-9
-        return next((each for each in on_later[rival.name] if close and each.verdict == "better"), None)
+        found = self._on_solved.get(rival.name)
+        close = found and found.tasks and (found.difference or 0) >= -max(self._margin, 1 / found.tasks) - 1e-9
+        return next((each for each in self._on_later(rival) if close and each.verdict == "better"), None)
 
-    def doubts(rival: Tally) -> list[Difference | None]:
-        found = [on_solved.get(rival.name), *on_later[rival.name]]
-        return [each for each in found if each is None or each.low is None or each.low < -margin]
-
-    standing = [rival for rival in rivals if not outdone_on(rival)]
-    doubtful = [rival for rival in standing if doubts(rival)]
-    certainty: Certainty = "unsettled"
-    if standing and arm in tied and any(rival in tied for rival in standing) and not doubtful:
-        certainty = "tie"
-    elif not standing or best["winner"] == arm.name:
-        certainty, doubtful = "shown", []
-    early = stopped_early(arms)
-    set_aside = [tally for tally in unbeaten if tally in early and tally not in tied]
-    # An arm that was set aside is in doubt for its few trials, and not for being close.
-    nearest = sorted(
-        [*doubtful, *(t for t in standing if certainty == "tie" and t in tied), *ranked], key=lambda t: t in set_aside
-    )
-    if certainty == "shown" and rivals and not standing:
-        gaps = {rival: found.difference or 0 for rival in rivals if (found := outdone_on(rival))}
-        nearest = sorted(gaps, key=gaps.__getitem__)
-    runner_up = next(tally for tally in nearest if tally is not arm and tally.episodes)
-    deciding = None
-    if runner_up in rivals:
-        deciding = outdone_on(runner_up) if certainty == "shown" else next(iter(doubts(runner_up)), None)
-    if passed_over.get(runner_up.name) == "held_out" and certainty == "unsettled":
-        deciding = next((each for each in on_later.get(runner_up.name, ()) if each.verdict == "better"), deciding)
-    # However many more tasks it solves, a shown loss on held-out requirements is for the user to weigh.
-    if HELD_OUT in later and (losses := shown_losses(arm, [t for t in ranked if t.episodes], HELD_OUT, margin)):
-        certainty, deciding = "unsettled", min(losses, key=lambda each: each.difference or 0)
-        runner_up = named[deciding.b]
-    # Stopping a run when it looks good, and going on when it does not, would find too many winners.
-    if not arm.sequential and any(tally.errors[NOT_RUN] for tally in arms):
-        certainty = "unsettled"
-    deciding = deciding if deciding and deciding.measure != solved else None
-    return Choice(
-        arm, certainty, measures, best, runner_up, comparisons, deciding, passed_over, tied, unbeaten, set_aside
-    )
+    def _doubts(self, rival: Tally) -> list[Difference | None]:
+        """The measures on which the rival could be more than the margin ahead."""
+        found = [self._on_solved.get(rival.name), *self._on_later(rival)]
+        return [each for each in found if each is None or each.low is None or each.low < -self._margin]

@@ -3,11 +3,13 @@
 import math
 from collections import Counter
 from dataclasses import dataclass, field, fields, replace
-from typing import Any, Self, cast
+from functools import cached_property
+from typing import Self, cast
 
-from feedback_lab.analysis.intervals import ALPHA, Evidence
+from feedback_lab.analysis.intervals import Evidence
 from feedback_lab.analysis.metrics import Metric, Paired, planned_tasks, range_if_finished, spending_metric
 from feedback_lab.analysis.schema import ComparisonFigures, Conclusion, Scope, ScopedVerdict
+from feedback_lab.analysis.stopping import ALPHA
 from feedback_lab.analysis.tally import Tally
 from feedback_lab.errors import InputError
 from feedback_lab.support.settings import as_margin
@@ -31,8 +33,6 @@ class Difference:
     high: float | None = None
     p: float | None = None
     verdict: Conclusion = "inconclusive"
-    more_tasks: int | None = None
-    """If it is open for new tasks: about how many more a fresh run would need, should they go like these."""
     unfinished: int = 0
     at_least: float | None = None
     at_most: float | None = None
@@ -55,6 +55,8 @@ class Difference:
     """The two sides were not graded alike, so neither is called better."""
     measure: Metric = field(default=Metric("seq"), repr=False)
     evidence: Evidence | None = field(default=None, repr=False, compare=False)
+    """For `scope`. Where that is "these tasks", it counts trials."""
+    for_new_tasks: Evidence | None = field(default=None, repr=False, compare=False)
 
     @classmethod
     def between(cls, a: Tally, b: Tally, metric: Metric, margin: float = MARGIN, alpha: float = ALPHA) -> Self:
@@ -73,32 +75,40 @@ class Difference:
         if (found := paired.first_minus_second(alpha)) is None:
             return result
         evidence = found.evidence
-        width = margin * ((found.first + found.second) / 2 if metric.is_spending else 1)
-
-        def conclude(low: float, high: float) -> Conclusion:
-            if -width <= low and high <= width:
-                return "equivalent"
-            if low > 0 or high < 0:
-                return "better" if math.copysign(1, low) == metric.direction else "worse"
-            return "inconclusive"
-
-        def judged(scope: Scope, each: Evidence) -> ScopedVerdict:
-            low, high = each.interval()
-            return {"scope": scope, "low": low, "high": high, "p": each.p, "verdict": conclude(low, high)}
-
-        main, other = judged("tasks like these", evidence), None
-        if main["verdict"] == "inconclusive":
-            more = evidence.more_tasks_until(lambda *ends: conclude(*ends) != "inconclusive")
-            result = replace(result, more_tasks=more)
-        if _evenly_repeated(paired) and (here := paired.first_minus_second(alpha, on_these_tasks=True)):
-            other = judged("these tasks", here.evidence)
+        result = replace(result, value_a=found.first, value_b=found.second, difference=evidence.value)
+        tasks = min(evidence.tasks, len(paired.tasks))
+        result = replace(result, tasks=tasks, look=max(1, evidence.look), for_new_tasks=evidence)
+        main, other = result._judged("tasks like these", evidence), None
+        if _evenly_repeated(paired) and (here := paired.on_these_tasks().first_minus_second(alpha)):
+            by_trial = replace(here.evidence, measured=evidence.value)
+            other = result._judged("these tasks", by_trial)
             # A run that went round was stopped by the test on these tasks. The wider claim stands only if it agrees.
             agree = main["verdict"] == other["verdict"] != "inconclusive"
             if a.went_round and b.went_round and not agree:
-                main, other, evidence = other, main, here.evidence
-        tasks = min(evidence.tasks, len(paired.tasks))
-        result = replace(result, tasks=tasks, value_a=found.first, value_b=found.second, evidence=evidence)
-        return replace(result, difference=evidence.value, other_scope=other, look=max(1, evidence.look), **main)
+                main, other, evidence = other, main, by_trial
+        return replace(result, evidence=evidence, other_scope=other, **main)
+
+    def _judged(self, scope: Scope, evidence: Evidence) -> ScopedVerdict:
+        low, high = evidence.interval()
+        return {"scope": scope, "low": low, "high": high, "p": evidence.p, "verdict": self._verdict(low, high)}
+
+    def _verdict(self, low: float, high: float) -> Conclusion:
+        if max(-low, high) <= self._in_units(self.margin):
+            return "equivalent"
+        if low > 0 or high < 0:
+            return "better" if math.copysign(1, low) == self.measure.direction else "worse"
+        return "inconclusive"
+
+    def _in_units(self, margin: float) -> float:
+        """A margin on spending is a share of the two arms' mean."""
+        return margin * (((self.value_a or 0) + (self.value_b or 0)) / 2 if self.measure.is_spending else 1)
+
+    @cached_property
+    def more_tasks(self) -> int | None:
+        """If it is open for new tasks: about how many more a fresh run would need, should they go like these."""
+        if not (evidence := self.for_new_tasks) or self._verdict(*evidence.interval()) != "inconclusive":
+            return None
+        return evidence.more_tasks_until(lambda *ends: self._verdict(*ends) != "inconclusive")
 
     @property
     def names(self) -> tuple[str, str]:
@@ -121,19 +131,11 @@ class Difference:
 
     def no_worse(self, margin: float, low: float, high: float) -> bool:
         """Whether an interval rules out A being worse than B by more than `margin`."""
-        if self.measure.is_spending:
-            margin *= ((self.value_a or 0) + (self.value_b or 0)) / 2
-        return (low if self.measure.direction > 0 else -high) >= -margin
+        return (low if self.measure.direction > 0 else -high) >= -self._in_units(margin)
 
     def as_json(self) -> ComparisonFigures:
         shown = {each.name: getattr(self, each.name) for each in fields(self) if each.repr}
-        return cast(ComparisonFigures, {**shown, "complete": self.complete})
-
-    @classmethod
-    def from_json(cls, figures: ComparisonFigures, measure: Metric) -> Self:
-        """It has no `evidence`."""
-        shown: dict[str, Any] = {name: value for name, value in figures.items() if name != "complete"}
-        return cls(**shown, measure=measure)
+        return cast(ComparisonFigures, {**shown, "more_tasks": self.more_tasks, "complete": self.complete})
 
 
 def _evenly_repeated(paired: Paired) -> bool:

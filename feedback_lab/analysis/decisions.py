@@ -2,15 +2,18 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
 from feedback_lab.analysis import costs
 from feedback_lab.analysis.comparison import Difference
-from feedback_lab.analysis.intervals import ALPHA
 from feedback_lab.analysis.metrics import Metric, Paired, of_arm, planned_tasks, solved_metric, spending_metric
 from feedback_lab.analysis.schema import AxisEffect, Best, Frontier, FrontierPoint, Level
+from feedback_lab.analysis.stopping import ALPHA
 from feedback_lab.analysis.tally import Tally
+from feedback_lab.types import MARGIN
 
 
 def corrected_alpha(candidates: int) -> float:
@@ -45,11 +48,24 @@ def stopped_early(tallies: Sequence[Tally]) -> list[Tally]:
     return [tally for tally in tallies if _length_of_race(tally) < longest]
 
 
-def against(tally: Tally, others: Sequence[Tally], solved: Metric) -> list[Difference]:
-    """Against each arm that it shares a task with."""
-    tasks = set(planned_tasks(tally))
-    rivals = [other for other in others if other is not tally and not tasks.isdisjoint(planned_tasks(other))]
-    return [Difference.between(tally, other, solved) for other in rivals]
+class Pairs:
+    """Compares arms, and works each comparison out only once."""
+
+    def __init__(self, margin: float = MARGIN) -> None:
+        self.margin, self._between = margin, cache(Difference.between)
+
+    def compared(self, a: Tally, b: Tally, measure: Metric, alpha: float = ALPHA) -> Difference | None:
+        """None if no task gives the measure for both."""
+        if a is b or set(a.tasks).isdisjoint(b.tasks):
+            return None
+        found = self._between(a, b, measure, self.margin, alpha)
+        return None if found.p is None else found
+
+    def against(self, tally: Tally, others: Sequence[Tally], solved: Metric) -> list[Difference]:
+        """Against each arm that it shares a task with, at the usual margin, as reports show them."""
+        tasks = set(planned_tasks(tally))
+        rivals = [other for other in others if other is not tally and not tasks.isdisjoint(planned_tasks(other))]
+        return [self._between(tally, other, solved, MARGIN, ALPHA) for other in rivals]
 
 
 def in_order(tallies: Sequence[Tally], solved: Metric) -> list[Tally]:
@@ -60,35 +76,60 @@ def in_order(tallies: Sequence[Tally], solved: Metric) -> list[Tally]:
     return sorted(tallies, key=lambda t: (-_length_of_race(t), -merit(t, solved), prices[t.name], t.name))
 
 
-def best_design(tallies: Sequence[Tally], solved: Metric | None = None) -> Best | None:
+@dataclass(frozen=True)
+class Ranking:
     """On tasks solved alone."""
+
+    solved: Metric
+    leader: Tally
+    contenders: Sequence[Tally]
+    beaten: Sequence[Tally]
+    comparisons: Sequence[Difference]
+    """Of the leader against the others."""
+
+    @property
+    def winner(self) -> Tally | None:
+        return None if self.contenders else self.leader
+
+    @property
+    def arms(self) -> list[Tally]:
+        return [self.leader, *self.contenders, *self.beaten]
+
+    def tied(self, margin: float) -> list[Tally]:
+        """The leader, and those shown to be within the margin of it."""
+        named = {tally.name: tally for tally in self.arms}
+        return [self.leader, *(named[each.b] for each in self.comparisons if each.is_within(margin))]
+
+    def as_json(self) -> Best:
+        return {
+            "leader": self.leader.name,
+            "value": success(self.leader, self.solved),
+            "winner": self.winner.name if self.winner else None,
+            "contenders": [tally.name for tally in self.contenders],
+            "beaten": [tally.name for tally in self.beaten],
+            "comparisons": [each.as_json() for each in self.comparisons],
+        }
+
+
+def rank(tallies: Sequence[Tally], solved: Metric | None = None, pairs: Pairs | None = None) -> Ranking | None:
     finished = [tally for tally in tallies if tally.episodes]
     if len(finished) < 2:
         return None
     solved = solved or solved_metric(finished)
     leader, *others = in_order(finished, solved)
-    comparisons = against(leader, others, solved)
+    comparisons = (pairs or Pairs()).against(leader, others, solved)
     p_behind_leader = {each.b: each.p for each in comparisons if each.p is not None and (each.low or 0) > 0}
     p_behind_any = {tally.name: _p_behind_any(tally, finished, solved) for tally in stopped_early(finished)}
     beaten = _beaten(p_behind_leader, p_behind_any, [tally.name for tally in tallies if tally is not leader])
-    contenders = [t.name for t in [*others, *(t for t in tallies if not t.episodes)] if t.name not in beaten]
-    return {
-        "leader": leader.name,
-        "value": success(leader, solved),
-        "winner": None if contenders else leader.name,
-        "contenders": contenders,
-        "beaten": [tally.name for tally in others if tally.name in beaten],
-        "comparisons": [each.as_json() for each in comparisons],
-    }
+    contenders = [t for t in [*others, *(t for t in tallies if not t.episodes)] if t.name not in beaten]
+    return Ranking(solved, leader, contenders, [tally for tally in others if tally.name in beaten], comparisons)
 
 
 def _p_behind_any(tally: Tally, others: Sequence[Tally], solved: Metric) -> float:
     """By the race's own test. The arm that led when this one stopped need not be the leader now."""
-    found = (
-        Paired.of([other, tally], solved).first_minus_second(on_these_tasks=tally.went_round)
-        for other in others
-        if other is not tally and _length_of_race(other) >= _length_of_race(tally)
-    )
+    longer = (other for other in others if other is not tally and _length_of_race(other) >= _length_of_race(tally))
+    pairs = (Paired.of([other, tally], solved) for other in longer)
+    found = ((pair.on_these_tasks() if tally.went_round else pair).first_minus_second() for pair in pairs)
     return min((each.evidence.p for each in found if each and each.evidence.value > 0), default=1.0)
 
 

@@ -1,13 +1,14 @@
 """How far the history can be compressed."""
 
+import math
 from collections.abc import Iterator, Sequence
 
 from feedback_lab.analysis.comparison import Difference
 from feedback_lab.analysis.costs import cost_ratio
 from feedback_lab.analysis.decisions import success
-from feedback_lab.analysis.intervals import ALPHA
 from feedback_lab.analysis.metrics import Metric, Paired, solved_metric
 from feedback_lab.analysis.schema import HistoryAdvice, HistoryOption, Interaction
+from feedback_lab.analysis.stopping import ALPHA
 from feedback_lab.analysis.tally import Tally
 from feedback_lab.types import MARGIN
 
@@ -42,15 +43,17 @@ def _against_full(other: Tally, full: Tally) -> HistoryOption | None:
     if not other.episodes or set(other.tasks).isdisjoint(full.tasks):
         return None
     found = Difference.between(other, full, solved_metric([other, full]))
-    if found.evidence is None:
+    if found.evidence is None or found.for_new_tasks is None:
         return None
     tokens = Paired.of([other, full], Metric("tokens", full.k)).first_minus_second()
     ratio, unit = cost_ratio(other, full) or (1.0, "unknown")
     no_worse = found.no_worse(MARGIN, *found.evidence.interval())
+    more = None if no_worse else found.evidence.more_tasks_until(lambda low, _: low >= -MARGIN)
     return {
         "history": str(other.arm.history),
         "no_worse": no_worse,
-        "more_tasks": None if no_worse else found.evidence.more_tasks_until(lambda low, _: low >= -MARGIN),
+        # The evidence may count trials.
+        "more_tasks": more and math.ceil(more * found.for_new_tasks.tasks / found.evidence.tasks),
         "tokens_saved": tokens.second - tokens.first if tokens else 0.0,
         "unit": unit,
         "share_saved": 1 - ratio,

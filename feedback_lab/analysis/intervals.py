@@ -9,18 +9,16 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import stdtr, stdtrit
 
-from feedback_lab.analysis.betting import Bets
 from feedback_lab.analysis.schema import Interval, Rate
+from feedback_lab.analysis.stopping import ALPHA, Bets, strictness
 
 Values = NDArray[np.float64]
 Points = tuple[tuple[float, float], ...]
 
-ALPHA = 0.05
 # Pseudo-observations, as (value, weight), added to the real tasks. They keep an interval wide enough when few differ.
 AROUND_A_SHARE: Points = ((0.0, 1.5), (1.0, 1.5))
 AROUND_A_DIFFERENCE: Points = ((-1.0, 0.5), (0.0, 1.0), (1.0, 0.5))
 
-_ALPHA_OF_LATER_LOOKS = 0.02
 _MOST_TASKS = 1_000_000
 # The variance of the normal mixture, which makes its bound tightest near 100 tasks.
 _MIXTURE = 0.08
@@ -38,12 +36,10 @@ class Evidence:
     """Every value lies within `bounds`, which allows an exact sequential interval."""
     extremes: "tuple[Evidence, Evidence] | None" = None
     """With every errored episode at its lowest, and at its highest. These set the interval's ends."""
-    trials: Values | None = None
-    """A value for each trial. With them, the interval is for these very tasks, and holds at every look."""
     look: int = 1
     """How many times the run has been looked at as it grew, this time included."""
     measured: float | None = None
-    """The figure over all tasks, where `values` counts copies once."""
+    """The figure to report, where `values` weighs the tasks otherwise, as by counting copies once."""
 
     @property
     def tasks(self) -> int:
@@ -91,8 +87,6 @@ class Evidence:
         return strictness(self.look, self.sequential)
 
     def _bets(self, copies: float) -> Bets | None:
-        if self.trials is not None:
-            return Bets.on(self.trials, self.bounds, copies)
         return Bets.on(self.values, self.bounds, copies) if self.sequential and self.bounded else None
 
     def more_tasks_until(self, settled: Callable[[float, float], bool]) -> int | None:
@@ -118,14 +112,6 @@ class Evidence:
 
     def _clip(self, value: float) -> float:
         return min(max(value, self.bounds[0]), self.bounds[1])
-
-
-def strictness(look: int, sequential: bool) -> float:
-    """What alpha is divided by at a later look. All later looks together may add 2 points to its 5."""
-    if look < 2:
-        return 1.0
-    # A sequential test uses only about half of the alpha that it is given.
-    return look * (look - 1) * ALPHA / _ALPHA_OF_LATER_LOOKS / (2 if sequential else 1)
 
 
 def scaled(points: Points, *, value: float = 1.0, weight: float = 1.0) -> Points:

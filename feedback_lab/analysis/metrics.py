@@ -10,7 +10,6 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from feedback_lab.analysis.intervals import (
-    ALPHA,
     AROUND_A_DIFFERENCE,
     AROUND_A_SHARE,
     Evidence,
@@ -20,6 +19,7 @@ from feedback_lab.analysis.intervals import (
     pooled_rate,
     scaled,
 )
+from feedback_lab.analysis.stopping import ALPHA
 from feedback_lab.analysis.tally import Mask, Tally
 from feedback_lab.analysis.transitions import RATES
 from feedback_lab.errors import InputError, suggestion
@@ -204,6 +204,9 @@ class Paired:
         shared = set.intersection(*(set(t.tasks_in(mask)) for t, mask in zip(tallies, rows, strict=True)))
         return cls(tallies, metric, sorted(shared), rows)
 
+    def on_these_tasks(self) -> Self:
+        return self.of([tally.trials_apart() for tally in self.tallies], self.metric)
+
     def means(self, index: int) -> Values:
         tally = self.tallies[index]
         return tally.means(self.metric.per_episode(tally), self.tasks, self.rows[index])
@@ -233,26 +236,23 @@ class Paired:
             return replace(evidence, pseudo_tasks=pseudo_tasks, bounds=(-math.inf, math.inf))
         return evidence
 
-    def first_minus_second(self, alpha: float = ALPHA, *, on_these_tasks: bool = False) -> Contrast | None:
+    def first_minus_second(self, alpha: float = ALPHA) -> Contrast | None:
         a, b = self.tallies
         if not (a.errored or b.errored):
-            return self._contrast(alpha, on_these_tasks)
+            return self._contrast(alpha)
         guesses = _best_guess(a, self.metric), _best_guess(b, self.metric)
         pairs = (guesses, (a.filled("least"), b.filled("most")), (a.filled("most"), b.filled("least")))
-        found, least, most = (Paired.of(pair, self.metric)._contrast(alpha, on_these_tasks) for pair in pairs)
+        found, least, most = (Paired.of(pair, self.metric)._contrast(alpha) for pair in pairs)
         if not (found and least and most):
             return found
         return found._replace(evidence=_with_extremes(found.evidence, least.evidence, most.evidence))
 
-    def _contrast(self, alpha: float, on_these_tasks: bool) -> Contrast | None:
+    def _contrast(self, alpha: float) -> Contrast | None:
         if not self.tasks:
             return None
         if not self.metric.is_rate:
             a, b = self.once_each(self.means(0)), self.once_each(self.means(1))
-            evidence = self._evidence(a, b, alpha)
-            if on_these_tasks:
-                evidence = replace(evidence, trials=np.array([*self.by_trial().values()]))
-            return Contrast(float(a.mean()), float(b.mean()), evidence)
+            return Contrast(float(a.mean()), float(b.mean()), self._evidence(a, b, alpha))
         counts, totals = (
             [
                 self.once_each(t.sums(t.columns[name], self.tasks, rows))

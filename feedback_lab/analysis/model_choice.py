@@ -9,11 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import stdtrit
 
-from feedback_lab.analysis import decisions
-from feedback_lab.analysis.decisions import best_design, corrected_alpha
-from feedback_lab.analysis.intervals import ALPHA, AROUND_A_SHARE, Evidence, Values, scaled
+from feedback_lab.analysis.decisions import corrected_alpha, rank, success
+from feedback_lab.analysis.intervals import AROUND_A_SHARE, Evidence, Values, scaled
 from feedback_lab.analysis.metrics import Metric, Paired, of_arm, solved_metric, spending_metric
 from feedback_lab.analysis.schema import Amount, Interval, Rankings, Selection, SelectionRule
+from feedback_lab.analysis.stopping import ALPHA
 from feedback_lab.analysis.tally import Tally
 from feedback_lab.errors import InputError
 from feedback_lab.support.arm_names import find_arm
@@ -40,13 +40,9 @@ def _field(tallies: Sequence[Tally], design: str | None = None) -> _Field | None
     if len(models) < 2 or not designs:
         return None
 
-    def success(name: str) -> float:
-        arms = [cells[name, model] for model in models]
-        return sum(decisions.success(arm) for arm in arms)
-
     if design:
         design = find_arm([cells[name, models[0]].arm for name in designs], design).design
-    design = design or max(designs, key=success)
+    design = design or max(designs, key=lambda name: sum(success(cells[name, model]) for model in models))
     return _Field(design, models, [cells[design, m] for m in models], [sampling[m] for m in models])
 
 
@@ -121,17 +117,16 @@ def select(
                 "calibration_cost": _calibration_cost(field, paired, metric, calibration),
             }
         )
-    best = best_design(field.revising)
-    assert best, "a field has two or more models"
-    model_of = {tally.name: str(tally.arm.model) for tally in field.revising}
+    ranking = rank(field.revising)
+    assert ranking, "a field has two or more models"
     return {
         "complete": not any(tally.unfinished for tally in paired.tallies),
         "design": field.design,
         "metric": str(solved),
         "tasks": len(paired.tasks),
         "calibration": calibration,
-        "model": model_of[best["leader"]],
-        "contenders": [model_of[name] for name in best["contenders"]],
+        "model": str(ranking.leader.arm.model),
+        "contenders": [str(tally.arm.model) for tally in ranking.contenders],
         "rules": rules,
     }
 

@@ -8,10 +8,10 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import ndtri
 
-from feedback_lab.analysis.betting import Bets
-from feedback_lab.analysis.intervals import ALPHA, Values, strictness
+from feedback_lab.analysis.intervals import Values
 from feedback_lab.analysis.metrics import Paired, shared_looks, solved_metric, spending_metric
 from feedback_lab.analysis.schema import Outlook
+from feedback_lab.analysis.stopping import ALPHA, Bets, strictness
 from feedback_lab.analysis.tally import Tally
 
 # Below this share of the noise, repeats mostly restate what each task has already shown.

@@ -4,10 +4,10 @@ from collections.abc import Collection, Iterable, Sequence
 
 from feedback_lab.analysis import costs
 from feedback_lab.analysis.comparison import Difference
-from feedback_lab.analysis.decisions import best_design, in_order, stopped_early, value_of
-from feedback_lab.analysis.intervals import ALPHA
+from feedback_lab.analysis.decisions import Pairs, Ranking, in_order, rank, stopped_early, value_of
 from feedback_lab.analysis.metrics import Metric
-from feedback_lab.analysis.schema import Best, Reason
+from feedback_lab.analysis.schema import Reason
+from feedback_lab.analysis.stopping import ALPHA
 from feedback_lab.analysis.tally import Tally
 
 HELD_OUT, SCORE = Metric("held_out"), Metric("shipped_score")
@@ -19,19 +19,9 @@ _INSIDE_THE_NOISE = 0.5
 _STRONGEST_RIVALS = 3
 
 
-def compared(a: Tally, b: Tally, measure: Metric, margin: float, alpha: float = ALPHA) -> Difference | None:
-    """None if no task gives the measure for both."""
-    if a is b or set(a.tasks).isdisjoint(b.tasks):
-        return None
-    found = Difference.between(a, b, measure, margin, alpha)
-    return None if found.p is None else found
-
-
-def shown_losses(arm: Tally, arms: Sequence[Tally], measure: Metric, margin: float) -> list[Difference]:
+def shown_losses(arm: Tally, arms: Sequence[Tally], measure: Metric, pairs: Pairs) -> list[Difference]:
     """Each other arm is one more chance of a loss by luck, and the test allows for that."""
-    found = (
-        compared(arm, other, measure, margin, ALPHA / max(1, len(arms) - 1)) for other in _strongest(arms, measure)
-    )
+    found = (pairs.compared(arm, other, measure, ALPHA / max(1, len(arms) - 1)) for other in _strongest(arms, measure))
     return [each for each in found if each and each.verdict == "worse"]
 
 
@@ -41,8 +31,8 @@ def _strongest(arms: Iterable[Tally], measure: Metric) -> list[Tally]:
 
 
 class Shortlist:
-    def __init__(self, arms: Sequence[Tally], solved: Metric, margin: float) -> None:
-        self._arms, self._solved, self._margin = in_order(arms, solved), solved, margin
+    def __init__(self, arms: Sequence[Tally], solved: Metric, pairs: Pairs) -> None:
+        self._arms, self._solved, self._pairs, self._margin = in_order(arms, solved), solved, pairs, pairs.margin
         self.passed_over: dict[str, Reason] = {}
 
     def _drop(self, arms: Collection[Tally], reason: Reason) -> None:
@@ -58,23 +48,18 @@ class Shortlist:
             if (value := value_of(tally, measure)) is not None
         }
         top, alpha = max(totals, key=totals.__getitem__, default=None), ALPHA / max(1, len(totals) - 1)
-        losses = {tally: compared(tally, top, measure, self._margin, alpha) for tally in totals} if top else {}
+        losses = {tally: self._pairs.compared(tally, top, measure, alpha) for tally in totals} if top else {}
         self._drop([tally for tally, found in losses.items() if found and found.verdict == "worse"], _reason(measure))
 
-    def drop_the_beaten(self, among_all: Best) -> None:
+    def drop_the_beaten(self, among_all: Ranking) -> None:
         """A sure lead that is too small to matter beats nobody."""
-        if best := best_design(self._arms, self._solved) if self.passed_over else among_all:
-            ties = {
-                each["b"]
-                for each in best["comparisons"]
-                if Difference.from_json(each, self._solved).is_within(self._margin)
-            }
-            self._drop([tally for tally in self._arms if tally.name in {*best["beaten"]} - ties], "solved")
+        if ranking := rank(self._arms, self._solved, self._pairs) if self.passed_over else among_all:
+            self._drop({*ranking.beaten}.difference(ranking.tied(self._margin)), "solved")
 
     def drop_those_shown_behind(self, measure: Metric) -> None:
         # The independent arm revises nothing, so its regressions are no fault, and no standard for the others.
         arms = [tally for tally in self._arms if not (measure.is_rate and tally.independent)]
-        self._drop([tally for tally in arms if shown_losses(tally, arms, measure, self._margin)], _reason(measure))
+        self._drop([tally for tally in arms if shown_losses(tally, arms, measure, self._pairs)], _reason(measure))
 
     def keep_those_level_with_the_leader(self, measure: Metric) -> None:
         """Level is a tie, or a gap that is well inside the noise."""
@@ -82,7 +67,7 @@ class Shortlist:
         early = stopped_early(self._arms)
 
         def is_level(tally: Tally) -> bool:
-            if not (leader and (found := compared(leader, tally, measure, self._margin))):
+            if not (leader and (found := self._pairs.compared(leader, tally, measure))):
                 return tally is leader or measure is not self._solved
             # An arm with few trials has much noise to hide in.
             same_trials = tally not in early and tally.unfinished == leader.unfinished
@@ -100,7 +85,7 @@ class Shortlist:
         """The leader, unless others tie with it. Then the cheapest, and at the same cost the one that breaks least."""
 
         def ties(tally: Tally) -> bool:
-            found = compared(self._arms[0], tally, self._solved, self._margin)
+            found = self._pairs.compared(self._arms[0], tally, self._solved)
             return not found or found.is_within(self._margin) or abs(found.difference or 0) < 1e-12
 
         self._drop([tally for tally in self._arms if not ties(tally)], "solved")

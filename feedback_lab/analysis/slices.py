@@ -6,9 +6,9 @@ from dataclasses import replace
 
 from feedback_lab.analysis.categories import Category
 from feedback_lab.analysis.comparison import Difference
-from feedback_lab.analysis.intervals import ALPHA
 from feedback_lab.analysis.metrics import Metric, planned_tasks
 from feedback_lab.analysis.schema import Reversal
+from feedback_lab.analysis.stopping import ALPHA
 from feedback_lab.analysis.tally import Tally
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import AbstractContextManager, closing, nullcontext
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Self, cast
@@ -24,6 +24,8 @@ class StoredRun:
     """A directory is opened only while it is read, so that a result holds no file open."""
     manifest: Manifest
     spent: Usage
+    with_fates: bool = field(default=True, kw_only=True)
+    """Finding out why each requirement failed is slow, and only the full report needs it."""
 
     @classmethod
     def open(cls, directory: Path) -> Self:
@@ -51,13 +53,13 @@ class StoredRun:
     def tallies(self) -> list[Tally]:
         return [self._tally_of(arm, self.episodes(arm)) for arm in self.manifest.arms]
 
-    def _tally_of(self, arm: ArmEntry, episodes: Iterable[Episode], *, with_fates: bool = True) -> Tally:
+    def _tally_of(self, arm: ArmEntry, episodes: Iterable[Episode]) -> Tally:
         manifest = self.manifest
         fair = manifest.fair_sample or manifest.sequential or manifest.imported
         tally = partial(Tally, sequential=manifest.sequential, fair_sample=fair, by_trial=manifest.by_trial)
         episodes = (_up_to(manifest.k, each) for each in episodes)
         looks = manifest.looks.get(arm.name, ())
-        return tally(arm, manifest.k, episodes, looks=looks, copies=manifest.copies, with_fates=with_fates)
+        return tally(arm, manifest.k, episodes, looks=looks, copies=manifest.copies, with_fates=self.with_fates)
 
     def at(self, k: int) -> Self:
         """The run as if each episode had been allowed k attempts."""

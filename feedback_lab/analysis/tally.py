@@ -72,6 +72,7 @@ class Tally:
         self.categories: dict[str, dict[str, list[Category]]] = {}
         """By task, its metadata's short values."""
         self._filled: dict[Fill, Tally] = {}
+        self._apart: dict[bool, Tally] = {}
         rows, partial_rows, tasks = array("d"), array("d"), []
         for episode in episodes:
             if episode.metadata and episode.task not in self.categories:
@@ -113,11 +114,28 @@ class Tally:
             # An episode with no graded attempt gives nothing to estimate from.
             kept = _parts(self._partial).columns["samples"] >= (fill == "likely")
             added = list(compress(self.errored, kept))
-            twin = self._filled[fill] = copy.copy(self)
+            tasks = [task for task, _ in (*self.trials, *added)]
+            twin = self._filled[fill] = self._with_rows(tasks, np.vstack([self._table, rows[kept]]))
             twin.errored, twin.unfinished = [], self.unfinished.difference(added)
-            tasks = [self.tasks[index] for index in self._task_of_row] + [task for task, _ in added]
-            twin._load(tasks, np.vstack([self._table, rows[kept]]))
         return self._filled[fill]
+
+    def trials_apart(self, *, sequential: bool = True) -> "Tally":
+        """With each trial as a task of its own. Any interval is then for "these tasks", and repeats narrow it."""
+
+        def renamed(trials: Iterable[tuple[str, int]]) -> list[tuple[str, int]]:
+            return [(f"{task} #{repeat}", repeat) for task, repeat in trials]
+
+        if sequential not in self._apart:
+            twin = self._apart[sequential] = self._with_rows([name for name, _ in renamed(self.trials)], self._table)
+            twin.errored, twin.unfinished = renamed(self.errored), set(renamed(self.unfinished))
+            twin.sequential, twin.by_trial, twin.copies = sequential, False, {}
+        return self._apart[sequential]
+
+    def _with_rows(self, tasks: list[str], table: Values) -> "Tally":
+        twin = copy.copy(self)
+        twin._filled, twin._apart = {}, {}
+        twin._load(tasks, table)
+        return twin
 
     def _count(self, episode: Episode) -> None:
         looped = until_solved(episode)

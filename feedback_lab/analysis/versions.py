@@ -8,10 +8,11 @@ from pathlib import Path
 from feedback_lab.analysis.across_runs import run_differences
 from feedback_lab.analysis.comparison import Difference
 from feedback_lab.analysis.compatibility import design_differences, differences, edited_tasks
-from feedback_lab.analysis.intervals import ALPHA
+from feedback_lab.analysis.decisions import Pairs
 from feedback_lab.analysis.metrics import solved_metric
 from feedback_lab.analysis.schema import VersionFigures
-from feedback_lab.analysis.shortlist import HELD_OUT, compared
+from feedback_lab.analysis.shortlist import HELD_OUT
+from feedback_lab.analysis.stopping import ALPHA
 from feedback_lab.analysis.stored_run import StoredRun
 from feedback_lab.analysis.summary import summarise
 from feedback_lab.analysis.tally import Tally
@@ -90,9 +91,8 @@ def best_earlier_version(run: StoredRun, today: Tally) -> tuple[Version, Differe
     ahead, margin = [], run.manifest.margin
     for version in earlier:
         tally, alpha = version.run.at(today.k).tallies[0], ALPHA / len(earlier)
-        found, held_out = (
-            compared(tally, today, each, margin, alpha) for each in (solved_metric([tally, today]), HELD_OUT)
-        )
+        measures = solved_metric([tally, today]), HELD_OUT
+        found, held_out = (Pairs(margin).compared(tally, today, each, alpha) for each in measures)
         if (
             found
             and (found.difference or 0) > margin

@@ -1,6 +1,6 @@
 """Sets a run beside its baselines: as a gate, and as changes for a reviewer."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import cast
 
@@ -10,7 +10,7 @@ from feedback_lab.analysis.stored_run import StoredRun
 from feedback_lab.pytest_plugin.baseline import Baseline, transcript_digests
 from feedback_lab.reports.review import Change
 from feedback_lab.results.changes import change_in, change_of_all_tasks, figures_of, plain_change
-from feedback_lab.results.gates.comparison import Comparison, at_repeats
+from feedback_lab.results.gates.comparison import Comparison, at_look, at_repeats
 from feedback_lab.results.gates.outcomes import GateResult, conclude
 from feedback_lab.results.gates.sampling import GatedRun, looks_at
 from feedback_lab.results.result import Result
@@ -45,7 +45,7 @@ def require_match(run: StoredRun, arm: ArmEntry, baseline: Baseline, margin: flo
         return True
     success = _compared(run, arm, baseline, None, margin)
     replace(success, b="the baseline").assert_not_worse()
-    breakage = _as_far_as_sampled(_compared(run, arm, baseline, "regression", margin), corrected=False)
+    breakage = _as_far_as_sampled(_compared(run, arm, baseline, "regression", margin), at_repeats)
     if breakage.verdict == "worse":
         replace(breakage, b="the baseline").assert_not_worse()
     return False
@@ -74,7 +74,7 @@ def changes_from(run: StoredRun, baselines: Baselines, source: str, margin: floa
         for number, baseline in enumerate(own, 1):
             which = f"{source} (number {number} of those that a merge left)" if len(own) > 1 else source
             if baseline.run.manifest.tasks.keys() & run.manifest.tasks:
-                found = _as_far_as_sampled(_compared(run, arm, baseline, None, margin), corrected=True)
+                found = _as_far_as_sampled(_compared(run, arm, baseline, None, margin), at_look)
                 yield change_in(replace(found, a=name, b=which))
             else:
                 yield change_of_all_tasks(_sampled(run, arm), _sampled(baseline.run, arm), arm.name, name, which)
@@ -104,14 +104,10 @@ def _compared(run: StoredRun, arm: ArmEntry, baseline: Baseline, metric: str | N
     return replace(found, differences=found.differences | differences(*sides) | design_differences(*sides))
 
 
-def _as_far_as_sampled(found: Comparison, *, corrected: bool) -> Comparison:
-    """With `corrected`, it has the interval that a gate would have at that look."""
-    run, looks = found.runs[0], looks_at(found.runs)
-    reached = [size for size in looks if size <= cast(GatedRun, run).sampled(found.sides[0].name)]
-    if not reached:
-        return found
-    repeats = reached[-1]
-    return at_repeats(found, repeats, looks[repeats]) if corrected else at_repeats(found, repeats)
+def _as_far_as_sampled(found: Comparison, at: Callable[[Comparison, int], Comparison]) -> Comparison:
+    run, arm = cast(GatedRun, found.runs[0]), found.sides[0].name
+    reached = [repeats for repeats in looks_at(found.runs) if repeats <= run.sampled(arm)]
+    return at(found, reached[-1]) if reached else found
 
 
 def _sampled(run: StoredRun, arm: ArmEntry) -> StoredRun:

@@ -23,7 +23,7 @@ def report_data(run: StoredRun) -> Report:
     tallies, manifest = run.tallies, run.manifest
     judged = run.at(fair_k(tallies))
     choice = choose(judged.tallies, manifest.margin)
-    best = choice.best if choice else decisions.best_design(judged.tallies)
+    ranking = choice.ranking if choice else decisions.rank(judged.tallies)
     history = history_advice(tallies, choice.arm if choice else None)
     report: Report = {
         "recommendation": recommend(run, judged, choice, history),
@@ -32,7 +32,7 @@ def report_data(run: StoredRun) -> Report:
         "protocol": {**manifest.protocol, "sequential": manifest.sequential},
         "spent": cast(Spent, asdict(run.spent)),
         "arms": [summarise(tally, run.short_names[tally.name]) for tally in tallies],
-        "best": best,
+        "best": ranking.as_json() if ranking else None,
         "axes": decisions.axis_effects(tallies),
         "history": history,
         "frontier": decisions.frontier(tallies),

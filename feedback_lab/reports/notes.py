@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from feedback_lab.analysis.choice import Choice
 from feedback_lab.analysis.costs import cost_ratio, has_prices, unpriced_roles
+from feedback_lab.analysis.decisions import Pairs
 from feedback_lab.analysis.schema import Attempts, HistoryAdvice, HistoryOption
 from feedback_lab.analysis.shortlist import SCORE, shown_losses
 from feedback_lab.analysis.stored_run import StoredRun
@@ -67,9 +68,8 @@ def notes_on_the_choice(
     if found := choice.against(choice.runner_up):
         yield from filter(None, [other_scope_sentence(found), look_sentence(found), _asking_again(run, choice)])
     if SCORE in choice.measures:
-        for loss in shown_losses(choice.arm, [tally for tally in run.tallies if not tally.shown_gold], SCORE, MARGIN)[
-            :1
-        ]:
+        arms = [tally for tally in run.tallies if not tally.shown_gold]
+        for loss in shown_losses(choice.arm, arms, SCORE, Pairs())[:1]:
             yield (
                 f"{run.short_names[loss.b]} solves fewer tasks, but has a higher score: {loss.value_b:.2f} against "
                 f"{loss.value_a:.2f}. Choose it if answers that are nearly right are of use to you."

@@ -116,7 +116,7 @@ class _Words:
         top = run.tally(max(seq, key=seq.__getitem__))
         if seq[top.name] > seq[self._arm.name] + 1e-9:
             return f"{run.short_names[top.name]} passed more often, but {self._fault_of(top.name)}."
-        rival, won = choice.runner_up, choice.best and choice.best["winner"] == self._arm.name
+        rival, won = choice.runner_up, choice.ranking and choice.ranking.winner is self._arm
         if rival and not won and choice.passed_over.get(rival.name) in ("held_out", "score"):
             return f"{run.short_names[rival.name]} {self._fault_of(rival.name)}."
         return ""

@@ -47,19 +47,19 @@ def import_and_report(store: Store, log: Log, k: int, source: str) -> str:
     manifest = import_log(store, log, k, source)
     # If a secret was removed, the report must be of what was stored.
     as_stored = log.episodes if removals() == before else None
-    run = _ForTheBriefReport(store.directory or store, store.manifest() or manifest, Usage(cost=None), as_stored)
-    return Result(run).report("brief")
+    where, manifest = store.directory or store, store.manifest() or manifest
+    return Result(_JustImported(where, manifest, Usage(cost=None), as_stored, with_fates=False)).report("brief")
 
 
 @dataclass(frozen=True)
-class _ForTheBriefReport(StoredRun):
-    """Reads back no episode that is still at hand, and seeks no causes, since that report shows none."""
+class _JustImported(StoredRun):
+    """Reads back no episode that is still at hand."""
 
     at_hand: Sequence[Episode] | None
 
     @cached_property
     def tallies(self) -> list[Tally]:
-        return [self._tally_of(arm, self._episodes_of(arm), with_fates=False) for arm in self.manifest.arms]
+        return [self._tally_of(arm, self._episodes_of(arm)) for arm in self.manifest.arms]
 
     def _episodes_of(self, arm: ArmEntry) -> Iterator[Episode]:
         return self.episodes(arm) if self.at_hand is None else (each for each in self.at_hand if each.arm == arm.name)

@@ -15,8 +15,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import ndtr
 
-from feedback_lab.analysis.betting import log_winnings, p_of_wealth
-from feedback_lab.analysis.intervals import ALPHA, Values, strictness
+from feedback_lab.analysis.intervals import Values
+from feedback_lab.analysis.stopping import ALPHA, log_winnings, p_of_wealth, strictness
 from feedback_lab.analysis.tally import Mask
 from feedback_lab.types import Episode
 

@@ -7,9 +7,9 @@ from typing import cast
 
 from feedback_lab.analysis.categories import Category
 from feedback_lab.analysis.comparison import Difference
-from feedback_lab.analysis.intervals import ALPHA
 from feedback_lab.analysis.metrics import solved_metric
 from feedback_lab.analysis.schema import ComparisonFigures, Reversal
+from feedback_lab.analysis.stopping import ALPHA, ALPHA_AT_THE_CAP
 from feedback_lab.analysis.stored_run import StoredRun
 from feedback_lab.analysis.tally import Tally
 from feedback_lab.reports.comparisons import CHECKS_CHANGED, comparison_lines, slices_table, with_range
@@ -17,8 +17,8 @@ from feedback_lab.reports.conclusions import reversal_sentence
 from feedback_lab.reports.gate_failures import broken_requirements, flipped_tasks
 from feedback_lab.reports.next_step import NextStep, to_settle
 from feedback_lab.reports.terminal import indented, table_text, wrapped
-from feedback_lab.results.gates.outcomes import GateResult, conclude, only_warns, weigh
-from feedback_lab.results.gates.sampling import GatedRun, looks_at, trials_apart
+from feedback_lab.results.gates.outcomes import GateResult, conclude, only_warns, outcome_of, weigh
+from feedback_lab.results.gates.sampling import GatedRun, looks_at
 from feedback_lab.support.settings import as_share
 from feedback_lab.support.text import plural, printable
 from feedback_lab.support.values import read
@@ -64,13 +64,14 @@ class Comparison(Difference):
 
     def _gate(self, claim: str, holds: Callable[["Comparison", float, float], bool]) -> None:
         looks = looks_at(self.runs)
-        for found in (at_repeats(self, *look) for look in looks.items()) if looks else [self]:
-            runs = self.runs if found.complete else found.runs
-            outcome, advice = weigh(found.evidence, partial(holds, found), runs, "trial" if found.repeats else "task")
+        for found in (at_look(self, repeats) for repeats in looks) if looks else [self]:
             # More repeats would hardly save an arm that is shown to be worse, and whose estimate misses the bar too.
             lost_cause = found.verdict == "worse" and not holds(found, *[found.difference or 0.0] * 2)
-            if outcome != "inconclusive" or lost_cause:
+            settled = lost_cause or outcome_of(found.evidence, partial(holds, found)) != "inconclusive"
+            if settled or not (found.complete and all(run.complete for run in self.runs)):
                 break
+        runs, unit = self.runs if found.complete else found.runs, "trial" if found.scope == "these tasks" else "task"
+        outcome, advice = weigh(found.evidence, partial(holds, found), runs, unit)
         warns = only_warns(outcome, self.runs[0]) and not lost_cause
         if outcome == "inconclusive" and lost_cause:
             advice = ["It is shown to be worse. Only the size of the loss is open."]
@@ -115,12 +116,19 @@ class Comparison(Difference):
         return NextStep("", advice)
 
 
-def at_repeats(found: Comparison, repeats: int, alpha: float = ALPHA) -> Comparison:
+def at_look(found: Comparison, repeats: int) -> Comparison:
+    """As the stopping rule has it at one of a gate's looks."""
+    if repeats < looks_at(found.runs)[-1]:
+        return at_repeats(found, repeats, sequential=True)
+    return at_repeats(found, repeats, ALPHA_AT_THE_CAP)
+
+
+def at_repeats(found: Comparison, repeats: int, alpha: float = ALPHA, *, sequential: bool = False) -> Comparison:
     """The same comparison, on these very tasks, once each has run this many times."""
     runs = tuple(
         cast(GatedRun, run).grown([side.name], repeats) for run, side in zip(found.runs, found.sides, strict=True)
     )
-    first, second = map(trials_apart, runs)
+    first, second = (run.tallies[0].trials_apart(sequential=sequential) for run in runs)
     sampled = Comparison.between(first, second, found.measure, found.margin, alpha)
     unchanged = {name: getattr(found, name) for name in ("a", "b", "tasks", "differences", "sides", "checks_changed")}
     p = None if sampled.p is None else min(1.0, sampled.p * ALPHA / alpha)

@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Callable, Iterable
 from contextvars import ContextVar
 from dataclasses import dataclass
+from functools import partial
 
 from feedback_lab.analysis.intervals import Evidence
 from feedback_lab.analysis.stored_run import StoredRun
@@ -60,27 +61,36 @@ def incompleteness(run: StoredRun) -> str | None:
     return None
 
 
+def outcome_of(evidence: Evidence | None, holds: Holds) -> str:
+    """`holds` says whether an interval proves the claim."""
+    if evidence is None:
+        return "inconclusive"
+    ends = evidence.interval()
+    return "passed" if holds(*ends) else "failed" if _rules_out(holds, *ends) else "inconclusive"
+
+
+def _rules_out(holds: Holds, low: float, high: float) -> bool:
+    return not (holds(low, low) or holds(high, high))
+
+
 def weigh(
     evidence: Evidence | None, holds: Holds, runs: tuple[StoredRun, ...], unit: str = "task"
 ) -> tuple[str, list[str]]:
-    """`holds` says whether an interval proves the claim. Returns the outcome and what to do about it."""
+    """Returns the outcome and what to do about it."""
     if problems := [problem for run in runs if (problem := incompleteness(run))]:
         return "incomplete", problems[:1]
     if evidence is None:
         return "inconclusive", ["The run has nothing to measure this on. Add tasks that need revising."]
-    low, high = evidence.interval()
-    if holds(low, high):
-        return "passed", []
-    if not (holds(low, low) or holds(high, high)):
-        return "failed", []
+    if (outcome := outcome_of(evidence, holds)) != "inconclusive":
+        return outcome, []
     if more := evidence.more_tasks_until(holds):
-        return "inconclusive", [
+        return outcome, [
             f"It needs about {plural(more, f'more {unit}')} like these ({evidence.tasks + more:,} in all) to pass."
         ]
-    more = evidence.more_tasks_until(lambda low, high: not (holds(low, low) or holds(high, high)))
+    more = evidence.more_tasks_until(partial(_rules_out, holds))
     outlook = (
         f"about {plural(more, f'more {unit}')} like these would show that it fails"
         if more
         else f"no number of {unit}s like these would settle it"
     )
-    return "inconclusive", [f"The estimate itself does not clear the bar: {outlook}."]
+    return outcome, [f"The estimate itself does not clear the bar: {outlook}."]

@@ -4,11 +4,10 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from feedback_lab.analysis.intervals import ALPHA
 from feedback_lab.analysis.stored_run import StoredRun
-from feedback_lab.analysis.tally import Tally
 
-_MOST_LOOKS = 5
+# More looks would be just as valid, but each reads all the episodes again.
+_MOST_LOOKS = 20
 
 
 @dataclass(frozen=True)
@@ -34,25 +33,11 @@ class GatedRun(StoredRun):
         """With only these arms, and this many repeats."""
         self.sample(arms, repeats)
         entries = [arm for arm in self.manifest.arms if arm.name in arms]
-        return replace(self, manifest=replace(self.manifest, arms=entries, repeats=repeats))
+        return replace(self, manifest=replace(self.manifest, arms=entries, repeats=repeats), with_fates=False)
 
 
-def looks_at(runs: Sequence[StoredRun]) -> dict[int, float]:
-    """The numbers of repeats at which a gate looks at these runs, each with its chance of a wrong verdict.
-
-    The chances add up to the usual 5%. The last look gets half, since it settles the close cases.
-    """
+def looks_at(runs: Sequence[StoredRun]) -> list[int]:
+    """The numbers of repeats at which a gate looks at these runs, up to its cap. None if it cannot sample."""
     first = max(run.manifest.repeats for run in runs)
-    last = min(run.most_repeats if isinstance(run, GatedRun) else 0 for run in runs)
-    if last <= first:
-        return {}
-    steps = (math.ceil(last * step / _MOST_LOOKS) for step in range(1, _MOST_LOOKS))
-    earlier = sorted({first, *(size for size in steps if first < size < last)})
-    return {**dict.fromkeys(earlier, ALPHA / 2 / len(earlier)), last: ALPHA / 2}
-
-
-def trials_apart(run: StoredRun) -> Tally:
-    """The run's one arm, with each trial as a task of its own. An interval is then for these very tasks."""
-    [arm] = run.manifest.arms
-    episodes = (replace(each, task=f"{each.task} #{each.repeat}", repeat=1) for each in run.episodes(arm))
-    return Tally(arm, run.manifest.k, episodes, with_fates=False)
+    cap = min(run.most_repeats if isinstance(run, GatedRun) else 0 for run in runs)
+    return [*range(first, cap, math.ceil(cap / _MOST_LOOKS)), cap] if cap > first else []

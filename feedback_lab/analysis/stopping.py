@@ -1,8 +1,9 @@
-"""An interval that holds however often it is looked at.
+"""The stopping rule: go on until the interval settles the question, with an interval that allows for the looking.
 
-Gamblers stake fixed shares of their wealth, task after task, that the mean lies above a candidate, and
-others that it lies below. If the candidate is the true mean, the bets are fair, and by Ville's inequality
-either side's average wealth ever reaches 2/alpha with a chance of at most alpha/2.
+- While results come in, the interval is sequential. It holds however often it is looked at, and wherever that stops.
+- A test whose size was fixed beforehand uses an ordinary interval. If it could also stop earlier, as a gate can, that
+  last look has `ALPHA_AT_THE_CAP`.
+- To test the same arms again, on more trials, is a later look. Each must be stricter, as `strictness` says.
 """
 
 import math
@@ -12,8 +13,20 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+ALPHA = 0.05
+# A sequential test uses only about half of the alpha that it is given. The other half is left for a look at its cap.
+ALPHA_AT_THE_CAP = ALPHA / 2
+
+_ALPHA_OF_LATER_LOOKS = 0.02
 _STAKES = np.linspace(0.05, 0.95, 10)
 _BISECTIONS = 30
+
+
+def strictness(look: int, sequential: bool) -> float:
+    """What alpha is divided by at a later look. All later looks together may add 2 points to its 5."""
+    if look < 2:
+        return 1.0
+    return look * (look - 1) * ALPHA / _ALPHA_OF_LATER_LOOKS / (2 if sequential else 1)
 
 
 def log_winnings(gains: NDArray[np.float64]) -> NDArray[np.float64]:
@@ -28,6 +41,13 @@ def p_of_wealth(logs: NDArray[np.float64]) -> NDArray[np.float64]:
 
 @dataclass(frozen=True)
 class Bets:
+    """The sequential interval of a mean whose values are bounded.
+
+    Gamblers stake fixed shares of their wealth, value after value, that the mean lies above a candidate, and
+    others that it lies below. If the candidate is the true mean, the bets are fair, and by Ville's inequality
+    either side's average wealth ever reaches 2/alpha with a chance of at most alpha/2.
+    """
+
     values: NDArray[np.float64]
     counts: NDArray[np.float64]
     bounds: tuple[float, float]
