@@ -28,7 +28,7 @@ from feedback_lab.types import MARGIN, Attempt, Episode, Usage
 K = 3
 LOSS = 0.10
 CHANCE_OF_A_BREAK = 0.1
-SIZES = ((200, 1), (200, 5), (200, 10), (50, 1), (50, 20))
+SIZES = ((200, 1), (200, 2), (200, 5), (200, 10), (50, 1), (50, 8), (50, 20))
 """Tasks, and max_repeats."""
 ARM = ArmEntry("coach/full@model", "model", "coach", "full")
 
@@ -61,6 +61,7 @@ def simulated(chance: np.random.Generator, passes_at_once: NDArray[np.bool_], re
                 made.append(_PASSED if repairs else _BROKE if breaks else _FAILED)
         episodes.append(Episode(ARM.name, f"t{trial[1]}", trial[0] + 1, made))
     protocol: RunProtocol = {"tasks": {"source": "simulated", "count": tasks}, "k": K, "repeats": 1}
+    protocol["verifier"] = {"checks": ["contains"], "rule": None}
     manifest = Manifest(K, 1, {f"t{task}": "" for task in range(tasks)}, [ARM], protocol)
     store = MemoryStore()
 
