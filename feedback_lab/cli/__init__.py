@@ -5,14 +5,19 @@ import gc
 import io
 import os
 import sys
+from argparse import Namespace
 from collections.abc import Sequence
+from dataclasses import fields
 from importlib import import_module
+from typing import Any
 
 from feedback_lab.cli.parser import build_parser
-from feedback_lab.cli.status import BAD_INPUT, INCOMPLETE, INTERRUPTED
 from feedback_lab.errors import InputError, LabError
 from feedback_lab.support.garbage import collecting_seldom
 from feedback_lab.support.text import printable
+
+# Exit statuses.
+DONE, GATE_FAILED, BAD_INPUT, INCOMPLETE, INTERRUPTED = 0, 1, 2, 3, 130
 
 
 @collecting_seldom()
@@ -38,9 +43,14 @@ def main(argv: Sequence[str] | None = None) -> int:
         print(f"error: {printable(str(error))}. Check the path, its permissions and free space.", file=sys.stderr)
         return INCOMPLETE
     except KeyboardInterrupt:
-        resumable = arguments.handler.startswith(("run:", "demo:", "improve:"))
+        resumable = arguments.handler.startswith(("run:", "demo:"))
         advice = " Every finished call is stored. Run the same command to continue." if resumable else ""
         print(f"\nInterrupted.{advice}", file=sys.stderr, flush=True)
         # A local model's threads would hold up, or crash, an orderly exit.
         os._exit(INTERRUPTED)
     return status
+
+
+def given_flags(arguments: Namespace, settings: type) -> dict[str, Any]:
+    """Those that set a field of this dataclass."""
+    return {each.name: value for each in fields(settings) if (value := getattr(arguments, each.name, None)) is not None}

@@ -15,7 +15,7 @@ from feedback_lab.calls.budget import Budget
 from feedback_lab.checks.rubric.judge import Judge
 from feedback_lab.checks.scoring import score
 from feedback_lab.checks.verifier import kinds_used, wording
-from feedback_lab.cli.status import DONE, INCOMPLETE
+from feedback_lab.cli import DONE, INCOMPLETE, given_flags
 from feedback_lab.errors import InputError, suggestion
 from feedback_lab.experiment.components import TEMPLATE_ENDINGS
 from feedback_lab.experiment.definition import Experiment
@@ -24,7 +24,7 @@ from feedback_lab.experiment.plan import Plan, make_plan
 from feedback_lab.models.model_rules import check_available
 from feedback_lab.reports.calibration import calibration, calibration_text
 from feedback_lab.results.result import Result
-from feedback_lab.runner.options import CONCURRENCY, Options
+from feedback_lab.runner.options import Options
 from feedback_lab.runner.pool import for_each
 from feedback_lab.runner.progress import Progress
 from feedback_lab.runner.session import Session
@@ -38,9 +38,7 @@ from feedback_lab.types import Requirement, Task, as_text, variable_name
 
 
 def calibrate(arguments: Namespace) -> int:
-    options = Options(
-        CONCURRENCY if arguments.concurrency is None else arguments.concurrency, max_new_cost=arguments.max_new_cost
-    )
+    options = Options(**given_flags(arguments, Options))
     plan = make_plan(arguments.experiment)
     directory = arguments.out or plan.directory
     if arguments.sample is not None:
@@ -59,9 +57,8 @@ def calibrate(arguments: Namespace) -> int:
     found = calibration(_judge_name(plan), *graded[0], plan.experiment.k, arms)
     if arguments.against:
         found["against"] = calibration(_judge_name(plans[1]), *graded[1], plan.experiment.k, [])
-        found["agreement_gap"] = agreement_gap(
-            *([each for each in verdicts if each.requirement] for verdicts, _ in graded)
-        )
+        of_requirements = ([each for each in verdicts if each.requirement] for verdicts, _ in graded)
+        found["agreement_gap"] = agreement_gap(*of_requirements)
     print(redact(json.dumps(found, indent=2)) if arguments.format == "json" else calibration_text(found))
     return INCOMPLETE if any(ungraded for _, ungraded in graded) else DONE
 
@@ -79,12 +76,8 @@ def _with_other_judge(plan: Plan, other: str) -> Experiment:
     if not (judge := _judge_of(plan)):
         raise InputError("--against needs a judge, and these tasks have no rubric requirements. Remove it.")
     if other.endswith(TEMPLATE_ENDINGS):
-        return replace(
-            plan.experiment,
-            judge=replace(
-                judge, prompt=other if Path(other).exists() else plan.experiment.folder / other, sees_reference=None
-            ),
-        )
+        prompt = other if Path(other).exists() else plan.experiment.folder / other
+        return replace(plan.experiment, judge=replace(judge, prompt=prompt, sees_reference=None))
     return replace(plan.experiment, judge=replace(judge, model=other))
 
 
@@ -127,13 +120,10 @@ async def _grade(session: Session, labels: Sequence[Labels], limit: float | None
     async def work(index: int) -> None:
         given, task = labels[index], tasks[labels[index].task]
         # Criteria with no label are not paid for, unless the judge takes all in one call, as it would in a run.
-        unlabelled = [
-            each
-            for each in task.requirements
-            if each.check in session.plan.design.model_checks and each.id not in given.satisfied
-        ]
-        skipped = unlabelled if not judge or judge.per_criterion else []
-        task = replace(task, requirements=[each for each in task.requirements if each not in skipped])
+        if not judge or judge.per_criterion:
+            judged = session.plan.design.model_checks
+            kept = [each for each in task.requirements if each.check not in judged or each.id in given.satisfied]
+            task = replace(task, requirements=kept)
         episode = await session.runner.grade(task, given.answer, repeat=given.repeat)
         if episode.error:
             print(printable(f"{given.place}: {episode.error}"), file=sys.stderr)
@@ -180,10 +170,6 @@ def _write_sample(plan: Plan, run: StoredRun, size: int, path: Path) -> int:
         row |= {"answer": answer, "criteria": "\n".join(f"{each.id}: {wording(each)}" for each in criteria)}
         rows.append(row | {f"requirements.{each.id}": "" for each in criteria})
     write_sheet(path, rows)
-    print(
-        printable(
-            f"Wrote {plural(len(rows), 'answer')} to {path}. Put yes or no in the requirements columns, then run "
-            f"this again without --sample."
-        )
-    )
+    next_step = "Put yes or no in the requirements columns, then run this again without --sample."
+    print(printable(f"Wrote {plural(len(rows), 'answer')} to {path}. {next_step}"))
     return DONE

@@ -5,12 +5,11 @@ import json
 import textwrap
 from collections.abc import Sequence
 from contextlib import closing
-from dataclasses import dataclass
 from pathlib import Path
 
 from feedback_lab.calls.model_history import ModelHistory
 from feedback_lab.calls.reuse import CallSource, opened_sources
-from feedback_lab.cli.status import DONE
+from feedback_lab.cli import DONE
 from feedback_lab.errors import InputError
 from feedback_lab.experiment.description import manifest_of
 from feedback_lab.experiment.plan import Plan, make_plan
@@ -37,27 +36,16 @@ _LONGEST_MESSAGE = 1600
 _ARMS_WORTH_A_RACE, _TRIALS_WORTH_A_RACE = 5, 50
 
 
-@dataclass(frozen=True)
-class _Preview:
-    plan: Plan
-    new: Forecast
-    waves: int | None
-    prompts: dict[str, Sequence[Message]]
-    notices: list[str]
-    about_racing: str | None
-
-
 def preview(experiment: Path, out: Path | None, options: Options, report_format: str) -> int:
     plan = options.applied_to(make_plan(experiment))
     directory = out or plan.directory
     store = Store.reading(directory) if (directory / FILE_NAME).is_file() else Store()
     with closing(store), opened_sources(options.reuse, plan.design.models.every()) as sources:
-        found = asyncio.run(_look_ahead(plan, options, store, sources))
-    print(json.dumps(_as_json(found), indent=2) if report_format == "json" else _as_text(found))
+        print(asyncio.run(_look_ahead(plan, options, store, sources, report_format)))
     return DONE
 
 
-async def _look_ahead(plan: Plan, options: Options, store: Store, sources: Sequence[CallSource]) -> _Preview:
+async def _look_ahead(plan: Plan, options: Options, store: Store, sources: Sequence[CallSource], form: str) -> str:
     async with Session(plan, Store(), options, Progress()).opened() as session:
         plan, flagged = await screened(session)
         new = await forecast(plan, store, sources, session.verifier, BATCH_DISCOUNT if options.batch else 1)
@@ -78,52 +66,56 @@ async def _look_ahead(plan: Plan, options: Options, store: Store, sources: Seque
         notices += missing.problems
     # Under a budget, a small first wave shows what the calls cost.
     waves = (await most_waves(plan) + options.has_budget) * bool(new.high.calls) if options.batch else None
-    return _Preview(plan, new, waves, prompts, notices, _about_racing(plan, options) if new.high.calls else None)
+    if form == "json":
+        return json.dumps(_as_json(plan, new, waves, notices), indent=2)
+    blocks = [
+        *(_prompt_text(title, messages) for title, messages in prompts.items()),
+        _arms_text(plan),
+        _forecast_text(plan, new, waves),
+        wrapped(_about_racing(plan, options)) if new.high.calls else "",
+        "\n".join(wrapped(notice, "! ") for notice in notices),
+    ]
+    return "\n\n".join(filter(None, blocks))
 
 
-def _about_racing(plan: Plan, options: Options) -> str | None:
+def _about_racing(plan: Plan, options: Options) -> str:
     if options.until_decided is not None:
         return "These figures are for every arm on every trial. --until-decided stops sooner if it can."
     arms, trials = len(plan.design.arms), len(plan.tasks.tasks) * plan.experiment.repeats
     if options.batch or arms < _ARMS_WORTH_A_RACE or trials < _TRIALS_WORTH_A_RACE:
-        return None
+        return ""
     return (
         f"If you only need the best of these {arms} arms, add --until-decided. It sets aside those that fall behind, "
         "and a full run afterwards reuses its calls."
     )
 
 
-def _as_json(found: _Preview) -> dict[str, object]:
-    new = found.new
+def _as_json(plan: Plan, new: Forecast, waves: int | None, notices: Sequence[str]) -> dict[str, object]:
     return {
-        "arms": [arm.name for arm in found.plan.design.arms],
-        "tasks": len(found.plan.tasks.tasks),
+        "arms": [arm.name for arm in plan.design.arms],
+        "tasks": len(plan.tasks.tasks),
         "new_calls": {"value": new.value.calls, "low": new.low.calls, "high": new.high.calls},
         "new_cost": {"value": new.value.cost, "low": new.low.cost, "high": new.high.cost},
         "stored_calls": new.stored_calls,
         "from_past_rates": new.from_past_rates,
-        "waves": found.waves,
-        "warnings": [redact(notice) for notice in found.notices],
+        "waves": waves,
+        "warnings": [redact(notice) for notice in notices],
     }
 
 
-def _as_text(found: _Preview) -> str:
-    plan, new, prompts = found.plan, found.new, found.prompts
-    blocks = [
-        f"--- {printable(title)} ---\n"
-        + "\n".join(f"[{each['role']}]\n{textwrap.indent(_shortened(each['content']), '  ')}" for each in messages)
-        for title, messages in prompts.items()
-    ]
-    experiment = plan.experiment
+def _prompt_text(title: str, messages: Sequence[Message]) -> str:
+    turns = (f"[{each['role']}]\n{textwrap.indent(_shortened(each['content']), '  ')}" for each in messages)
+    return "\n".join([f"--- {printable(title)} ---", *turns])
+
+
+def _arms_text(plan: Plan) -> str:
+    experiment, arms = plan.experiment, plan.design.arms
     size = f"{plural(len(plan.tasks.tasks), 'task')}, K = {experiment.k}, {plural(experiment.repeats, 'repeat')}"
-    blocks.append(
-        "\n".join(
-            [
-                f"{plural(len(plan.design.arms), 'arm')} on {size}:",
-                *(wrapped(a.name + _BASELINE * (not a.critic), "  ") for a in plan.design.arms),
-            ]
-        )
-    )
+    names = (wrapped(arm.name + _BASELINE * (not arm.critic), "  ") for arm in arms)
+    return "\n".join([f"{plural(len(arms), 'arm')} on {size}:", *names])
+
+
+def _forecast_text(plan: Plan, new: Forecast, waves: int | None) -> str:
     rows = [
         [label, f"{usage.calls:,}", f"{usage.input_tokens:,}", f"{usage.output_tokens:,}", dollars(usage.cost)]
         for label, usage in (("least", new.low), ("expected", new.value), ("most", new.high))
@@ -138,13 +130,11 @@ def _as_text(found: _Preview) -> str:
     note = f"Least: every new answer passes. Most: none does. {basis}"
     if plan.design.confirmations and plan.design.model_checks:
         note += " A judge's pass is graded again, so the most includes those calls for each last attempt."
-    if found.waves is not None:
-        note += f" In batches it takes up to {plural(found.waves, 'wave')}, or more if the budget is tight."
+    if waves is not None:
+        note += f" In batches it takes up to {plural(waves, 'wave')}, or more if the budget is tight."
     stored = f"reuse {plural(new.stored_calls, 'stored call')}, and add" if new.stored_calls else "take"
     headers = ["", "calls", "tokens in", "tokens out", "cost"]
-    blocks.append(table_text(Table(f"Nothing was spent. A run would {stored}:", headers, rows, note)))
-    blocks.append(wrapped(found.about_racing or ""))
-    return "\n\n".join(filter(None, [*blocks, "\n".join(wrapped(notice, "! ") for notice in found.notices)]))
+    return table_text(Table(f"Nothing was spent. A run would {stored}:", headers, rows, note))
 
 
 def _shortened(text: str) -> str:

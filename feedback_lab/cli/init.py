@@ -8,19 +8,17 @@ from argparse import Namespace
 from contextlib import suppress
 from pathlib import Path
 
-from feedback_lab.cli.status import DONE
-from feedback_lab.cli.workflow import workflow_for
+from feedback_lab.cli import DONE
+from feedback_lab.cli.workflow import how_to_install, workflow_for
 from feedback_lab.errors import InputError
 from feedback_lab.experiment import schema
 from feedback_lab.models.model import Model
 from feedback_lab.models.model_rules import check_available
 from feedback_lab.models.providers import BUILT_IN
+from feedback_lab.support.files.writing import writing_to
 from feedback_lab.support.text import printable
 from feedback_lab.tasks import load_tasks
-from feedback_lab.tasks.building import TASK_KEYS, task_layout
-from feedback_lab.tasks.column_roles import BY_HAND, columns_of, has_other_columns, roles_of, tasks_table
-from feedback_lab.tasks.kinds import built_in_checks
-from feedback_lab.tasks.requirements import RequirementReader
+from feedback_lab.tasks.column_roles import BY_HAND, columns_of, roles_of, tasks_table
 
 _LABS = Path(__file__).parent / "labs"
 _TEST = "test_feedback.py"
@@ -47,23 +45,21 @@ def init(arguments: Namespace) -> int:
         texts, notes = _new_lab(folder, arguments.source)
         commands = [*_FIRST_COMMANDS]
     if arguments.github:
-        workflow = workflow_for(folder)
-        texts[workflow.path] = workflow.text
+        requirement, preparation = how_to_install()
+        texts |= workflow_for(folder, requirement)
         reuse = " --feedback-reuse runs/experiment" * bool(commands or (folder / "runs" / "experiment").is_dir())
-        commands += [*workflow.commands, f"pytest --feedback-accept{reuse}    # then commit everything"]
+        commands += [*preparation, f"pytest --feedback-accept{reuse}    # then commit everything"]
     if taken := [name for name in texts if os.path.lexists(folder / name)]:
         raise InputError(
             f"{folder} already has {', '.join(taken)}, and nothing was changed. Move it, or name another folder."
         )
     lines = [f"Wrote {', '.join(texts)}.", *notes, "", "Next:"]
-    try:
+    with writing_to(folder, "Name another folder."):
         for name, text in texts.items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_text(text, encoding="utf-8")
         if _keep_out_of_git(folder / ".gitignore"):
             lines.insert(1, "Runs hold your prompts and answers, so .gitignore now lists runs/.")
-    except OSError as error:
-        raise InputError(f"Cannot write to {folder} ({error.strerror}). Name another folder.") from error
     commands = [f"cd {shlex.quote(str(folder))}"] * (folder != Path()) + commands
     print(printable("\n".join([*lines, *(f"  {command}" for command in commands)])))
     return DONE
@@ -111,12 +107,9 @@ def _around(source: Path, folder: Path, experiment: str) -> tuple[str, list[str]
     if not (columns := columns_of(source)):
         raise InputError(f"{source} has no rows. It needs a header, and a row for each task.")
     path = Path(os.path.relpath(source.absolute(), folder.absolute())).as_posix()
-    if set(TASK_KEYS.required) <= columns.keys() and not has_other_columns(
-        columns, task_layout(RequirementReader(built_in_checks(), folder))
-    ):
-        with suppress(InputError):
-            load_tasks(source, Path())
-            return experiment.replace('"tasks.jsonl"', json.dumps(path, ensure_ascii=False)), []
+    with suppress(InputError):
+        load_tasks(source, Path())
+        return experiment.replace('"tasks.jsonl"', json.dumps(path, ensure_ascii=False)), []
     try:
         roles = roles_of(columns)
     except InputError as error:

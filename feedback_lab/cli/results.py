@@ -6,7 +6,7 @@ import warnings
 from argparse import Namespace
 
 from feedback_lab.analysis.stored_run import StoredRun
-from feedback_lab.cli.status import DONE, GATE_FAILED, INCOMPLETE
+from feedback_lab.cli import DONE, GATE_FAILED, INCOMPLETE
 from feedback_lab.errors import InputError
 from feedback_lab.reports import markdown
 from feedback_lab.reports.comparisons import selection_text, slices_table, versions_text

@@ -1,17 +1,16 @@
-"""The commands that call models."""
+"""`run` and `improve`, which run an experiment's loop."""
 
 import shlex
 import sys
 from argparse import Namespace
-from dataclasses import fields
 from pathlib import Path
-from typing import cast
 
 from feedback_lab import api
-from feedback_lab.cli.status import DONE, INCOMPLETE
+from feedback_lab.cli import DONE, INCOMPLETE, given_flags
 from feedback_lab.reports.comparisons import comparison_lines
 from feedback_lab.reports.next_step import from_here
 from feedback_lab.reports.terminal import wrapped
+from feedback_lab.results.improvement import Improvement
 from feedback_lab.results.result import Result
 from feedback_lab.runner.options import Options
 from feedback_lab.support.files.writing import replace_text
@@ -19,8 +18,7 @@ from feedback_lab.support.text import printable
 
 
 def run(arguments: Namespace) -> int:
-    given = {each.name: getattr(arguments, each.name) for each in fields(Options)}
-    options = cast(api.RunOptions, {name: value for name, value in given.items() if value is not None})
+    options = given_flags(arguments, Options)
     if arguments.dry_run:
         from feedback_lab.cli.dry_run import preview
 
@@ -51,3 +49,14 @@ def finish(result: Result, report_format: str = "brief") -> int:
         )
     print(printable("\n".join(lines)), file=sys.stderr)
     return DONE if result.complete and not stopped else INCOMPLETE
+
+
+def improve(arguments: Namespace) -> int:
+    from feedback_lab.improving import SearchSettings
+
+    found = api.improve(arguments.experiment, arguments.out, progress=True, **given_flags(arguments, SearchSettings))
+    print(found.report(arguments.format), flush=True)
+    whole = Improvement.without_a_run(found.directory) or api.load(found.directory)
+    replace_text(page := found.directory / "report.html", whole.report("html"))
+    print(printable(f"\nIn a browser:  {page}"), file=sys.stderr)
+    return DONE if found.data["complete"] else INCOMPLETE

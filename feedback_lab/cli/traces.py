@@ -7,9 +7,9 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-from feedback_lab.cli.status import DONE
+from feedback_lab.cli import DONE
 from feedback_lab.errors import InputError
-from feedback_lab.support.files.writing import replace_text
+from feedback_lab.support.files.writing import replace_text, writing_to
 from feedback_lab.support.secrets import keep_secret, secrets_in_environment
 from feedback_lab.support.text import plural, printable
 from feedback_lab.traces import Conversation, Meaning, Skip, Traces, read_traces, rows_of
@@ -29,11 +29,9 @@ def traces(arguments: Namespace) -> int:
         raise InputError(f"This would replace {' and '.join(taken)}. Choose another --out, or add --force.")
     conversations = [each for each in read.found if isinstance(each, Conversation)]
     tasks, answers = rows_of(conversations)
-    try:
+    with writing_to(folder, "Choose another --out."):
         for path, rows in zip(paths, (tasks, answers), strict=True):
             replace_text(path, "".join(f"{json.dumps(row, ensure_ascii=False)}\n" for row in rows))
-    except OSError as error:
-        raise InputError(f"Cannot write to {folder} ({error.strerror}). Choose another --out.") from error
     repeats = max(Counter(row["task"] for row in answers if row["attempt"] == 1).values())
     lines = [
         *_counts(conversations, read),

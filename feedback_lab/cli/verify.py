@@ -8,11 +8,11 @@ from collections import Counter
 from contextlib import nullcontext
 from dataclasses import replace
 
-from feedback_lab.cli.status import DONE, INCOMPLETE
+from feedback_lab.cli import DONE, INCOMPLETE, given_flags
 from feedback_lab.errors import InputError, suggestion
 from feedback_lab.experiment.plan import Plan, make_plan
 from feedback_lab.models.model_rules import check_available
-from feedback_lab.runner.options import CONCURRENCY, Options
+from feedback_lab.runner.options import Options
 from feedback_lab.runner.pool import for_each
 from feedback_lab.runner.progress import Progress
 from feedback_lab.runner.session import Session
@@ -27,7 +27,7 @@ Answers = list[tuple[Task, str]]
 
 
 def verify(arguments: Namespace) -> int:
-    options = Options(CONCURRENCY if arguments.concurrency is None else arguments.concurrency)
+    options = Options(**given_flags(arguments, Options))
     plan = options.applied_to(make_plan(arguments.experiment))
     answers = _answers(plan, arguments)
     judges = plan.design.judge_models(task for task, _ in answers)
@@ -95,9 +95,7 @@ def _as_text(episode: Episode, outcome: str) -> str:
         for name, satisfied in {**attempt.requirements, **attempt.held_out}.items():
             if not satisfied:
                 label = f"{name} (held out)" if name in attempt.held_out else name
-                lines += [
-                    f"      {label}: {episode.rubric[name][0]}",
-                    f"        {attempt.details.get(name, 'not met')}",
-                ]
+                lines.append(f"      {label}: {episode.rubric[name][0]}")
+                lines.append(f"        {attempt.details.get(name, 'not met')}")
         lines += [f"      the {each}" for each in attempt.incidents if each.startswith(DENIED)]
     return printable("\n".join(lines))

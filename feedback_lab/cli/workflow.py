@@ -5,7 +5,6 @@ import os
 import re
 import shlex
 import sys
-from dataclasses import dataclass
 from importlib import metadata
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -18,31 +17,22 @@ _TEMPLATE = Path(__file__).parent / "labs" / "workflow.yml"
 _WHEEL = f"vendor/feedback_lab-{__version__}-py3-none-any.whl"
 
 
-@dataclass(frozen=True)
-class Workflow:
-    path: str
-    """From the lab's folder."""
-    text: str
-    commands: list[str]
-    """What to run in the lab's folder before the workflow can work."""
-
-
-def workflow_for(folder: Path) -> Workflow:
+def workflow_for(folder: Path, requirement: str) -> dict[str, str]:
+    """Its text, by its path from the lab's folder."""
     lab = folder.resolve()
     # GitHub reads workflows only at the top of a repository. A lab that is in none is taken to become one.
     root = next((each for each in (lab, *lab.parents) if (each / ".git").exists()), lab)
     inside = lab.relative_to(root).as_posix()
     if "${{" in inside:
         raise InputError(f"GitHub would read the name of {folder} as an expression. Name another folder.")
-    requirement, commands = _how_to_install()
     values = {"FOLDER": inside, "PYTHON": "{}.{}".format(*sys.version_info), "REQUIREMENT": requirement}
     template = _TEMPLATE.read_text(encoding="utf-8")
     text = re.sub(r"__([A-Z]+)__", lambda name: json.dumps(values[name[1]], ensure_ascii=False), template)
-    return Workflow(os.path.relpath(root / ".github" / "workflows" / "feedback-lab.yml", lab), text, commands)
+    return {os.path.relpath(root / ".github" / "workflows" / "feedback-lab.yml", lab): text}
 
 
-def _how_to_install() -> tuple[str, list[str]]:
-    """This very version, from where it came. The bare name could fetch someone else's package."""
+def how_to_install() -> tuple[str, list[str]]:
+    """A requirement, and any commands that it needs first. The bare name could fetch someone else's package."""
     try:
         origin = json.loads(metadata.distribution("feedback-lab").read_text("direct_url.json") or "{}")
     except metadata.PackageNotFoundError:

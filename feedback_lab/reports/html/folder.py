@@ -4,11 +4,10 @@ from pathlib import Path
 
 from feedback_lab.analysis.schema import Report
 from feedback_lab.analysis.stored_run import StoredRun
-from feedback_lab.errors import InputError
 from feedback_lab.reports.html.archive import Archive
 from feedback_lab.reports.html.outcomes import Outcomes
 from feedback_lab.reports.html.page import filled
-from feedback_lab.support.files.writing import replace_text
+from feedback_lab.support.files.writing import replace_text, writing_to
 
 
 def write_folder(run: StoredRun, report: Report, folder: Path) -> Path:
@@ -16,7 +15,7 @@ def write_folder(run: StoredRun, report: Report, folder: Path) -> Path:
     page, side_files = folder / "report.html", folder / "transcripts"
     outcomes = Outcomes.ranked(run)
     archive = Archive(run, outcomes.tasks)
-    try:
+    with writing_to(folder, "Choose another --html-folder."):
         # If writing is cut short, no old page is left to show the new files as its own.
         page.unlink(missing_ok=True)
         for old in side_files.glob("chunk-*.js"):
@@ -25,6 +24,4 @@ def write_folder(run: StoredRun, report: Report, folder: Path) -> Path:
             # A script is the only kind of file that a page on disk may read.
             replace_text(side_files / f"chunk-{number}.js", f'document.currentScript.dataset.packed = "{chunk}";\n')
         replace_text(page, filled(run, report, outcomes, archive, chunks=None))
-    except OSError as error:
-        raise InputError(f"Cannot write to {folder} ({error.strerror}). Choose another --html-folder.") from error
     return page

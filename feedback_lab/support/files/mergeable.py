@@ -12,6 +12,7 @@ import zlib
 from collections.abc import Iterable
 from pathlib import Path
 
+from feedback_lab.support.files.writing import replace_bytes
 from feedback_lab.support.secrets import redact
 from feedback_lab.types import JsonObject
 
@@ -43,14 +44,7 @@ def write_mergeable(stem: Path, ending: str, header: JsonObject, rows: Iterable[
     lines.sort(key=lambda pair: _hash(f"{content}{pair[0]}".encode()))
     text = b"".join([as_line({"content": content, **header}), *(line for _, line in lines)])
     packed = gzip.compress(text, _COMPRESSION, mtime=0)
-    path = path_for(packed)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f"{path.name}.partial")
-    try:
-        partial.write_bytes(packed)
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
+    replace_bytes(path := path_for(packed), packed)
     return path
 
 

@@ -6,17 +6,20 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from feedback_lab.errors import CannotWrite
+from feedback_lab.errors import CannotWrite, InputError
 from feedback_lab.support.secrets import redact
+
+_MAKE_ROOM = "Free some space or mend its permissions, and run again. What was saved before is safe."
 
 
 @contextmanager
-def writing_to(folder: Path) -> Iterator[None]:
+def writing_to(folder: Path, fix: str | None = None) -> Iterator[None]:
+    """With a `fix`, the folder was a bad choice of the user's. Without one, the fault stops a run."""
     try:
         yield
     except OSError as error:
-        fix = "Free some space or mend its permissions, and run again. What was saved before is safe."
-        raise CannotWrite(f"Cannot write to {folder} ({error.strerror}). {fix}") from error
+        problem = f"Cannot write to {folder} ({error.strerror}). {fix or _MAKE_ROOM}"
+        raise (InputError if fix else CannotWrite)(problem) from error
 
 
 def append_whole(path: Path, lines: bytes) -> None:
@@ -29,10 +32,14 @@ def append_whole(path: Path, lines: bytes) -> None:
 
 
 def replace_text(path: Path, text: str) -> None:
+    replace_bytes(path, redact(text).encode())
+
+
+def replace_bytes(path: Path, content: bytes) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f"{path.name}.partial")
     try:
-        partial.write_text(redact(text), encoding="utf-8", newline="\n")
+        partial.write_bytes(content)
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)

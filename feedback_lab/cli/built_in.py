@@ -1,4 +1,4 @@
-"""The `designs` command, which lists what is built in."""
+"""The commands that list what is built in: `designs` and `schema`."""
 
 import json
 import textwrap
@@ -6,10 +6,16 @@ from argparse import Namespace
 from collections.abc import Mapping
 
 from feedback_lab import critics, history_strategies
-from feedback_lab.cli.status import DONE
+from feedback_lab.cli import DONE
 from feedback_lab.experiment.designs import DESIGNS
+from feedback_lab.experiment.schema import schema_text
 
 _WIDTH = 120
+
+
+def schema(arguments: Namespace) -> int:
+    print(schema_text(), end="")
+    return DONE
 
 
 def designs(arguments: Namespace) -> int:

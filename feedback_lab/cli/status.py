@@ -1,7 +1,0 @@
-"""Exit statuses."""
-
-DONE = 0
-GATE_FAILED = 1
-BAD_INPUT = 2
-INCOMPLETE = 3
-INTERRUPTED = 130
