@@ -18,7 +18,7 @@ from feedback_lab.analysis.model_choice import selection_loss
 from feedback_lab.analysis.outlook import outlook
 from feedback_lab.analysis.schema import Outlook
 from feedback_lab.analysis.tally import Tally
-from feedback_lab.runner.early_stopping import Race
+from feedback_lab.runner.race import Race
 from feedback_lab.store import ArmEntry
 from feedback_lab.types import MARGIN, Attempt, Episode
 

@@ -9,7 +9,6 @@ but no first answer. A harmless edit leaves each task's chances as they were. Ru
 import argparse
 import sys
 import warnings
-from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -65,10 +64,10 @@ def simulated(chance: np.random.Generator, passes_at_once: NDArray[np.bool_], re
     manifest = Manifest(K, 1, {f"t{task}": "" for task in range(tasks)}, [ARM], protocol)
     store = MemoryStore()
 
-    def sample(arms: Sequence[str], up_to: int) -> None:
-        store.save_episodes(manifest, episodes[: up_to * tasks])
+    def sample(wanted: Manifest, first: int) -> None:
+        store.save_episodes(manifest, episodes[(first - 1) * tasks : wanted.repeats * tasks])
 
-    sample([ARM.name], 1)
+    sample(manifest, 1)
     return GatedRun(store, manifest, Usage(), warns=True, most_repeats=repeats, sample=sample)
 
 

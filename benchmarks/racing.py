@@ -22,7 +22,7 @@ from benchmarks.measuring import conclude
 from feedback_lab.analysis.choice import choose
 from feedback_lab.analysis.metrics import Metric, of_arm
 from feedback_lab.analysis.tally import Tally
-from feedback_lab.runner.early_stopping import Race
+from feedback_lab.runner.race import Race
 from feedback_lab.store import ArmEntry
 from feedback_lab.types import MARGIN, ArmId, Attempt, Episode, Usage
 

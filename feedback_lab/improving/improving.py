@@ -30,6 +30,7 @@ from feedback_lab.runner.counting import in_random_order
 from feedback_lab.runner.execution import refuse_imported, screened, wind_down
 from feedback_lab.runner.options import Options, require_prices
 from feedback_lab.runner.progress import Progress
+from feedback_lab.runner.scheduler import Scheduler
 from feedback_lab.runner.session import Session
 from feedback_lab.store import Store
 from feedback_lab.support.files.writing import replace_text
@@ -93,7 +94,7 @@ async def _search_and_test(
     ]
     name = digest([conditions, target.part, proposer.model.identity, proposer.template.source])[:16]
     calls = Allowance(session, name, settings)
-    bench = Bench(target, session.runner, calls, settings.concurrency)
+    bench = Bench(target, Scheduler(session, session.runner), calls)
     tell(f"Improving {target.arm.name} on {plural(len(seal.open), 'task')}. Another {len(seal.sealed):,} are sealed.")
     if settings.max_calls is not None and settings.max_calls < _FEW_CALLS:
         tell(f"Warning: {plural(settings.max_calls, 'call')} may be too few to try a candidate and then test it.")
@@ -110,15 +111,8 @@ async def _search_and_test(
             name = digest([conditions, prompt, settings.max_calls, settings.max_cost, settings.margin])[:16]
             # Here two arms are compared, so the judge's passes are graded again.
             design = replace(plan.design, confirmations=confirmations_of(plan.experiment, arms=2))
-            test = SealedTest(
-                replace(bench, runner=replace(bench.runner, design=design)),
-                prompt,
-                seal,
-                name,
-                settings.margin,
-                price,
-                tell,
-            )
+            bench.scheduler.run_trial = replace(session.runner, design=design)
+            test = SealedTest(bench, prompt, seal, name, settings.margin, price, tell)
             async with _until_the_budget_ends(session):
                 await test.run(search.expected_gain(finalist), search.failing_share)
     except RunStopped as stop:

@@ -82,7 +82,8 @@ class SealedTest:
             if self._repeats_are_copies():
                 return
             places = (divmod(each, len(self.tasks)) for each in range(len(self.trials), len(self.trials) + step))
-            self.trials += await self.bench.run(arms, [(self.tasks[task], repeat + 1) for repeat, task in places])
+            trials = [(self.tasks[task], repeat + 1) for repeat, task in places]
+            self.trials += await self.bench.scheduler.all_of(trials, arms)
             self.tell(f"Sealed test: {plural(len(self.trials), 'trial')}. {self.bench.spending()}")
 
     def _repeats_are_copies(self) -> bool:

@@ -14,7 +14,8 @@ from feedback_lab.errors import RunStopped
 from feedback_lab.improving.estimates import Estimates
 from feedback_lab.improving.proposing import Proposer, edit_in_words
 from feedback_lab.improving.refusals import COPIES
-from feedback_lab.improving.trying import Bench, Trial
+from feedback_lab.improving.trying import Bench
+from feedback_lab.runner.scheduler import Trial
 from feedback_lab.support.text import estimate_tokens, plural
 from feedback_lab.types import Episode, Task, Usage
 
@@ -97,7 +98,8 @@ class Search:
         parent = self.candidates[leader]
         tried = [self._in_words(each) for each in self.candidates if each.parent == leader and each.prompt]
         number, episodes = len(self.candidates), [parent.episodes[case] for case in sorted(parent.episodes)]
-        prompt, refused = await self._proposer.edit(self._bench.runner.gateway, number, parent.prompt, episodes, tried)
+        gateway = self._bench.scheduler.session.gateway
+        prompt, refused = await self._proposer.edit(gateway, number, parent.prompt, episodes, tried)
         if prompt and any(each.prompt.split() == prompt.split() for each in self.candidates):
             refused = refused or "it has been tried already"
         self.candidates.append(child := Candidate(prompt, leader, refused))

@@ -7,13 +7,10 @@ from feedback_lab.errors import RunStopped
 from feedback_lab.improving.allowance import Allowance
 from feedback_lab.improving.target import Target
 from feedback_lab.loop.arm import Arm, Limits
-from feedback_lab.runner.pool import for_each
-from feedback_lab.runner.trials import TrialRunner
+from feedback_lab.runner.scheduler import Scheduler, Trial
 from feedback_lab.support.fingerprint import digest
 from feedback_lab.support.text import dollars, plural
-from feedback_lab.types import Episode, Task
-
-Trial = tuple[Task, int]
+from feedback_lab.types import Episode
 
 _MET_AN_ERROR = "it met an error earlier in this search"
 _ERRORS_THAT_STOP = 3
@@ -22,19 +19,8 @@ _ERRORS_THAT_STOP = 3
 @dataclass(frozen=True)
 class Bench:
     target: Target
-    runner: TrialRunner
+    scheduler: Scheduler
     calls: Allowance
-    concurrency: int
-
-    async def run(self, arms: Sequence[Arm], trials: Sequence[Trial]) -> list[list[Episode]]:
-        """All of them or none, so that what counts never depends on which finished first."""
-        found: list[list[Episode]] = [[] for _ in trials]
-
-        async def work(position: int) -> None:
-            found[position] = await self.runner(*trials[position], arms)
-
-        await for_each(range(len(trials)), work, lambda in_flight: in_flight < 2 * self.concurrency)
-        return found
 
     async def first_answers(self, trials: Sequence[Trial]) -> list[Episode]:
         return await self._remembering_errors("", replace(self.target.arm, limits=Limits(1)), trials)
@@ -46,7 +32,7 @@ class Bench:
         """A trial that met an error is not tried again on a rerun. Its result could change the search's whole path."""
         names = [digest([prompt, task.id, repeat])[:16] for task, repeat in trials]
         wanted = [(name, trial) for name, trial in zip(names, trials, strict=True) if name not in self.calls.errors]
-        ran = await self.run([arm], [trial for _, trial in wanted])
+        ran = await self.scheduler.all_of([trial for _, trial in wanted], [arm])
         found = {name: episode for (name, _), [episode] in zip(wanted, ran, strict=True)}
         errors = [name for name, episode in found.items() if episode.error and not self.is_the_prompts_fault(episode)]
         # It may be an outage, so the search stops. If a rerun fails in the same place, the fault is the candidate's.

@@ -4,7 +4,7 @@ import contextlib
 import os
 import shlex
 import tempfile
-from collections.abc import Coroutine, Iterator, Sequence
+from collections.abc import Coroutine, Iterator
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -28,6 +28,7 @@ from feedback_lab.results.gates.outcomes import GateFailed, GateResult, conclude
 from feedback_lab.results.gates.sampling import GatedRun
 from feedback_lab.results.result import Result
 from feedback_lab.runner.options import CONCURRENCY, Options
+from feedback_lab.store import Manifest
 from feedback_lab.store.baseline import DamagedBaseline, baseline_files, is_baseline_of
 from feedback_lab.store.recording import Recording, explain_absence
 from feedback_lab.support.files.writing import writing_to
@@ -90,9 +91,8 @@ class Ablation:
         replayed = ReplayedRun(self._replay, plan, options)
         manifest = self._replaying(replayed.start())
 
-        def sample(arms: Sequence[str], repeats: int) -> None:
-            if short := [arm for arm in arms if run.sampled(arm) < repeats]:
-                self._replaying(replayed.repeat(manifest, short, repeats))
+        def sample(wanted: Manifest, first: int) -> None:
+            self._replaying(replayed.repeat(wanted, first))
 
         most = max(max_repeats, manifest.repeats)
         run = GatedRun(replayed.store, manifest, replayed.spent, inconclusive == "warn", most, sample)

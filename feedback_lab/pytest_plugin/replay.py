@@ -15,8 +15,7 @@ from feedback_lab.experiment.plan import Plan
 from feedback_lab.models.call import Call
 from feedback_lab.models.model_rules import check_available
 from feedback_lab.models.pricing import at_own_price
-from feedback_lab.runner.execution import execute
-from feedback_lab.runner.more_repeats import run_more_repeats
+from feedback_lab.runner.execution import add_repeats, execute
 from feedback_lab.runner.options import Options
 from feedback_lab.runner.progress import Progress
 from feedback_lab.runner.session import Session
@@ -123,9 +122,9 @@ class ReplayedRun:
         self._raise_if_stopped(manifest.stopped)
         return manifest
 
-    async def repeat(self, manifest: Manifest, arms: Sequence[str], repeats: int) -> None:
+    async def repeat(self, manifest: Manifest, first: int) -> None:
         async with self._session() as session:
-            stopped = await run_more_repeats(session, manifest, arms, repeats)
+            stopped = await add_repeats(session, manifest, first)
         self._raise_if_stopped(stopped)
 
     def _raise_if_stopped(self, reason: str | None) -> None:

@@ -14,7 +14,7 @@ from feedback_lab.runner.carrying_over import carry_over
 from feedback_lab.runner.counting import in_random_order
 from feedback_lab.runner.looks import Looks
 from feedback_lab.runner.regrading import regrade
-from feedback_lab.runner.schedules import RunTrial, Schedule
+from feedback_lab.runner.scheduler import RunTrial, Schedule
 from feedback_lab.runner.screening import flag_unsound
 from feedback_lab.runner.session import Session
 from feedback_lab.runner.versioning import keys_of_arms, record_versions
@@ -53,7 +53,7 @@ async def execute(session: Session) -> Manifest:
             from feedback_lab.runner.cluster import on_cluster
 
             run_trial = await stack.enter_async_context(on_cluster(options.cluster, session))
-        schedule = Schedule(session, manifest, shuffled, run_trial)
+        schedule = Schedule(session, run_trial, manifest, shuffled)
         try:
             await _run(schedule, plan, previous, looks)
             manifest = schedule.manifest
@@ -81,6 +81,17 @@ async def execute(session: Session) -> Manifest:
         store.save_manifest(manifest)
         record_versions(store, plan, manifest, keys)
     return manifest
+
+
+async def add_repeats(session: Session, manifest: Manifest, first: int) -> str | None:
+    """Takes a finished run on, from repeat `first` to as many as `manifest` plans. Returns the reason for a stop."""
+    session.live.budget = budget_of(session) if session.options.has_budget else None
+    tasks = [task for task in session.plan.tasks.tasks if task.id in manifest.tasks]
+    try:
+        await Schedule(session, session.runner, manifest, tasks, first).everything()
+    except RunStopped as stop:
+        return redact(str(stop))
+    return None
 
 
 def refuse_imported(store: Store) -> None:

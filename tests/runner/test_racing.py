@@ -7,7 +7,7 @@ import pytest
 
 import feedback_lab
 from feedback_lab import Experiment
-from feedback_lab.runner.early_stopping import Race
+from feedback_lab.runner.race import Race
 from feedback_lab.types import MARGIN, Attempt, Episode
 from helpers.lab import Lab, word_tasks
 from helpers.logs import result_of, solving

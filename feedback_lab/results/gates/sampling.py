@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from feedback_lab.analysis.stored_run import StoredRun
+from feedback_lab.store import Manifest
 
 # More looks would be just as valid, but each reads all the episodes again.
 _MOST_LOOKS = 20
@@ -17,8 +18,8 @@ class GatedRun(StoredRun):
     warns: bool = False
     """An inconclusive gate warns, and does not fail."""
     most_repeats: int = 1
-    sample: Callable[[Sequence[str], int], None] = lambda arms, repeats: None
-    """Makes sure that these arms have run this many repeats."""
+    sample: Callable[[Manifest, int], None] = lambda manifest, first: None
+    """Runs what the manifest plans, from this repeat on."""
 
     @classmethod
     def of(cls, run: StoredRun, *, warns: bool) -> "GatedRun":
@@ -31,9 +32,10 @@ class GatedRun(StoredRun):
 
     def grown(self, arms: Sequence[str], repeats: int) -> "GatedRun":
         """With only these arms, and this many repeats."""
-        self.sample(arms, repeats)
-        entries = [arm for arm in self.manifest.arms if arm.name in arms]
-        return replace(self, manifest=replace(self.manifest, arms=entries, repeats=repeats), with_fates=False)
+        manifest = replace(self.manifest, arms=[arm for arm in self.manifest.arms if arm.name in arms], repeats=repeats)
+        if (done := min(map(self.sampled, arms))) < repeats:
+            self.sample(manifest, done + 1)
+        return replace(self, manifest=manifest, with_fates=False)
 
 
 def looks_at(runs: Sequence[StoredRun]) -> list[int]:

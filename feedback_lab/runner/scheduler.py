@@ -1,8 +1,8 @@
-"""The order in which trials run, and how many at once."""
+"""The order in which trials run, and how many at once: for a run, for a gate's further repeats and for a search."""
 
 import math
 from collections.abc import Awaitable, Callable, Coroutine, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import count, takewhile
 
@@ -16,6 +16,7 @@ from feedback_lab.runner.stand_in import placeholder_calls
 from feedback_lab.store import Manifest
 from feedback_lab.types import RECORDED, Episode, Task
 
+Trial = tuple[Task, int]
 RunTrial = Callable[[Task, int, Sequence[Arm]], Awaitable[list[Episode]]]
 
 # Trials differ in cost, so the next ones are assumed to cost this much more than the mean so far.
@@ -30,28 +31,60 @@ class Decided(RunStopped):
 
 
 @dataclass
-class Schedule:
-    session: Session
-    manifest: Manifest
-    tasks: Sequence[Task]
-    """In running order."""
-    run_trial: RunTrial
+class Scheduler:
+    """Starts trials as fast as the connections and the budget allow."""
 
-    def __post_init__(self) -> None:
-        self._arms = self.session.plan.design.arms
-        self._repeats = range(1, self.manifest.repeats + 1)
-        self._paid_trials = 0
-        trials = [(task, repeat) for repeat in self._repeats for task in self.tasks]
-        self.count = Count(self.session.store, self.manifest, trials)
+    session: Session
+    run_trial: RunTrial
+    _paid_trials: int = field(default=0, init=False)
 
     @property
     def budget(self) -> Budget | None:
         return self.session.live.budget
 
+    async def all_of(self, trials: Sequence[Trial], arms: Sequence[Arm]) -> list[list[Episode]]:
+        """All of them or none, so that what counts never depends on which finished first."""
+        found: list[list[Episode]] = [[] for _ in trials]
+
+        async def work(position: int) -> None:
+            found[position] = await self._run(*trials[position], arms)
+
+        await for_each(range(len(trials)), work, self._has_room)
+        return found
+
     async def _run(self, task: Task, repeat: int, arms: Sequence[Arm]) -> list[Episode]:
         episodes = await self.run_trial(task, repeat, arms)
         self._paid_trials += bool(self.budget and self.budget.seen and self.session.ledger.new_calls)
         return episodes
+
+    def _affordable_trials(self, budget: Budget) -> float:
+        mean = (budget.spent - budget.spent_before) / self._paid_trials
+        return (budget.limit - budget.spent) / (mean * _CAUTION) if mean else float("inf")
+
+    def _has_room(self, in_flight: int) -> bool:
+        if in_flight >= _TRIALS_PER_CONNECTION * self.session.concurrency:
+            return False
+        # Money spread over many half-done trials would buy no result.
+        return not self.budget or (
+            in_flight < 2 * self._paid_trials and in_flight + 1 <= self._affordable_trials(self.budget)
+        )
+
+
+@dataclass
+class Schedule(Scheduler):
+    """Runs the trials that a manifest plans, and stores those that count."""
+
+    manifest: Manifest
+    tasks: Sequence[Task]
+    """In running order."""
+    first_repeat: int = 1
+
+    def __post_init__(self) -> None:
+        planned = {arm.name for arm in self.manifest.arms}
+        self._arms = [arm for arm in self.session.plan.design.arms if arm.name in planned]
+        self._repeats = range(self.first_repeat, self.manifest.repeats + 1)
+        trials = [(task, repeat) for repeat in self._repeats for task in self.tasks]
+        self.count = Count(self.session.store, self.manifest, trials)
 
     def _to_run(self, arms: Sequence[Arm]) -> Iterator[int]:
         return (at for at in range(len(self.count.trials)) if any(self.count.is_to_run(at, arm.name) for arm in arms))
@@ -67,18 +100,6 @@ class Schedule:
         self.session.progress.advance(episodes, sent)
         return sent
 
-    def _affordable_trials(self, budget: Budget) -> float:
-        mean = (budget.spent - budget.spent_before) / self._paid_trials
-        return (budget.limit - budget.spent) / (mean * _CAUTION) if mean else float("inf")
-
-    def _has_room(self, in_flight: int) -> bool:
-        if in_flight >= _TRIALS_PER_CONNECTION * self.session.concurrency:
-            return False
-        # Money spread over many half-done trials would buy no result.
-        return not self.budget or (
-            in_flight < 2 * self._paid_trials and in_flight + 1 <= self._affordable_trials(self.budget)
-        )
-
     async def everything(self) -> None:
         """Each host's arms advance at their own pace, unless a budget needs whole trials."""
         lanes: dict[str, list[Arm]] = {}
@@ -92,7 +113,7 @@ class Schedule:
 
     async def until_decided(self, trials_seen: int) -> None:
         from feedback_lab.analysis.attempts import recorded_attempts
-        from feedback_lab.runner.early_stopping import Race
+        from feedback_lab.runner.race import Race
 
         if self.manifest.by_trial:
             trials, in_a_step = self.count.trials, 1
