@@ -145,7 +145,6 @@ print(child.wait(), open("a.txt").read(), os.stat("a.txt").st_mtime, len(open("/
 @pytest.mark.parametrize(
     ("line", "settings", "words"),
     [
-        ("sleep 60", {"command_timeout": 0.1}, "did not finish within 0.1 s"),
         ("yes", {"output_mb": 1}, "printed more than 1 MB"),
         (
             python("import time; x = b'x' * (100 << 20); time.sleep(60)"),
@@ -159,19 +158,30 @@ print(child.wait(), open("a.txt").read(), os.stat("a.txt").st_mtime, len(open("/
             "more than 1024 processes",
         ),
     ],
-    ids=["time", "output", "memory", "disk", "processes"],
+    ids=["output", "memory", "disk", "processes"],
 )
 def test_a_limit_stops_the_command_and_says_so(run, line, settings, words):
     result = run(f"echo before; {line}", **settings)
-    assert (result.status, result.timed_out) == (None, "finish" in words)
+    assert (result.status, result.timed_out) == (None, False)
     assert result.output.startswith("before\n") and words in result.output.splitlines()[-1]
     assert len(result.output) < 1.1 * 2**20
 
 
-@pytest.mark.parametrize("ending", ["true", "sleep 60"])
+def test_the_time_limit_stops_the_command_and_says_so(run):
+    # On a busy machine, a short limit may come before the first output.
+    for seconds in 0.1, 1, 20:
+        result = run("echo before; sleep 60", command_timeout=seconds)
+        assert (result.status, result.timed_out) == (None, True)
+        assert f"did not finish within {seconds} s" in result.output.splitlines()[-1]
+        if result.output.startswith("before\n"):
+            break
+    assert result.output.startswith("before\n")
+
+
+@pytest.mark.parametrize("ending", ["true", "yes"], ids=["ends", "is stopped"])
 def test_no_child_survives(run, ending):
     detach = "(setsid sh -c 'echo $$ > pid; exec sleep 60' &); until [ -s pid ]; do :; done; cat pid"
-    output = run(f"sleep 60 & echo $!; {detach}; {ending}", timeout=1).output
+    output = run(f"sleep 60 & echo $!; {detach}; {ending}", output_mb=1).output
     assert [is_running(pid) for pid in output.splitlines()[:2]] == [False, False]
 
 

@@ -89,9 +89,13 @@ def test_a_command_gets_a_confined_container_and_setup_gets_the_network(engine, 
 
 
 def test_a_container_that_runs_too_long_is_removed(engine):
-    result, _ = attempt(engine, "sleep 60", timeout=0.5)
-    assert (result.status, result.timed_out) == (None, True)
-    *_, command, removal = issued(engine)
+    # On a busy machine, a short limit may come before the engine has noted its command.
+    for seconds in 0.5, 20:
+        result, _ = attempt(engine, "sleep 60", timeout=seconds)
+        assert (result.status, result.timed_out) == (None, True)
+        *_, command, removal = issued(engine)
+        if command[-1] == "sleep 60":
+            break
     assert removal[:2] == ["rm", "--force"] and f"--name={removal[2]}" in command
 
 

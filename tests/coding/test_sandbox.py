@@ -238,7 +238,8 @@ def test_waiting_for_a_child_is_a_timeout_that_leaves_no_child():
 def test_a_child_cannot_detach_itself(act):
     command = sleeper()
     assert "PermissionError" in act(f"subprocess.Popen({command}, start_new_session=True)").detail
-    assert act(f"os.system('{' '.join(command)} &'); time.sleep(0.1)").met
+    orphan = f"(touch started; exec {' '.join(command)}) & until [ -e started ]; do :; done"
+    assert act(f"os.system({orphan!r})").met
     assert not running(command)
 
 
@@ -341,6 +342,24 @@ def test_the_other_guards_hold_where_one_is_missing(environment, secret):
     outcome, description = using(Sandbox(python=python, allow_missing=("files", "processes")), work)
     assert "PermissionError" in outcome.detail
     assert description.endswith("guards: files, network, memory; missing: processes")
+
+
+def test_a_new_server_that_lacks_a_guard_grades_nothing(environment):
+    python, packages = environment
+
+    async def work(grader):
+        await grader.start()
+        await grader.close()
+        (packages / "platform.pth").write_text("import sys; sys.platform = 'darwin'")
+        await acting(grader, "pass")
+
+    with pytest.raises(EpisodeError, match="lacks a guard"):
+        using(Sandbox(python=python), work)
+
+
+def test_the_package_imports_without_the_modules_that_windows_lacks():
+    code = "import sys; sys.modules.update(fcntl=None, resource=None); import feedback_lab.tasks.kinds"
+    subprocess.run([sys.executable, "-c", code], check=True)
 
 
 def test_a_sandbox_that_passes_everything_stops_the_start(environment):

@@ -172,6 +172,7 @@ def test_an_agent_that_cannot_work_is_an_error_and_no_score(lab):
     assert "no-such-agent was not found" in experiment("no-such-agent {prompt}").words
     assert "no shell" in experiment("cat | tee").words
     assert "exited with status 4: Mend it." in experiment("sh -c 'head -1 $0; exit 4' {prompt_file}").words
+    assert "use {prompt_file} or standard input" in experiment(["echo", "{prompt}" * 5000]).words
     with pytest.raises(InputError, match="only be the actor of tasks that are repositories"):
         run({"id": "t", "prompt": "Hello", "contains": "x"}, lambda messages, workspace: None)
 
