@@ -5,9 +5,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import PurePosixPath
 
 from feedback_lab.coding.edits.diffs import end_of_unfenced_diff, read_diff, starts_diff
-from feedback_lab.coding.edits.edits import FileEdit, Refused
+from feedback_lab.coding.edits.edits import MARK, FileEdit, Lines, Refused
 from feedback_lab.coding.edits.labels import Labels
-from feedback_lab.coding.edits.lines import MARK, Lines
 from feedback_lab.coding.edits.outline import WORD, is_prose
 from feedback_lab.coding.edits.whole_files import holds_all_of, require_no_other_edit
 from feedback_lab.coding.edits.wording import HOW_TO_ANSWER

@@ -7,10 +7,9 @@ from pathlib import PurePosixPath
 from feedback_lab.coding.edits.answers import find_edits
 from feedback_lab.coding.edits.diffs import file_diff, has_id
 from feedback_lab.coding.edits.editable import editable_names, relative_path, why_not_editable
-from feedback_lab.coding.edits.edits import FileEdit, Refused
+from feedback_lab.coding.edits.edits import FileEdit, Lines, Refused
 from feedback_lab.coding.edits.hunks import patched, patched_by_git, searched
 from feedback_lab.coding.edits.labels import Labels
-from feedback_lab.coding.edits.lines import Lines
 from feedback_lab.coding.edits.outline import WORD, outline
 from feedback_lab.coding.edits.whole_files import require_nothing_left_out, rewritten
 from feedback_lab.coding.edits.wording import ALL_FORMATS, HOW_TO_ANSWER, may_edit

@@ -6,8 +6,7 @@ import hashlib
 import re
 from collections.abc import Collection, Iterator, Sequence
 
-from feedback_lab.coding.edits.edits import FileEdit, Hunk, Refused
-from feedback_lab.coding.edits.lines import with_endings
+from feedback_lab.coding.edits.edits import FileEdit, Hunk, Refused, with_endings
 
 _GIT_HEADER = re.compile(r'diff --git ("?a/.+?|\S+) ("?b/.+?|\S+)\r?')
 _EXTENDED_HEADER = re.compile(

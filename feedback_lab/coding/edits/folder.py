@@ -15,7 +15,7 @@ from feedback_lab.support.fingerprint.digests import digest
 from feedback_lab.types import Changes, Workspace
 
 # Running the tests by hand, or an experiment from inside the workspace, is no edit to it.
-_LITTER = {".git", ".DS_Store", "__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", "__feedback__"}
+LITTER = {".git", ".DS_Store", "__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", "__feedback__"}
 _MARKS_OF_LITTER = {"CACHEDIR.TAG", "run.sqlite"}
 # A file's times cannot tell apart two writes that come close together.
 _SECONDS_TO_SETTLE = 2
@@ -28,8 +28,8 @@ def walk(folder: Path) -> Iterator[tuple[str, Path]]:
             folders.clear()
             continue
         links = [name for name in folders if Path(here, name).is_symlink()]
-        folders[:] = sorted(set(folders) - _LITTER)
-        for path in (Path(here, name) for name in sorted({*files, *links} - _LITTER)):
+        folders[:] = sorted(set(folders) - LITTER)
+        for path in (Path(here, name) for name in sorted({*files, *links} - LITTER)):
             if path.is_symlink() or path.is_file():
                 yield path.relative_to(folder).as_posix(), path
 

@@ -5,8 +5,7 @@ import re
 from collections.abc import Callable, Sequence
 
 from feedback_lab.coding.edits.diffs import has_id
-from feedback_lab.coding.edits.edits import FileEdit, Hunk, Refused
-from feedback_lab.coding.edits.lines import MARK, Lines, signed, with_endings
+from feedback_lab.coding.edits.edits import MARK, FileEdit, Hunk, Lines, Refused, signed, with_endings
 from feedback_lab.coding.edits.outline import is_prose
 from feedback_lab.support.text import shortened
 

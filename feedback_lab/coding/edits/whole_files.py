@@ -5,8 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 from itertools import groupby, pairwise
 from pathlib import PurePosixPath
 
-from feedback_lab.coding.edits.edits import FileEdit, Refused
-from feedback_lab.coding.edits.lines import Lines, signed
+from feedback_lab.coding.edits.edits import FileEdit, Lines, Refused, signed
 from feedback_lab.coding.edits.outline import IMPORT, WORD, is_prose, outline, used_by
 from feedback_lab.coding.edits.wording import ALL_FORMATS
 from feedback_lab.support.text import shortened

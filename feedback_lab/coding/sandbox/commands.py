@@ -15,8 +15,7 @@ from feedback_lab.coding.sandbox.pool import CommandResult, Limits, in_turn
 from feedback_lab.coding.sandbox.runners import ContainerRunner, HostRunner
 from feedback_lab.coding.sandbox.settings import Sandbox
 from feedback_lab.coding.sandbox.shell_lines import invocations
-from feedback_lab.coding.sandbox.snapshots import Snapshot
-from feedback_lab.coding.sandbox.workspace_files import WorkspaceFiles
+from feedback_lab.coding.sandbox.snapshots import Snapshot, WorkspaceFiles
 from feedback_lab.errors import EpisodeError, InputError
 from feedback_lab.support.fingerprint import digest
 from feedback_lab.support.secrets import redact_message

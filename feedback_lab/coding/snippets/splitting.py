@@ -12,8 +12,6 @@ from feedback_lab.coding.snippets.syntax import Definition, Function, last_name,
 from feedback_lab.errors import InputError
 from feedback_lab.types import TEST, Requirement, Task, as_text
 
-"""The check of each requirement that a task's tests give."""
-
 # Public data sets' tests use `math` without importing it, because their references happen to.
 PROVIDED_NAMES = syntax.BUILTINS | {"math"}
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from types import ModuleType
 
 PACKAGE = "_sandbox_worker"
-BESIDE_THE_ANSWER = ("always_equal", "recorder", "tampering", "cases", "pytest_cases", "execution")
+BESIDE_THE_ANSWER = ("always_equal", "recorder", "tampering", "cases", "execution")
 
 if __name__ == "__main__":
     package = sys.modules[PACKAGE] = ModuleType(PACKAGE)

@@ -16,8 +16,7 @@ from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
 
-from .cases import Cases, Target, is_test_case
-from .pytest_cases import PytestCases
+from .cases import Cases, PytestCases, Target, is_test_case
 from .recorder import ANSWER_FILE, SCRIPT_FILE, Recorder, is_answers
 from .tampering import Snapshot, forbid_introspection
 
