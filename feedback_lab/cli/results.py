@@ -10,7 +10,7 @@ from feedback_lab.cli import DONE, GATE_FAILED, INCOMPLETE
 from feedback_lab.errors import InputError
 from feedback_lab.reports import markdown
 from feedback_lab.reports.comparisons import selection_text, slices_table, versions_text
-from feedback_lab.reports.counted_episodes import counted
+from feedback_lab.reports.failures import count_lines
 from feedback_lab.reports.review import changes_markdown, comment
 from feedback_lab.results.changes import change_in
 from feedback_lab.results.gates import Comparison, GateFailed
@@ -85,8 +85,8 @@ def show(arguments: Namespace) -> int:
     if (arguments.task is None) == (arguments.count is None):
         raise InputError("Give either a TASK to read, or --count NAME to list the episodes behind a count.")
     if arguments.count is not None:
-        found = counted(StoredRun.open(arguments.directory), arguments.count, arguments.arm, arguments.requirement)
-        print("\n".join(map(str, found)) or "This count is 0.")
+        found = count_lines(StoredRun.open(arguments.directory), arguments.count, arguments.arm, arguments.requirement)
+        print("\n".join(found) or "This count is 0.")
         return DONE
     if arguments.requirement is not None:
         raise InputError("--requirement goes with --count. Leave it out to read a task.")

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from feedback_lab.analysis.calibration import Agreement, Judged, agreement, at_each_end, solved_by_a_slip
-from feedback_lab.analysis.schema import ArmFigures, Interval, Rate
-from feedback_lab.reports.figures import ABSENT, listed, percent, points, with_interval
+from feedback_lab.analysis.schema import ArmFigures, Interval
+from feedback_lab.reports.figures import ABSENT, listed, percent, points, span, with_counts
 from feedback_lab.reports.tables import Table
 from feedback_lab.reports.terminal import table_text, wrapped
 from feedback_lab.support.text import plural, shortened
@@ -79,18 +79,9 @@ def calibration_text(found: Calibration) -> str:
 
 
 def _row(name: str, found: Agreement) -> list[str]:
-    def rate(each: Rate) -> str:
-        return f"{with_interval(each)} ({each['count']}/{each['of']})" if each["of"] else ABSENT
-
     kappa = ABSENT if found["kappa"] is None else f"{found['kappa']:.2f}"
-    return [
-        name,
-        str(found["labels"]),
-        percent(found["agreement"]),
-        kappa,
-        rate(found["false_pass"]),
-        rate(found["false_fail"]),
-    ]
+    mistakes = (with_counts(rate, interval=True) for rate in (found["false_pass"], found["false_fail"]))
+    return [name, str(found["labels"]), percent(found["agreement"]), kappa, *mistakes]
 
 
 def _sentences(found: Calibration) -> Iterator[str]:
@@ -118,6 +109,6 @@ def _sentences(found: Calibration) -> Iterator[str]:
         verdict = f"{found['judge'] if gap['low'] > 0 else other['judge']} agrees with you more."
         yield (
             f"In agreement, {found['judge']} minus {other['judge']} is {points(gap['value'])} points "
-            f"({points(gap['low'])} to {points(gap['high'])}). "
+            f"({span(gap['low'], gap['high'])}). "
             f"{'That could be chance.' if gap['low'] <= 0 <= gap['high'] else verdict}"
         )

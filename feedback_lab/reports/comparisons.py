@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from feedback_lab.analysis.categories import Category, category_label
 from feedback_lab.analysis.comparison import Difference
 from feedback_lab.analysis.schema import Amount, Selection, VersionFigures
-from feedback_lab.reports.figures import amount, listed, percent, points
+from feedback_lab.reports.figures import amount, listed, percent, points, span
 from feedback_lab.reports.tables import Table, seq_text
 from feedback_lab.reports.terminal import table_text, wrapped
 from feedback_lab.support.text import plural
@@ -36,11 +36,8 @@ def relation(verdict: str) -> str:
 
 
 def comparison_lines(found: Difference) -> list[str]:
-    how = (
-        "cannot be judged against"
-        if found.checks_changed and found.verdict == "inconclusive"
-        else relation(found.verdict)
-    )
+    unjudged = found.checks_changed and found.verdict == "inconclusive"
+    how = "cannot be judged against" if unjudged else relation(found.verdict)
     lines = [f"{found.verdict}: {found.names[0]} {how} {found.names[1]} on {found.metric}."]
     if found.p is None:
         lines.append(f"No task gives {found.metric} for both arms.")
@@ -52,7 +49,9 @@ def comparison_lines(found: Difference) -> list[str]:
             f"{figure(found, found.value_a)} against {figure(found, found.value_b)}: {difference}{unit} "
             f"({kind}95% interval {low} to {high}, {p}) over {plural(found.tasks, 'paired task')}."
         )
-        lines += filter(None, [_scope_sentence(found), other_scope_sentence(found), look_sentence(found)])
+        if found.verdict != "inconclusive":
+            lines.append(f"This holds for {'these tasks' if found.scope == 'these tasks' else 'new tasks like these'}.")
+        lines += filter(None, [other_scope_sentence(found), look_sentence(found)])
     lines += [f"The runs differ in {aspect}: {how}." for aspect, how in found.differences.items()]
     lines += [CHECKS_CHANGED] * found.checks_changed + [CONFIRMED] * (found.measure.kind == "confirmed")
     if found.unfinished:
@@ -61,15 +60,9 @@ def comparison_lines(found: Difference) -> list[str]:
             "left out of both arms, and the interval allows for any result of those that met an error."
         )
     if found.at_least is not None and found.at_most is not None:
-        span = f"{points(found.at_least)} to {points(found.at_most)}"
-        lines[-1] += f" Once all finish, the difference could be anywhere from {span} points."
+        ends = span(found.at_least, found.at_most)
+        lines[-1] += f" Once all finish, the difference could be anywhere from {ends} points."
     return lines
-
-
-def _scope_sentence(found: Difference) -> str | None:
-    if found.verdict == "inconclusive":
-        return None
-    return f"This holds for {'these tasks' if found.scope == 'these tasks' else 'new tasks like these'}."
 
 
 def other_scope_sentence(found: Difference) -> str | None:
@@ -79,7 +72,7 @@ def other_scope_sentence(found: Difference) -> str | None:
     verdict = {"inconclusive": "it is not settled", "equivalent": "they tie"}.get(
         other["verdict"], f"it is {other['verdict']}"
     )
-    return f"{where}, {verdict}: the difference is {points(other['low'])} to {points(other['high'])} points."
+    return f"{where}, {verdict}: the difference is {span(other['low'], other['high'])} points."
 
 
 def look_sentence(found: Difference) -> str | None:
@@ -114,21 +107,13 @@ def versions_text(versions: Sequence[VersionFigures]) -> str:
         ]
         return "; ".join([*prompt, *others]) or ("" if each["version"] == 1 else "its code or its endpoint")
 
-    rows = [
-        [
-            each["name"],
-            each["date"],
-            str(each["tasks"]),
-            seq_text(each["seq"]),
-            percent(each["regression"]["value"]),
-            changed(each),
-        ]
-        for each in versions
-    ]
+    def row(each: VersionFigures) -> list[str]:
+        figures = seq_text(each["seq"]), percent(each["regression"]["value"])
+        return [each["name"], each["date"], str(each["tasks"]), *figures, changed(each)]
+
+    headers = ["version", "first run", "tasks", "Seq@K", "regressions", "changed"]
     note = "To compare two, with the diff of their prompts: feedback-lab compare DIR NAME:v2 NAME:v1"
-    return table_text(
-        Table("Versions", ["version", "first run", "tasks", "Seq@K", "regressions", "changed"], rows, note)
-    )
+    return table_text(Table("Versions", headers, list(map(row, versions)), note))
 
 
 def selection_text(choice: Selection) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from feedback_lab.analysis.categories import category_label
 from feedback_lab.analysis.schema import ArmFigures, HeldOut, Report, Reversal, Shipping
 from feedback_lab.reports.failures import main_cause
-from feedback_lab.reports.figures import listed, percent, points
+from feedback_lab.reports.figures import listed, percent, points, span
 from feedback_lab.support.text import plural
 from feedback_lab.types import RECORDED
 
@@ -40,7 +40,7 @@ def _gains(label: str, held: HeldOut) -> str:
     gain = held["held_out"]["gain"]
     return (
         f"Under {label}, shown requirements moved {points(held['shown']['gain']['value'])} points and "
-        f"held-out ones {points(gain['value'])} ({points(gain['low'])} to {points(gain['high'])})."
+        f"held-out ones {points(gain['value'])} ({span(gain['low'], gain['high'])})."
     )
 
 
@@ -100,7 +100,7 @@ def _axes(report: Report) -> Iterator[str]:
         best, *rest = effect["levels"]
         figures = ", ".join(f"{level['level']} {percent(level['value'])}" for level in effect["levels"])
         clear = [
-            f"{level['level']} by {gap['value'] * 100:.1f} points ({points(gap['low'])} to {points(gap['high'])})"
+            f"{level['level']} by {gap['value'] * 100:.1f} points ({span(gap['low'], gap['high'])})"
             for level in rest
             if (gap := level["behind"]) and gap["low"] > 0
         ]
@@ -122,7 +122,7 @@ def _interactions(report: Report) -> Iterator[str]:
 def _regressions(report: Report) -> Iterator[str]:
     rated = [arm for arm in report["arms"] if arm["regression"]["of"]]
     designs, floors = (
-        _span([arm["regression"]["value"] or 0 for arm in rated if arm["independent"] == floor])
+        _least_to_most([arm["regression"]["value"] or 0 for arm in rated if arm["independent"] == floor])
         for floor in (False, True)
     )
     if designs:
@@ -141,7 +141,7 @@ def judge_noise(report: Report) -> Iterator[str]:
         )
 
 
-def _span(shares: list[float]) -> str:
+def _least_to_most(shares: list[float]) -> str:
     return " to ".join(dict.fromkeys(map(percent, (min(shares), max(shares))))) if shares else ""
 
 
@@ -159,8 +159,9 @@ def _is_the_gain_real(report: Report) -> Iterator[str]:
 
 def _models(report: Report) -> Iterator[str]:
     k, ranking = report["protocol"]["k"], report["rankings"]
-    for found in ranking["reversals"][:3] if ranking else ():
-        assert ranking
+    if not ranking:
+        return
+    for found in ranking["reversals"][:3]:
         yield (
             f"pass@{k} puts {found['better_sampler']} ahead of {found['better_reviser']}, but Seq@{k} under "
             f"{ranking['design']} reverses them. Both gaps are more than chance. The select command weighs the choice."

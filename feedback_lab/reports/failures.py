@@ -1,11 +1,13 @@
-"""Why a design fails, in words: the cells of its tables, and the sentence on an arm's main cause."""
+"""Why a design fails, in words: the cells of its tables, an arm's main cause, and the episodes behind a count."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
-from feedback_lab.analysis.causes import CAUSES, Fate
+from feedback_lab.analysis.causes import CAUSES, COUNTS, Fate, fates, returned_at
 from feedback_lab.analysis.schema import ArmFigures, CountName, RequirementCounts
+from feedback_lab.analysis.stored_run import StoredRun
+from feedback_lab.errors import InputError, suggestion
 from feedback_lab.reports.figures import ABSENT
-from feedback_lab.support.text import plural, shortened
+from feedback_lab.support.text import plural, printable_line, shortened
 
 ROWS_FOR_EACH_ARM = 3
 CAUSE_WORDS: Mapping[CountName, str] = {
@@ -26,6 +28,8 @@ _MAIN_CAUSES: Mapping[CountName, str] = {
     "relapsed": "a revision broke what an earlier one had repaired",
     "broken": "a revision broke what had passed",
 }
+
+_RETURNED = "returned"
 
 
 def heading(count: CountName) -> str:
@@ -74,3 +78,27 @@ def fate_words(fate: Fate) -> str:
     }[fate.outcome]
     place = f" (see attempt {fate.attempt})" if fate.cause in ("never_raised", "dropped", "told", "relapsed") else ""
     return f"{words}{place}{'; it swung back and forth' if fate.swung else ''}"
+
+
+def count_lines(run: StoredRun, count: str, arm: str | None, requirement: str | None) -> Iterator[str]:
+    """A line for each unit of the count. `requirement` is a row's label, or an id."""
+    names = [name.replace("_", "-") for name in (*COUNTS, _RETURNED)]
+    if (given := count.replace("_", "-").replace(" ", "-")) not in names:
+        raise InputError(f"there is no count {count!r}. {suggestion(count, names)}")
+    if given == _RETURNED and requirement is not None:
+        raise InputError("--count returned is about whole answers. Leave out --requirement.")
+    known: set[str] = set()
+    for tally in run.tallies if arm is None else [run.tally(arm)]:
+        known |= tally.fates.names
+        for episode in run.episodes(tally.arm):
+            place = f"{episode.task} ({run.short_names[tally.name]}, repeat {episode.repeat})"
+            if given == _RETURNED:
+                if number := returned_at(episode):
+                    yield printable_line(f"{place}: attempt {number} went back to an earlier answer")
+                continue
+            for fate in fates(episode):
+                chosen = requirement in (None, fate.requirement, tally.fates.label(episode, fate.requirement))
+                if chosen and given.replace("-", "_") in fate.counts:
+                    yield printable_line(f"{place}: {fate.requirement}, {fate_words(fate)}")
+    if requirement is not None and requirement not in known:
+        raise InputError(f"there is no requirement {requirement!r}. {suggestion(requirement, sorted(known))}")

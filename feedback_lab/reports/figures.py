@@ -25,6 +25,11 @@ def points(difference: float) -> str:
     return f"{round(difference * 100, 1) + 0:+.1f}"
 
 
+def span(low: float, high: float) -> str:
+    """The ends of a difference's interval, in points."""
+    return f"{points(low)} to {points(high)}"
+
+
 def in_points(share: float, *, up: bool = False) -> str:
     """A bound is rounded `up`, so that it still holds."""
     return plural(max(1, math.ceil(round(share * 100, 6))) if up else round(share * 100), "point")
@@ -36,8 +41,9 @@ def with_interval(figure: Figure) -> str:
     return f"{percent(figure['value'])} [{figure['low'] * 100:.0f}-{figure['high'] * 100:.0f}]"
 
 
-def with_counts(rate: Rate) -> str:
-    return f"{percent(rate['value'])} ({rate['count']}/{rate['of']})" if rate["of"] else ABSENT
+def with_counts(rate: Rate, *, interval: bool = False) -> str:
+    share = with_interval(rate) if interval else percent(rate["value"])
+    return f"{share} ({rate['count']}/{rate['of']})" if rate["of"] else ABSENT
 
 
 def amount(value: float, unit: str) -> str:

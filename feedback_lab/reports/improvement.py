@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from feedback_lab.analysis.schema import ComparisonFigures, ImprovementFigures
-from feedback_lab.reports.figures import cost_words, in_points, percent, points
+from feedback_lab.reports.figures import cost_words, in_points, percent, points, span
 from feedback_lab.reports.tables import Table
 from feedback_lab.support.text import plural, shortened
 
@@ -31,7 +31,7 @@ def sealed_words(solved: ComparisonFigures, old: str = "yours") -> str:
     gain, low, high = (solved[key] or 0.0 for key in ("difference", "low", "high"))
     return (
         f"solved {percent(solved['value_a'])} of {plural(solved['tasks'], 'sealed task')}, against "
-        f"{percent(solved['value_b'])} for {old}: {points(gain)} points (95% interval {points(low)} to {points(high)})"
+        f"{percent(solved['value_b'])} for {old}: {points(gain)} points (95% interval {span(low, high)})"
     )
 
 

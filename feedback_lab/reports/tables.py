@@ -7,17 +7,9 @@ from typing import Literal
 
 from feedback_lab.analysis.categories import category_label
 from feedback_lab.analysis.causes import CAUSES
-from feedback_lab.analysis.schema import ArmFigures, CostPoint, CountName, Point, RateName, Report
+from feedback_lab.analysis.schema import ArmFigures, CostPoint, CountName, Point, Report
 from feedback_lab.reports.failures import ROWS_FOR_EACH_ARM, heading, requirement_rows
-from feedback_lab.reports.figures import (
-    ABSENT,
-    amount,
-    percent,
-    points,
-    whole_percent,
-    with_counts,
-    with_interval,
-)
+from feedback_lab.reports.figures import ABSENT, amount, percent, points, whole_percent, with_counts, with_interval
 from feedback_lab.store import NOT_RUN
 from feedback_lab.support.text import dollars, plural
 from feedback_lab.types import ABANDONED, QUOTES_REFERENCE, RECORDED_ANSWER, SHOWN_GOLD
@@ -27,6 +19,7 @@ Cells = dict[str, Cell]
 
 _MOST_K_COLUMNS = 5
 _ROLES = ("actor", "critic", "history", "judge")
+_NOT_INCIDENTS = ("usage estimated", QUOTES_REFERENCE, SHOWN_GOLD, RECORDED_ANSWER, ABANDONED)
 
 
 @dataclass(frozen=True)
@@ -112,29 +105,18 @@ def _success(report: Report) -> Table | None:
 
 
 def _categories(report: Report) -> Table | None:
-    rows = [
-        [
-            category_label(part["value"]),
-            str(part["tasks"]),
-            arm["label"],
-            seq_text(arm["seq"][-1]),
-            with_counts(arm["regression"]),
-        ]
-        for part in report.get("slices", ())
-        for arm in part["arms"]
-        if arm["seq"]
-    ]
+    rows = []
+    for part in report.get("slices", ()):
+        for arm in (arm for arm in part["arms"] if arm["seq"]):
+            figures = seq_text(arm["seq"][-1]), with_counts(arm["regression"])
+            rows.append([category_label(part["value"]), str(part["tasks"]), arm["label"], *figures])
     headers = ["category", "tasks", "arm", f"Seq@{report['protocol']['k']}", "regressions"]
     return Table(f"By {report.get('by')}", headers, rows)
 
 
 def _revisions(report: Report) -> Table | None:
-    def regressions(arm: ArmFigures) -> str:
-        rate = arm["regression"]
-        return f"{with_interval(rate)} ({rate['count']}/{rate['of']})" if rate["of"] else ABSENT
-
     columns: Cells = {
-        "regressions": regressions,
+        "regressions": lambda arm: with_counts(arm["regression"], interval=True),
         "repairs": lambda arm: with_counts(arm["repair"]),
         "unchanged": lambda arm: with_counts(arm["unchanged"]),
     }
@@ -164,34 +146,26 @@ def _scores(report: Report) -> Table | None:
 
 
 def _first_attempts(report: Report) -> Table | None:
-    headers: dict[str, RateName] = {
-        "first repair": "first_repair",
-        "first breakage": "first_breakage",
-        "fixed but broke": "fixed_but_broke",
-        "recites": "recited",
+    columns: Cells = {
+        "first repair": lambda arm: with_counts(arm["first_repair"]),
+        "first breakage": lambda arm: with_counts(arm["first_breakage"]),
+        "fixed but broke": lambda arm: with_counts(arm["fixed_but_broke"]),
+        "recites": lambda arm: with_counts(arm["recited"]),
     }
-
-    def cell(key: RateName) -> Cell:
-        return lambda arm: with_counts(arm[key])
-
     title = "The best revision against attempt 1, and feedback that recites a requirement"
-    return _by_arm(report, title, {header: cell(key) for header, key in headers.items()}, detail=True)
+    return _by_arm(report, title, columns, detail=True)
 
 
 def _held_out(report: Report) -> Table | None:
-    def cell(side: Literal["shown", "held_out"]) -> Cell:
-        def show(arm: ArmFigures) -> str:
-            if not arm["held_out"]:
-                return ABSENT
-            figures = arm["held_out"][side]
-            gain = figures["gain"]
-            interval = f"[{gain['low'] * 100:+.0f}, {gain['high'] * 100:+.0f}]"
-            return f"{percent(figures['first'])} to {percent(figures['last'])} {interval}"
-
-        return show
+    def cell(side: Literal["shown", "held_out"], arm: ArmFigures) -> str:
+        if not arm["held_out"]:
+            return ABSENT
+        figures = arm["held_out"][side]
+        interval = f"[{figures['gain']['low'] * 100:+.0f}, {figures['gain']['high'] * 100:+.0f}]"
+        return f"{percent(figures['first'])} to {percent(figures['last'])} {interval}"
 
     title = "Requirements satisfied, from the first answer to the one that ships, with the interval of the gain"
-    return _by_arm(report, title, {"shown": cell("shown"), "held out": cell("held_out")})
+    return _by_arm(report, title, {"shown": partial(cell, "shown"), "held out": partial(cell, "held_out")})
 
 
 def _cost(report: Report) -> Table | None:
@@ -222,18 +196,12 @@ def _frontier(report: Report) -> Table | None:
     for point in frontier["points"]:
         if point["optimal"]:
             steps.setdefault((point["cost"], point["value"], point["k"]), []).append(labels[point["arm"]])
-    rows = [
-        [
-            names[0] + (f" and {len(names) - 1} more" if names[1:] else ""),
-            str(k),
-            percent(value),
-            amount(cost, frontier["unit"]),
-        ]
-        for (cost, value, k), names in sorted(steps.items())
-    ]
-    return Table(
-        "The frontier: nothing else solved as much for less", ["arm", "k", "solved", "cost"], rows, detail=True
-    )
+    rows = []
+    for (cost, value, k), (first, *others) in sorted(steps.items()):
+        name = f"{first} and {len(others)} more" if others else first
+        rows.append([name, str(k), percent(value), amount(cost, frontier["unit"])])
+    title = "The frontier: nothing else solved as much for less"
+    return Table(title, ["arm", "k", "solved", "cost"], rows, detail=True)
 
 
 def _rankings(report: Report) -> Table | None:
@@ -288,16 +256,9 @@ def _causes(report: Report) -> Table | None:
     return _by_arm(report, title, columns, note, detail=True) if report["protocol"]["k"] > 1 else None
 
 
-def _incidents(report: Report) -> Table:
-    rows = [
-        [arm["label"], ", ".join(f"{name} {count}" for name, count in found.items())]
-        for arm in report["arms"]
-        if (
-            found := {
-                name: count
-                for name, count in arm["incidents"].items()
-                if name not in ("usage estimated", QUOTES_REFERENCE, SHOWN_GOLD, RECORDED_ANSWER, ABANDONED)
-            }
-        )
-    ]
-    return Table("Attempts that met an incident", ["arm", "incidents"], rows)
+def _incidents(report: Report) -> Table | None:
+    def cell(arm: ArmFigures) -> str:
+        found = [f"{name} {count}" for name, count in arm["incidents"].items() if name not in _NOT_INCIDENTS]
+        return ", ".join(found) or ABSENT
+
+    return _by_arm(report, "Attempts that met an incident", {"incidents": cell})

@@ -14,7 +14,7 @@ from feedback_lab.coding.edits.diffs import files_between
 from feedback_lab.loop.attempts import revised_by, revisions, until_solved
 from feedback_lab.reports.failures import fate_words
 from feedback_lab.support.text import printable, printable_line
-from feedback_lab.types import NOT_APPLIED, Attempt, Episode
+from feedback_lab.types import NOT_APPLIED, Attempt, Episode, Exchange
 
 Line = list[tuple[str, str]]
 """Pieces of text, each with its style. The words say everything that the styles do."""
@@ -106,8 +106,8 @@ def _causes(episode: Episode) -> Iterator[Line]:
         yield from ([(f"  {printable_line(line)}", "")] for line in lines)
 
 
-def _exchanges(attempt: Attempt, role: str) -> Iterator[Line]:
-    calls = [each for each in attempt.exchanges if each.role == role]
+def _exchanges(exchanges: Sequence[Exchange], role: str) -> Iterator[Line]:
+    calls = [each for each in exchanges if each.role == role]
     for number, call in enumerate(calls, 1):
         name = f"{role.capitalize()}'s"
         which = f" {number} of {len(calls)}" if len(calls) > 1 else ""
@@ -119,6 +119,7 @@ def _exchanges(attempt: Attempt, role: str) -> Iterator[Line]:
 def _attempt(episode: Episode, number: int, *, prompts: bool, shown_under: str | None) -> Iterator[Line]:
     attempt, revised = episode.attempts[number - 1], revised_by(episode.attempts, number)
     broke = [name for when, name in regressions(episode) if when == number]
+    calls = attempt.exchanges if prompts else ()
     body: list[Line] = []
     for message in attempt.prompt if prompts else ():
         body += _quoted(f"Prompt, {message['role']}", message["content"])
@@ -130,17 +131,14 @@ def _attempt(episode: Episode, number: int, *, prompts: bool, shown_under: str |
             body += _quoted("Answer as it was written", as_written)
     elif attempt.answer is not None:
         body += _answer(attempt.answer, revised.answer if revised else None, attempt.revises)
-    if prompts:
-        body += _exchanges(attempt, "judge")
+    body += _exchanges(calls, "judge")
     for name in broke:
         if detail := attempt.details.get(name):
             body += _quoted(f"Why {printable_line(name)} broke", detail)
-    if prompts:
-        body += _exchanges(attempt, "critic")
+    body += _exchanges(calls, "critic")
     if attempt.feedback:
         body += _quoted("Feedback", attempt.feedback)
-    if prompts:
-        body += _exchanges(attempt, "history")
+    body += _exchanges(calls, "history")
     # An imported log may hold no text, and then the grid has said it all.
     if body or attempt.incidents:
         yield []

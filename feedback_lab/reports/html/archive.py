@@ -1,16 +1,18 @@
-"""The transcripts, in chunks that the page unpacks only when one of their tasks is opened."""
+"""The transcripts and their index, in packed chunks that the page opens only when one of their tasks is read."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import islice
 
+from feedback_lab.analysis.causes import fates, returned_at
+from feedback_lab.analysis.requirements import requirement_key, requirement_labels
+from feedback_lab.analysis.schema import Report
 from feedback_lab.analysis.stored_run import StoredRun
-from feedback_lab.reports.html.index import Index
+from feedback_lab.analysis.transitions import regressions
 from feedback_lab.reports.html.packing import Texts
-from feedback_lab.reports.html.transcript import Transcript
 from feedback_lab.store import ArmEntry
-from feedback_lab.types import Episode, JsonObject
+from feedback_lab.types import Attempt, Episode, JsonObject, Message
 
 # Every run ends by writing the page, so these bound its time and memory as well as the file's size.
 _MOST_ATTEMPTS = 60_000
@@ -79,3 +81,88 @@ def _by_task(run: StoredRun, arm: ArmEntry, tasks: Sequence[str]) -> Iterator[It
     trials = [(task, repeat) for task in tasks for repeat in sorted(repeats[task])]
     episodes = run.episodes(replace(arm, planned=trials), prompts=True)
     return (islice(episodes, len(repeats[task])) for task in tasks)
+
+
+class Transcript:
+    def __init__(self, texts: Texts) -> None:
+        self._number = texts.number
+        self._rows: dict[tuple[str, bool], int] = {}
+        """The grid's rows, by requirement and whether it is held out."""
+        self._descriptions: dict[str, int | None] = {}
+        self._episodes: list[JsonObject] = []
+
+    def add(self, episode: Episode, arm: int) -> None:
+        for name, wording in episode.rubric.items():
+            if wording and name not in self._descriptions:
+                self._descriptions[name] = self._number(wording[0])
+        attempts = [self._attempt(attempt) for attempt in episode.attempts]
+        self._episodes.append(
+            {
+                "arm": arm,
+                "repeat": episode.repeat,
+                "error": episode.error,
+                "outOfContext": episode.out_of_context,
+                "broke": [{"attempt": n, "row": self._rows[name, False]} for n, name in regressions(episode)],
+                "attempts": attempts,
+            }
+        )
+
+    def _attempt(self, attempt: Attempt) -> JsonObject:
+        number = self._number
+        marks = self._marks(attempt.requirements, held_out=False) | self._marks(attempt.held_out, held_out=True)
+        return {
+            "passed": attempt.passed,
+            "score": round(attempt.score, 3),
+            "verdicts": "".join(["01-"[marks.get(row, 2)] for row in range(len(self._rows))]),
+            "answer": number(attempt.answer),
+            "feedback": number(attempt.feedback),
+            "details": [(number(name), number(text)) for name, text in attempt.details.items()],
+            "prompt": self._messages(attempt.prompt),
+            "summarised": "history" in attempt.usage,
+            "exchanges": [(each.role, self._messages(each.prompt), number(each.reply)) for each in attempt.exchanges],
+            "incidents": [*attempt.incidents, *["failed when graded again"] * (attempt.confirmed is False)],
+            "revises": attempt.revises,
+        }
+
+    def _marks(self, verdicts: Mapping[str, bool], *, held_out: bool) -> dict[int, bool]:
+        return {self._rows.setdefault((name, held_out), len(self._rows)): met for name, met in verdicts.items()}
+
+    def _messages(self, messages: Sequence[Message]) -> list[tuple[str, int | None]]:
+        return [(each["role"], self._number(each["content"])) for each in messages]
+
+    def as_json(self) -> JsonObject:
+        rows = [
+            {"name": name, "description": self._descriptions.get(name), "heldOut": held_out}
+            for name, held_out in self._rows
+        ]
+        return {"rows": rows, "episodes": self._episodes}
+
+
+class Index:
+    def __init__(self, run: StoredRun) -> None:
+        self.examples: dict[str, JsonObject] = {}
+        """By requirement label, a place where a revision broke it."""
+        self._run, self._texts = run, Texts()
+        self._labels = requirement_labels(
+            key for tally in run.tallies if not tally.independent for key in tally.at_risk
+        )
+        self._openings: dict[int, list[int | None]] = {}
+        self._cases: list[list[tuple[object, ...]]] = [[] for _ in run.tallies]
+
+    def add(self, episode: Episode, arm: int, task: int) -> None:
+        tally, place = self._run.tallies[arm], (task, episode.repeat)
+        if task not in self._openings and episode.attempts and (prompt := episode.attempts[0].prompt):
+            self._openings[task] = [self._texts.number(message["content"]) for message in prompt]
+        for fate in fates(episode):
+            label = self._texts.number(tally.fates.label(episode, fate.requirement))
+            self._cases[arm].append((*place, fate.attempt, label, fate.counts))
+        if number := returned_at(episode):
+            self._cases[arm].append((*place, number, None, ("returned_episodes",)))
+        for number, name in () if tally.independent else regressions(episode):
+            row, short_name = self._labels.get(requirement_key(episode, name), ""), self._run.short_names[tally.name]
+            example = {"task": episode.task, "arm": short_name, "repeat": episode.repeat, "attempt": number}
+            self.examples.setdefault(row, example)
+
+    def packed(self, report: Report) -> str:
+        rows = [arm["requirements"] for arm in report["arms"]]
+        return self._texts.packed_with({"openings": self._openings, "cases": self._cases, "requirements": rows})

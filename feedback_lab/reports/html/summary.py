@@ -11,7 +11,7 @@ def standings(report: Report) -> list[JsonObject]:
     spent = {point["arm"]: point["cost"] for point in report["frontier"]["points"]} if report["frontier"] else {}
     sampled = {arm["model"]: arm["pass"] for arm in report["arms"] if arm["independent"] and not arm["errors"]}
     trials = trials_of_a_race(report)
-    rows: list[JsonObject] = [
+    return [
         {
             **{key: arm[key] for key in ("label", "model", "critic", "history", "independent", "errors", "shown_gold")},
             **advice["standings"][arm["name"]],
@@ -27,7 +27,6 @@ def standings(report: Report) -> list[JsonObject]:
         }
         for arm in ranked(report)
     ]
-    return rows
 
 
 def reading_order(report: Report, arms: list[JsonObject]) -> list[int]:
