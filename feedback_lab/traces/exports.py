@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 
 from feedback_lab.errors import InputError
 from feedback_lab.support.values import as_list, as_mapping, read, shown
+from feedback_lab.traces.messages import text_under
 
 Record = Mapping[str, object]
 
@@ -51,27 +52,27 @@ def _otlp(document: Record) -> Iterator[Span]:
         for scope in _children(resource, "scopeSpans", "scope_spans", "instrumentationLibrarySpans"):
             for span in _children(scope, "spans"):
                 yield Span(
-                    trace=_text(span, "traceId", "trace_id"),
-                    id=_text(span, "spanId", "span_id"),
-                    parent=_text(span, "parentSpanId", "parent_span_id"),
+                    trace=text_under(span, "traceId", "trace_id"),
+                    id=text_under(span, "spanId", "span_id"),
+                    parent=text_under(span, "parentSpanId", "parent_span_id"),
                     start=_seconds(_get(span, "startTimeUnixNano", "start_time_unix_nano"), 1e9),
-                    failed=_text(flattened(span.get("status")), "code") in ("2", "STATUS_CODE_ERROR"),
+                    failed=text_under(flattened(span.get("status")), "code") in ("2", "STATUS_CODE_ERROR"),
                     attributes=_pairs(span, "attributes"),
                 )
 
 
 def _jaeger(span: Record) -> Span:
-    tags, parent = _pairs(span, "tags"), "".join(_text(each, "spanID") for each in _children(span, "references")[:1])
-    start = _seconds(span.get("startTime"), 1e6)
-    return Span(_text(span, "traceID"), _text(span, "spanID"), parent, start, tags.get("error") is True, tags)
+    parent = "".join(text_under(each, "spanID") for each in _children(span, "references")[:1])
+    tags, start = _pairs(span, "tags"), _seconds(span.get("startTime"), 1e6)
+    return Span(text_under(span, "traceID"), text_under(span, "spanID"), parent, start, tags.get("error") is True, tags)
 
 
 def _langfuse(observation: Record) -> Span:
     """With the attributes that Langfuse's SDK gave the span."""
     return Span(
-        trace=_text(observation, "traceId", "trace_id"),
-        id=_text(observation, "id"),
-        parent=_text(observation, "parentObservationId", "parent_observation_id"),
+        trace=text_under(observation, "traceId", "trace_id"),
+        id=text_under(observation, "id"),
+        parent=text_under(observation, "parentObservationId", "parent_observation_id"),
         start=_seconds(_get(observation, "startTime", "start_time"), 1e3),
         failed=observation.get("level") == "ERROR",
         attributes={f"langfuse.observation.{key}": observation.get(key) for key in ("type", "input", "output")}
@@ -87,11 +88,11 @@ def _phoenix(span: Record) -> Span:
     if isinstance(whole, list):
         whole = _pairs(span, "attributes")
     return Span(
-        trace=_text(flat, "context.trace_id"),
-        id=_text(flat, "context.span_id"),
-        parent=_text(flat, "parent_id"),
+        trace=text_under(flat, "context.trace_id"),
+        id=text_under(flat, "context.span_id"),
+        parent=text_under(flat, "parent_id"),
         start=_seconds(span.get("start_time"), 1e3),
-        failed=_text(flat, "status_code", "status.status_code") == "ERROR",
+        failed=text_under(flat, "status_code", "status.status_code") == "ERROR",
         attributes={
             "openinference.span.kind": span.get("span_kind"),
             **nested,
@@ -142,7 +143,3 @@ def _children(parent: Record, *keys: str) -> list[Record]:
 
 def _get(parent: Record, *keys: str) -> object:
     return next((parent[key] for key in keys if key in parent), None)
-
-
-def _text(parent: Record, *keys: str) -> str:
-    return str(_get(parent, *keys) or "")

@@ -55,7 +55,7 @@ def _turn(value: object) -> Turn:
     content = next((message[key] for key in ("parts", "content", "refusal") if message.get(key)), None)
     is_result = role in ("tool", "function") or (role == "user" and message.get("tool_call_id"))
     if is_result and "parts" not in message and not _holds_results(content):
-        call_id, is_error = _first(message, "tool_call_id"), message.get("status") == "error"
+        call_id, is_error = text_under(message, "tool_call_id"), message.get("status") == "error"
         return Turn("user", (Part("result", _result(content or ""), call_id, is_error=is_error),))
     calls = [*read("tool_calls", message.get("tool_calls") or [], as_list), message.get("function_call")]
     parts = (*parts_of(content), *(_call(read("tool_calls", call, as_mapping)) for call in calls if call))
@@ -94,7 +94,7 @@ def _part(item: object) -> Iterator[Part]:
         yield _call(item)
     elif kind.endswith(_RESULTS):
         result = next((item[key] for key in ("result", "response", "content", "output") if key in item), None)
-        call_id = _first(item, "tool_use_id", "call_id", "toolCallId", "id")
+        call_id = text_under(item, "tool_use_id", "call_id", "toolCallId", "id")
         yield Part("result", _result(result), call_id, is_error=bool(item.get("is_error")))
     elif any(word in _MEDIA for word in kind.split("_")) and kind != "file_search_call":
         yield Part("media")
@@ -106,8 +106,8 @@ def _call(item: Mapping[str, object]) -> Part:
     inner = item.get("function") or item.get("custom")
     call = inner if isinstance(inner, Mapping) else item
     arguments = next((call[key] for key in ("arguments", "input", "args") if key in call), None)
-    call_id = _first(item, "call_id", "toolCallId", "id")
-    return Part("call", as_json_text(arguments), call_id, _first(call, "name", "toolName"))
+    call_id = text_under(item, "call_id", "toolCallId", "id")
+    return Part("call", as_json_text(arguments), call_id, text_under(call, "name", "toolName"))
 
 
 def _result(value: object) -> str:
@@ -123,5 +123,6 @@ def as_json_text(value: object) -> str:
     return as_model_text(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))
 
 
-def _first(item: Mapping[str, object], *keys: str) -> str:
+def text_under(item: Mapping[str, object], *keys: str) -> str:
+    """Under the first of these keys that holds something."""
     return next((str(item[key]) for key in keys if item.get(key)), "")

@@ -85,9 +85,8 @@ def _instructions(value: object) -> tuple[Part, ...]:
 
 def _opened(record: Mapping[str, object]) -> Mapping[str, object]:
     for key in _ENVELOPES:
-        inner = record.get(key)
         # A database's export has the request as JSON in a string.
-        if isinstance(inner := parsed(inner) if _is_json(inner) else inner, Mapping):
+        if isinstance(inner := parsed_if_json(record.get(key)), Mapping):
             return {**{name: value for name, value in record.items() if name != key}, **_opened(inner)}
     return record
 
@@ -120,7 +119,7 @@ def reply_of(value: object) -> list[Turn]:
         case {"messages": [{"role": _}, *_]} | [{"role": "user" | "system"}, *_]:
             raise InputError("holds a whole conversation. Put that under messages, or give only the reply here.")
         case str():
-            inner = parsed(value) if _is_json(value) or _MESSAGES_AS_TEXT.match(value) else None
+            inner = parsed(value) if _MESSAGES_AS_TEXT.match(value) else parsed_if_json(value)
             return reply_of(inner) if _is_a_response(inner) else [Turn("assistant", parts_of(value))]
         case {"choices": [{"message": inner} | {"text": inner}, *_]} | {"candidates": [{"content": inner}, *_]}:
             return reply_of(inner)
@@ -193,12 +192,11 @@ def _with_prefills_joined(turns: list[Turn]) -> list[Turn]:
     return joined
 
 
-def _is_json(text: object) -> bool:
+def parsed_if_json(value: object) -> object:
     try:
-        parsed(text)
+        return parsed(value)
     except InputError:
-        return False
-    return True
+        return value
 
 
 def parsed(value: object) -> object:

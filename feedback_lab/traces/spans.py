@@ -10,7 +10,7 @@ from feedback_lab.support.values import as_list, as_mapping, read
 from feedback_lab.traces.conversation import HIDDEN, Call, Part, Turn
 from feedback_lab.traces.exports import Record, Span, flattened
 from feedback_lab.traces.messages import is_message, parts_of
-from feedback_lab.traces.records import call_of, forced_tools, holds_a_request, parsed, session_of
+from feedback_lab.traces.records import call_of, forced_tools, holds_a_request, parsed, parsed_if_json, session_of
 
 _INPUT, _OUTPUT, _SYSTEM = "gen_ai.input.messages", "gen_ai.output.messages", "gen_ai.system_instructions"
 _MODEL_CALLS = ("chat", "generate_content", "text_completion")
@@ -69,13 +69,12 @@ def _opentelemetry(values: Record) -> Call:
 
 def _raw(request: object, response: object) -> Call:
     """Either may be an object, JSON in a string, or plain text."""
-    with suppress(InputError):
-        inner = parsed(request)
-        is_messages = isinstance(inner, list) and any(map(is_message, inner))
-        request = inner if is_messages or isinstance(inner, Mapping | str) else request
-    with suppress(InputError):
-        response = inner if isinstance(inner := parsed(response), str) else response
-        response = inner if isinstance(inner, Mapping) and inner.keys() & {"object", "choices"} else response
+    inner = parsed_if_json(request)
+    if isinstance(inner, Mapping | str) or (isinstance(inner, list) and any(map(is_message, inner))):
+        request = inner
+    inner = parsed_if_json(response)
+    if isinstance(inner, str) or (isinstance(inner, Mapping) and inner.keys() & {"object", "choices"}):
+        response = inner
     if isinstance(request, Mapping) and "role" not in request and not holds_a_request(request):
         return Call([Turn("user", (Part("unread", "an object with no messages"),))], [])
     record = request if isinstance(request, Mapping) and "role" not in request else {"input": request or []}
