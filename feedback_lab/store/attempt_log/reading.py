@@ -1,7 +1,7 @@
 """An attempt log, in any format and order, as episodes."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -34,6 +34,8 @@ Key = tuple[str, str, int]
 
 _ERRORED = "an error came before the first attempt was graded"
 
+_OF_ANY_LOG = ("repeat", "score", "answer", "feedback")
+_ABOUT_THE_ATTEMPT = ("usage", "incidents", "critical", "revises", "confirmed", "second_score")
 # These come on few lines: export writes them on an episode's first or last.
 _ABOUT_THE_EPISODE = ("rubric", "error", "out_of_context", "causes")
 _ABOUT_THE_RUN = (
@@ -43,29 +45,16 @@ _ABOUT_THE_RUN = (
 _BEYOND_THE_ATTEMPT = frozenset((*_ABOUT_THE_EPISODE, *_ABOUT_THE_RUN, "metadata"))
 _LAYOUT = Layout(
     required=("arm", "task", "attempt", "passed"),
-    optional=(
-        "repeat",
-        "score",
-        "answer",
-        "feedback",
-        "usage",
-        "incidents",
-        "critical",
-        "revises",
-        "confirmed",
-        "second_score",
-        *_ABOUT_THE_EPISODE,
-        *_ABOUT_THE_RUN,
-    ),
+    optional=(*_OF_ANY_LOG, *_ABOUT_THE_ATTEMPT, *_ABOUT_THE_EPISODE, *_ABOUT_THE_RUN),
     nested=("requirements", "held_out", "details", "metadata"),
 )
 
 
-@dataclass(frozen=True)
+@dataclass
 class Log:
-    episodes: list[Episode]
-    sequential: bool
-    notes: list[str]
+    episodes: list[Episode] = field(default_factory=list)
+    sequential: bool = False
+    notes: list[str] = field(default_factory=list)
     short: int = 0
     """How many episodes stop before attempt K with no pass and no reason."""
     by_trial: bool = False
@@ -86,20 +75,11 @@ def read_log(path: Path, k: int, *, abandoned: bool = False) -> Log:
         raise InputError(f"{path.name} holds no attempts. Each line needs: {', '.join(_LAYOUT.required)}.")
     arms = {arm: rank for rank, arm in enumerate(dict.fromkeys(key[0] for key in reader.drafts))}
     tasks = {task: rank for rank, task in enumerate(dict.fromkeys(key[1] for key in reader.drafts))}
-    episodes = []
     for key in sorted(reader.drafts, key=lambda key: (arms[key[0]], tasks[key[1]], key[2])):
         with problems.at(""):
-            episodes.append(reader.episode(key))
+            reader.log.episodes.append(reader.episode(key))
     problems.raise_any()
-    return Log(
-        episodes,
-        reader.sequential,
-        reader.notes(),
-        reader.counts["short"],
-        reader.by_trial,
-        reader.looks,
-        reader.copies,
-    )
+    return replace(reader.log, notes=reader.notes())
 
 
 @dataclass(slots=True)
@@ -123,9 +103,7 @@ class _Reader:
     def __init__(self, k: int, abandoned: bool) -> None:
         self.k, self.abandoned = k, abandoned
         self.drafts: dict[Key, _Draft] = defaultdict(_Draft)
-        self.sequential = self.by_trial = False
-        self.looks: dict[str, list[str]] = {}
-        self.copies: dict[str, str] = {}
+        self.log = Log()
         self.foreign: dict[str, str] = {}
         self.counts: Counter[str] = Counter()
 
@@ -154,11 +132,12 @@ class _Reader:
         draft.metadata = self.extra(record, "metadata", as_mapping, draft.metadata)
 
     def add_run_facts(self, record: Record, arm: str) -> None:
+        log = self.log
         if "stopping" in record.data or "looks" in record.data:
-            self.sequential |= record.data.get("stopping") == "sequential"
-            self.by_trial |= self.sequential and self.extra(record, "by_trial", as_bool, False)
-            self.looks = self.extra(record, "looks", _as_looks, self.looks)
-        self.copies = self.extra(record, "copies", _as_details, self.copies)
+            log.sequential |= record.data.get("stopping") == "sequential"
+            log.by_trial |= log.sequential and self.extra(record, "by_trial", as_bool, False)
+            log.looks = self.extra(record, "looks", _as_looks, log.looks)
+        log.copies = self.extra(record, "copies", _as_details, log.copies)
         self.add_unstarted(arm, record)
         for other, lists in record.get("unstarted_arms", as_mapping, dict[str, object]()).items():
             self.add_unstarted(as_name(other), Record(record.place, as_mapping(lists)))
@@ -204,16 +183,7 @@ class _Reader:
             return Episode(*key, (), error, out_of_context=error is None)
         for expected, number in enumerate(sorted(draft.rows), 1):
             if number != expected:
-                for arm, *trial in self.drafts:
-                    if arm != key[0] and tuple(trial) == key[1:] and variable_name(arm) == variable_name(key[0]):
-                        raise InputError(
-                            f"{draft.rows[number].place}: the arm {shown(key[0])} is also spelt {shown(arm)}, which "
-                            "splits an episode. Spell it one way."
-                        )
-                raise InputError(
-                    f"{draft.rows[number].place}: {_name(key)} has attempt {number}, but attempt "
-                    f"{expected} is missing. Add it, or number each episode's attempts 1, 2, 3 and so on."
-                )
+                raise InputError(f"{draft.rows[number].place}: {self.why_missing(key, number, expected)}")
         attempts = [draft.rows[number].attempt for number in sorted(draft.rows)[: self.k]]
         self.counts["beyond"] += len(draft.rows) - len(attempts)
         first_pass = next((number for number, attempt in enumerate(attempts, 1) if attempt.passed), None)
@@ -230,12 +200,19 @@ class _Reader:
         if short and self.abandoned:
             attempts[-1] = replace(last.attempt, incidents=(*last.attempt.incidents, ABANDONED))
         elif short:
-            self.counts["short"] += 1
+            self.log.short += 1
             error = f"the log stops after attempt {len(attempts)} of {self.k}, with no pass"
         return Episode(*key, tuple(attempts), error, last.out_of_context, draft.rubric, draft.metadata, last.causes)
 
+    def why_missing(self, key: Key, found: int, expected: int) -> str:
+        for arm, *trial in self.drafts:
+            if arm != key[0] and tuple(trial) == key[1:] and variable_name(arm) == variable_name(key[0]):
+                return f"the arm {shown(key[0])} is also spelt {shown(arm)}, which splits an episode. Spell it one way."
+        fix = "Add it, or number each episode's attempts 1, 2, 3 and so on."
+        return f"{_name(key)} has attempt {found}, but attempt {expected} is missing. {fix}"
+
     def notes(self) -> list[str]:
-        beyond, after, short = (self.counts[kind] for kind in ("beyond", "after", "short"))
+        beyond, after, short = self.counts["beyond"], self.counts["after"], self.log.short
         unscored = self.counts["unscored"] if self.counts["scored"] else 0
         arms = {key[0] for key in self.drafts}
         spellings = Counter(arm.casefold() for arm in arms)
@@ -275,11 +252,15 @@ def _as_details(value: object) -> dict[str, str]:
     return {as_text(name): as_model_text(text) for name, text in as_mapping(value).items() if text is not None}
 
 
+def _as_pair(value: object, wanted: str) -> Sequence[object]:
+    if len(pair := as_list(value)) != 2:
+        raise InputError(f"must {wanted}.")
+    return pair
+
+
 def _as_rubric(value: object) -> dict[str, tuple[str, ...]]:
-    rubric = {as_text(name): tuple(map(as_text, as_list(texts))) for name, texts in as_mapping(value).items()}
-    if any(len(texts) != 2 for texts in rubric.values()):
-        raise InputError("must give a description and an expected value for each requirement.")
-    return rubric
+    wanted = "give a description and an expected value for each requirement"
+    return {as_text(name): tuple(map(as_text, _as_pair(texts, wanted))) for name, texts in as_mapping(value).items()}
 
 
 def _as_usage(value: object) -> dict[str, Usage]:
@@ -296,16 +277,13 @@ def _as_usage(value: object) -> dict[str, Usage]:
 
 
 def _as_trials(value: object) -> list[tuple[str, int]]:
-    pairs = [as_list(pair) for pair in as_list(value)]
-    if any(len(pair) != 2 for pair in pairs):
-        raise InputError('must list pairs of a task and a repeat, such as [["refund", 1]].')
+    pairs = (_as_pair(each, 'list pairs of a task and a repeat, such as [["refund", 1]]') for each in as_list(value))
     return [(as_name(task), as_count(repeat)) for task, repeat in pairs]
 
 
 def _as_causes(value: object) -> dict[str, tuple[Cause, int]]:
-    pairs = {name: as_list(pair) for name, pair in as_mapping(value).items()}
-    if any(len(pair) != 2 for pair in pairs.values()):
-        raise InputError("must give each requirement a cause and the number of an attempt.")
+    wanted = "give each requirement a cause and the number of an attempt"
+    pairs = {name: _as_pair(pair, wanted) for name, pair in as_mapping(value).items()}
     return {name: (as_choice(cause, get_args(Cause)), as_count(number)) for name, (cause, number) in pairs.items()}
 
 
