@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import ClassVar
+from typing import ClassVar, Literal
 
 from feedback_lab.checks.check import Check
 from feedback_lab.checks.patterns import compile_pattern, search
@@ -96,10 +96,11 @@ class Regex(_Phrase):
         return Outcome(True, f"matches at {_quoted(match[0])}") if match else Outcome(False, "has no match")
 
 
-class _Length(Check[int]):
+class Length(Check[int]):
     instant = True
-    relation: ClassVar[str]
-    unit: ClassVar[str] = "word"
+
+    def __init__(self, relation: Literal["at least", "at most"], unit: Literal["word", "character"]) -> None:
+        self.relation, self.unit = relation, unit
 
     def read(self, value: object) -> int:
         return as_count(value)
@@ -109,9 +110,8 @@ class _Length(Check[int]):
 
     def check(self, value: int, answer: str, task: Task) -> Outcome:
         count = len(answer.split() if self.unit == "word" else composed(answer).strip())
-        return Outcome(
-            count >= value if self.relation == "at least" else count <= value, f"has {plural(count, self.unit)}"
-        )
+        met = count >= value if self.relation == "at least" else count <= value
+        return Outcome(met, f"has {plural(count, self.unit)}")
 
     async def grade(self, requirements: Sequence[Requirement], context: GradingContext) -> list[Outcome]:
         answer = context.answer
@@ -122,22 +122,6 @@ class _Length(Check[int]):
                 "language written without them, so the count is far too low. Use max_chars or min_chars.",
             )
         return await super().grade(requirements, context)
-
-
-class MinWords(_Length):
-    relation = "at least"
-
-
-class MaxWords(_Length):
-    relation = "at most"
-
-
-class MinCharacters(MinWords):
-    unit = "character"
-
-
-class MaxCharacters(MaxWords):
-    unit = "character"
 
 
 def _quoted(text: str, most: int = 200) -> str:

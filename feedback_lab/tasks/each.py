@@ -29,7 +29,7 @@ from feedback_lab.support.values import (
     stripped_cell,
     texts_in,
 )
-from feedback_lab.tasks.gold_columns import GoldColumns, without_held_out
+from feedback_lab.tasks.gold_columns import GoldColumns, requirements_in, without_held_out
 from feedback_lab.tasks.requirements import OF_SEVERAL_TEXTS
 from feedback_lab.types import Columns, variable_name
 
@@ -72,12 +72,7 @@ class Each:
         self._gold = GoldColumns(self._table, self._columns_in)
         self._table = self._gold.marked_in(self._table, task_keys.repeatable)
         self.has_reference = "reference" in self._table
-        listed = self._table.get("requirements")
-        self.criteria = (
-            [str(each["rubric"]) for each in listed if isinstance(each, Mapping) and "rubric" in each]
-            if isinstance(listed, list)
-            else []
-        )
+        self.criteria = [str(each["rubric"]) for each in requirements_in(self._table) if "rubric" in each]
         """The rubrics as they are written, whichever rows they apply to."""
 
     def _columns_in(self, templates: object) -> set[str]:

@@ -10,13 +10,15 @@ ColumnsIn = Callable[[object], set[str]]
 """The columns that the templates in a value use."""
 
 
+def requirements_in(table: Table) -> list[Table]:
+    """Those that are written as tables. Any other form is refused when a task is built."""
+    listed = table.get("requirements")
+    return [each for each in listed if isinstance(each, Mapping)] if isinstance(listed, list) else []
+
+
 class GoldColumns:
     def __init__(self, table: Table, columns_in: ColumnsIn) -> None:
-        listed = table.get("requirements")
-        checks = (
-            [table, *(each for each in listed if isinstance(each, Mapping))] if isinstance(listed, list) else [table]
-        )
-        exact = [each.get("equals") for each in checks if each.get("gold") is not False]
+        exact = [each.get("equals") for each in (table, *requirements_in(table)) if each.get("gold") is not False]
         self._columns_in, self._of_the_answer = columns_in, columns_in([table.get("reference"), exact])
         self._known_in_production = columns_in([table.get(key) for key in ("prompt", "system", "first_answer")])
 
@@ -47,16 +49,8 @@ def without_held_out(table: Table, lacks_a_column: Callable[[object], bool]) -> 
     if not isinstance(listed, list):
         return dict(table)
     ids = [name.strip() for name in ids.split(",")] if isinstance(ids, str) else read("held_out", ids, as_list)
-    gone = [
-        item
-        for item in listed
-        if isinstance(item, Mapping)
-        and (item.get("held_out") is True or item.get("id") in ids)
-        and lacks_a_column(item)
-    ]
+    held_out = (each for each in requirements_in(table) if each.get("held_out") is True or each.get("id") in ids)
+    if not (gone := list(filter(lacks_a_column, held_out))):
+        return dict(table)
     kept_ids = [name for name in ids if all(name != item.get("id") for item in gone)]
-    return (
-        {**table, "requirements": [item for item in listed if item not in gone], "held_out": kept_ids}
-        if gone
-        else dict(table)
-    )
+    return {**table, "requirements": [item for item in listed if item not in gone], "held_out": kept_ids}

@@ -62,8 +62,4 @@ class LiveTasks:
         ]
         if needed := [each.id for each in lacking if not each.held_out]:
             raise InputError(f"{_PLACE} has no gold answer, which its requirement {needed[0]} needs. {HOLD_IT_OUT}")
-        return (
-            replace(now, requirements=tuple(each for each in now.requirements if each not in lacking))
-            if lacking
-            else now
-        )
+        return replace(now, requirements=tuple(each for each in now.requirements if each not in lacking))

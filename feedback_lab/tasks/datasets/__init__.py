@@ -5,15 +5,7 @@ from pathlib import Path
 from feedback_lab.errors import InputError, suggestion
 from feedback_lab.support.files import read_records
 from feedback_lab.support.problems import Problems
-from feedback_lab.tasks.datasets import (
-    advancedif,
-    clbench,
-    codeeval_pro,
-    healthbench,
-    ifeval,
-    polyglot,
-    researchrubrics,
-)
+from feedback_lab.tasks.datasets import codeeval_pro, ifeval, polyglot, rubrics
 from feedback_lab.tasks.datasets.dataset import Checkout, Dataset, Settings
 from feedback_lab.tasks.datasets.hub import download
 from feedback_lab.types import Task
@@ -21,11 +13,11 @@ from feedback_lab.types import Task
 DATASETS: dict[str, Dataset | Checkout] = {
     "humaneval-pro": codeeval_pro.HUMANEVAL_PRO,
     "mbpp-pro": codeeval_pro.MBPP_PRO,
-    "advancedif": advancedif.ADVANCEDIF,
-    "clbench-dkr": clbench.DOMAIN_KNOWLEDGE,
-    "clbench-rsa": clbench.RULE_SYSTEMS,
-    "healthbench": healthbench.HEALTHBENCH,
-    "researchrubrics": researchrubrics.RESEARCHRUBRICS,
+    "advancedif": rubrics.ADVANCEDIF,
+    "clbench-dkr": rubrics.DOMAIN_KNOWLEDGE,
+    "clbench-rsa": rubrics.RULE_SYSTEMS,
+    "healthbench": rubrics.HEALTHBENCH,
+    "researchrubrics": rubrics.RESEARCHRUBRICS,
     "ifeval": ifeval.IFEVAL,
     "polyglot": polyglot.POLYGLOT,
 }

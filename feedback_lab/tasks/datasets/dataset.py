@@ -1,14 +1,13 @@
 """What a public data set is: where its files are, and how a row becomes a task."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from feedback_lab.errors import InputError
 from feedback_lab.support.files import Layout, Record
-from feedback_lab.support.values import Reader, as_choice, as_conversation, as_mapping, as_names, as_text
-from feedback_lab.types import Message, Requirement, Task
+from feedback_lab.support.values import Reader, as_choice, as_mapping, as_names
+from feedback_lab.types import Task
 
 Settings = dict[str, Any]
 """The experiment's `tasks` table. Each value has the type that its reader gave it."""
@@ -47,22 +46,5 @@ class Checkout:
     judging: Mapping[str, bool] = field(default_factory=dict)
 
 
-def as_turns(value: object) -> tuple[Message, ...]:
-    """A conversation without its empty turns, which providers refuse."""
-    return tuple(message for message in as_conversation(value) if message["content"].strip())
-
-
 def as_record(value: object) -> Record:
     return Record("", as_mapping(value))
-
-
-def rubric(criteria: Iterable[tuple[object, float, bool]]) -> tuple[Requirement, ...]:
-    """From (criterion, points, critical). An id gives the position upstream, also after a gap."""
-    try:
-        return tuple(
-            Requirement(f"r{number}", "rubric", text, weight=points, critical=critical)
-            for number, (criterion, points, critical) in enumerate(criteria, 1)
-            if (text := as_text(criterion).strip()) and points
-        )
-    except InputError as error:
-        raise InputError(f"in the rubric: {error}") from None

@@ -6,6 +6,7 @@ import shlex
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from feedback_lab.coding.edits.diffs import file_diff
 from feedback_lab.coding.edits.folder import walk
@@ -36,18 +37,14 @@ class _Exercise:
     reference: dict[str, str]
 
 
-@dataclass(frozen=True)
-class _Run:
-    command: str
-    junit: str | None = None
-    results: str | None = None
-    setup: str | None = None
+_Run = dict[str, Any]
+"""The keys of a task that say how its tests are run."""
 
 
 def _python(exercise: _Exercise) -> _Run:
     # The user's own plug-ins would change the output, and slow each attempt.
     words = ["pytest", "-p", "no:cacheprovider", "--junitxml=junit.xml", *exercise.tests]
-    return _Run(f"PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 {shlex.join(words)}", junit="junit.xml")
+    return {"command": f"PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 {shlex.join(words)}", "junit": "junit.xml"}
 
 
 def _javascript(exercise: _Exercise) -> _Run:
@@ -73,7 +70,8 @@ def _javascript(exercise: _Exercise) -> _Run:
     # Jest's own limit of 5 s would fail right answers on a busy machine.
     words = ["jest", "--runInBand", "--testTimeout=60000", "--reporters=default", "--reporters=jest-junit"]
     words += ["--runTestsByPath", *exercise.tests]
-    return _Run(shlex.join(words), junit="junit.xml", setup="npm install --ignore-scripts --no-audit --no-fund")
+    setup = "npm install --ignore-scripts --no-audit --no-fund"
+    return {"command": shlex.join(words), "junit": "junit.xml", "setup": setup}
 
 
 def _rust(exercise: _Exercise) -> _Run:
@@ -86,7 +84,7 @@ def _rust(exercise: _Exercise) -> _Run:
         # The reference may use crates that the stub does not.
         swap = f"mv Cargo.toml Cargo.stub && printf %s {shlex.quote(example)} > Cargo.toml"
         steps = [swap, build, "mv Cargo.stub Cargo.toml", build]
-    return _Run(command, results="cargo", setup=" && ".join(steps))
+    return {"command": command, "results": "cargo", "setup": " && ".join(steps)}
 
 
 _LANGUAGES: dict[str, Callable[[_Exercise], _Run]] = {"python": _python, "javascript": _javascript, "rust": _rust}
@@ -94,28 +92,23 @@ _LANGUAGES: dict[str, Callable[[_Exercise], _Run]] = {"python": _python, "javasc
 
 def _read(path: Path, settings: Settings) -> list[tuple[str, Task]]:
     present = [language for language in _LANGUAGES if (path / language / _EXERCISES).is_dir()]
-    if absent := [
-        language for language in settings.get("languages") or present or ["python"] if language not in present
-    ]:
+    wanted = settings.get("languages") or present or ["python"]
+    if absent := [language for language in wanted if language not in present]:
         raise InputError(
             f"tasks: {path} has no folder {absent[0]}/{_EXERCISES}. Set path to a checkout of {POLYGLOT.repository}."
         )
     problems, rows = Problems(), []
-    for language in dict.fromkeys(settings.get("languages") or present):
+    for language in dict.fromkeys(wanted):
         for folder in sorted(entry for entry in (path / language / _EXERCISES).glob("[!.]*") if entry.is_dir()):
-            place = folder.relative_to(path).as_posix()
-            if f"{language}/{folder.name}" in settings.get("exclude", ()):
+            place, name = folder.relative_to(path).as_posix(), f"{language}/{folder.name}"
+            try:
                 # It may be left out because it is faulty, so only its id is read.
-                rows.append((place, Task(f"{language}/{folder.name}", "", ())))
-                continue
-            with problems.at(place):
-                try:
-                    rows.append((place, _task(language, folder)))
-                except (OSError, ValueError, KeyError) as error:
-                    fault = f"{error} is missing" if isinstance(error, KeyError) else error
-                    raise InputError(
-                        f"cannot be read: {fault}. Restore it, or exclude {language}/{folder.name}."
-                    ) from None
+                with problems.at(place):
+                    task = Task(name, "", ()) if name in settings.get("exclude", ()) else _task(language, folder)
+                    rows.append((place, task))
+            except (OSError, ValueError, KeyError) as error:
+                fault = f"{error} is missing" if isinstance(error, KeyError) else error
+                problems.add(place, f"cannot be read: {fault}. Restore it, or exclude {name}.")
     problems.raise_any()
     return rows
 
@@ -142,10 +135,7 @@ def _task(language: str, folder: Path) -> Task:
         metadata={"language": language},
         workspace=_stored(exercise),
         editable=tuple(dict.fromkeys([*stubs, *reference])),
-        command=run.command,
-        junit=run.junit,
-        results=run.results,
-        setup=run.setup,
+        **run,
     )
 
 
