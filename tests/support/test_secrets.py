@@ -4,8 +4,8 @@ import contextlib
 import shutil
 import sqlite3
 import threading
-import time
 import zlib
+from contextlib import closing, suppress
 from xml.etree import ElementTree
 
 import pytest
@@ -113,13 +113,21 @@ def test_after_a_kill_run_sqlite_alone_holds_the_calls(lab, server):
     release = threading.Event()
     server.respond = lambda seen: deterministic(seen) if len(server.seen) <= 10 else release.wait(60) and "late"
     lab.experiment(20)
+    copy = lab.folder / "copy"
+
+    def calls_in_a_copy():
+        shutil.rmtree(copy, ignore_errors=True)
+        copy.mkdir()
+        shutil.copy(lab.folder / "out/run.sqlite", copy)
+        # The file may be copied in the middle of a write.
+        with suppress(sqlite3.DatabaseError), closing(sqlite3.connect(copy / "run.sqlite")) as database:
+            return database.execute("SELECT count(*) FROM calls").fetchone()[0]
+
     with lab.fork("--concurrency", 1) as process:
-        wait_until(lambda: len(server.seen) == 11)
-        time.sleep(2)
+        wait_until(lambda: len(server.seen) == 11 and calls_in_a_copy() == 10)
         process.kill()
     release.set()
-    (lab.folder / "copy").mkdir()
-    shutil.copy(lab.folder / "out/run.sqlite", lab.folder / "copy")
+    calls_in_a_copy()
     assert lab.report("copy")["spent"]["calls"] == 10
 
 
