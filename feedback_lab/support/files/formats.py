@@ -1,15 +1,15 @@
-"""Chooses the reader for a file."""
+"""Chooses the reader for a file, and makes records of what it reads."""
 
 import re
 from collections.abc import Iterable, Iterator
+from importlib import import_module
 from itertools import chain, islice
 from pathlib import Path
 
-from feedback_lab.errors import InputError
-from feedback_lab.support.files.decoding import read_text
+from feedback_lab.errors import InputError, missing_extra
+from feedback_lab.support.files.decoding import read_bytes, read_text
 from feedback_lab.support.files.json_format import json_values
 from feedback_lab.support.files.limits import MAX_RECORDS, check_count
-from feedback_lab.support.files.parquet_format import parquet_values
 from feedback_lab.support.files.records import Layout, Placed, Record
 from feedback_lab.support.files.table_format import table_records
 from feedback_lab.support.problems import Problems
@@ -35,7 +35,7 @@ def read_records(path: Path, layout: Layout | None = None, problems: Problems | 
 def _records(path: Path, layout: Layout, problems: Problems) -> Iterator[Record]:
     suffix = path.suffix.lower()
     if suffix == ".parquet":
-        return _objects(parquet_values(path), layout, problems)
+        return _objects(_parquet_values(path), layout, problems)
     if suffix in (".xlsx", ".xlsm"):
         from feedback_lab.support.files.excel_format import excel_records
 
@@ -92,3 +92,19 @@ def _unwrap(place: str, value: object, layout: Layout, *, alone: bool) -> Iterab
 
 def _is_record(value: dict[str, object], layout: Layout) -> bool:
     return bool(layout.required) and set(layout.required) <= set(map(layout.match, value))
+
+
+def _parquet_values(path: Path) -> Iterator[tuple[str, object]]:
+    raw = read_bytes(path)
+    try:
+        arrow, parquet = import_module("pyarrow"), import_module("pyarrow.parquet")
+    except ImportError:
+        raise missing_extra(f"Reading {path.name}", "parquet") from None
+    try:
+        file = parquet.ParquetFile(arrow.BufferReader(raw))
+        check_count(file.metadata.num_rows, path.name)
+        batches = file.iter_batches(batch_size=1000)
+        for number, row in enumerate((row for batch in batches for row in batch.to_pylist()), 1):
+            yield f"{path.name}, row {number}", row
+    except (arrow.ArrowException, OSError, ValueError) as error:
+        raise InputError(f"{path.name} is not valid Parquet: {error}") from error
