@@ -138,7 +138,8 @@ class PythonTests(Check[str]):
 
     async def close(self) -> None:
         if self._pool:
-            await asyncio.to_thread(self._pool.close)
+            # Not in a thread, since this may run as the interpreter exits, when none can be started.
+            self._pool.close()
 
     def conditions(self) -> str:
         """The limits, and once the grader has started, the interpreter and the guards in force."""
