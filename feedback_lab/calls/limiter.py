@@ -6,7 +6,8 @@ from collections import deque
 
 # Seconds between departures: about twice what a call costs this process.
 _WIDEST_GAP = 0.004
-_HEADROOM = 0.85
+# Close to 1, the calls that pile up in any pause, such as a write to the disk, would take long to clear.
+_HEADROOM = 0.6
 _SHORTEST_PAUSE, _LONGEST_PAUSE = 1.0, 8.0
 # A host that refuses a call this soon after the slots came back is at its limit, and not just in a bad moment.
 _SECONDS_ON_TRIAL = 2.0

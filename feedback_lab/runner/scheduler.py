@@ -1,6 +1,7 @@
 """The order in which trials run, and how many at once: for a run, for a gate's further repeats and for a search."""
 
 import math
+from collections import deque
 from collections.abc import Awaitable, Callable, Coroutine, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -107,7 +108,15 @@ class Schedule(Scheduler):
             lanes.setdefault("" if self.budget else arm.model.host, []).append(arm)
 
         async def lane(arms: list[Arm]) -> None:
-            await for_each(self._to_run(arms), partial(self._finish, arms=arms), self._has_room)
+            waiting = deque(self._to_run(arms))
+
+            def has_room(in_flight: int) -> bool:
+                # The last trials start together, or else their later attempts would leave most connections idle.
+                are_last = len(waiting) < _TRIALS_PER_CONNECTION * self.session.concurrency
+                return (are_last and not self.budget) or self._has_room(in_flight)
+
+            positions = (waiting.popleft() for _ in range(len(waiting)))
+            await for_each(positions, partial(self._finish, arms=arms), has_room)
 
         await for_each(lanes.values(), lane, lambda _: True)
 
