@@ -6,8 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from feedback_lab.errors import InputError
-from feedback_lab.support.files import read_answers, read_records, read_text
+from feedback_lab.support.files import Layout, read_answers, read_records, read_text
 
+ANY = Layout(any_columns=True)
 CLEAN = 'task,answer\n007,"Café, “crème”"\nno,"two\nlines"\n'
 ANSWERS = [("007", "Café, “crème”"), ("no", "two\nlines")]
 OBJECTS = [{"task": task, "answer": answer} for task, answer in ANSWERS]
@@ -102,11 +103,6 @@ def test_yaml_anchors_and_merges(write):
     assert pairs(path) == [("a", "same"), ("b", "same")]
 
 
-def test_records_need_no_layout(write):
-    [record] = read_records(write("a.tsv", "One\tTwo\n1\t2\n"))
-    assert (record.place, record.data) == ("a.tsv, line 2", {"One": "1", "Two": "2"})
-
-
 ALIAS_BOMB = "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in range(20))
 REFUSED = {
     "russian.csv": ("task,answer\nt,Привет".encode("cp1251"), "line 2: the text is not valid UTF-8"),
@@ -187,9 +183,9 @@ def test_reading_goes_on_after_a_broken_line(write):
 def test_too_many_records_are_refused_before_the_first_is_given(write, monkeypatch, name, start, record, end):
     for module in ("limits", "formats", "table_format"):
         monkeypatch.setattr(f"feedback_lab.support.files.{module}.MAX_RECORDS", 20)
-    assert len(list(read_records(write(name, start + record * 20 + end)))) == 20
+    assert len(list(read_records(write(name, start + record * 20 + end), ANY))) == 20
     with pytest.raises(InputError, match="more than the limit of 20 records"):
-        next(read_records(write(name, start + record * 21 + end)))
+        next(read_records(write(name, start + record * 21 + end), ANY))
 
 
 def test_a_wholly_wrong_file_is_not_read_to_its_end(write):

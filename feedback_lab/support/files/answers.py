@@ -42,9 +42,8 @@ def read_conversations(path: Path, sheet: str | None = None, encoding: str | Non
     problems = Problems()
     drafts: dict[tuple[str, object], dict[int, RecordedAttempt]] = {}
     arms: dict[tuple[str, object], str] = {}
-    for position, record in enumerate(
-        read_records(path, replace(_CONVERSATIONS, sheet=sheet, encoding=encoding), problems)
-    ):
+    layout = replace(_CONVERSATIONS, sheet=sheet, encoding=encoding)
+    for position, record in enumerate(read_records(path, layout, problems)):
         with problems.at(record.place):
             task, number = record.need("task", as_name), record.get("attempt", as_count, None)
             key = task, (position,) if number is None else record.get("repeat", as_count, 1)

@@ -18,14 +18,14 @@ _STARTS_LIKE_JSON = re.compile(r"\s*[\[{]")
 _WRAPPERS = ("cases", "tasks", "examples", "goldens", "samples", "records", "rows", "items", "data")
 
 
-def read_records(path: Path, layout: Layout | None = None, problems: Problems | None = None) -> Iterator[Record]:
+def read_records(path: Path, layout: Layout, problems: Problems | None = None) -> Iterator[Record]:
     """Each sound record of a JSONL, JSON, YAML, CSV, TSV, Excel or Parquet file.
 
     Faults go into `problems`. Without it, they are raised together after the last record.
     """
     found = problems or Problems()
     with found.at(""):
-        for count, record in enumerate(_records(path, layout or Layout(), found), 1):
+        for count, record in enumerate(_records(path, layout, found), 1):
             check_count(count, path.name)
             yield record
     if problems is None:
@@ -73,7 +73,7 @@ def _objects(values: Iterable[tuple[str, object]], layout: Layout, problems: Pro
 
 def _unwrap(place: str, value: object, layout: Layout, *, alone: bool) -> Iterable[tuple[str, object]]:
     """The records inside a wrapper such as {"tasks": [...]}, or else the value itself."""
-    if not (layout.keys or layout.any_columns) or not isinstance(value, dict):
+    if not isinstance(value, dict):
         return [(place, value)]
     keys = list(value)
     # Other tools put a data set's name and settings beside its cases.

@@ -98,7 +98,7 @@ class Layout:
             fix = " Replace the no-break space after the colon with a plain one." * (":\xa0" in str(value))
             problems.add(place, f"expected an object{wanted}, but found {shown(value)}.{fix}")
             return None
-        if self.any_columns or not self.keys or self._exact.issuperset(value):
+        if self.any_columns or self._exact.issuperset(value):
             return Record(place, value)
         pairs: dict[str, object] = {}
         for name, item in value.items():

@@ -135,8 +135,6 @@ def _column_keys(names: list[str], layout: Layout, place: str, problems: Problem
         return None
     if layout.any_columns:
         return _own_names(names, layout, place, problems)
-    if not layout.keys:
-        return [name.strip() or None for name in names]
     keys = [layout.match(name) for name in names]
     if missing := [key for key in layout.required if key not in keys]:
         problems.add(
