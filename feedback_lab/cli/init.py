@@ -86,7 +86,7 @@ def _new_lab(folder: Path, source: Path | None) -> tuple[dict[str, str], list[st
     texts["experiment.toml"] += f'id = "{model}"\n'
     notes = [f"The model is {model}."]
     if source:
-        texts["experiment.toml"], of_columns = _around(source, folder, texts["experiment.toml"])
+        texts["experiment.toml"], of_columns = _with_own_tasks(source, folder, texts["experiment.toml"])
         notes += of_columns
     elif model == _LOCAL:
         texts |= {name: (_LABS / demo).read_text(encoding="utf-8") for name, demo in _LOCAL_FILES.items()}
@@ -102,7 +102,7 @@ def _new_lab(folder: Path, source: Path | None) -> tuple[dict[str, str], list[st
     return texts, notes
 
 
-def _around(source: Path, folder: Path, experiment: str) -> tuple[str, list[str]]:
+def _with_own_tasks(source: Path, folder: Path, experiment: str) -> tuple[str, list[str]]:
     """The starter experiment, with the user's file as its tasks, and what was made of the file's columns."""
     if not (columns := columns_of(source)):
         raise InputError(f"{source} has no rows. It needs a header, and a row for each task.")

@@ -21,7 +21,7 @@ _LONGEST_ID = 80
 _LONGEST_POSITION = 2
 
 
-def _name(head: str, qualifiers: str = "") -> re.Pattern[str]:
+def _name_pattern(head: str, qualifiers: str = "") -> re.Pattern[str]:
     """A whole name that has one of the words of `head`, and no words but those and `qualifiers`."""
     word = f"(?:{head}|{qualifiers}|text)s?"
     return re.compile(f"(?:{word} )*(?:{head})s?(?: (?:{word}|\\d))*")
@@ -30,17 +30,17 @@ def _name(head: str, qualifiers: str = "") -> re.Pattern[str]:
 _ANSWER = "answer|output|response|reply|completion|result|summary|translation|sql|json|label"
 _ID = re.compile(r"(.* )?(id|key|ticket|number|no|uuid|case)|name|task|ref|reference")
 _SYSTEM = re.compile(r"system( (prompt|message|instructions?))?")
-_GOLD = _name(
+_GOLD = _name_pattern(
     "gold|golden|expected|reference|ideal|truth|groundtruth|target|solution|"
     f"(?:correct|right|true|desired|approved|best) (?:{_ANSWER})",
     f"ground|standard|canonical|value|query|category|intent|class|{_ANSWER}",
 )
-_RECORDED = _name(
+_RECORDED = _name_pattern(
     "actual|generated|generation|predicted|prediction|model (?:output|response)|"
     f"(?:llm|ai|bot|chatbot|assistant|current|first|production|candidate|system) (?:{_ANSWER})",
     f"model|query|{_ANSWER}",
 )
-_EITHER = _name(_ANSWER, "model|agent|final")
+_EITHER = _name_pattern(_ANSWER, "model|agent|final")
 # These count only where no name above does.
 _GOLD_OF_ANY_KIND = re.compile(r"(expected|gold|golden|true|correct|ground truth) (?!context|tool)\w+")
 _RECORDED_OF_ANY_KIND = re.compile(r"(actual|predicted|generated) (?!context|tool)\w+")
@@ -48,15 +48,15 @@ _OTHER_ANSWER = re.compile(r"(.* )?(answer|output|response|reply|completion)s?( 
 _REVIEW = re.compile(r"(is )?(correct|pass|passed|pass fail|feedback|rating|score|verdict|grade)")
 _ALTERNATIVES = re.compile(r"ideal|target|references|answer|(.* )?answers")
 _CODE_OR_LINK = re.compile(r"([A-Z#]{1,5}[ #_/.-]*\d|\d{4})[\w/-]*|https?://\S+", re.IGNORECASE)
-_CONTEXT = _name(
+_CONTEXT = _name_pattern(
     "context|schema|table|document|passage|paragraph|article|fact|background|subject|premise|hypothesis",
     "retrieval|retrieved|source|db|database|email",
 )
-_QUESTION = _name(
+_QUESTION = _name_pattern(
     "prompt|question|message|query|request|input|instruction|problem|body|text|utterance|inquiry",
     "user|customer|client|test|ticket|email|source|statement|english",
 )
-_OPTIONS = _name("choice|option|[a-e]", "answer")
+_OPTIONS = _name_pattern("choice|option|[a-e]", "answer")
 # Other tools keep a case's arguments, and its right answers, in a mapping under one of these keys.
 _INPUTS, _OUTPUTS = ("input", "inputs"), ("outputs",)
 _PROMPTFOO = "__expected"
@@ -99,9 +99,9 @@ def columns_of(path: Path, layout: Layout | None = None, problems: Problems | No
     )
     rows = [row.data for row in read_records(path, layout, problems)]
     columns = {}
-    for name, cells in _filled(rows).items():
+    for name, cells in _filled_columns(rows).items():
         if variable_name(name) in (*_INPUTS, *_OUTPUTS) and all(isinstance(cell, Mapping) for cell in cells):
-            for key, inner in _filled([cell for cell in cells if isinstance(cell, Mapping)]).items():
+            for key, inner in _filled_columns([cell for cell in cells if isinstance(cell, Mapping)]).items():
                 # A key such as "items" would name a method of the mapping.
                 plain = key.isidentifier() and not hasattr(dict, key)
                 part = f".{key}" if plain else f"[{key!r}]"
@@ -123,7 +123,7 @@ def _is_answer(key: str) -> bool:
     return any(pattern.fullmatch(_words(key)) for pattern in (_GOLD, _GOLD_OF_ANY_KIND, _RECORDED, _OTHER_ANSWER))
 
 
-def _filled(rows: Sequence[Mapping[str, object]]) -> dict[str, list[object]]:
+def _filled_columns(rows: Sequence[Mapping[str, object]]) -> dict[str, list[object]]:
     columns = {name: [row.get(name) for row in rows] for name in dict.fromkeys(name for row in rows for name in row)}
     return {name: cells for name, cells in columns.items() if any(cell not in (None, "", []) for cell in cells)}
 
@@ -134,7 +134,7 @@ def roles_of(columns: Mapping[str, Column]) -> Roles:
     system = [name for name in system if name != "system" or holds_instructions(columns[name].cells)]
     options = _named(columns, _OPTIONS)
     rest = {name: column for name, column in columns.items() if name not in (*system, *options)}
-    gold, recorded = _answers(rest)
+    gold, recorded = _answer_columns(rest)
     rest = {name: column for name, column in rest.items() if name not in (gold, recorded)}
     context, question = _named(rest, _CONTEXT), _named(rest, _QUESTION)
     id_ = next((name for name in _named(rest, _ID) if _can_be_ids(rest[name].cells)), None)
@@ -165,7 +165,7 @@ def _refuse_other_shapes(columns: Mapping[str, Column]) -> None:
         )
 
 
-def _answers(columns: Mapping[str, Column]) -> tuple[str | None, str | None]:
+def _answer_columns(columns: Mapping[str, Column]) -> tuple[str | None, str | None]:
     """The column of right answers, and that of the answers which the product gave."""
 
     def without(names: list[str], *words: str) -> list[str]:
@@ -219,7 +219,9 @@ def _can_be_ids(cells: Sequence[object]) -> bool:
     return len(texts) == len(cells) and all(0 < len(text) <= _LONGEST_ID for text in texts)
 
 
-def each_table(roles: Roles) -> str:
+def tasks_table(settings: Mapping[str, str], roles: Roles) -> str:
+    """`settings` are the keys of `[tasks]`, such as `path`."""
+
     def line(key: str, template: str) -> str:
         return f"{key} = {json.dumps(template, ensure_ascii=False)}"
 
@@ -232,11 +234,9 @@ def each_table(roles: Roles) -> str:
     # Among several arguments or options, a value means little without its name.
     labelled = len(roles.prompt) > 2 or (len(roles.prompt) > 1 and not all(map(str.isidentifier, roles.prompt)))
     parts = [f"{variable_name(re.split(r'[.[]', name)[-1])}: " * labelled + cell(name) for name in roles.prompt]
-    lines = [
-        "[tasks.each]",
-        f"# Columns: {', '.join(roles.columns)}",
-        line("id", f"{{{{ {roles.id or 'row_number'} }}}}"),
-    ]
+    lines = ["[tasks]", *(line(key, value) for key, value in settings.items()), ""]
+    lines += ["[tasks.each]", f"# Columns: {', '.join(roles.columns)}"]
+    lines.append(line("id", f"{{{{ {roles.id or 'row_number'} }}}}"))
     if roles.system:
         lines.append(line("system", cell(roles.system)))
     lines.append(line("prompt", "\n\n".join(parts)))
@@ -263,12 +263,6 @@ def each_table(roles: Roles) -> str:
         "]",
     ]
     return "\n".join([*lines, "", "[judge]", "sees_reference = true    # for the criteria that mention it"])
-
-
-def tasks_table(settings: Mapping[str, str], roles: Roles) -> str:
-    """`settings` are the keys of `[tasks]`, such as `path`."""
-    lines = [f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in settings.items()]
-    return "\n".join(["[tasks]", *lines, "", each_table(roles)])
 
 
 def has_other_columns(columns: Collection[str], task_keys: Layout) -> bool:

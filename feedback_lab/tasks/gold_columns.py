@@ -32,13 +32,13 @@ class GoldColumns:
         if not isinstance(listed, list | tuple):
             return marked
         listed = list(listed)
-        for check in (key for key in table if key in checks and self._fill(table[key])):
+        for check in (key for key in table if key in checks and self._is_gold(table[key])):
             values = marked.pop(check)
             listed += [{check: value} for value in (values if isinstance(values, list) else [values])]
-        listed = [{"gold": True, **item} if isinstance(item, Mapping) and self._fill(item) else item for item in listed]
+        listed = [{"gold": True, **one} if isinstance(one, Mapping) and self._is_gold(one) else one for one in listed]
         return marked | ({"requirements": listed} if listed else {})
 
-    def _fill(self, item: object) -> bool:
+    def _is_gold(self, item: object) -> bool:
         templates = {key: item[key] for key in item if key != "when"} if isinstance(item, Mapping) else item
         return bool(self.among(self._columns_in(templates)))
 

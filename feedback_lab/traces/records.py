@@ -36,12 +36,12 @@ def session_of(record: Mapping[str, object]) -> str:
 
 
 def holds_a_request(record: Mapping[str, object]) -> bool:
-    return any(key in _opened(record) for key in REQUESTS)
+    return any(key in _without_envelope(record) for key in REQUESTS)
 
 
 def call_of(record: Mapping[str, object], *, is_one_call: bool = False) -> Call:
     """With `is_one_call`, an assistant's message at the end of the request is known to be a prefill."""
-    record = _opened(record)
+    record = _without_envelope(record)
     asked = next(key for key in REQUESTS if key in record)
     sent = [Turn("system", read(key, record[key], _instructions)) for key in _SYSTEM if record.get(key)]
     sent += read(asked, record[asked], _request)
@@ -51,16 +51,16 @@ def call_of(record: Mapping[str, object], *, is_one_call: bool = False) -> Call:
         given = None
     if isinstance(chat := record[asked], list) and len({session_of(m) for m in chat if is_message(m)} - {""}) > 1:
         raise InputError("holds the messages of several conversations. Give each conversation a list of its own.")
-    call = Call(sent, read(answered, given, reply_of), forced_tools=forced_tools(record))
+    call = Call(sent, read(answered, given, _reply_of), forced_tools=forced_tools(record))
     if is_one_call or any(_is_a_prefill(last, first) for last in sent[-1:] for first in call.reply[:1]):
-        join_prefill(call)
+        _join_prefill(call)
     elif call.reply and [turn.text for turn in sent[-1:] if turn.role == "assistant"] == [call.reply[0].text]:
         sent.pop()
     elif not call.reply and sent and sent[-1].role == "assistant":
         last = sent.pop()
         call.reply = [] if _ONLY_AN_OPENING.fullmatch(last.text) and not last.of("call") else [last]
         if any(_is_a_prefill(before, last) for before in sent[-1:]):
-            join_prefill(call)
+            _join_prefill(call)
     call.sent = _with_prefills_joined(call.sent)
     response = given if isinstance(given, Mapping) else {}
     call.name = None if record.get("id") in (None, "") else read("id", record["id"], as_name)
@@ -83,11 +83,11 @@ def _instructions(value: object) -> tuple[Part, ...]:
     return parts_of(value.get("parts", value) if isinstance(value, Mapping) else value)
 
 
-def _opened(record: Mapping[str, object]) -> Mapping[str, object]:
+def _without_envelope(record: Mapping[str, object]) -> Mapping[str, object]:
     for key in _ENVELOPES:
         # A database's export has the request as JSON in a string.
         if isinstance(inner := parsed_if_json(record.get(key)), Mapping):
-            return {**{name: value for name, value in record.items() if name != key}, **_opened(inner)}
+            return {**{name: value for name, value in record.items() if name != key}, **_without_envelope(inner)}
     return record
 
 
@@ -109,7 +109,7 @@ def _request(value: object) -> list[Turn]:
     return turns_of([value] if is_message(value) else value)
 
 
-def reply_of(value: object) -> list[Turn]:
+def _reply_of(value: object) -> list[Turn]:
     """From a response's body, or any part of it down to the text. Other JSON is a structured answer."""
     match value:
         case None | [] | {"error": {"message": _}}:
@@ -120,17 +120,17 @@ def reply_of(value: object) -> list[Turn]:
             raise InputError("holds a whole conversation. Put that under messages, or give only the reply here.")
         case str():
             inner = parsed(value) if _MESSAGES_AS_TEXT.match(value) else parsed_if_json(value)
-            return reply_of(inner) if _is_a_response(inner) else [Turn("assistant", parts_of(value))]
+            return _reply_of(inner) if _is_a_response(inner) else [Turn("assistant", parts_of(value))]
         case {"choices": [{"message": inner} | {"text": inner}, *_]} | {"candidates": [{"content": inner}, *_]}:
-            return reply_of(inner)
+            return _reply_of(inner)
         case {"status_code": _, "body": inner}:
-            return reply_of(inner)
+            return _reply_of(inner)
         case (
             [{"choices": _}, *_] | {"object": "chat.completion" | "chat.completion.chunk"} | {"choices": [{"delta": _}]}
         ):
             raise InputError("has no whole message. If it was streamed, log the final message and not the chunks.")
         case {"output": inner} | {"message": inner} | {"body": inner} if _is_a_response(value):
-            return reply_of(inner)
+            return _reply_of(inner)
         case list() if _is_a_response(value):
             turns = turns_of(value) if is_message(value[0]) else [Turn("assistant", parts_of(value))]
             if all(turn.role == "assistant" for turn in turns):
@@ -179,7 +179,7 @@ def _continued(prefill: Turn, reply: Turn) -> Turn:
     return reply if reply.text.startswith(prefill.text) else Turn("assistant", prefill.parts + reply.parts)
 
 
-def join_prefill(call: Call) -> None:
+def _join_prefill(call: Call) -> None:
     if call.sent and call.sent[-1].role == "assistant" and not call.sent[-1].of("call"):
         prefill = call.sent.pop()
         call.reply[:1] = [_continued(prefill, reply) for reply in call.reply[:1]]

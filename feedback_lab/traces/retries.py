@@ -80,14 +80,14 @@ def conversations_of(threads: Sequence[Thread], meaning: Meaning) -> tuple[list[
 def _is_retry(exchange: _Exchange, meaning: Meaning) -> bool | None:
     if not exchange.said or all(turn.within_a_run for turn in exchange.said):
         return True
-    if any(is_worded_as_feedback(text, meaning) for text in exchange.texts):
+    if any(_is_worded_as_feedback(text, meaning) for text in exchange.texts):
         return True
     if meaning.follow_ups or meaning.feedback_has:
         return meaning.follow_ups == "feedback"
     return None
 
 
-def is_worded_as_feedback(text: str, meaning: Meaning) -> bool:
+def _is_worded_as_feedback(text: str, meaning: Meaning) -> bool:
     return bool(_INSTRUCTOR.search(text) or _PYDANTIC_AI.search(text)) or any(w in text for w in meaning.feedback_has)
 
 
@@ -144,7 +144,7 @@ def _exchanges(thread: Thread, tools: Collection[str], meaning: Meaning) -> list
             exchanges.append(_Exchange([]))
     last = exchanges[-1]
     is_error = any(result.is_error for turn in turns[-1:] for result in turn.of("result"))
-    if last.rejection and not (is_error or is_worded_as_feedback(last.rejection, meaning)):
+    if last.rejection and not (is_error or _is_worded_as_feedback(last.rejection, meaning)):
         # No answer follows this result, so it may only be a receipt.
         last.rejection, exchanges[-2].used_tools = "", True
     return exchanges if last.said or last.rejection or last.used_tools or len(exchanges) == 1 else exchanges[:-1]
@@ -214,13 +214,13 @@ def joined_by_session(threads: Sequence[Thread], meaning: Meaning) -> tuple[list
     starts: dict[str, list[Thread]] = {}
     joined: set[Thread] = set()
     for thread in sorted((each for each in threads if each.turns), key=lambda each: each.calls[0].logged_at):
-        text, group = _text(thread, "user"), thread.calls[0].session or thread.calls[0].trace
+        text, group = _first_text(thread, "user"), thread.calls[0].session or thread.calls[0].trace
         earlier = starts.setdefault(group, []) if group else []
         # Other instructions are those of another step, such as a judge.
-        system = _text(thread, "system")
-        before = next((each for each in reversed(earlier) if system in ("", _text(each, "system"))), None)
-        says_so = is_worded_as_feedback(text, meaning)
-        if not (before and text != _text(before, "user") and (says_so or thread in unsure)):
+        system = _first_text(thread, "system")
+        before = next((each for each in reversed(earlier) if system in ("", _first_text(each, "system"))), None)
+        says_so = _is_worded_as_feedback(text, meaning)
+        if not (before and text != _first_text(before, "user") and (says_so or thread in unsure)):
             thread.lacks_start |= says_so and thread.calls[0].hides_previous
             earlier.append(thread)
         elif says_so or meaning.follow_ups:
@@ -242,8 +242,9 @@ def joined_by_session(threads: Sequence[Thread], meaning: Meaning) -> tuple[list
 
 
 def _unsure(thread: Thread, why: str, advice: str) -> InputError:
+    place, text = thread.calls[0].place, _first_text(thread, "user")
     return InputError(
-        f"{thread.calls[0].place}: {shown(_text(thread, 'user'))} {why}, so it may be feedback or a new question. "
+        f"{place}: {shown(text)} {why}, so it may be feedback or a new question. "
         f"{advice} --follow-ups tasks to make each a task. If you have both, give words that only your feedback has, "
         'as in --feedback-has "Try again".'
     )
@@ -255,5 +256,5 @@ def _has_history(thread: Thread) -> bool:
     return "user" in roles and ("assistant", "user") in pairwise(roles[roles.index("user") :])
 
 
-def _text(thread: Thread, role: str) -> str:
+def _first_text(thread: Thread, role: str) -> str:
     return next((turn.text for turn in thread.turns if turn.role == role), "")

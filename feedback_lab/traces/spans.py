@@ -22,7 +22,7 @@ def call_in(span: Span) -> Call | None:
     if values.get("gen_ai.operation.name", "chat") in _MODEL_CALLS and _INPUT in values:
         call = _opentelemetry(values)
     elif str(values.get("langfuse.observation.type")).lower() == "generation":
-        call = _raw(values.get("langfuse.observation.input"), values.get("langfuse.observation.output"))
+        call = _call_of_bodies(values.get("langfuse.observation.input"), values.get("langfuse.observation.output"))
         call.hides_previous = "output_text" in str(values.get("langfuse.observation.output")) and not call.response
     elif values.get("openinference.span.kind") == "LLM":
         call = _openinference(flattened(values))
@@ -67,7 +67,7 @@ def _opentelemetry(values: Record) -> Call:
     return call
 
 
-def _raw(request: object, response: object) -> Call:
+def _call_of_bodies(request: object, response: object) -> Call:
     """Either may be an object, JSON in a string, or plain text."""
     inner = parsed_if_json(request)
     if isinstance(inner, Mapping | str) or (isinstance(inner, list) and any(map(is_message, inner))):
@@ -86,7 +86,7 @@ def _openinference(values: Record) -> Call:
     sent, replies = _numbered(values, "llm.input_messages"), _numbered(values, "llm.output_messages")
     raw = Call([], [])
     with suppress(InputError):
-        raw = _raw(values.get("input.value"), values.get("output.value"))
+        raw = _call_of_bodies(values.get("input.value"), values.get("output.value"))
     first = min((key.split(".")[2] for key in values if key.startswith("llm.input_messages.")), default="", key=len)
     # The SDK drops a span's oldest attributes. A call to the Responses API keeps number 0 for its instructions.
     is_whole = first in ("0", "1") and all(isinstance(each, Mapping) and "role" in each for each in sent)

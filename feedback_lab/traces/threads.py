@@ -19,7 +19,7 @@ class Thread:
 def threads_of(calls: Sequence[Call]) -> list[Thread]:
     threads: list[Thread] = []
     waiting: dict[Hashable, list[tuple[Thread, int]]] = defaultdict(list)
-    for call in _in_order(_once(calls)):
+    for call in _in_order(_without_duplicates(calls)):
         is_on_server = bool(call.previous or (call.stored_as and waiting["stored", call.stored_as]))
         answered = 0 if is_on_server else _after_last_answer(call.sent)
         thread = _continued(call, call.sent[:answered], waiting)
@@ -45,7 +45,7 @@ def threads_of(calls: Sequence[Call]) -> list[Thread]:
     return threads
 
 
-def _once(calls: Sequence[Call]) -> list[Call]:
+def _without_duplicates(calls: Sequence[Call]) -> list[Call]:
     """An exporter that gets no receipt sends its spans again, and two instrumentations may wrap one call."""
     by_id = {(call.trace, call.span or number): call for number, call in enumerate(calls)}
     copies: set[Hashable] = set()
@@ -53,7 +53,7 @@ def _once(calls: Sequence[Call]) -> list[Call]:
         if outer := by_id.get((call.trace, call.parent)):
             if outer.sent == [HIDDEN]:
                 copies.add((call.trace, call.parent))
-            elif call.sent == [HIDDEN] or _said(outer.reply) == _said(call.reply):
+            elif call.sent == [HIDDEN] or _gists(outer.reply) == _gists(call.reply):
                 copies.add(key)
     return [call for key, call in by_id.items() if key not in copies]
 
@@ -61,14 +61,14 @@ def _once(calls: Sequence[Call]) -> list[Call]:
 def _in_order(calls: Sequence[Call]) -> list[Call]:
     """By time where that is known. A log may be newest first, so a call also comes after all that it continues."""
     by_response = {call.response: call for call in calls if call.response}
-    longest = {(_said(call.sent) + _said(call.reply)): call for call in calls if call.reply}
+    longest = {(_gists(call.sent) + _gists(call.reply)): call for call in calls if call.reply}
     order: dict[int, Call] = {}
     for call in sorted(calls, key=lambda call: call.start):
         line: dict[int, Call] = {}
         step: Call | None = call
         while step and id(step) not in order and id(step) not in line:
             line[id(step)] = step
-            history = _said(step.sent[: _after_last_answer(step.sent)])
+            history = _gists(step.sent[: _after_last_answer(step.sent)])
             step = by_response.get(step.previous) or (None if step.start else longest.get(history))
         order |= reversed(line.items())
     return list(order.values())
@@ -103,7 +103,7 @@ def _keys_of(call: Call, thread: Thread) -> Iterator[Hashable]:
 
 def _keys_of_history(turns: Sequence[Turn], trace: str) -> list[Hashable]:
     """The surest first. A product may send only the task and the last answer, so within a trace those are enough."""
-    said = _said(turns)
+    said = _gists(turns)
     return [("all", trace, said), ("all", said), *[("ends", trace, said[:1], said[-1:])] * bool(trace)]
 
 
@@ -111,6 +111,6 @@ def _after_last_answer(turns: Sequence[Turn]) -> int:
     return max((number for number, turn in enumerate(turns, 1) if turn.role == "assistant"), default=0)
 
 
-def _said(turns: Iterable[Turn]) -> tuple[int, ...]:
+def _gists(turns: Iterable[Turn]) -> tuple[int, ...]:
     """Instructions can change from call to call, as when they hold the time."""
     return tuple(turn.gist for turn in turns if turn.role != "system")

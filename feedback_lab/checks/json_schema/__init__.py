@@ -6,10 +6,9 @@ from typing import NoReturn
 
 from feedback_lab.checks.check import Check
 from feedback_lab.checks.json_schema.finding import json_text, prose_around_json
-from feedback_lab.protocols import GradingContext
 from feedback_lab.support.text import shortened
 from feedback_lab.support.values import as_json, as_mapping
-from feedback_lab.types import Outcome, Requirement
+from feedback_lab.types import Outcome, Task
 
 _PROSE_SHOWN = 60
 _SCHEMA_KEYS = ("json_schema", "schema", "function", "parameters", "input_schema", "inputSchema")
@@ -25,17 +24,15 @@ class JsonSchema(Check[object]):
     def describe(self, value: object) -> str:
         return f"Is JSON that fits the schema {json.dumps(value, ensure_ascii=False)}"
 
-    def check_requirement(self, requirement: Requirement, context: GradingContext) -> Outcome:
+    def check(self, value: object, answer: str, task: Task) -> Outcome:
         from feedback_lab.checks.json_schema.validation import schema_faults
 
-        value, text = requirement.value, json_text(context.answer)
+        text = json_text(answer)
         try:
             instance = json.loads(text, parse_constant=_refuse_constant)
         except ValueError as error:
-            if prose := prose_around_json(text):
-                return Outcome(
-                    False, f'has text outside the JSON: "{shortened(prose, _PROSE_SHOWN)}". Give the JSON alone'
-                )
+            if prose := shortened(prose_around_json(text) or "", _PROSE_SHOWN):
+                return Outcome(False, f'has text outside the JSON: "{prose}". Give the JSON alone')
             return Outcome(False, f"is not valid JSON: {error}")
         except RecursionError:
             return Outcome(False, "is JSON that nests too deeply to read")

@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+from collections import ChainMap
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -92,10 +93,8 @@ class Judge(ModelCheck[str]):
         task = "" if self.sees_task is False else as_text(context.task.messages)
         criteria = [{"id": requirement.id, "text": requirement.value} for requirement in group]
         reference = "" if group[0].gold is False else context.task.reference or ""
-        unseen_by_the_actor = {"reference": reference, "metadata": context.task.metadata}
-        return self.template.render(
-            {"task": task, "answer": context.answer, "criteria": criteria, **unseen_by_the_actor}
-        )
+        seen = {"task": task, "answer": context.answer, "criteria": criteria}
+        return self.template.render({**seen, "reference": reference, "metadata": context.task.metadata})
 
     async def grade(self, requirements: Sequence[Requirement], context: GradingContext) -> list[Outcome]:
         groups = self.groups(requirements)
@@ -107,17 +106,12 @@ class Judge(ModelCheck[str]):
         for batch in (calls[:1], calls[1:]) if shared else (calls,):
             # Every call is awaited even if one fails, so that none is paid for and then lost.
             results += await asyncio.gather(*(call() for call in batch), return_exceptions=True)
-        outcomes: dict[str, Outcome] = {}
-        unusable = []
         for result in results:
-            if isinstance(result, UnusableReplies):
-                unusable.append(result)
-            elif isinstance(result, BaseException):
+            if isinstance(result, BaseException) and not isinstance(result, UnusableReplies):
                 raise result
-            else:
-                outcomes |= result
-        if unusable:
+        if unusable := [result for result in results if isinstance(result, UnusableReplies)]:
             raise UnusableReplies(str(unusable[0]), [key for error in unusable for key in error.keys])
+        outcomes = ChainMap(*(result for result in results if isinstance(result, dict)))
         return [outcomes[requirement.id] for requirement in requirements]
 
     async def _grade(

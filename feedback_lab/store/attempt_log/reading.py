@@ -125,19 +125,19 @@ class _Reader:
             self.add_run_facts(record, arm)
 
     def add_episode_facts(self, record: Record, row: _Row, draft: _Draft) -> None:
-        row.error = self.extra(record, "error", as_model_text, "") or None
-        row.out_of_context = self.extra(record, "out_of_context", as_bool, False)
-        row.causes = self.extra(record, "causes", _as_causes, row.causes)
-        draft.rubric = self.extra(record, "rubric", _as_rubric, draft.rubric)
-        draft.metadata = self.extra(record, "metadata", as_mapping, draft.metadata)
+        row.error = self.if_ours(record, "error", as_model_text, "") or None
+        row.out_of_context = self.if_ours(record, "out_of_context", as_bool, False)
+        row.causes = self.if_ours(record, "causes", _as_causes, row.causes)
+        draft.rubric = self.if_ours(record, "rubric", _as_rubric, draft.rubric)
+        draft.metadata = self.if_ours(record, "metadata", as_mapping, draft.metadata)
 
     def add_run_facts(self, record: Record, arm: str) -> None:
         log = self.log
         if "stopping" in record.data or "looks" in record.data:
             log.sequential |= record.data.get("stopping") == "sequential"
-            log.by_trial |= log.sequential and self.extra(record, "by_trial", as_bool, False)
-            log.looks = self.extra(record, "looks", _as_looks, log.looks)
-        log.copies = self.extra(record, "copies", _as_details, log.copies)
+            log.by_trial |= log.sequential and self.if_ours(record, "by_trial", as_bool, False)
+            log.looks = self.if_ours(record, "looks", _as_looks, log.looks)
+        log.copies = self.if_ours(record, "copies", _as_details, log.copies)
         self.add_unstarted(arm, record)
         for other, lists in record.get("unstarted_arms", as_mapping, dict[str, object]()).items():
             self.add_unstarted(as_name(other), Record(record.place, as_mapping(lists)))
@@ -158,17 +158,17 @@ class _Reader:
             requirements,
             record.get("answer", as_model_text, None),
             record.get("feedback", as_model_text, None),
-            held_out=self.extra(record, "held_out", _as_verdicts, {}),
-            details=self.extra(record, "details", _as_details, {}),
-            usage=self.extra(record, "usage", _as_usage, {}),
-            incidents=tuple(self.extra(record, "incidents", as_names, [])),
-            critical=tuple(self.extra(record, "critical", partial(_as_failed, requirements), [])),
-            revises=self.extra(record, "revises", partial(_as_earlier_than, number), None),
-            confirmed=self.extra(record, "confirmed", as_bool, None),
-            second_score=self.extra(record, "second_score", as_score, None),
+            held_out=self.if_ours(record, "held_out", _as_verdicts, {}),
+            details=self.if_ours(record, "details", _as_details, {}),
+            usage=self.if_ours(record, "usage", _as_usage, {}),
+            incidents=tuple(self.if_ours(record, "incidents", as_names, [])),
+            critical=tuple(self.if_ours(record, "critical", partial(_as_failed, requirements), [])),
+            revises=self.if_ours(record, "revises", partial(_as_earlier_than, number), None),
+            confirmed=self.if_ours(record, "confirmed", as_bool, None),
+            second_score=self.if_ours(record, "second_score", as_score, None),
         )
 
-    def extra(self, record: Record, key: str, convert: Callable[[object], T], default: T) -> T:
+    def if_ours(self, record: Record, key: str, convert: Callable[[object], T], default: T) -> T:
         """A production log may have a column of its own under one of the names that export adds."""
         try:
             return record.get(key, convert, default) if key in record.data else default

@@ -71,13 +71,13 @@ def export_lines(
             elif held["arm"] == episode.arm:
                 yield held
             else:
-                yield _closing(held, {arm: unstarted.pop(arm) for arm in list(unstarted) if arm != episode.arm})
+                yield _with_unstarted(held, {arm: unstarted.pop(arm) for arm in list(unstarted) if arm != episode.arm})
             held = line
     if held is not None:
-        yield _closing(held, unstarted)
+        yield _with_unstarted(held, unstarted)
 
 
-def _closing(line: Line, unstarted: dict[str, Line]) -> Line:
+def _with_unstarted(line: Line, unstarted: dict[str, Line]) -> Line:
     """An arm without a single attempt has no line, so it is listed on its neighbour's."""
     others = {arm: lists for arm, lists in unstarted.items() if arm != line["arm"]}
     return line | unstarted.get(line["arm"], {}) | ({"unstarted_arms": others} if others else {})
