@@ -15,10 +15,8 @@ from numpy.typing import NDArray
 from scipy.special import expit
 
 from benchmarks.measuring import conclude
-from feedback_lab.pytest_plugin.baseline import Baseline
-from feedback_lab.pytest_plugin.matching import require_match
-from feedback_lab.results.gates.outcomes import GateFailed, GateResult, InconclusiveGate, listener
-from feedback_lab.results.gates.sampling import GatedRun
+from feedback_lab.pytest_plugin.baseline import Baseline, require_match
+from feedback_lab.results.gates.outcomes import GatedRun, GateFailed, GateResult, InconclusiveGate, listener
 from feedback_lab.store import ArmEntry, Manifest
 from feedback_lab.store.in_memory import MemoryStore
 from feedback_lab.store.manifest import RunProtocol

@@ -6,9 +6,8 @@ from functools import cached_property
 from itertools import pairwise
 from typing import Literal, NamedTuple, cast, get_args
 
-from feedback_lab.analysis.requirements import RequirementKey, requirement_key, requirement_labels
 from feedback_lab.analysis.schema import CountName, RequirementRow, RequirementTotals
-from feedback_lab.analysis.transitions import bare_answers
+from feedback_lab.analysis.transitions import RequirementKey, bare_answers, requirement_key, requirement_labels
 from feedback_lab.loop.attempts import lineage, until_solved
 from feedback_lab.loop.unrepaired import causes_of, still_failing
 from feedback_lab.types import Attempt, Cause, Episode, is_independent

@@ -1,14 +1,16 @@
-"""Is A better than B? A difference paired by task, and what it allows one to say."""
+"""Is A better than B, overall and in each category? A difference paired by task, and what it allows one to say."""
 
 import math
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Self, cast
 
+from feedback_lab.analysis.categories import Category
 from feedback_lab.analysis.intervals import Evidence
 from feedback_lab.analysis.metrics import Metric, Paired, planned_tasks, range_if_finished, spending_metric
-from feedback_lab.analysis.schema import ComparisonFigures, Conclusion, Scope, ScopedVerdict
+from feedback_lab.analysis.schema import ComparisonFigures, Conclusion, Reversal, Scope, ScopedVerdict
 from feedback_lab.analysis.stopping import ALPHA
 from feedback_lab.analysis.tally import Tally
 from feedback_lab.errors import InputError
@@ -147,3 +149,28 @@ def _evenly_repeated(paired: Paired) -> bool:
     if all(tally.went_round for tally in paired.tallies):
         return bool(counts)
     return len(set(counts)) == 1 and min(counts) > 1
+
+
+def by_category(
+    a: str, b: str, slices: Mapping[Category, tuple[Tally, Tally]], metric: Metric, margin: float, alpha: float = ALPHA
+) -> dict[Category, Difference]:
+    return {
+        value: replace(Difference.between(*sides, metric, margin, alpha), a=a, b=b)
+        for value, sides in slices.items()
+        if set(planned_tasks(sides[0])) & set(planned_tasks(sides[1]))
+    }
+
+
+def reversals(
+    overall: Difference, slices: Mapping[Category, tuple[Tally, Tally]], comparisons: int = 1
+) -> list[Reversal]:
+    """The categories in which the arm that is ahead overall is behind. The test allows for their number."""
+    if not overall.difference:
+        return []
+    alpha, sign = ALPHA / (len(slices) * comparisons), math.copysign(1, overall.difference)
+    ahead, behind = (overall.a, overall.b)[:: int(sign) * overall.measure.direction]
+    return [
+        {"value": value, "ahead_overall": ahead, "ahead_here": behind, "comparison": found.as_json()}
+        for value, found in by_category(overall.a, overall.b, slices, overall.measure, overall.margin, alpha).items()
+        if found.low is not None and found.high is not None and max(sign * found.low, sign * found.high) < 0
+    ]

@@ -23,7 +23,7 @@ _FEW_TASKS = 10
 
 
 @dataclass(frozen=True)
-class _Field:
+class _Lineup:
     """Each model's arm under one design, beside its independent arm."""
 
     design: str
@@ -32,7 +32,7 @@ class _Field:
     sampling: list[Tally]
 
 
-def _field(tallies: Sequence[Tally], design: str | None = None) -> _Field | None:
+def _lineup(tallies: Sequence[Tally], design: str | None = None) -> _Lineup | None:
     cells = {(t.arm.design, t.arm.model): t for t in tallies if t.arm.model and t.episodes and not t.shown_gold}
     sampling = {m: t for (_, m), t in cells.items() if t.independent and of_arm(t, Metric("pass", t.k))}
     models = sorted(sampling)
@@ -43,44 +43,44 @@ def _field(tallies: Sequence[Tally], design: str | None = None) -> _Field | None
     if design:
         design = find_arm([cells[name, models[0]].arm for name in designs], design).design
     design = design or max(designs, key=lambda name: sum(success(cells[name, model]) for model in models))
-    return _Field(design, models, [cells[design, m] for m in models], [sampling[m] for m in models])
+    return _Lineup(design, models, [cells[design, m] for m in models], [sampling[m] for m in models])
 
 
-def _scores(field: _Field, paired: Paired, metric: Metric) -> Values:
+def _scores(lineup: _Lineup, paired: Paired, metric: Metric) -> Values:
     """Models by tasks."""
-    offset = len(field.models) if metric.kind == "pass" else 0
-    arms = list(zip(paired.tallies, paired.rows, strict=True))[offset : offset + len(field.models)]
+    offset = len(lineup.models) if metric.kind == "pass" else 0
+    arms = list(zip(paired.tallies, paired.rows, strict=True))[offset : offset + len(lineup.models)]
     return np.array([tally.means(metric.per_episode(tally), paired.tasks, rows) for tally, rows in arms])
 
 
 def rankings(tallies: Sequence[Tally]) -> Rankings | None:
-    if not (field := _field(tallies)) or any(tally.errored for tally in field.revising + field.sampling):
+    if not (lineup := _lineup(tallies)) or any(tally.errored for tally in lineup.revising + lineup.sampling):
         return None
     k = tallies[0].k
-    paired = Paired.of(field.revising + field.sampling, Metric("seq", k))
+    paired = Paired.of(lineup.revising + lineup.sampling, Metric("seq", k))
     if not paired.tasks:
         return None
     sampled, revised = (
-        _scores(field, paired, Metric(kind, k)) for kind in ("pass", solved_metric(field.revising).kind)
+        _scores(lineup, paired, Metric(kind, k)) for kind in ("pass", solved_metric(lineup.revising).kind)
     )
     by_pass, by_seq = sampled.mean(axis=1).round(12), revised.mean(axis=1).round(12)
 
     def beats(scores: Values, one: int, other: int) -> bool:
-        return paired.difference(scores[one], scores[other], corrected_alpha(len(field.models))).interval()[0] > 0
+        return paired.difference(scores[one], scores[other], corrected_alpha(len(lineup.models))).interval()[0] > 0
 
     pass_rank, seq_rank = _ranks(by_pass), _ranks(by_seq)
     varied = np.ptp(pass_rank) and np.ptp(seq_rank)
-    rows = zip(field.models, by_pass.tolist(), pass_rank.tolist(), by_seq.tolist(), seq_rank.tolist(), strict=True)
+    rows = zip(lineup.models, by_pass.tolist(), pass_rank.tolist(), by_seq.tolist(), seq_rank.tolist(), strict=True)
     return {
-        "design": field.design,
+        "design": lineup.design,
         "tasks": len(paired.tasks),
         "models": [{"model": m, "pass": p, "pass_rank": pr, "seq": s, "seq_rank": sr} for m, p, pr, s, sr in rows],
         "correlation": round(float(np.corrcoef(pass_rank, seq_rank)[0, 1]), 12) if varied else None,
         "pass_gap": float(np.ptp(by_pass)),
         "seq_gap": float(np.ptp(by_seq)),
         "reversals": [
-            {"better_sampler": field.models[one], "better_reviser": field.models[other]}
-            for one, other in permutations(range(len(field.models)), 2)
+            {"better_sampler": lineup.models[one], "better_reviser": lineup.models[other]}
+            for one, other in permutations(range(len(lineup.models)), 2)
             if beats(sampled, one, other) and beats(revised, other, one)
         ],
     }
@@ -94,34 +94,34 @@ def _ranks(values: Values) -> Values:
 def select(
     tallies: Sequence[Tally], design: str | None, k: int | None, calibration: int | None, seed: int
 ) -> Selection:
-    if not (field := _field(tallies, design)):
+    if not (lineup := _lineup(tallies, design)):
         raise InputError("select needs two or more models that ran the same design, each with its independent arm.")
     most = tallies[0].k
-    paired = Paired.of(field.revising + field.sampling, Metric("seq", most))
-    solved = solved_metric(field.revising)
-    goal = np.array([*map(paired.once_each, _scores(field, paired, solved))])
+    paired = Paired.of(lineup.revising + lineup.sampling, Metric("seq", most))
+    solved = solved_metric(lineup.revising)
+    goal = np.array([*map(paired.once_each, _scores(lineup, paired, solved))])
     half = goal.shape[1] // 2
     calibration = min(_FEW_TASKS, half) if calibration is None else calibration
     if not 1 <= calibration <= half:
         raise InputError(f"cannot calibrate on {calibration} tasks: each half of this run has {half}.")
     rules: list[SelectionRule] = []
     for metric in (Metric.named(f"seq@{min(3, most) if k is None else k}", most), Metric("pass", most)):
-        trial = np.array([*map(paired.once_each, _scores(field, paired, metric))])
+        trial = np.array([*map(paired.once_each, _scores(lineup, paired, metric))])
         loss, chosen = selection_loss(trial, goal, calibration, seed)
         rules.append(
             {
                 "by": str(metric),
-                "choice": field.models[int(chosen.argmax())],
-                "chosen": dict(zip(field.models, chosen.tolist(), strict=True)),
+                "choice": lineup.models[int(chosen.argmax())],
+                "chosen": dict(zip(lineup.models, chosen.tolist(), strict=True)),
                 "loss": loss,
-                "calibration_cost": _calibration_cost(field, paired, metric, calibration),
+                "calibration_cost": _calibration_cost(lineup, paired, metric, calibration),
             }
         )
-    ranking = rank(field.revising)
-    assert ranking, "a field has two or more models"
+    ranking = rank(lineup.revising)
+    assert ranking, "a lineup has two or more models"
     return {
         "complete": not any(tally.unfinished for tally in paired.tallies),
-        "design": field.design,
+        "design": lineup.design,
         "metric": str(solved),
         "tasks": len(paired.tasks),
         "calibration": calibration,
@@ -160,16 +160,16 @@ def selection_loss(trial: Values, goal: Values, calibration: int, seed: int) -> 
     return {"value": float(loss), "low": low, "high": high}, chosen
 
 
-def _calibration_cost(field: _Field, paired: Paired, metric: Metric, calibration: int) -> Amount | None:
+def _calibration_cost(lineup: _Lineup, paired: Paired, metric: Metric, calibration: int) -> Amount | None:
     if not (spending := spending_metric(paired.tallies, metric.k)):
         return None
     if metric.kind == "pass":
         # pass@K takes all K samples, and does not stop at a pass.
-        spent = [(t.costs if spending.kind == "cost" else t.tokens).sum(axis=1) for t in field.sampling]
-        arms = zip(field.sampling, spent, paired.rows[len(field.models) :], strict=True)
+        spent = [(t.costs if spending.kind == "cost" else t.tokens).sum(axis=1) for t in lineup.sampling]
+        arms = zip(lineup.sampling, spent, paired.rows[len(lineup.models) :], strict=True)
         per_task = np.sum([tally.means(values, paired.tasks, rows) for tally, values, rows in arms], axis=0)
     else:
-        per_task = _scores(field, paired, spending).sum(axis=0)
+        per_task = _scores(lineup, paired, spending).sum(axis=0)
     totals = per_task * calibration
     evidence = Evidence(totals, scaled(AROUND_A_SHARE, value=2 * totals.mean()), (0, math.inf))
     return {"unit": spending.kind, **evidence.as_json()}

@@ -8,10 +8,9 @@ import numpy as np
 
 from feedback_lab.analysis.intervals import AROUND_A_DIFFERENCE, Evidence, rate_figures
 from feedback_lab.analysis.metrics import Metric, of_arm, planned_tasks, range_if_finished
-from feedback_lab.analysis.requirements import requirement_labels
 from feedback_lab.analysis.schema import ArmFigures, Broken, CostPoint, EpisodeCost, Gain, HeldOut, Point, Rate
 from feedback_lab.analysis.tally import Tally
-from feedback_lab.analysis.transitions import RATES
+from feedback_lab.analysis.transitions import RATES, requirement_labels
 from feedback_lab.types import Usage
 
 _MOST_BROKEN = 10

@@ -14,8 +14,7 @@ from numpy.typing import NDArray
 from feedback_lab.analysis.categories import Category, categories_of
 from feedback_lab.analysis.causes import FateCounts
 from feedback_lab.analysis.intervals import Values
-from feedback_lab.analysis.requirements import RequirementKey, requirement_key
-from feedback_lab.analysis.transitions import RATES, rate_counts
+from feedback_lab.analysis.transitions import RATES, RequirementKey, rate_counts, requirement_key
 from feedback_lab.analysis.unfinished import Blocks, Rows, fill_by_chance, fill_to_extreme
 from feedback_lab.loop.attempts import revisions, shipped, until_solved
 from feedback_lab.store import NOT_RUN, ArmEntry

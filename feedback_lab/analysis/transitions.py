@@ -1,13 +1,15 @@
-"""What changed between the attempts of one episode."""
+"""What changed between the attempts of one episode, and which requirements of different tasks to add up as one."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple, get_args
 
 from feedback_lab.analysis.schema import RateName
 from feedback_lab.loop.attempts import revisions, until_solved
-from feedback_lab.support.text import without_spaces
+from feedback_lab.loop.mentions import NUMBERED_ID
+from feedback_lab.support.text import shortened, without_spaces
 from feedback_lab.types import QUOTES_REFERENCE, Attempt, Episode
 
 RATES: tuple[RateName, ...] = get_args(RateName)
@@ -16,6 +18,8 @@ RATES: tuple[RateName, ...] = get_args(RateName)
 _WORD = re.compile(r"\w+")
 _ASCII_GAPS = {code: " " for code in range(128) if not _WORD.match(chr(code))}
 _SHORTEST_TELLING_VALUE = 3
+
+_WORDING_SHOWN = 60
 
 
 def regressions(episode: Episode) -> Iterator[tuple[int, str]]:
@@ -97,3 +101,34 @@ def _runs_of_three(text: str) -> frozenset[str]:
     """A shorter text is one run."""
     words = _spaced(text).split()
     return frozenset(f" {' '.join(words[start : start + 3])} " for start in range(max(len(words) - 2, bool(words))))
+
+
+class RequirementKey(NamedTuple):
+    """An id that is only a number may mean something different in each task, so it comes with its wording and task."""
+
+    id: str
+    wording: str = ""
+    task: str = ""
+
+
+def requirement_key(episode: Episode, name: str) -> RequirementKey:
+    return _key_by_name(name) or RequirementKey(name, next(iter(episode.rubric.get(name, ())), ""), episode.task)
+
+
+@lru_cache(maxsize=1024)
+def _key_by_name(name: str) -> RequirementKey | None:
+    return None if NUMBERED_ID.fullmatch(name) else RequirementKey(name)
+
+
+def requirement_labels(keys: Iterable[RequirementKey]) -> dict[RequirementKey, str]:
+    """Requirements with the same label are the same one."""
+    distinct = set(keys)
+    tasks = Counter((key.id, key.wording) for key in distinct)
+    wordings = Counter(name for name, _ in tasks)
+
+    def label(key: RequirementKey) -> str:
+        if key.task and not (key.wording and tasks[key.id, key.wording] > 1):
+            return f"{key.task}: {key.id}"
+        return key.id if wordings[key.id] == 1 else f"{key.id} ({shortened(key.wording, _WORDING_SHOWN)})"
+
+    return {key: label(key) for key in distinct}

@@ -5,13 +5,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from feedback_lab.analysis.across_runs import run_differences
+from feedback_lab.analysis.across_runs import design_differences, differences, edited_tasks, run_differences
+from feedback_lab.analysis.choice import HELD_OUT
 from feedback_lab.analysis.comparison import Difference
-from feedback_lab.analysis.compatibility import design_differences, differences, edited_tasks
 from feedback_lab.analysis.decisions import Pairs
 from feedback_lab.analysis.metrics import solved_metric
 from feedback_lab.analysis.schema import VersionFigures
-from feedback_lab.analysis.shortlist import HELD_OUT
 from feedback_lab.analysis.stopping import ALPHA
 from feedback_lab.analysis.stored_run import StoredRun
 from feedback_lab.analysis.summary import summarise

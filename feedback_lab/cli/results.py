@@ -14,8 +14,7 @@ from feedback_lab.reports.failures import count_lines
 from feedback_lab.reports.review import changes_markdown, comment
 from feedback_lab.results.changes import change_in
 from feedback_lab.results.gates import Comparison, GateFailed
-from feedback_lab.results.gates.outcomes import InconclusiveGate
-from feedback_lab.results.gates.sampling import GatedRun
+from feedback_lab.results.gates.outcomes import GatedRun, InconclusiveGate
 from feedback_lab.results.importing import import_and_report
 from feedback_lab.results.improvement import Improvement
 from feedback_lab.results.result import Result

@@ -14,13 +14,11 @@ from feedback_lab.errors import BudgetSpent, RunStopped
 from feedback_lab.experiment.description import arm_key, manifest_of
 from feedback_lab.experiment.plan import Plan, Source, confirmations_of, make_plan
 from feedback_lab.improving.allowance import Allowance
+from feedback_lab.improving.bench import Bench
 from feedback_lab.improving.proposing import Proposer
-from feedback_lab.improving.proving import SealedTest
-from feedback_lab.improving.racing import Search
-from feedback_lab.improving.sealing import Seal
-from feedback_lab.improving.settings import SearchSettings
-from feedback_lab.improving.target import Target
-from feedback_lab.improving.trying import Bench
+from feedback_lab.improving.sealed_test import Seal, SealedTest
+from feedback_lab.improving.search import Search
+from feedback_lab.improving.settings import SearchSettings, Target
 from feedback_lab.models.model import Model
 from feedback_lab.models.model_rules import check_available
 from feedback_lab.prompts.sealed_figure import with_sealed_figure

@@ -10,8 +10,7 @@ from feedback_lab.analysis.causes import Fate, fates
 from feedback_lab.calls.gateway import Gateway
 from feedback_lab.errors import EpisodeError, RunStopped
 from feedback_lab.improving.refusals import Refusals
-from feedback_lab.improving.settings import SearchSettings
-from feedback_lab.improving.target import Target
+from feedback_lab.improving.settings import SearchSettings, Target
 from feedback_lab.models.call import Call
 from feedback_lab.models.model import Model
 from feedback_lab.prompts import BUILT_IN, Template

@@ -7,7 +7,7 @@ from typing import cast
 
 from feedback_lab.errors import EpisodeError, InputError
 from feedback_lab.history_strategies import Summarized
-from feedback_lab.improving.target import Target
+from feedback_lab.improving.settings import Target
 from feedback_lab.prompts import AnyMetadata, Template
 from feedback_lab.protocols import Ask, CriticContext, Turn
 from feedback_lab.support.text import estimate_tokens

@@ -18,14 +18,19 @@ from feedback_lab.errors import CannotWrite, InputError, suggestion
 from feedback_lab.experiment.definition import Experiment
 from feedback_lab.experiment.description import is_repeatable
 from feedback_lab.experiment.plan import Source, make_plan
-from feedback_lab.pytest_plugin import baseline
 from feedback_lab.pytest_plugin.activity import Activity
 from feedback_lab.pytest_plugin.base_branch import BASE
+from feedback_lab.pytest_plugin.baseline import (
+    Baselines,
+    changes_from,
+    mismatches,
+    read_baselines,
+    require_match,
+    write_baselines,
+)
 from feedback_lab.pytest_plugin.files import folder_of, mark_as_generated, stem_of
-from feedback_lab.pytest_plugin.matching import Baselines, changes_from, mismatches, require_match
 from feedback_lab.pytest_plugin.replay import Replay, ReplayedRun
-from feedback_lab.results.gates.outcomes import GateFailed, GateResult, conclude, incompleteness
-from feedback_lab.results.gates.sampling import GatedRun
+from feedback_lab.results.gates.outcomes import GatedRun, GateFailed, GateResult, conclude, incompleteness
 from feedback_lab.results.result import Result
 from feedback_lab.runner.options import CONCURRENCY, Options
 from feedback_lab.store import Manifest
@@ -139,7 +144,7 @@ class Ablation:
 
     def _accepted(self, stem: Path) -> Baselines:
         try:
-            return baseline.read_baselines({str(file): file.read_bytes() for file in baseline_files(stem)})
+            return read_baselines({str(file): file.read_bytes() for file in baseline_files(stem)})
         except DamagedBaseline:
             if self._flags.feedback_update:
                 return {}
@@ -150,7 +155,7 @@ class Ablation:
         whole = run.grown(list(run.short_names), run.most_repeats) if isinstance(run, GatedRun) else run
         _require_complete(whole)
         with writing_to(stem.parent):
-            baseline.write_baselines(stem, whole, run.manifest.repeats)
+            write_baselines(stem, whole, run.manifest.repeats)
             mark_as_generated(self._item)
         self._activity.baselines_written += 1
         self._activity.accepted += changes_from(run, before, "the baseline that it replaces", margin)
@@ -188,7 +193,7 @@ class Ablation:
             files = base.files(self._item.path.parent, stem.parent, lambda f: is_baseline_of(stem, f.name))
             self._activity.checked += map(str, files)
             try:
-                before = baseline.read_baselines({f"{base.name}:{file.name}": files[file] for file in files})
+                before = read_baselines({f"{base.name}:{file.name}": files[file] for file in files})
             except DamagedBaseline as damage:
                 # Failing would block the very pull request that mends it.
                 before = {}

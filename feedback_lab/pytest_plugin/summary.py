@@ -9,9 +9,8 @@ from typing import TYPE_CHECKING
 import pytest
 
 from feedback_lab.pytest_plugin.activity import ACTIVITY, Activity
-from feedback_lab.pytest_plugin.base_branch import BASE
+from feedback_lab.pytest_plugin.base_branch import BASE, unchecked
 from feedback_lab.pytest_plugin.files import orphans
-from feedback_lab.pytest_plugin.unchecked import unchecked
 from feedback_lab.support.text import plural, printable
 
 if TYPE_CHECKING:

@@ -7,11 +7,10 @@ from feedback_lab.analysis import decisions, model_choice
 from feedback_lab.analysis.attempts import fair_k
 from feedback_lab.analysis.cautions import cautions, error_summary
 from feedback_lab.analysis.choice import choose
-from feedback_lab.analysis.comparison import Difference
+from feedback_lab.analysis.comparison import Difference, reversals
 from feedback_lab.analysis.histories import history_advice
 from feedback_lab.analysis.metrics import Metric
 from feedback_lab.analysis.schema import Report, Reversal, Slice, Spent
-from feedback_lab.analysis.slices import reversals
 from feedback_lab.analysis.stored_run import StoredRun
 from feedback_lab.analysis.summary import breaks_most, summarise
 from feedback_lab.reports.conclusions import conclusions, held_out_warning, how_to_ship, reversal_sentence

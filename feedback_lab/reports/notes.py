@@ -3,11 +3,10 @@
 import math
 from collections.abc import Iterator
 
-from feedback_lab.analysis.choice import Choice
+from feedback_lab.analysis.choice import SCORE, Choice, shown_losses
 from feedback_lab.analysis.costs import cost_ratio, has_prices, unpriced_roles
 from feedback_lab.analysis.decisions import Pairs
 from feedback_lab.analysis.schema import Attempts, HistoryAdvice, HistoryOption
-from feedback_lab.analysis.shortlist import SCORE, shown_losses
 from feedback_lab.analysis.stored_run import StoredRun
 from feedback_lab.analysis.tally import Tally
 from feedback_lab.reports.comparisons import look_sentence, other_scope_sentence

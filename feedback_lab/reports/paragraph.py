@@ -3,12 +3,11 @@
 import math
 from functools import cached_property
 
-from feedback_lab.analysis.choice import Choice
+from feedback_lab.analysis.choice import HELD_OUT, SCORE, Choice
 from feedback_lab.analysis.comparison import Difference
 from feedback_lab.analysis.costs import cost_ratio
 from feedback_lab.analysis.decisions import success, value_of
 from feedback_lab.analysis.metrics import Metric, Paired, of_arm, planned_tasks, range_if_finished
-from feedback_lab.analysis.shortlist import HELD_OUT, SCORE
 from feedback_lab.analysis.stored_run import StoredRun
 from feedback_lab.analysis.tally import Tally
 from feedback_lab.reports.figures import cost_words, in_points, percent, whole_percent

@@ -3,11 +3,10 @@
 from dataclasses import replace
 
 from feedback_lab.analysis.attempts import enough_attempts
-from feedback_lab.analysis.choice import Choice
+from feedback_lab.analysis.choice import HELD_OUT, SCORE, Choice
 from feedback_lab.analysis.decisions import value_of
 from feedback_lab.analysis.metrics import Metric, solved_metric
 from feedback_lab.analysis.schema import HistoryAdvice, Recommendation, Standing
-from feedback_lab.analysis.shortlist import HELD_OUT, SCORE
 from feedback_lab.analysis.stored_run import StoredRun
 from feedback_lab.analysis.summary import solved_curve
 from feedback_lab.analysis.tally import Tally

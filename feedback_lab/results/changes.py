@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from feedback_lab.analysis.compatibility import design_differences, edited_tasks
+from feedback_lab.analysis.across_runs import design_differences, edited_tasks
 from feedback_lab.analysis.metrics import Metric, of_arm, spending_metric
 from feedback_lab.analysis.stored_run import StoredRun
 from feedback_lab.analysis.tally import Tally

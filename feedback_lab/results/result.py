@@ -7,16 +7,17 @@ from pathlib import Path
 from typing import Literal
 
 from feedback_lab.analysis import model_choice
-from feedback_lab.analysis.across_runs import run_differences, solved_across
-from feedback_lab.analysis.compatibility import (
+from feedback_lab.analysis.across_runs import (
     design_differences,
     edited_tasks,
     regraded_tasks,
     require_comparable,
+    run_differences,
+    solved_across,
 )
+from feedback_lab.analysis.comparison import by_category, reversals
 from feedback_lab.analysis.metrics import Metric
 from feedback_lab.analysis.schema import Report, Selection, VersionFigures
-from feedback_lab.analysis.slices import by_category, reversals
 from feedback_lab.analysis.stored_run import StoredRun
 from feedback_lab.analysis.versions import is_version, version_figures, version_named, versions_of
 from feedback_lab.errors import InputError, suggestion

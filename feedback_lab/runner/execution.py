@@ -10,14 +10,12 @@ from feedback_lab.calls.budget import Budget
 from feedback_lab.errors import CannotWrite, InputError, RunStopped, SetupError
 from feedback_lab.experiment.description import manifest_of
 from feedback_lab.experiment.plan import Plan
-from feedback_lab.runner.carrying_over import carry_over
-from feedback_lab.runner.counting import in_random_order
-from feedback_lab.runner.looks import Looks
+from feedback_lab.runner.arm_records import Looks, keys_of_arms, record_versions
+from feedback_lab.runner.counting import carry_over, in_random_order
 from feedback_lab.runner.regrading import regrade
 from feedback_lab.runner.scheduler import RunTrial, Schedule
 from feedback_lab.runner.screening import flag_unsound
 from feedback_lab.runner.session import Session
-from feedback_lab.runner.versioning import keys_of_arms, record_versions
 from feedback_lab.store import Manifest, Store
 from feedback_lab.support.secrets import redact
 from feedback_lab.support.text import plural

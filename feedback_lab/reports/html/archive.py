@@ -6,10 +6,9 @@ from dataclasses import replace
 from itertools import islice
 
 from feedback_lab.analysis.causes import fates, returned_at
-from feedback_lab.analysis.requirements import requirement_key, requirement_labels
 from feedback_lab.analysis.schema import Report
 from feedback_lab.analysis.stored_run import StoredRun
-from feedback_lab.analysis.transitions import regressions
+from feedback_lab.analysis.transitions import regressions, requirement_key, requirement_labels
 from feedback_lab.reports.html.packing import Texts
 from feedback_lab.store import ArmEntry
 from feedback_lab.types import Attempt, Episode, JsonObject, Message

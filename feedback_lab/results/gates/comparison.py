@@ -17,8 +17,7 @@ from feedback_lab.reports.conclusions import reversal_sentence
 from feedback_lab.reports.gate_failures import broken_requirements, flipped_tasks
 from feedback_lab.reports.next_step import NextStep, to_settle
 from feedback_lab.reports.terminal import indented, table_text, wrapped
-from feedback_lab.results.gates.outcomes import GateResult, conclude, only_warns, outcome_of, weigh
-from feedback_lab.results.gates.sampling import GatedRun, looks_at
+from feedback_lab.results.gates.outcomes import GatedRun, GateResult, conclude, looks_at, only_warns, outcome_of, weigh
 from feedback_lab.support.settings import as_share
 from feedback_lab.support.text import plural, printable
 from feedback_lab.support.values import read

@@ -1,19 +1,57 @@
-"""How a gate ends: passed, failed, inconclusive or incomplete."""
+"""How far a gate may sample, and how it ends: passed, failed, inconclusive or incomplete."""
 
+import math
 import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from feedback_lab.analysis.intervals import Evidence
 from feedback_lab.analysis.stored_run import StoredRun
-from feedback_lab.results.gates.sampling import GatedRun
+from feedback_lab.store import Manifest
 from feedback_lab.support.text import plural, printable
+
+# More looks would be just as valid, but each reads all the episodes again.
+_MOST_LOOKS = 20
 
 __tracebackhide__ = True
 
 Holds = Callable[[float, float], bool]
+
+
+@dataclass(frozen=True)
+class GatedRun(StoredRun):
+    """A run in a test suite, with the suite's choices on how its gates end."""
+
+    warns: bool = False
+    """An inconclusive gate warns, and does not fail."""
+    most_repeats: int = 1
+    sample: Callable[[Manifest, int], None] = lambda manifest, first: None
+    """Runs what the manifest plans, from this repeat on."""
+
+    @classmethod
+    def of(cls, run: StoredRun, *, warns: bool) -> "GatedRun":
+        return cls(run.source, run.manifest, run.spent, warns)
+
+    def sampled(self, arm: str) -> int:
+        """How many repeats this arm has run so far."""
+        with self.opened() as store:
+            return max(repeat for _, repeat in store.counted_trials(self.manifest, arm))
+
+    def grown(self, arms: Sequence[str], repeats: int) -> "GatedRun":
+        """With only these arms, and this many repeats."""
+        manifest = replace(self.manifest, arms=[arm for arm in self.manifest.arms if arm.name in arms], repeats=repeats)
+        if (done := min(map(self.sampled, arms))) < repeats:
+            self.sample(manifest, done + 1)
+        return replace(self, manifest=manifest, with_fates=False)
+
+
+def looks_at(runs: Sequence[StoredRun]) -> list[int]:
+    """The numbers of repeats at which a gate looks at these runs, up to its cap. None if it cannot sample."""
+    first = max(run.manifest.repeats for run in runs)
+    cap = min(run.most_repeats if isinstance(run, GatedRun) else 0 for run in runs)
+    return [*range(first, cap, math.ceil(cap / _MOST_LOOKS)), cap] if cap > first else []
 
 
 class GateFailed(AssertionError):

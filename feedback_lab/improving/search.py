@@ -1,20 +1,20 @@
-"""The search: edit the leading prompt, and race the edit against it on failed first answers."""
+"""The search: edit the leading prompt, and race the edit against it on failed first answers. It gives no verdict."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from statistics import fmean
 
 import numpy as np
+from scipy.special import ndtr
 
 from feedback_lab.analysis.intervals import Values
 from feedback_lab.analysis.schema import CandidateFigures
 from feedback_lab.errors import RunStopped
-from feedback_lab.improving.estimates import Estimates
+from feedback_lab.improving.bench import Bench
 from feedback_lab.improving.proposing import Proposer, edit_in_words
 from feedback_lab.improving.refusals import COPIES
-from feedback_lab.improving.trying import Bench
 from feedback_lab.runner.scheduler import Trial
 from feedback_lab.support.text import estimate_tokens, plural
 from feedback_lab.types import Episode, Task, Usage
@@ -31,6 +31,9 @@ _MOST_ROUNDS_FOR_CASES = 8
 _TOKENS_FOR_A_LOSS = 4
 # So that edits which do nothing do not pile up, each 100 tokens added must earn a point.
 _PRICE_OF_A_TOKEN = 0.0001
+
+# Standard deviations, on a scale where an episode's result is between 0 and 1.
+_EDIT, _WHAT_EDITS_SHARE, _CASE, _NOISE = 0.1, 0.04, 0.2, 0.3
 
 
 @dataclass
@@ -176,7 +179,7 @@ class Search:
         revising = self._price_of_a_case() + self._price_of_a_case(finalist)
         return self._bench.calls.share_of(sum(first, Usage())) / len(first) + self.failing_share * revising
 
-    def _estimates(self, measure: Callable[[Episode], float]) -> Estimates:
+    def _estimates(self, measure: Callable[[Episode], float]) -> "Estimates":
         results = [{case: measure(e) for case, e in each.episodes.items()} for each in self.candidates]
         return Estimates([each.parent for each in self.candidates], results)
 
@@ -251,3 +254,34 @@ def usage_of(episode: Episode, *, after: int = 0, until: int | None = None) -> U
 def _tokens_a_revision(episode: Episode) -> float:
     used = usage_of(episode, after=1)
     return max(1, used.input_tokens + used.output_tokens) / max(1, len(episode.attempts) - 1)
+
+
+class Estimates:
+    """Each candidate's merit, from the results of all of them.
+
+    A candidate is its parent plus one edit, so its result says something about its relatives too. A ridge regression
+    gives each edit an effect and each case a difficulty. It pulls effects towards zero, so luck counts for little.
+    """
+
+    def __init__(self, parents: Sequence[int | None], results: Sequence[Mapping[int, float]]) -> None:
+        """Candidate 0 is the user's prompt. `results` has each candidate's, by case."""
+        edits = np.zeros((len(parents), len(parents)))
+        for child, parent in enumerate(parents):
+            if parent is not None:
+                edits[child] = edits[parent]
+                edits[child, child] = 1
+        # Column 0 is what all edits have in common: a good proposer's mostly help.
+        edits[:, 0] = edits.sum(axis=1)
+        rows = [(candidate, case, value) for candidate, found in enumerate(results) for case, value in found.items()]
+        who, cases, values = (np.array(column) for column in zip(*rows, strict=True))
+        difficulty = np.equal.outer(cases, np.unique(cases))
+        design = np.hstack([edits[who], difficulty, np.ones((len(rows), 1))])
+        spreads = np.array([_WHAT_EDITS_SHARE, *[_EDIT] * (len(parents) - 1), *[_CASE] * difficulty.shape[1], 10])
+        covariance = np.linalg.inv(design.T @ design / _NOISE**2 + np.diag(spreads**-2.0))[: len(parents)]
+        self.gains: Values = (edits @ covariance @ design.T @ values / _NOISE**2).round(9)
+        """Over the user's prompt."""
+        self._covariance = edits @ covariance[:, : len(parents)] @ edits.T
+
+    def chance_ahead(self, one: int, other: int) -> float:
+        spread = self._covariance[one, one] + self._covariance[other, other] - 2 * self._covariance[one, other]
+        return float(ndtr((self.gains[one] - self.gains[other]) / np.sqrt(max(spread, 1e-12))))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from feedback_lab.errors import RunStopped
 from feedback_lab.improving.allowance import Allowance
-from feedback_lab.improving.target import Target
+from feedback_lab.improving.settings import Target
 from feedback_lab.loop.arm import Arm, Limits
 from feedback_lab.runner.scheduler import Scheduler, Trial
 from feedback_lab.support.fingerprint import digest
