@@ -15,8 +15,9 @@ def pytest_configure():
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     # The threads that numpy and scipy start would spin on the other worker's core.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Numpy cannot be loaded twice, and pytester forgets what its tests import.
+    # Neither numpy nor the price list can be loaded twice, and pytester forgets what its tests import.
     importlib.import_module("scipy.special")
+    importlib.import_module("genai_prices.data")
     # The command sets this too, but only after the tests' imports have paid for the default.
     gc.set_threshold(50_000)
 

@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+import feedback_lab
 from helpers.suites import GOOD, coached
 
 pytestmark = pytest.mark.slow
@@ -50,6 +51,20 @@ def test_a_harmless_edit_is_sampled_until_it_is_settled_and_replays_the_same(sui
     assert "is not recorded" in suite.pytest("--feedback-update", failed=1)
     assert "Measured on 20 tasks run 10 times" in suite.pytest("--feedback-accept", passed=1)
     assert len(server.seen) == 10 * CALLS_IN_A_REPEAT + 10 * TASKS * 2
+
+
+def test_a_gate_that_stops_early_has_the_interval_of_a_run_with_as_many_repeats(suite, monkeypatch):
+    monkeypatch.chdir(suite.folder)
+    run = "ablation('experiment.toml', max_repeats=10)"
+    suite.prepare(f"def test_it(ablation):\n    {run}.compare('coach', 'verdict').assert_better()", 4)
+    low, repeats = re.search(
+        r"\[(\S+), .* 4 tasks run (\d+) times", suite.pytest("--feedback-record", passed=1)
+    ).groups()
+    assert 1 < int(repeats) < 10
+    suite.prepare(tasks=4, repeats=int(repeats))
+    suite.run(out=suite.folder / "out")
+    here = feedback_lab.load(suite.folder / "out").compare("coach", "verdict").other_scope
+    assert here["scope"] == "these tasks" and float(low) == pytest.approx(100 * here["low"], abs=0.05)
 
 
 def test_sampling_stops_at_the_cap_or_at_the_repeats_that_the_baseline_has(suite, server, accepted):

@@ -1,5 +1,6 @@
 """Early stopping, batches and a cluster all go through the same loop."""
 
+import asyncio
 import json
 import os
 import random
@@ -7,7 +8,6 @@ import socket
 import subprocess
 import sys
 import threading
-import time
 
 import pytest
 
@@ -21,15 +21,12 @@ GOOD = "alpha bravo charlie"
 MATRIX = {"models": [GPT, CLAUDE], "critics": ["verdict", "llm-rubric"], "histories": ["full", "summarized"]}
 
 
-def repairing(rates, delay_failures=0.0):
+def repairing(rates):
     """First answers fail. Feedback that holds a key of `rates` repairs them that often."""
 
     def respond(seen):
         rate = next((rate for text, rate in rates.items() if text in seen.messages[-1]["content"]), 0)
-        if random.Random(seen.text).random() < rate:
-            return GOOD
-        time.sleep(delay_failures * (len(seen.messages) > 1))
-        return "no"
+        return GOOD if random.Random(seen.text).random() < rate else "no"
 
     return respond
 
@@ -48,12 +45,25 @@ def test_until_decided_stops_early_and_reports_the_sequential_interval(lab, serv
     assert lab.cli("compare", fixed, "diagnostics", "verdict", "--format", "json").json["low"] > found["low"]
 
 
-def test_the_decision_does_not_depend_on_which_episodes_finish_first(lab, server):
-    lab.experiment(200, critics=["verdict", "diagnostics"], k=2)
-    for out, concurrency, delay in (("in-turn", 1, 0), ("racing", 32, 0.05)):
-        server.respond = repairing({"Contains": 0.8, "did not pass": 0.3}, delay)
-        lab.run("--until-decided", "diagnostics", "verdict", "--concurrency", concurrency, out=out)
-    assert lab.log("in-turn") == lab.log("racing")
+def test_the_decision_does_not_depend_on_which_episodes_finish_first():
+    def run(concurrency, turns_for_a_failure):
+        finished = []
+
+        async def agent(messages):
+            rate = 0 if len(messages) == 1 else 0.8 if "Contains" in messages[-1]["content"] else 0.3
+            right = random.Random(str(messages)).random() < rate
+            for _ in range(turns_for_a_failure if rate and not right else 0):
+                await asyncio.sleep(0)
+            finished.extend([right] if rate else [])
+            return GOOD if right else "no"
+
+        experiment = feedback_lab.Experiment(word_tasks(200), [agent], critics=["verdict", "diagnostics"], k=2)
+        result = feedback_lab.run(experiment, until_decided=["diagnostics", "verdict"], concurrency=concurrency)
+        return result.rows("attempts"), finished
+
+    (in_turn, as_they_come), (racing, passes_first) = run(1, 0), run(32, 2000)
+    assert all(passes_first[:10]) and not all(as_they_come[:10])
+    assert in_turn == racing
 
 
 def test_equal_designs_stop_as_equivalent(lab, server):
