@@ -45,7 +45,7 @@ def test_until_decided_stops_early_and_reports_the_sequential_interval(lab, serv
     assert lab.cli("compare", fixed, "diagnostics", "verdict", "--format", "json").json["low"] > found["low"]
 
 
-def test_the_decision_does_not_depend_on_which_episodes_finish_first():
+def test_the_decision_does_not_depend_on_which_episodes_finish_first(tmp_path):
     def run(concurrency, turns_for_a_failure):
         finished = []
 
@@ -58,7 +58,8 @@ def test_the_decision_does_not_depend_on_which_episodes_finish_first():
             return GOOD if right else "no"
 
         experiment = feedback_lab.Experiment(word_tasks(200), [agent], critics=["verdict", "diagnostics"], k=2)
-        result = feedback_lab.run(experiment, until_decided=["diagnostics", "verdict"], concurrency=concurrency)
+        out = tmp_path / str(concurrency)
+        result = feedback_lab.run(experiment, out, until_decided=["diagnostics", "verdict"], concurrency=concurrency)
         return result.rows("attempts"), finished
 
     (in_turn, as_they_come), (racing, passes_first) = run(1, 0), run(32, 2000)
