@@ -6,7 +6,7 @@ PYTEST := $(BIN)/pytest -q -n 2 --dist worksteal
 # Nothing is compiled when it is installed, since most of it is never imported. So Python must keep what it compiles.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-long quick test-oldest lint
+.PHONY: demo test test-long test-frameworks quick test-oldest lint
 
 demo: $(VENV)/.local
 	$(BIN)/feedback-lab demo
@@ -14,15 +14,20 @@ demo: $(VENV)/.local
 test: $(VENV)/.dev
 	$(PYTEST) -m "not long"
 
-test-long: $(VENV)/.dev
-	$(PYTEST) -m long
+test-long: $(VENV)/.dev test-frameworks
+	$(PYTEST) -m long --ignore tests/agents/test_frameworks.py
+
+# In an environment of their own, and without the pytest plug-ins that they bring.
+test-frameworks:
+	$(MAKE) VENV=.venv-frameworks .venv-frameworks/.frameworks
+	PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 .venv-frameworks/bin/pytest -q -p pytest_timeout tests/agents/test_frameworks.py
 
 # The suite again, on the oldest SDKs that pyproject.toml allows. pydantic-ai needs a newer openai for its own calls.
 test-oldest:
 	$(MAKE) VENV=.venv-oldest .venv-oldest/.dev
 	.venv-oldest/bin/python -m pip install --quiet "openai[aiohttp]==3.0.0" "anthropic[aiohttp]==2.0.0"
 	.venv-oldest/bin/pytest -q -n 2 --dist worksteal -m "not long" \
-		--ignore tests/agents/test_pydantic_ai.py --deselect "tests/test_docs.py::test_examples_run[agents]"
+		--ignore tests/agents/test_pydantic_ai.py --ignore tests/agents/test_instructor.py --deselect "tests/test_docs.py::test_examples_run[agents]"
 
 quick: $(VENV)/.dev
 	$(PYTEST) -m "not slow and not long"

@@ -6,8 +6,10 @@ from typing import TYPE_CHECKING, Any
 from feedback_lab.version import __version__ as __version__
 
 if TYPE_CHECKING:
+    from feedback_lab.agents.instructor_client import Instructor
     from feedback_lab.agents.pydantic_agent import PydanticAI
     from feedback_lab.api import arun, improve, load, run
+    from feedback_lab.calls.own.loopback import gateway
     from feedback_lab.checks.check import Check, ModelCheck
     from feedback_lab.errors import InputError
     from feedback_lab.experiment.definition import Experiment
@@ -25,6 +27,8 @@ _HOMES = {
     "experiment.definition": ("Experiment",),
     "models.model": ("Model", "Provider"),
     "agents.pydantic_agent": ("PydanticAI",),
+    "agents.instructor_client": ("Instructor",),
+    "calls.own.loopback": ("gateway",),
     "checks.check": ("Check", "ModelCheck"),
     "production": ("Loop", "LoopError", "LoopOutcome"),
     "protocols": ("CriticContext", "HistoryContext"),
@@ -39,6 +43,7 @@ __all__ = [
     "HistoryContext",
     "Improvement",
     "InputError",
+    "Instructor",
     "Loop",
     "LoopError",
     "LoopOutcome",
@@ -53,6 +58,7 @@ __all__ = [
     "Result",
     "Task",
     "arun",
+    "gateway",
     "improve",
     "load",
     "run",

@@ -78,7 +78,7 @@ async def arun(
     plan = settings.applied_to(make_plan(experiment))
     check_available(plan.design.models.in_use())
     directory = plan.directory if out is None else Path(out)
-    with opened_sources(settings.reuse, plan.design.models.every()) as sources, Store.writing(directory) as store:
+    with opened_sources(settings.reuse) as sources, Store.writing(directory) as store:
         store.forget_overflows()
         async with Session(plan, store, settings, _display(progress), elsewhere=sources).opened() as session:
             manifest = await execute(session)

@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol, TypeVar
 
+from feedback_lab.parts import Attachment, ToolCall
 from feedback_lab.types import (
     Edits,
     Finding,
@@ -73,6 +74,8 @@ class CriticContext:
     metadata: Mapping[str, Any] = field(default_factory=dict, hash=False)
     output: str = ""
     """What a repository's test command printed, with times, paths and addresses masked."""
+    attachments: tuple[Attachment, ...] = ()
+    """The task's images and PDFs. `ask` sends them with each prompt."""
 
     @property
     def task(self) -> str:
@@ -140,6 +143,8 @@ class GradingContext:
     """For a repository, the verdicts on the attempts that this answer builds on."""
     edits: Edits | None = None
     """For a repository, its files after this answer. The verifier fills it in, and makes `answer` their patch."""
+    calls: Sequence[ToolCall] | None = None
+    """The tool calls that the model made, if it was offered tools."""
 
 
 class Client(Protocol):

@@ -1,13 +1,16 @@
 """The data that flows through a revision loop."""
 
+import json
 import os
 import re
 import unicodedata
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager
-from dataclasses import dataclass, field
+from dataclasses import astuple, dataclass, field
 from pathlib import Path
-from typing import Any, Literal, Self, TypedDict
+from typing import Any, Literal, NotRequired, Self, TypedDict
+
+from feedback_lab.parts import Attachment, Part, Tool, parts_as_json
 
 INDEPENDENT = "independent"
 RECORDED = "recorded"
@@ -49,6 +52,10 @@ TEST_COMMAND = "test-command"
 """The kind of check that runs a repository's tests. No user's kind can have a name with a hyphen."""
 
 Scoring = Literal["share", "points", "positive"]
+OutputMode = Literal["tool", "json"]
+
+MAX_CALLS = "max_calls"
+"""The kind of check that every task with tools has."""
 
 JsonObject = dict[str, Any]
 """JSON whose shape someone else decides, such as a provider's reply. Our own JSON has types of its own."""
@@ -57,6 +64,8 @@ JsonObject = dict[str, Any]
 class Message(TypedDict):
     role: Literal["system", "user", "assistant"]
     content: str
+    parts: NotRequired[tuple[Part, ...]]
+    """Only on the way to a model. Critics and histories work on text, and the loop puts the parts back."""
 
 
 @dataclass(frozen=True)
@@ -225,6 +234,20 @@ class Task:
     results: str | None = None
     """The format of the results in the command's output: "tap" or "cargo"."""
     setup: str | None = None
+    tools: Any = ()
+    """A JSON file of tools, or a list of them. Task loading replaces it with a tuple of `Tool`."""
+    attachments: Sequence[str | os.PathLike[str] | Attachment] = ()
+    """The paths of images and PDFs. Task loading replaces each with an `Attachment`."""
+    output: OutputMode | None = None
+    """Set from the experiment's [output], whose schema is then the only tool."""
+
+    @property
+    def files(self) -> tuple[Attachment, ...]:
+        return tuple(each for each in self.attachments if isinstance(each, Attachment)) if self.attachments else ()
+
+    @property
+    def most_calls(self) -> int:
+        return min((each.value for each in self.requirements if each.check == MAX_CALLS), default=0)
 
     @property
     def messages(self) -> tuple[Message, ...]:
@@ -305,6 +328,31 @@ class Usage:
 
 
 @dataclass(frozen=True, slots=True)
+class HttpReply:
+    status: int
+    headers: Mapping[str, str]
+    text: str
+
+
+SendHttp = Callable[["HttpRequest"], Awaitable[HttpReply]]
+
+
+@dataclass(frozen=True)
+class HttpRequest:
+    """A request to a model as users' own code made it."""
+
+    url: str
+    headers: Mapping[str, str] = field(repr=False)
+    content: bytes
+    body: JsonObject
+    send: SendHttp | None = None
+    """Through the client that made it, if that is in this process."""
+
+    def __getstate__(self) -> JsonObject:
+        return vars(self) | {"send": None}
+
+
+@dataclass(frozen=True, slots=True)
 class Request:
     messages: tuple[Message, ...]
     schema: Mapping[str, object] | None = None
@@ -317,6 +365,32 @@ class Request:
     states: tuple[object, ...] = field(default=(), hash=False)
     """For each message, the `state` of the reply whose answer it holds, or None. Empty if no message has one."""
     working_copy: WorkingCopy | None = field(default=None, hash=False)
+    tools: tuple[Tool, ...] = ()
+    output: OutputMode | None = None
+    """The answer must be a call to the only tool, or JSON that fits `schema`. Otherwise a schema is only a help."""
+    http: HttpRequest | None = field(default=None, compare=False)
+    """It is sent in place of a request of ours. `messages` and `settings` then say what it holds."""
+    settings: str = ""
+    revision: int = 0
+    """How many answers the actor has had sent back."""
+    task_turns: int | None = None
+    """How many of the assistant's messages are part of the task, if any later ones are its answers."""
+
+    @property
+    def end_of_task(self) -> int:
+        """The position of the first earlier answer, or else the end."""
+        turns = [at for at, each in enumerate(self.messages) if each["role"] == "assistant"]
+        return [*(turns[self.task_turns :] if self.task_turns is not None else ()), len(self.messages)][0]
+
+    def extras(self) -> JsonObject:
+        """All that shapes the reply besides the texts, the schema and the states. It is empty for most requests."""
+        extras: JsonObject = {"settings": self.settings} if self.settings else {}
+        if parts := [[at, parts_as_json(each["parts"])] for at, each in enumerate(self.messages) if "parts" in each]:
+            extras["parts"] = parts
+        if self.tools or self.output:
+            # As text, since the order of a schema's properties steers a model.
+            extras["tools"] = json.dumps([self.output, *map(astuple, self.tools), self.schema])
+        return extras
 
 
 @dataclass(frozen=True, slots=True)
@@ -338,6 +412,15 @@ class Reply:
     """The service tier that the server says it used, such as "priority"."""
     state: object = field(default=None, hash=False)
     """Any JSON. An agent gets it back with this answer on later attempts."""
+    parts: tuple[Part, ...] = ()
+    """Its tool calls."""
+    own_calls: tuple["OwnCall", ...] = ()
+    """The model calls that an agent made for it."""
+
+    @property
+    def is_a_call(self) -> bool:
+        """An agent's reply counts as one only in place of calls that could not be seen."""
+        return self.estimated or not self.own_calls
 
 
 @dataclass(frozen=True, slots=True)
@@ -347,17 +430,26 @@ class Answer:
     text: str
     state: object = field(default=None, hash=False)
     """What an agent kept with it."""
+    parts: tuple[Part, ...] | None = None
+    """Its tool calls, which go back to the model with it. None if it could only be text."""
     is_last: bool = False
     """The actor has no more to give, though the limits would allow it."""
 
 
 @dataclass(frozen=True, slots=True)
 class Exchange:
-    """One call of a critic, a history strategy or a judge, or the reply from which an attempt's patch was made."""
+    """One call of a critic, a history, a judge or an agent. With no prompt, the reply that a patch was made from."""
 
     role: Role
     prompt: Sequence[Message]
     reply: str
+
+
+@dataclass(frozen=True, slots=True)
+class OwnCall:
+    key: str
+    exchange: Exchange
+    usage: Usage
 
 
 @dataclass(frozen=True, slots=True)
@@ -375,7 +467,7 @@ class Attempt:
     """By role, the calls made between the last verdict and this one, counted as if the arm had run alone."""
     incidents: tuple[str, ...] = ()
     exchanges: Sequence[Exchange] = ()
-    """The judge's calls on this answer, then the critic's, then those of the history that made the next prompt."""
+    """An agent's calls for this answer and the judge's on it, then the critic's and the history's."""
     critical: tuple[str, ...] = ()
     """The critical requirements that it failed."""
     revises: int | None = None
@@ -400,6 +492,7 @@ class Episode:
     metadata: Mapping[str, object] = field(default_factory=dict)
     causes: Mapping[str, tuple[Cause, int]] = field(default_factory=dict)
     """By requirement that still fails, why, and the attempt that shows it. Older runs and imported logs have none."""
+    attachments: Sequence[Attachment] = ()
 
     @property
     def solved(self) -> bool:

@@ -104,7 +104,6 @@ def test_editing_an_agent_never_serves_its_old_answers(lab, source, in_a_file):
         return cell["agent"]
 
     assert answer_of(load(source)) == ("OLD", 1)
-    assert answer_of(load(f"# A comment is no edit.\nUNUSED = 1\n{source}")) == ("OLD", 1)
     assert answer_of(load(source.replace("OLD", "NEW"))) == ("NEW", 2)
 
 
@@ -119,22 +118,22 @@ def test_editing_a_module_that_the_agent_imports_is_an_edit(lab, source):
     lab.write("agent.py", source)
     lab.write("words.py", "import deeper\ndef word():\n    return deeper.WORD")
     lab.experiment(1, models=["agent.py:agent"], k=1, independent=False)
-    for word, calls in (("old", 1), ("old", 1), ("newer", 2)):
+    for word, calls in (("old", 1), ("newer", 2)):
         lab.write("deeper.py", f"WORD = {word!r}")
         with lab.spawn() as process:
             assert process.wait(60) == 0
         assert (lab.log()[0]["answer"], lab.report()["spent"]["calls"]) == (word, calls)
 
 
-def test_an_agent_that_keeps_a_log_of_its_calls_has_not_been_edited(lab):
+def test_kept_answers_last_until_the_version_changes(lab):
     calls = []
 
     def agent(messages):
         calls.append(messages)
         return "hi"
 
-    assert [answer_of(agent) for _ in range(3)] == [("hi", 1)] * 3
-    assert answer_of(Model("mine", function=agent, version="2")) == ("hi", 2)
+    assert [answer_of(Model("mine", function=agent, reuse_answers=True)) for _ in range(3)] == [("hi", 1)] * 3
+    assert answer_of(Model("mine", function=agent, reuse_answers=True, version="2")) == ("hi", 2)
 
 
 def test_editing_a_check_or_a_critic_changes_the_result(lab):

@@ -1,25 +1,29 @@
 """Runs each page's examples against the loopback server: the README's in an empty folder, the rest after `init`.
 
-A block with a title is a file. The examples of tasks.md and datasets.md are loaded by the readers' own tests.
+A block with a title is a file. The examples of tasks.md and datasets.md are loaded by the readers' own tests,
+and those of frameworks.md are run by agents/test_frameworks.py.
 """
 
+import os
 import re
 import shlex
 import subprocess
+import sys
 import tomllib
+from pathlib import Path
 
 import pytest
 
 from feedback_lab.coding.sandbox import Sandbox
 from helpers.forked import run_pytest, run_python
 from helpers.lab import ROOT
+from helpers.manual import BLOCK
 from helpers.suites import git
 
 pytestmark = pytest.mark.slow
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-BLOCK = re.compile(r'^```(\w+)(?: title="(.+)")?\n((?s:.*?))^```$', re.MULTILINE)
-SETTINGS_ONLY = ("tasks", "datasets", "sandbox", "commands")
+SETTINGS_ONLY = ("tasks", "datasets", "sandbox", "commands", "frameworks")
 RUNNABLE = [page for page in PAGES if "```" in page.read_text() and page.stem not in SETTINGS_ONLY]
 
 
@@ -55,6 +59,7 @@ def run_line(lab, line):
 @pytest.mark.parametrize("page", RUNNABLE, ids=lambda page: page.stem)
 def test_examples_run(lab, server, monkeypatch, page):
     server.respond = mends_when_told_how
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
     monkeypatch.delenv("ANTHROPIC_API_KEY")
     assert page.stem == "README" or lab.cli("init").status == 0
     monkeypatch.setenv("ANTHROPIC_API_KEY", "test")

@@ -2,13 +2,13 @@
 
 import json
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
 import pydantic_core
-from pydantic_ai import Agent, exceptions
+from pydantic_ai import Agent, BinaryContent, DeferredToolRequests, exceptions
 from pydantic_ai.messages import (
     ModelMessage,
     ModelMessagesTypeAdapter,
@@ -28,18 +28,19 @@ from pydantic_ai.models.function import AgentInfo, FunctionModel
 from pydantic_ai.tools import ToolDefinition
 from pydantic_ai.usage import RunUsage
 
-from feedback_lab.types import JsonObject, Reply, Stop
+from feedback_lab.errors import EpisodeError
+from feedback_lab.parts import Attachment, of_kind
+from feedback_lab.support.files.attachments import content_of
+from feedback_lab.types import JsonObject, Reply, Request, Stop
 
 AnyAgent = Agent[Any, Any]
-Messages = Sequence[Mapping[str, Any]]
 
-# We stop at the first output, so the library's own limit must never end the run before we see its objection.
-_OUTPUT_RETRIES = 100
 # No later request needs these, and they would make each run's state differ. A URL may also hold a secret.
 _NOT_KEPT = (
     *("timestamp", "request_timestamp", "duration", "run_id", "conversation_id"),
     *("usage", "instructions", "provider_url"),
 )
+_FINISH_REASONS: dict[str, Stop] = {"length": "truncated", "content_filter": "refused"}
 _STOPS: dict[type[Exception], Stop] = {
     exceptions.ModelContextWindowExceededError: "out_of_context",
     exceptions.OutputTokenLimitExceeded: "truncated",
@@ -55,46 +56,45 @@ class _Output:
     calls: list[str] = field(default_factory=list)
     """The ids of the tool calls that gave the output. There are none for text."""
     retry: str | None = None
-
-
-async def attempt(
-    agent: AnyAgent, deps_for: Callable[[str], object], messages: Messages, rules: JsonObject, *, revising: bool
-) -> Reply:
-    answers = [each for each in messages if each["role"] == "assistant"]
-    known = [each["state"]["task_turns"] for each in answers if "state" in each]
-    task_turns = known[0] if known else max(0, len(answers) - revising)
-    run, usage = _Run(agent, deps_for, messages, task_turns), RunUsage()
-    state: JsonObject = {"task_turns": task_turns}
     stop: Stop = "done"
+
+
+async def attempt(agent: AnyAgent, deps_for: Callable[[str], object], request: Request, rules: JsonObject) -> Reply:
+    run, usage = _Run(agent, deps_for, request), RunUsage()
+    state: JsonObject = {}
     try:
-        output = await run.to_first_output(await run.history(), usage=usage)
-        state |= {"rules": rules, "retry": output.retry, "calls": output.calls, "messages": _as_json(output.messages)}
+        output = await run.to_first_output(await run.history(), request.revision, usage=usage)
+        stop = output.stop
+        state = {"rules": rules, "retry": output.retry, "calls": output.calls, "messages": _as_json(output.messages)}
     except tuple(_STOPS) as error:
         output, stop = _Output(), next(stop for kind, stop in _STOPS.items() if isinstance(error, kind))
     tokens = (usage.input_tokens, usage.output_tokens, usage.cache_read_tokens, usage.cache_write_tokens)
     return Reply(output.text, stop, *tokens, cost=None if usage.cost is None else float(usage.cost), state=state)
 
 
-async def objection(agent: AnyAgent, deps_for: Callable[[str], object], task: Messages, answer: str) -> str | None:
-    run = _Run(agent, deps_for, task, sum(each["role"] == "assistant" for each in task))
+async def objection(agent: AnyAgent, deps_for: Callable[[str], object], task: Request, answer: str) -> str | None:
+    run = _Run(agent, deps_for, task)
     # With a stand-in for its model, the agent can grade answers without an API key.
     return (await run.replayed(await run.history(FunctionModel(lambda *_: ModelResponse([]))), answer)).retry
 
 
 class _Run:
-    def __init__(self, agent: AnyAgent, deps_for: Callable[[str], object], messages: Messages, task_turns: int) -> None:
-        """The first `task_turns` assistant messages belong to the task. Later ones are answers."""
-        turns = [place for place, each in enumerate(messages) if each["role"] == "assistant"]
-        self._agent, self._messages, self._task_end = agent, messages, [*turns[task_turns:], len(messages)][0]
-        self._prompt: str = messages[self._task_end - 1]["content"]
+    def __init__(self, agent: AnyAgent, deps_for: Callable[[str], object], request: Request) -> None:
+        self._agent, self._request, self._task_end = agent, request, request.end_of_task
+        self._prompt = request.messages[self._task_end - 1]["content"]
         self._deps = deps_for(self._prompt)
 
     async def history(self, model: FunctionModel | None = None) -> list[ModelMessage]:
         system = await self._agent.system_prompt_parts(deps=self._deps, prompt=self._prompt, model=model)
         history: list[ModelMessage] = [ModelRequest(system)] if system else []
         answered = None
-        for place, message in enumerate(self._messages):
-            text, state = message["content"], message.get("state", {})
+        states: Sequence[Any] = self._request.states
+        for place, message in enumerate(self._request.messages):
+            text, state = message["content"], (states and states[place]) or {}
+            files = [
+                BinaryContent(content_of(each), media_type=each.media_type)
+                for each in of_kind(Attachment, message.get("parts", ()))
+            ]
             if message["role"] == "assistant" and place < self._task_end:
                 history.append(ModelResponse([TextPart(text)]))
             elif "messages" in state:
@@ -106,15 +106,26 @@ class _Run:
                 history += _with_feedback(answered, text)
                 answered = None
             else:
-                part = SystemPromptPart(text) if message["role"] == "system" else UserPromptPart(text)
+                part = (
+                    SystemPromptPart(text)
+                    if message["role"] == "system"
+                    else UserPromptPart([*files, text] if files else text)
+                )
                 before = history.pop().parts if history and isinstance(history[-1], ModelRequest) else []
                 history.append(ModelRequest([*before, part]))
         return history
 
-    async def to_first_output(self, history: list[ModelMessage], **options: Any) -> _Output:
-        async with self._agent.iter(
-            message_history=history, deps=self._deps, retries={"output": _OUTPUT_RETRIES}, infer_name=False, **options
-        ) as run:
+    async def to_first_output(self, history: list[ModelMessage], revision: int = 0, **options: Any) -> _Output:
+        agent: Any = self._agent
+        while hasattr(agent, "wrapped"):
+            agent = agent.wrapped
+        if not (allowed := getattr(agent, "_max_output_retries", 1)):
+            options["retries"] = {"output": 1}
+        async with self._agent.iter(message_history=history, deps=self._deps, infer_name=False, **options) as run:
+            # Validators see the retry that this would be in the agent's own loop. But `k` ends the episode, and the
+            # library's own limit must not end the run before we see its objection.
+            run.ctx.state.output_retries_used = min(revision, allowed)
+            run.ctx.state.consume_output_retry = lambda *_, **__: None  # type: ignore[method-assign]
             # A resumed run has no prompt, but validators and tools may read it.
             run.ctx.deps.prompt = self._prompt
             pending: list[ModelMessage] = []
@@ -139,13 +150,21 @@ class _Run:
             responses = [each for each in new if isinstance(each, ModelResponse)] or [ModelResponse([])]
             start = next((place for place, each in enumerate(new) if each is responses[0]), len(new))
             calls = [(call, tool) for call in responses[-1].tool_calls if (tool := output_tool(call.tool_name))]
-            text = _as_answer(*calls[0]) if calls else responses[-1].text or ""
+            text, key = responses[-1].text or "", _wrapper_key(run.ctx.deps.output_schema)
+            if calls:
+                text, key = calls[0][0].args_as_json_str(), calls[0][1].outer_typed_dict_key
+            text = _unwrapped_json(text, key)
             if result := run.result:
+                if isinstance(result.output, DeferredToolRequests):
+                    raise EpisodeError(
+                        "the agent gave no answer: it waits for a deferred tool. Resolve that in the agent."
+                    )
                 # Other checks grade what the application would get, which a validator may have changed.
                 with suppress(pydantic_core.PydanticSerializationError):
                     text = result.output if isinstance(result.output, str) else _json_text(result.output)
+            stop = _FINISH_REASONS.get(responses[-1].finish_reason or "", "done")
             retry = "\n\n".join(map(_retry_text, retries)) if retries else None
-            return _Output(text, [*new[start:], *pending], [call.tool_call_id for call, _ in calls], retry)
+            return _Output(text, [*new[start:], *pending], [call.tool_call_id for call, _ in calls], retry, stop)
 
     async def replayed(self, history: list[ModelMessage], answer: str) -> _Output:
         """What the agent makes of an answer from elsewhere, in each form that it could have taken."""
@@ -172,7 +191,8 @@ def _forms(answer: str, info: AgentInfo, call_id: str) -> list[TextPart | ToolCa
         for tool in info.output_tools
         if (key := tool.outer_typed_dict_key) or isinstance(value, dict)
     ]
-    return calls or [TextPart(answer)]
+    wrapped = [TextPart(_json_text({"response": value}))] * bool(info.model_request_parameters.output_object)
+    return calls or [TextPart(answer), *wrapped]
 
 
 def _misses_the_schema(output: _Output) -> bool:
@@ -180,12 +200,15 @@ def _misses_the_schema(output: _Output) -> bool:
     return any(is_retry(part) and part.retry and part.retry.cause == "validation_error" for part in parts)
 
 
-def _as_answer(call: ToolCallPart, tool: ToolDefinition) -> str:
+def _wrapper_key(schema: object) -> str | None:
+    return getattr(getattr(schema, "text_processor", None), "outer_typed_dict_key", None)
+
+
+def _unwrapped_json(text: str, key: str | None) -> str:
     """The library wraps an output that is no object, such as a list, in one."""
-    arguments = call.args_as_json_str()
     with suppress(ValueError, LookupError, TypeError):
-        return _json_text(json.loads(arguments)[tool.outer_typed_dict_key])
-    return arguments
+        return _json_text(json.loads(text)[key])
+    return text
 
 
 def _json_text(value: object) -> str:

@@ -9,14 +9,22 @@ from dataclasses import dataclass
 from feedback_lab.errors import BudgetSpent, SetupError
 from feedback_lab.models.call import Call
 from feedback_lab.models.model import Model
-from feedback_lab.models.pricing import BATCH_DISCOUNT, price_advice, price_of_tokens, prompt_tokens, unpriced
+from feedback_lab.models.pricing import (
+    BATCH_DISCOUNT,
+    pages_in,
+    price_advice,
+    price_of_tokens,
+    prompt_tokens,
+    texts_of,
+    unpriced,
+)
 from feedback_lab.types import Reply
 
 # A reply with no cap has no worst case, so under a budget it gets this one.
 _CAP_WHEN_UNSET = 16_000
 _SMALLEST_USEFUL_CAP = 16
 _SMALLEST_CAP_IN_A_WAVE = 256
-_TOKENS_AROUND_A_MESSAGE = 8
+_TOKENS_AROUND_A_MESSAGE, _TOKENS_AROUND_TOOLS, _MOST_TOKENS_OF_A_PAGE = 8, 1000, 8000
 # A wave cannot be called back, so until a model has answered, its server is assumed to add this much to each prompt.
 _UNSEEN_INPUT_TOKENS = 20_000
 # A call whose cost has no cap is assumed to cost at most this many times the dearest so far.
@@ -80,6 +88,8 @@ class Budget:
         return self.limit - self.spent - self.reserved
 
     async def reserve(self, call: Call) -> Grant:
+        if call.request.http and unpriced([call.model]) and not call.model.service.names_its_cost:
+            raise SetupError(price_advice(call.model))
         if not (_worst_case(call.model, 1, 1) or call.model.service.names_its_cost):
             return Grant()
         async with self._queue:
@@ -189,8 +199,9 @@ def _wanted_cap(model: Model) -> int:
 
 def _most_input_tokens(call: Call) -> int:
     # No token is shorter than a byte.
-    texts = [message["content"] for message in call.request.messages] + [str(call.request.schema or "")]
-    return sum(len(text.encode(errors="replace")) + _TOKENS_AROUND_A_MESSAGE for text in texts)
+    texts = [*texts_of(call.request), str(call.request.schema or "")]
+    written = sum(len(text.encode(errors="replace")) + _TOKENS_AROUND_A_MESSAGE for text in texts)
+    return written + _MOST_TOKENS_OF_A_PAGE * pages_in(call.request) + _TOKENS_AROUND_TOOLS * bool(call.request.tools)
 
 
 def _worst_case(model: Model, given: int, produced: int) -> float:

@@ -15,6 +15,7 @@ from functools import partial
 from itertools import accumulate
 
 from feedback_lab.models.cache_points import likely_points, prompt_length, system_length
+from feedback_lab.parts import Attachment, of_kind
 from feedback_lab.types import CACHE_FROM_CHARACTERS, Reply, Request
 
 Send = Callable[[Request], Awaitable[Reply]]
@@ -70,7 +71,7 @@ class CacheAccount:
                 del self._waiting[name]
 
     def _starts_of(self, request: Request) -> dict[int, bytes]:
-        """A name for the text up to each point. A schema is part of what is cached."""
+        """A name for the text up to each point. A schema, tools and files are part of what is cached."""
         # Any earlier message may end a shared start: arms share the answer that they revise, and tasks their examples.
         ends = accumulate(len(message["content"]) for message in request.messages[:-1])
         system = system_length(request)
@@ -78,10 +79,13 @@ class CacheAccount:
         if not (wanted := sorted(point for point in points if point > self._longest_ignored)):
             return {}
         text = "".join(message["content"] for message in request.messages)
-        so_far, starts = hashlib.sha256(str(request.schema).encode(errors="replace")), {}
+        so_far, starts = hashlib.sha256(str((request.schema, request.tools)).encode(errors="replace")), {}
+        files = "".join(
+            file.digest for each in request.messages for file in of_kind(Attachment, each.get("parts", ()))
+        ).encode()
         for start, end in zip([0, *wanted], wanted, strict=False):
             so_far.update(text[start:end].encode(errors="replace"))
-            starts[end] = so_far.digest()
+            starts[end] = so_far.digest() + (files if end > system else b"")
         return starts
 
     async def _longest_cached(self, starts: dict[int, bytes]) -> int:

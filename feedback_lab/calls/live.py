@@ -4,17 +4,21 @@ import asyncio
 import contextlib
 import random
 from collections import Counter, defaultdict
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 
 from feedback_lab.calls.budget import Budget, Grant
 from feedback_lab.calls.cache_account import CacheAccount, Send
 from feedback_lab.calls.clients import Clients
+from feedback_lab.calls.gateway import Gateway
 from feedback_lab.calls.ledger import Ledger, cut_by_budget
 from feedback_lab.calls.limiter import Limiter
+from feedback_lab.calls.memory import Memory
+from feedback_lab.calls.own.agent_runs import AgentRuns
 from feedback_lab.errors import EpisodeError, RunStopped, TimedOut, TransientError, Unreachable
 from feedback_lab.models.call import Call
-from feedback_lab.models.model import Model
+from feedback_lab.models.model import Model, Price
 from feedback_lab.models.pricing import prompt_tokens
 from feedback_lab.types import Reply, Request
 
@@ -23,11 +27,13 @@ _FAILURES_IN_A_ROW = 50
 
 
 class LiveSender:
-    def __init__(self, ledger: Ledger, concurrency: int) -> None:
+    def __init__(self, ledger: Ledger, concurrency: int, prices: Mapping[str, Price]) -> None:
         self._ledger = ledger
         self._concurrency = concurrency
         self.budget: Budget | None = None
         self.clients = Clients()
+        self.agents = AgentRuns(Gateway(self, Memory(reruns=False)), prices)
+        """A run replaces it, so that agents' calls pass its store before they come back here."""
         self._limiters: dict[str, Limiter] = {}
         self._own_limits: dict[str, asyncio.Semaphore] = {}
         self._caches: defaultdict[str, CacheAccount] = defaultdict(CacheAccount)
@@ -68,6 +74,8 @@ class LiveSender:
         tries = 0
         while True:
             try:
+                if model.function:
+                    return await self._run_agent(call)
                 send = partial(self._send, model)
                 if not (model.takes_cache_marks and model.service.caches_only_at_marks(model)):
                     return await self._once(call, send)
@@ -93,21 +101,47 @@ class LiveSender:
             raise self._stop.with_traceback(None)
         return await self.clients.complete(model, request)
 
+    def _own_limit(self, model: Model) -> asyncio.Semaphore:
+        if model.identity not in self._own_limits:
+            self._own_limits[model.identity] = asyncio.Semaphore(model.concurrency or self._concurrency)
+        return self._own_limits[model.identity]
+
+    async def _run_agent(self, call: Call) -> Reply:
+        """Money is set aside for the whole run of an agent only until it turns out that we see its calls."""
+        model, budget, grant, charged = call.model, self.budget, Grant(), 0.0
+
+        def settle() -> None:
+            nonlocal grant
+            if budget:
+                budget.settle(grant, charged)
+            grant = Grant()
+
+        async with self._own_limit(model):
+            if budget and not self._stop and not await self.agents.is_metered(model):
+                grant = await budget.reserve(call)
+            try:
+                reply = await self.agents.run(call, partial(self._send, model, call.request), settle)
+                guess = prompt_tokens(call.request)
+                reply, charged = self._ledger.record(call.key, model, reply, guess, grant, call=call)
+                if budget and reply.is_a_call:
+                    budget.seen.learn(model, reply, guess, grant)
+                return reply
+            finally:
+                settle()
+
     async def _once(self, call: Call, send: Send) -> Reply:
         model = call.model
         if model.host not in self._limiters:
             self._limiters[model.host] = Limiter(self._concurrency)
-        if model.identity not in self._own_limits:
-            self._own_limits[model.identity] = asyncio.Semaphore(model.concurrency or self._concurrency)
         limiter = self._limiters[model.host]
-        async with self._own_limits[model.identity], limiter:
+        async with self._own_limit(model), limiter:
             await limiter.pace()
             grant = await self.budget.reserve(call) if self.budget and not self._stop else Grant()
             charged = 0.0
             clock = asyncio.get_running_loop().time
             sent_at = clock()
             try:
-                uncapped = call.request_to_send
+                uncapped = call.request
                 request = replace(uncapped, output_cap=grant.output_cap) if grant.output_cap else uncapped
                 reply = await send(request)
                 if reply.stop == "out_of_context" and grant.output_cap and not model.output_limit:

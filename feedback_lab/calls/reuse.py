@@ -1,7 +1,7 @@
 """Other run directories and recordings, whose calls a run may use instead of paying again."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -18,38 +18,41 @@ from feedback_lab.types import Reply
 
 class CallSource:
     def __init__(
-        self, find: Callable[[Call], Reply | None], memo: Callable[[str], object], models: Mapping[str, Model]
+        self, find: Callable[[Call], Reply | None], memo: Callable[[str], object], as_known: Callable[[Model], Model]
     ) -> None:
-        """`models` gives each of ours, by its identity, as the source knows it."""
-        self._find, self.memo, self._models = find, memo, models
+        """`as_known` gives one of our models as the source knows it."""
+        self._find, self.memo, self._as_known = find, memo, as_known
+        self._models: dict[str, Model] = {}
 
     def reply(self, call: Call) -> Reply | None:
         """Under the call's own key, and at the model's own price if it has one."""
-        reply = self._find(replace(call, model=self._models.get(call.model.identity, call.model)))
+        if call.model.identity not in self._models:
+            self._models[call.model.identity] = self._as_known(call.model)
+        reply = self._find(replace(call, model=self._models[call.model.identity]))
         if reply and reply.stop != "out_of_context":
             return replace(at_own_price(call.model, reply), key=call.key)
         return None
 
 
-def from_recording(recording: Recording, models: Sequence[Model]) -> CallSource:
+def from_recording(recording: Recording) -> CallSource:
     texts = recording.notes.get("texts", {})
-    return CallSource(recording.find, texts.get, {model.identity: model.unpinned() for model in models})
+    return CallSource(recording.find, texts.get, Model.unpinned)
 
 
-def from_store(store: Store, models: Sequence[Model]) -> CallSource:
-    return CallSource(store.find, store.memo, {model.identity: model.pinned() for model in models})
+def from_store(store: Store) -> CallSource:
+    return CallSource(store.find, store.memo, Model.pinned)
 
 
 @contextmanager
-def opened_sources(paths: Iterable[str | os.PathLike[str]], models: Sequence[Model]) -> Iterator[list[CallSource]]:
+def opened_sources(paths: Iterable[str | os.PathLike[str]]) -> Iterator[list[CallSource]]:
     """Each path is a run directory, a recording, or a folder of recordings. None of them is changed."""
     with ExitStack() as stack:
         sources = []
         for path in map(Path, paths):
             if (path / FILE_NAME).is_file():
-                sources.append(from_store(stack.enter_context(closing(Store.reading(path))), models))
+                sources.append(from_store(stack.enter_context(closing(Store.reading(path)))))
             elif recordings := _recordings_at(path):
-                sources += [from_recording(recording, models) for recording in recordings]
+                sources += [from_recording(recording) for recording in recordings]
             else:
                 raise InputError(
                     f"Cannot reuse {path}: it is no run directory, and holds no recording. Check the path."

@@ -10,7 +10,7 @@ from feedback_lab.checks.check import Check, Kind, Kinds, ModelCheck
 from feedback_lab.checks.scoring import score
 from feedback_lab.errors import EpisodeError, InputError
 from feedback_lab.protocols import GradingContext
-from feedback_lab.support.fingerprint.snapshots import snapshot
+from feedback_lab.support.fingerprint.snapshots import code_digest
 from feedback_lab.support.reasoning import strip_reasoning
 from feedback_lab.support.secrets import redact_message
 from feedback_lab.support.text import start_and_end
@@ -151,7 +151,7 @@ class TaskVerifier:
     async def _as_first_worded(self, requirement: Requirement, met: bool, detail: str, context: GradingContext) -> str:
         code, task = requirement.value if callable(requirement.value) else self._kinds[requirement.check], context.task
         if id(code) not in self._digests:
-            self._digests[id(code)] = snapshot(code).digest
+            self._digests[id(code)] = code_digest(code)
         key: list[object] = [
             self._digests[id(code)],
             task.id,

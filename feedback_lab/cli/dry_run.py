@@ -7,12 +7,12 @@ from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 
-from feedback_lab.calls.model_history import ModelHistory
 from feedback_lab.calls.reuse import CallSource, opened_sources
 from feedback_lab.cli import DONE
-from feedback_lab.errors import InputError
+from feedback_lab.errors import EpisodeError, InputError
 from feedback_lab.experiment.description import manifest_of
 from feedback_lab.experiment.plan import Plan, make_plan
+from feedback_lab.models.call import Call
 from feedback_lab.models.model_rules import check_available
 from feedback_lab.models.pricing import BATCH_DISCOUNT, unpriced
 from feedback_lab.reports.tables import Table
@@ -28,7 +28,7 @@ from feedback_lab.store import Store
 from feedback_lab.store.database import FILE_NAME
 from feedback_lab.support.secrets import redact
 from feedback_lab.support.text import dollars, plural, printable
-from feedback_lab.types import Message
+from feedback_lab.types import Message, Reply
 
 _BASELINE = " (the baseline: fresh samples, with no feedback)"
 _LONGEST_MESSAGE = 1600
@@ -40,24 +40,35 @@ def preview(experiment: Path, out: Path | None, options: Options, report_format:
     plan = options.applied_to(make_plan(experiment))
     directory = out or plan.directory
     store = Store.reading(directory) if (directory / FILE_NAME).is_file() else Store()
-    with closing(store), opened_sources(options.reuse, plan.design.models.every()) as sources:
+    with closing(store), opened_sources(options.reuse) as sources:
         print(asyncio.run(_look_ahead(plan, options, store, sources, report_format)))
     return DONE
 
 
+async def _no_call(call: Call) -> Reply:
+    """Screening runs the user's checks, and one may ask a model by itself."""
+    raise EpisodeError("a dry run calls no model")
+
+
 async def _look_ahead(plan: Plan, options: Options, store: Store, sources: Sequence[CallSource], form: str) -> str:
     async with Session(plan, Store(), options, Progress()).opened() as session:
+        session.intercept(_no_call, _no_call)
         plan, flagged = await screened(session)
         new = await forecast(plan, store, sources, session.verifier, BATCH_DISCOUNT if options.batch else 1)
         prompts, errors = await sample_prompts(plan, session.verifier)
     models = plan.design.models.in_use()
     notices = [
         *manifest_of(plan, flagged).warnings,
-        *ModelHistory(models, store.note("models"), store.identities()).warnings,
+        *(
+            f"A dry run does not run {each.id}, so each attempt counts as one new call."
+            for each in models
+            if each.this_run
+        ),
         *(f"With placeholder answers, {error}" for error in errors),
         *(
             f"{model.id} has no known price. Check its name, or set price in its [model] table."
             for model in unpriced(models)
+            if not model.function
         ),
     ]
     try:

@@ -4,6 +4,7 @@ from feedback_lab.critics.introspective import Explanation, Reflection, SelfCrit
 from feedback_lab.critics.mechanical import Diagnostics, Raw, VerdictOnly
 from feedback_lab.critics.model import LLMBlind, LLMRubric
 from feedback_lab.critics.output import RawOutput, TrimmedOutput
+from feedback_lab.critics.template import Templated
 
 __all__ = [
     "BUILT_IN",
@@ -15,6 +16,7 @@ __all__ = [
     "RawOutput",
     "Reflection",
     "SelfCritique",
+    "Templated",
     "TrimmedOutput",
     "VerdictOnly",
 ]
@@ -23,6 +25,7 @@ BUILT_IN: dict[str, type] = {
     "verdict": VerdictOnly,
     "diagnostics": Diagnostics,
     "raw": Raw,
+    "template": Templated,
     "raw-output": RawOutput,
     "trimmed-output": TrimmedOutput,
     "self-critique": SelfCritique,

@@ -7,10 +7,14 @@ from typing import ClassVar, cast
 from feedback_lab.critics.mechanical import NOT_PASSED
 from feedback_lab.prompts import BUILT_IN, AnyMetadata, Template
 from feedback_lab.protocols import Ask, CriticContext, Turn
-from feedback_lab.types import Finding
+from feedback_lab.types import Finding, as_messages
 
 _FINDINGS = (Finding("a", "sample", True), Finding("b", "sample", False, "sample"))
 _EARLIER = (Turn(1, "sample", "sample", 0.5, _FINDINGS),)
+SAMPLE = CriticContext(
+    as_messages("sample"), "sample", 2, 0.5, _FINDINGS, _EARLIER, cast(Ask, None), "sample", AnyMetadata()
+)
+"""For trying a template before any call."""
 
 
 @dataclass(frozen=True)
@@ -27,26 +31,14 @@ class LLMBlind:
     template: Template = field(init=False, repr=False)
 
     def __post_init__(self) -> None:
-        no_model = cast(Ask, None)
-        sample = CriticContext(
-            ({"role": "user", "content": "sample"},),
-            "sample",
-            2,
-            0.5,
-            _FINDINGS,
-            _EARLIER,
-            no_model,
-            "sample",
-            AnyMetadata(),
-        )
-        template = Template.load(self.prompt or BUILT_IN / self._built_in_prompt(), self.variables(sample))
+        template = Template.load(self.prompt or BUILT_IN / self._built_in_prompt(), self.variables(SAMPLE))
         object.__setattr__(self, "template", template)
 
     def _built_in_prompt(self) -> str:
         return self.default_prompt
 
     def variables(self, context: CriticContext) -> dict[str, object]:
-        return {name: getattr(context, name) for name in ("task", "messages", "answer", "attempt", "earlier")}
+        return _blind_variables(context)
 
     async def __call__(self, context: CriticContext) -> str:
         reply = await context.ask(self.template.render(self.variables(context)), model=self.model)
@@ -67,12 +59,20 @@ class LLMRubric(LLMBlind):
         return "rubric_critic_with_reference.j2" if self.sees_reference else self.default_prompt
 
     def variables(self, context: CriticContext) -> dict[str, object]:
-        return super().variables(context) | {
-            "reference": context.reference or "",
-            "metadata": context.metadata,
-            "score": context.score,
-            "output": context.output,
-            "requirements": context.findings,
-            "failed": context.failed,
-            "satisfied": tuple(finding for finding in context.findings if finding.satisfied),
-        }
+        return variables_with_findings(context)
+
+
+def _blind_variables(context: CriticContext) -> dict[str, object]:
+    return {name: getattr(context, name) for name in ("task", "messages", "answer", "attempt", "earlier")}
+
+
+def variables_with_findings(context: CriticContext) -> dict[str, object]:
+    return _blind_variables(context) | {
+        "reference": context.reference or "",
+        "metadata": context.metadata,
+        "score": context.score,
+        "output": context.output,
+        "requirements": context.findings,
+        "failed": context.failed,
+        "satisfied": tuple(finding for finding in context.findings if finding.satisfied),
+    }

@@ -1,15 +1,17 @@
 """Lays out an experiment's arms: for each model the matrix, the named designs and the independent arm."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from feedback_lab.agents.framework import Framework
 from feedback_lab.experiment.definition import Experiment
 from feedback_lab.experiment.designs import NamedDesign
 from feedback_lab.loop.arm import Arm, Limits, NamedCritic, NamedHistory
 from feedback_lab.loop.conversation import Conversation
 from feedback_lab.models.model import Model
+from feedback_lab.protocols import REVISE_NOTE
 from feedback_lab.support.files.answers import Recorded
-from feedback_lab.support.fingerprint.snapshots import snapshot
+from feedback_lab.support.fingerprint.snapshots import code_digest
 from feedback_lab.support.user_code import is_built_in
 from feedback_lab.types import RECORDED, ArmId
 
@@ -28,9 +30,12 @@ def lay_out_arms(
     usual = Conversation(experiment.k, experiment.horizon, experiment.layout, experiment.revise_note)
     limits = Limits(experiment.k)
     own_critics = [] if live else [each for each in parts.critics.values() if not is_built_in(each.given)]
-    code = {each.name: snapshot(each.given).digest for each in own_critics}
+    code = {each.name: code_digest(each.given) for each in own_critics}
 
     def arm(arm_id: ArmId, model: Model, conversation: Conversation, c: NamedCritic, h: NamedHistory) -> Arm:
+        if isinstance(model.function, Framework) and conversation.revise_note == REVISE_NOTE:
+            # A framework has its own words for asking again.
+            conversation = replace(conversation, revise_note="")
         return Arm(arm_id, model, conversation, limits, c, h, code.get(c.name))
 
     arms: list[Arm] = []

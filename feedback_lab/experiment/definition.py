@@ -78,6 +78,10 @@ class Experiment:
     """A file of recorded answers, which every arm starts from."""
     confirmations: Annotated[int | None, Range(0, 10)] = None
     """How often a pass that a judge gave is graded again. By default twice, if there are arms to compare."""
+    tools: object = None
+    """A JSON file of the tools that every task offers, in OpenAI's, Anthropic's or MCP's form."""
+    output: object = None
+    """A table with the `schema` that every answer must fit, and the `mode` in which it is asked for."""
     name: str = "experiment"
     """Names the default run directory. In a file, it defaults to the file's name."""
     file: Path | None = None

@@ -29,7 +29,7 @@ from feedback_lab.store.manifest import (
 )
 from feedback_lab.store.migrations import check_digest
 from feedback_lab.support.fingerprint import digest
-from feedback_lab.support.fingerprint.snapshots import snapshot
+from feedback_lab.support.fingerprint.snapshots import code_digest
 from feedback_lab.support.gold import gold_keys
 from feedback_lab.support.settings import field_values
 from feedback_lab.support.text import plural
@@ -100,9 +100,9 @@ def manifest_of(plan: Plan, flagged: Mapping[str, str]) -> Manifest:
 def arm_key(manifest: Manifest, arm: Arm) -> str:
     """It changes when the arm is edited: its prompts, settings, model or code."""
     parts = [part.given for part in (arm.critic, arm.history) if isinstance(part, NamedCritic | NamedHistory)]
-    code = [snapshot(part).digest for part in parts if not is_built_in(part)]
-    agent = arm.model.snapshot.digest if arm.model.snapshot else None
-    return digest([design_of(manifest, arm.id), arm.model.identity, agent, code])[:16]
+    code = [code_digest(part) for part in parts if not is_built_in(part)]
+    provider = arm.model.digest_of_code if arm.model.own_provider else None
+    return digest([design_of(manifest, arm.id), arm.model.identity, provider, code])[:16]
 
 
 def _verifier(plan: Plan, used: Kinds) -> VerifierFacts:
@@ -160,12 +160,6 @@ def _warnings(plan: Plan) -> Iterator[str]:
             experiment.judge is None or (isinstance(experiment.judge, Mapping) and "model" not in experiment.judge)
         ):
             yield f"No judge is set, so {kind.model} grades the rubrics, its own answers included."
-    for model in design.models.in_use():
-        if model.snapshot and model.snapshot.unseen and model.version is None:
-            yield (
-                f"A change to {', '.join(model.snapshot.unseen[:5])} would go unnoticed, and the stored answers of "
-                f"{model.id} would be reused. Give the model a `version`, and change that after any such edit."
-            )
     parts: list[NamedCritic | NamedHistory] = [*plan.critics, *plan.histories]
     for part in parts:
         template = getattr(part.given, "template", None)
@@ -174,7 +168,7 @@ def _warnings(plan: Plan) -> Iterator[str]:
     for defined in experiment.design:
         if defined not in experiment.designs:
             yield f"[design.{defined}] did not run. To run it, add its name to `designs`."
-    for table, _ in design.models.spare:
+    for table in (name for name, model in design.models.spare if not model.price):
         yield f"No setting names [model.{table}], so it applies only if a plug-in asks for it."
 
 

@@ -1,18 +1,20 @@
 """Resolves each model that an experiment names, and checks its settings."""
 
+import uuid
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import cast
 
+from feedback_lab.agents.command import CommandAgent
 from feedback_lab.agents.function import Agent
 from feedback_lab.agents.pydantic_agent import PydanticAI, is_pydantic_agent
-from feedback_lab.coding.command_agent import CommandAgent
 from feedback_lab.coding.workspace_agent import works_in_a_copy
 from feedback_lab.errors import EpisodeError, InputError, suggestion
 from feedback_lab.experiment.builder import Builder, Keys
 from feedback_lab.experiment.components import default_name, entries, own_parts, require_one_argument
 from feedback_lab.models import providers
-from feedback_lab.models.model import Model, Provider
+from feedback_lab.models.model import Model, Price, Provider
 from feedback_lab.models.model_rules import model_problems
 from feedback_lab.support.plugins import load_object
 from feedback_lab.support.user_code import errors_of
@@ -39,6 +41,11 @@ class Models:
 
     def in_use(self) -> list[Model]:
         return list({id(model): model for _, model in self.known}.values())
+
+    @cached_property
+    def prices(self) -> dict[str, Price]:
+        """The user's own, by a model's name. They also hold for the calls that users' code makes by itself."""
+        return {model.name: model.price for model in self.every() if model.price and not model.function}
 
     def every(self) -> list[Model]:
         return self.in_use() + [model for _, model in self.spare]
@@ -74,13 +81,13 @@ class ModelResolver:
                         raise InputError(*problems)
                 # A copy in any case, since the user's own object may hold the identity from before an edit.
                 model = replace(model.pinned() if self._pin else model)
-                # The identity is taken now, before a call can change an agent's state.
-                twins = [other for _, other in self.models.known if other.identity == model.identity]
+                if model.function and any(other.identity == model.identity for _, other in self.models.known):
+                    # Two agents with one name must not share answers.
+                    model = replace(model, ambient=name or str(reference))
+                if model.function and not model.reuse_answers:
+                    model = replace(model, this_run=uuid.uuid4().hex)
+                # The identity is taken now, before a call can change a provider's state.
                 _ = model.identity
-                if model.function and twins:
-                    # They may differ in something that cannot be seen, so they must not share answers.
-                    model = replace(model, ambient=name or model.id)
-                    _ = model.identity
                 self.models.known.append((reference, model))
                 return model
         return None

@@ -4,10 +4,11 @@ import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 
 from feedback_lab.calls.gateway import Gateway
+from feedback_lab.calls.own import hook
 from feedback_lab.checks.check import Check, Kinds, ModelCheck
 from feedback_lab.checks.gold_checks import with_gold_marked
 from feedback_lab.checks.rubric.judge import Judge
@@ -24,8 +25,10 @@ from feedback_lab.experiment.components import entries, named_critics, named_his
 from feedback_lab.experiment.definition import Experiment
 from feedback_lab.experiment.designs import NamedDesign, named_designs
 from feedback_lab.experiment.first_answers import with_first_answers
+from feedback_lab.experiment.model_inputs import actor_problems, file_problems
 from feedback_lab.experiment.models import ModelResolver, Models
 from feedback_lab.loop.arm import Arm, NamedCritic, NamedHistory
+from feedback_lab.loop.tool_answers import ToolAnswers
 from feedback_lab.loop.trial import Trial
 from feedback_lab.models.model import Model
 from feedback_lab.prompts import Template
@@ -33,8 +36,10 @@ from feedback_lab.support.files.answers import Recorded
 from feedback_lab.support.fingerprint import digest
 from feedback_lab.support.secrets import keep_secret, secrets_in, secrets_in_environment
 from feedback_lab.support.settings import field_values, setting_problems
-from feedback_lab.support.user_code import TIMEOUT
+from feedback_lab.support.user_code import TIMEOUT, is_built_in
+from feedback_lab.support.values import read
 from feedback_lab.tasks import TaskSet, load_tasks
+from feedback_lab.tasks.answer_form import TEXT, AnswerForm, Output, as_tools, form_of
 from feedback_lab.tasks.building import TASK_KEYS
 from feedback_lab.tasks.datasets import DATASETS
 from feedback_lab.tasks.kinds import built_in_checks
@@ -78,10 +83,43 @@ class Design:
     def trial(self, task: Task, repeat: int, gateway: Gateway) -> Trial:
         conversations = self.recorded.get(task.id, [()])
         tests = self.checks.get(TEST_COMMAND)
-        trial = Trial(task, repeat, gateway, self.models.find, conversations[(repeat - 1) % len(conversations)])
+        trial = Trial(
+            task,
+            repeat,
+            gateway,
+            self.models.find,
+            conversations[(repeat - 1) % len(conversations)],
+            prices=self.models.prices,
+        )
+        if self._runs_users_code:
+            hook.install()
         if task.workspace and isinstance(tests, RepositoryTests):
             trial.environment_of = partial(Repository, tests.copy_maker(task), tests.first_output(task))
+        elif task.tools:
+            trial.environment_of = ToolAnswers
         return trial
+
+    @cached_property
+    def _runs_users_code(self) -> bool:
+        parts = [
+            part.given
+            for arm in self.arms
+            for part in (arm.critic, arm.history)
+            if isinstance(part, NamedCritic | NamedHistory)
+        ]
+        return any(kind.runs_users_code for kind in self.checks.values()) or not all(
+            map(is_built_in, [*parts, *self.checks.values()])
+        )
+
+    def input_problems(self, tasks: Sequence[Task], arms: Sequence[Arm]) -> list[str]:
+        """The tasks' tools and files that a model of these arms cannot take."""
+        actors = {arm.model.identity: arm.model for arm in arms}
+        problems = [problem for model in actors.values() for problem in actor_problems(model, tasks)]
+        if with_files := [task for task in tasks if task.attachments]:
+            critics = (self.models.get(getattr(arm.critic.given, "model", None)) for arm in arms if arm.critic)
+            shown_files = [*actors.values(), *filter(None, critics), *self.judge_models(with_files)]
+            problems += [problem for model in shown_files for problem in file_problems(model, with_files)]
+        return list(dict.fromkeys(problems))
 
     def judge_models(self, tasks: Iterable[Task]) -> list[Model]:
         """Those that grading these tasks would call."""
@@ -105,6 +143,7 @@ class Plan:
     histories: Sequence[NamedHistory]
     designs: Mapping[str, NamedDesign] = field(default_factory=dict)
     notes: Sequence[str] = ()
+    form: AnswerForm = TEXT
 
     @property
     def directory(self) -> Path:
@@ -134,7 +173,8 @@ def make_plan(source: Source, *, pin: bool = True, live: bool = False, proposer:
     if proposer is not None:
         resolver.resolve(proposer, ("proposer",))
     own_checks: Kinds = own_parts(builder, "checks", Check, [*built_in_checks(), *TASK_KEYS.keys, *OPTIONS])
-    tasks = _no_tasks(experiment) if live else _tasks(builder, {**built_in_checks(), **own_checks})
+    form = _answer_form(builder)
+    tasks = _no_tasks(experiment) if live or not form else _tasks(builder, {**built_in_checks(), **own_checks}, form)
     tasks, recorded, notes = with_first_answers(builder, tasks)
     judge = _judge(builder, tasks, list(actors))
     checks = {**built_in_checks(judge, _sandbox(builder)), **own_checks}
@@ -166,7 +206,10 @@ def make_plan(source: Source, *, pin: bool = True, live: bool = False, proposer:
         first_answers_differ=not recorded and len(openings) > 1,
     )
     _learn_secrets(design, [*(each.given for each in critics), *(each.given for each in histories)], tasks.tasks)
-    return Plan(experiment, design, tasks, critics, histories, designs, notes)
+    for problem in design.input_problems(tasks.tasks, arms):
+        builder.add(("models",), problem)
+    builder.raise_any()
+    return Plan(experiment, design, tasks, critics, histories, designs, notes, form or TEXT)
 
 
 def confirmations_of(experiment: Experiment, arms: int) -> int:
@@ -236,10 +279,23 @@ def _with_sound_settings(builder: Builder) -> Experiment:
     return experiment
 
 
-def _tasks(builder: Builder, kinds: Kinds) -> TaskSet:
+def _answer_form(builder: Builder) -> AnswerForm | None:
+    """None if it has faults. The tasks are then not read, since they may lack only the check that it brings."""
+    experiment, given = builder.experiment, builder.experiment.output
+    with builder.at(("tools",) if given is None else ("output",)):
+        if given is None:
+            return AnswerForm(read("tools", experiment.tools or (), partial(as_tools, folder=experiment.folder)))
+        if experiment.tools is not None:
+            raise InputError("an experiment has tools or an [output], not both. Remove one.")
+        output = builder.construct(Output, given if isinstance(given, Mapping) else {"schema": given}, ("output",))
+        return form_of(output, experiment.folder) if output else None
+    return None
+
+
+def _tasks(builder: Builder, kinds: Kinds, form: AnswerForm) -> TaskSet:
     experiment = builder.experiment
     try:
-        loaded = load_tasks(experiment.tasks, experiment.folder, kinds)
+        loaded = load_tasks(experiment.tasks, experiment.folder, kinds, form)
     except InputError as error:
         for problem in error.problems:
             if problem.startswith(("tasks:", "tasks must")):

@@ -14,6 +14,7 @@ from feedback_lab.coding.sandbox import Sandbox
 from feedback_lab.experiment.definition import Experiment
 from feedback_lab.experiment.designs import DESIGNS, NamedDesign
 from feedback_lab.models.model import Model
+from feedback_lab.tasks.answer_form import Output
 from feedback_lab.tasks.choosing import TasksTable
 from feedback_lab.tasks.datasets import DATASETS
 
@@ -21,11 +22,21 @@ FILE_NAME = "experiment.schema.json"
 
 Schema = dict[str, Any]
 
-_CLASSES = (Experiment, TasksTable, Model, Judge, Sandbox, NamedDesign)
-_NOT_IN_A_FILE = {"file", "base", "template", "function", "weights", "ambient", "own_provider", "built_in_provider"}
+_CLASSES = (Experiment, TasksTable, Model, Judge, Sandbox, NamedDesign, Output)
+_NOT_IN_A_FILE = {
+    "file",
+    "base",
+    "template",
+    "function",
+    "weights",
+    "ambient",
+    "own_provider",
+    "built_in_provider",
+    "this_run",
+}
 _TEXT: Schema = {"type": "string"}
 _OWN_TYPE: Schema = {"type": "string", "pattern": r":|\.(j2|jinja2?)$", "description": 'Your own, as "file.py:name".'}
-_COMMAND: Schema = {"type": ["string", "array"], "description": "A command line that edits a repository, as the actor."}
+_COMMAND: Schema = {"type": ["string", "array"], "description": "A command line that is your agent."}
 _HIDE_REFERENCE: Schema = {"type": "boolean", "description": "False lets the feedback quote the task's reference."}
 
 
@@ -52,6 +63,8 @@ def schema_text() -> str:
         "judge": {"anyOf": [_TEXT, _ref(Judge)]},
         "sandbox": {"allOf": [_ref(Sandbox)]},
         "first_answers": _TEXT,
+        "tools": {"anyOf": [_TEXT, {"type": "array", "items": {"type": "object"}}]},
+        "output": {"allOf": [_ref(Output)]},
         "models": _names({}),
         "critics": _names(critics.BUILT_IN),
         "histories": _names(history_strategies.BUILT_IN),

@@ -1,5 +1,6 @@
 """Digests of a plan's tasks, for telling whether two runs asked the same and graded it alike."""
 
+from dataclasses import astuple
 from functools import partial
 
 from feedback_lab.checks.check import Kinds
@@ -8,7 +9,7 @@ from feedback_lab.experiment.plan import Plan
 from feedback_lab.store.migrations import check_digest
 from feedback_lab.support.code_names import names_in
 from feedback_lab.support.fingerprint import digest
-from feedback_lab.support.fingerprint.snapshots import snapshot
+from feedback_lab.support.fingerprint.snapshots import code_digest
 from feedback_lab.support.user_code import is_built_in
 from feedback_lab.types import Columns, Requirement, Task
 
@@ -26,7 +27,7 @@ def _task_digest(task: Task, checks: dict[int, str]) -> str:
 
     def value_of(value: object) -> object:
         if callable(value) and id(value) not in checks:
-            checks[id(value)] = snapshot(value).digest if hasattr(value, "model_fields") else check_digest(value)
+            checks[id(value)] = code_digest(value) if hasattr(value, "model_fields") else check_digest(value)
         return checks[id(value)] if callable(value) else value
 
     requirements = [
@@ -38,6 +39,8 @@ def _task_digest(task: Task, checks: dict[int, str]) -> str:
     if isinstance(task.metadata, Columns):
         # Only a check of the user's can read a column that no template does.
         parts += [task.reference, any(callable(each.value) for each in task.requirements) and task.metadata]
+    if task.tools or task.attachments:
+        parts += [task.output, list(map(astuple, task.tools)), [file.digest for file in task.files]]
     try:
         return digest(parts)
     except TypeError:
@@ -51,7 +54,7 @@ def grading_digests(plan: Plan, used: Kinds) -> dict[str, str]:
     def of_code(code: object) -> tuple[str, bool]:
         """Its digest, and whether it reads a task's metadata."""
         if id(code) not in known:
-            known[id(code)] = snapshot(code).digest, "metadata" in names_in(code).attributes
+            known[id(code)] = code_digest(code), "metadata" in names_in(code).attributes
         return known[id(code)]
 
     def of_check(requirement: Requirement, task: Task) -> object:
@@ -80,4 +83,4 @@ def _as_data(value: object) -> object:
     try:
         return digest(value)
     except TypeError:
-        return snapshot(value).digest
+        return code_digest(value)

@@ -60,13 +60,15 @@ class Allowance:
         return reply
 
     async def _send_within_limit(self, call: Call) -> Reply:
-        if self._max_calls is not None and self._note["paid"][0] + self._sending >= self._max_calls:
+        # An agent whose calls we see needs no room itself, since each of them comes here too.
+        room = not (call.model.function and await self._live.agents.is_metered(call.model))
+        if room and self._max_calls is not None and self._note["paid"][0] + self._sending >= self._max_calls:
             raise BudgetSpent(f"The budget (--max-calls {self._max_calls}) does not cover the next call.")
-        self._sending += 1
+        self._sending += room
         try:
             reply = await self._live(call)
         finally:
-            self._sending -= 1
+            self._sending -= room
         self._on_path[reply.key] = amounts = self._amounts(reply)
         paid = [before + more for before, more in zip(self._note["paid"], amounts, strict=True)]
         # The budget also knows of replies that were billed and could not be used.
@@ -76,7 +78,7 @@ class Allowance:
 
     def _amounts(self, reply: Reply) -> list[float]:
         number, charged = self._store.charge(reply.key)
-        if number <= self._start["last_call"] or reply.stop == "out_of_context":
+        if number <= self._start["last_call"] or reply.stop == "out_of_context" or not reply.is_a_call:
             return [0, 0, 0, 0.0]
         self._priced &= reply.cost is not None
         return [1, reply.input_tokens, reply.output_tokens, charged]

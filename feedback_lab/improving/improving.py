@@ -58,7 +58,6 @@ async def improve(source: Source, out: Path | None, settings: SearchSettings, pr
         refuse_imported(store)
         async with Session(plan, store, options, progress).opened() as session:
             figures = await _search_and_test(session, target, proposer, settings)
-        store.save_note("models", session.history.notes)
         # A search that tested nothing does not take a verdict out of the report.
         if figures["comparison"] or not (store.note("improvement") or {}).get("comparison"):
             store.save_note("improvement", figures)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from feedback_lab.loop.arm import Arm
 from feedback_lab.loop.attempts import goes_back_to
 from feedback_lab.protocols import GradingContext, Turn, Verifier
-from feedback_lab.types import Message, Request, Task, Verdict
+from feedback_lab.types import Answer, Message, Reply, Request, Task, Verdict
 
 
 class Environment:
@@ -22,6 +22,12 @@ class Environment:
     def prepared(self, request: Request) -> Request:
         """The actor's request, with whatever it needs besides its messages."""
         return request
+
+    def answer_in(self, reply: Reply) -> Answer:
+        return Answer(reply.text, reply.state)
+
+    def recorded_answer(self, text: str) -> Answer:
+        return Answer(text)
 
     async def grade(self, verifier: Verifier, context: GradingContext) -> Verdict:
         return await verifier(context)

@@ -1,5 +1,6 @@
 """The loop: answer, check, feedback, revise. An episode is one arm's attempts at one task."""
 
+from functools import partial
 from itertools import count
 
 from feedback_lab.errors import EpisodeError, OutOfContext, UnusableReplies
@@ -27,7 +28,7 @@ async def run_episode(arm: Arm, trial: Trial, verifier: Verifier) -> Episode:
     try:
         for number in count(1):
             answer = await actor.answer(prompt, number)
-            verdict = await environment.grade(verifier, meter.grading_context(answer))
+            verdict = await meter.graded(partial(environment.grade, verifier), answer)
             transcript.add_attempt(prompt, answer, verdict)
             if answer.is_last or arm.limits.are_reached(number, verdict):
                 break

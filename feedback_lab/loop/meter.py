@@ -5,20 +5,27 @@ from __future__ import annotations
 
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import TypeVar, cast
 
+from feedback_lab.calls.own import hook
+from feedback_lab.calls.own.watch import Place, Watch
 from feedback_lab.errors import OutOfContext
 from feedback_lab.loop.arm import copied
+from feedback_lab.loop.earlier_answers import with_files
 from feedback_lab.loop.exchanges import Exchanges, charge_to_the_memo, value_and_calls
 from feedback_lab.loop.trial import Trial
 from feedback_lab.models.call import Call
 from feedback_lab.models.model import Model
+from feedback_lab.parts import ToolCall, of_kind
 from feedback_lab.protocols import Ask, GradingContext
 from feedback_lab.support.reasoning import strip_reasoning
 from feedback_lab.support.user_code import waiting_for_a_model
-from feedback_lab.types import Answer, Exchange, Message, Reply, Request, Role, Usage, as_messages
+from feedback_lab.types import Answer, Exchange, Message, OwnCall, Reply, Request, Role, Usage, as_messages
 
 T = TypeVar("T")
+
+_NOUNS = {"judge": "check", "history": "history strategy"}
 
 
 class Meter:
@@ -54,8 +61,10 @@ class Meter:
             raise OutOfContext(f"the {role}'s prompt is too long for the context of {call.model.id}")
         task = self._trial.task.messages if role == "actor" else ()
         text = strip_reasoning(reply.text, task, call.model.reasoning_markers)
-        self._charge(role, reply.key, Usage(1, reply.input_tokens, reply.output_tokens, reply.cost))
-        if role != "judge" and (reply.stop != "done" or not text.strip()):
+        self._count(reply.own_calls)
+        if reply.is_a_call:
+            self._charge(role, reply.key, Usage(1, reply.input_tokens, reply.output_tokens, reply.cost))
+        if role != "judge" and (reply.stop != "done" or not (text.strip() or reply.parts)):
             incident = "empty" if reply.stop == "done" else reply.stop
             self.incidents.append(incident if role == "actor" else f"{role} {incident}")
         if reply.estimated:
@@ -72,26 +81,54 @@ class Meter:
             schema: Mapping[str, object] | None = None,
             shared: Sequence[int] = (),
         ) -> Reply:
-            call = self.call(role, attempt, self.request(prompt, schema, shared), model, sample)
+            messages = as_messages(prompt)
+            sent = with_files(messages, self._trial.task) if role in ("critic", "judge") else messages
+            call = self.call(role, attempt, self.request(sent, schema, shared), model, sample)
             # A component that asks the same again wants another sample.
             before = asked.get(call.key, 0)
             asked[call.key] = before + 1
-            place = self.exchanges.place_for(call.request.messages)
+            place = self.exchanges.place_for(messages)
             reply = await self.reply(replace(call, sample=sample + before) if before else call)
-            place.append(Exchange(role, copied(call.request.messages), reply.text))
+            place.append(Exchange(role, copied(messages), reply.text))
             return reply
 
         return ask
 
-    def grading_context(self, answer: Answer, sample: int = 0) -> GradingContext:
+    async def watching(self, role: Role, attempt: int, work: Callable[[], Awaitable[T]], sample: int = 0) -> T:
+        """Runs a component, and counts any calls that it makes with a client of its own."""
+        if not hook.is_installed():
+            return await work()
         trial = self._trial
+        watch = Watch(Place(trial.task.id, trial.repeat, role, attempt, sample), trial.gateway.reply, trial.prices)
+        try:
+            return await watch.over(work)
+        finally:
+            self._count(watch.calls)
+            if watch.missed:
+                self._charge(role, "", Usage(cost=None))
+                await trial.gateway.memory.warn(
+                    role, f"Some model calls of a {_NOUNS.get(role, role)} were not counted, since {watch.missed}."
+                )
+
+    def _count(self, calls: Sequence[OwnCall]) -> None:
+        for call in calls:
+            self._charge(call.exchange.role, call.key, call.usage)
+            self.exchanges.add([call.exchange])
+
+    async def graded(self, grade: Callable[[GradingContext], Awaitable[T]], answer: Answer, sample: int = 0) -> T:
+        return await self.watching("judge", 0, partial(grade, self.grading_context(answer, sample)), sample)
+
+    def grading_context(self, answer: Answer, sample: int = 0) -> GradingContext:
+        trial, ask = self._trial, self.ask_as("judge", 0, sample)
+        calls = None if answer.parts is None else of_kind(ToolCall, answer.parts)
         return GradingContext(
-            trial.task, answer.text, self.ask_as("judge", 0, sample), self._memo, trial.gateway.memory, answer.state
+            trial.task, answer.text, ask, partial(self._memo, sample), trial.gateway.memory, answer.state, calls=calls
         )
 
-    async def _memo(self, key: object, compute: Callable[[], Awaitable[T]], *, keep: bool) -> T:
+    async def _memo(self, sample: int, key: object, compute: Callable[[], Awaitable[T]], *, keep: bool) -> T:
         """The calls behind the value are this episode's too, whichever arm or run made them."""
-        value, made, charges = value_and_calls(await self._trial.shared_result(key, compute, keep=keep))
+        watched = partial(self.watching, "judge", 0, compute, sample)
+        value, made, charges = value_and_calls(await self._trial.shared_result(key, watched, keep=keep))
         self.exchanges.add(made)
         for charge in charges:
             self._charge(*charge)

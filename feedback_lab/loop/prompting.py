@@ -1,6 +1,7 @@
 """How each prompt of an episode is made: by the arm's history strategy, afresh, or as it was recorded."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple, Protocol
 
 from feedback_lab.loop.arm import Arm, NamedHistory, copied
@@ -60,7 +61,7 @@ class ByStrategy:
     async def next_prompt(self, turns: Sequence[Turn]) -> Prompt:
         environment, ask = self._environment, self._meter.ask_as("history", len(turns))
         context = HistoryContext(copied(environment.opening), tuple(turns), ask, environment.conversation.revise_note)
-        history = await self._strategy(context)
+        history = await self._meter.watching("history", len(turns), partial(self._strategy, context))
         return self._prompt(history, len(turns) + 1, environment.revised_attempt(history, turns))
 
     def _prompt(self, history: Sequence[Message], number: int, revises: int | None) -> Prompt:

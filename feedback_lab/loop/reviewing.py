@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Sequence
+from functools import partial
 from typing import Protocol
 
 from feedback_lab.loop.arm import Arm, NamedCritic, copied
@@ -60,8 +61,9 @@ class ByCritic:
             task.reference if shown_gold else None,
             copy.copy(task.metadata) if shown_gold else metadata_without_gold(task),
             verdict.output,
+            task.files,
         )
-        feedback = await critic(context)
+        feedback = await self._meter.watching("critic", number, partial(critic, context))
         by_code_alone = not is_built_in(critic.given) and "critic" not in self._meter.usage
         if by_code_alone and (code := self._arm.critic_code):
             given = repr((verdict.findings, earlier, task.reference, task.metadata))

@@ -53,8 +53,8 @@ class Transcript:
         self._attempts[-1] = replace(last, feedback=turn.feedback, incidents=incidents)
 
     def add_feedback_calls(self) -> None:
-        """Any calls of the judge that are left were about a later answer, whose grading failed."""
-        if calls := [each for each in self._meter.exchanges.take() if each.role != "judge"]:
+        """Any other calls that are left were for a later answer, which was not graded."""
+        if calls := [each for each in self._meter.exchanges.take() if each.role in ("critic", "history")]:
             self._attempts[-1] = replace(self._attempts[-1], exchanges=(*self._attempts[-1].exchanges, *calls))
 
     def episode(self, *, error: str | None = None, out_of_context: bool = False) -> Episode:
@@ -68,7 +68,15 @@ class Transcript:
         if attempts:
             self.add_feedback_calls()
         episode = Episode(
-            self._arm.name, task.id, self._trial.repeat, attempts, error, out_of_context, self._rubric, task.metadata
+            self._arm.name,
+            task.id,
+            self._trial.repeat,
+            attempts,
+            error,
+            out_of_context,
+            self._rubric,
+            task.metadata,
+            attachments=task.files,
         )
         return replace(episode, causes=causes) if (causes := causes_of(episode)) else episode
 

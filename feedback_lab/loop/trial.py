@@ -1,6 +1,6 @@
 """What the arms of one trial share."""
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -8,7 +8,7 @@ from feedback_lab.calls.gateway import Gateway, OncePerKey
 from feedback_lab.loop.arm import Arm
 from feedback_lab.loop.environment import Environment
 from feedback_lab.loop.exchanges import with_its_exchanges
-from feedback_lab.models.model import Model
+from feedback_lab.models.model import Model, Price
 from feedback_lab.support.files.answers import RecordedAttempt
 from feedback_lab.support.fingerprint import digest
 from feedback_lab.types import Task
@@ -24,6 +24,7 @@ class Trial:
     find_model: Callable[[object], Model]
     recorded: Sequence[RecordedAttempt] = ()
     environment_of: Callable[[Arm, Task], Environment] = Environment
+    prices: Mapping[str, Price] = field(default_factory=dict)
     _results: OncePerKey[object] = field(default_factory=lambda: OncePerKey(keep_results=True))
 
     async def shared_result(self, key: object, compute: Callable[[], Awaitable[object]], *, keep: bool) -> object:

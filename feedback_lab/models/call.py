@@ -1,6 +1,6 @@
 """One call to a model, and the key that it is stored under."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 from feedback_lab.models.model import Model
@@ -26,7 +26,7 @@ class Call:
     @cached_property
     def key(self) -> str:
         """Users' paid calls are filed under this, so a change to it needs a migration."""
-        return self.key_under(self.model.identity)
+        return self.key_under(self.model.identity + self.model.this_run)
 
     def key_under(self, identity: str) -> str:
         messages = tuple([(message["role"], message["content"]) for message in self.request.messages])
@@ -34,13 +34,6 @@ class Call:
         # A call without states has the key that it had before there were any.
         states = [self.request.states] if any(each is not None for each in self.request.states) else []
         parts = place, identity, messages, self.request.schema, *states
+        if extras := self.request.extras():
+            return digest([parts, extras])
         return digest(parts) if states or self.request.schema is not None else _recent_digest(parts)
-
-    @property
-    def request_to_send(self) -> Request:
-        """A revision always has `states`, so that a client can tell a recorded answer from a turn of the task."""
-        # A prompt that ends with the task holds no answer: it asks afresh, or its history dropped them all.
-        revises = self.attempt > 1 and not self.request.messages[-1]["content"].startswith(self.request.recurring)
-        if self.role == "actor" and revises and self.model.function and not self.request.states:
-            return replace(self.request, states=(None,) * len(self.request.messages))
-        return self.request

@@ -14,7 +14,7 @@ from feedback_lab.errors import InputError
 from feedback_lab.models.price_lists import listed_price
 from feedback_lab.protocols import Client
 from feedback_lab.support.fingerprint import digest
-from feedback_lab.support.fingerprint.snapshots import Snapshot, snapshot
+from feedback_lab.support.fingerprint.snapshots import code_digest
 from feedback_lab.support.reasoning import Markers
 from feedback_lab.support.secrets import secrets_in, without_secrets
 from feedback_lab.support.settings import POSITIVE, Range, check_settings
@@ -112,6 +112,10 @@ class Model:
     """The texts that open and close this model's reasoning."""
     headers: Mapping[str, str] = field(default_factory=dict)
     """Sent with every request. `${NAME}` in a value stands for that environment variable."""
+    reuse_answers: bool = False
+    """For an agent: keeps its whole answers until `version` changes. Otherwise it runs each time."""
+    this_run: str = field(default="", repr=False, compare=False)
+    """For an agent that runs each time: a part of its calls' keys, so that arms share its answers and runs do not."""
 
     def __post_init__(self) -> None:
         if isinstance(self.price, Mapping):
@@ -133,7 +137,7 @@ class Model:
     @cached_property
     def made_by_provider(self) -> bool:
         """Claude or GPT itself, and not another model behind a compatible server."""
-        return bool(re.match(r"claude-|gpt-\d|o\d|chatgpt-|ft:", self.name))
+        return bool(re.match(r"claude-|gpt-\d|o\d|chatgpt-|ft:|text-embedding-", self.name))
 
     @cached_property
     def output_limit(self) -> int | None:
@@ -190,7 +194,7 @@ class Model:
 
     @property
     def users_code(self) -> object:
-        """The agent or provider of the user's that answers, if any. An edit to it makes new calls."""
+        """The agent or provider of the user's that answers, if any."""
         return self.function or self.own_provider
 
     @cached_property
@@ -209,19 +213,19 @@ class Model:
         return {name: value for name, value in settings.items() if value is not None}
 
     @cached_property
-    def snapshot(self) -> Snapshot | None:
-        return snapshot(self.users_code) if self.users_code else None
+    def digest_of_code(self) -> str | None:
+        return code_digest(self.users_code) if self.users_code else None
 
     @cached_property
     def identity(self) -> str:
-        """The model's part of a call's key. It never depends on a secret, or on an agent's label."""
+        """The model's part of a call's key. It never depends on a secret."""
         return digest(self.identity_parts)
 
     @cached_property
     def identity_parts(self) -> list[object]:
-        code = self.snapshot and self.snapshot.digest
         if self.function:
-            return ["agent", self.ambient, self.decoding, self.version, code]
+            return ["agent", self.id, self.ambient, self.version]
+        code = self.digest_of_code
         # A gateway may choose the model by a header. One that comes from the environment counts by its variable's name.
         headers = [dict(self.headers)] if self.headers else []
         settings = without_secrets([self.endpoint, self.decoding], strict=False)
@@ -278,6 +282,13 @@ class Provider:
     """The model runs in this process, so a cluster's workers each run their own."""
     has_batches: bool = False
     """Its clients are also `BatchClient`s."""
+    takes_tools: bool = False
+    """Its clients send a request's `tools`, and return the calls in a reply's `parts`."""
+    largest_image: int = 0
+    largest_pdf: int = 0
+    """In bytes. 0 means that its clients cannot send such a file."""
+    largest_request: int = 37_000_000
+    """The bytes of all files together."""
 
     def connect(self, model: Model) -> Client:
         raise NotImplementedError("a provider needs connect(model)")

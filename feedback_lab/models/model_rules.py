@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from urllib.parse import urlsplit
 
 from feedback_lab.errors import InputError
@@ -36,6 +36,8 @@ def model_problems(model: Model) -> Iterator[str]:
     for setting in model.service.refused_settings:
         if getattr(model, setting) != getattr(unset, setting):
             yield f"{setting} does not apply to {model.id}. Remove it."
+    if model.reuse_answers and not model.function:
+        yield f"reuse_answers is for agents. The replies of {model.id} are always reused. Remove it."
     yield from setting_problems(model).values()
     if model.api_key_env and not re.fullmatch(r"[A-Za-z_]\w*", model.api_key_env):
         yield "api_key_env takes the name of an environment variable, not the key itself."
@@ -64,6 +66,14 @@ def _extra_fields(model: Model) -> Iterator[str]:
         yield f"extra cannot set {name!r}, which feedback-lab controls. Remove it."
     for name in sorted(model.extra.keys() & _TOKEN_LIMITS):
         yield f"extra cannot set {name!r}. Use max_tokens, with token_limit_field if need be."
+    tools = model.extra.get("tools")
+    # Those that the provider runs itself, such as a web search, still end in a text.
+    is_the_users = (
+        isinstance(each, Mapping) and each.get("type", "function") in ("function", "custom")
+        for each in (tools if isinstance(tools, list | tuple) else ())
+    )
+    if "functions" in model.extra or any(is_the_users):
+        yield 'extra cannot offer tools, since calls to them would be graded as empty. Use: tools = "tools.json"'
     try:
         json.dumps(dict(model.extra), allow_nan=False)
     except (TypeError, ValueError):

@@ -1,14 +1,16 @@
 """The cost of a call in USD, or None when the price is unknown."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from feedback_lab.models.model import Model
 from feedback_lab.models.price_lists import cached_tokens
+from feedback_lab.parts import Attachment, ProviderTurn, of_kind
 from feedback_lab.support.text import estimate_tokens
 from feedback_lab.types import Reply, Request
 
 BATCH_DISCOUNT = 0.5
+_TOKENS_OF_A_PAGE = 1500
 
 
 def price_of_tokens(model: Model, reply: Reply) -> float | None:
@@ -44,4 +46,20 @@ def price_advice(model: Model) -> str:
 
 
 def prompt_tokens(request: Request) -> int:
-    return sum(estimate_tokens(message["content"]) for message in request.messages)
+    texts = sum(estimate_tokens(text) for text in texts_of(request))
+    return texts + _TOKENS_OF_A_PAGE * pages_in(request)
+
+
+def texts_of(request: Request) -> Iterator[str]:
+    """Besides any schema."""
+    for message in request.messages:
+        yield message["content"]
+        yield from (turn.json for turn in of_kind(ProviderTurn, message["parts"])) if "parts" in message else ()
+    yield from (f"{tool.name} {tool.description} {tool.parameters}" for tool in request.tools)
+
+
+def pages_in(request: Request) -> int:
+    """An image counts as one."""
+    return sum(
+        file.pages for each in request.messages if "parts" in each for file in of_kind(Attachment, each["parts"])
+    )

@@ -1,6 +1,6 @@
 """What live requests share, and what each keeps to itself."""
 
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Mapping
 from contextlib import suppress
 
 from feedback_lab.calls.gateway import Gateway
@@ -10,6 +10,7 @@ from feedback_lab.calls.memory import Memory
 from feedback_lab.checks.verifier import TaskVerifier
 from feedback_lab.errors import EpisodeError, RunStopped
 from feedback_lab.models.call import Call
+from feedback_lab.models.model import Price
 from feedback_lab.types import Reply
 
 
@@ -21,9 +22,9 @@ class _Sender(LiveSender):
 class Connections:
     """Clients and running checks. They belong to the event loop that opened them."""
 
-    def __init__(self, verifier: TaskVerifier, concurrency: int) -> None:
+    def __init__(self, verifier: TaskVerifier, concurrency: int, prices: Mapping[str, Price]) -> None:
         self.verifier = verifier
-        self.send = _Sender(Ledger(None), concurrency)
+        self.send = _Sender(Ledger(None), concurrency, prices)
         # asyncio closes a started generator when it is dropped or its loop ends, so users need not call close().
         self._lifetime = _closing(self.send, verifier)
         with suppress(StopIteration):

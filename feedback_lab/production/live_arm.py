@@ -40,7 +40,7 @@ class LiveArm:
         # Absolute, since a server may change its working directory later.
         folder = plan.experiment.folder.absolute()
         self._design, self._arm = plan.design, arm
-        self._tasks = LiveTasks(plan.experiment.tasks, folder, plan.design.checks)
+        self._tasks = LiveTasks(plan.experiment.tasks, folder, plan.design.checks, plan.form)
         parts = [getattr(each, "given", None) for each in (arm.critic, arm.history)]
         helpers = [plan.design.models.get(getattr(part, "model", None)) for part in parts]
         check_available([arm.model, *filter(None, helpers)])
@@ -59,6 +59,8 @@ class LiveArm:
         ):
             raise InputError(f"the task has no reference, which the critic {critic.name} reads. Run another design.")
         check_available(self._design.judge_models([built]))
+        if problems := self._design.input_problems([built], [self._arm]):
+            raise InputError(*problems)
         gateway = gateway_for_a_request(connections.send)
         try:
             await connections.verifier.start([built])
@@ -81,7 +83,7 @@ class LiveArm:
                 self._connections = {loop: each for loop, each in self._connections.items() if not loop.is_closed()}
                 # Copies, since a running check, such as the sandbox, belongs to one event loop.
                 design = replace(self._design, checks={name: copy(kind) for name, kind in self._design.checks.items()})
-                self._connections[running] = Connections(design.verifier(), _MOST_CALLS_AT_ONCE)
+                self._connections[running] = Connections(design.verifier(), _MOST_CALLS_AT_ONCE, design.models.prices)
             return self._connections[running]
 
     async def close(self) -> None:

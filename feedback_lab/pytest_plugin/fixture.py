@@ -5,6 +5,7 @@ import os
 import shlex
 import tempfile
 from collections.abc import Coroutine, Iterator
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -29,7 +30,7 @@ from feedback_lab.pytest_plugin.baseline import (
     write_baselines,
 )
 from feedback_lab.pytest_plugin.files import folder_of, mark_as_generated, stem_of
-from feedback_lab.pytest_plugin.replay import Replay, ReplayedRun
+from feedback_lab.pytest_plugin.replay import Replay, ReplayedRun, with_stand_in_keys
 from feedback_lab.results.gates.outcomes import GatedRun, GateFailed, GateResult, conclude, incompleteness
 from feedback_lab.results.result import Result
 from feedback_lab.runner.options import CONCURRENCY, Options
@@ -89,7 +90,8 @@ class Ablation:
             checked("max_repeats", max_repeats, Annotated[int, Range(1, 1000)])
             if inconclusive not in _ON_INCONCLUSIVE:
                 raise InputError(f"inconclusive is {inconclusive!r}. {suggestion(inconclusive, _ON_INCONCLUSIVE)}")
-            plan = options.applied_to(make_plan(experiment, pin=False))
+            with self._keys():
+                plan = options.applied_to(make_plan(experiment, pin=False))
         if max_repeats > 1 and all(map(is_repeatable, plan.design.models.in_use())):
             max_repeats = 1
             self._activity.warnings.append("Every model has temperature 0 or a fixed seed, so max_repeats is ignored.")
@@ -109,9 +111,12 @@ class Ablation:
             self._to_junit(f"run{self._runs}.{arm['name']}", figures | {"regression": arm["regression"]["value"]})
         return result
 
+    def _keys(self) -> AbstractContextManager[None]:
+        return nullcontext() if self._flags.feedback_record else with_stand_in_keys()
+
     def _replaying(self, work: Coroutine[object, object, T]) -> T:
         replay = self._replay
-        with _failing_plainly(), self._one_recorder_at_a_time():
+        with _failing_plainly(), self._one_recorder_at_a_time(), self._keys():
             done = run_blocking(work)
         if replay.missing:
             first = min(replay.missing, key=lambda call: (call.attempt, call.task, call.repeat, call.key))

@@ -1,13 +1,15 @@
 """Runs an experiment on a test's recording: the real loop, with recorded replies in place of models."""
 
 import copy
-from collections.abc import AsyncIterator, Mapping, Sequence
-from contextlib import asynccontextmanager
+import os
+from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
+from contextlib import asynccontextmanager, contextmanager
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
-from feedback_lab.calls.model_history import ModelHistory
+import pytest
+
 from feedback_lab.calls.reuse import CallSource, from_recording, opened_sources
 from feedback_lab.checks.second_opinions import SECOND_OPINION
 from feedback_lab.errors import InputError, NoSecondOpinion, RunStopped
@@ -34,6 +36,16 @@ _UNCONFIRMED = (
 def _for_reading(path: Path, size: int) -> Part:
     """Each test that records looks through all the other tests' files, which at most grow."""
     return read_part(path)
+
+
+@contextmanager
+def with_stand_in_keys() -> Iterator[None]:
+    """An agent's own client wants a key, though a replay sends nothing."""
+    unset = [name for name in ("OPENAI_API_KEY", "ANTHROPIC_API_KEY") if not os.environ.get(name)]
+    with pytest.MonkeyPatch.context() as patch:
+        for name in unset:
+            patch.setenv(name, "no-key-in-a-replay")
+        yield
 
 
 class Replay:
@@ -80,6 +92,8 @@ class _RecordedReplies:
         session.memory.earlier = [self._own.notes.get("texts", {}).get, *(source.memo for source in others)]
 
     async def _reply(self, call: Call) -> Reply:
+        if call.request.http:
+            call = replace(call, model=call.model.unpinned())
         recorded = self._own.find(call) or self._copied(call)
         reply = at_own_price(call.model, recorded) if recorded else await self._session.calls(call)
         self.served[reply.key] = reply
@@ -94,6 +108,9 @@ class _RecordedReplies:
         return None
 
     async def _send_and_record(self, call: Call) -> Reply:
+        if call.model.this_run:
+            # It runs each time. What is recorded is the calls that it makes.
+            return await self._session.live(call)
         if not self._replay.record:
             if call.sample >= SECOND_OPINION:
                 self._replay.warnings.append(_UNCONFIRMED)
@@ -133,10 +150,9 @@ class ReplayedRun:
 
     @asynccontextmanager
     async def _session(self) -> AsyncIterator[Session]:
-        replay, own, models = self._replay, self._replay.recording, self._plan.design.models.every()
-        self.store.save_note("models", own.notes.get("models"))
-        with opened_sources(self._options.reuse if replay.record else (), models) as reused:
-            others = [*(from_recording(each, models) for each in replay.neighbours()), *reused]
+        replay = self._replay
+        with opened_sources(self._options.reuse if replay.record else ()) as reused:
+            others = [*(from_recording(each) for each in replay.neighbours()), *reused]
             session = Session(self._plan, self.store, self._options, Progress())
             recorded = _RecordedReplies(replay, session, others)
             try:
@@ -146,23 +162,24 @@ class ReplayedRun:
                 self._take_stock(session, recorded.served)
 
     def _take_stock(self, session: Session, served: Mapping[str, Reply]) -> None:
-        replay, memory, history = self._replay, session.memory, session.history
-        replay.used.update(served)
+        replay, memory = self._replay, session.memory
+        usage = {call.key: call.usage for reply in served.values() for call in reply.own_calls}
+        replay.used.update(served, usage)
         replay.texts |= memory.volatile_texts
-        replay.warnings += [*history.warnings, *memory.warnings.values()]
-        billed = (reply for reply in served.values() if reply.stop != "out_of_context")
-        self.spent = sum((Usage(1, r.input_tokens, r.output_tokens, r.cost) for r in billed), self.spent)
+        replay.warnings += memory.warnings.values()
+        billed = {key: r for key, r in served.items() if r.is_a_call and r.stop != "out_of_context"}
+        usage |= {key: Usage(1, r.input_tokens, r.output_tokens, r.cost) for key, r in billed.items()}
+        self.spent = sum(usage.values(), self.spent)
         if (budget := session.live.budget) and (limit := self._options.max_new_cost) is not None:
             left = max(0.0, limit - (budget.spent - budget.spent_before))
             self._options = replace(self._options, max_new_cost=left)
         if replay.record:
-            self._keep(history, unusable=served.keys() & session.gateway.discarded.keys())
+            self._keep(unusable=served.keys() & session.gateway.discarded.keys())
 
-    def _keep(self, history: ModelHistory, unusable: set[str]) -> None:
+    def _keep(self, unusable: set[str]) -> None:
         own = self._replay.recording
-        notes = {"models": history.notes} if any(history.notes.values()) else {}
         texts = own.notes.get("texts", {}) | self._replay.texts
-        own.notes = notes | ({"texts": texts} if texts else {})
+        own.notes = {"texts": texts} if texts else {}
         # A judge's unreadable replies must be asked for again, and not replayed here or copied by another test.
         if unusable:
             own.entries = {key: entry for key, entry in own.entries.items() if key not in unusable}

@@ -42,6 +42,8 @@ def _task(episodes: Sequence[Episode], prompts: bool) -> Iterator[Line]:
     for name, wording in {name: wording for episode in episodes for name, wording in episode.rubric.items()}.items():
         if wording and wording[0]:
             yield [(f"  {printable_line(name)}: ", ""), (printable_line(wording[0]), "dim")]
+    for file in episodes[0].attachments:
+        yield [(f"  Attached: {printable_line(file.name)} ({file.media_type}, {file.size:,} bytes)", "")]
     repeated = len({episode.repeat for episode in episodes}) > 1
     first_seen: dict[str, str] = {}
     for episode in episodes:
@@ -107,7 +109,7 @@ def _causes(episode: Episode) -> Iterator[Line]:
 
 
 def _exchanges(exchanges: Sequence[Exchange], role: str) -> Iterator[Line]:
-    calls = [each for each in exchanges if each.role == role]
+    calls = [each for each in exchanges if each.role == role and each.prompt]
     for number, call in enumerate(calls, 1):
         name = f"{role.capitalize()}'s"
         which = f" {number} of {len(calls)}" if len(calls) > 1 else ""
@@ -123,9 +125,11 @@ def _attempt(episode: Episode, number: int, *, prompts: bool, shown_under: str |
     body: list[Line] = []
     for message in attempt.prompt if prompts else ():
         body += _quoted(f"Prompt, {message['role']}", message["content"])
+    if prompts and not shown_under:
+        body += _exchanges(attempt.exchanges, "actor")
     if shown_under:
         body.append([(f"Answer: the same as under {shown_under}.", "dim")])
-    elif (as_written := next((each.reply for each in attempt.exchanges if each.role == "actor"), None)) is not None:
+    elif (as_written := next((each.reply for each in attempt.exchanges if not each.prompt), None)) is not None:
         body += _edits(attempt, revised.answer if revised else None)
         if prompts or NOT_APPLIED in attempt.incidents:
             body += _quoted("Answer as it was written", as_written)

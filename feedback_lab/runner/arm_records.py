@@ -4,7 +4,7 @@ A version is kept so that an edit can be compared with what it replaced. A look 
 size or by a sequential test. Every look is another chance of a false winner, but to run one again is no new look.
 """
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from datetime import date
 from itertools import takewhile
@@ -28,12 +28,17 @@ def keys_of_arms(plan: Plan, manifest: Manifest) -> dict[str, str]:
     return {arm.name: arm_key(manifest, arm) for arm in plan.design.arms}
 
 
-def record_versions(store: Store, plan: Plan, manifest: Manifest, keys: dict[str, str]) -> None:
+def record_versions(
+    store: Store, plan: Plan, manifest: Manifest, keys: dict[str, str], changed_agents: Collection[str]
+) -> None:
+    """An agent's key says nothing of its code, so it has a new version when it has done something else."""
     versions = store.versions()
     for arm in plan.design.arms:
         if not (finished := len(store.counted_trials(manifest, arm.name))):
             continue
         known, run, key = versions.setdefault(arm.name, []), manifest.run, keys[arm.name]
+        for earlier in (each for each in known if each["key"] == key and arm.model.identity in changed_agents):
+            earlier["key"] = f"{key} before run {run}"
         if (same := next((each for each in known if each["key"] == key), None)) is None:
             same = ArmVersion(key=key, date=str(date.today()), prompts=_prompts(arm), last_run=run, finished=0, run=run)
             known.append(same)

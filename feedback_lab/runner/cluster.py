@@ -137,6 +137,7 @@ class _WorkerRequests:
         gateway = self._session.gateway
         methods: dict[str, Callable[..., Awaitable[object]]] = {
             "reply": self._reply,
+            "own reply": gateway.reply,
             "stored": self._stored,
             "record": self._record,
             "discard": gateway.discard,

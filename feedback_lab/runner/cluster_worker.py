@@ -117,6 +117,8 @@ class _Run(Memory):
 
     async def _fetch(self, call: Call) -> Reply:
         model = call.model
+        if call.request.http:
+            return cast(Reply, await self._ask("own reply", call))
         # The run's own process knows the model by its identity, and an agent's code need not travel back.
         bare = replace(call, model=Model(model.id))
         if not model.service.in_process:

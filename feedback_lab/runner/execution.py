@@ -39,7 +39,6 @@ async def execute(session: Session) -> Manifest:
     keys = keys_of_arms(plan, manifest)
     looks = Looks(store, manifest, keys)
     manifest = looks.noted_in(manifest)
-    manifest.warnings.extend(session.history.warnings)
     names = {arm.name for arm in manifest.arms}
     if dropped := [arm.name for arm in (previous.arms if previous else ()) if arm.name not in names]:
         progress.tell(f"{plural(len(dropped), 'earlier arm')} will leave the report. Run again, they cost nothing.")
@@ -77,7 +76,7 @@ async def execute(session: Session) -> Manifest:
     # The disk may be full.
     with contextlib.suppress(RunStopped) if manifest.stopped else contextlib.nullcontext():
         store.save_manifest(manifest)
-        record_versions(store, plan, manifest, keys)
+        record_versions(store, plan, manifest, keys, session.live.agents.changed)
     return manifest
 
 
@@ -138,7 +137,6 @@ async def _run(schedule: Schedule, plan: Plan, previous: Manifest | None, looks:
     if options.has_budget:
         session.live.budget = budget_of(session)
     session.store.save_manifest(manifest)
-    session.store.save_note("models", session.history.notes)
     session.progress.start(len(manifest.arms) * len(manifest.tasks) * manifest.repeats, lambda: session.ledger.spent)
     session.progress.skip(0 if manifest.sequential else carried)
     if options.batch:

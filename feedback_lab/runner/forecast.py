@@ -6,7 +6,7 @@ fail, and each later call counts by the chance that the episode gets that far.
 
 import asyncio
 import contextvars
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 
 from feedback_lab.calls.gateway import Gateway
@@ -103,7 +103,7 @@ async def forecast(
 class _Walk:
     def __init__(self, design: Design, store: Store, others: Sequence[CallSource], verifier: TaskVerifier) -> None:
         self._design, self.rates, self._verifier = design, PastRates(store), verifier
-        self._sources = [from_store(store, design.models.every()), *others]
+        self._sources = [from_store(store), *others]
         self._gateway = Gateway(self._reply, StoredMemory(store, [each.memo for each in others], write=False))
         self._runner = TrialRunner(design, self._gateway, verifier)
         self.new: dict[str, _NewCall] = {}
@@ -189,10 +189,11 @@ class _Walk:
             f"{call.key[:8]}{_FILLER}".ljust(self.rates.reply_characters(call.model, call.role), _FILLER), key=call.key
         )
 
-    def totals(self, calls: Iterable[_NewCall], scale: float, discount: float) -> list[Usage]:
+    def totals(self, calls: Collection[_NewCall], scale: float, discount: float) -> list[Usage]:
         """Low, expected and high."""
         sums, unknown = [[0.0] * 4 for _ in range(3)], False
-        lines = {model.identity: self.rates.input_line(model) for model in self._design.models.every()}
+        models = {call.model.identity: call.model for call in calls}
+        lines = {identity: self.rates.input_line(model) for identity, model in models.items()}
         for call in calls:
             outputs, (slope, intercept) = self.rates.output_tokens(call.model, call.role), lines[call.model.identity]
             factor = discount if call.model.uses_batches else 1

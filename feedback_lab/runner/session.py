@@ -10,7 +10,7 @@ from feedback_lab.calls.gateway import Gateway, Source
 from feedback_lab.calls.ledger import Ledger
 from feedback_lab.calls.live import LiveSender
 from feedback_lab.calls.memory import StoredMemory
-from feedback_lab.calls.model_history import ModelHistory
+from feedback_lab.calls.own.agent_runs import AgentRuns
 from feedback_lab.calls.reuse import CallSource
 from feedback_lab.calls.stored import StoredReplies
 from feedback_lab.errors import RunStopped
@@ -33,16 +33,16 @@ class Session:
         self.plan, self.store, self.options, self.progress = plan, store, options, progress
         self.concurrency = options.concurrency
         models = plan.design.models.every()
-        self.history = ModelHistory(models, store.note("models"), store.identities())
         for model in models:
             store.reprice(model.identity, partial(price_of_tokens, model), known_too=model.price is not None)
         self.ledger = Ledger(store)
-        self.live = LiveSender(self.ledger, options.concurrency)
+        self.live = LiveSender(self.ledger, options.concurrency, plan.design.models.prices)
         self.batches = BatchSender(store, self.ledger, self.live, models, progress.tell)
         self.set_up = SetUpCheck(plan, store, self.live, self.batches if options.batch else self.live)
         self.calls = StoredReplies(store, self.set_up, elsewhere)
         self.memory = StoredMemory(store, [source.memo for source in elsewhere])
         self.gateway = Gateway(self.calls, self.memory)
+        self.live.agents = AgentRuns(self.gateway, plan.design.models.prices)
         self.verifier = plan.design.verifier()
         self.runner = TrialRunner(plan.design, self.gateway, self.verifier)
 

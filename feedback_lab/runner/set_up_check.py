@@ -43,7 +43,7 @@ async def trial_calls(plan: Plan, known: Collection[str]) -> list[Call]:
         else []
     )
     for call in await placeholder_calls(plan.design, tasks[0]) if tasks else ():
-        if call.model.identity in wanted:
+        if call.model.identity in wanted and not call.request.http:
             found.setdefault(call.model.identity, replace(call, repeat=0))
     return list(found.values())
 

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from feedback_lab.calls.gateway import Gateway
 from feedback_lab.checks.second_opinions import opinion_number, scored_again
@@ -78,9 +79,8 @@ class TrialRunner:
         """One answer through the verifier, with no actor."""
         meter = Meter(self.trial(task, repeat), None)
         final = strip_reasoning(answer, task.messages, self.design.arms[0].model.reasoning_markers)
-        context = meter.grading_context(Answer(final), sample)
         try:
-            verdict = await self.verifier(context, free_only=free_only)
+            verdict = await meter.graded(partial(self.verifier, free_only=free_only), Answer(final), sample)
         except EpisodeError as error:
             if isinstance(error, UnusableReplies):
                 await self.gateway.discard(error.keys, str(error))

@@ -10,10 +10,12 @@ from typing import Any, Self
 
 from feedback_lab.errors import InputError, suggestion
 from feedback_lab.models.call import Call
+from feedback_lab.parts import Attachment
 from feedback_lab.store import episodes
 from feedback_lab.store.database import FILE_NAME, connect, explained
 from feedback_lab.store.manifest import ArmEntry, Manifest
 from feedback_lab.store.migrations import keys_of
+from feedback_lab.store.replies import extras_of, with_extras
 from feedback_lab.store.requests import Requests, StoredRequest
 from feedback_lab.store.texts import Texts
 from feedback_lab.store.versions import Versions
@@ -28,7 +30,7 @@ _RUNS_KEPT = 10
 # In place of a run's number, on episodes that are finished but may not count yet.
 _WAITING = -1_000_000
 _TOKENS = "input_tokens, output_tokens, cache_read_tokens, cache_write_tokens"
-_REPLY = f"SELECT text, stop, {_TOKENS}, estimated, cost, state, request IS NULL FROM calls WHERE key = ?"
+_REPLY = f"SELECT text, stop, {_TOKENS}, estimated, cost, state, request IS NULL, extras FROM calls WHERE key = ?"
 
 
 class Store:
@@ -161,7 +163,9 @@ class Store:
                 return None, False
             text = self._texts.unpack(json.loads(row[0]))
             state = row[8] and json.loads(self._texts.unpack(json.loads(row[8])))
-        return Reply(text, row[1], row[2], row[3], row[4], row[5], bool(row[6]), row[7], key, state=state), row[9]
+            extras = row[10] and json.loads(self._texts.unpack(json.loads(row[10])))
+        reply = Reply(text, row[1], row[2], row[3], row[4], row[5], bool(row[6]), row[7], key, state=state)
+        return with_extras(reply, extras), row[9]
 
     def save_reply(
         self, reply: Reply, model: str, charged: float | None, discount: float = 1.0, call: Call | None = None
@@ -172,9 +176,10 @@ class Store:
         with self._transaction() as database:
             text = json.dumps(self._texts.pack(reply.text))
             state = None if reply.state is None else json.dumps(self._requests.pack_state(reply.state))
+            extras = json.dumps(self._requests.pack_state(held)) if (held := extras_of(reply)) else None
             database.execute(
-                "INSERT OR IGNORE INTO calls VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                (reply.key, text, reply.stop, *tokens, *bill, state, call and self._requests.pack(call)),
+                "INSERT OR IGNORE INTO calls VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                (reply.key, text, reply.stop, *tokens, *bill, state, call and self._requests.pack(call), extras),
             )
         if call:
             self._requests.may_be_quoted(call, reply)
@@ -235,6 +240,10 @@ class Store:
     def charge(self, key: str) -> tuple[int, float]:
         """A stored call's number, and what it counts against a budget."""
         return self._row("SELECT rowid, coalesce(charged, 0) FROM calls WHERE key = ?", key) or (0, 0.0)
+
+    def file(self, attachment: Attachment) -> bytes:
+        with explained(self._path):
+            return self._texts.bytes_of(attachment.digest)
 
     def memo(self, key: str) -> object:
         return self._json("SELECT value FROM memos WHERE key = ?", key)

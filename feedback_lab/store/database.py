@@ -26,7 +26,7 @@ CREATE TABLE calls (
     key TEXT PRIMARY KEY, text TEXT NOT NULL, stop TEXT NOT NULL, input_tokens INTEGER NOT NULL,
     output_tokens INTEGER NOT NULL, cache_read_tokens INTEGER NOT NULL, cache_write_tokens INTEGER NOT NULL,
     estimated INTEGER NOT NULL, cost REAL, charged REAL, discount REAL NOT NULL, model TEXT NOT NULL,
-    billed INTEGER NOT NULL DEFAULT 0, state TEXT, request TEXT
+    billed INTEGER NOT NULL DEFAULT 0, state TEXT, request TEXT, extras TEXT
 );
 CREATE TABLE memos (key TEXT PRIMARY KEY, value TEXT NOT NULL);
 CREATE TABLE episodes (

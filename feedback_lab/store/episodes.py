@@ -6,6 +6,7 @@ import zlib
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 
+from feedback_lab.parts import Attachment
 from feedback_lab.store.exchanges import pack_exchanges, unpack_exchanges
 from feedback_lab.store.texts import Packed, Texts
 from feedback_lab.support.secrets import redact
@@ -56,6 +57,10 @@ def encode(episode: Episode, texts: Texts, lone: Collection[str | None] = ()) ->
         body["metadata"] = texts.pack(metadata_text(episode))
     if episode.causes:
         body["causes"] = episode.causes
+    for file in episode.attachments:
+        texts.keep_file(file)
+    if episode.attachments:
+        body["attachments"] = [(f.media_type, f.digest, f.size, f.pages, f.name) for f in episode.attachments]
     # Exchanges follow in a stream of their own, so that a report, which needs none, does not parse them.
     exchanges = pack_exchanges(episode.attempts, texts)
     # Compressing the texts would take longer than all else that is done with them here.
@@ -109,7 +114,8 @@ def decode(stored: bytes, texts: Texts, arm: str, task: str, repeat: int, *, pro
     causes = {name: (cause, number) for name, (cause, number) in body.get("causes", {}).items()}
     rubric = json.loads(texts.unpack(body["rubric"]))
     metadata = json.loads(texts.unpack(body["metadata"])) if "metadata" in body else {}
-    return Episode(arm, task, repeat, attempts, body["error"], body["out_of_context"], rubric, metadata, causes)
+    files = tuple(Attachment(*each) for each in body.get("attachments", ()))
+    return Episode(arm, task, repeat, attempts, body["error"], body["out_of_context"], rubric, metadata, causes, files)
 
 
 def metadata_text(episode: Episode) -> str:

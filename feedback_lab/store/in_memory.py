@@ -4,8 +4,10 @@ import json
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 
+from feedback_lab.parts import Attachment
 from feedback_lab.store import NOT_RUN, ArmEntry, Manifest, Store
 from feedback_lab.store.episodes import metadata_text
+from feedback_lab.support.files.attachments import content_of
 from feedback_lab.support.secrets import redact
 from feedback_lab.types import Episode
 
@@ -22,6 +24,9 @@ class MemoryStore(Store):
 
     def identities(self) -> set[str]:
         return super().identities().union(self._answered_before)
+
+    def file(self, attachment: Attachment) -> bytes:
+        return content_of(attachment)
 
     def save_episodes(self, manifest: Manifest, finished: Iterable[Episode], *, waiting: bool = False) -> None:
         for episode in finished:

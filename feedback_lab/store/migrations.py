@@ -28,7 +28,7 @@ from feedback_lab.support.fingerprint import digest
 from feedback_lab.support.fingerprint.sources import bytecode, is_user_file, nested, twins_on_disk, user_sources
 from feedback_lab.types import JsonObject
 
-RUN_FORMAT, RECORDING_FORMAT, BASELINE_FORMAT = 3, 4, 2
+RUN_FORMAT, RECORDING_FORMAT, BASELINE_FORMAT = 4, 5, 2
 
 
 def require_known(name: object, found: object, latest: int) -> None:
@@ -46,6 +46,7 @@ _LATER_COLUMNS = {
     "billed": ("INTEGER NOT NULL DEFAULT 0", "0"),
     "state": ("TEXT", "(SELECT json_quote(value) FROM memos WHERE memos.key = 'state of ' || calls.key)"),
     "request": ("TEXT", "NULL"),
+    "extras": ("TEXT", "NULL"),
 }
 
 
@@ -69,8 +70,13 @@ def upgrade_run(database: sqlite3.Connection, *, write: bool) -> None:
 
 
 def keys_of(call: Call) -> tuple[str, ...]:
-    """Format 1 left fewer secrets out of a model's identity. It stored no requests, so its keys cannot be converted."""
+    """Formats 1 and 2 stored no requests, so their keys cannot be converted.
+
+    Format 1 left fewer secrets out of a model's identity. Format 2 filed an agent's answers under a digest of its code.
+    """
     model = call.model
+    if model.reuse_answers:
+        return call.key, call.key_under(digest(["agent", model.ambient, {}, model.version, model.digest_of_code]))
     settings = [model.endpoint, model.decoding]
     if model.users_code or model.headers or settings == model.identity_parts[1:3]:
         return (call.key,)
@@ -81,7 +87,7 @@ def keys_of(call: Call) -> tuple[str, ...]:
 
 
 def read_recording(path: Path) -> list[JsonObject]:
-    """Formats 1 and 2 are one YAML file. Format 3 lacks only each call's `sample` and `settings`."""
+    """Formats 1 and 2 are one YAML file. Later ones lack only keys that a call may leave out."""
     if path.suffix == ".calls":
         return read_mergeable(path.read_bytes())
     import yaml

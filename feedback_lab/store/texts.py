@@ -1,9 +1,11 @@
-"""The table of texts, which holds each repeated piece once."""
+"""The table of texts, which holds each repeated piece, and each of the tasks' files, once."""
 
 import sqlite3
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
+from feedback_lab.parts import Attachment
+from feedback_lab.support.files.attachments import content_of
 from feedback_lab.support.repeated_text import piece_id, pieces_of
 from feedback_lab.support.secrets import redact
 
@@ -58,11 +60,18 @@ class Texts:
             packed = self.unpack(packed["names"]).split()
         return packed if isinstance(packed, str) else "".join(map(self._piece, packed))
 
+    def keep_file(self, file: Attachment) -> None:
+        if not self._database.execute("SELECT 1 FROM texts WHERE id = ?", (file.digest,)).fetchone():
+            self._database.execute("INSERT INTO texts VALUES (?, ?)", (file.digest, content_of(file)))
+
     def _read_piece(self, name: str) -> str:
+        return self.bytes_of(name).decode()
+
+    def bytes_of(self, name: str) -> bytes:
         row = self._database.execute("SELECT body FROM texts WHERE id = ?", (name,)).fetchone()
         if row is None or piece_id(row[0]) != name:
             raise sqlite3.DatabaseError("a stored text is missing or altered")
-        return bytes(row[0]).decode()
+        return bytes(row[0])
 
 
 def _cut(text: str, quotes: Sequence[str]) -> list[str]:

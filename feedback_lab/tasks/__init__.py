@@ -11,6 +11,7 @@ from feedback_lab.support.files import Layout, Record, read_records
 from feedback_lab.support.files.answers import Recorded
 from feedback_lab.support.problems import Problems
 from feedback_lab.support.values import as_name, shown
+from feedback_lab.tasks.answer_form import TEXT, AnswerForm
 from feedback_lab.tasks.building import build_task, task_fields, task_layout
 from feedback_lab.tasks.choosing import chosen_ids, read_settings
 from feedback_lab.tasks.column_roles import BY_HAND, columns_of, has_other_columns, roles_of, tasks_table
@@ -41,21 +42,21 @@ class TaskSet:
     """From `first_answer` in `[tasks.each]`, if it has that key."""
 
 
-def load_tasks(source: object, base: Path, kinds: Kinds | None = None) -> TaskSet:
+def load_tasks(source: object, base: Path, kinds: Kinds | None = None, form: AnswerForm = TEXT) -> TaskSet:
     """`source` is a path relative to `base`, an experiment's `tasks` table, or Tasks and dicts."""
     kinds = kinds or built_in_checks()
     if isinstance(source, str | os.PathLike):
-        return _load_table({"path": source}, base, kinds)
+        return _load_table({"path": source}, base, kinds, form)
     if isinstance(source, Mapping):
-        return _load_table(source, base, kinds)
+        return _load_table(source, base, kinds, form)
     if not isinstance(source, Iterable):
         raise InputError(f"tasks must be a path, a table or a list of tasks, not {shown(source)}.")
-    problems, reader = Problems(), RequirementReader(kinds, base)
+    problems, reader = Problems(), RequirementReader(kinds, base, form=form)
     tasks = _build_all(_object_records(source, task_layout(reader), problems), reader, "tasks", problems)
     return TaskSet(tuple(tasks), "Python objects")
 
 
-def _load_table(table: Mapping[str, object], base: Path, kinds: Kinds) -> TaskSet:
+def _load_table(table: Mapping[str, object], base: Path, kinds: Kinds, form: AnswerForm) -> TaskSet:
     problems, settings = Problems(), read_settings(table)
     name, each = settings.pop("benchmark", None), settings.pop("each", None)
     path = base / settings.pop("path") if "path" in settings else None
@@ -67,13 +68,13 @@ def _load_table(table: Mapping[str, object], base: Path, kinds: Kinds) -> TaskSe
         rows = read_dataset(name, path, {**settings, "rule": rule})
         chosen = chosen_ids([task.id for _, task in rows], settings, name)
         records = (Record(place, task_fields(task)) for place, task in rows if task.id in chosen)
-        tasks = _build_all(records, RequirementReader(kinds, base), name, problems)
+        tasks = _build_all(records, RequirementReader(kinds, base, form=form), name, problems)
         return TaskSet(tuple(tasks), name, settings, rule, keep_flagged, dict(DATASETS[name].judging))
     if path is None:
         raise InputError('tasks: name a file with `path = "tasks.jsonl"`, or a `benchmark`.')
     if str(table.get("path")) in DATASETS and not path.is_file():
         raise InputError(f'tasks: for a public data set, write tasks = {{ benchmark = "{path.name}" }}.')
-    reader = RequirementReader(kinds, path.parent if each is None else base, path.parent)
+    reader = RequirementReader(kinds, path.parent if each is None else base, path.parent, form)
     layout = replace(task_layout(reader), sheet=settings.get("sheet"), encoding=settings.get("encoding"))
     first_answers: Recorded | None = None
     if each is not None:

@@ -1,12 +1,15 @@
 """Makes a checked Task of a record."""
 
 import dataclasses
+import os
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from typing import get_args
 
 from feedback_lab.coding.repository_tasks import REPOSITORY_KEYS, as_repository, is_repository, with_command
 from feedback_lab.coding.snippets.splitting import split_tests
 from feedback_lab.errors import InputError, suggestion
+from feedback_lab.parts import Attachment, Tool
 from feedback_lab.support.files import Layout, Record
 from feedback_lab.support.problems import Problems
 from feedback_lab.support.settings import field_values
@@ -24,12 +27,23 @@ from feedback_lab.support.values import (
     stripped_cell,
     texts_in,
 )
+from feedback_lab.tasks.answer_form import as_tools
 from feedback_lab.tasks.requirements import OF_SEVERAL_TEXTS, RequirementReader
-from feedback_lab.types import TEST, Columns, Message, Requirement, Scoring, Task, as_messages
+from feedback_lab.types import MAX_CALLS, TEST, Columns, Message, Requirement, Scoring, Task, as_messages
 
 TASK_KEYS = Layout(
     required=("id", "prompt"),
-    optional=("system", "requirements", "tests", "reference", "threshold", "scoring", "held_out"),
+    optional=(
+        "system",
+        "requirements",
+        "tests",
+        "reference",
+        "threshold",
+        "scoring",
+        "held_out",
+        "tools",
+        "attachments",
+    ),
     nested=("metadata",),
     closed=True,
 )
@@ -42,7 +56,9 @@ def task_layout(reader: RequirementReader) -> Layout:
 
 def task_fields(task: Task) -> dict[str, object]:
     """A Task as a record. Unset repository keys are left out, since a user's check may have the name of one."""
-    return {key: value for key, value in field_values(task).items() if value or key not in REPOSITORY_KEYS}
+    fields = {key: value for key, value in field_values(task).items() if value or key not in REPOSITORY_KEYS}
+    # The experiment's [output] sets these two again.
+    return {key: value for key, value in fields.items() if key != "output" and not (key == "tools" and task.output)}
 
 
 def build_task(task_id: str, record: Record, reader: RequirementReader, problems: Problems) -> Task | None:
@@ -64,11 +80,17 @@ def build_task(task_id: str, record: Record, reader: RequirementReader, problems
         scoring = record.get("scoring", _as_scoring, None) or "share"
     with here:
         held_out = record.get("held_out", _as_held_out, ())
+    with here:
+        attachments = record.get("attachments", partial(_as_attachments, reader), ())
+    tools = reader.form.tools
+    with here:
+        tools = record.get("tools", partial(_as_own_tools, reader), ()) or tools
     listed = []
     with here:
         for label, item in _requirement_items(record, reader.checks):
             if requirement := reader.read(f"{record.place}, {label}", item, problems):
                 listed.append(requirement)
+        listed = _with_checks_of_form(listed, tools, record.place, reader, problems)
     if len(problems.found) > known_faults:
         return None
     with here:
@@ -83,6 +105,10 @@ def build_task(task_id: str, record: Record, reader: RequirementReader, problems
                 prompt = ({"role": "system", "content": system}, *as_messages(prompt))
             metadata = _as_metadata(record.data.get("metadata"))
             task = Task(task_id, prompt, tuple(requirements), tests, reference, threshold, scoring, metadata)
+            if tools and (repository or tests):
+                raise InputError("has tools or an [output], and also tests, which grade code. Keep one of the two.")
+            if tools or attachments:
+                task = dataclasses.replace(task, tools=tools, attachments=attachments, output=reader.form.output)
             return as_repository(task, record, reader.tasks_folder, of_tests) if repository else task
         raise InputError(
             "every requirement is held out, so nothing decides a pass. Add one that is not."
@@ -90,6 +116,44 @@ def build_task(task_id: str, record: Record, reader: RequirementReader, problems
             else f"nothing checks the answer. Add requirements, tests, or a check: {', '.join(reader.checks)}."
         )
     return None
+
+
+def _as_attachments(reader: RequirementReader, value: object) -> tuple[Attachment, ...]:
+    """A cell holds one path, or a list of them, or one on each line."""
+    if isinstance(value, str):
+        value = as_list(value) if value.lstrip().startswith("[") else value.splitlines()
+    given = value if isinstance(value, list | tuple) else [value]
+    paths = [each if isinstance(each, Attachment | os.PathLike) else as_text(each).strip() for each in given]
+    return tuple(
+        each if isinstance(each, Attachment) else reader.attachment_at(reader.tasks_folder / each)
+        for each in paths
+        if each
+    )
+
+
+def _as_own_tools(reader: RequirementReader, value: object) -> tuple[Tool, ...]:
+    if value and reader.form.output:
+        raise InputError("cannot go with the experiment's [output]. Keep one of the two.")
+    return (reader.tools_in(value) if isinstance(value, str) else as_tools(value, reader.tasks_folder)) if value else ()
+
+
+def _with_checks_of_form(
+    listed: list[Requirement], tools: Sequence[Tool], place: str, reader: RequirementReader, problems: Problems
+) -> list[Requirement]:
+    """They come first, since an answer in the wrong form fails the other checks for that reason."""
+    form, names = reader.form, [tool.name for tool in tools]
+    expected = [each for each in listed if each.check == "tool_call"]
+    for name in (each.value["name"] for each in expected if tools and each.value["name"] not in names):
+        raise InputError(f"tool_call names {shown(name)}, which is not among the tools. {suggestion(name, names)}")
+    items: list[Mapping[str, object]] = []
+    if any(each.check == MAX_CALLS for each in listed):
+        if not tools:
+            raise InputError(f'{MAX_CALLS} needs tools. Add: tools = "tools.json"')
+    elif tools and form.output != "json":
+        items.append({MAX_CALLS: max(1, sum(each.weight > 0 for each in expected)), "critical": True})
+    if form.schema_check and all(each.id != form.schema_check["id"] for each in listed):
+        items.append(form.schema_check)
+    return [*filter(None, (reader.read(place, item, problems) for item in items)), *listed]
 
 
 def _requirement_items(record: Record, checks: Sequence[str]) -> Iterator[tuple[str, object]]:

@@ -57,7 +57,8 @@ def _likeness(task: Task, *, ignoring_details: bool) -> str:
         # A check may ask for the order number that the prompt gives.
         prompt, checks = general, re.sub(r"\b(?:" + "|".join(map(re.escape, details)) + r")\b", "#", checks)
     words = " ".join(_FILLER.sub(" ", prompt).casefold().split())
-    return digest([words, checks, getattr(task.workspace, "digest", None)])
+    offered = [file.digest for file in task.files], [tool.name for tool in task.tools]
+    return digest([words, checks, getattr(task.workspace, "digest", None), offered])
 
 
 def _asked_by(value: object, task: Task) -> object:

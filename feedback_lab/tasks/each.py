@@ -42,7 +42,19 @@ _LONE_COLUMN = re.compile(r"\{\{\s*(\w+)\s*\}\}")
 _OF_THE_ROW = re.compile(r"""\brow(?:\.(\w+)\b(?!\()|\[["'](.+?)["']\])""")
 _GIVEN = ("row", "row_number")
 _ANSWERS = ("reference", "first_answer")
-_MAY_BE_EMPTY = (*_ANSWERS, "system", "tests", "threshold", "scoring", "held_out", "junit", "results", "setup")
+_MAY_BE_EMPTY = (
+    *_ANSWERS,
+    "system",
+    "tests",
+    "threshold",
+    "scoring",
+    "held_out",
+    "junit",
+    "results",
+    "setup",
+    "tools",
+    "attachments",
+)
 _DOES_NOT_APPLY = ("", "[]", "false", "no", "0", "none")
 _FEWEST_WORDS_OF_AN_INSTRUCTION = 4
 
@@ -206,7 +218,12 @@ class Each:
             if (key := self._task_keys.match(name)) in self._task_keys.repeatable:
                 value = [texts_in(value)] if tabular and key in OF_SEVERAL_TEXTS else value
                 own[str(key)] = [*_as_several(own.get(str(key), [])), *_as_several(value)]
-            elif key and "." not in key and key != "system" and (key == "requirements" or key not in self._table):
+            elif (
+                key
+                and "." not in key
+                and key not in ("system", "tools")
+                and (key == "requirements" or key not in self._table)
+            ):
                 own[key] = value
         if all(key in own or key in self._table for key in NEEDED_KEYS):
             return own

@@ -13,6 +13,7 @@ from feedback_lab.support.files import Record
 from feedback_lab.support.gold import HOLD_IT_OUT
 from feedback_lab.support.problems import Problems
 from feedback_lab.support.values import as_mapping, as_name, read, shown
+from feedback_lab.tasks.answer_form import AnswerForm
 from feedback_lab.tasks.building import build_task, task_fields, task_layout
 from feedback_lab.tasks.each import Each
 from feedback_lab.tasks.requirements import RequirementReader
@@ -22,12 +23,12 @@ _PLACE = "the task"
 
 
 class LiveTasks:
-    def __init__(self, source: object, base: Path, kinds: Kinds) -> None:
+    def __init__(self, source: object, base: Path, kinds: Kinds, form: AnswerForm) -> None:
         """`source` is the experiment's `tasks`. No file of it is read."""
         table = source if isinstance(source, Mapping) else {"path": source}
         path, each = table.get("path"), table.get("each")
         tasks_folder = (base / path).parent if isinstance(path, str | Path) else base
-        self._reader = RequirementReader(kinds, tasks_folder if each is None else base, tasks_folder)
+        self._reader = RequirementReader(kinds, tasks_folder if each is None else base, tasks_folder, form)
         self._layout, self._kinds = task_layout(self._reader), kinds
         self._each = None if each is None else Each(read("tasks: each", each, as_mapping), self._layout)
         judge = kinds.get("rubric")

@@ -8,6 +8,7 @@ from pathlib import Path
 from feedback_lab.checks.check import Kinds
 from feedback_lab.errors import InputError, suggestion
 from feedback_lab.support.files import Layout, Record
+from feedback_lab.support.files.attachments import read_attachment
 from feedback_lab.support.plugins import load_object
 from feedback_lab.support.problems import Problems
 from feedback_lab.support.user_code import errors_of
@@ -22,6 +23,7 @@ from feedback_lab.support.values import (
     read,
     shown,
 )
+from feedback_lab.tasks.answer_form import TEXT, AnswerForm, as_tools
 from feedback_lab.types import TEST, TEST_COMMAND, Requirement
 
 OPTIONS = ("id", "weight", "held_out", "critical", "description", "expected", "exact", "gold")
@@ -30,12 +32,15 @@ OF_SEVERAL_TEXTS = ("contains", "not_contains", "rubric")
 
 
 class RequirementReader:
-    def __init__(self, kinds: Kinds, folder: Path, tasks_folder: Path | None = None) -> None:
+    def __init__(self, kinds: Kinds, folder: Path, tasks_folder: Path | None = None, form: AnswerForm = TEXT) -> None:
         """Code is found from `folder`, and workspaces from `tasks_folder` if that is another."""
         self._kinds, self.tasks_folder = kinds, tasks_folder or folder
         self.checks = tuple(name for name in kinds if name not in (TEST, TEST_COMMAND))
         """The keys that name a check. Tests are written as the task's `tests`, or its `command`."""
         self._layout = Layout(optional=(*self.checks, *OPTIONS, "args"), closed=True)
+        self.form = form
+        self.tools_in = cache(partial(as_tools, folder=self.tasks_folder))
+        self.attachment_at = cache(read_attachment)
         # Many tasks name the same function, and its file is read once.
         self._load = cache(partial(load_object, base=folder))
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import ClassVar
 
 from feedback_lab.types import Message
 
@@ -14,6 +15,8 @@ class ScriptedModel:
 
     It goes by the prompt and not by call order, which concurrency does not keep. `prompts` lists what it was sent.
     """
+
+    calls_no_model: ClassVar[bool] = True
 
     default: str
     rules: Mapping[str, str] | None = None

@@ -27,7 +27,8 @@ CALL = Call("t", 0, "actor", 2, 0, Model(GPT), Request(as_messages("Hi")))
 
 def set_up(lab, state, **settings):
     lab.write("agent.py", AGENT.replace("STATE", state))
-    lab.experiment(1, models=["agent.py:agent"], critics=["verdict"], independent=False, **settings)
+    table = {"agent.py:agent": {"reuse_answers": True}}
+    lab.experiment(1, models=["agent.py:agent"], model=table, critics=["verdict"], independent=False, **settings)
 
 
 def states_seen(lab):

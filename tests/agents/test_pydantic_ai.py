@@ -15,7 +15,7 @@ from feedback_lab.agents.pydantic_agent import PydanticAI
 from feedback_lab.errors import EpisodeError
 from feedback_lab.support.plugins import load_object
 from helpers.lab import GPT
-from helpers.server import Raw, error
+from helpers.server import Raw, Say, error
 from helpers.suites import text_of
 
 pytestmark = pytest.mark.slow
@@ -206,10 +206,16 @@ def test_only_an_edit_makes_new_calls(lab, server):
     lab.run()
     lab.run()
     assert not server.seen
-    for old, new in [("Count.", "Add."), ('"count": 7', '"count": 8'), ("Look again", "No"), ("ge=0", "ge=1")]:
+    # Only the requests that an edit reaches are paid for again.
+    for old, new, calls in [
+        ("Count.", "Add.", 5),
+        ('"count": 7', '"count": 8', 4),
+        ("Look again", "No", 3),
+        ("ge=0", "ge=1", 5),
+    ]:
         lab.write("app.py", (lab.folder / "app.py").read_text().replace(old, new))
         lab.run()
-        assert len(bodies(server)) == 5, old
+        assert len(bodies(server)) == calls, old
 
 
 def test_the_object_in_python_with_deps(lab, server):
@@ -231,10 +237,9 @@ def test_the_object_in_python_with_deps(lab, server):
     server.respond = scripted(["ink", "pens"])
     assert run(PydanticAI(agent, "pens")) == (["Say pens.", "PENS"], 2)
     assert run(PydanticAI(agent, "pens")) == (["Say pens.", "PENS"], 0)
-    assert run(PydanticAI(agent, "ink")) == (["INK"], 1)
-    assert run(PydanticAI(agent, make_deps=lambda prompt: prompt.split()[-1])) == (["Say pens.", "PENS"], 2)
+    assert run(PydanticAI(agent, "ink")) == (["INK"], 0)
+    assert run(PydanticAI(agent, make_deps=lambda prompt: prompt.split()[-1])) == (["Say pens.", "PENS"], 0)
     agent = Agent("openai-chat:gpt-4.1-mini")
-    assert run(agent) == (["ink"], 1)
     assert run(agent) == (["ink"], 0)
     priced = Model("mine", function=agent, price={"input": 1e4, "output": 0})
     experiment = Experiment(tasks=[{"id": "t", "prompt": "Hi", "contains": "ink"}], models=[priced], **OWN_RETRY)
@@ -305,3 +310,59 @@ def test_a_recording_replays_with_no_key_and_can_be_reused(lab, server, monkeypa
     run_pytest()
     lab.run("--reuse", recording)
     assert not server.seen and attempts(lab)[-1].passed
+
+
+ESCALATING = """
+@agent.output_validator
+def patient(ctx: RunContext, output):
+    if not ctx.last_attempt:
+        raise ModelRetry(f"Try {ctx.retry} of {ctx.max_retries}.")
+    return output
+"""
+
+
+@pytest.mark.parametrize(("output", "step"), [("Count", final(RIGHT)), ("str", "7")])
+@pytest.mark.parametrize("history", ["full", "feedback-only"])
+def test_a_validator_sees_the_retries_of_the_agents_own_loop(lab, server, output, step, history):
+    set_up(lab, server, output, [step], histories=[history])
+    lab.write("app.py", (lab.folder / "app.py").read_text().replace("retries=5", "retries=2") + ESCALATING)
+    lab.run()
+    assert [each.feedback for each in attempts(lab)] == ["Try 0 of 2.", "Try 1 of 2.", None]
+    assert history != "full" or bodies(server) == by_itself(lab, server)
+
+
+def test_k_may_pass_the_agents_own_limit(lab, server):
+    set_up(lab, server, "str", ["One."])
+    lab.write("app.py", (lab.folder / "app.py").read_text().replace("retries=5", "retries=0"))
+    lab.run()
+    assert ["Look again" in each.details["pydantic_ai"] for each in attempts(lab)] == [True] * 4
+
+
+@pytest.mark.parametrize("output", ["NativeOutput(list[int])", "PromptedOutput(list[int])"])
+def test_a_list_as_native_or_prompted_output(lab, server, output):
+    set_up(lab, server, output, ['{"response": [1]}', '{"response": [7]}'])
+    lab.run()
+    assert [(each.answer, each.passed) for each in attempts(lab)] == [("[1]", False), ("[7]", True)]
+    lab.write("answers.jsonl", [{"task": "t", "answer": "[7]"}])
+    set_up(lab, server, output, [], first_answers="answers.jsonl")
+    lab.run()
+    assert attempts(lab)[0].passed
+
+
+def test_a_run_that_waits_for_a_deferred_tool_is_no_pass(lab, server):
+    set_up(lab, server, "[str, DeferredToolRequests]", [LOOK])
+    code = (lab.folder / "app.py").read_text().replace("tool_plain", "tool_plain(requires_approval=True)")
+    lab.write("app.py", f"from pydantic_ai import DeferredToolRequests\n{code}".replace('"7" not in str(output)', "0"))
+    lab.cli("run", "experiment.toml", "--out", "out")
+    [episode] = feedback_lab.load("out").episodes()
+    assert not episode.solved and "deferred tool" in episode.error
+
+
+def test_a_cut_off_reply_a_rate_limit_and_a_spent_quota(lab, server):
+    set_up(lab, server, "str", [], k=1)
+    faults = [error(429, "slow down", {"retry-after": "0"})] * 4
+    server.respond = lambda seen: faults.pop() if faults else Say("It is 7, and", "length")
+    lab.run()
+    assert attempts(lab)[0].incidents == ("truncated",)
+    server.respond = lambda seen: error(429, "No credit.", type="insufficient_quota")
+    assert "out of credit" in lab.run(out="spent", expect=3).words

@@ -48,7 +48,7 @@ class Host:
             return start, asyncio.get_running_loop().time() - start
 
         async def everything():
-            send = LiveSender(Ledger(None), concurrency)
+            send = LiveSender(Ledger(None), concurrency, {})
             send.clients = self
             return await asyncio.gather(*(call(send, start) for start in starts))
 

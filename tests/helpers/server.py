@@ -8,6 +8,8 @@ import time
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+from helpers.wire import as_stream, pairing_fault, text_of
+
 WORDS = ("alpha", "bravo", "charlie")
 
 
@@ -17,18 +19,24 @@ class Seen:
     body: dict
     headers: dict
     batched: bool = False
+    tokens: tuple = (0, 0)
+    """As they were billed."""
 
     @property
     def model(self):
         return self.body.get("model", "")
 
     @property
-    def messages(self):
-        def flat(content):
-            return content if isinstance(content, str) else "".join(block["text"] for block in content)
-
+    def items(self):
         listed = self.body.get("messages") or self.body["input"]
-        return [{"role": each["role"], "content": flat(each["content"])} for each in listed]
+        return [
+            each if isinstance(each, dict) else {"role": "user", "content": each}
+            for each in ([listed] if isinstance(listed, str) else listed)
+        ]
+
+    @property
+    def messages(self):
+        return [{"role": each.get("role"), "content": text_of(each)} for each in self.items]
 
     @property
     def text(self):
@@ -42,6 +50,8 @@ class Say:
     text: str | None
     stop: str | None = None
     usage: dict | bool | None = None
+    calls: tuple = ()
+    """The name and the arguments, as text, of each tool call."""
 
 
 @dataclass
@@ -112,40 +122,70 @@ class Server(ThreadingHTTPServer):
             self.in_flight += 1
             self.peak = max(self.peak, self.in_flight)
         try:
-            reply = self.respond(seen)
+            fault = pairing_fault(seen.items)
+            reply = error(400, fault, type="invalid_request_error") if fault else self.respond(seen)
         finally:
             with self.lock:
                 self.in_flight -= 1
         if reply is None or isinstance(reply, Raw):
             return reply
-        return Raw(200, _reply_body(seen, reply if isinstance(reply, Say) else Say(reply)))
+        body = _reply_body(seen, reply if isinstance(reply, Say) else Say(reply))
+        if seen.body.get("stream"):
+            return Raw(200, as_stream(seen.path, seen.body, body), {"Content-Type": "text/event-stream"})
+        return Raw(200, body)
+
+    def tokens(self):
+        return tuple(sum(each.tokens[side] for each in self.seen) for side in (0, 1))
 
 
 def _reply_body(seen, say):
     given, produced = len(seen.text) // 4 + 1, len(say.text or "") // 4 + 1
-    usage = {"input_tokens": given, "output_tokens": produced}
-    if seen.path.endswith(("/messages", "/invoke", ":rawPredict")):
+    seen.tokens, usage = (given, produced), {"input_tokens": given, "output_tokens": produced}
+    turn = hashlib.sha256(json.dumps(seen.items).encode()).hexdigest()[:8] if say.calls else ""
+    calls = [(f"call_{turn}_{number}", *call) for number, call in enumerate(say.calls)]
+    if seen.path.endswith("/embeddings"):
+        seen.tokens, usage = (given, 0), {"prompt_tokens": given, "total_tokens": given}
+        body = {"object": "list", "model": seen.model, "data": [{"index": 0, "embedding": [0.5, given]}]}
+    elif seen.path.endswith(("/messages", "/invoke", ":rawPredict")):
         content = [{"type": "thinking", "thinking": "private", "signature": "s"}]
         content += [{"type": "text", "text": say.text}] if say.text else []
-        body = {"id": "m", "type": "message", "role": "assistant", "content": content}
-        body["stop_reason"] = say.stop or "end_turn"
+        content += [
+            {"type": "tool_use", "id": id_, "name": name, "input": json.loads(text)} for id_, name, text in calls
+        ]
+        body = {"id": "m", "model": seen.model, "type": "message", "role": "assistant", "content": content}
+        body["stop_reason"] = say.stop or ("tool_use" if calls else "end_turn")
     elif seen.path.endswith("/responses"):
         output = [
             {
                 "id": phase,
                 "type": "message",
+                "role": "assistant",
+                "status": "completed",
                 "phase": phase,
                 "content": [{"type": "output_text", "text": text, "annotations": []}],
             }
             for phase, text in (("commentary", "private"), ("final_answer", say.text or ""))
         ]
-        body = {"id": "r", "created_at": 1, "model": seen.model, "output": output}
+        if calls:
+            output = [{"id": f"rs_{turn}", "type": "reasoning", "summary": [], "encrypted_content": "sealed"}]
+            output += [
+                {"type": "function_call", "call_id": id_, "name": name, "arguments": text} for id_, name, text in calls
+            ]
+        body = {"id": "r", "object": "response", "created_at": 1, "model": seen.model, "output": output}
+        usage["total_tokens"] = given + produced
         body["status"] = "incomplete" if say.stop else "completed"
         body["incomplete_details"] = say.stop and {"reason": say.stop}
     else:
         message = {"role": "assistant", "content": say.text, "reasoning": "private"}
+        if calls:
+            message["tool_calls"] = [
+                {"id": id_, "type": "function", "function": {"name": name, "arguments": text}}
+                for id_, name, text in calls
+            ]
         body = {"id": "c", "object": "chat.completion", "created": 1, "model": seen.model}
-        body["choices"] = [{"index": 0, "message": message, "finish_reason": say.stop or "stop"}]
+        body["choices"] = [
+            {"index": 0, "message": message, "finish_reason": say.stop or ("tool_calls" if calls else "stop")}
+        ]
         usage = {"prompt_tokens": given, "completion_tokens": produced, "total_tokens": given + produced}
     return body if say.usage is False else {**body, "usage": say.usage or usage}
 

@@ -23,7 +23,12 @@ PROMPTS = sorted((ROOT / "prompts").glob("*.j2"))
 
 @pytest.mark.parametrize(
     "critic",
-    [*(kind() for kind in critics.BUILT_IN.values()), OneAtATime(), *(critics.LLMRubric(path) for path in PROMPTS)],
+    [
+        *(kind() for name, kind in critics.BUILT_IN.items() if name != "template"),
+        critics.Templated("{{ failed | length }} failed."),
+        OneAtATime(),
+        *(critics.LLMRubric(path) for path in PROMPTS),
+    ],
 )
 def test_critics_meet_the_contract(critic):
     check_critic(critic, examples=20)

@@ -61,12 +61,13 @@ def contents(folder, *, write=False):
         return replies, store.spent(), store.charged(), store.last_call(), episodes
 
 
-def assert_each_key_follows_from_its_request(folder):
+def assert_each_key_follows_from_its_request(folder, but_not=()):
     with closing(Store.reading(folder)) as store:
         requests = store.requests()
     assert len(requests) == len(query(folder, "SELECT 1 FROM calls")) > 0
     for key, stored in requests.items():
-        assert Call(*stored[:5], Model("any/model"), stored.request).key_under(digest(stored.model)) == key
+        found = Call(*stored[:5], Model("any/model"), stored.request).key_under(digest(stored.model))
+        assert found == key or stored.model[0] in but_not
     return requests.values()
 
 
@@ -80,7 +81,7 @@ def test_each_key_can_be_worked_out_from_what_is_stored(lab, server, batch):
     respond = server.respond
     server.respond = lambda seen: '{"met": false}' if "<criterion" in seen.text else respond(seen)
     tasks = [task | {"requirements": [{"rubric": "Is kind"}]} for task in word_tasks(2)]
-    models = {"gpt": Model(GPT, max_tokens=500), "agent": counting}
+    models = {"gpt": Model(GPT, max_tokens=500), "agent": Model("mine", function=counting, reuse_answers=True)}
     experiment = Experiment(tasks, models, critics=["llm-rubric"], histories=["full", "summarized"], judge=CLAUDE, k=3)
     feedback_lab.run(experiment, "out", batch=batch)
     requests = assert_each_key_follows_from_its_request(lab.folder / "out")
@@ -125,10 +126,12 @@ def test_a_reply_that_the_first_release_filed_under_a_secret_is_found(tmp_path):
 @pytest.mark.slow
 def test_an_older_call_gains_its_request_when_that_comes_again(lab):
     shutil.copytree(STORED / "format-2-wide", lab.folder, dirs_exist_ok=True)
-    lab.write("experiment.toml", f"confirmations = 0\n{(lab.folder / 'experiment.toml').read_text()}")
+    lab.write(
+        "experiment.toml", f"confirmations = 0\n{(lab.folder / 'experiment.toml').read_text()}reuse_answers = true\n"
+    )
     # With nothing left to spend, a call that is no longer found stops the run before it is sent.
     lab.run("--max-cost", 0, out="run")
-    assert_each_key_follows_from_its_request(lab.folder / "run")
+    assert_each_key_follows_from_its_request(lab.folder / "run", but_not=["agent"])
 
 
 @pytest.mark.slow
@@ -144,8 +147,8 @@ def test_a_kill_at_any_step_of_an_upgrade_loses_nothing(lab, sample):
     for folder in sorted(lab.folder.glob("killed-*")):
         formats += query(folder, "PRAGMA user_version")[0]
         assert contents(folder) == contents(folder, write=True) == before
-        assert query(folder, "PRAGMA user_version") == [(3,)]
-    assert formats[-2] < formats[-1] == 3
+        assert query(folder, "PRAGMA user_version") == [(4,)]
+    assert formats[-2] < formats[-1] == 4
 
 
 def test_an_upgrade_on_a_full_disk_loses_nothing(lab, monkeypatch):
@@ -173,7 +176,9 @@ def test_reading_an_older_file_in_a_read_only_folder_writes_nothing(lab, monkeyp
         return {file: file.read_bytes() for file in (lab.folder / source).rglob("*") if file.is_file()}
 
     shutil.copytree(STORED / "format-2-wide", lab.folder, dirs_exist_ok=True)
-    lab.write("experiment.toml", f"confirmations = 0\n{(lab.folder / 'experiment.toml').read_text()}")
+    lab.write(
+        "experiment.toml", f"confirmations = 0\n{(lab.folder / 'experiment.toml').read_text()}reuse_answers = true\n"
+    )
     before, access = files(), os.access
     # Permissions would not hold back root.
     monkeypatch.setattr(os, "access", lambda path, mode: not str(path).endswith("run") and access(path, mode))

@@ -44,7 +44,7 @@ def called(monkeypatch):
 @pytest.fixture
 def of_the_first_release(request, monkeypatch):
     """Its agents are called again. It cut a long detail at the end, and with that wording each request comes again."""
-    if first := request.node.callspec.id.startswith("format-1"):
+    if first := "format-1" in request.node.callspec.id:
         monkeypatch.setattr("feedback_lab.checks.verifier.start_and_end", shortened)
     return first
 
@@ -52,12 +52,15 @@ def of_the_first_release(request, monkeypatch):
 @pytest.fixture(params=RELEASES, ids=lambda folder: folder.name)
 def stored(request, lab):
     shutil.copytree(request.param, lab.folder, dirs_exist_ok=True)
-    # The changelog's steps for keeping `equals` in feedback, and for grading no answer again.
+    # The changelog's steps for keeping `equals` in feedback, for grading no answer again, and for keeping
+    # an agent's answers.
     tasks = lab.folder / "tasks.jsonl"
     tasks.write_text(re.sub(r'(\{"equals": "\w+")', r'\1, "gold": false', tasks.read_text()))
     experiment = lab.folder / "experiment.toml"
     if "confirmations" not in experiment.read_text():
         experiment.write_text(f"confirmations = 0\n{experiment.read_text()}")
+    if not request.param.name.startswith("format-1"):
+        experiment.write_text(re.sub(r'(?m)^\[model\."agent.*', "\\g<0>\nreuse_answers = true", experiment.read_text()))
     return [json.loads(line) for line in (lab.folder / "attempts.jsonl").read_text().splitlines()]
 
 
@@ -117,7 +120,12 @@ def test_an_attempt_log_imports(lab, stored):
     assert lab.report(lab.imported(lab.log("run"), 3, "anew"))["arms"] == arms
 
 
-def test_a_recording_replays_and_matches_its_baseline(lab, stored, pytester, called, of_the_first_release):
+@pytest.mark.parametrize("keeps_answers", [True, False])
+def test_a_recording_replays_and_matches_its_baseline(
+    lab, stored, pytester, called, of_the_first_release, keeps_answers
+):
+    if not keeps_answers:
+        lab.write("experiment.toml", (lab.folder / "experiment.toml").read_text().replace("reuse_answers = true", ""))
     flags = ["--feedback-record"] * of_the_first_release
     outcome = pytester.runpytest_inprocess(lab.folder / "suite.py", "--rootdir", lab.folder, *flags)
     assert [model.id for model, _ in called if not model.function] == []
@@ -140,7 +148,8 @@ def test_a_program_prints_what_it_printed(lab, program):
             # Held-out figures are now of the answer that ships, and no longer of the last one.
             for now, then in zip(printed[name]["arms"], expected["arms"], strict=True):
                 assert_same_keys(now["held_out"], then.pop("held_out"))
-            for key in ("best", "history"):
+            # The program runs twice, and its agent now runs both times.
+            for key in ("best", "history", "spent"):
                 assert_same_keys(printed[name][key], expected.pop(key))
         if name == "csv header":
             printed[name] = printed[name].replace(",recommendation,", ",")

@@ -16,8 +16,10 @@ BUILT_IN: dict[str, Provider] = {
     "foundry": Foundry(),
     "gemini": Gemini(),
     "ollama": Ollama(),
-    "openrouter": Compatible("OPENROUTER", "https://openrouter.ai/api/v1", "openrouter", names_its_cost=True),
-    "deepseek": Compatible("DEEPSEEK", "https://api.deepseek.com", "deepseek"),
+    "openrouter": Compatible(
+        "OPENROUTER", "https://openrouter.ai/api/v1", "openrouter", names_its_cost=True, pdfs=True
+    ),
+    "deepseek": Compatible("DEEPSEEK", "https://api.deepseek.com", "deepseek", images=False),
     "groq": Compatible("GROQ", "https://api.groq.com/openai/v1", "groq"),
     "mistral": Compatible("MISTRAL", "https://api.mistral.ai/v1", "mistral"),
     "together": Compatible("TOGETHER", "https://api.together.xyz/v1", "together"),

@@ -1,5 +1,6 @@
 """Anthropic: its Messages API, and its batches."""
 
+import json
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from typing import cast
@@ -9,8 +10,10 @@ from feedback_lab.models.batch_api import CLOCK_SKEW, Results, expired, only_onc
 from feedback_lab.models.model import Model, Provider
 from feedback_lab.models.price_lists import price_by_address
 from feedback_lab.models.providers.cache_marks import CLAUDE_MARK, claude_messages
+from feedback_lab.models.providers.message_parts import for_claude, with_parts
 from feedback_lab.models.providers.sdk_client import SdkClient
-from feedback_lab.models.providers.wire_format import WireFormat, present, sampling_settings, schema_of
+from feedback_lab.models.providers.wire_format import WireFormat, present, sampling_settings, schema_of, tool_parts
+from feedback_lab.parts import ToolCall
 from feedback_lab.protocols import Client
 from feedback_lab.types import JsonObject, Reply, Request, Stop
 
@@ -39,7 +42,9 @@ class Anthropic(Provider):
     default_max_tokens = 16_000
     refused_settings = ("token_limit_field", "context", "weights", "api")
     price_list = "anthropic"
-    has_batches = True
+    has_batches = takes_tools = True
+    # Its limits count the bytes in base64.
+    largest_image, largest_pdf, largest_request = 3_750_000, 23_000_000, 23_000_000
 
     def key_variable_for(self, model: Model) -> str | None:
         return None if model.is_third_party else self.key_variable
@@ -114,11 +119,27 @@ def _encode(model: Model, request: Request) -> JsonObject:
     text = "\n\n".join(each["content"] for each in request.messages[:count])
     is_marked = any(isinstance(each["content"], list) for each in messages[:count])
     schema = schema_of(model, request)
+    if schema and request.output:
+        from anthropic import transform_schema
+
+        # The API refuses bounds and other keywords, which this moves into descriptions.
+        schema = transform_schema(schema)
+    tools = [
+        present(
+            name=each.name,
+            description=each.description or None,
+            input_schema=each.parameters,
+            strict=each.strict or None,
+        )
+        for each in request.tools
+    ]
     return present(
         model=model.name,
         max_tokens=request.output_cap or model.output_limit,
         system=[{"type": "text", "text": text, **CLAUDE_MARK}] if is_marked else text or None,
-        messages=messages[count:],
+        messages=with_parts(request, messages, for_claude)[count:],
+        # With no tool_choice, since the newer models refuse to be made to call a tool.
+        tools=tools or None,
         output_config=present(effort=model.effort, format=schema and {"type": "json_schema", "schema": schema}) or None,
     )
 
@@ -127,7 +148,10 @@ def _decode(model: Model, body: JsonObject) -> Reply:
     text = "".join(block["text"] for block in body["content"] or () if block["type"] == "text")
     if body["stop_reason"] == "schema_enforcement_failed" or (body["stop_reason"] is None and not text):
         raise TransientError(f"{model.id}: the reply cannot be used (stop reason: {body['stop_reason']})")
-    return Reply(text, _STOPS.get(body["stop_reason"], "done"))
+    blocks = [present(**block) for block in body["content"] or () if block["type"] != "text" or block["text"].strip()]
+    uses = (block for block in blocks if block["type"] == "tool_use")
+    calls = [ToolCall(use["id"], use["name"], json.dumps(use["input"], ensure_ascii=False)) for use in uses]
+    return Reply(text, _STOPS.get(body["stop_reason"], "done"), parts=tool_parts(calls, blocks))
 
 
 def _usage(usage: JsonObject) -> Reply:

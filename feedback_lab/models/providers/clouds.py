@@ -21,7 +21,8 @@ from feedback_lab.models.providers.anthropic import (
     Anthropic,
     AnthropicClient,
 )
-from feedback_lab.models.providers.openai import OpenAI, wire_format_of
+from feedback_lab.models.providers.openai import OpenAI
+from feedback_lab.models.providers.openai_formats import wire_format_of
 from feedback_lab.models.providers.sdk_client import SdkClient
 from feedback_lab.protocols import Client
 from feedback_lab.types import JsonObject, Reply, Request

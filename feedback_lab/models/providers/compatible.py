@@ -6,19 +6,31 @@ from collections.abc import Iterator
 
 from feedback_lab.models.model import Model, Provider, first_set
 from feedback_lab.models.providers.keyed_client import KeyedClient
-from feedback_lab.models.providers.openai import wire_format_of
+from feedback_lab.models.providers.openai_formats import wire_format_of
 from feedback_lab.protocols import Client
 from feedback_lab.types import Reply
 
 _OLLAMA_PORT = 11434
+_LARGEST_FILE = 15_000_000
 
 
 class Compatible(Provider):
     """Its key is in NAME_API_KEY, and NAME_BASE_URL replaces its address."""
 
     refused_settings = ("context", "weights")
+    takes_tools = True
 
-    def __init__(self, name: str, default_url: str, price_list: str = "", *, names_its_cost: bool = False) -> None:
+    def __init__(
+        self,
+        name: str,
+        default_url: str,
+        price_list: str = "",
+        *,
+        names_its_cost: bool = False,
+        images: bool = True,
+        pdfs: bool = False,
+    ) -> None:
+        self.largest_image, self.largest_pdf = _LARGEST_FILE * images, _LARGEST_FILE * pdfs
         self.key_variable, self.url_variable = f"{name}_API_KEY", f"{name}_BASE_URL"
         self.default_url, self.price_list, self.names_its_cost = default_url, price_list, names_its_cost
 

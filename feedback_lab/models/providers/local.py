@@ -12,7 +12,7 @@ from typing import cast
 
 from feedback_lab.errors import SetupError, missing_extra
 from feedback_lab.models.model import Model, Provider
-from feedback_lab.models.providers.openai import CHAT
+from feedback_lab.models.providers.openai_formats import CHAT
 from feedback_lab.protocols import Client
 from feedback_lab.support.machine import cores
 from feedback_lab.support.user_code import in_thread

@@ -3,6 +3,8 @@
 import re
 
 from feedback_lab.models.providers.wire_format import present
+from feedback_lab.parts import ToolCall
+from feedback_lab.support.tool_calls import arguments_of
 from feedback_lab.types import JsonObject
 
 FINGERPRINT = "fp_ollama"
@@ -25,7 +27,8 @@ def native_request(body: JsonObject) -> JsonObject:
     wanted = body.get("response_format") or {}
     effort = (body.get("reasoning") or {}).get("effort") or body.get("reasoning_effort")
     return present(
-        **{name: body.get(name) for name in ("model", "messages", "tools", "keep_alive")},
+        **{name: body.get(name) for name in ("model", "tools", "keep_alive")},
+        messages=list(map(_native_message, body["messages"])),
         options=options | body.get("options", {}),
         format="json" if wanted.get("type") == "json_object" else wanted.get("json_schema", {}).get("schema"),
         think=body.get("think", _THINKING.get(effort or "", effort)),
@@ -33,6 +36,23 @@ def native_request(body: JsonObject) -> JsonObject:
         truncate=False,
         shift=False,
     )
+
+
+def _native_message(message: JsonObject) -> JsonObject:
+    native = {**message, "content": _text_of(message)}
+    if isinstance(blocks := message["content"], list):
+        native["images"] = [each["image_url"]["url"].partition(",")[2] for each in blocks if "image_url" in each]
+    if calls := message.get("tool_calls"):
+        made = (ToolCall(each["id"], **each["function"]) for each in calls)
+        native["tool_calls"] = [
+            {"id": each.id, "function": {"name": each.name, "arguments": arguments_of(each) or {}}} for each in made
+        ]
+    return native
+
+
+def _text_of(message: JsonObject) -> str:
+    content = message["content"] or ""
+    return content if isinstance(content, str) else "".join(block.get("text", "") for block in content)
 
 
 def as_chat_completion(reply: JsonObject) -> JsonObject:
@@ -46,4 +66,4 @@ def as_chat_completion(reply: JsonObject) -> JsonObject:
 def read_only_a_part(body: JsonObject, reply: JsonObject) -> bool:
     """For a server that could not be told to keep the whole prompt. Every word takes at least one token."""
     tokens = (reply.get("usage") or {}).get("prompt_tokens")
-    return bool(tokens and tokens < sum(len(message["content"].split()) for message in body["messages"]))
+    return bool(tokens and tokens < sum(len(_text_of(message).split()) for message in body["messages"]))

@@ -23,6 +23,7 @@ from feedback_lab.errors import EpisodeError, LabError, RunStopped, SetupError, 
 from feedback_lab.models.model import Model
 from feedback_lab.models.providers.http_errors import RefusedSetting, reply_or_raise
 from feedback_lab.models.providers.keep_alive import keep_alive
+from feedback_lab.models.providers.message_parts import without_moved_turns
 from feedback_lab.models.providers.wire_format import WireFormat
 from feedback_lab.types import JsonObject, Reply, Request
 
@@ -33,6 +34,9 @@ _OPTIONAL = {
     ),
     "cache": re.compile(r"prompt_cache|cache_control"),
     "store": re.compile(r"\bstore\b"),
+    "tool_choice": re.compile(r"tool_choice"),
+    # Newer Claude models tie their reasoning to all that came before it, which a history may have changed.
+    "moved reasoning": re.compile(r"different conversation|`?thinking`? block", re.IGNORECASE),
 }
 
 
@@ -116,8 +120,15 @@ class SdkClient:
     def body(self, request: Request, *, in_a_batch: bool = False) -> JsonObject:
         # A batch runs its calls in any order, over hours, so no mark is sure to be read before it expires.
         model = replace(self.model, cache=False) if in_a_batch or "cache" in self._refused else self.model
-        body = self.format.body(model, replace(request, schema=None) if "schema" in self._refused else request)
-        return {key: value for key, value in body.items() if key != "store"} if "store" in self._refused else body
+        if "schema" in self._refused and not request.output:
+            request = replace(request, schema=None)
+        # A batch cannot be corrected after a refusal.
+        if "moved reasoning" in self._refused or (in_a_batch and self.format.path.endswith("/messages")):
+            request = without_moved_turns(request)
+        body = self.format.body(model, request)
+        for name in self._refused & {"store", "tool_choice"} - self.model.extra.keys():
+            body.pop(name, None)
+        return body
 
     async def complete(self, request: Request) -> Reply:
         body = self.body(request)

@@ -1,11 +1,13 @@
 """What the providers' request and reply formats have in common."""
 
-from collections.abc import Callable, Mapping
+import json
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from feedback_lab.errors import TransientError
 from feedback_lab.models.model import Model
 from feedback_lab.models.providers.http_errors import reply_or_raise
+from feedback_lab.parts import Part, ProviderTurn, ToolCall
 from feedback_lab.types import JsonObject, Reply, Request
 
 
@@ -29,7 +31,9 @@ class WireFormat:
             if failed and not body.get("usage"):
                 return reply
             usage = self.usage(body.get("usage") or {})
-            return replace(usage, text=reply.text, stop=reply.stop, tier=str(body.get("service_tier") or ""))
+            return replace(
+                usage, text=reply.text, stop=reply.stop, parts=reply.parts, tier=str(body.get("service_tier") or "")
+            )
         except TransientError as fault:
             usage = self.usage(body.get("usage") or {})
             fault.billed = None if usage.estimated else usage
@@ -57,3 +61,8 @@ def sampling_settings(model: Model) -> str:
 
 def schema_of(model: Model, request: Request) -> JsonObject | None:
     return dict(request.schema) if request.schema and model.structured_output else None
+
+
+def tool_parts(calls: Sequence[ToolCall], turn: object) -> tuple[Part, ...]:
+    """`turn` is the answer as the provider gave it."""
+    return (*calls, ProviderTurn(json.dumps(turn, ensure_ascii=False))) if calls else ()

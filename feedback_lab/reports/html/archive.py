@@ -1,7 +1,8 @@
 """The transcripts and their index, in packed chunks that the page opens only when one of their tasks is read."""
 
+import base64
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import islice
 
@@ -9,8 +10,9 @@ from feedback_lab.analysis.causes import fates, returned_at
 from feedback_lab.analysis.schema import Report
 from feedback_lab.analysis.stored_run import StoredRun
 from feedback_lab.analysis.transitions import regressions, requirement_key, requirement_labels
+from feedback_lab.parts import Attachment
 from feedback_lab.reports.html.packing import Texts
-from feedback_lab.store import ArmEntry
+from feedback_lab.store import ArmEntry, Store
 from feedback_lab.types import Attempt, Episode, JsonObject, Message
 
 # Every run ends by writing the page, so these bound its time and memory as well as the file's size.
@@ -52,13 +54,13 @@ class Archive:
             run = replace(self._run, source=store)
             arms = [_by_task(run, arm, self._ranked) for arm in run.manifest.arms]
             while self.tasks < len(self._ranked):
-                yield self._next_chunk(arms)
+                yield self._next_chunk(arms, store)
 
-    def _next_chunk(self, arms: Sequence[Iterator[Iterator[Episode]]]) -> str:
+    def _next_chunk(self, arms: Sequence[Iterator[Iterator[Episode]]], store: Store) -> str:
         texts, full_at = Texts(), self._attempts + _ATTEMPTS_IN_A_CHUNK
         transcripts: dict[int, JsonObject] = {}
         for task in range(self.tasks, len(self._ranked)):
-            transcript = Transcript(texts)
+            transcript = Transcript(texts, store.file)
             for arm, episodes in enumerate(arms):
                 for episode in next(episodes):
                     transcript.add(episode, arm)
@@ -83,7 +85,9 @@ def _by_task(run: StoredRun, arm: ArmEntry, tasks: Sequence[str]) -> Iterator[It
 
 
 class Transcript:
-    def __init__(self, texts: Texts) -> None:
+    def __init__(self, texts: Texts, content_of: Callable[[Attachment], bytes]) -> None:
+        self._content_of = content_of
+        self._files: list[JsonObject] = []
         self._number = texts.number
         self._rows: dict[tuple[str, bool], int] = {}
         """The grid's rows, by requirement and whether it is held out."""
@@ -94,6 +98,7 @@ class Transcript:
         for name, wording in episode.rubric.items():
             if wording and name not in self._descriptions:
                 self._descriptions[name] = self._number(wording[0])
+        self._files = self._files or list(map(self._file, episode.attachments))
         attempts = [self._attempt(attempt) for attempt in episode.attempts]
         self._episodes.append(
             {
@@ -105,6 +110,10 @@ class Transcript:
                 "attempts": attempts,
             }
         )
+
+    def _file(self, file: Attachment) -> JsonObject:
+        content = base64.b64encode(self._content_of(file)).decode()
+        return {"name": file.name, "type": file.media_type, "content": self._number(content)}
 
     def _attempt(self, attempt: Attempt) -> JsonObject:
         number = self._number
@@ -134,7 +143,7 @@ class Transcript:
             {"name": name, "description": self._descriptions.get(name), "heldOut": held_out}
             for name, held_out in self._rows
         ]
-        return {"rows": rows, "episodes": self._episodes}
+        return {"rows": rows, "episodes": self._episodes, "files": self._files}
 
 
 class Index:

@@ -96,7 +96,5 @@ def _merged(tables: Iterable[JsonObject]) -> JsonObject:
     merged: JsonObject = {}
     for table in tables:
         for key, value in table.items():
-            # An agent's note describes one version of it, so it is replaced whole.
-            is_table = isinstance(value, dict) and "digest" not in value
-            merged[key] = _merged([merged.get(key, {}), value]) if is_table else value
+            merged[key] = _merged([merged.get(key, {}), value]) if isinstance(value, dict) else value
     return merged

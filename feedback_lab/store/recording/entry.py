@@ -12,6 +12,7 @@ from feedback_lab.support.secrets import redact
 from feedback_lab.types import Reply
 
 _DIFF_LINES = 60
+_IF_IT_VARIES = "\nIf the agent's requests differ in every run, set reuse_answers = true in its [model] table."
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,13 +27,16 @@ class Entry:
     reply: Reply
     sample: int = 0
     settings: str = ""
-    """The rest of the request as JSON: the model's settings, the schema and the states. Empty if it is not known."""
+    """The rest of the request as JSON, such as the model's settings and the schema. Empty if it is not known."""
 
     @classmethod
     def of(cls, call: Call, reply: Reply) -> Self:
         prompt = tuple((message["role"], redact(message["content"])) for message in call.request.messages)
         model, request = call.model, call.request
-        settings = json.dumps([json.loads(model.storable_parts), request.schema, storable(list(request.states))])
+        extras = [storable(each) for each in [request.extras()] if each]
+        settings = json.dumps(
+            [json.loads(model.storable_parts), request.schema, storable(list(request.states)), *extras]
+        )
         place = call.task, call.repeat, call.role, call.attempt
         return cls(*place, model.id, model.identity, prompt, reply, call.sample, settings)
 
@@ -56,7 +60,8 @@ def explain_absence(call: Call, recorded: Collection[Entry], used: Collection[st
     lines = wanted.prompt_lines()
     nearest = max(nearby, key=lambda entry: difflib.SequenceMatcher(None, entry.prompt_lines(), lines).ratio())
     if nearest.prompt == wanted.prompt:
-        change = f"was {nearest.model}" if nearest.model != wanted.model else "had other settings or other code"
+        change = f"was {nearest.model}" if nearest.model != wanted.model else "had other settings, tools, files or code"
         return f"{lead} The prompt is the same, but the recorded model {change}."
     diff = list(difflib.unified_diff(nearest.prompt_lines(), lines, "recorded prompt", "new prompt", lineterm=""))
-    return "\n".join([lead, "", *diff[:_DIFF_LINES], *["..."] * (len(diff) > _DIFF_LINES)])
+    varies = [_IF_IT_VARIES] * bool(call.request.http and call.role == "actor")
+    return "\n".join([lead, "", *diff[:_DIFF_LINES], *["..."] * (len(diff) > _DIFF_LINES), *varies])

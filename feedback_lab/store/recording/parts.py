@@ -9,10 +9,13 @@ from pathlib import Path
 from feedback_lab.errors import InputError
 from feedback_lab.store.migrations import RECORDING_FORMAT, read_recording, require_known
 from feedback_lab.store.recording.entry import Entry
+from feedback_lab.store.replies import extras_of, with_extras
 from feedback_lab.types import JOURNAL, JsonObject, Reply
 
 _FACTS = ("repeat", "role", "attempt", "sample", "model", "identity")
-_OF_REPLY = {each.name: each.default for each in fields(Reply) if each.name not in ("text", "tier")}
+_OF_REPLY = {
+    each.name: each.default for each in fields(Reply) if each.name not in ("text", "tier", "parts", "own_calls")
+}
 
 
 @dataclass(frozen=True)
@@ -21,7 +24,7 @@ class Part:
     number: int
     """Higher than that of every part that was there when it was written."""
     notes: JsonObject
-    """On models, and on volatile texts."""
+    """On volatile texts."""
     entries: Mapping[str, Entry]
 
 
@@ -41,6 +44,7 @@ def rows_of(entries: Iterable[Entry]) -> Iterator[JsonObject]:
                 "settings": texts.setdefault(entry.settings, len(texts)),
                 "text": texts.setdefault(entry.reply.text, len(texts)),
                 "reply": {n: value for n, unset in _OF_REPLY.items() if (value := getattr(entry.reply, n)) != unset},
+                **({"extras": extras} if (extras := extras_of(entry.reply)) else {}),
             }
             for entry in of_task
         ]
@@ -70,6 +74,5 @@ def _entries_in(row: JsonObject) -> Iterator[Entry]:
     for call in row["calls"]:
         prompt, reply = tuple((role, texts[at]) for role, at in call.pop("prompt")), call.pop("reply")
         settings = texts[call.pop("settings")] if "settings" in call else ""
-        yield Entry(
-            row["task"], reply=Reply(texts[call.pop("text")], **reply), prompt=prompt, settings=settings, **call
-        )
+        whole = with_extras(Reply(texts[call.pop("text")], **reply), call.pop("extras", None))
+        yield Entry(row["task"], reply=whole, prompt=prompt, settings=settings, **call)

@@ -13,15 +13,6 @@ _LOADS = ("LOAD_GLOBAL", "LOAD_NAME", "LOAD_DEREF")
 _ATTRIBUTES = ("LOAD_ATTR", "LOAD_METHOD")
 _READS_ANY_GLOBAL = {"globals", "eval", "exec", "modules", "__globals__"}
 _IMPORTS_BY_NAME = {"import_module", "__import__"}
-_READS_FILES = {
-    "read_text",
-    "read_bytes",
-    "readlines",
-    "get_template",
-    "safe_load",
-    "run_path",
-    "spec_from_file_location",
-}
 
 
 class References:
@@ -70,14 +61,6 @@ class References:
         package = self._function.__globals__.get("__package__") or ""
         parents = [package.rsplit(".", up)[0] for up in range(package.count(".") + 1)] if package else []
         return modules + [f"{parent}.{module.lstrip('.')}" for parent in parents for module in modules]
-
-    @property
-    def imports_by_name(self) -> bool:
-        return bool(self._names & _IMPORTS_BY_NAME)
-
-    @property
-    def reads_files(self) -> bool:
-        return bool(self._names & _READS_FILES or ("open" in self._names and self._names & {"read", "load"}))
 
 
 def is_ordinary_name(name: str) -> bool:

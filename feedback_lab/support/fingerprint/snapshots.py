@@ -1,6 +1,6 @@
-"""A digest of an agent: the user's code that it can reach, and the values that this code refers to.
+"""A digest of a user's check, critic or provider: the code that it can reach, and the values that this refers to.
 
-Paid answers are filed under it, so a change to it needs a migration.
+Baselines and a provider's replies are filed under it, so a change to it needs a migration.
 """
 
 import enum
@@ -16,7 +16,7 @@ import typing
 from collections import ChainMap, UserDict, defaultdict, deque
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, fields, is_dataclass
+from dataclasses import fields, is_dataclass
 from importlib import metadata
 from pathlib import Path, PurePath
 from types import (
@@ -47,48 +47,35 @@ _WRAPPED = (
 _CLASS_DATA = ("__doc__", "__annotations__", "__pydantic_fields__", "__private_attributes__")
 
 
-@dataclass(frozen=True)
-class Snapshot:
-    digest: str
-    parts: dict[str, str]
-    """A digest of each function and variable by name, for saying what changed."""
-    unseen: tuple[str, ...]
-    """What could change without changing the digest."""
+# What a provider changes in itself while it runs, such as a log of its calls, is not an edit.
+_before_use: dict[str, str] = {}
 
 
-# What an agent changes in itself while it runs, such as a log of its calls, is not an edit.
-_before_use: dict[str, Snapshot] = {}
-
-
-def snapshot(agent: object) -> Snapshot:
-    now = _Walk(agent).snapshot()
-    return _before_use.get(now.digest, now)
+def code_digest(code: object) -> str:
+    now = _Walk(code).digest()
+    return _before_use.get(now, now)
 
 
 @contextmanager
-def unchanged_by_use(agent: object) -> Iterator[None]:
-    before = snapshot(agent)
+def unchanged_by_use(code: object) -> Iterator[None]:
+    before = code_digest(code)
     try:
         yield
     finally:
-        _before_use[_Walk(agent).snapshot().digest] = before
+        _before_use[_Walk(code).digest()] = before
 
 
 class _Walk:
     def __init__(self, root: object) -> None:
         self._root, self._package = root, _own_package(root)
         self._seen: dict[int, tuple[int, object]] = {}
-        self._parts: dict[str, list[object]] = {}
-        self._unseen: list[str] = []
+        self._names: set[str] = set()
         self._folder = Path.cwd()
-        self._name = "the agent"
         self._depth = self._library_objects = 0
         """How deep inside a library's object the walk is, and how many it has read."""
 
-    def snapshot(self) -> Snapshot:
-        whole = self._unless_secret("", self._root)
-        parts = {name: digest(part)[:8] for name, part in self._parts.items()}
-        return Snapshot(digest(whole), parts, tuple(dict.fromkeys(self._unseen)))
+    def digest(self) -> str:
+        return digest(self._unless_secret("", self._root))
 
     def owns(self, module: object) -> bool:
         top = str(module).partition(".")[0]
@@ -118,7 +105,7 @@ class _Walk:
         if id(value) in self._seen:
             return f"seen {self._seen[id(value)][0]}"
         # Only the user's objects are numbered, so that a library's internals cannot renumber them.
-        self._seen[id(value)] = (0 if self._depth else len(self._parts), value)
+        self._seen[id(value)] = (0 if self._depth else len(self._names), value)
         if isinstance(value, FunctionType):
             return self._function(value)
         if isinstance(value, type):
@@ -171,8 +158,6 @@ class _Walk:
         if libraries.is_machinery(value):
             return None
         self._library_objects += 1
-        if self._library_objects > _MOST_LIBRARY_OBJECTS:
-            self._unseen.append(f"{self._name}, which is too large to read")
         if self._depth >= _DEEPEST_IN_A_LIBRARY or self._library_objects > _MOST_LIBRARY_OBJECTS:
             return None
         with self._inside(depth=self._depth + 1):
@@ -183,8 +168,6 @@ class _Walk:
             try:
                 contents = libraries.contents_of(value)
             except Exception:
-                if self._depth == 1:
-                    self._unseen.append(f"{self._name} (a {kind.__qualname__})")
                 return None
             return self.describe(contents)
 
@@ -194,18 +177,15 @@ class _Walk:
         try:
             return None if unset or is_secret(name, value) or str(name) == "_secret_value" else self.describe(value)
         except Exception:
-            self._unseen.append(f"{self._name} (a {type(value).__qualname__})")
             return None
 
     def _members(self, values: Mapping[str, object]) -> object:
         described = {}
         for name in sorted(values):
-            with self._inside(name=self._name if self._depth else name):
-                found = self._unless_secret(name, values[name])
-            if found is not None:
+            if (found := self._unless_secret(name, values[name])) is not None:
                 described[name] = found
             if not self._depth and not isinstance(values[name], FunctionType | type | ModuleType):
-                self._parts.setdefault(name, []).append(digest(found))
+                self._names.add(name)
         return described
 
     def _class(self, kind: type) -> object:
@@ -225,28 +205,23 @@ class _Walk:
                 held = References(function).closure() if self._depth <= _DEEPEST_IN_A_LIBRARY else {}
                 return [function.__name__, self._members({**held, "wrapped": vars(function).get("__wrapped__")})]
         references, code = References(function), digest(syntax_or_bytecode(function.__code__))
-        self._parts.setdefault(f"{function.__code__.co_name}()", []).append(code)
+        self._names.add(f"{function.__code__.co_name}()")
         values = references.values(lambda module: self.owns(module.__name__))
         imported = user_sources(references.imports(values.values()))
-        self._parts |= {f"the module {name}": [source] for name, source in imported.items()}
-        if references.reads_files or (references.imports_by_name and not imported):
-            self._unseen.append(f"the files that {function.__name__}() reads")
+        self._names.update(f"the module {name}" for name in imported)
         with self._inside(depth=0, module=function.__globals__):
             extras = (function.__defaults__, function.__kwdefaults__, function.__doc__, function.__annotations__)
             return [code, self.describe(extras), self._members({**vars(function), **values}), imported]
 
     @contextmanager
-    def _inside(
-        self, *, depth: int | None = None, name: str = "", module: Mapping[str, object] | None = None
-    ) -> Iterator[None]:
-        before = self._depth, self._name, self._folder
-        self._depth, self._name = self._depth if depth is None else depth, name or self._name
+    def _inside(self, *, depth: int, module: Mapping[str, object] | None = None) -> Iterator[None]:
+        before, self._depth = (self._depth, self._folder), depth
         if module and isinstance(file := module.get("__file__"), str):
             self._folder = Path(file).absolute().parent
         try:
             yield
         finally:
-            self._depth, self._name, self._folder = before
+            self._depth, self._folder = before
 
 
 def _is_written_by_hand(kind: type, name: str, member: object) -> bool:
@@ -273,7 +248,7 @@ def _is_generated(code: CodeType) -> bool:
 
 
 def _own_package(root: object) -> str:
-    """The agent's own package counts as the user's even when installed, unless the agent is a framework's object."""
+    """Its own package counts as the user's even when installed, unless it is a framework's object."""
     inner = root.func if isinstance(root, functools.partial) else root
     package = str(getattr(inner, "__module__", "")).partition(".")[0]
     if isinstance(inner, FunctionType):

@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 import feedback_lab
-from feedback_lab import Loop, Reply
+from feedback_lab import Loop, Model, Reply
 from feedback_lab.errors import InputError
 from helpers.forked import run_pytest
 from helpers.lab import GPT, ROOT
@@ -104,7 +104,7 @@ def test_a_function_works_in_a_copy_and_its_diff_is_its_answer(lab):
         return Reply("I am done.", cost=0.5)
 
     def calls():
-        result = run(task, agent, k=2, histories=["full", "truncated"])
+        result = run(task, Model("mine", function=agent, reuse_answers=True), k=2, histories=["full", "truncated"])
         for episode in result.episodes():
             first, second = episode.attempts
             assert second.passed and second.usage["actor"].cost == 0.5
@@ -140,7 +140,7 @@ def test_an_agents_edits_outside_editable_are_refused(lab):
 
 def test_a_command_line_agent_is_recorded_and_replays_in_another_folder(lab, monkeypatch):
     lab.write("agent.sh", SCRIPT).chmod(0o755)
-    model = {"mine": {"command": ["./agent.sh", str(lab.folder / "calls")]}}
+    model = {"mine": {"command": ["./agent.sh", str(lab.folder / "calls")], "reuse_answers": True}}
     lab.experiment([calc_task(lab)], models=["mine"], model=model, critics=["raw-output"], independent=False)
     test = "def test_it(ablation):\n    assert next(ablation('experiment.toml').episodes()).attempts[1].passed\n"
     lab.write("test_it.py", test)
@@ -151,7 +151,7 @@ def test_a_command_line_agent_is_recorded_and_replays_in_another_folder(lab, mon
     assert (lab.folder / "calls").read_text() == "call\n" * 2
 
 
-def test_an_edit_to_a_command_line_or_its_script_makes_new_calls(lab):
+def test_a_command_runs_each_time(lab):
     def calls(*flags):
         model = {"mine": {"command": ["sh", "agent.sh", str(lab.folder / "calls"), *flags]}}
         run(task, "mine", model=model, k=1)
@@ -159,9 +159,7 @@ def test_an_edit_to_a_command_line_or_its_script_makes_new_calls(lab):
 
     task = calc_task(lab)
     lab.write("agent.sh", SCRIPT)
-    assert [calls(), calls(), calls("--fast")] == [1, 1, 2]
-    lab.write("agent.sh", SCRIPT + "echo edited\n")
-    assert calls() == 3
+    assert [calls(), calls(), calls("--fast")] == [1, 2, 3]
 
 
 def test_an_agent_that_cannot_work_is_an_error_and_no_score(lab):

@@ -5,10 +5,12 @@ import shutil
 import pytest
 from playwright.sync_api import expect
 
+import feedback_lab
 from feedback_lab.cli import main
 from feedback_lab.reports.html import archive
 from feedback_lab.support.secrets import keep_secret
 from helpers.logs import episode
+from helpers.media import pdf, png
 from helpers.pages import DESKTOP, MARKUP, PHONE, click, imported, run_lab, support_agent
 
 pytestmark = pytest.mark.slow
@@ -275,3 +277,18 @@ def test_a_folder_that_cannot_be_written_or_a_second_format_is_refused(lab, smal
     for flags, words in [([lab.write("a file", "")], "Cannot write to"), (["f", "--format", "csv"], "Leave out")]:
         output = lab.cli("report", small.directory, "--html-folder", *flags)
         assert output.status == 2 and words in output.err
+
+
+def test_a_tasks_files_and_an_agents_calls_are_shown(open_report, lab, server):
+    (lab.folder / "scan.png").write_bytes(png(120))
+    (lab.folder / "terms.pdf").write_bytes(pdf())
+    call = "openai.OpenAI().responses.create(model='gpt-6-luna', input='Make a plan.').output_text"
+    lab.write("app.py", f"import openai\ndef agent(messages):\n    return {call}")
+    task = {"id": "t", "prompt": "Read it.", "attachments": ["scan.png", "terms.pdf"], "contains": "total"}
+    page = open_report(feedback_lab.run(lab.experiment([task], models=["app.py:agent"], k=1)), "#view=task&task=t")
+    expect(page.get_by_role("img", name="scan.png")).to_have_js_property("naturalWidth", 40)
+    with page.expect_download() as download:
+        click(page, "terms.pdf")
+    assert download.value.path().read_bytes() == pdf()
+    page.get_by_text("Agent’s prompt and reply").click()
+    expect(page.locator(".call")).to_contain_text("Make a plan.")

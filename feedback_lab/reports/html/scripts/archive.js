@@ -52,9 +52,11 @@ export async function loadTask(task) {
     latest = { chunk: await unpacked(await (run.sideFiles ? fromSideFile(number) : fromPage(number))), number };
   }
   const { transcripts, textOf } = latest.chunk;
-  const { rows, episodes } = transcripts[task];
+  const { rows, episodes, files } = transcripts[task];
   const requirements = rows.map((row) => ({ ...row, description: textOf(row.description) }));
-  return (arm) => episodes.filter((each) => each.arm === arm).map((each) => unpackEpisode(each, requirements, textOf));
+  const attachments = files.map((file) => ({ ...file, content: () => textOf(file.content) }));
+  const unpack = (episode) => ({ ...unpackEpisode(episode, requirements, textOf), attachments });
+  return (arm) => episodes.filter((each) => each.arm === arm).map(unpack);
 }
 
 function unpackEpisode(episode, requirements, textOf) {
@@ -79,6 +81,7 @@ function unpackEpisode(episode, requirements, textOf) {
       prompt: messages(prompt),
       exchanges: stored.exchanges.map(([role, asked, reply]) => ({
         role,
+        isACall: asked.length > 0,
         prompt: () => messages(asked),
         reply: textOf(reply),
       })),

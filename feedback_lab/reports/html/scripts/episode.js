@@ -81,7 +81,7 @@ function answerView({ requirements }, { answer, revised, verdicts }) {
 
 // Only an attempt at a repository has this, since its answer is the patch that was made from it.
 function asWritten({ exchanges }) {
-  return exchanges.find(({ role }) => role === "actor")?.reply;
+  return exchanges.find(({ isACall }) => !isACall)?.reply;
 }
 
 function editsView(attempt) {
@@ -152,6 +152,7 @@ export function attemptView(episode, attempt, { owner, target } = {}) {
       { class: "folds" },
       wholeAnswerView(attempt),
       checks,
+      callsView(attempt, "actor"),
       callsView(attempt, "judge"),
       attempt.prompt.length && folded("Exact prompt", () => promptView(attempt.prompt)),
     ),

@@ -2,7 +2,7 @@
 
 import { element, folded, plural } from "./elements.js";
 
-const CALLERS = { critic: "Critic", history: "Summariser", judge: "Judge" };
+const CALLERS = { actor: "Agent", critic: "Critic", history: "Summariser", judge: "Judge" };
 
 // The length of the whole lines and sentences that two texts open with.
 export function commonStart(a, b) {
@@ -22,9 +22,20 @@ export function promptView(prompt) {
   return prompt.map(({ role, text }) => textBlock(role, text));
 }
 
+// An image is shown, and a PDF is saved, since the page's policy lets nothing else be embedded.
+export function filesOfTaskView(files) {
+  const view = ({ name, type, content }) => {
+    const address = `data:${type};base64,${content()}`;
+    const link = element("a", { href: address, download: name }, name);
+    const image = type.startsWith("image/") && element("img", { src: address, alt: name });
+    return element("figure", {}, image, element("figcaption", {}, link));
+  };
+  return files.length && element("div", { class: "attachments" }, files.map(view));
+}
+
 // Each prompt beside its reply. The critic's and the history's calls are kept with the attempt that they are about.
 export function callsView(attempt, role) {
-  const calls = attempt?.exchanges.filter((each) => each.role === role) ?? [];
+  const calls = attempt?.exchanges.filter((each) => each.role === role && each.isACall) ?? [];
   const callView = ({ prompt, reply }) =>
     element(
       "div",

@@ -4,6 +4,7 @@ import { loadTask } from "./archive.js";
 import { address, element, link, notice } from "./elements.js";
 import { attemptView, endingView, gridView, outcomeBadges, regressionBadge } from "./episode.js";
 import { trail } from "./list.js";
+import { filesOfTaskView } from "./prompts.js";
 import { armNamed, hasTranscript, outcomeOf, run } from "./run.js";
 import { independentNote, tasksOfArm } from "./task-list.js";
 import { casesOfArm, countWords } from "./why.js";
@@ -24,11 +25,8 @@ export function taskPrompt(episodes) {
   const attempts = episodes.flatMap((episode) => episode.attempts);
   const prompt = attempts[0]?.prompt.at(-1);
   if (prompt) {
-    return element(
-      "div",
-      { class: "text task-prompt", tabindex: 0, role: "region", "aria-label": "Task" },
-      prompt.text,
-    );
+    const text = { class: "text task-prompt", tabindex: 0, role: "region", "aria-label": "Task" };
+    return [element("div", text, prompt.text), filesOfTaskView(episodes[0].attachments)];
   }
   const textless = attempts.every(({ answer, feedback }) => answer === null && !feedback);
   const missing = textless ? "only verdicts: no prompts, answers or feedback" : "no prompts";

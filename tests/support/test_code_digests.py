@@ -1,19 +1,16 @@
-"""An agent's stored answers are reused if it is unchanged, and only then.
+"""The digest of a user's check, critic or provider changes if it is edited, and only then.
 
-Each agent below holds the word OLD, or the number 111, once. An edit replaces it.
+Each function below holds the word OLD, or the number 111, once. An edit replaces it.
 """
 
 import json
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
-import feedback_lab
-from feedback_lab import Experiment, Model
-from helpers.lab import ROOT, word_tasks
+from feedback_lab.support.fingerprint.snapshots import code_digest
 
 pytestmark = pytest.mark.slow
 
@@ -148,20 +145,18 @@ AGENTS = {
     },
 }
 RUN_ALL = """
-import json, pathlib, sys, feedback_lab
-found = {}
-for folder in sorted(pathlib.Path(sys.argv[1]).iterdir()):
-    tasks = [{"id": "t", "prompt": "Go.", "contains": "x"}]
-    experiment = feedback_lab.Experiment(tasks, ["agent.py:agent"], k=1, independent=False, base=folder)
-    data = feedback_lab.run(experiment).data
-    found[folder.name] = data["errors"] or data["spent"]["calls"]
+import json, pathlib, sys
+from feedback_lab.support.fingerprint.snapshots import code_digest
+from feedback_lab.support.plugins import load_object
+folders = sorted(pathlib.Path(sys.argv[1]).iterdir())
+found = {folder.name: code_digest(load_object("agent.py:agent", folder)) for folder in folders}
 print(json.dumps(found))
 """
 
 
 @pytest.fixture(scope="module")
-def calls_after(tmp_path_factory):
-    """For each agent, the calls paid for after each step. Every step is a new process."""
+def digests_after(tmp_path_factory):
+    """For each function, its digest after each step. Every step is a new process."""
     root, steps = tmp_path_factory.mktemp("agents"), {}
     for step in ("first run", "no edit", "edit"):
         labs = root / step
@@ -182,67 +177,20 @@ def calls_after(tmp_path_factory):
     return {name: [found[str(number)] for found in steps.values()] for number, name in enumerate(AGENTS)}
 
 
-def test_no_edit_makes_no_call_and_an_edit_makes_one(calls_after):
-    assert {name: calls for name, calls in calls_after.items() if calls != [1, 1, 2]} == {}
-
-
-def run(agent, label="m", **settings):
-    return feedback_lab.run(Experiment(word_tasks(1), {label: agent}, k=1, independent=False, **settings), "out").data
-
-
-def test_another_label_or_working_directory_is_no_edit(lab, monkeypatch):
-    lab.write("agent.py", using("import pathlib\nP = pathlib.Path(__file__).parent / 'a.txt'", "P.name"))
-    experiment = Experiment(word_tasks(1), {"first": "agent.py:agent"}, k=1, base=lab.folder)
-    feedback_lab.run(experiment)
-    monkeypatch.chdir(lab.folder.parent)
-    assert feedback_lab.run(experiment).data["spent"]["calls"] == 1
-    monkeypatch.chdir(lab.folder)
-    assert [run(lambda m: "hi", label)["spent"]["calls"] for label in ("one", "other")] == [1, 1]
-
-
-def test_two_agents_that_look_alike_do_not_share_answers(lab):
-    def replying(words):
-        return lambda m: next(words)
-
-    models = {word: replying(each for each in [word]) for word in ("a", "b")}
-    result = feedback_lab.run(Experiment(word_tasks(1), models, k=1, independent=False))
-    assert [line["answer"] for line in result.rows("attempts")] == ["a", "b"]
-
-
-def test_a_value_that_differs_at_each_import_is_named(lab):
-    lab.write("agent.py", using("import uuid\nRUN_ID = uuid.uuid4()", "RUN_ID"))
-    lab.experiment(1, models=["agent.py:agent"], k=1)
-    said = [lab.spawn().communicate(timeout=60)[1] for _ in range(2)]
-    assert "RUN_ID" not in said[0] and "has changed since its last run (RUN_ID)" in said[1]
-
-
-@pytest.mark.parametrize(
-    ("source", "named"),
-    [
-        (using("import sqlite3\nDB = sqlite3.connect(':memory:')", "bool(DB)"), "DB (a Connection)"),
-        (using("import pathlib", "pathlib.Path(__file__).read_text()"), "the files that agent() reads"),
-    ],
-)
-def test_what_cannot_be_digested_is_named_until_there_is_a_version(lab, source, named):
-    lab.write("agent.py", source)
-    [warning] = [each for each in run("agent.py:agent")["warnings"] if "`version`" in each]
-    assert named in warning
-    assert not any("unnoticed" in each for each in run(Model("agent.py:agent", version="1"))["warnings"])
+def test_only_an_edit_changes_a_digest(digests_after):
+    assert [name for name, (first, moved, edited) in digests_after.items() if not first == moved != edited] == []
 
 
 def test_a_library_installed_into_a_folder_is_not_the_users_code(lab, monkeypatch):
+    def check(answer):
+        import made_up
+
+        return made_up.A
+
     lab.write("vendor/made_up-1.0.dist-info/RECORD", "made_up/__init__.py,,\n")
-    lab.write("agent.py", "def agent(m):\n    import made_up\n    return 'hi'")
     monkeypatch.syspath_prepend(lab.folder / "vendor")
+    found = set()
     for text in ("A = 1", "A = 22"):
         lab.write("vendor/made_up/__init__.py", text)
-        assert run("agent.py:agent")["spent"]["calls"] == 1
-
-
-def test_the_first_releases_answers_still_open_and_its_agent_is_called_again(lab):
-    shutil.copytree(Path(ROOT, "tests/stored/format-1-agent"), lab.folder, dirs_exist_ok=True)
-    assert lab.log("run")[0]["answer"] == "OLD"
-    # That release's digest would have missed this edit.
-    lab.write("agent.py", (lab.folder / "agent.py").read_text().replace("OLD", "NEW"))
-    lab.run(out="run")
-    assert (lab.log("run")[0]["answer"], lab.report("run")["spent"]["calls"]) == ("NEW", 2)
+        found.add(code_digest(check))
+    assert len(found) == 1

@@ -1,0 +1,91 @@
+"""Runs an agent under a watch, and says what could not be seen of it."""
+
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import replace
+
+from feedback_lab.calls.gateway import Gateway
+from feedback_lab.calls.own import hook
+from feedback_lab.calls.own.watch import Place, Watch
+from feedback_lab.errors import EpisodeError
+from feedback_lab.models.call import Call
+from feedback_lab.models.model import Model, Price
+from feedback_lab.support.fingerprint import digest
+from feedback_lab.types import Reply
+
+_REUSE = "To keep its answers until you change its `version`, set reuse_answers = true in its [model] table."
+
+
+class AgentRuns:
+    def __init__(self, gateway: Gateway, prices: Mapping[str, Price]) -> None:
+        self._gateway, self._memory, self._prices = gateway, gateway.memory, prices
+        self._metered: dict[str, bool] = {}
+        self.changed: set[str] = set()
+        """The identities of the agents that did something else than in the last run, on the same prompt."""
+
+    async def is_metered(self, agent: Model) -> bool:
+        """Whether all its calls were seen when it last ran. The budget then holds each of them, and not the agent."""
+        if agent.identity not in self._metered:
+            self._metered[agent.identity] = bool(await self._memory.recall(f"metered {agent.identity}"))
+        return self._metered[agent.identity]
+
+    async def run(self, call: Call, work: Callable[[], Awaitable[Reply]], before_a_call: Callable[[], None]) -> Reply:
+        place = Place(call.task, call.repeat, call.role, call.attempt, call.sample)
+        watch = Watch(place, self._gateway.reply, self._prices, call.model.price, before_a_call)
+        hook.install()
+        # In production, a call from outside an attempt is most likely the application's own.
+        if self._memory.reruns:
+            hook.told_of_strays.add(watch)
+        try:
+            reply = await watch.over(work)
+        except EpisodeError:
+            if watch.last_stop() == "done":
+                raise
+            # Libraries raise on a reply that was cut off or refused, which is a result of the experiment.
+            reply = Reply("")
+        finally:
+            hook.told_of_strays.discard(watch)
+        if watch.calls:
+            stop = watch.last_stop() if reply.stop == "done" else reply.stop
+            stop = "done" if stop == "out_of_context" and reply.text else stop
+            # What the agent says of its usage would count the same calls again.
+            reply = Reply(
+                reply.text, stop, state=reply.state, estimated=bool(watch.missed), own_calls=tuple(watch.calls)
+            )
+        await self._take_note(call, watch, reply)
+        return reply
+
+    async def _take_note(self, call: Call, watch: Watch, reply: Reply) -> None:
+        agent, memory, is_metered = call.model, self._memory, bool(watch.calls and not watch.missed)
+        if is_metered != await self.is_metered(agent):
+            self._metered[agent.identity] = is_metered
+            await memory.remember(f"metered {agent.identity}", is_metered)
+        if agent.reuse_answers or not memory.reruns:
+            return
+        is_free = (reply.billed and reply.cost == 0) or getattr(agent.function, "calls_no_model", False)
+        if not (is_metered or is_free):
+            await memory.warn(agent.id, _unseen(agent, watch, reply))
+        # Without the states, in which a framework may keep ids that are new in each run.
+        name = replace(call, request=replace(call.request, states=())).key_under(agent.identity)
+        now = digest(sorted(each.key for each in watch.calls) or reply.text)
+        if (before := await memory.recall(name)) != now:
+            await memory.remember(name, now)
+            if before:
+                self.changed.add(agent.identity)
+                await memory.warn(agent.id, _differing(agent))
+
+
+def _unseen(agent: Model, watch: Watch, reply: Reply) -> str:
+    seen = (
+        f"Some model calls of {agent.id} were not seen, since {watch.missed}."
+        if watch.missed
+        else f"{agent.id} answered with no model call that we could see."
+    )
+    cost = "Its cost is unknown, and any" if reply.estimated or (reply.cost is None and not agent.price) else "Any"
+    return f"{seen} {cost} such calls are paid for again in every run. {_REUSE}"
+
+
+def _differing(agent: Model) -> str:
+    return (
+        f"{agent.id} sent other requests than in the last run, so they were paid for again. That is right after an "
+        f"edit. Otherwise its prompts hold something that varies, such as the time. {_REUSE}"
+    )

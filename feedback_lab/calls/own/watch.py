@@ -1,0 +1,126 @@
+"""Answers the model calls that one piece of users' code makes while it runs, and counts them."""
+
+import asyncio
+from collections import Counter
+from collections.abc import Awaitable, Callable, Iterator, Mapping
+from contextlib import AsyncExitStack, contextmanager
+from contextvars import ContextVar
+from dataclasses import replace
+from typing import Literal, NamedTuple, TypeVar
+
+from feedback_lab.calls.gateway import Source
+from feedback_lab.calls.own.reading import as_request, model_of
+from feedback_lab.calls.own.sending import as_it_came, error_reply, meaning_of_refusal
+from feedback_lab.errors import EpisodeError, LabError
+from feedback_lab.models.call import Call
+from feedback_lab.models.model import Model, Price
+from feedback_lab.models.pricing import at_own_price
+from feedback_lab.support.user_code import waiting_for_a_model
+from feedback_lab.types import Exchange, HttpReply, HttpRequest, OwnCall, Reply, Role, Stop, Usage
+
+T = TypeVar("T")
+
+current: ContextVar["Watch | Literal['ours'] | None"] = ContextVar("watch", default=None)
+
+
+class Place(NamedTuple):
+    task: str
+    repeat: int
+    role: Role
+    attempt: int
+    sample: int = 0
+
+
+class Halted(BaseException):
+    """Ends users' code when the run must stop. Not an Exception, which that code might catch and try again."""
+
+
+class Watch:
+    def __init__(
+        self,
+        place: Place,
+        source: Source,
+        prices: Mapping[str, Price],
+        price: Price | None = None,
+        before_a_call: Callable[[], None] = lambda: None,
+    ) -> None:
+        """`prices` are the user's own, by a model's name, and `price` is for any other model."""
+        self._place, self._source, self._prices, self._price = place, source, prices, price
+        self._before_a_call = before_a_call
+        self.loop = asyncio.get_running_loop()
+        self.calls: list[OwnCall] = []
+        self.missed = ""
+        """Why a call that was noticed could not be answered here, if one could not."""
+        self.is_over = False
+        self.cleanup = AsyncExitStack()
+        self._asked: Counter[str] = Counter()
+        self._halt: LabError | None = None
+        self._last: tuple[Model, Reply] | EpisodeError | None = None
+
+    async def over(self, work: Callable[[], Awaitable[T]]) -> T:
+        """If its last call failed, that is its result, whatever it made of the failure: an error is never a score."""
+        token = current.set(self)
+        try:
+            result = await work()
+        except BaseException as error:
+            halt, self._halt = self._halt, self._halt or EpisodeError("the attempt has ended")
+            if isinstance(error, Exception | Halted | BaseExceptionGroup):
+                self._raise_fault(halt)
+            raise
+        finally:
+            current.reset(token)
+            # Code that was abandoned may run on in its thread, and must then be halted.
+            self.is_over = not self._halt
+            await self.cleanup.aclose()
+        self._raise_fault(self._halt)
+        return result
+
+    @property
+    def is_halted(self) -> bool:
+        return self._halt is not None
+
+    def _raise_fault(self, halt: LabError | None) -> None:
+        if fault := halt or (self._last if isinstance(self._last, EpisodeError) else None):
+            raise fault from None
+        self.last_stop()
+
+    def last_stop(self) -> Stop:
+        """How the last reply ended. Raises if the provider turned the request down for a fault."""
+        if not isinstance(self._last, tuple):
+            return "done"
+        model, reply = self._last
+        return meaning_of_refusal(model, got).stop if (got := as_it_came(reply)).status >= 400 else reply.stop
+
+    async def answer(self, http: HttpRequest) -> HttpReply | None:
+        """None means that the code must stop."""
+        if self._halt:
+            return None
+        self._before_a_call()
+        call = Call(*self._place, model_of(http, self._prices, self._price), as_request(http))
+        # Code that asks the same again wants another sample.
+        if before := self._asked[key := call.key]:
+            call = replace(call, sample=call.sample + before)
+        self._asked[key] += 1
+        try:
+            with waiting_for_a_model():
+                reply = at_own_price(call.model, await self._source(call))
+        except EpisodeError as error:
+            self._last = error
+            return error_reply(502, str(error))
+        except LabError as error:
+            self._halt = error
+            return None
+        self._last = call.model, reply
+        used = Usage(reply.stop != "out_of_context", reply.input_tokens, reply.output_tokens, reply.cost)
+        self.calls.append(OwnCall(reply.key, Exchange(call.role, call.request.messages, reply.text), used))
+        return as_it_came(reply)
+
+
+@contextmanager
+def unwatched() -> Iterator[None]:
+    """For our own clients, whose calls are counted already."""
+    token = current.set("ours")
+    try:
+        yield
+    finally:
+        current.reset(token)
