@@ -476,6 +476,10 @@ class Attempt:
     """Whether a pass that a judge gave held when it was graded again. None if it was not graded again."""
     second_score: float | None = None
     """For an answer that ships with no pass that held: its score from a fresh grading, which did not choose it."""
+    context: int | None = None
+    """The tokens of the largest prompt to the actor for this answer. None if that is not known."""
+    latency: float | None = None
+    """The seconds of the calls and checks between the last verdict and this one. None if that is not known."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -18,6 +18,9 @@ from feedback_lab.support.settings import as_margin
 from feedback_lab.support.values import read
 from feedback_lab.types import MARGIN
 
+# Our own overhead, and the order in which arms send their calls, can move latency by less than this.
+_UNNOTICED_SECONDS = 0.1
+
 
 @dataclass(frozen=True)
 class Difference:
@@ -103,7 +106,8 @@ class Difference:
 
     def _in_units(self, margin: float) -> float:
         """A margin on spending is a share of the two arms' mean."""
-        return margin * (((self.value_a or 0) + (self.value_b or 0)) / 2 if self.measure.is_spending else 1)
+        allowed = margin * (((self.value_a or 0) + (self.value_b or 0)) / 2 if self.measure.is_spending else 1)
+        return max(allowed, _UNNOTICED_SECONDS) if self.measure.kind == "latency" else allowed
 
     @cached_property
     def more_tasks(self) -> int | None:

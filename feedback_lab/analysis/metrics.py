@@ -27,8 +27,10 @@ from feedback_lab.types import RECORDED_ANSWER
 
 _CURVES = ("seq", "confirmed", "score", "last_score", "pass")
 _SPENDING = ("cost", "tokens")
-_LOWER_IS_BETTER = {"regression", "unchanged", "fixed_but_broke", "first_breakage", "recited", *_SPENDING}
-NAMES = (*_CURVES, *_SPENDING, *RATES, "held_out", "shipped_score")
+_DEMANDS = ("context", "latency")
+_FAULTS = ("regression", "relapse", "unchanged", "fixed_but_broke", "first_breakage", "recited")
+_LOWER_IS_BETTER = {*_FAULTS, *_SPENDING, *_DEMANDS}
+NAMES = (*_CURVES, *_SPENDING, *_DEMANDS, *RATES, "held_out", "shipped_score")
 
 
 @dataclass(frozen=True)
@@ -61,7 +63,8 @@ class Metric:
 
     @property
     def is_spending(self) -> bool:
-        return self.kind in (*_SPENDING, "known_cost")
+        """An amount of money, tokens or seconds. Every other metric is a share."""
+        return self.kind in (*_SPENDING, *_DEMANDS, "known_cost")
 
     @property
     def is_solved(self) -> bool:
@@ -87,6 +90,9 @@ class Metric:
         if self.kind in _SPENDING:
             spent = (tally.costs if self.kind == "cost" else tally.tokens)[:, :k]
             return np.asarray(np.where(np.arange(k) < columns["solved_at"][:, np.newaxis], spent, 0).sum(axis=1))
+        if self.kind in _DEMANDS and np.isnan(columns[self.kind][columns["samples"] > 0]).any():
+            # A long episode is likelier to hold an unknown, so the mean of the others would flatter the arm.
+            return np.full(tally.episodes, math.nan)
         return columns["held_out_last" if self.kind == "held_out" else self.kind]
 
 
@@ -136,7 +142,7 @@ def _of_rows(tally: Tally, metric: Metric) -> Evidence | None:
         counts, totals = (tally.once_each(tally.sums(each)) for each in (values, tally.columns[f"{metric.kind}_of"]))
         return pooled_rate(counts, totals, sequential=tally.sequential)
     rows = ~np.isnan(values)
-    if not rows.any() or (metric.is_spending and not rows.all()):
+    if not rows.any() or (metric.is_spending and metric.kind not in _DEMANDS and not rows.all()):
         return None
     tasks = tally.tasks_in(rows)
     means = tally.means(values, tasks, rows)

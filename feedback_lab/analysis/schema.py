@@ -9,7 +9,9 @@ Conclusion = Literal["better", "worse", "equivalent", "inconclusive"]
 Scope = Literal["these tasks", "tasks like these"]
 Certainty = Literal["shown", "tie", "unsettled"]
 Reason = Literal["solved", "held_out", "score", "regressions", "cost"]
-RateName = Literal["regression", "repair", "unchanged", "fixed_but_broke", "first_repair", "first_breakage", "recited"]
+RateName = Literal[
+    "regression", "repair", "relapse", "unchanged", "fixed_but_broke", "first_repair", "first_breakage", "recited"
+]
 CountName = Literal[
     "failed_at_first",
     "repaired",
@@ -139,6 +141,7 @@ class ArmFigures(_PassCurve):
     shipped_score: Interval | None
     regression: Rate
     repair: Rate
+    relapse: Rate
     unchanged: Rate
     fixed_but_broke: Rate
     first_repair: Rate
@@ -149,6 +152,10 @@ class ArmFigures(_PassCurve):
     lgs: float | None
     held_out: HeldOut | None
     cost: list[CostPoint]
+    context: Interval | None
+    """The tokens of an episode's largest prompt to the actor. None if that is not known."""
+    latency: Interval | None
+    """The seconds of an episode's calls and checks. None if that is not known."""
     attempts: int
     incidents: dict[str, int]
     breaks_most: list[Broken]

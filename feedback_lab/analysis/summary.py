@@ -8,7 +8,17 @@ import numpy as np
 
 from feedback_lab.analysis.intervals import AROUND_A_DIFFERENCE, Evidence, rate_figures
 from feedback_lab.analysis.metrics import Metric, of_arm, planned_tasks, range_if_finished
-from feedback_lab.analysis.schema import ArmFigures, Broken, CostPoint, EpisodeCost, Gain, HeldOut, Point, Rate
+from feedback_lab.analysis.schema import (
+    ArmFigures,
+    Broken,
+    CostPoint,
+    EpisodeCost,
+    Gain,
+    HeldOut,
+    Interval,
+    Point,
+    Rate,
+)
 from feedback_lab.analysis.tally import Tally
 from feedback_lab.analysis.transitions import RATES, requirement_labels
 from feedback_lab.types import Usage
@@ -17,7 +27,7 @@ _MOST_BROKEN = 10
 
 
 def summarise(tally: Tally, label: str) -> ArmFigures:
-    seq, shipped_score = solved_curve(tally, "seq"), of_arm(tally, Metric("shipped_score"))
+    seq = solved_curve(tally, "seq")
     values = [point["value"] or 0.0 for point in seq]
     gain = values[-1] - values[0] if tally.episodes else None
     figures: dict[str, object] = {
@@ -32,7 +42,7 @@ def summarise(tally: Tally, label: str) -> ArmFigures:
         "errors": len(tally.unfinished),
         "seq": seq,
         "confirmed": solved_curve(tally, "confirmed") if tally.columns["overturned"].any() else seq,
-        "shipped_score": shipped_score and shipped_score.as_json(),
+        **{kind: _interval(tally, kind) for kind in ("shipped_score", "context", "latency")},
         **{kind: _curve(tally, kind) for kind in ("score", "last_score", "pass")},
         **{str(kind): _rate(tally, kind) for kind in RATES},
         "gain": gain,
@@ -61,6 +71,11 @@ def solved_curve(tally: Tally, kind: str) -> list[Point]:
 def _curve(tally: Tally, kind: str) -> list[Point]:
     points = ((k, of_arm(tally, Metric(kind, k))) for k in range(1, tally.k + 1))
     return [cast(Point, {"k": k, **evidence.as_json()}) for k, evidence in points if evidence]
+
+
+def _interval(tally: Tally, kind: str) -> Interval | None:
+    evidence = of_arm(tally, Metric(kind))
+    return evidence.as_json() if evidence else None
 
 
 def _rate(tally: Tally, kind: str) -> Rate:

@@ -4,9 +4,9 @@ import copy
 import math
 from array import array
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from itertools import compress
-from typing import Literal
+from typing import Literal, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,7 +27,7 @@ _COLUMNS = (
     *("repeat", "solved_at", "passes", "samples"),
     *(name for rate in RATES for name in (rate, f"{rate}_of")),
     *("held_out_first", "held_out_last", "shown_first", "shown_last"),
-    *("overturned", "shipped_score", "known_cost", "unpriced_tokens"),
+    *("overturned", "shipped_score", "known_cost", "unpriced_tokens", "context", "latency"),
 )
 
 
@@ -172,6 +172,9 @@ class Tally:
         used = [each for attempt in looped for each in attempt.usage.values()]
         row["known_cost"] = sum(each.cost or 0.0 for each in used)
         row["unpriced_tokens"] = sum(each.input_tokens + each.output_tokens for each in used if each.cost is None)
+        if looped:
+            row["context"] = _if_all_known(max, [attempt.context for attempt in looped])
+            row["latency"] = _if_all_known(math.fsum, [attempt.latency for attempt in looped])
         unused = self.k - len(attempts)
         # The independent arm samples on after a pass, but a loop would have stopped there.
         scores = [attempt.score for attempt in looped]
@@ -245,6 +248,10 @@ def _parts(table: Values) -> Rows:
 
 def _share(verdicts: Mapping[str, bool]) -> float:
     return sum(verdicts.values()) / len(verdicts) if verdicts else math.nan
+
+
+def _if_all_known(combine: Callable[[list[float]], float], values: list[float | None]) -> float:
+    return math.nan if None in values else combine(cast(list[float], values))
 
 
 def _cost(attempt: Attempt) -> float:

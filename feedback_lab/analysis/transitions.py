@@ -30,6 +30,19 @@ def regressions(episode: Episode) -> Iterator[tuple[int, str]]:
                 yield number, name
 
 
+def relapses(attempts: Sequence[Attempt]) -> Iterator[tuple[int, str, int]]:
+    """Each revision's number, a requirement that it broke, and the number of the revision that had repaired it."""
+    repairs: dict[int, dict[str, int]] = {1: {}}
+    for number, before, after in revisions(attempts):
+        # A repair that a history discarded is not in the answer that was revised, so it cannot be undone.
+        standing = repairs[number] = dict(repairs[after.revises or number - 1])
+        for name, holds in after.requirements.items():
+            if holds and before.requirements.get(name) is False:
+                standing[name] = number
+            elif not holds and name in standing:
+                yield number, name, standing.pop(name)
+
+
 class _Step(NamedTuple):
     """Of the requirements that held before a revision, those it broke. Of those that failed, those it fixed."""
 
@@ -54,9 +67,11 @@ def rate_counts(attempts: Sequence[Attempt], rubric: Mapping[str, Sequence[str]]
                 _recites(before.feedback, *rubric[name]) for name in before.requirements if name in rubric
             )
     best = _step(attempts[0], max(attempts[1:], key=lambda each: each.score)) if len(attempts) > 1 else _Step()
+    undone = {(name, repair) for _, name, repair in relapses(attempts)} if total.fixed and len(steps) > 1 else ()
     return {
         "regression": (total.broke, total.held),
         "repair": (total.fixed, total.failed),
+        "relapse": (len(undone), total.fixed),
         "unchanged": (sum(repeated), len(repeated)),
         "fixed_but_broke": (traded, sum(bool(step.held or step.failed) for step in steps)),
         "first_repair": (best.fixed, best.failed),

@@ -55,6 +55,10 @@ def fill_to_extreme(errored: Rows, finished: Rows, *, highest: bool) -> None:
         most = max(1, finished.columns[f"{rate}_of"].max(initial=0))
         columns[f"{rate}_of"][unsolved] += most
         columns[rate][unsolved] += most * highest
+    for name, combine in (("context", np.maximum), ("latency", np.add)):
+        so_far = np.nan_to_num(columns[name])
+        largest = np.nanmax(np.concatenate([so_far, finished.columns[name]]), initial=0)
+        columns[name][unsolved] = combine(so_far, highest * largest)[unsolved]
     columns["shipped_score"][unsolved] = highest
     if not np.isnan(finished.columns["held_out_last"]).all():
         columns["held_out_last"][unsolved] = highest

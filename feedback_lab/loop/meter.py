@@ -17,6 +17,7 @@ from feedback_lab.loop.exchanges import Exchanges, charge_to_the_memo, value_and
 from feedback_lab.loop.trial import Trial
 from feedback_lab.models.call import Call
 from feedback_lab.models.model import Model
+from feedback_lab.models.pricing import prompt_tokens
 from feedback_lab.parts import ToolCall, of_kind
 from feedback_lab.protocols import Ask, GradingContext
 from feedback_lab.support.reasoning import strip_reasoning
@@ -37,6 +38,8 @@ class Meter:
         self.usage: dict[str, Usage] = {}
         self.incidents: list[str] = []
         self.exchanges = Exchanges()
+        self.context: int | None = None
+        """The tokens of the largest prompt behind the actor's latest reply."""
 
     def request(
         self,
@@ -57,6 +60,8 @@ class Meter:
         role = call.role
         with waiting_for_a_model():
             reply = await self._trial.gateway.reply(call)
+        if role == "actor":
+            self.context = _largest_prompt(call.request, reply)
         if reply.stop == "out_of_context":
             raise OutOfContext(f"the {role}'s prompt is too long for the context of {call.model.id}")
         task = self._trial.task.messages if role == "actor" else ()
@@ -146,3 +151,13 @@ class Meter:
         incidents = tuple(sorted(set(self.incidents))) if self.incidents else ()
         self.usage, self.incidents = {}, []
         return usage, incidents
+
+
+def _largest_prompt(request: Request, reply: Reply) -> int | None:
+    if reply.stop == "out_of_context":
+        # No provider counts a prompt that it turns down, and to leave it out would flatter the design.
+        return prompt_tokens(request)
+    if reply.own_calls:
+        # An estimate stands for calls that were not seen, and any of those may have been the largest.
+        return None if reply.estimated else max(call.usage.input_tokens for call in reply.own_calls) or None
+    return reply.input_tokens or None

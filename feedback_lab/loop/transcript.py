@@ -64,7 +64,8 @@ class Transcript:
             usage = dict(attempts[-1].usage)
             for role, used in self._meter.usage.items():
                 usage[role] = usage.get(role, Usage()) + used
-            attempts[-1] = replace(attempts[-1], usage=usage)
+            context = attempts[-1].context and max(attempts[-1].context, self._meter.context or 0)
+            attempts[-1] = replace(attempts[-1], usage=usage, context=context)
         if attempts:
             self.add_feedback_calls()
         episode = Episode(
@@ -115,4 +116,5 @@ def as_attempt(
         exchanges=(*as_written, *meter.exchanges.take()),
         critical=tuple(each.id for each in verdict.findings if each.critical and not each.satisfied),
         revises=revises,
+        context=meter.context,
     )

@@ -47,6 +47,8 @@ def with_counts(rate: Rate, *, interval: bool = False) -> str:
 
 
 def amount(value: float, unit: str) -> str:
+    if unit == "latency":
+        return f"{value:,.{1 if value >= 10 else 2}f} s"
     return dollars(value) if unit == "cost" else f"{value:,.0f} tokens"
 
 

@@ -25,10 +25,21 @@ def _row(arm: ArmFigures) -> JsonObject:
     figures: dict[str, Figure] = {
         f"{curve}@{point['k']}": point for curve in ("seq", "score", "pass") for point in arm[curve]
     }
-    for name, figure in (figures | {rate: arm[rate] for rate in RATES}).items():
-        row |= {name if key == "value" else f"{name}_{key}": value for key, value in figure.items() if key != "k"}
+    row |= _columns(figures | {rate: arm[rate] for rate in RATES if rate != "relapse"})
     row |= {key: arm[key] for key in ("gain", "egs", "lgs")}
-    return row | {key: point[key] for point in arm["cost"][-1:] for key in ("calls", "tokens", "cost")}
+    row |= {key: point[key] for point in arm["cost"][-1:] for key in ("calls", "tokens", "cost")}
+    # These come last, so that the columns that programs already read keep their places.
+    row |= {key: found["value"] if (found := arm[key]) else None for key in ("context", "latency")}
+    return row | _columns({"relapse": arm["relapse"]})
+
+
+def _columns(figures: dict[str, Figure]) -> JsonObject:
+    return {
+        name if key == "value" else f"{name}_{key}": value
+        for name, figure in figures.items()
+        for key, value in figure.items()
+        if key != "k"
+    }
 
 
 def render(report: Report) -> str:

@@ -21,6 +21,9 @@ _LABELS = {
     "held_out": "Held-out requirements met",
     "cost": "Cost of an episode",
     "tokens": "Tokens of an episode",
+    "relapse": "Repairs that broke again",
+    "context": "Largest prompt of an episode",
+    "latency": "Latency of an episode",
 }
 
 

@@ -43,6 +43,8 @@ def encode(episode: Episode, texts: Texts, lone: Collection[str | None] = ()) ->
             "prompt": [(message["role"], texts.pack(message["content"])) for message in attempt.prompt],
             "usage": {r: (u.calls, u.input_tokens, u.output_tokens, u.cost) for r, u in attempt.usage.items()},
             "incidents": attempt.incidents,
+            "context": attempt.context,
+            "latency": attempt.latency,
             **occasional_fields(attempt),
         }
         for attempt in episode.attempts
@@ -108,6 +110,8 @@ def decode(stored: bytes, texts: Texts, arm: str, task: str, repeat: int, *, pro
             item.get("revises"),
             item.get("confirmed"),
             item.get("second_score"),
+            item.get("context"),
+            item.get("latency"),
         )
         for item, made in zip(body["attempts"], exchanges, strict=True)
     ]

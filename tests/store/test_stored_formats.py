@@ -152,5 +152,5 @@ def test_a_program_prints_what_it_printed(lab, program):
             for key in ("best", "history", "spent"):
                 assert_same_keys(printed[name][key], expected.pop(key))
         if name == "csv header":
-            printed[name] = printed[name].replace(",recommendation,", ",")
+            printed[name] = re.sub(",context,.*,recommendation,", ",", printed[name])
         (assert_same_keys if name in OF_INCOMPLETE_RUNS else assert_same)(printed[name], expected)

@@ -49,6 +49,7 @@ class ArmResult:
     shipped_score: Interval | None
     regression: Rate
     repair: Rate
+    relapse: Rate
     unchanged: Rate
     fixed_but_broke: Rate
     first_repair: Rate
@@ -59,6 +60,8 @@ class ArmResult:
     lgs: float | None
     held_out: HeldOut | None
     cost: list[CostPoint]
+    context: Interval | None
+    latency: Interval | None
     attempts: int
     incidents: dict[str, int]
     breaks_most: list[Broken]

@@ -35,7 +35,7 @@ Key = tuple[str, str, int]
 _ERRORED = "an error came before the first attempt was graded"
 
 _OF_ANY_LOG = ("repeat", "score", "answer", "feedback")
-_ABOUT_THE_ATTEMPT = ("usage", "incidents", "critical", "revises", "confirmed", "second_score")
+_ABOUT_THE_ATTEMPT = ("usage", "incidents", "critical", "revises", "confirmed", "second_score", "context", "latency")
 # These come on few lines: export writes them on an episode's first or last.
 _ABOUT_THE_EPISODE = ("rubric", "error", "out_of_context", "causes")
 _ABOUT_THE_RUN = (
@@ -166,6 +166,8 @@ class _Reader:
             revises=self.if_ours(record, "revises", partial(_as_earlier_than, number), None),
             confirmed=self.if_ours(record, "confirmed", as_bool, None),
             second_score=self.if_ours(record, "second_score", as_score, None),
+            context=self.if_ours(record, "context", as_count, None) or None,
+            latency=self.if_ours(record, "latency", _as_seconds, None),
         )
 
     def if_ours(self, record: Record, key: str, convert: Callable[[object], T], default: T) -> T:
@@ -246,6 +248,12 @@ def _as_earlier_than(number: int, value: object) -> int:
     if not 1 <= as_count(value) < number:
         raise InputError("must be the number of an earlier attempt.")
     return as_count(value)
+
+
+def _as_seconds(value: object) -> float:
+    if (seconds := as_number(value)) < 0:
+        raise InputError("must be a number of seconds, 0 or more.")
+    return seconds
 
 
 def _as_details(value: object) -> dict[str, str]:

@@ -43,6 +43,7 @@ def log_lines(episode: Episode) -> Iterator[Line]:
             "feedback": attempt.feedback,
             **{key: value for key, value in extras.items() if value},
             **occasional_fields(attempt),
+            **{key: value for key in ("context", "latency") if (value := getattr(attempt, key)) is not None},
         }
 
 
