@@ -10,7 +10,6 @@ from pathlib import Path
 from feedback_lab.coding.edits.diffs import binary_diff, file_diff
 from feedback_lab.coding.edits.editable import is_editable
 from feedback_lab.coding.edits.folder import content_digest, text_of, walk, write_changes
-from feedback_lab.coding.edits.ignored import Ignored
 from feedback_lab.errors import EpisodeError
 from feedback_lab.support.user_code import call_plugin, in_thread
 from feedback_lab.types import Reply, WorkingCopy
@@ -49,6 +48,8 @@ def _digests(copy: Path) -> dict[str, str]:
 def _diffs(copy: Path, before: dict[str, str], start: WorkingCopy) -> Iterator[str]:
     workspace, after = start.workspace, _digests(copy)
     files = {**workspace.files, **start.changes}
+    from feedback_lab.coding.edits.ignored import Ignored
+
     ignored = Ignored(Path(workspace.folder), workspace.editable)
     for name in sorted(name for name in before.keys() | after.keys() if before.get(name) != after.get(name)):
         original = Path(workspace.folder, name)

@@ -14,7 +14,6 @@ from feedback_lab.support.values import as_name, shown
 from feedback_lab.tasks.answer_form import TEXT, AnswerForm
 from feedback_lab.tasks.building import build_task, task_fields, task_layout
 from feedback_lab.tasks.choosing import chosen_ids, read_settings
-from feedback_lab.tasks.column_roles import BY_HAND, columns_of, has_other_columns, roles_of, tasks_table
 from feedback_lab.tasks.datasets import DATASETS, read_dataset
 from feedback_lab.tasks.datasets.dataset import Settings
 from feedback_lab.tasks.each import Each
@@ -95,6 +94,8 @@ def _load_table(table: Mapping[str, object], base: Path, kinds: Kinds, form: Ans
 
 def _advice_on_columns(path: Path, base: Path, layout: Layout) -> str | None:
     """For a file that has columns of its own."""
+    from feedback_lab.tasks.column_roles import BY_HAND, columns_of, has_other_columns, roles_of, tasks_table
+
     columns = columns_of(path, layout.of_any_columns(), Problems())
     if not has_other_columns(columns, layout):
         return None
