@@ -19,7 +19,7 @@ from playwright.sync_api import Browser, sync_playwright
 
 from benchmarks import chromium
 from feedback_lab import load
-from feedback_lab.loop.unrepaired import causes_of
+from feedback_lab.loop.unrepaired import feedback_status
 from feedback_lab.results.importing import import_log
 from feedback_lab.store import Store
 from feedback_lab.store.attempt_log import Log
@@ -69,7 +69,7 @@ def make_episode(arm: str, task: str, prompt: str, words: int) -> Episode:
                 messages = as_messages(f"{prompt}\n\n{summary}")
         attempts.append(Attempt(score == 1, score, met, answer, feedback, prompt=sent, usage=usage, exchanges=calls))
     episode = Episode(arm, task, 1, attempts, rubric=RUBRIC)
-    return replace(episode, causes=causes_of(episode))
+    return replace(episode, feedback_status=feedback_status(episode))
 
 
 def make_run(directory: Path, arguments: argparse.Namespace) -> None:

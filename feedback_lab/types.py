@@ -20,8 +20,8 @@ MARGIN = 0.05
 
 Role = Literal["actor", "critic", "history", "judge", "proposer"]
 Stop = Literal["done", "truncated", "refused", "out_of_context"]
-Cause = Literal["never_raised", "dropped", "told", "relapsed", "no_feedback", "unknown"]
-"""Why a requirement that failed at first still fails. docs/failures.md defines each."""
+FeedbackStatus = Literal["in_prompt", "not_in_prompt", "summarized", "no_feedback", "unknown"]
+"""Whether the feedback on a requirement that still fails was in the prompt. docs/failures.md defines each."""
 
 
 CACHE_FROM_CHARACTERS = 4000
@@ -494,8 +494,8 @@ class Episode:
     rubric: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """Each requirement's description and expected value, by id."""
     metadata: Mapping[str, object] = field(default_factory=dict)
-    causes: Mapping[str, tuple[Cause, int]] = field(default_factory=dict)
-    """By requirement that still fails, why, and the attempt that shows it. Older runs and imported logs have none."""
+    feedback_status: Mapping[str, FeedbackStatus] = field(default_factory=dict)
+    """By requirement that still fails. Older runs and other tools' logs have none."""
     attachments: Sequence[Attachment] = ()
 
     @property

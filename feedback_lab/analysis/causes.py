@@ -9,11 +9,11 @@ from typing import Literal, NamedTuple, cast, get_args
 from feedback_lab.analysis.schema import CountName, RequirementRow, RequirementTotals
 from feedback_lab.analysis.transitions import RequirementKey, bare_answers, requirement_key, requirement_labels
 from feedback_lab.loop.attempts import lineage, until_solved
-from feedback_lab.loop.unrepaired import causes_of, still_failing
-from feedback_lab.types import Attempt, Cause, Episode, is_independent
+from feedback_lab.loop.unrepaired import feedback_status, still_failing
+from feedback_lab.types import Attempt, Episode, FeedbackStatus, is_independent
 
 COUNTS: tuple[CountName, ...] = get_args(CountName)
-CAUSES: tuple[Cause, ...] = get_args(Cause)
+STATUSES: tuple[FeedbackStatus, ...] = get_args(FeedbackStatus)
 
 _CHANGES_IN_A_SWING = 2
 
@@ -22,12 +22,12 @@ class Fate(NamedTuple):
     """What became of one requirement, from its first verdict to its last."""
 
     requirement: str
-    outcome: Literal["repaired", "still_failing", "broken", "restored"]
+    outcome: Literal["repaired", "never_repaired", "relapsed", "broken", "restored"]
     """Restored: it held at first and at the end, and failed in between."""
     attempt: int
-    """Where to look, from 1: the attempt at which its verdict last changed, or the one that shows its cause."""
-    cause: Cause | None = None
-    """Only of one that is still failing."""
+    """Where to look, from 1: the attempt at which its verdict last changed, or else the last that failed it."""
+    feedback: FeedbackStatus | None = None
+    """Only of one that was never repaired, or that relapsed."""
     swung: bool = False
     """Its verdict changed and changed back."""
 
@@ -39,18 +39,17 @@ class Fate(NamedTuple):
             return names
         if self.outcome == "broken":
             return ("broken", *names)
-        return ("failed_at_first", self.outcome, *([self.cause] if self.cause else []), *names)
+        return ("failed_at_first", self.outcome, *(("still_failing", self.feedback) if self.feedback else ()), *names)
 
 
 def fates(episode: Episode) -> list[Fate]:
     """One for each requirement that ever failed, up to the first pass. An unfinished episode has none.
 
-    Held-out requirements are left out. An episode of an older run needs its prompts, or some causes are "unknown".
+    Held-out requirements are left out. An episode of an older run needs its prompts, or its feedback is "unknown".
     """
     attempts = {} if episode.error else lineage(until_solved(episode))
     failed = {name: None for attempt in attempts.values() for name, met in attempt.requirements.items() if not met}
-    found, causes = [], episode.causes
-    cause: Cause
+    found, statuses = [], episode.feedback_status
     for name in failed:
         first = last = None
         changes = changed_at = 0
@@ -68,13 +67,10 @@ def fates(episode: Episode) -> list[Fate]:
                 "repaired" if not first else "restored" if last else "broken"
             )
             found.append(Fate(name, outcome, changed_at, None, swung))
-        elif changes:
-            cause = "no_feedback" if is_independent(episode.arm) else "relapsed"
-            found.append(Fate(name, "still_failing", changed_at, cause, swung))
         else:
-            causes = causes if name in causes else causes_of(episode)
-            cause, shown_at = causes[name]
-            found.append(Fate(name, "still_failing", shown_at, cause, swung))
+            statuses = statuses if name in statuses else feedback_status(episode)
+            at = changed_at or max(number for number, each in attempts.items() if name in each.requirements)
+            found.append(Fate(name, "relapsed" if changes else "never_repaired", at, statuses[name], swung))
     return found
 
 
@@ -91,10 +87,10 @@ def returned_at(episode: Episode) -> int | None:
 
 
 def needs_prompts(episode: Episode) -> bool:
-    """Whether `fates` would have to read prompts, because the run was made before causes were stored."""
-    if episode.causes or episode.error or not any(attempt.feedback for attempt in episode.attempts):
+    """Whether `fates` would have to read prompts, because the run was made before `feedback_status` was stored."""
+    if episode.feedback_status or not any(attempt.feedback for attempt in episode.attempts):
         return False
-    return not is_independent(episode.arm) and bool(still_failing(until_solved(episode)))
+    return not is_independent(episode.arm) and bool(still_failing(episode))
 
 
 class FateCounts:

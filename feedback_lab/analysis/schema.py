@@ -16,10 +16,11 @@ CountName = Literal[
     "failed_at_first",
     "repaired",
     "still_failing",
-    "never_raised",
-    "dropped",
-    "told",
+    "never_repaired",
     "relapsed",
+    "in_prompt",
+    "not_in_prompt",
+    "summarized",
     "no_feedback",
     "unknown",
     "broken",
@@ -91,15 +92,16 @@ class Broken(TypedDict):
 
 
 class RequirementCounts(TypedDict):
-    """failed_at_first = repaired + still_failing, and the causes add up to still_failing."""
+    """failed_at_first = repaired + still_failing, which is never_repaired + relapsed, and the sum of the next five."""
 
     failed_at_first: int
     repaired: int
     still_failing: int
-    never_raised: int
-    dropped: int
-    told: int
+    never_repaired: int
     relapsed: int
+    in_prompt: int
+    not_in_prompt: int
+    summarized: int
     no_feedback: int
     unknown: int
     broken: int

@@ -12,7 +12,7 @@ from feedback_lab.analysis.causes import needs_prompts
 from feedback_lab.analysis.schema import ImprovementFigures
 from feedback_lab.analysis.tally import Tally
 from feedback_lab.errors import InputError
-from feedback_lab.loop.unrepaired import causes_of
+from feedback_lab.loop.unrepaired import feedback_status
 from feedback_lab.store import ArmEntry, Manifest, Store
 from feedback_lab.support.arm_names import find_arm, short_names
 from feedback_lab.types import Episode, Usage
@@ -47,7 +47,7 @@ class StoredRun:
                     yield episode
                 else:
                     [whole] = store.episodes(self.manifest, arm, [(episode.task, episode.repeat)], prompts=True)
-                    yield replace(episode, causes=causes_of(whole))
+                    yield replace(episode, feedback_status=feedback_status(whole))
 
     @cached_property
     def tallies(self) -> list[Tally]:
@@ -106,4 +106,4 @@ class StoredRun:
 def _up_to(k: int, episode: Episode) -> Episode:
     if len(episode.attempts) <= k:
         return episode
-    return replace(episode, attempts=episode.attempts[:k], error=None, out_of_context=False, causes={})
+    return replace(episode, attempts=episode.attempts[:k], error=None, out_of_context=False, feedback_status={})

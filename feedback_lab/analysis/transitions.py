@@ -8,13 +8,13 @@ from typing import NamedTuple, get_args
 
 from feedback_lab.analysis.schema import RateName
 from feedback_lab.loop.attempts import revisions, until_solved
-from feedback_lab.loop.mentions import NUMBERED_ID
 from feedback_lab.support.text import shortened, without_spaces
 from feedback_lab.types import QUOTES_REFERENCE, Attempt, Episode
 
 RATES: tuple[RateName, ...] = get_args(RateName)
 
 
+_NUMBERED_ID = re.compile(r"(r|req|requirement|test|rubric|assert|criterion|c)?[-_ ]?\d+")
 _WORD = re.compile(r"\w+")
 _ASCII_GAPS = {code: " " for code in range(128) if not _WORD.match(chr(code))}
 _SHORTEST_TELLING_VALUE = 3
@@ -132,7 +132,7 @@ def requirement_key(episode: Episode, name: str) -> RequirementKey:
 
 @lru_cache(maxsize=1024)
 def _key_by_name(name: str) -> RequirementKey | None:
-    return None if NUMBERED_ID.fullmatch(name) else RequirementKey(name)
+    return None if _NUMBERED_ID.fullmatch(name) else RequirementKey(name)
 
 
 def requirement_labels(keys: Iterable[RequirementKey]) -> dict[RequirementKey, str]:

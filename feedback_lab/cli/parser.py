@@ -213,7 +213,7 @@ def _for_reading_runs(command: AddCommand) -> None:
     add("task TASK", nargs="?")
     add("--arm ARM", "only this arm")
     add("--prompts", "also show the prompts of the actor, critic, history and judge", action="store_true")
-    add("--count NAME", "in place of TASK, list the episodes behind a count, such as never-raised")
+    add("--count NAME", "in place of TASK, list the episodes behind a count, such as never-repaired")
     add("--requirement ID", "with --count, only this requirement")
 
     add = command("results:versions", "list each version of an arm that has run", "runs/experiment coach")

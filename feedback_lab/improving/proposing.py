@@ -14,7 +14,7 @@ from feedback_lab.improving.settings import SearchSettings, Target
 from feedback_lab.models.call import Call
 from feedback_lab.models.model import Model
 from feedback_lab.prompts import BUILT_IN, Template
-from feedback_lab.reports.failures import CAUSE_WORDS
+from feedback_lab.reports.failures import CAUSE_WORDS, STATUS_WORDS
 from feedback_lab.support.fingerprint import digest
 from feedback_lab.support.reasoning import strip_reasoning
 from feedback_lab.support.secrets import redact
@@ -25,7 +25,6 @@ _TEMPLATE = re.compile(r".*<template>(.*?)</template>", re.DOTALL)
 # The episodes and the characters of each text to show. The later sizes are for a proposer with a small context.
 _SIZES = ((5, 1200), (2, 400), (1, 120))
 _FAULTS_SHOWN, _EDITS_SHOWN = 8, 6
-_BROKE = "a revision broke it after it had passed"
 _REQUIREMENT = "each with id, description, satisfied and detail (what its check found)"
 _MEANINGS = {
     "task": "the task, as text",
@@ -141,7 +140,8 @@ class Proposer:
 
 
 def _cause(fate: Fate) -> str:
-    return CAUSE_WORDS[fate.cause] if fate.cause else _BROKE
+    cause = CAUSE_WORDS["broken" if fate.outcome == "restored" else fate.outcome]
+    return f"{cause}, and {STATUS_WORDS[fate.feedback]}" if fate.feedback else cause
 
 
 def edit_in_words(before: str, after: str) -> str:

@@ -9,7 +9,7 @@ from feedback_lab.loop.hiding_gold import quotes
 from feedback_lab.loop.meter import Meter
 from feedback_lab.loop.prompting import Prompt
 from feedback_lab.loop.trial import Trial
-from feedback_lab.loop.unrepaired import causes_of
+from feedback_lab.loop.unrepaired import feedback_status
 from feedback_lab.protocols import Turn
 from feedback_lab.types import (
     ABANDONED,
@@ -79,7 +79,7 @@ class Transcript:
             task.metadata,
             attachments=task.files,
         )
-        return replace(episode, causes=causes) if (causes := causes_of(episode)) else episode
+        return replace(episode, feedback_status=found) if (found := feedback_status(episode)) else episode
 
 
 def rubric_of(task: Task) -> Rubric:

@@ -2,33 +2,28 @@
 
 from collections.abc import Iterator, Mapping
 
-from feedback_lab.analysis.causes import CAUSES, COUNTS, Fate, fates, returned_at
+from feedback_lab.analysis.causes import COUNTS, Fate, fates, returned_at
 from feedback_lab.analysis.schema import ArmFigures, CountName, RequirementCounts
 from feedback_lab.analysis.stored_run import StoredRun
 from feedback_lab.errors import InputError, suggestion
-from feedback_lab.reports.figures import ABSENT
 from feedback_lab.support.text import plural, printable_line, shortened
 
 ROWS_FOR_EACH_ARM = 3
-CAUSE_WORDS: Mapping[CountName, str] = {
-    "never_raised": "the feedback never raised it",
-    "dropped": "the history dropped it",
-    "told": "the actor was told and did not fix it",
-    "relapsed": "it was repaired, and a later revision broke it again",
-    "no_feedback": "no feedback was given on it",
-    "unknown": "the cause is unknown",
+SHOWN_COUNTS: tuple[CountName, ...] = ("failed_at_first", "repaired", "never_repaired", "relapsed", "broken")
+STATUS_WORDS: Mapping[CountName, str] = {
+    "in_prompt": "the feedback was in the prompt",
+    "not_in_prompt": "the feedback was not in the prompt word for word",
+    "summarized": "a summary stood in for the feedback",
+    "no_feedback": "no feedback was given",
+    "unknown": "it is unknown whether the feedback was in the prompt",
 }
-
-_LONGEST_NAME = 40
-_EXACT = ("relapsed", "broken")
-_MAIN_CAUSES: Mapping[CountName, str] = {
-    "never_raised": "the feedback never raised the fault",
-    "dropped": "the history dropped the feedback",
-    "told": "the actor was told and did not fix the fault",
+CAUSE_WORDS: Mapping[CountName, str] = {
+    "never_repaired": "no revision repaired the fault",
     "relapsed": "a revision broke what an earlier one had repaired",
     "broken": "a revision broke what had passed",
 }
 
+_LONGEST_NAME = 40
 _RETURNED = "returned"
 
 
@@ -37,19 +32,17 @@ def heading(count: CountName) -> str:
 
 
 def main_cause(arm: ArmFigures) -> str | None:
-    """One sentence. None if the arm gives no feedback, nothing fails, or no cause is ahead for certain."""
+    """None if the arm gives no feedback, nothing fails, or no cause is ahead."""
     totals = arm["requirement_totals"]
-    counts = {name: totals[name] for name in _MAIN_CAUSES}
-    first, second, *_ = sorted(counts, key=lambda name: -counts[name])
-    # The unknown ones could all belong to any other cause that is estimated.
-    rivals = [totals[name] + totals["unknown"] for name in _MAIN_CAUSES if name not in (first, *_EXACT)]
-    if arm["independent"] or totals[first] <= max(totals[second], totals["no_feedback"], *rivals):
+    first, second, _ = sorted(CAUSE_WORDS, key=lambda name: -totals[name])
+    if arm["independent"] or totals[first] == totals[second] or totals["no_feedback"] >= totals[first]:
         return None
-    missed = plural(totals["still_failing"] + totals["broken"], "requirement")
+    missed = totals["still_failing"] + totals["broken"]
+    absent: tuple[CountName, ...] = ("not_in_prompt", "summarized")
     return (
-        f"The commonest cause of failure under {arm['label']}: {_MAIN_CAUSES[first]} "
-        f"({'' if first in _EXACT else 'an estimated '}{totals[first]} of the {missed} that its last answers miss)."
-    )
+        f"The commonest cause of failure under {arm['label']}: {CAUSE_WORDS[first]} "
+        f"({totals[first]} of the {plural(missed, 'requirement')} that its last answers miss)."
+    ) + "".join(f" For {totals[name]} of the {missed}, {STATUS_WORDS[name]}." for name in absent if totals[name])
 
 
 def requirement_rows(arm: ArmFigures) -> list[list[str]]:
@@ -60,13 +53,7 @@ def requirement_rows(arm: ArmFigures) -> list[list[str]]:
 
 
 def _cells(counts: RequirementCounts) -> list[str]:
-    causes = {name: counts[name] for name in CAUSES}
-    cause = max(causes, key=lambda name: causes[name])
-    return [
-        *(str(counts[name]) for name in ("failed_at_first", "repaired", "still_failing")),
-        f"{counts[cause]} {heading(cause)}" if counts[cause] else ABSENT,
-        str(counts["broken"]),
-    ]
+    return [str(counts[name]) for name in SHOWN_COUNTS]
 
 
 def fate_words(fate: Fate) -> str:
@@ -74,10 +61,12 @@ def fate_words(fate: Fate) -> str:
         "repaired": f"repaired at attempt {fate.attempt}",
         "broken": f"broken at attempt {fate.attempt}",
         "restored": f"broken, and restored at attempt {fate.attempt}",
-        "still_failing": f"still failing: {CAUSE_WORDS[fate.cause or 'unknown']}",
+        "never_repaired": f"never repaired by attempt {fate.attempt}",
+        "relapsed": f"repaired, and broken again at attempt {fate.attempt}",
     }[fate.outcome]
-    place = f" (see attempt {fate.attempt})" if fate.cause in ("never_raised", "dropped", "told", "relapsed") else ""
-    return f"{words}{place}{'; it swung back and forth' if fate.swung else ''}"
+    if fate.feedback:
+        return f"{words}; {STATUS_WORDS[fate.feedback]}"
+    return f"{words}{'; it swung back and forth' if fate.swung else ''}"
 
 
 def count_lines(run: StoredRun, count: str, arm: str | None, requirement: str | None) -> Iterator[str]:

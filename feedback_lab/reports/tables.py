@@ -6,9 +6,9 @@ from functools import partial
 from typing import Literal
 
 from feedback_lab.analysis.categories import category_label
-from feedback_lab.analysis.causes import CAUSES
+from feedback_lab.analysis.causes import STATUSES
 from feedback_lab.analysis.schema import ArmFigures, CostPoint, CountName, Point, Report
-from feedback_lab.reports.failures import ROWS_FOR_EACH_ARM, heading, requirement_rows
+from feedback_lab.reports.failures import ROWS_FOR_EACH_ARM, SHOWN_COUNTS, heading, requirement_rows
 from feedback_lab.reports.figures import ABSENT, amount, percent, points, whole_percent, with_counts, with_interval
 from feedback_lab.store import NOT_RUN
 from feedback_lab.support.text import dollars, plural
@@ -230,8 +230,8 @@ def _broken(report: Report) -> Table:
 
 
 def _fates(report: Report) -> Table:
-    headers = ["arm, requirement", "failed first", "repaired", "still failing", "top cause", "broken"]
-    note = "To list the episodes behind a count: feedback-lab show DIR --arm ARM --count still-failing"
+    headers = ["arm, requirement", *map(heading, SHOWN_COUNTS)]
+    note = "To list the episodes behind a count: feedback-lab show DIR --arm ARM --count never-repaired"
     if any(len(arm["requirements"]) > ROWS_FOR_EACH_ARM for arm in report["arms"]):
         note = f"Each arm's totals, then its {ROWS_FOR_EACH_ARM} worst requirements. The JSON has them all. {note}"
     rows = [row for arm in report["arms"] for row in requirement_rows(arm)] if report["protocol"]["k"] > 1 else []
@@ -239,20 +239,20 @@ def _fates(report: Report) -> Table:
 
 
 def _causes(report: Report) -> Table | None:
-    def cell(cause: CountName) -> Cell:
-        return lambda arm: str(arm["requirement_totals"][cause] or ABSENT)
+    def cell(status: CountName) -> Cell:
+        return lambda arm: str(arm["requirement_totals"][status] or ABSENT)
 
     def swinging(arm: ArmFigures) -> str:
         totals = arm["requirement_totals"]
         return f"{totals['swinging_episodes']}/{totals['revised_episodes']}" if totals["revised_episodes"] else ABSENT
 
-    columns = {heading(cause): cell(cause) for cause in CAUSES} | {"swinging": swinging}
+    columns = {heading(status): cell(status) for status in STATUSES} | {"swinging": swinging}
     note = (
-        "Never raised by the feedback, dropped by the history, told to the actor and not fixed, or repaired and then "
-        "broken again (relapsed). "
+        "The feedback is the latest on an answer that failed the requirement, whether or not it names it. In prompt "
+        "means word for word. A summary may or may not have kept the point. "
         "Swinging: of the revised episodes, those in which an answer or a verdict changed and changed back."
     )
-    title = "Why requirements still fail, estimated from the words of feedback and prompts"
+    title = "Whether the feedback was in the prompt, for requirements that were never repaired or relapsed"
     return _by_arm(report, title, columns, note, detail=True) if report["protocol"]["k"] > 1 else None
 
 

@@ -98,9 +98,8 @@ def _grid(episode: Episode) -> Iterator[Line]:
 
 def _causes(episode: Episode) -> Iterator[Line]:
     """What the grid does not show."""
-    lines = [
-        f"{each.requirement}, {fate_words(each)}" for each in fates(episode) if each.cause not in (None, "no_feedback")
-    ]
+    with_feedback = (each for each in fates(episode) if each.feedback not in (None, "no_feedback"))
+    lines = [f"{each.requirement}, {fate_words(each)}" for each in with_feedback]
     if number := returned_at(episode):
         lines.append(f"Attempt {number} went back to an earlier answer.")
     if lines:

@@ -57,8 +57,8 @@ def encode(episode: Episode, texts: Texts, lone: Collection[str | None] = ()) ->
     }
     if episode.metadata:
         body["metadata"] = texts.pack(metadata_text(episode))
-    if episode.causes:
-        body["causes"] = episode.causes
+    if episode.feedback_status:
+        body["feedback_status"] = episode.feedback_status
     for file in episode.attachments:
         texts.keep_file(file)
     if episode.attachments:
@@ -115,11 +115,11 @@ def decode(stored: bytes, texts: Texts, arm: str, task: str, repeat: int, *, pro
         )
         for item, made in zip(body["attempts"], exchanges, strict=True)
     ]
-    causes = {name: (cause, number) for name, (cause, number) in body.get("causes", {}).items()}
+    status = body.get("feedback_status", {})
     rubric = json.loads(texts.unpack(body["rubric"]))
     metadata = json.loads(texts.unpack(body["metadata"])) if "metadata" in body else {}
     files = tuple(Attachment(*each) for each in body.get("attachments", ()))
-    return Episode(arm, task, repeat, attempts, body["error"], body["out_of_context"], rubric, metadata, causes, files)
+    return Episode(arm, task, repeat, attempts, body["error"], body["out_of_context"], rubric, metadata, status, files)
 
 
 def metadata_text(episode: Episode) -> str:

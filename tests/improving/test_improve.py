@@ -88,7 +88,7 @@ def test_a_better_prompt_is_found_proved_on_sealed_tasks_and_written_to_a_new_fi
     read = "\n".join(world.proposals)
     shown = {f"t{number}" for number in re.findall(r"ticket (\d+)", read)}
     assert shown and shown.isdisjoint(found["sealed"]["tasks"])
-    assert "island office): the feedback never raised it" in read and "mascot" not in read and "Golden" not in read
+    assert "island office): no revision repaired" in read and "mascot" not in read and "Golden" not in read
     revised = {re.search(r"ticket \d+", seen.text)[0] for seen in server.seen if "CRITIC" in seen.text}
     assert all(roll(f"Reply to {ticket} about the late delivery of a kettle.") >= 0.2 for ticket in revised)
 
@@ -185,7 +185,7 @@ def test_a_blind_critic_stays_blind(lab, server, improve):
     lab.experiment(tasks(30), critics=["coach"], critic={"coach": {"type": "llm-blind", "prompt": "coach.j2"}}, k=2)
     server.respond = world = World(SEED)
     assert "cannot see 'failed'" in improve("--candidates", 1)["candidates"][0]["outcome"]
-    assert "never raised" in world.proposals[0] and "island" not in world.proposals[0]
+    assert "no revision repaired" in world.proposals[0] and "island" not in world.proposals[0]
 
 
 def test_a_gain_that_costs_held_out_requirements_is_reported_as_a_trade(server, improve):

@@ -61,7 +61,9 @@ def stored(request, lab):
         experiment.write_text(f"confirmations = 0\n{experiment.read_text()}")
     if not request.param.name.startswith("format-1"):
         experiment.write_text(re.sub(r'(?m)^\[model\."agent.*', "\\g<0>\nreuse_answers = true", experiment.read_text()))
-    return [json.loads(line) for line in (lab.folder / "attempts.jsonl").read_text().splitlines()]
+    lines = map(json.loads, (lab.folder / "attempts.jsonl").read_text().splitlines())
+    # The changelog withdraws this key, which held guesses.
+    return [{key: value for key, value in line.items() if key != "causes"} for line in lines]
 
 
 def assert_same(found, expected, path="."):
@@ -96,8 +98,6 @@ def test_a_run_directory_opens_and_reruns_without_a_call(lab, stored, called, of
     assert [model.id for model, _ in called if not (of_the_first_release and model.function)] == []
     assert lab.report("run")["spent"]["calls"] == spent["calls"] + len(called)
     assert called or lab.report("run")["spent"] == spent
-    # The cause of a judge's verdict is now estimated by a stricter rule.
-    stored = [{k: v for k, v in line.items() if not (k == "causes" and "rubric" in v)} for line in stored]
     assert_same(lab.log("run"), stored)
 
 
@@ -112,7 +112,7 @@ def test_of_the_first_releases_model_calls_only_those_after_a_long_detail_are_pa
 
 def test_an_attempt_log_imports(lab, stored):
     def but_for_causes(arms):
-        """These logs hold neither causes nor the prompts that show them."""
+        """These logs do not say whether feedback was in the prompt."""
         return [{key: value for key, value in arm.items() if not key.startswith("requirement")} for arm in arms]
 
     arms = lab.report("run")["arms"]

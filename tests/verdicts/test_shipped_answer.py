@@ -77,5 +77,5 @@ def test_a_regression_is_counted_against_the_answer_that_was_revised(lab, histor
 def test_a_requirement_that_was_repaired_and_broke_again_is_a_relapse(lab):
     result, _ = run(lab, saying("bread", "apple bread", "bread"), {"prompt": "Shop.", "requirements": WORDS}, k=3)
     rows = {row["requirement"]: row for row in result.data["arms"][0]["requirements"]}
-    assert (rows["apple"]["relapsed"], rows["apple"]["told"], rows["cheese"]["relapsed"]) == (1, 0, 0)
-    assert "repaired, and a later revision broke it again (see attempt 3)" in lab.cli("show", "out", "t").out
+    assert (rows["apple"]["relapsed"], rows["apple"]["never_repaired"], rows["cheese"]["relapsed"]) == (1, 0, 0)
+    assert "repaired, and broken again at attempt 3" in lab.cli("show", "out", "t").out

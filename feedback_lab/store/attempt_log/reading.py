@@ -27,7 +27,7 @@ from feedback_lab.support.values import (
     read,
     shown,
 )
-from feedback_lab.types import ABANDONED, Attempt, Cause, Episode, Usage, is_independent, variable_name
+from feedback_lab.types import ABANDONED, Attempt, Episode, FeedbackStatus, Usage, is_independent, variable_name
 
 T = TypeVar("T")
 Key = tuple[str, str, int]
@@ -37,7 +37,7 @@ _ERRORED = "an error came before the first attempt was graded"
 _OF_ANY_LOG = ("repeat", "score", "answer", "feedback")
 _ABOUT_THE_ATTEMPT = ("usage", "incidents", "critical", "revises", "confirmed", "second_score", "context", "latency")
 # These come on few lines: export writes them on an episode's first or last.
-_ABOUT_THE_EPISODE = ("rubric", "error", "out_of_context", "causes")
+_ABOUT_THE_EPISODE = ("rubric", "error", "out_of_context", "feedback_status")
 _ABOUT_THE_RUN = (
     *("stopping", "by_trial", "looks", "copies"),
     *(UNSTARTED, UNSTARTED_OUT_OF_CONTEXT, UNSTARTED_ERRORED, "unstarted_arms"),
@@ -88,7 +88,7 @@ class _Row:
     attempt: Attempt
     error: str | None = None
     out_of_context: bool = False
-    causes: Mapping[str, tuple[Cause, int]] = field(default_factory=dict)
+    status: Mapping[str, FeedbackStatus] = field(default_factory=dict)
 
 
 @dataclass(slots=True)
@@ -127,7 +127,7 @@ class _Reader:
     def add_episode_facts(self, record: Record, row: _Row, draft: _Draft) -> None:
         row.error = self.if_ours(record, "error", as_model_text, "") or None
         row.out_of_context = self.if_ours(record, "out_of_context", as_bool, False)
-        row.causes = self.if_ours(record, "causes", _as_causes, row.causes)
+        row.status = self.if_ours(record, "feedback_status", _as_statuses, row.status)
         draft.rubric = self.if_ours(record, "rubric", _as_rubric, draft.rubric)
         draft.metadata = self.if_ours(record, "metadata", as_mapping, draft.metadata)
 
@@ -196,7 +196,7 @@ class _Reader:
         last = draft.rows[len(attempts)]
         # What ended an episode later on does not matter to its first k attempts.
         if len(attempts) == self.k:
-            return Episode(*key, tuple(attempts), None, False, draft.rubric, draft.metadata, last.causes)
+            return Episode(*key, tuple(attempts), None, False, draft.rubric, draft.metadata, last.status)
         error = last.error
         short = not (error or first_pass or last.out_of_context or ABANDONED in last.attempt.incidents)
         if short and self.abandoned:
@@ -204,7 +204,7 @@ class _Reader:
         elif short:
             self.log.short += 1
             error = f"the log stops after attempt {len(attempts)} of {self.k}, with no pass"
-        return Episode(*key, tuple(attempts), error, last.out_of_context, draft.rubric, draft.metadata, last.causes)
+        return Episode(*key, tuple(attempts), error, last.out_of_context, draft.rubric, draft.metadata, last.status)
 
     def why_missing(self, key: Key, found: int, expected: int) -> str:
         for arm, *trial in self.drafts:
@@ -289,10 +289,8 @@ def _as_trials(value: object) -> list[tuple[str, int]]:
     return [(as_name(task), as_count(repeat)) for task, repeat in pairs]
 
 
-def _as_causes(value: object) -> dict[str, tuple[Cause, int]]:
-    wanted = "give each requirement a cause and the number of an attempt"
-    pairs = {name: _as_pair(pair, wanted) for name, pair in as_mapping(value).items()}
-    return {name: (as_choice(cause, get_args(Cause)), as_count(number)) for name, (cause, number) in pairs.items()}
+def _as_statuses(value: object) -> dict[str, FeedbackStatus]:
+    return {name: as_choice(status, get_args(FeedbackStatus)) for name, status in as_mapping(value).items()}
 
 
 def _as_looks(value: object) -> dict[str, list[str]]:

@@ -27,7 +27,7 @@ def log_lines(episode: Episode) -> Iterator[Line]:
             "incidents": list(attempt.incidents),
             "rubric": first and {name: list(texts) for name, texts in episode.rubric.items()},
             "metadata": dict(episode.metadata),
-            "causes": last and {name: list(found) for name, found in episode.causes.items()},
+            "feedback_status": last and dict(episode.feedback_status),
             "error": last and episode.error,
             "out_of_context": last and episode.out_of_context,
         }

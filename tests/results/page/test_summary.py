@@ -135,7 +135,9 @@ def test_each_count_of_why_a_design_fails_links_to_exactly_its_transcripts(open_
         assert main(["show", str(priced.directory), *(f"--{k}={v}" for k, v in options.items() if k != "view")]) == 0
         tasks = [line.split()[0] for line in capsys.readouterr().out.splitlines()]
         assert sorted(page.locator(".tasks tbody a").all_text_contents()) == sorted(tasks)
-    assert {"repaired", "never_raised", "dropped", "told", "relapsed", "swung"} <= {count for count, _ in seen}
+    assert {"repaired", "never_repaired", "in_prompt", "summarized", "relapsed", "swung"} <= {
+        count for count, _ in seen
+    }
 
 
 def test_a_count_opens_the_attempt_that_shows_it(open_report, small):

@@ -9,35 +9,42 @@ import { independentNote } from "./task-list.js";
 
 const { d3 } = globalThis;
 const ROWS_AT_A_TIME = 100;
-const GROUPS = { first: "The first answer’s failures", cause: "Still failing, because", later: "Later revisions" };
+const GROUPS = {
+  first: "The first answer’s failures",
+  failing: "Of those still failing",
+  feedback: "Their feedback was",
+  later: "Later revisions",
+};
 // Each has its group, its heading, and whether it stays when it is 0 throughout.
 const COUNTS = new Map([
   ["failed_at_first", [GROUPS.first, "failed at first", true]],
   ["repaired", [GROUPS.first, "repaired", true]],
   ["still_failing", [GROUPS.first, "still failing", true]],
-  ["never_raised", [GROUPS.cause, "the feedback never raised it", true]],
-  ["dropped", [GROUPS.cause, "the history dropped it", true]],
-  ["told", [GROUPS.cause, "the actor was told and did not fix it", true]],
-  ["relapsed", [GROUPS.cause, "it was repaired, and broke again", false]],
-  ["no_feedback", [GROUPS.cause, "no feedback was given", false]],
-  ["unknown", [GROUPS.cause, "cause unknown", false]],
+  ["never_repaired", [GROUPS.failing, "never repaired", true]],
+  ["relapsed", [GROUPS.failing, "repaired, and broke again", true]],
+  ["in_prompt", [GROUPS.feedback, "in the prompt", false]],
+  ["not_in_prompt", [GROUPS.feedback, "not in the prompt", false]],
+  ["summarized", [GROUPS.feedback, "replaced by a summary", false]],
+  ["no_feedback", [GROUPS.feedback, "not given", false]],
+  ["unknown", [GROUPS.feedback, "unknown", false]],
   ["broken", [GROUPS.later, "broken", true]],
   ["swung", [GROUPS.later, "swung back and forth", true]],
   ["returned_episodes", [GROUPS.later, "went back to an earlier answer", false]],
 ]);
 const METHOD =
-  "A requirement counts once in each finished episode. Broken ones held at first and fail at the end. The causes " +
-  "are estimated from the words of the feedback and the prompts, so read a few: each count links to its transcripts.";
+  "A requirement counts once in each finished episode. Broken ones held at first and fail at the end. A requirement’s " +
+  "feedback is the latest on an answer that failed it, whether or not it names it. “In the prompt” means word for " +
+  "word. Each count links to its transcripts.";
 
 // Each row has a `name` to show, its `counts`, and the `arm` and any `requirement` that they are of.
 function countsTable(label, heading, rows) {
   const columns = [...COUNTS].filter(([name, [, , stays]]) => stays || rows.some(({ counts }) => counts[name]));
   const groups = d3.groups(columns, ([, [group]]) => group);
   const edge = (name) => groups.some(([, members]) => members[0][0] === name) && "edge";
-  const cell = ({ counts, arm, requirement }, [count, [, words]]) => {
+  const cell = ({ counts, arm, requirement }, [count]) => {
     const href = address({ view: "cases", arm: run.arms[arm], requirement, count });
     const text = (counts[count] ?? "").toLocaleString("en");
-    const title = `${requirement ?? run.arms[arm]}, ${words}: ${text}`;
+    const title = `${requirement ?? run.arms[arm]}, ${countWords(count)}: ${text}`;
     return element(
       "td",
       { class: edge(count) },
@@ -65,7 +72,7 @@ function countsTable(label, heading, rows) {
   );
   const controls = element("p", { class: "controls" }, more);
   showMore();
-  const hint = element("p", { class: "caption narrow-only" }, "Scroll sideways for the causes →");
+  const hint = element("p", { class: "caption narrow-only" }, "Scroll sideways for the other counts →");
   return [hint, scrolling(label, element("table", { class: "counts" }, head, body)), controls];
 }
 
@@ -111,7 +118,8 @@ export async function whyView(asked) {
 }
 
 export function countWords(count) {
-  return COUNTS.get(count)?.[1];
+  const [group, words] = COUNTS.get(count) ?? [];
+  return group === GROUPS.feedback ? `still failing, feedback ${words}` : words;
 }
 
 export async function casesOfArm({ requirement, count, q, at }, arm) {
