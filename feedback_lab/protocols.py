@@ -18,6 +18,8 @@ from feedback_lab.types import (
 
 REVISE_NOTE = "Reply with a complete revised answer, and nothing else."
 NO_ANSWER = "(no answer)"
+CUT_OUT = "[...]"
+"""Stands for the part of a text that a history has left out."""
 
 
 T = TypeVar("T")
@@ -84,6 +86,10 @@ class CriticContext:
     @property
     def failed(self) -> tuple[Finding, ...]:
         return tuple(finding for finding in self.findings if not finding.satisfied)
+
+    @property
+    def satisfied(self) -> tuple[Finding, ...]:
+        return tuple(finding for finding in self.findings if finding.satisfied)
 
 
 @dataclass(frozen=True, slots=True)

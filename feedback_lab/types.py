@@ -39,6 +39,9 @@ RECORDED_ANSWER = "recorded first answer"
 ABANDONED = "abandoned"
 """Incidents of an attempt. After an abandoned one, a recorded conversation ended with no pass."""
 
+ANSWER_DROPPED = "history dropped the last answer"
+"""The incident of a revision whose history had a token budget that left nothing of the answer to revise."""
+
 NOT_APPLIED = "edit not applied"
 """The incident of an answer that changed no file of its workspace, since an edit was refused or did not fit."""
 
@@ -183,6 +186,9 @@ class Workspace:
     listing: str = field(default="", compare=False, repr=False)
     """What follows the task's prompt: the editable files, and how to edit them."""
 
+    read_only: Mapping[str, str] = field(default_factory=dict, compare=False, repr=False)
+    """The text of each file that is shown and may not be edited."""
+
     def __fspath__(self) -> str:
         return self.folder
 
@@ -238,6 +244,8 @@ class Task:
     """A JSON file of tools, or a list of them. Task loading replaces it with a tuple of `Tool`."""
     attachments: Sequence[str | os.PathLike[str] | Attachment] = ()
     """The paths of images and PDFs. Task loading replaces each with an `Attachment`."""
+    read_only: Sequence[str] = ()
+    """Files of a repository that the actor is shown, and may not edit."""
     output: OutputMode | None = None
     """Set from the experiment's [output], whose schema is then the only tool."""
 

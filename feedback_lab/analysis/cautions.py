@@ -7,7 +7,15 @@ from feedback_lab.analysis.metrics import Metric, of_arm
 from feedback_lab.analysis.schema import ErrorCount
 from feedback_lab.analysis.tally import Tally
 from feedback_lab.support.text import plural
-from feedback_lab.types import ABANDONED, DENIED, NOT_APPLIED, QUOTES_REFERENCE, RECORDED_ANSWER, SHOWN_GOLD
+from feedback_lab.types import (
+    ABANDONED,
+    ANSWER_DROPPED,
+    DENIED,
+    NOT_APPLIED,
+    QUOTES_REFERENCE,
+    RECORDED_ANSWER,
+    SHOWN_GOLD,
+)
 
 _FIXES = {
     "truncated": "Raise max_tokens.",
@@ -67,6 +75,10 @@ def cautions(tallies: Sequence[Tally], names: Mapping[str, str]) -> Iterator[str
             "is dropping context, perhaps the task itself. Raise its context (Ollama: OLLAMA_CONTEXT_LENGTH) "
             "and run into a new directory."
         )
+    if totals.pop(ANSWER_DROPPED, 0):
+        counts = ((names[tally.name], tally.incidents[ANSWER_DROPPED]) for tally in tallies)
+        listed = ", ".join(f"{name} in {plural(count, 'revision')}" for name, count in counts if count)
+        yield f"A history's max_tokens left nothing of the answer to revise ({listed}). Raise it."
     del totals[SHOWN_GOLD], totals[QUOTES_REFERENCE]
     if gold := [names[tally.name] for tally in tallies if tally.shown_gold]:
         yield (

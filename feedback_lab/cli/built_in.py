@@ -46,5 +46,5 @@ def _summaries(built_in: Mapping[str, type]) -> dict[str, str]:
 
 
 def _row(name: str, text: str) -> str:
-    lead = f"  {name:<15}"
+    lead = f"  {name:<18}"
     return textwrap.fill(text, _WIDTH, initial_indent=lead, subsequent_indent=" " * len(lead), break_on_hyphens=False)

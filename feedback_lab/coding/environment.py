@@ -20,7 +20,9 @@ class Repository(Environment):
         self._make_copy = make_copy if works_in_a_copy(arm.model.function) else None
         self._starts_afresh = arm.id.independent
         self._verdicts: tuple[Verdict, ...] = ()
-        self._last_answer = ""
+        self._answers: list[str] = []
+        self._current = -1
+        """The position of the attempt that left the files as they are."""
         self.conversation, messages = arm.conversation, task.messages
         if self._make_copy:
             messages = tuple(extend_last(as_messages(task.prompt), wording.in_a_copy(self._workspace)))
@@ -32,7 +34,15 @@ class Repository(Environment):
 
     @property
     def _changes(self) -> Changes:
-        return self._verdicts[-1].edits.changes if self._verdicts and self._verdicts[-1].edits else {}
+        edits = self._verdicts[self._current].edits if self._verdicts else None
+        return edits.changes if edits else {}
+
+    @property
+    def _last_answer(self) -> str:
+        return self._answers[self._current] if self._answers else ""
+
+    def go_back_to(self, attempt: int) -> None:
+        self._current = attempt - 1 if attempt <= len(self._verdicts) else -1
 
     def with_state(self, prompt: Sequence[Message]) -> Sequence[Message]:
         """Ends the prompt with each edited file as it is now, unless the latest answer in it gives that file whole."""
@@ -54,12 +64,15 @@ class Repository(Environment):
         return replace(request, states=(*states, digest([self._workspace.digest, copy.changes])), working_copy=copy)
 
     async def grade(self, verifier: Verifier, context: GradingContext) -> Verdict:
-        verdict = await verifier(replace(context, earlier=self._verdicts))
+        # The last of them is the one whose files the answer edits.
+        earlier = (*self._verdicts, self._verdicts[self._current]) if self._verdicts else ()
+        verdict = await verifier(replace(context, earlier=earlier))
         if not verdict.edits:
             return replace(verdict, output=verdict.output or self._first_output)
         # The independent arm keeps no edits, but a test that it has seen may still not vanish.
         self._verdicts += (replace(verdict, edits=None) if self._starts_afresh else verdict,)
-        self._last_answer = "" if verdict.edits.refusal else context.answer.strip()
+        self._answers.append("" if verdict.edits.refusal else context.answer.strip())
+        self._current = -1
         return verdict
 
     def own_feedback(self, verdict: Verdict, earlier: Sequence[Turn]) -> str | None:
@@ -67,12 +80,12 @@ class Repository(Environment):
         if not (verdict.edits and verdict.edits.refusal):
             return None
         pairs = zip(earlier, self._verdicts, strict=False)
-        applied = [turn for turn, its in pairs if its.edits and not its.edits.refusal]
+        applied = [turn for turn, its in pairs if its.edits == replace(verdict.edits, refusal="")]
         standing = f"\n\nThe feedback on the files as they stand was:\n{applied[-1].feedback}" if applied else ""
         return verdict.edits.refusal + standing
 
     def revised_attempt(self, history: Sequence[Message], turns: Sequence[Turn]) -> None:
-        """The files keep every edit, whichever answers the prompt shows."""
+        """Unless a history says to go back, the files keep every edit, whichever answers the prompt shows."""
 
 
 def _is_whole_block(text: str | None, answer: str) -> bool:

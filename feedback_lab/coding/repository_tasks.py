@@ -14,7 +14,7 @@ from feedback_lab.support.values import as_choice, as_filled_text, as_names, as_
 from feedback_lab.types import TEST_COMMAND, Requirement, Task
 
 NEEDED_KEYS = ("workspace", "editable", "command")
-REPOSITORY_KEYS = (*NEEDED_KEYS, "junit", "results", "setup")
+REPOSITORY_KEYS = (*NEEDED_KEYS, "junit", "results", "setup", "read_only")
 TESTS = "tests"
 """The id of the requirement that stands for the command. Each test's id is tests/NAME."""
 
@@ -37,7 +37,8 @@ def as_repository(task: Task, record: Record, folder: Path, held_out_tests: Sequ
     if junit and results:
         raise InputError("has both junit and results, but results are read from one place. Keep one.")
     editable = record.need("editable", _as_rules)
-    workspace = read_workspace((folder / record.need("workspace", _as_folder)).resolve(), editable, junit)
+    read_only = record.get("read_only", _as_rules, [])
+    workspace = read_workspace((folder / record.need("workspace", _as_folder)).resolve(), editable, junit, read_only)
     # With no path in it, so that a baseline holds on another machine.
     version = digest([workspace.digest, workspace.editable, command, setup, junit, results, task.reference])
 
@@ -51,6 +52,7 @@ def as_repository(task: Task, record: Record, folder: Path, held_out_tests: Sequ
         requirements=tuple(filled(each) if each.check == TEST_COMMAND else each for each in task.requirements),
         workspace=workspace,
         editable=tuple(editable),
+        read_only=tuple(read_only),
         command=command,
         junit=junit,
         results=results,

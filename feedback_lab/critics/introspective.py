@@ -6,6 +6,7 @@ Their prompts have no tags, which a small model copies in place of a reply.
 from dataclasses import dataclass
 from typing import ClassVar
 
+from feedback_lab.critics.limit import Limited, limited
 from feedback_lab.critics.mechanical import Diagnostics
 from feedback_lab.critics.model import LLMBlind
 from feedback_lab.protocols import CriticContext
@@ -19,15 +20,15 @@ class SelfCritique(LLMBlind):
 
 
 @dataclass(frozen=True)
-class _AfterResults(LLMBlind):
+class _AfterResults(LLMBlind, Limited):
     blind: ClassVar[bool] = False
     heading: ClassVar[str]
 
     def variables(self, context: CriticContext) -> dict[str, object]:
-        return super().variables(context) | {"failed": context.failed}
+        return super().variables(context) | {"failed": limited(context, self.limit).failed}
 
     async def __call__(self, context: CriticContext) -> str:
-        results = await Diagnostics()(context)
+        results = await Diagnostics(self.limit)(context)
         reply = await context.ask(self.template.render(self.variables(context)), model=self.model)
         thoughts = reply.text.strip()
         return f"{results}\n\n{self.heading}\n{thoughts}" if thoughts else results

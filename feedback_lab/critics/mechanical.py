@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Annotated, ClassVar
 
+from feedback_lab.critics.limit import Limited, limited
 from feedback_lab.protocols import CriticContext
 from feedback_lab.support.settings import Range, check_settings
 
@@ -26,7 +27,7 @@ class Diagnostics:
     """Lists the failed requirements with what the verifier found, at most `limit` of them."""
 
     limit: Annotated[int | None, Range(1)] = None
-    """The most requirements to list."""
+    """The most failures to list. Critical ones come first, and then the weightiest."""
     details: bool | None = None
     """False leaves out what the checks found, such as a judge's reasons."""
 
@@ -34,8 +35,7 @@ class Diagnostics:
         check_settings(self)
 
     async def __call__(self, context: CriticContext) -> str:
-        failed = context.failed
-        shown = failed[: self.limit]
+        failed, shown = context.failed, limited(context, self.limit).failed
         lines = [f"{NOT_PASSED} It failed these requirements:"]
         previous = ""
         for finding in shown:
@@ -52,10 +52,11 @@ class Diagnostics:
 
 
 @dataclass(frozen=True)
-class Raw:
+class Raw(Limited):
     """Repeats what the failed checks said, with nothing added."""
 
     async def __call__(self, context: CriticContext) -> str:
-        said = [finding.detail if finding.detail.strip() else finding.description for finding in context.failed]
+        failed = limited(context, self.limit).failed
+        said = [finding.detail if finding.detail.strip() else finding.description for finding in failed]
         # A verifier may fail an answer without a finding, and providers refuse an empty message.
         return "\n\n".join(said) or NOT_PASSED

@@ -4,9 +4,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import ClassVar, cast
 
+from feedback_lab.critics.limit import Limited, limited
 from feedback_lab.critics.mechanical import NOT_PASSED
 from feedback_lab.prompts import BUILT_IN, AnyMetadata, Template
 from feedback_lab.protocols import Ask, CriticContext, Turn
+from feedback_lab.support.settings import check_settings
 from feedback_lab.types import Finding, as_messages
 
 _FINDINGS = (Finding("a", "sample", True), Finding("b", "sample", False, "sample"))
@@ -31,6 +33,7 @@ class LLMBlind:
     template: Template = field(init=False, repr=False)
 
     def __post_init__(self) -> None:
+        check_settings(self)
         template = Template.load(self.prompt or BUILT_IN / self._built_in_prompt(), self.variables(SAMPLE))
         object.__setattr__(self, "template", template)
 
@@ -46,7 +49,7 @@ class LLMBlind:
 
 
 @dataclass(frozen=True)
-class LLMRubric(LLMBlind):
+class LLMRubric(LLMBlind, Limited):
     """A model reviews the answer, knowing the requirements and how each fared."""
 
     blind: ClassVar[bool] = False
@@ -59,7 +62,7 @@ class LLMRubric(LLMBlind):
         return "rubric_critic_with_reference.j2" if self.sees_reference else self.default_prompt
 
     def variables(self, context: CriticContext) -> dict[str, object]:
-        return variables_with_findings(context)
+        return variables_with_findings(limited(context, self.limit))
 
 
 def _blind_variables(context: CriticContext) -> dict[str, object]:
@@ -74,5 +77,5 @@ def variables_with_findings(context: CriticContext) -> dict[str, object]:
         "output": context.output,
         "requirements": context.findings,
         "failed": context.failed,
-        "satisfied": tuple(finding for finding in context.findings if finding.satisfied),
+        "satisfied": context.satisfied,
     }

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from feedback_lab.critics.limit import Limited, limited
 from feedback_lab.critics.mechanical import NOT_PASSED
 from feedback_lab.critics.model import SAMPLE, variables_with_findings
 from feedback_lab.errors import InvalidSetting
@@ -11,7 +12,7 @@ from feedback_lab.protocols import CriticContext
 
 
 @dataclass(frozen=True)
-class Templated:
+class Templated(Limited):
     """The filled-in template is the feedback, and no model is called. It has the variables of llm-rubric."""
 
     text: str | None = None
@@ -21,6 +22,7 @@ class Templated:
     template: Template = field(init=False, repr=False)
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         sample = variables_with_findings(SAMPLE)
         if self.text is not None and self.prompt is None:
             object.__setattr__(self, "template", Template.checked("text", self.text, sample))
@@ -31,4 +33,4 @@ class Templated:
 
     async def __call__(self, context: CriticContext) -> str:
         # Providers refuse an empty message.
-        return self.template.render(variables_with_findings(context)) or NOT_PASSED
+        return self.template.render(variables_with_findings(limited(context, self.limit))) or NOT_PASSED

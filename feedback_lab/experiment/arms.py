@@ -12,7 +12,6 @@ from feedback_lab.models.model import Model
 from feedback_lab.protocols import REVISE_NOTE
 from feedback_lab.support.files.answers import Recorded
 from feedback_lab.support.fingerprint.snapshots import code_digest
-from feedback_lab.support.user_code import is_built_in
 from feedback_lab.types import RECORDED, ArmId
 
 
@@ -29,7 +28,7 @@ def lay_out_arms(
 ) -> list[Arm]:
     usual = Conversation(experiment.k, experiment.horizon, experiment.layout, experiment.revise_note)
     limits = Limits(experiment.k)
-    own_critics = [] if live else [each for each in parts.critics.values() if not is_built_in(each.given)]
+    own_critics = [] if live else [each for each in parts.critics.values() if each.users_code]
     code = {each.name: code_digest(each.given) for each in own_critics}
 
     def arm(arm_id: ArmId, model: Model, conversation: Conversation, c: NamedCritic, h: NamedHistory) -> Arm:

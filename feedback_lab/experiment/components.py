@@ -2,7 +2,8 @@
 
 import inspect
 import re
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar, cast
 
@@ -10,11 +11,13 @@ from feedback_lab import critics, history_strategies
 from feedback_lab.agents.pydantic_agent import PydanticAI, is_pydantic_agent
 from feedback_lab.errors import InputError, suggestion
 from feedback_lab.experiment.builder import Builder, Keys
+from feedback_lab.experiment.sweeps import swept
 from feedback_lab.loop.arm import NamedCritic, NamedHistory
 from feedback_lab.models.model import Model
 from feedback_lab.prompts import Template
 from feedback_lab.protocols import Critic, HistoryStrategy
 from feedback_lab.support.code_names import Names, names_in
+from feedback_lab.support.plugins import load_object
 from feedback_lab.support.settings import checked
 from feedback_lab.support.user_code import TIMEOUT, is_built_in, name_of
 from feedback_lab.types import INDEPENDENT
@@ -70,15 +73,41 @@ def default_name(item: object, key: str) -> str:
 
 
 def named_critics(builder: Builder, of_designs: OfDesigns) -> list[NamedCritic]:
-    found, timeout = _components(builder, "critic", of_designs), builder.experiment.timeout or TIMEOUT
-    named = []
-    for name, critic in found:
-        hides = builder.experiment.critic.get(name, {}).get(_HIDE_REFERENCE, True)
-        with builder.at(("critic", name, _HIDE_REFERENCE)):
-            checked(_HIDE_REFERENCE, hides, bool)
-        blind = bool(getattr(critic, "blind", False))
-        named.append(NamedCritic(name, cast(Critic, critic), blind, timeout, blind or bool(hides), _names_of(critic)))
-    return named
+    return [_named_critic(builder, *found) for found in _components(builder, "critic", of_designs)]
+
+
+def _named_critic(builder: Builder, name: str, critic: object, within: Sequence[str] = ()) -> NamedCritic:
+    """`within` names the combined critics that it is a part of."""
+    table, timeout = table_name(name), builder.experiment.timeout or TIMEOUT
+    hides = builder.experiment.critic.get(table, {}).get(_HIDE_REFERENCE, True)
+    with builder.at(("critic", table, _HIDE_REFERENCE)):
+        if not checked(_HIDE_REFERENCE, hides, bool) and within:
+            raise InputError(f"{name} is a part of {within[-1]}. Set {_HIDE_REFERENCE} on that instead.")
+    parts: tuple[NamedCritic, ...] = ()
+    if isinstance(critic, critics.Combined):
+        parts = tuple(_parts_of(builder, critic, [*within, table]))
+        critic = replace(critic, parts=parts) if parts else critic
+    blind, names = bool(getattr(critic, "blind", False)), [_names_of(critic), *(part.names for part in parts)]
+    mentioned = Names(*(frozenset().union(*each) for each in zip(*names, strict=True)))
+    return NamedCritic(name, cast(Critic, critic), blind, timeout, blind or bool(hides), mentioned, parts)
+
+
+def _parts_of(builder: Builder, combined: critics.Combined, within: Sequence[str]) -> Iterator[NamedCritic]:
+    place = ("critic", within[-1], "parts")
+    for item in combined.parts:
+        if item in within:
+            builder.add(place, f"{item} would be a part of itself. Name other critics.")
+        elif not (isinstance(item, str) or callable(item)):
+            builder.add(place, f"parts holds {item!r:.60}. Each is a name in quotes.")
+        elif len(built := list(_built(builder, "critic", default_name(item, "critics"), item, place))) > 1:
+            builder.add(place, f"{item} is a sweep, so it cannot be a part. Sweep a setting of {within[-1]} instead.")
+        else:
+            yield from (_named_critic(builder, name, part, within) for name, part in built)
+
+
+def table_name(name: str) -> str:
+    """Without the values of a sweep."""
+    return name.partition("(")[0] if name.endswith(")") else name
 
 
 def _names_of(critic: object) -> Names:
@@ -120,28 +149,38 @@ def _components(builder: Builder, axis: str, of_designs: OfDesigns) -> Iterator[
                 (axis, name), f'{name!r} is not built in, so it needs a type, such as type = "{example}". {hint}'
             )
     for name, item, named_at in _wanted(builder, axis, of_designs):
-        configured = isinstance(item, str) and item in tables
-        place = (axis, str(item)) if configured else named_at
-        with builder.at(place):
-            if not name or set(name) & set("/@") or name == INDEPENDENT:
-                raise InputError(f'{name!r} cannot name a {axis}: names have no "/" or "@", and are not "independent".')
-            settings = dict(tables[item]) if configured else {}
-            if configured and "type" not in settings and item not in built_in:
-                continue
-            kind = settings.pop("type", item)
-            if axis == "critic":
-                settings.pop(_HIDE_REFERENCE, None)
-            if axis == "critic" and isinstance(kind, str) and kind.endswith(TEMPLATE_ENDINGS):
-                kind, settings = "llm-rubric", {"prompt": kind, **settings}
-            if isinstance(kind, str):
-                if ":" not in kind and kind not in built_in:
-                    raise InputError(
-                        f"unknown {axis} {kind!r}. {suggestion(kind, [*built_in, *tables])} {_BY_PATH[axis]}"
-                    )
-                kind = built_in.get(kind, kind)
-            if (built := builder.instance(name, kind, settings, place)) is not None:
-                require_one_argument(name, built, "context")
-                yield name, built
+        built = list(_built(builder, axis, name, item, named_at))
+        naming = [design for design, its in of_designs.items() if default_name(its, axis) == name]
+        if naming and any(each != name for each, _ in built):
+            builder.add(("design", naming[0], axis), f"{name} is a sweep, and a design is one arm. Name one {axis}.")
+        yield from built
+
+
+def _built(builder: Builder, axis: str, name: str, item: object, named_at: Keys) -> Iterator[tuple[str, object]]:
+    """One component, or one for each value of a sweep, or none if its table has faults."""
+    built_in, tables = _AXES[axis][1], getattr(builder.experiment, axis)
+    configured = isinstance(item, str) and item in tables
+    place = (axis, str(item)) if configured else named_at
+    with builder.at(place):
+        if not name or set(name) & set("/@") or name == INDEPENDENT:
+            raise InputError(f'{name!r} cannot name a {axis}: names have no "/" or "@", and are not "independent".')
+        settings = dict(tables[item]) if configured else {}
+        if configured and "type" not in settings and item not in built_in:
+            return
+        kind = settings.pop("type", item)
+        if axis == "critic":
+            settings.pop(_HIDE_REFERENCE, None)
+        if axis == "critic" and isinstance(kind, str) and kind.endswith(TEMPLATE_ENDINGS):
+            kind, settings = "llm-rubric", {"prompt": kind, **settings}
+        if isinstance(kind, str):
+            if ":" not in kind and kind not in built_in:
+                raise InputError(f"unknown {axis} {kind!r}. {suggestion(kind, [*built_in, *tables])} {_BY_PATH[axis]}")
+            kind = built_in.get(kind) or load_object(kind, builder.experiment.folder)
+        for its_name, its_settings in swept(name, kind, settings):
+            if (built := builder.instance(name, kind, its_settings, place)) is None:
+                return
+            require_one_argument(name, built, "context")
+            yield its_name, built
 
 
 def own_parts(builder: Builder, key: str, base: type[T], taken: Collection[str]) -> dict[str, T]:

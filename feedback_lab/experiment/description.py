@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from itertools import combinations
 from pathlib import Path
 from typing import cast
 
@@ -99,8 +98,7 @@ def manifest_of(plan: Plan, flagged: Mapping[str, str]) -> Manifest:
 
 def arm_key(manifest: Manifest, arm: Arm) -> str:
     """It changes when the arm is edited: its prompts, settings, model or code."""
-    parts = [part.given for part in (arm.critic, arm.history) if isinstance(part, NamedCritic | NamedHistory)]
-    code = [code_digest(part) for part in parts if not is_built_in(part)]
+    code = [code_digest(part) for part in arm.components if not is_built_in(part)]
     provider = arm.model.digest_of_code if arm.model.own_provider else None
     return digest([design_of(manifest, arm.id), arm.model.identity, provider, code])[:16]
 
@@ -116,6 +114,10 @@ def _verifier(plan: Plan, used: Kinds) -> VerifierFacts:
 
 def _component(plan: Plan, given: object, *, blind: bool = False) -> Settings:
     kind = _BUILT_IN_NAMES.get(type(given)) or getattr(given, "__name__", type(given).__name__)
+    if isinstance(given, critics.Combined):
+        # Its parts' settings make it what it is.
+        parts = {f"part {n}": _component(plan, part.given, blind=part.blind) for n, part in enumerate(given.parts, 1)}
+        return {"type": kind, **_shown_settings(plan, field_values(given)), **parts}
     return {"type": kind, **({"blind": True} if blind else {}), **_shown_settings(plan, field_values(given))}
 
 
@@ -145,13 +147,13 @@ def _warnings(plan: Plan) -> Iterator[str]:
     histories = {each.name: each.verbatim_turns for each in plan.histories if each.name in in_matrix}
     if experiment.k == 1 and len(design.arms) > 1:
         yield "K = 1 leaves no revision, so no two designs can differ. Raise k."
-    else:
-        for (one, same_until), (other, other_same_until) in combinations(histories.items(), 2):
-            if experiment.k - 1 <= (turns := min(same_until, other_same_until)) < float("inf"):
-                yield (
-                    f"K = {experiment.k} is too small for the histories {one} and {other} to differ: "
-                    f"both send the same prompts. Raise k to {turns + 2} or more."
-                )
+    elif len(alike := sorted((turns, name) for name, turns in histories.items() if turns >= experiment.k - 1)) > 1:
+        *others, last = (name for name, turns in histories.items() if turns >= experiment.k - 1)
+        if (turns := alike[-2][0]) < float("inf"):
+            yield (
+                f"K = {experiment.k} is too small for the histories {', '.join(others)} and {last} to differ: "
+                f"{'all' if others[1:] else 'both'} send the same prompts. Raise k to {turns + 2} or more."
+            )
     for name, model in {arm.id.model: arm.model for arm in design.arms if not arm.recorded}.items():
         if is_repeatable(model) and (experiment.independent or experiment.repeats > 1):
             yield f"{name} has temperature 0 or a fixed seed, so its independent samples and repeats are near copies."

@@ -55,6 +55,11 @@ DESIGNS: dict[str, BuiltInDesign] = {
         "An agent framework's own retry: the checks' messages as they are, and the whole conversation.",
         "It has no paper. The words are a framework's own only where its validators are the checks.",
     ),
+    "rollback": BuiltInDesign(
+        {"critic": "diagnostics", "history": "rollback"},
+        "A revision that does worse is discarded. The actor goes back to its best attempt, and learns what broke.",
+        "It has no paper. It needs checks that give partial credit, since of equal attempts the latest is kept.",
+    ),
     "self-refine": BuiltInDesign(
         {"critic": "self-critique", "history": "full", "layout": "single"},
         "The actor criticises its own answer, and revises with every answer and critique in one prompt.",

@@ -21,7 +21,7 @@ from feedback_lab.coding.test_runs import RepositoryTests
 from feedback_lab.errors import InputError, suggestion
 from feedback_lab.experiment.arms import Parts, lay_out_arms
 from feedback_lab.experiment.builder import Builder
-from feedback_lab.experiment.components import entries, named_critics, named_histories, own_parts
+from feedback_lab.experiment.components import entries, named_critics, named_histories, own_parts, table_name
 from feedback_lab.experiment.definition import Experiment
 from feedback_lab.experiment.designs import NamedDesign, named_designs
 from feedback_lab.experiment.first_answers import with_first_answers
@@ -101,12 +101,7 @@ class Design:
 
     @cached_property
     def _runs_users_code(self) -> bool:
-        parts = [
-            part.given
-            for arm in self.arms
-            for part in (arm.critic, arm.history)
-            if isinstance(part, NamedCritic | NamedHistory)
-        ]
+        parts = [each for arm in self.arms for each in arm.components]
         return any(kind.runs_users_code for kind in self.checks.values()) or not all(
             map(is_built_in, [*parts, *self.checks.values()])
         )
@@ -116,7 +111,12 @@ class Design:
         actors = {arm.model.identity: arm.model for arm in arms}
         problems = [problem for model in actors.values() for problem in actor_problems(model, tasks)]
         if with_files := [task for task in tasks if task.attachments]:
-            critics = (self.models.get(getattr(arm.critic.given, "model", None)) for arm in arms if arm.critic)
+            critics = (
+                self.models.get(getattr(each, "model", None))
+                for arm in arms
+                if arm.critic
+                for each in arm.critic.components
+            )
             shown_files = [*actors.values(), *filter(None, critics), *self.judge_models(with_files)]
             problems += [problem for model in shown_files for problem in file_problems(model, with_files)]
         return list(dict.fromkeys(problems))
@@ -168,8 +168,9 @@ def make_plan(source: Source, *, pin: bool = True, live: bool = False, proposer:
     histories = named_histories(builder, {name: design.history for name, design in designs.items()})
     for axis, listed in (("critic", critics), ("history", histories)):
         for component in listed:
-            if (reference := getattr(component.given, "model", None)) is not None:
-                resolver.resolve(reference, (axis, component.name, "model"))
+            for reference in (getattr(each, "model", None) for each in component.components):
+                if reference is not None:
+                    resolver.resolve(reference, (axis, table_name(component.name), "model"))
     if proposer is not None:
         resolver.resolve(proposer, ("proposer",))
     own_checks: Kinds = own_parts(builder, "checks", Check, [*built_in_checks(), *TASK_KEYS.keys, *OPTIONS])
@@ -184,7 +185,8 @@ def make_plan(source: Source, *, pin: bool = True, live: bool = False, proposer:
     for name, kind in checks.items():
         if isinstance(kind, ModelCheck):
             _resolve_model_of(builder, resolver, name, kind, needed=name in used)
-    _require_metadata(builder, [judge, *(each.given for each in critics)], tasks)
+    all_critics = [each for critic in critics for each in critic.components]
+    _require_metadata(builder, [judge, *all_critics], tasks)
     in_use = len(resolver.models.known)
     for name in experiment.model:
         resolver.resolve(name)
@@ -205,7 +207,7 @@ def make_plan(source: Source, *, pin: bool = True, live: bool = False, proposer:
         confirmations=confirmations_of(experiment, len(arms)),
         first_answers_differ=not recorded and len(openings) > 1,
     )
-    _learn_secrets(design, [*(each.given for each in critics), *(each.given for each in histories)], tasks.tasks)
+    _learn_secrets(design, [*all_critics, *(each.given for each in histories)], tasks.tasks)
     for problem in design.input_problems(tasks.tasks, arms):
         builder.add(("models",), problem)
     builder.raise_any()
@@ -224,7 +226,13 @@ def _matrix(
         return []
     # With a builder of its own, since the lists' faults are reported already.
     listed = {key: dict(entries(Builder(experiment), key)) for key in ("critics", "histories")}
-    return [(c, h) for c in critics if c.name in listed["critics"] for h in histories if h.name in listed["histories"]]
+
+    def is_listed(name: str, key: str) -> bool:
+        return name in listed[key] or table_name(name) in listed[key]
+
+    return [
+        (c, h) for c in critics if is_listed(c.name, "critics") for h in histories if is_listed(h.name, "histories")
+    ]
 
 
 def _no_tasks(experiment: Experiment) -> TaskSet:

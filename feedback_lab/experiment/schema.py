@@ -11,6 +11,7 @@ from pydantic.json_schema import GenerateJsonSchema
 from feedback_lab import critics, history_strategies
 from feedback_lab.checks.rubric.judge import Judge
 from feedback_lab.coding.sandbox import Sandbox
+from feedback_lab.critics.limit import Limited
 from feedback_lab.experiment.definition import Experiment
 from feedback_lab.experiment.designs import DESIGNS, NamedDesign
 from feedback_lab.models.model import Model
@@ -22,7 +23,7 @@ FILE_NAME = "experiment.schema.json"
 
 Schema = dict[str, Any]
 
-_CLASSES = (Experiment, TasksTable, Model, Judge, Sandbox, NamedDesign, Output)
+_CLASSES = (Experiment, TasksTable, Model, Judge, Sandbox, NamedDesign, Output, Limited)
 _NOT_IN_A_FILE = {
     "file",
     "base",
@@ -122,14 +123,22 @@ def _names(built_in: Mapping[str, object]) -> Schema:
     return {"type": ["array", "object"], "minItems": 1, "items": name, "additionalProperties": name}
 
 
+def _or_a_sweep(setting: Schema) -> Schema:
+    about = {key: value for key, value in setting.items() if key in ("description", "default")}
+    single = {key: value for key, value in setting.items() if key not in about}
+    return {**about, "anyOf": [single, {"type": "array", "items": single, "minItems": 1}]}
+
+
 def _components(title: str, built_in: Mapping[str, type], tables: dict[str, Schema], **shared: Schema) -> Schema:
     """A table takes the settings of its `type`, which it may leave out if it is named after a built-in."""
-    for name, kind in built_in.items():
-        summary = " ".join((kind.__doc__ or "").split())
+    for kind in built_in.values():
         settings = tables[kind.__name__]["properties"]
         # pydantic finds no description for a field that is inherited.
         for base in (tables[each.__name__] for each in kind.__mro__ if each.__name__ in tables):
             settings |= {key: base["properties"][key] | settings[key] for key in settings if key in base["properties"]}
+    for name, kind in built_in.items():
+        summary, settings = " ".join((kind.__doc__ or "").split()), tables[kind.__name__]["properties"]
+        settings |= {key: _or_a_sweep(setting) for key, setting in settings.items()}
         settings |= {"type": {"const": name, "description": summary}, **shared}
     own = {"type": "object", "properties": {"type": _OWN_TYPE, **shared}}
     tables[title] = {"required": ["type"], "anyOf": [*map(_ref, built_in.values()), own]}

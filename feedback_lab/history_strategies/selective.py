@@ -48,10 +48,10 @@ class BestSoFar:
     verbatim_turns: ClassVar[int] = 1
 
     async def __call__(self, context: HistoryContext) -> list[Message]:
-        return context.replay([max(context.turns, key=_standing)])
+        return context.replay([max(context.turns, key=standing)])
 
 
-def _standing(turn: Turn) -> tuple[int, float, int]:
+def standing(turn: Turn) -> tuple[int, float, int]:
     """The latest wins a tie, or checks that only pass or fail would send the same prompt every time."""
     return -sum(each.critical and not each.satisfied for each in turn.findings), turn.score or 0, turn.number
 

@@ -1,9 +1,11 @@
-"""The strategy that has a model summarise earlier attempts."""
+"""The strategies that have a model summarise earlier attempts."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated
 
+from feedback_lab.history_strategies.selective import Masked
+from feedback_lab.history_strategies.verbatim import added_tokens
 from feedback_lab.prompts import BUILT_IN, Template
 from feedback_lab.protocols import HistoryContext, Turn
 from feedback_lab.support.settings import Range, check_settings
@@ -46,3 +48,17 @@ class Summarized:
         reply = await context.ask(self.template.render(self.variables(context.task, older)), model=self.model)
         note = f"Your earlier attempts at this did not pass. A summary of them:\n{reply.text.strip() or '(none)'}"
         return context.replay(recent, note)
+
+
+@dataclass(frozen=True)
+class Hybrid(Summarized):
+    """Like `masked` while that fits a budget, and past that like `summarized`. So a summary is seldom paid for."""
+
+    last: Annotated[int, Range(1)] = 1
+    """How many of the latest attempts are always kept in full."""
+    budget: Annotated[int, Range(50)] = 2000
+    """The tokens past which the older attempts are summarised."""
+
+    async def __call__(self, context: HistoryContext) -> list[Message]:
+        masked = await Masked(self.last)(context)
+        return masked if added_tokens(context, masked) <= self.budget else await super().__call__(context)

@@ -4,12 +4,12 @@ import math
 from dataclasses import dataclass, replace
 from typing import Annotated, ClassVar
 
-from feedback_lab.protocols import HistoryContext, Turn
+from feedback_lab.protocols import CUT_OUT, HistoryContext, Turn
 from feedback_lab.support.settings import Range, check_settings
 from feedback_lab.support.text import estimate_tokens
 from feedback_lab.types import Message
 
-_GAP = " [...] "
+_GAP = f" {CUT_OUT} "
 
 
 @dataclass(frozen=True)
@@ -55,8 +55,12 @@ class Truncated:
 
 
 def _tokens(context: HistoryContext, turns: list[Turn]) -> int:
-    added = context.replay(turns)[len(context.messages) :]
-    return sum(estimate_tokens(message["content"]) for message in added)
+    return added_tokens(context, context.replay(turns))
+
+
+def added_tokens(context: HistoryContext, prompt: list[Message]) -> int:
+    """A budget is for what follows the task."""
+    return sum(estimate_tokens(message["content"]) for message in prompt[len(context.messages) :])
 
 
 def _clipped(text: str, length: int) -> str:

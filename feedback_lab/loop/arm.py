@@ -8,7 +8,7 @@ from typing import Any
 from feedback_lab.errors import EpisodeError
 from feedback_lab.loop.conversation import Conversation, message_problem
 from feedback_lab.models.model import Model
-from feedback_lab.protocols import Critic, CriticContext, HistoryContext, HistoryStrategy
+from feedback_lab.protocols import Critic, CriticContext, HistoryContext, HistoryStrategy, Turn
 from feedback_lab.support.code_names import Names
 from feedback_lab.support.gold import has_gold, reads_gold
 from feedback_lab.support.secrets import redact_message
@@ -27,6 +27,17 @@ class NamedCritic:
     hide_reference: bool = True
     names: Names = field(default_factory=Names)
     """What its code and its prompt mention."""
+    parts: tuple["NamedCritic", ...] = ()
+    """The critics that it combines."""
+
+    @property
+    def components(self) -> list[object]:
+        """What was given for it, and for any parts."""
+        return [self.given, *(each for part in self.parts for each in part.components)]
+
+    @property
+    def users_code(self) -> list[object]:
+        return [each for each in self.components if not is_built_in(each)]
 
     def is_shown_gold(self, task: Task) -> bool:
         """Only if it asks for a gold value by name, or its user has said to hide nothing."""
@@ -55,6 +66,17 @@ class NamedHistory:
     verbatim_turns: float = 0
     """Up to this many earlier attempts, it sends the same prompt as the full history."""
     timeout: float = TIMEOUT
+
+    @property
+    def components(self) -> list[object]:
+        return [self.given]
+
+    def goes_back_to(self, turns: Sequence[Turn]) -> int | None:
+        """The number of the attempt to return to, if the strategy says."""
+        if (choose := getattr(self.given, "goes_back_to", None)) is None:
+            return None
+        with errors_of(f"history strategy {self.name}"):
+            return turns.index(choose(turns)) + 1
 
     async def __call__(self, context: HistoryContext, /) -> list[Message]:
         task = copied(context.messages)
@@ -106,6 +128,11 @@ class Arm:
     def parts(self) -> tuple[str, str]:
         """The names of its critic and its history. A named design's id has neither, since it is on no axis."""
         return (self.critic.name, self.history.name) if self.critic and self.history else ("", "")
+
+    @property
+    def components(self) -> list[object]:
+        """What was given for its critic and its history."""
+        return [*self.critic.components, *self.history.components] if self.critic and self.history else []
 
     @property
     def recorded(self) -> bool:

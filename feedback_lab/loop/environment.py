@@ -36,6 +36,9 @@ class Environment:
         """What to tell the actor in place of the critic's feedback, if anything."""
         return None
 
+    def go_back_to(self, attempt: int) -> None:
+        """Puts its state back as that attempt left it."""
+
     def revised_attempt(self, history: Sequence[Message], turns: Sequence[Turn]) -> int | None:
         """The attempt that this prompt asks to revise, if that is not the latest one."""
         return goes_back_to(history, turns)

@@ -7,8 +7,8 @@ from typing import NamedTuple, Protocol
 from feedback_lab.loop.arm import Arm, NamedHistory, copied
 from feedback_lab.loop.environment import Environment
 from feedback_lab.loop.meter import Meter
-from feedback_lab.protocols import HistoryContext, Turn
-from feedback_lab.types import Message
+from feedback_lab.protocols import CUT_OUT, HistoryContext, Turn
+from feedback_lab.types import ANSWER_DROPPED, Message
 
 
 class Prompt(NamedTuple):
@@ -62,7 +62,12 @@ class ByStrategy:
         environment, ask = self._environment, self._meter.ask_as("history", len(turns))
         context = HistoryContext(copied(environment.opening), tuple(turns), ask, environment.conversation.revise_note)
         history = await self._meter.watching("history", len(turns), partial(self._strategy, context))
-        return self._prompt(history, len(turns) + 1, environment.revised_attempt(history, turns))
+        if len(history) > 1 and history[-2]["content"] == CUT_OUT:
+            self._meter.incidents.append(ANSWER_DROPPED)
+        if (number := self._strategy.goes_back_to(context.turns)) is None:
+            return self._prompt(history, len(turns) + 1, environment.revised_attempt(history, turns))
+        environment.go_back_to(number)
+        return self._prompt(history, len(turns) + 1, number if number < len(turns) else None)
 
     def _prompt(self, history: Sequence[Message], number: int, revises: int | None) -> Prompt:
         conversation, verbatim = self._environment.conversation, self._strategy.verbatim_turns

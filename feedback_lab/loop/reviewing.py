@@ -11,7 +11,6 @@ from feedback_lab.loop.hiding_gold import metadata_without_gold, verdict_without
 from feedback_lab.loop.meter import Meter
 from feedback_lab.loop.trial import Trial
 from feedback_lab.protocols import CriticContext, Turn
-from feedback_lab.support.user_code import is_built_in
 from feedback_lab.types import Answer, Verdict
 
 
@@ -64,7 +63,7 @@ class ByCritic:
             task.files,
         )
         feedback = await self._meter.watching("critic", number, partial(critic, context))
-        by_code_alone = not is_built_in(critic.given) and "critic" not in self._meter.usage
+        by_code_alone = critic.users_code and (critic.parts or "critic" not in self._meter.usage)
         if by_code_alone and (code := self._arm.critic_code):
             given = repr((verdict.findings, earlier, task.reference, task.metadata))
             seen = [code, task.id, opening, answer.text, given, *[verdict.output] * bool(verdict.output)]

@@ -41,8 +41,7 @@ class LiveArm:
         folder = plan.experiment.folder.absolute()
         self._design, self._arm = plan.design, arm
         self._tasks = LiveTasks(plan.experiment.tasks, folder, plan.design.checks, plan.form)
-        parts = [getattr(each, "given", None) for each in (arm.critic, arm.history)]
-        helpers = [plan.design.models.get(getattr(part, "model", None)) for part in parts]
+        helpers = [plan.design.models.get(getattr(part, "model", None)) for part in arm.components]
         check_available([arm.model, *filter(None, helpers)])
         self._log = None if log is None else EpisodeLog(Path(log))
         self._connections: dict[asyncio.AbstractEventLoop, Connections] = {}

@@ -52,6 +52,7 @@ _MAY_BE_EMPTY = (
     "junit",
     "results",
     "setup",
+    "read_only",
     "tools",
     "attachments",
 )

@@ -15,18 +15,18 @@ from helpers.lab import ROOT, word_tasks
 
 pytestmark = pytest.mark.slow
 
-OneAtATime = load_object("critics/one_at_a_time.py:OneAtATime", ROOT)
-Changes = load_object("history_strategies/changes.py:Changes", ROOT)
-Ledger = load_object("history_strategies/ledger.py:Ledger", ROOT)
+Escalating = load_object("critics/escalating.py:Escalating", ROOT)
+Distinct = load_object("history_strategies/distinct.py:Distinct", ROOT)
 PROMPTS = sorted((ROOT / "prompts").glob("*.j2"))
 
 
 @pytest.mark.parametrize(
     "critic",
     [
-        *(kind() for name, kind in critics.BUILT_IN.items() if name != "template"),
+        *(kind() for name, kind in critics.BUILT_IN.items() if name not in ("template", "combined")),
         critics.Templated("{{ failed | length }} failed."),
-        OneAtATime(),
+        critics.Combined([critics.KeepPassing(), critics.LLMRubric()], limit=1),
+        Escalating(),
         *(critics.LLMRubric(path) for path in PROMPTS),
     ],
 )
@@ -41,8 +41,8 @@ def test_critics_meet_the_contract(critic):
         history_strategies.Truncated(max_tokens=50),
         history_strategies.Truncated(last=2, max_tokens=400),
         history_strategies.Summarized(last=1),
-        Changes(),
-        Ledger(),
+        history_strategies.Hybrid(budget=50),
+        Distinct(),
     ],
 )
 def test_strategies_meet_the_contract(strategy):
@@ -91,7 +91,7 @@ def third_prompt(tmp_path, critic, history):
 
 
 def test_one_at_a_time_names_one_failure_and_owns_up_to_regressions(tmp_path):
-    _, _, first, _, second = third_prompt(tmp_path, OneAtATime(), "full")
+    _, _, first, _, second = third_prompt(tmp_path, "one-at-a-time", "full")
     assert "charlie" in first
     assert second.startswith("Your last change broke this") and "alpha" in second and "bravo" not in second
 
@@ -101,13 +101,13 @@ def test_best_so_far_returns_to_the_better_attempt(tmp_path):
 
 
 def test_changes_shows_the_last_edit(tmp_path):
-    _, answer, feedback = third_prompt(tmp_path, "verdict", Changes())
+    _, answer, feedback = third_prompt(tmp_path, "verdict", "changes")
     assert answer == "just charlie"
     assert "\n-alpha bravo\n+just charlie\n" in feedback
 
 
 def test_the_ledger_lists_what_to_keep_and_what_was_lost(tmp_path):
-    _, answer, feedback = third_prompt(tmp_path, "verdict", Ledger())
+    _, answer, feedback = third_prompt(tmp_path, "verdict", "ledger")
     assert answer == "just charlie"
     assert re.search(
         r'keep it that way:\n- Contains "charlie"\n\n.*since lost:\n- Contains "alpha"\n- Contains "bravo"', feedback
@@ -119,7 +119,7 @@ def test_the_labs_experiments_run(lab, server, name):
     settings = {**vars(feedback_lab.Experiment.load(ROOT / "experiments" / f"{name}.toml")), "repeats": 1}
     settings["tasks"] = {"path": settings["tasks"], "limit": 2}
     result = feedback_lab.run(feedback_lab.Experiment(**settings), "out")
-    assert result.complete and len(result.arms) == 6
+    assert result.complete and len(result.arms) == {"critic-prompts": 6, "histories": 9}[name]
     assert len({each.attempts[2].prompt.__repr__() for each in result.episodes(task="refund")}) >= 5
 
 

@@ -88,8 +88,8 @@ def test_a_held_out_requirement_reaches_no_actor_critic_or_summariser(lab, serve
     ]
     lab.experiment(
         [{"id": "t", "prompt": "Write.", "requirements": requirements}],
-        critics=["diagnostics", "llm-rubric", f"{ROOT}/prompts/keep_passing.j2"],
-        histories=["full", "summarized", f"{ROOT}/history_strategies/ledger.py:Ledger"],
+        critics=["diagnostics", "llm-rubric", f"{ROOT}/prompts/directive.j2"],
+        histories=["full", "summarized", f"{ROOT}/history_strategies/distinct.py:Distinct"],
         judge={"model": "openai/judge", "per_criterion": per_criterion},
     )
     lab.run()

@@ -3,7 +3,7 @@
 import hashlib
 import os
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
@@ -57,14 +57,17 @@ def _file_digest(path: Path, changed: int, size: int) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def read_workspace(folder: Path, editable: Sequence[str], junit: str | None) -> Workspace:
+def read_workspace(
+    folder: Path, editable: Sequence[str], junit: str | None, read_only: Sequence[str] = ()
+) -> Workspace:
     if not folder.is_dir():
         raise InputError(f"workspace names no folder: {folder}. Give its path from the task file.")
-    rules = [_checked_rule(rule) for rule in editable]
+    rules = [_checked_rule("editable", rule) for rule in editable]
     try:
         # Old results mean nothing, so they are no part of a workspace.
         paths = {name: path for name, path in walk(folder) if not (junit and is_editable(name, [junit]))}
         texts = {name: text_of(path) for name, path in paths.items() if is_editable(name, rules)}
+        shown = _read_only(paths, [_checked_rule("read_only", rule) for rule in read_only], rules)
         whole = digest([[name, content_digest(path)] for name, path in paths.items()])
     except OSError as error:
         raise InputError(f"workspace holds {error.filename}, which cannot be read: {error.strerror}.") from None
@@ -73,14 +76,31 @@ def read_workspace(folder: Path, editable: Sequence[str], junit: str | None) -> 
     files = {name: text for name, text in texts.items() if text is not None}
     if not files and all(is_pattern(rule) or (folder / rule).is_dir() for rule in rules):
         raise InputError(f"editable matches no text file of the workspace. {suggestion(editable[0], paths)}")
-    workspace = Workspace(str(folder), whole, tuple(rules), junit or "", files)
+    workspace = Workspace(str(folder), whole, tuple(rules), junit or "", files, read_only=shown)
     return replace(workspace, listing=listing(workspace))
 
 
-def _checked_rule(rule: str) -> str:
+def _read_only(paths: Mapping[str, Path], rules: Sequence[str], editable: Sequence[str]) -> dict[str, str]:
+    """A file that is also editable is shown as that."""
+    for rule in (rule for rule in rules if not rule.startswith("!")):
+        if not any(is_editable(name, [rule]) for name in paths):
+            raise InputError(
+                f"read_only names {rule}, which matches no file of the workspace. {suggestion(rule, paths)}"
+            )
+        if rule in paths and (is_editable(rule, editable) or text_of(paths[rule]) is None):
+            raise InputError(f"read_only names {rule}, which is editable, or is not UTF-8 text. Remove it.")
+    named = {
+        name: text_of(path)
+        for name, path in paths.items()
+        if is_editable(name, rules) and not is_editable(name, editable)
+    }
+    return {name: text for name, text in named.items() if text is not None}
+
+
+def _checked_rule(key: str, rule: str) -> str:
     sign = "!" if rule.startswith("!") else ""
     if (path := relative_path(rule.removeprefix(sign))) is None:
-        raise InputError(f"editable names {rule}, which is not inside the workspace. Give paths from its top folder.")
+        raise InputError(f"{key} names {rule}, which is not inside the workspace. Give paths from its top folder.")
     return sign + path
 
 

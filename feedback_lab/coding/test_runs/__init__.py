@@ -1,6 +1,7 @@
 """Grades a task that is a repository: its own command runs on the edited files, and each test is a requirement."""
 
 import asyncio
+import re
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, replace
@@ -76,6 +77,11 @@ class RepositoryTests(Check[object]):
             return None
         if ready.refusal_of_reference:
             return f"the reference cannot be applied: {ready.refusal_of_reference.partition(': ')[2].rstrip('.')}"
+        shown = task.workspace.read_only if isinstance(task.workspace, Workspace) else {}
+        for test in filter(ready.suite.is_held_out, ready.suite.expected) if shown else ():
+            name = re.split(r"::| > ", without_parameters(test))[-1]
+            if holders := [file for file, text in shown.items() if re.search(rf"(?<!\w){re.escape(name)}(?!\w)", text)]:
+                return f"read_only shows {holders[0]}, which holds the held-out test {name}"
         return ready.suite.flaw(
             only_check=all(each.check == TEST_COMMAND or each.held_out for each in task.requirements)
         )

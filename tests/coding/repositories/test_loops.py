@@ -238,3 +238,33 @@ def test_the_example_compares_two_outputs_and_two_histories_under_the_real_pytes
         "tests/tests.check_labels::test_a_price_with_cents": True,
         "tests/tests.check_labels::test_always_two_decimals": False,
     }
+
+
+def test_rollback_puts_the_files_back_as_the_best_attempt_left_them(lab):
+    spoiled, refused = block(STUB.replace("$1", "9"), "calc.sh"), block("exit 0\n", "run.sh")
+    first, worse, _, mended = attempts(calc_task(lab), FIX_DOUBLE, spoiled, refused, FIX_HALF, histories=["rollback"])
+    assert (met(first), met(worse), mended.passed) == (["double", "zero"], [], True)
+    assert "echo 9" not in mended.answer and "echo 9" not in mended.prompt[-1]["content"]
+    assert block(DOUBLED, "calc.sh") in mended.prompt[-1]["content"]
+    assert "gave 9" not in mended.prompt[-1]["content"] and "gave 7778" in mended.prompt[-1]["content"]
+
+
+def test_files_for_reading_only_are_shown_and_cannot_be_edited(lab):
+    [attempt] = attempts(calc_task(lab, read_only=["*.sh"]), block("exit 0\n", "run.sh"))
+    shown, _, editable = attempt.prompt[-1]["content"].partition("You may edit these files")
+    assert "check zero" in shown and "double() {" not in shown and "double() {" in editable
+    assert "the edit to run.sh is refused" in attempt.details[TESTS[0]]
+
+
+@pytest.mark.parametrize(
+    ("keys", "said"),
+    [
+        ({"read_only": "runs.sh"}, "matches no file of the workspace. Did you mean 'run.sh'"),
+        ({"read_only": "calc.sh"}, "which is editable"),
+        ({"read_only": "../secret"}, "not inside the workspace"),
+        ({"read_only": "run.sh", "held_out": ["half"]}, "run.sh, which holds the held-out test half"),
+    ],
+)
+def test_files_that_cannot_be_shown(lab, keys, said):
+    with pytest.raises(InputError, match=said):
+        run(calc_task(lab, **keys), saying())

@@ -85,7 +85,7 @@ function asWritten({ exchanges }) {
 }
 
 function editsView(attempt) {
-  const { answer, before, incidents } = attempt;
+  const { answer, revised: before, incidents } = attempt;
   if (incidents.includes("edit not applied")) return textBlock("Answer, which was not applied", asWritten(attempt));
   const against = before ? `attempt ${before.number}` : "the workspace";
   const files = filesView(before?.answer ?? "", answer);
