@@ -1,6 +1,8 @@
 """The `ablation` fixture. Pytest loads this in every suite, so it imports nothing heavy until it is used."""
 
+import sys
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -41,10 +43,24 @@ def pytest_configure(config: pytest.Config) -> None:
     config.pluginmanager.register(Summary(config), "feedback-lab-summary")
 
 
+@contextmanager
+def _importing_plainly(config: pytest.Config) -> Iterator[None]:
+    """pytest would rewrite the asserts of every module in a plug-in's package, which only slows their import."""
+    finders = sys.meta_path
+    hook: object = config.pluginmanager.rewrite_hook
+    places = [(place, finder) for place, finder in enumerate(finders) if finder is hook]
+    finders[:] = [finder for finder in finders if finder is not hook]
+    try:
+        yield
+    finally:
+        for place, finder in places:
+            finders.insert(place, finder)
+
+
 @pytest.fixture
 def ablation(request: pytest.FixtureRequest) -> Iterator["Ablation"]:
     """Runs an experiment from its recorded calls: `result = ablation("experiment.toml")`."""
-    with collecting_seldom():
+    with collecting_seldom(), _importing_plainly(request.config):
         from feedback_lab.pytest_plugin.fixture import Ablation
         from feedback_lab.results.gates.outcomes import listener
 
