@@ -398,6 +398,8 @@ class ImprovementFigures(TypedDict):
     text: str
     trades: list[str]
     besides: dict[str, ComparisonFigures]
+    refused: NotRequired[str | None]
+    """Why the finalist is not accepted, however many sealed tasks it solved."""
     part: str
     name: str
     arm: str

@@ -135,7 +135,7 @@ def _for_calling_models(command: AddCommand) -> None:
     add("--critic NAME", "improve this critic's prompt, to solve more tasks")
     add("--history NAME", "improve this summary's prompt, to use fewer tokens with no loss")
     add("--arm ARM", "the arm to run it in (default: the first that has it)")
-    add("--proposer MODEL", "the model that writes candidates (default: the one that reads the prompt)")
+    add("--proposer MODEL", "the model that writes candidates (default: the prompt's own, or the actor)")
     add("--proposer-prompt FILE", "your own prompt for that model")
     add("--max-cost USD", "the most that this search may spend, over all resumes")
     add("--max-calls N", "the most calls that it may make, over all resumes")

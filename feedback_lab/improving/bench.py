@@ -5,12 +5,13 @@ from dataclasses import dataclass, replace
 
 from feedback_lab.errors import RunStopped
 from feedback_lab.improving.allowance import Allowance
+from feedback_lab.improving.false_wins import leaks
 from feedback_lab.improving.settings import Target
 from feedback_lab.loop.arm import Arm, Limits
 from feedback_lab.runner.scheduler import Scheduler, Trial
 from feedback_lab.support.fingerprint import digest
 from feedback_lab.support.text import dollars, plural
-from feedback_lab.types import Episode
+from feedback_lab.types import Episode, Task, Usage
 
 _MET_AN_ERROR = "it met an error earlier in this search"
 _ERRORS_THAT_STOP = 3
@@ -54,6 +55,19 @@ class Bench:
         """A template's error starts with its name."""
         return f"{self.target.name}-new, line " in (episode.error or "")
 
+    def leaks(self, task: Task, episode: Episode) -> bool:
+        """A summary is shown only what the actor has seen, so it has nothing to give away."""
+        return self.target.part == "critic" and leaks(self.target.critic, task, episode)
+
     def spending(self) -> str:
         spent = self.calls.spent
         return f"So far {plural(spent.calls, 'call')}{f', {dollars(spent.cost)}' if spent.cost else ''}."
+
+
+def usage_of(episode: Episode, *, after: int = 0, until: int | None = None) -> Usage:
+    return sum((used for attempt in episode.attempts[after:until] for used in attempt.usage.values()), Usage())
+
+
+def tokens_a_revision(episode: Episode) -> float:
+    used = usage_of(episode, after=1)
+    return max(1, used.input_tokens + used.output_tokens) / max(1, len(episode.attempts) - 1)

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import cast
 
 from feedback_lab.analysis.schema import ImprovementFigures, Spent
-from feedback_lab.errors import BudgetSpent, RunStopped
+from feedback_lab.errors import BudgetSpent, InputError, RunStopped
 from feedback_lab.experiment.description import arm_key, manifest_of
 from feedback_lab.experiment.plan import Plan, Source, confirmations_of, make_plan
 from feedback_lab.improving.allowance import Allowance
@@ -45,7 +45,7 @@ async def improve(source: Source, out: Path | None, settings: SearchSettings, pr
     settings.check()
     plan = make_plan(source, proposer=settings.proposer)
     target = Target.named(plan, settings)
-    if target.arm.critic and any(map(target.arm.critic.is_shown_gold, plan.tasks.tasks)):
+    if any(map(target.critic.is_shown_gold, plan.tasks.tasks)):
         progress.tell("Warning: this critic is shown the gold answer, so no version of it can run in production.")
     plan = replace(plan, design=replace(plan.design, arms=(target.arm,), confirmations=0, first_answers_differ=False))
     options = Options(concurrency=settings.concurrency, max_cost=settings.max_cost)
@@ -65,8 +65,19 @@ async def improve(source: Source, out: Path | None, settings: SearchSettings, pr
 
 
 def _proposing_model(plan: Plan, target: Target, settings: SearchSettings) -> Model:
-    reference = target.component.model if settings.proposer is None else settings.proposer
-    return target.arm.model if reference is None else plan.design.models.find(reference)
+    named = getattr(target.component, "model", None) if settings.proposer is None else settings.proposer
+    if named is not None:
+        return plan.design.models.find(named)
+    if target.has_model:
+        return target.arm.model
+    # An agent is built for its own job, and may act on whatever it is sent.
+    for model in (target.arm.model, *plan.design.models.in_use()):
+        if not model.function:
+            return model
+    raise InputError(
+        f"the critic {target.name} has no model and the actor is your own agent, so there is no model to write new "
+        "versions. Name one with --proposer MODEL."
+    )
 
 
 async def _search_and_test(
@@ -154,6 +165,7 @@ def _figures(
         "text": "",
         "trades": trades(measured) if improved else [],
         "besides": measured,
+        "refused": test.refused if test else None,
         "part": target.part,
         "name": target.name,
         "arm": target.arm.name,

@@ -1,30 +1,31 @@
-"""Shows a model how a prompt failed, and reads back its edit."""
+"""Shows a model how a prompt fared, and reads back its edit."""
 
 import difflib
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
+from statistics import fmean
 
-from feedback_lab.analysis.causes import Fate, fates
 from feedback_lab.calls.gateway import Gateway
 from feedback_lab.errors import EpisodeError, RunStopped
+from feedback_lab.improving.bench import tokens_a_revision
+from feedback_lab.improving.examples import Example, cause_of, faults_of
 from feedback_lab.improving.refusals import Refusals
 from feedback_lab.improving.settings import SearchSettings, Target
 from feedback_lab.models.call import Call
 from feedback_lab.models.model import Model
 from feedback_lab.prompts import BUILT_IN, Template
-from feedback_lab.reports.failures import CAUSE_WORDS, STATUS_WORDS
 from feedback_lab.support.fingerprint import digest
 from feedback_lab.support.reasoning import strip_reasoning
 from feedback_lab.support.secrets import redact
-from feedback_lab.support.text import shortened, start_and_end
-from feedback_lab.types import Episode, Request, Task, as_messages, as_text
+from feedback_lab.support.text import shortened
+from feedback_lab.types import Episode, Request, Task, as_messages
 
 _TEMPLATE = re.compile(r".*<template>(.*?)</template>", re.DOTALL)
-# The episodes and the characters of each text to show. The later sizes are for a proposer with a small context.
-_SIZES = ((5, 1200), (2, 400), (1, 120))
-_FAULTS_SHOWN, _EDITS_SHOWN = 8, 6
+# How many unsolved episodes, solved ones, earlier edits and characters of each text to show. The later sizes are for a
+# proposer with a small context.
+_SIZES = ((5, 2, 8, 1200), (2, 1, 3, 400), (1, 0, 1, 120))
 _REQUIREMENT = "each with id, description, satisfied and detail (what its check found)"
 _MEANINGS = {
     "task": "the task, as text",
@@ -47,33 +48,36 @@ _MEANINGS = {
 class Proposer:
     def __init__(self, target: Target, model: Model, tasks: Sequence[Task], settings: SearchSettings) -> None:
         self._target, self.model, self._tasks = target, model, {task.id: task for task in tasks}
-        step = {"number": 1, "answer": "a", "feedback": "f", "summary": "s"}
-        example = {
-            "task": "t",
-            "solved": False,
-            "steps": [step],
-            "faults": [dict.fromkeys(("requirement", "cause", "detail"), "x")],
-        }
-        sample: dict[str, object] = {
-            "part": target.part,
-            "k": 2,
-            "blind": False,
-            "prompt": "p",
-            "variables": _MEANINGS,
-            "max_words": 1,
-        }
-        sample |= {"episodes": 1, "solved": 0, "causes": {"c": 1}, "examples": [example], "tried": ["e"]}
+        found = dict.fromkeys(("requirement", "satisfied", "cause", "detail"), "x")
+        step = dict.fromkeys(("answer", "shown", "feedback", "summary", "tokens"), "x")
+        steps = [{**step, "number": 1, "passed": False, "verdicts": [found]}]
+        example = {"task": "t", "tools": "t", "solved": False, "steps": steps, "faults": [found]}
+        sample: dict[str, object] = {"part": target.part, "has_model": target.has_model, "k": 2, "blind": False}
+        sample |= {"prompt": "p", "variables": _MEANINGS, "max_words": 1, "episodes": 1, "solved": 0, "tokens": 1}
+        sample |= {"causes": {"c": 1}, "examples": [example], "kept": ["e"], "tried": ["e"]}
         self.template = Template.load(Path(settings.proposer_prompt or BUILT_IN / "proposer.j2"), sample)
         familiar = "\n".join([self.template.source, *_MEANINGS.values()])
         self.refusals = Refusals(target, tasks, settings.max_prompt_tokens, familiar)
 
     async def edit(
-        self, gateway: Gateway, number: int, prompt: str, episodes: Sequence[Episode], tried: Sequence[str]
+        self,
+        gateway: Gateway,
+        number: int,
+        prompt: str,
+        episodes: Sequence[Episode],
+        kept: Sequence[str],
+        tried: Sequence[str],
     ) -> tuple[str, str | None]:
         """A new prompt, and the reason if it is refused."""
-        for examples, length in _SIZES:
+        # Each proposal reads other episodes.
+        shuffled = [episodes[at] for at in sorted(range(len(episodes)), key=lambda at: digest([number, at]))]
+        values = self._values(prompt, episodes)
+        for unsolved, solved, edits, length in _SIZES:
+            shown = [each for each in shuffled if not each.solved][:unsolved]
+            shown += [each for each in shuffled if each.solved][: max(solved, unsolved - len(shown))]
+            values["examples"] = [Example(self._target, self._tasks[e.task], e, length).values() for e in shown]
             try:
-                text = self.template.render(self._values(number, prompt, episodes, tried, examples, length))
+                text = self.template.render(values | {"kept": kept[-edits:], "tried": tried[-edits:]})
                 reply = await gateway.reply(Call("", 0, "proposer", number, 0, self.model, Request(as_messages(text))))
             except EpisodeError as error:
                 raise RunStopped(f"The proposer's call failed: {error}") from error
@@ -90,16 +94,11 @@ class Proposer:
         new = redact(found[1].replace("\r\n", "\n").strip()) + "\n"
         return new, self.refusals.of(new)
 
-    def _values(
-        self, number: int, prompt: str, episodes: Sequence[Episode], tried: Sequence[str], examples: int, length: int
-    ) -> dict[str, object]:
-        faults = [[fate for fate in fates(episode) if fate.outcome != "repaired"] for episode in episodes]
-        causes = Counter(_cause(fate) for found in faults for fate in found)
-        # Each proposal reads other episodes, those with faults first.
-        order = sorted(range(len(episodes)), key=lambda at: (not faults[at], digest([number, at])))
-        shown = [at for at in order if faults[at] or self._target.part == "history"][:examples] or order[:examples]
+    def _values(self, prompt: str, episodes: Sequence[Episode]) -> dict[str, object]:
+        causes = Counter(cause_of(fate) for episode in episodes for fate in faults_of(episode))
         return {
             "part": self._target.part,
+            "has_model": self._target.has_model,
             "k": self._target.arm.conversation.k,
             "blind": self._target.blind,
             "prompt": prompt.strip(),
@@ -108,40 +107,8 @@ class Proposer:
             "episodes": len(episodes),
             "solved": sum(episode.attempts[-1].passed for episode in episodes),
             "causes": dict(causes.most_common()),
-            "examples": [self._example(episodes[at], faults[at], length) for at in shown],
-            "tried": tried[-_EDITS_SHOWN:],
+            "tokens": round(fmean(map(tokens_a_revision, episodes))),
         }
-
-    def _example(self, episode: Episode, faults: Sequence[Fate], length: int) -> Mapping[str, object]:
-        def fault(fate: Fate) -> dict[str, str]:
-            # A proposer that knew the requirements could write them into a blind critic's prompt.
-            if self._target.blind:
-                return {"requirement": "", "cause": _cause(fate), "detail": ""}
-            name = fate.requirement
-            wording = start_and_end(episode.rubric.get(name, [""])[0], length)
-            detail = start_and_end(episode.attempts[-1].details.get(name, ""), length // 2)
-            return {"requirement": f"{name} ({wording})", "cause": _cause(fate), "detail": detail}
-
-        steps = [
-            {
-                "number": number,
-                "answer": start_and_end(attempt.answer or "", length),
-                "feedback": start_and_end(attempt.feedback or "", length),
-                "summary": start_and_end("\n".join(e.reply for e in attempt.exchanges if e.role == "history"), length),
-            }
-            for number, attempt in enumerate(episode.attempts, 1)
-        ]
-        return {
-            "task": start_and_end(as_text(self._tasks[episode.task].messages), length),
-            "solved": episode.attempts[-1].passed,
-            "steps": steps if len(steps) <= 4 else [*steps[:2], *steps[-2:]],
-            "faults": [fault(fate) for fate in faults[:_FAULTS_SHOWN]],
-        }
-
-
-def _cause(fate: Fate) -> str:
-    cause = CAUSE_WORDS["broken" if fate.outcome == "restored" else fate.outcome]
-    return f"{cause}, and {STATUS_WORDS[fate.feedback]}" if fate.feedback else cause
 
 
 def edit_in_words(before: str, after: str) -> str:

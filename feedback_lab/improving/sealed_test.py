@@ -14,6 +14,7 @@ from feedback_lab.analysis.metrics import Metric, solved_metric
 from feedback_lab.analysis.tally import Tally
 from feedback_lab.errors import InputError
 from feedback_lab.improving.bench import Bench
+from feedback_lab.improving.false_wins import LEAKS, LOSES_HELD_OUT
 from feedback_lab.store import ArmEntry, Store
 from feedback_lab.support.fingerprint import digest
 from feedback_lab.support.text import plural
@@ -107,6 +108,7 @@ class SealedTest:
     trials: list[list[Episode]] = field(default_factory=list)
     use: int = 0
     _look: int = 0
+    _leaked: bool = False
     _tallies: dict[tuple[int, int], list[Tally]] = field(default_factory=dict)
     """By the number of trials and the look."""
 
@@ -143,11 +145,13 @@ class SealedTest:
         arms = [self.bench.target.arm_with(self.prompt), self.bench.target.arm]
         # A step takes at most half of what is left, since trials differ in cost and a step that is cut short is lost.
         while (step := int(min(size - len(self.trials), _TRIALS_AT_ONCE, (self._affordable() - 1) / 2))) > 0:
-            if self._repeats_are_copies():
+            if self._leaked or self._repeats_are_copies():
                 return
             places = (divmod(each, len(self.tasks)) for each in range(len(self.trials), len(self.trials) + step))
             trials = [(self.tasks[task], repeat + 1) for repeat, task in places]
-            self.trials += await self.bench.scheduler.all_of(trials, arms)
+            ran = await self.bench.scheduler.all_of(trials, arms)
+            self._leaked = any(self.bench.leaks(task, new) for (task, _), (new, _) in zip(trials, ran, strict=True))
+            self.trials += ran
             self.tell(f"Sealed test: {plural(len(self.trials), 'trial')}. {self.bench.spending()}")
 
     def _repeats_are_copies(self) -> bool:
@@ -174,14 +178,29 @@ class SealedTest:
         ]
 
     @property
+    def refused(self) -> str | None:
+        """Few tasks seldom prove a loss on held-out requirements, so a large one counts even if it could be chance."""
+        if self._leaked:
+            return LEAKS
+        [held_out] = self.compared("held_out")
+        if (held_out.high or 0) < 0:
+            return LOSES_HELD_OUT
+        beyond_the_margin = (held_out.difference or 0) < -self.margin
+        return "it met fewer held-out requirements, by more than the margin" if beyond_the_margin else None
+
+    @property
     def passed(self) -> bool:
+        if self.refused:
+            return False
         if self.bench.target.part == "critic":
             return self.compared("solved")[0].verdict == "better"
         solved, tokens = self.compared("solved", "tokens")
         return solved.low is not None and solved.low >= -self.margin and (tokens.high or 0) < 0
 
     def _is_promising(self) -> bool:
-        solved, tokens = self.compared("solved", "tokens")
+        solved, tokens, held_out = self.compared("solved", "tokens", "held_out")
+        if self._leaked or (held_out.high or 0) < 0:
+            return False
         gain = solved.difference or 0
         if self.bench.target.part == "history":
             return gain > -self.margin and (tokens.difference or 0) < 0

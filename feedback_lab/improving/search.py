@@ -1,7 +1,7 @@
 """The search: edit the leading prompt, and race the edit against it on failed first answers. It gives no verdict."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from statistics import fmean
@@ -12,11 +12,12 @@ from scipy.special import ndtr
 from feedback_lab.analysis.intervals import Values
 from feedback_lab.analysis.schema import CandidateFigures
 from feedback_lab.errors import RunStopped
-from feedback_lab.improving.bench import Bench
+from feedback_lab.improving.bench import Bench, tokens_a_revision, usage_of
+from feedback_lab.improving.false_wins import LEAKS, LOSES_HELD_OUT, loses_held_out
 from feedback_lab.improving.proposing import Proposer, edit_in_words
 from feedback_lab.improving.refusals import COPIES
 from feedback_lab.runner.scheduler import Trial
-from feedback_lab.support.text import estimate_tokens, plural
+from feedback_lab.support.text import estimate_tokens, plural, text_diff
 from feedback_lab.types import Episode, Task, Usage
 
 _KEPT_FOR_THE_SEALED_TEST = 0.35
@@ -67,6 +68,9 @@ class Search:
                 raise RunStopped("Every episode under your own prompt met an error. Use the run command to see why.")
             self.ended = "no first answer failed, so no prompt could do better"
             return
+        if self._bench.target.part == "history" and not await self._writes_a_summary():
+            self.ended = "no episode needed a summary, so its prompt makes no difference"
+            return
         largest = self._affordable_sample()
         while len(self.candidates) <= most:
             leader = self.leader
@@ -80,6 +84,16 @@ class Search:
             await self._challenge(leader, largest)
             number = len(self.candidates) - 1
             self._tell(f"Candidate {number}: {self._figures_of(number)['outcome']}. {self._bench.spending()}")
+
+    async def _writes_a_summary(self) -> bool:
+        own = self.candidates[0]
+        for size in range(own.cases, _LARGEST_SAMPLE + 1, _FIRST_SAMPLE):
+            await self._extend([0], size)
+            if any("history" in attempt.usage for each in own.episodes.values() for attempt in each.attempts):
+                return True
+            if self._room() <= 0:
+                break
+        return False
 
     def _needs_harder_cases(self, number: int) -> bool:
         candidate = self.candidates[number]
@@ -99,10 +113,14 @@ class Search:
 
     async def _challenge(self, leader: int, largest: int) -> None:
         parent = self.candidates[leader]
-        tried = [self._in_words(each) for each in self.candidates if each.parent == leader and each.prompt]
+        ancestors = [leader]
+        while (earlier := self.candidates[ancestors[0]].parent) is not None:
+            ancestors.insert(0, earlier)
+        kept = [self._in_words(each) for each in ancestors[1:]]
+        tried = [self._in_words(at) for at, each in enumerate(self.candidates) if each.prompt and at not in ancestors]
         number, episodes = len(self.candidates), [parent.episodes[case] for case in sorted(parent.episodes)]
         gateway = self._bench.scheduler.session.gateway
-        prompt, refused = await self._proposer.edit(gateway, number, parent.prompt, episodes, tried)
+        prompt, refused = await self._proposer.edit(gateway, number, parent.prompt, episodes, kept, tried)
         if prompt and any(each.prompt.split() == prompt.split() for each in self.candidates):
             refused = refused or "it has been tried already"
         self.candidates.append(child := Candidate(prompt, leader, refused))
@@ -141,6 +159,14 @@ class Search:
                 candidate.refused = f"it does not render on every task ({fault.error})"
             elif number and found and not candidate.episodes:
                 candidate.refused = "every episode with it met an error"
+            elif number:
+                candidate.refused = candidate.refused or self._false_win(candidate, zip(cases, found, strict=True))
+
+    def _false_win(self, candidate: Candidate, latest: Iterable[tuple[int, Episode]]) -> str | None:
+        if any(self._bench.leaks(self._cases[case][0], episode) for case, episode in latest):
+            return LEAKS
+        rivals = (self.candidates[0], self.candidates[candidate.parent or 0])
+        return LOSES_HELD_OUT if any(loses_held_out(candidate.episodes, each.episodes) for each in rivals) else None
 
     async def _find_cases(self, size: int) -> None:
         while len(self._cases) < size and (trials := list(islice(self._unread, size - len(self._cases)))):
@@ -189,7 +215,7 @@ class Search:
 
     def _savings(self) -> Values:
         # Scaled up, since a length is measured far more exactly than a result.
-        return -self._estimates(lambda episode: 3 * math.log(_tokens_a_revision(episode))).gains / 3
+        return -self._estimates(lambda episode: 3 * math.log(tokens_a_revision(episode))).gains / 3
 
     def _merits(self) -> list[float]:
         gains = self._estimates(quality).gains
@@ -214,12 +240,22 @@ class Search:
         # A history's test is long, and cannot be passed with no saving.
         return None if self._bench.target.part == "history" and self._savings()[best] <= 0 else best
 
-    def _in_words(self, candidate: Candidate) -> str:
+    def _in_words(self, number: int) -> str:
+        """For the proposer: an edit's scores, and then its diff."""
+        candidate, found = self.candidates[number], self._figures_of(number)
+        parent = self.candidates[found["parent"]]
+        title = f"Version {number}, made from version {found['parent']}"
         # The words that were copied may be a sealed task's, or a requirement that the proposer must not know.
         if (candidate.refused or "").startswith(COPIES):
-            return "one that was refused, since it copied wording from the tasks or their checks"
-        edit = edit_in_words(self.candidates[candidate.parent or 0].prompt, candidate.prompt)
-        return f"{edit} (refused: {candidate.refused})" if candidate.refused else edit
+            return f"{title}, was refused, since it copied wording from the tasks or their checks."
+        lines = [f"{title}, was refused: {candidate.refused}." if candidate.refused else f"{title}."]
+        if shared := sorted(candidate.episodes.keys() & parent.episodes.keys()):
+            lines.append(f"It solved {found['solved']} of {len(shared)} cases, against {found['parent_solved']}.")
+            if self._bench.target.part == "history":
+                new, old = (fmean(tokens_a_revision(each.episodes[c]) for c in shared) for each in (candidate, parent))
+                lines.append(f"A revision took {new:.0f} tokens, against {old:.0f}.")
+        diff = text_diff(parent.prompt, candidate.prompt, f"version {found['parent']}", f"version {number}")
+        return f"{' '.join(lines)}\n{diff}".strip()
 
     def figures(self) -> list[CandidateFigures]:
         return [self._figures_of(number) for number in range(1, len(self.candidates))]
@@ -245,15 +281,6 @@ def quality(episode: Episode) -> float:
     """From 0 to 1. A pass counts most, but the share of the gap that revisions closed shows a gain sooner."""
     first, best = episode.attempts[0].score, max(attempt.score for attempt in episode.attempts)
     return fmean([episode.solved, 1.0 if episode.solved else (best - first) / max(1 - first, 1e-9)])
-
-
-def usage_of(episode: Episode, *, after: int = 0, until: int | None = None) -> Usage:
-    return sum((used for attempt in episode.attempts[after:until] for used in attempt.usage.values()), Usage())
-
-
-def _tokens_a_revision(episode: Episode) -> float:
-    used = usage_of(episode, after=1)
-    return max(1, used.input_tokens + used.output_tokens) / max(1, len(episode.attempts) - 1)
 
 
 class Estimates:

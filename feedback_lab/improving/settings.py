@@ -5,7 +5,7 @@ import os
 from dataclasses import dataclass, replace
 from typing import Annotated, Literal, Self, cast
 
-from feedback_lab.critics import LLMBlind
+from feedback_lab.critics import LLMBlind, Templated
 from feedback_lab.errors import InputError, suggestion
 from feedback_lab.experiment.plan import Plan
 from feedback_lab.history_strategies import Summarized
@@ -19,7 +19,10 @@ from feedback_lab.types import MARGIN, ArmId
 
 Part = Literal["critic", "history"]
 
-_HAS_A_PROMPT = {"critic": 'a .j2 file, or a model critic such as "llm-rubric"', "history": 'of the type "summarized"'}
+_HAS_A_PROMPT = {
+    "critic": 'a .j2 file, of the type "template", or a model critic such as "llm-rubric"',
+    "history": 'of the type "summarized"',
+}
 
 
 @dataclass(frozen=True)
@@ -52,7 +55,7 @@ class Target:
     part: Part
     name: str
     arm: Arm
-    component: LLMBlind | Summarized
+    component: LLMBlind | Templated | Summarized
 
     @classmethod
     def named(cls, plan: Plan, settings: SearchSettings) -> Self:
@@ -65,7 +68,12 @@ class Target:
         chosen = find_arm([arm.id for arm in arms], settings.arm) if settings.arm else arms[0].id
         arm = next(each for each in arms if each.id is chosen)
         component = cast(NamedCritic | NamedHistory, getattr(arm, part)).given
-        if not isinstance(component, LLMBlind | Summarized):
+        if part == "critic" and hasattr(component, "parts") and not hasattr(component, "template"):
+            raise InputError(
+                f"the critic {name} joins other critics, and has no prompt of its own. Improve one of its parts on "
+                "its own: add that part to critics, and name it with --critic."
+            )
+        if not isinstance(component, LLMBlind | Templated | Summarized):
             raise InputError(f"the {part} {name} has no prompt to improve. Name one that is {_HAS_A_PROMPT[part]}.")
         if plan.experiment.k < 2:
             raise InputError(f"{plan.experiment.place('k')}: with k = 1 there is no revision to improve. Raise k.")
@@ -80,8 +88,17 @@ class Target:
         return without_sealed_figure(self.component.template.source)
 
     @property
+    def critic(self) -> NamedCritic:
+        return cast(NamedCritic, self.arm.critic)
+
+    @property
     def blind(self) -> bool:
-        return cast(NamedCritic, self.arm.critic).blind
+        return self.critic.blind
+
+    @property
+    def has_model(self) -> bool:
+        """If not, the prompt is itself the feedback."""
+        return not isinstance(self.component, Templated)
 
     def arm_with(self, prompt: str) -> Arm:
         """The same arm with another prompt, under the name NAME-new."""

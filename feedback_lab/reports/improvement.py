@@ -20,8 +20,6 @@ def trades(besides: Mapping[str, ComparisonFigures]) -> list[str]:
     found = []
     if (broke := besides.get("regression")) and (broke["low"] or 0) > 0:
         found.append(f"breaks {percent(broke['value_a'])} of passing requirements, against {percent(broke['value_b'])}")
-    if (held := besides.get("held_out")) and (held["high"] or 0) < 0:
-        found.append(f"meets {percent(held['value_a'])} of held-out requirements, against {percent(held['value_b'])}")
     if (cost := besides.get("cost")) and (cost["low"] or 0) > 0 and _ratio(cost) >= _MUCH_DEARER:
         found.append(cost_words(_ratio(cost), cost["metric"].partition("@")[0]))
     return found
@@ -48,6 +46,8 @@ def improvement_text(found: ImprovementFigures) -> str:
     tokens = found["besides"].get("tokens")
     if found["part"] == "history" and tokens:
         figures += f". It {cost_words(_ratio(tokens), 'tokens')}"
+    if refused := found.get("refused"):
+        return f"Keep your prompt. The best candidate {figures}. But {refused}, so it is not accepted."
     if found["verdict"] == "improved":
         if found["trades"]:
             return f"Improved, but it is a trade. The new prompt {figures}. But it {' and '.join(found['trades'])}."
@@ -70,10 +70,12 @@ def improvement_text(found: ImprovementFigures) -> str:
 def improvement_notes(found: ImprovementFigures) -> Iterator[str]:
     solved, sealed = found["comparison"], found["sealed"]
     here = solved and solved["other_scope"]
-    if found["verdict"] == "keep" and here and here["verdict"] == "better":
+    if found["verdict"] == "keep" and not found.get("refused") and here and here["verdict"] == "better":
         yield "It is better on the sealed tasks themselves, but they are too few to show that for new ones. Add tasks."
     if broke := found["besides"].get("regression"):
         yield f"It breaks {percent(broke['value_a'])} of passing requirements, against {percent(broke['value_b'])}."
+    if held := found["besides"].get("held_out"):
+        yield f"It meets {percent(held['value_a'])} of held-out requirements, against {percent(held['value_b'])}."
     if cost := found["besides"].get("cost"):
         yield f"It {cost_words(_ratio(cost), cost['metric'].partition('@')[0])}."
     if sealed["use"] > 1:

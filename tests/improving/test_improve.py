@@ -1,6 +1,7 @@
 """`improve`, through the command line and the real SDK. Every model is scripted."""
 
 import hashlib
+import json
 import re
 import signal
 import threading
@@ -11,7 +12,7 @@ import pytest
 import feedback_lab
 from helpers.forked import Forked
 from helpers.lab import wait_until
-from helpers.server import error
+from helpers.server import Say, error
 
 SEED = "CRITIC {{ task }} {{ answer }} {% for each in failed %}{{ each.description }} {% endfor %}\nBe brief.\n"
 BETTER = f"{SEED}Name each fault.\n"
@@ -188,10 +189,123 @@ def test_a_blind_critic_stays_blind(lab, server, improve):
     assert "no revision repaired" in world.proposals[0] and "island" not in world.proposals[0]
 
 
-def test_a_gain_that_costs_held_out_requirements_is_reported_as_a_trade(server, improve):
-    server.respond = World(BETTER, good="Zanzibar")
+def test_a_candidate_that_loses_held_out_requirements_gives_way_to_one_that_does_not(server, improve):
+    world = World(f"{BETTER}Drop the rest.", f"{BETTER}Be kind to the author.")
+
+    def respond(seen):
+        if "Drop the rest" in seen.text and "<current_prompt>" not in seen.text:
+            return "Zanzibar" if len(seen.messages) > 1 else "Drop the rest."
+        return world(seen)
+
+    server.respond = respond
+    found = improve("--candidates", 2)
+    assert found["candidates"][0]["outcome"] == "refused: it loses held-out requirements"
+    assert (found["verdict"], found["finalist"]) == ("improved", 2) and "mascot" not in world.proposals[1]
+
+
+@pytest.mark.parametrize("losing", [15, 2], ids=["shown", "beyond the margin"])
+def test_a_gain_that_costs_the_sealed_tasks_held_out_requirements_is_not_accepted(lab, server, improve, losing):
+    sealed = improve("--max-calls", 0, out="first")["sealed"]["tasks"][:losing]
+    fair, lossy = World(BETTER), World(BETTER, good="Zanzibar")
+    server.respond = lambda seen: (lossy if any(f"ticket {id[1:]} " in seen.text for id in sealed) else fair)(seen)
     found = improve("--candidates", 1)
-    assert found["verdict"] == "improved" and "it is a trade" in found["text"] and "held-out" in found["trades"][0]
+    assert (found["verdict"], found["prompt"], found["comparison"]["verdict"]) == ("keep", None, "better")
+    assert (found["besides"]["held_out"]["high"] < 0) == (losing == 15)
+    said = "But it loses held-out requirements" if losing == 15 else "more than the margin"
+    assert said in found["text"] and not (lab.folder / "out" / "prompts").exists()
+
+
+def with_a_template(lab, rows, text="No.", **settings):
+    critic = {"coach": {"type": "template", "text": text, **settings.pop("critic", {})}}
+    lab.experiment(rows, critics=["coach"], critic=critic, k=2, independent=False, **settings)
+
+
+def test_a_template_with_no_model_is_improved_by_the_actors_model(lab, server, improve):
+    with_a_template(lab, tasks(30), "No. {{ answer }}")
+    server.respond = world = World("Sign it.")
+    found = improve("--candidates", 1)
+    assert found["verdict"] == "improved" and "with no model in between" in world.proposals[0]
+    lab.experiment(tasks(30), critics=["new"], critic={"new": {"type": "template", "prompt": found["prompt"]}}, k=2)
+    lab.run()
+    assert {line["feedback"] for line in lab.log()} == {"Sign it.", None}
+
+
+def test_the_proposer_sees_both_outcomes_the_verdicts_the_critics_prompt_and_whole_edits(server, improve):
+    long_edit = f"{SEED}{'Take care. ' * 30}And so to the end."
+    server.respond = world = World(long_edit, BETTER, SEED)
+    improve("--candidates", 2, "--max-calls", 200)
+    first, second = world.proposals
+    assert '<episode outcome="solved">' in first and '<episode outcome="unsolved">' in first
+    assert "- failed: sign (Signs off" in first and "- met: sign (Signs off" in first and "- met: plain" in first
+    assert re.search(r"<critic_was_shown>\nCRITIC Reply to ticket \d+ .* Quokka Signs off", first)
+    assert f"\n+{long_edit.splitlines()[-1]}\n" in second and re.search(r"It solved \d+ of \d+ cases, against", second)
+
+
+def codes(**more):
+    return [{"id": f"t{n}", "prompt": f"Give code {n}.", "equals": f"XK{n}Z{n * 7}", **more} for n in range(24)]
+
+
+def repeats_a_code(world):
+    return lambda seen: world(seen) if "<current_prompt>" in seen.text else [*re.findall(r"XK\w+", seen.text), "?"][0]
+
+
+@pytest.mark.parametrize(
+    ("seed", "candidate", "reason"),
+    [
+        ("No.", "{{ failed[0].description }}", "its feedback gives away a gold value"),
+        ("No. {{ metadata.gold | length }}", "{{ metadata.gold | list | join('-') }}", "would give the actor a gold"),
+        ("No.", "{{ 'XK3' ~ 'Z21' }}", 'copies "xk3z21"'),
+    ],
+)
+def test_a_template_that_gives_the_answer_away_is_refused(lab, server, improve, seed, candidate, reason):
+    rows = [row | {"metadata": {"gold": row["equals"]}} for row in codes()]
+    with_a_template(lab, rows, seed, critic={"hide_reference": False})
+    server.respond = repeats_a_code(world := World(candidate))
+    found = improve("--candidates", 1)
+    assert found["verdict"] == "keep" and reason in found["candidates"][0]["outcome"]
+    assert "XK" not in world.proposals[0]
+
+
+def test_a_critic_that_leaks_only_on_sealed_tasks_is_not_accepted(lab, server, improve):
+    lab.write("coach.j2", seed := "CRITIC {{ task }} {{ reference }}")
+    critic = {"coach": {"type": "llm-rubric", "prompt": "coach.j2", "hide_reference": False}}
+    lab.experiment([row | {"reference": row["equals"]} for row in codes()], critics=["coach"], critic=critic, k=2)
+    sealed, world = improve("--max-calls", 0, out="first")["sealed"]["tasks"], World(f"{seed} Spell it out.")
+
+    def respond(seen):
+        tells = "Spell it" in seen.text and any(f"code {id[1:]}." in seen.text for id in sealed)
+        return "No." if seen.text.startswith("CRITIC") and not tells else repeats_a_code(world)(seen)
+
+    server.respond = respond
+    found = improve("--candidates", 1)
+    assert (found["verdict"], found["comparison"]["verdict"]) == ("keep", "better") and "gives away" in found["text"]
+    assert "[hidden]" in world.proposals[0] and "XK" not in world.proposals[0]
+
+
+def test_the_wording_of_a_tools_error_is_improved(lab, server, improve):
+    tools = [{"name": "refund", "parameters": {"type": "object", "properties": {"amount": {"type": "number"}}}}]
+    calls = [{"name": "refund", "arguments": {"amount": 43210 + n}} for n in range(24)]
+    rows = [{"id": f"t{n}", "prompt": f"Order {n} came broken.", "tool_call": call} for n, call in enumerate(calls)]
+    with_a_template(lab, rows, tools=str(lab.write("tools.json", json.dumps(tools))))
+    world = World("Look the price up.")
+
+    def respond(seen):
+        if "tools" not in seen.body:
+            return world(seen)
+        amount = 43210 + int(re.search(r"Order (\d+)", seen.text)[1]) if "Look the price up" in seen.text else 1
+        return Say(None, calls=[("refund", json.dumps({"amount": amount}))])
+
+    server.respond = respond
+    assert improve("--candidates", 1)["verdict"] == "improved"
+    assert 'calling these tools: [{"name": "refund"' in world.proposals[0] and "432" not in world.proposals[0]
+
+
+def test_an_agent_is_never_asked_to_propose_for_a_template(lab, server, improve):
+    lab.write("app.py", "def agent(messages):\n    return 'Zanzibar' * ('Sign it' in messages[-1]['content']) or 'Hi'")
+    with_a_template(lab, tasks(24), models=["app.py:agent"])
+    assert "--proposer MODEL" in improve(expect=2).err
+    server.respond = World("Sign it.")
+    assert improve("--candidates", 1, "--proposer", PROPOSER)["verdict"] == "improved" and len(server.seen) == 1
 
 
 @pytest.mark.parametrize(("flag", "limit"), [("--max-calls", 7), ("--max-calls", 90), ("--max-cost", 0.002)])
@@ -257,6 +371,7 @@ def test_a_summarys_prompt_is_improved_only_if_it_saves_tokens_with_no_loss(lab,
     async def model(messages):
         text = messages[-1]["content"]
         if "<current_prompt>" in text:
+            assert re.search(r"took \d+ tokens on average.*get it: \d+ by the actor, \d+ by the history", text, re.S)
             return f"<template>{seed.replace('at length', 'in short')}</template>"
         if text.startswith("SUM"):
             return "Sign it. " + "And so on. " * 40 if "at length" in text else "Sign it." if keeps_the_point else "No."
@@ -267,6 +382,13 @@ def test_a_summarys_prompt_is_improved_only_if_it_saves_tokens_with_no_loss(lab,
     found = feedback_lab.improve(experiment, history="summarized", candidates=1, max_calls=500)
     assert found.verdict == verdict and "fewer tokens" in str(found)
     assert found.prompt is None if verdict == "keep" else "in short" in found.prompt.read_text()
+
+
+def test_no_proposal_is_paid_for_if_no_summary_is_ever_written(lab, server, improve):
+    lab.experiment(tasks(80), histories=["summarized"], history={"summarized": {"last": 1}}, k=3)
+    server.respond = lambda seen: "Zanzibar" if len(seen.messages) > 1 else "Hello"
+    assert "no episode needed a summary" in improve(target=("--history", "summarized"))["text"]
+    assert not any("<current_prompt>" in seen.text for seen in server.seen)
 
 
 @pytest.mark.parametrize(
