@@ -31,8 +31,10 @@ def leaks(critic: NamedCritic, task: Task, episode: Episode) -> bool:
         of_gold = [
             name for name in attempt.requirements if not critic.hide_reference and task.requirement_of(name).gold
         ]
+        # What such a check says is gold too, as with the arguments that a tool call must have.
         said = (text for name in of_gold for text in (*episode.rubric[name][:1], attempt.details.get(name)) if text)
-        if any(text in feedback for text in said) or without_gold(feedback, task, attempt.answer or "") != feedback:
+        with_gold = (task, *(replace(task, reference=text) for text in said))
+        if any(without_gold(feedback, each, attempt.answer or "") != feedback for each in with_gold):
             return True
     return False
 

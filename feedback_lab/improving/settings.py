@@ -5,7 +5,7 @@ import os
 from dataclasses import dataclass, replace
 from typing import Annotated, Literal, Self, cast
 
-from feedback_lab.critics import LLMBlind, Templated
+from feedback_lab.critics import Combined, LLMBlind, Templated
 from feedback_lab.errors import InputError, suggestion
 from feedback_lab.experiment.plan import Plan
 from feedback_lab.history_strategies import Summarized
@@ -21,7 +21,7 @@ Part = Literal["critic", "history"]
 
 _HAS_A_PROMPT = {
     "critic": 'a .j2 file, of the type "template", or a model critic such as "llm-rubric"',
-    "history": 'of the type "summarized"',
+    "history": 'of the type "summarized" or "hybrid"',
 }
 
 
@@ -68,7 +68,7 @@ class Target:
         chosen = find_arm([arm.id for arm in arms], settings.arm) if settings.arm else arms[0].id
         arm = next(each for each in arms if each.id is chosen)
         component = cast(NamedCritic | NamedHistory, getattr(arm, part)).given
-        if part == "critic" and hasattr(component, "parts") and not hasattr(component, "template"):
+        if isinstance(component, Combined):
             raise InputError(
                 f"the critic {name} joins other critics, and has no prompt of its own. Improve one of its parts on "
                 "its own: add that part to critics, and name it with --critic."

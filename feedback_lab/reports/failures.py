@@ -18,7 +18,7 @@ STATUS_WORDS: Mapping[CountName, str] = {
     "unknown": "it is unknown whether the feedback was in the prompt",
 }
 CAUSE_WORDS: Mapping[CountName, str] = {
-    "never_repaired": "no revision repaired the fault",
+    "never_repaired": "a fault was never repaired",
     "relapsed": "a revision broke what an earlier one had repaired",
     "broken": "a revision broke what had passed",
 }
@@ -34,7 +34,8 @@ def heading(count: CountName) -> str:
 def main_cause(arm: ArmFigures) -> str | None:
     """None if the arm gives no feedback, nothing fails, or no cause is ahead."""
     totals = arm["requirement_totals"]
-    first, second, _ = sorted(CAUSE_WORDS, key=lambda name: -totals[name])
+    counts = {name: totals[name] for name in CAUSE_WORDS}
+    first, second, _ = sorted(counts, key=lambda name: -counts[name])
     if arm["independent"] or totals[first] == totals[second] or totals["no_feedback"] >= totals[first]:
         return None
     missed = totals["still_failing"] + totals["broken"]

@@ -89,7 +89,7 @@ def test_a_better_prompt_is_found_proved_on_sealed_tasks_and_written_to_a_new_fi
     read = "\n".join(world.proposals)
     shown = {f"t{number}" for number in re.findall(r"ticket (\d+)", read)}
     assert shown and shown.isdisjoint(found["sealed"]["tasks"])
-    assert "island office): no revision repaired" in read and "mascot" not in read and "Golden" not in read
+    assert "island office): a fault was never repaired" in read and "mascot" not in read and "Golden" not in read
     revised = {re.search(r"ticket \d+", seen.text)[0] for seen in server.seen if "CRITIC" in seen.text}
     assert all(roll(f"Reply to {ticket} about the late delivery of a kettle.") >= 0.2 for ticket in revised)
 
@@ -186,7 +186,7 @@ def test_a_blind_critic_stays_blind(lab, server, improve):
     lab.experiment(tasks(30), critics=["coach"], critic={"coach": {"type": "llm-blind", "prompt": "coach.j2"}}, k=2)
     server.respond = world = World(SEED)
     assert "cannot see 'failed'" in improve("--candidates", 1)["candidates"][0]["outcome"]
-    assert "no revision repaired" in world.proposals[0] and "island" not in world.proposals[0]
+    assert "a fault was never repaired" in world.proposals[0] and "island" not in world.proposals[0]
 
 
 def test_a_candidate_that_loses_held_out_requirements_gives_way_to_one_that_does_not(server, improve):
@@ -286,8 +286,8 @@ def test_the_wording_of_a_tools_error_is_improved(lab, server, improve):
     tools = [{"name": "refund", "parameters": {"type": "object", "properties": {"amount": {"type": "number"}}}}]
     calls = [{"name": "refund", "arguments": {"amount": 43210 + n}} for n in range(24)]
     rows = [{"id": f"t{n}", "prompt": f"Order {n} came broken.", "tool_call": call} for n, call in enumerate(calls)]
-    with_a_template(lab, rows, tools=str(lab.write("tools.json", json.dumps(tools))))
-    world = World("Look the price up.")
+    with_a_template(lab, rows, tools=str(lab.write("tools.json", json.dumps(tools))), critic={"hide_reference": False})
+    world = World("Look the price up. {{ failed[0].description | upper }}", "Look the price up.")
 
     def respond(seen):
         if "tools" not in seen.body:
@@ -296,7 +296,8 @@ def test_the_wording_of_a_tools_error_is_improved(lab, server, improve):
         return Say(None, calls=[("refund", json.dumps({"amount": amount}))])
 
     server.respond = respond
-    assert improve("--candidates", 1)["verdict"] == "improved"
+    found = improve("--candidates", 2)
+    assert found["verdict"] == "improved" and "gives away" in found["candidates"][0]["outcome"]
     assert 'calling these tools: [{"name": "refund"' in world.proposals[0] and "432" not in world.proposals[0]
 
 
@@ -382,6 +383,11 @@ def test_a_summarys_prompt_is_improved_only_if_it_saves_tokens_with_no_loss(lab,
     found = feedback_lab.improve(experiment, history="summarized", candidates=1, max_calls=500)
     assert found.verdict == verdict and "fewer tokens" in str(found)
     assert found.prompt is None if verdict == "keep" else "in short" in found.prompt.read_text()
+
+
+def test_a_combined_critic_is_refused_with_what_to_do(lab, server, improve):
+    lab.experiment(tasks(30), critics=["coach"], critic={"coach": {"type": "combined", "parts": ["raw", "llm-blind"]}})
+    assert "Improve one of its parts on its own" in improve(expect=2).words and not server.seen
 
 
 def test_no_proposal_is_paid_for_if_no_summary_is_ever_written(lab, server, improve):

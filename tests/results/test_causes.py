@@ -60,7 +60,7 @@ def test_the_counts_say_where_the_feedback_was_and_not_what_it_meant(tmp_path, d
         "apology": {"failed_at_first": 3, "still_failing": 3, "never_repaired": 3, status: 3},
         "window": {"failed_at_first": 3, "repaired": 3},
     }
-    assert main_cause(arm).endswith(words) and "repaired the fault (3 of the 3 requirements" in main_cause(arm)
+    assert main_cause(arm).endswith(words) and "never repaired (3 of the 3 requirements" in main_cause(arm)
 
 
 def test_an_actor_that_swings_is_counted_as_relapsing_under_any_history(tmp_path):
