@@ -201,7 +201,11 @@ def _most_input_tokens(call: Call) -> int:
     # No token is shorter than a byte.
     texts = [*texts_of(call.request), str(call.request.schema or "")]
     written = sum(len(text.encode(errors="replace")) + _TOKENS_AROUND_A_MESSAGE for text in texts)
-    return written + _MOST_TOKENS_OF_A_PAGE * pages_in(call.request) + _TOKENS_AROUND_TOOLS * bool(call.request.tools)
+    return (
+        written
+        + _MOST_TOKENS_OF_A_PAGE * pages_in(call.request)
+        + _TOKENS_AROUND_TOOLS * bool(call.request.tools or '"tools"' in call.request.settings)
+    )
 
 
 def _worst_case(model: Model, given: int, produced: int) -> float:

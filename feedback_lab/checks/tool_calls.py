@@ -80,15 +80,32 @@ class ExpectedCall(Check[JsonObject]):
         """Like `equals`, it holds the right answer. A penalty only rules one out."""
         return requirement.weight > 0
 
-    def check(self, value: JsonObject, answer: str, task: Task) -> Outcome:
-        name, wanted = value["name"], value["arguments"]
-        made = [arguments_of(call) or {} for call in calls_in_text(answer, task) if call.name == name]
-        if not made:
-            return Outcome(False, f"does not call {name}")
-        wrong = [[key for key in wanted if key not in given or not _same(wanted[key], given[key])] for given in made]
-        if fewest := min(wrong, key=len):
-            return Outcome(False, f"calls {name} with a wrong or missing {', '.join(fewest)}")
-        return Outcome(True, f"calls {name}")
+    async def grade(self, requirements: Sequence[Requirement], context: GradingContext) -> list[Outcome]:
+        """A call meets only one of them, so the most demanding choose first. A penalty looks at every call."""
+        calls = calls_in_text(context.answer, context.task)
+        left, outcomes = list(calls), {}
+        for each in sorted(requirements, key=lambda each: -len(each.value["arguments"])):
+            outcomes[each.id], call = _nearest(each.value, left if each.weight > 0 else calls)
+            if call and each.weight > 0:
+                left.remove(call)
+        return [outcomes[each.id] for each in requirements]
+
+
+def _nearest(expected: JsonObject, calls: Sequence[ToolCall]) -> tuple[Outcome, ToolCall | None]:
+    """With the call that meets it, if one does."""
+
+    def wrong_in(call: ToolCall) -> list[str]:
+        given = arguments_of(call) or {}
+        return [key for key, value in expected["arguments"].items() if key not in given or not _same(value, given[key])]
+
+    name = expected["name"]
+    if not (
+        call := min((each for each in calls if each.name == name), key=lambda each: len(wrong_in(each)), default=None)
+    ):
+        return Outcome(False, f"does not call {name}"), None
+    if wrong := wrong_in(call):
+        return Outcome(False, f"calls {name} with a wrong or missing {', '.join(wrong)}"), None
+    return Outcome(True, f"calls {name}"), call
 
 
 def _same(wanted: object, given: object) -> bool:

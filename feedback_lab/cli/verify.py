@@ -21,6 +21,7 @@ from feedback_lab.store.attempt_log import log_lines
 from feedback_lab.support.files import read_answers
 from feedback_lab.support.secrets import redact
 from feedback_lab.support.text import plural, printable
+from feedback_lab.support.user_code import is_built_in
 from feedback_lab.types import DENIED, Episode, Task
 
 Answers = list[tuple[Task, str]]
@@ -32,8 +33,9 @@ def verify(arguments: Namespace) -> int:
     answers = _answers(plan, arguments)
     judges = plan.design.judge_models(task for task, _ in answers)
     check_available(judges)
-    # Only a judge's calls cost money, so only they need a directory.
-    with Store.writing(arguments.out or plan.directory) if judges else nullcontext(Store()) as store:
+    # Only calls cost money, so only a judge and a check that might make them need a directory.
+    may_call = judges or any(kind.runs_users_code or not is_built_in(kind) for kind in plan.design.checks.values())
+    with Store.writing(arguments.out or plan.directory) if may_call else nullcontext(Store()) as store:
         session = Session(plan, store, options, Progress())
         counts = asyncio.run(_grade(session, answers, jsonl=arguments.format == "jsonl"))
     for warning in session.memory.warnings.values():

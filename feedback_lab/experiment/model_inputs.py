@@ -16,6 +16,13 @@ def actor_problems(model: Model, tasks: Sequence[Task]) -> Iterator[str]:
             yield f'task {task.id} expects a tool call, but offers no tools. Add: tools = "tools.json"'
         elif task.output and not model.structured_output and (task.output == "json" or not model.service.takes_tools):
             yield f"[output] needs the structured output of {model.id}. Remove structured_output = false."
+        elif open_ones := [
+            tool.name
+            for tool in task.tools
+            if (tool.strict or task.output == "json") and not model.service.enforces(tool.parameters)
+        ]:
+            fix = 'Use mode = "tool".' if task.output else 'Remove "strict".'
+            yield f"{model.id} cannot enforce the schema of {open_ones[0]}, which has a dict or an untyped field. {fix}"
         else:
             continue
         return

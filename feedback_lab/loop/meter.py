@@ -104,7 +104,12 @@ class Meter:
         if not hook.is_installed():
             return await work()
         trial = self._trial
-        watch = Watch(Place(trial.task.id, trial.repeat, role, attempt, sample), trial.gateway.reply, trial.prices)
+        watch = Watch(
+            Place(trial.task.id, trial.repeat, role, attempt, sample),
+            trial.gateway.reply,
+            trial.prices,
+            is_a_trial=trial.gateway.memory.reruns,
+        )
         try:
             return await watch.over(work)
         finally:
@@ -112,7 +117,8 @@ class Meter:
             if watch.missed:
                 self._charge(role, "", Usage(cost=None))
                 await trial.gateway.memory.warn(
-                    role, f"Some model calls of a {_NOUNS.get(role, role)} were not counted, since {watch.missed}."
+                    role,
+                    f"While a {_NOUNS.get(role, role)} ran, some model calls were not counted, since {watch.missed}.",
                 )
 
     def _count(self, calls: Sequence[OwnCall]) -> None:

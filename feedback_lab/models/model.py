@@ -317,6 +317,10 @@ class Provider:
             return f"{model.key_variable} holds characters that no key has. Copy the key again."
         return None
 
+    def enforces(self, schema: Mapping[str, object]) -> bool:
+        """False if to have the provider enforce this schema would rule out answers that fit it."""
+        return True
+
     def caches_only_at_marks(self, model: Model) -> bool:
         """Then a request's `cache_points` are narrowed to those that cannot lose money, and are all to be marked."""
         return False

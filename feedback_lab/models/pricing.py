@@ -38,7 +38,7 @@ def unpriced(models: Iterable[Model]) -> list[Model]:
 
 
 def price_advice(model: Model) -> str:
-    own = ", or have it return Reply(text, cost=...)" if model.function else ""
+    own = ", or have it return Reply(text, cost=...) when it makes no call that we see" if model.function else ""
     return (
         f"A limit on spending needs a price for {model.id}. Add to its [model] table, in USD per million tokens: "
         f"price = {{ input = 2, output = 10 }}{own}"
@@ -56,6 +56,8 @@ def texts_of(request: Request) -> Iterator[str]:
         yield message["content"]
         yield from (turn.json for turn in of_kind(ProviderTurn, message["parts"])) if "parts" in message else ()
     yield from (f"{tool.name} {tool.description} {tool.parameters}" for tool in request.tools)
+    if request.settings:
+        yield request.settings
 
 
 def pages_in(request: Request) -> int:

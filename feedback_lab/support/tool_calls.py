@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from feedback_lab.parts import ToolCall
 from feedback_lab.types import Task
 
+_ARGUMENTS = ("arguments", "input", "args")
+
 
 def calls_as_text(calls: Sequence[ToolCall]) -> str:
     """Arguments that are not JSON stay text."""
@@ -20,11 +22,13 @@ def calls_in_text(text: str, task: Task) -> tuple[ToolCall, ...]:
         value = {"name": task.tools[0].name, "arguments": text} if isinstance(value, dict) else None
     calls = []
     for number, item in enumerate(value if isinstance(value, list) else [value], 1):
-        if not (isinstance(item, dict) and isinstance(item.get("name"), str) and "arguments" in item):
+        # Also in the forms of OpenAI, Anthropic and LangChain.
+        call = item.get("function", item) if isinstance(item, dict) else None
+        if not (isinstance(call, dict) and isinstance(call.get("name"), str) and call.keys() & set(_ARGUMENTS)):
             return ()
-        given = item["arguments"]
+        given = next(call[key] for key in _ARGUMENTS if key in call)
         arguments = given if isinstance(given, str) else json.dumps(given, ensure_ascii=False)
-        calls.append(ToolCall(f"call_{number}", item["name"], arguments))
+        calls.append(ToolCall(f"call_{number}", call["name"], arguments))
     return tuple(calls)
 
 

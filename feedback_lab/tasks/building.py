@@ -143,8 +143,13 @@ def _with_checks_of_form(
     """They come first, since an answer in the wrong form fails the other checks for that reason."""
     form, names = reader.form, [tool.name for tool in tools]
     expected = [each for each in listed if each.check == "tool_call"]
-    for name in (each.value["name"] for each in expected if tools and each.value["name"] not in names):
-        raise InputError(f"tool_call names {shown(name)}, which is not among the tools. {suggestion(name, names)}")
+    for each in expected if tools else ():
+        if (name := each.value["name"]) not in names:
+            raise InputError(f"tool_call names {shown(name)}, which is not among the tools. {suggestion(name, names)}")
+        schema = tools[names.index(name)].parameters
+        known = schema.get("properties", {}) if not schema.get("additionalProperties") else {}
+        if known and (unknown := [key for key in each.value["arguments"] if key not in known]):
+            raise InputError(f"{name} has no argument {shown(unknown[0])}. {suggestion(unknown[0], known)}")
     items: list[Mapping[str, object]] = []
     if any(each.check == MAX_CALLS for each in listed):
         if not tools:

@@ -11,7 +11,7 @@ from helpers.lab import GPT, KEY, wait_until, word_tasks
 from helpers.server import Raw, Say, deterministic, error
 
 HEAD = """
-import asyncio, concurrent.futures, pathlib, time, anthropic, feedback_lab, openai
+import asyncio, concurrent.futures, pathlib, threading, time, anthropic, feedback_lab, openai
 gpt, claude = openai.OpenAI(), anthropic.Anthropic()
 def told(messages):
     return [{"role": "user", "content": pathlib.Path(__file__).with_name("prompt.txt").read_text()}, *messages]
@@ -39,6 +39,12 @@ AGENTS = {
     "        return s.get_final_text()",
     "three calls": "def agent(m):\n    gpt.embeddings.create(model='text-embedding-3-small', input=str(told(m)))\n"
     "    return say(str(m)) + say(str(m))",
+    "one async client on many loops": "shared = openai.AsyncOpenAI()\nasync def ask(m):\n"
+    "    return (await chat(m, shared)).choices[0].message.content\ndef agent(m):\n    return asyncio.run(ask(m))",
+    "a pool of threads": "def agent(m):\n"
+    "    return concurrent.futures.ThreadPoolExecutor().submit(say, str(m)).result()",
+    "the SDK through the gateway": "def agent(m):\n"
+    "    return chat(m, openai.OpenAI(**feedback_lab.gateway())).choices[0].message.content",
     "the gateway": "import json, urllib.request as u\ndef agent(m):\n    ours = feedback_lab.gateway()\n"
     "    body = json.dumps({'model': 'gpt-6-luna', 'messages': told(m)}).encode()\n"
     "    key = {'Authorization': 'Bearer ' + ours['api_key']}\n"
@@ -91,11 +97,30 @@ def test_an_attempt_is_charged_for_its_calls_and_shows_them(lab, server):
 
 def test_an_edited_agent_is_a_new_version_of_its_arm(lab, server):
     set_up(lab, PLAIN, independent=False)
-    for prompt in ("One.", "One.", "Two."):
+    for prompt, ending in (("One.", ""), ("One.", ""), ("Two.", ""), ("Two.", ".upper()")):
         lab.write("prompt.txt", prompt)
+        lab.write("app.py", HEAD + PLAIN + ending)
         lab.run()
-    assert lab.cli("compare", "out", "diagnostics:v1", "diagnostics:v2").status == 0
-    assert lab.cli("compare", "out", "diagnostics:v1", "diagnostics:v3").status == 2
+    assert lab.cli("compare", "out", "diagnostics:v1", "diagnostics:v3").status == 0
+    assert lab.cli("compare", "out", "diagnostics:v1", "diagnostics:v4").status == 2
+
+
+def test_a_header_that_may_choose_the_model_is_part_of_a_request(lab, server):
+    for route, trace in (("cheap", "1"), ("cheap", "2"), ("good", "3")):
+        headers = {"x-route": route, "x-request-id": trace}
+        set_up(lab, PLAIN.replace("chat(m)", f"chat(m, extra_headers={headers})"), 1, k=1)
+        lab.run()
+    assert [seen.headers["x-route"] for seen in server.seen] == ["cheap", "good"]
+
+
+def test_the_budget_counts_an_agents_tools_and_stops_before_it_cuts_its_thinking(lab, server):
+    tools = "tools=[{'type': 'function', 'function': {'name': 'f', 'description': 'word ' * 9000}}]"
+    set_up(lab, PLAIN.replace("chat(m)", f"chat(m, {tools})"), 1, {"price": {"input": 10, "output": 0}})
+    lab.run("--max-cost", "0.05", expect=3)
+    call = "claude.messages.create(messages=m, model='c', max_tokens=4000, thinking={'budget_tokens': 3000})"
+    set_up(lab, f"def agent(m):\n    return {call}", 1, {"price": {"input": 0, "output": 10}})
+    assert "does not cover the thinking" in lab.run("--max-cost", "0.02", expect=3).words
+    assert not server.seen
 
 
 @pytest.mark.parametrize("ending", ["raise ValueError('gave up')", "return 'alpha bravo charlie'"])
@@ -147,6 +172,24 @@ def test_a_providers_faults_mean_what_they_mean_for_our_own_calls(lab, server, c
     assert "HTTP 500" in next(feedback_lab.load("broken").episodes()).error
 
 
+def test_an_outage_is_no_score_though_the_agent_goes_on(lab, server):
+    set_up(lab, CATCHING.replace("'Sorry.'", "say('Again.')"), 1, k=1)
+    server.respond = lambda seen: error(500, "broken", {"retry-after": "0"}) if "Hi." in seen.text else "alpha"
+    lab.run(expect=3)
+    assert "HTTP 500" in next(feedback_lab.load("out").episodes()).error
+    assert feedback_lab.Loop.load("experiment.toml").run(word_tasks(1)[0]).answer == "alpha"
+
+
+@pytest.mark.parametrize(
+    ("rest", "stop", "said"),
+    [("open('missing.txt')", "length", "FileNotFoundError"), ("json.loads(text)", None, "makes it a failed attempt")],
+)
+def test_an_agents_own_error_is_shown(lab, server, rest, stop, said):
+    set_up(lab, f"import json\ndef agent(m):\n    text = say('Hi.')\n    return {rest}", 1, k=1)
+    server.respond = lambda seen: Say("Yes", stop)
+    assert said in lab.run(expect=3).words
+
+
 def test_a_request_that_is_turned_down_reaches_the_agent_which_may_fall_back(lab, server):
     code = "def agent(m):\n    try:\n        return chat(m, seed=1)\n"
     code += "    except openai.BadRequestError:\n        return say('Hi.')"
@@ -186,7 +229,7 @@ def test_an_agent_that_timed_out_pays_for_nothing_more(lab, server):
         ("def agent(m):\n    return 'alpha'", "no model call that we could see"),
         ("async def agent(m):\n    return say('Hi.')", "a client that blocks"),
         (
-            "def agent(m):\n    return say('a') + concurrent.futures.ThreadPoolExecutor().submit(say, 'b').result()",
+            "def agent(m):\n    (t := threading.Thread(target=say, args='b')).start(), t.join()\n    return say('a')",
             "thread",
         ),
     ],
@@ -275,6 +318,12 @@ def test_a_remote_tools_credentials_are_not_stored(lab, server):
     assert not any(b"t0ken" in file.read_bytes() for file in (lab.folder / "out").iterdir())
 
 
+def test_verify_pays_once_for_a_checks_own_calls(lab, server):
+    set_up(lab, COMPONENTS + PLAIN, [{**CHECKED[0], "reference": "alpha bravo charlie"}])
+    assert [lab.cli("verify", "experiment.toml").status for _ in range(2)] == [0, 0]
+    assert len(server.seen) == 1
+
+
 def test_a_fault_that_a_check_swallows_is_no_verdict_for_any_arm(lab, server):
     set_up(lab, COMPONENTS + PLAIN, CHECKED[:1], **OWN_PARTS)
     server.respond = lambda seen: error(400, "No.") if "Grade" in seen.text else deterministic(seen)
@@ -337,12 +386,13 @@ def test_the_gateway_needs_the_token_and_passes_on_only_model_calls(lab, server)
 claude = os.environ["ANTHROPIC_BASE_URL"] + "/v1/messages", {"x-api-key": os.environ["ANTHROPIC_API_KEY"]}
 found = [post(url + "/chat/completions", key, body) for key in ({}, {"Authorization": "Bearer other"})]
 found += [post(url + path, token, body) for path in ("/batches", "/../files/chat/completions")]
+found += [post(claude[0].replace("/v1", ""), claude[1], {**body, "max_tokens": 8})["type"]]
 found += [post(*claude, {**body, "max_tokens": 9})["type"], url.rpartition(":")[0]]
 print(json.dumps([*found, any(value.startswith("sk-test") for value in os.environ.values())]))
 """
     set_up_command(lab, COMMAND + tries, k=1)
     lab.run()
-    assert json.loads(lab.log()[0]["answer"]) == [401, 401, 404, 404, "message", "http://127.0.0.1", False]
+    assert json.loads(lab.log()[0]["answer"]) == [401, 401, 404, 404, "message", "message", "http://127.0.0.1", False]
     assert {(seen.path, seen.headers["x-api-key"]) for seen in server.seen} == {("/v1/messages", KEY)}
 
 

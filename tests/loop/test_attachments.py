@@ -68,13 +68,14 @@ def test_a_column_names_them_and_their_tasks_are_no_copies(lab, server, files, c
     [
         (None, {}, "file.png, which is not a file"),
         (b"GIF? No.", {}, "is no PNG, JPEG, GIF, WebP or PDF"),
+        (png(1)[:30], {}, "is cut short"),
         (b"%PDF-1.4 and no more", {}, "is damaged or has a password"),
         (png(1, 2000), {"models": [CLAUDE]}, "has 4.0 MB, and anthropic/claude-haiku-4-5 takes images of up to 3.75"),
         (png(1), {"models": ["local/some/model"]}, "takes no images"),
         (png(1), {"critics": ["llm-blind"], "critic": {"llm-blind": {"model": "deepseek/chat"}}}, "takes no images"),
         (pdf(), {"judge": "ollama/llava"}, "ollama/llava takes no PDFs"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_a_file_that_cannot_be_sent_is_refused_before_any_call(lab, server, content, settings, said):
     if content:
@@ -97,3 +98,6 @@ def test_an_agent_can_pass_them_on_as_it_gets_them(lab, server, files):
     lab.experiment([TASK], models=["app.py:agent"], k=1)
     lab.run()
     assert [block["type"] for block in server.seen[0].items[0]["content"]] == ["image_url", "file", "text"]
+    shown = lab.cli("show", "out", "t", "--prompts").out
+    assert "[image/png " in shown and files["scan.png"][:100] not in shown
+    assert files["scan.png"][:100].encode() not in (lab.folder / "out" / "run.sqlite").read_bytes()

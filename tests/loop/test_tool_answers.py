@@ -95,6 +95,60 @@ def test_a_task_that_expects_two_calls_allows_two(lab, server):
     assert [line["passed"] for line in lab.log()] == [True, True]
 
 
+def test_one_call_does_not_meet_two_checks(lab, server):
+    set_up(lab, tasks=[{**TASK, "tool_call": ["refund", TASK["tool_call"], TASK["tool_call"]]}])
+    other = ("refund", '{"amount": 5}')
+    in_turn(server, RIGHT, calling(*RIGHT.calls * 2, other))
+    lab.run()
+    assert [sum(each.requirements.values()) for each in attempts()] == [2, 4]
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        {"id": "1", "type": "function", "function": {"name": "refund", "arguments": '{"amount": 20}'}},
+        {"id": "1", "type": "tool_use", "name": "refund", "input": {"amount": 20}},
+        {"id": "1", "type": "tool_call", "name": "refund", "args": {"amount": 20}},
+    ],
+)
+def test_an_agent_may_return_calls_as_its_sdk_gave_them(lab, call):
+    assert next(feedback_lab.run(Experiment([TASK], [lambda messages: [call]], tools=TOOLS, k=1)).episodes()).solved
+
+
+SHAPES = """
+from typing import Any, Literal
+from pydantic import BaseModel, Field
+class Card(BaseModel):
+    kind: Literal["card"]
+class Cash(BaseModel):
+    kind: Literal["cash"]
+class Closed(BaseModel):
+    paid_by: Card | Cash = Field(discriminator="kind")
+    refund_to: Card = Field(description="Where it goes.")
+class Open(BaseModel):
+    totals: dict[str, float]
+class Untyped(BaseModel):
+    note: Any
+"""
+
+
+@pytest.mark.parametrize("name", ["Closed", "Open", "Untyped"])
+def test_a_schema_is_enforced_only_in_a_form_that_the_provider_takes(lab, server, name):
+    lab.write("shapes.py", SHAPES)
+    settings = {
+        "tasks": [{"id": "t", "prompt": "Go."}],
+        "output": {"schema": f"shapes.py:{name}", "mode": "json"},
+        "k": 1,
+    }
+    set_up(lab, **settings)
+    lab.run()
+    wanted = server.seen[0].body["response_format"]["json_schema"]
+    assert wanted["strict"] == (name == "Closed") and "oneOf" not in json.dumps(wanted)
+    assert all(len(each) == 1 for each in wanted["schema"]["properties"].values() if "$ref" in each)
+    set_up(lab, "anthropic", **settings)
+    assert ('Use mode = "tool"' in lab.cli("run", "experiment.toml").words) == (name != "Closed")
+
+
 def test_three_wordings_of_a_tool_error_are_compared_with_no_python(lab, server):
     wordings = {
         "bare": "Error.",
@@ -237,6 +291,7 @@ def test_each_form_of_a_list_of_tools_gives_the_same_request(lab, server, tools)
         ({"tools": [REFUND, REFUND]}, "two tools called 'refund'"),
         ({"tools": [{"name": "refund", "parameters": {"type": "thing"}}]}, "(refund) is not a valid schema"),
         ({"tools": [{"name": "other"}]}, "tool_call names 'refund', which is not among the tools"),
+        ({"tools": [{**REFUND, "parameters": {"properties": {"amounts": {}}}}]}, "refund has no argument 'amount'"),
         ({}, "expects a tool call, but offers no tools"),
         ({"tools": TOOLS, "output": {"schema": "models.py:Invoice"}}, "tools or an [output], not both"),
         ({"output": {"schema": {"type": "array"}}}, "must describe a JSON object"),

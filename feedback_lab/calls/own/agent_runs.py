@@ -1,5 +1,6 @@
 """Runs an agent under a watch, and says what could not be seen of it."""
 
+import re
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import replace
 
@@ -12,6 +13,9 @@ from feedback_lab.models.model import Model, Price
 from feedback_lab.support.fingerprint import digest
 from feedback_lab.types import Reply
 
+# The classes of error that libraries raise for a reply that they cannot use.
+_ABOUT_A_REPLY = re.compile(r"JSONDecode|Validation|Pars(e|er|ing)|Incomplete|FinishReason|ModelBehavior|Refusal")
+_IF_A_WRONG_ANSWER = "If that means a wrong answer, catch it and return the text, which makes it a failed attempt"
 _REUSE = "To keep its answers until you change its `version`, set reuse_answers = true in its [model] table."
 
 
@@ -30,23 +34,23 @@ class AgentRuns:
 
     async def run(self, call: Call, work: Callable[[], Awaitable[Reply]], before_a_call: Callable[[], None]) -> Reply:
         place = Place(call.task, call.repeat, call.role, call.attempt, call.sample)
-        watch = Watch(place, self._gateway.reply, self._prices, call.model.price, before_a_call)
+        watch = Watch(
+            place, self._gateway.reply, self._prices, call.model.price, before_a_call, is_a_trial=self._memory.reruns
+        )
         hook.install()
-        # In production, a call from outside an attempt is most likely the application's own.
-        if self._memory.reruns:
-            hook.told_of_strays.add(watch)
         try:
             reply = await watch.over(work)
-        except EpisodeError:
-            if watch.last_stop() == "done":
+        except EpisodeError as error:
+            kinds = " ".join(kind.__name__ for kind in type(error.__cause__).__mro__)
+            if not (watch.calls and _ABOUT_A_REPLY.search(kinds)):
                 raise
-            # Libraries raise on a reply that was cut off or refused, which is a result of the experiment.
+            if watch.last_stop() == "done":
+                raise EpisodeError(f"{error}. {_IF_A_WRONG_ANSWER}") from None
+            # A reply that was cut off or refused is a result of the experiment.
             reply = Reply("")
-        finally:
-            hook.told_of_strays.discard(watch)
         if watch.calls:
-            stop = watch.last_stop() if reply.stop == "done" else reply.stop
-            stop = "done" if stop == "out_of_context" and reply.text else stop
+            is_the_last_reply = reply.text.strip() in ("", watch.calls[-1].exchange.reply.strip())
+            stop = watch.last_stop() if reply.stop == "done" and is_the_last_reply else reply.stop
             # What the agent says of its usage would count the same calls again.
             reply = Reply(
                 reply.text, stop, state=reply.state, estimated=bool(watch.missed), own_calls=tuple(watch.calls)
@@ -66,12 +70,13 @@ class AgentRuns:
             await memory.warn(agent.id, _unseen(agent, watch, reply))
         # Without the states, in which a framework may keep ids that are new in each run.
         name = replace(call, request=replace(call.request, states=())).key_under(agent.identity)
-        now = digest(sorted(each.key for each in watch.calls) or reply.text)
-        if (before := await memory.recall(name)) != now:
-            await memory.remember(name, now)
-            if before:
+        requests, answer = digest(sorted(each.key for each in watch.calls)), digest(reply.text)
+        if (before := await memory.recall(name)) != [requests, answer]:
+            await memory.remember(name, [requests, answer])
+            if isinstance(before, list):
                 self.changed.add(agent.identity)
-                await memory.warn(agent.id, _differing(agent))
+                if before[0] != requests:
+                    await memory.warn(agent.id, _differing(agent))
 
 
 def _unseen(agent: Model, watch: Watch, reply: Reply) -> str:

@@ -4,28 +4,26 @@ Outside an attempt it changes nothing. A request is still sent by the client tha
 """
 
 import asyncio
-from collections.abc import Awaitable, Callable, Coroutine
+from collections.abc import Awaitable, Callable
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
+from contextvars import copy_context
 from datetime import timedelta
 from functools import cache, partial, wraps
 from importlib import import_module
 from types import ModuleType
-from typing import Any, TypeVar
+from typing import Any
 
+from feedback_lab.calls.own import loopback
 from feedback_lab.calls.own.reading import body_of_a_model_call, format_at
 from feedback_lab.calls.own.sending import as_transient
-from feedback_lab.calls.own.watch import Halted, Watch, current
+from feedback_lab.calls.own.watch import Halted, Watch, current, told_of_strays
 from feedback_lab.support.user_code import in_thread
 from feedback_lab.types import HttpReply, HttpRequest
 
-T = TypeVar("T")
-
 BLOCKING = "an async function used a client that blocks. Make the function a plain one, or use the async client"
-IN_A_THREAD = "a thread of its own made them. Run that thread's work with contextvars.copy_context().run"
+IN_A_THREAD = "they came from a thread that belongs to no attempt. Use a ThreadPoolExecutor, which does"
 IN_THE_BACKGROUND = "it asked for a response in the background"
-
-told_of_strays: set[Watch] = set()
-"""A call that belongs to no attempt may be that of any of these."""
 
 
 @cache
@@ -34,6 +32,14 @@ def install() -> None:
     for name in ("httpx", "httpx2"):
         with suppress(ImportError):
             _hook(import_module(name))
+    submit: Any = ThreadPoolExecutor.submit
+
+    @wraps(submit)
+    def submit_within_the_attempt(pool: Any, function: Any, /, *arguments: Any, **keywords: Any) -> Any:
+        function = partial(copy_context().run, function) if current.get() else function
+        return submit(pool, function, *arguments, **keywords)
+
+    ThreadPoolExecutor.submit = submit_within_the_attempt  # type: ignore[method-assign]
 
 
 def is_installed() -> bool:
@@ -55,17 +61,23 @@ def _hook(httpx: ModuleType) -> None:
             # To wait for the loop here would be to wait for ourselves.
             watch.missed = BLOCKING
             return blocking_send(client, request, **options)
-        return _response(httpx, request, asyncio.run_coroutine_threadsafe(watch.answer(http), watch.loop).result())
+        return _response(httpx, request, _asked(watch, http).result())
 
     @wraps(async_send)
     async def asend(client: Any, request: Any, **options: Any) -> Any:
         def forward(again: Any) -> Awaitable[Any]:
-            return _on(its_loop, async_send(client, again, **options | {"stream": False}))
+            if is_on_another_loop:
+                # One client may serve the loops of many attempts, and a connection that it kept would belong to ours.
+                again.headers["connection"] = "close"
+            return async_send(client, again, **options | {"stream": False})  # type: ignore[no-any-return]
 
         if not (caught := _caught(httpx, request, forward)):
             return await async_send(client, request, **options)
-        (watch, http), its_loop = caught, asyncio.get_running_loop()
-        return _response(httpx, request, await _on(watch.loop, watch.answer(http)))
+        watch, http = caught
+        # A plain function may run an event loop of its own, in its thread.
+        if is_on_another_loop := asyncio.get_running_loop() is not watch.loop:
+            return _response(httpx, request, await asyncio.wrap_future(_asked(watch, http)))
+        return _response(httpx, request, await watch.answer(http))
 
     httpx.Client.send, httpx.AsyncClient.send = send, asend
 
@@ -78,7 +90,7 @@ def _caught(
         return None
     url = str(request.url)
     try:
-        if not (format_at(url) and (body := body_of_a_model_call(url, request.content))):
+        if not (format_at(url) and not loopback.serves(url) and (body := body_of_a_model_call(url, request.content))):
             return None
     except httpx.RequestNotRead:
         return None
@@ -119,8 +131,5 @@ def _running_loop() -> asyncio.AbstractEventLoop | None:
         return None
 
 
-async def _on(loop: asyncio.AbstractEventLoop, work: Coroutine[object, object, T]) -> T:
-    """A plain function may run an event loop of its own, in its thread."""
-    if loop is asyncio.get_running_loop():
-        return await work
-    return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(work, loop))
+def _asked(watch: Watch, http: HttpRequest) -> Future[HttpReply | None]:
+    return asyncio.run_coroutine_threadsafe(watch.answer(http), watch.loop)

@@ -7,6 +7,7 @@ address that the environment gives for the provider.
 import asyncio
 import hmac
 import os
+import re
 import secrets
 import socket
 from typing import TYPE_CHECKING, Literal
@@ -22,7 +23,10 @@ if TYPE_CHECKING:
     from aiohttp import web
 
 _PATHS = {"openai": ("/chat/completions", "/responses", "/embeddings"), "anthropic": ("/v1/messages",)}
-_HEADERS_PASSED_ON = ("anthropic-version", "anthropic-beta", "openai-beta", "openai-organization", "openai-project")
+_NOT_PASSED_ON = re.compile(
+    r"host|authorization|x-api-key|content-.*|accept-encoding|connection|transfer-encoding|expect"
+)
+_AUTH_TOKEN = "ANTHROPIC_AUTH_TOKEN"
 _LARGEST_REQUEST = 100_000_000
 
 
@@ -39,6 +43,10 @@ def gateway(provider: Literal["openai", "anthropic"] = "openai") -> dict[str, st
     return {"base_url": f"{server.url}/{provider}" + "/v1" * (provider == "openai"), "api_key": server.token}
 
 
+def serves(url: str) -> bool:
+    return any(url.startswith(f"{server.url}/") for server in list(_servers.values()))
+
+
 def environment_of_a_command() -> dict[str, str]:
     """A provider with neither a key nor an address is left alone, since the command may have its own way to sign in."""
     variables = dict(os.environ)
@@ -46,6 +54,9 @@ def environment_of_a_command() -> dict[str, str]:
         key, *addresses = _variables_of(provider)
         if any(map(variables.get, [key, *addresses])) and (ours := gateway(provider)):
             variables |= {key: ours["api_key"], **dict.fromkeys(addresses, ours["base_url"])}
+    if variables.get(_AUTH_TOKEN):
+        ours = gateway("anthropic")
+        variables |= {_AUTH_TOKEN: ours["api_key"], "ANTHROPIC_BASE_URL": ours["base_url"]}
     unproxied = variables.get("no_proxy") or variables.get("NO_PROXY")
     return variables | dict.fromkeys(("no_proxy", "NO_PROXY"), ",".join(filter(None, [unproxied, "127.0.0.1"])))
 
@@ -84,14 +95,19 @@ class _Server:
         if not any(hmac.compare_digest(each.encode(errors="replace"), self.token.encode()) for each in given):
             return error_reply(401, "This gateway needs the attempt's token, which stands in for the API key.")
         provider, _, path = request.path.removeprefix("/").partition("/")
-        path = f"/{path}".removeprefix("/v1" * (provider == "openai"))
+        # Libraries differ in whether an address ends with the version.
+        path = "/v1" * (provider == "anthropic") + f"/{path}".removeprefix("/v1")
         content = await request.clone(client_max_size=_LARGEST_REQUEST).read()
         is_served = request.method == "POST" and path in _PATHS.get(provider, ())
         if not (is_served and (body := body_of_a_model_call(path, content))) or body.get("background"):
-            return error_reply(404, "This gateway passes on only calls to a model, and none in the background.")
+            return error_reply(404, f"This gateway passes on only direct calls to a model, and not {request.path}.")
         key, *addresses = (os.environ.get(name, "").strip() for name in _variables_of(provider))
         root = next(filter(None, addresses), BUILT_IN[provider].default_url).rstrip("/")
-        headers = {name: request.headers[name] for name in _HEADERS_PASSED_ON if name in request.headers}
+        headers = {
+            name.lower(): value for name, value in request.headers.items() if not _NOT_PASSED_ON.fullmatch(name.lower())
+        }
+        if provider == "anthropic" and (token := os.environ.get(_AUTH_TOKEN, "").strip()):
+            headers["authorization"] = f"Bearer {token}"
         if key:
             headers |= {"authorization": f"Bearer {key}"} if provider == "openai" else {"x-api-key": key}
         reply = await watch.answer(HttpRequest(root + path, headers | {"content-type": JSON}, content, body))

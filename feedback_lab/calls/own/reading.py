@@ -1,16 +1,22 @@
 """Reads an HTTP request to a model as one of our requests, so that it can be keyed, priced and shown."""
 
+import base64
 import json
+import re
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import lru_cache
 from urllib.parse import urlsplit
 
+from feedback_lab.errors import InputError
 from feedback_lab.models.model import Model, Price
 from feedback_lab.models.providers import BUILT_IN
 from feedback_lab.models.providers.anthropic import MESSAGES
 from feedback_lab.models.providers.compatible import Compatible
 from feedback_lab.models.providers.openai_formats import CHAT, EMBEDDINGS, RESPONSES
 from feedback_lab.models.providers.wire_format import WireFormat
+from feedback_lab.support.files.attachments import attachment_of
+from feedback_lab.support.fingerprint import digest
 from feedback_lab.support.secrets import keep_secret, secrets_in
 from feedback_lab.types import HttpRequest, JsonObject, Message, Request
 
@@ -20,6 +26,11 @@ _FORMATS = (CHAT, RESPONSES, MESSAGES, EMBEDDINGS)
 _SPEAK_LIKE_OPENAI = ["openai", *(name for name, each in BUILT_IN.items() if isinstance(each, Compatible))]
 # They shape no reply, and frameworks fill them with ids that are new in each run.
 _BOOKKEEPING = ("user", "metadata", "prompt_cache_key", "safety_identifier")
+_SHAPES_NO_REPLY = re.compile(
+    r"auth|key|token|secret|cookie|signature|organization|project|trace|baggage|span|sentry|datadog|b3|session|correlation"
+    r"|request-?id|invocation|stainless|user-agent|x-amz|date|^(host|accept.*|connection|content-.*|anthropic-version)$"
+)
+_BASE64 = re.compile(r'(?:(?<=;base64,)|(?<="data": "))[A-Za-z0-9+/]{40,}=*')
 
 
 def format_at(url: str) -> WireFormat | None:
@@ -48,7 +59,23 @@ def as_request(http: HttpRequest) -> Request:
     ]
     items = settings.pop("messages", None) or settings.pop("input", None) or []
     messages += map(_as_message, items if isinstance(items, list) else [items])
-    return Request(tuple(messages), http=http, settings=_as_text([settings, http.headers.get("anthropic-beta")]))
+    # A header can choose the model. It may also hold a secret, so only a digest is kept.
+    headers = digest({name: value for name, value in http.headers.items() if not _SHAPES_NO_REPLY.search(name)})
+    return Request(tuple(map(_with_files_apart, messages)), http=http, settings=_as_text([settings, headers]))
+
+
+def _with_files_apart(message: Message) -> Message:
+    """A file is known by its digest, and costs by its pages."""
+    files = []
+
+    def named(found: re.Match[str]) -> str:
+        with suppress(ValueError, InputError):
+            files.append(attachment_of(base64.b64decode(found[0]), "a file"))
+            return f"[{files[-1].media_type} {files[-1].digest}]"
+        return found[0]
+
+    text = _BASE64.sub(named, message["content"])
+    return {"role": message["role"], "content": text, "parts": tuple(files)} if files else message
 
 
 def _as_message(item: object) -> Message:

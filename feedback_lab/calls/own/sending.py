@@ -8,7 +8,7 @@ from types import ModuleType
 
 from feedback_lab.calls.own.reading import TOKEN_LIMITS, format_at
 from feedback_lab.calls.own.streams import whole_reply, without_usage
-from feedback_lab.errors import EpisodeError, SetupError, TimedOut, TransientError, Unreachable
+from feedback_lab.errors import BudgetSpent, EpisodeError, SetupError, TimedOut, TransientError, Unreachable
 from feedback_lab.models.model import Model
 from feedback_lab.models.providers.http_errors import reply_or_raise
 from feedback_lab.models.providers.openai_formats import CHAT, RESPONSES, token_limit_field
@@ -38,6 +38,8 @@ async def send_own(model: Model, request: Request, send: SendHttp) -> Reply:
 def _capped(model: Model, wire: WireFormat, http: HttpRequest, cap: int | None) -> HttpRequest:
     usual = {CHAT.path: token_limit_field(model), RESPONSES.path: "max_output_tokens"}.get(wire.path)
     field = next((name for name in TOKEN_LIMITS if http.body.get(name)), usual)
+    if cap and cap <= (http.body.get("thinking") or {}).get("budget_tokens", 0):
+        raise BudgetSpent("The budget does not cover the thinking that the next call asks for. Raise it.")
     return _with(http, **{field: cap}) if cap and field else http
 
 
@@ -108,5 +110,6 @@ def as_transient(httpx: ModuleType, http: HttpRequest) -> Iterator[None]:
         raise Unreachable(f"{model}: cannot connect to {host}") from None
     except httpx.TimeoutException:
         raise TimedOut(f"{model}: no reply within the timeout of the client that asked") from None
-    except httpx.RequestError as error:
+    except (httpx.RequestError, RuntimeError) as error:
+        # The second is for a connection that a client has kept from an earlier run's event loop.
         raise TransientError(f"{model}: the connection failed ({type(error).__name__})") from None

@@ -16,11 +16,13 @@ from feedback_lab.models.call import Call
 from feedback_lab.models.model import Model, Price
 from feedback_lab.models.pricing import at_own_price
 from feedback_lab.support.user_code import waiting_for_a_model
-from feedback_lab.types import Exchange, HttpReply, HttpRequest, OwnCall, Reply, Role, Stop, Usage
+from feedback_lab.types import Exchange, HttpReply, HttpRequest, Message, OwnCall, Reply, Role, Stop, Usage
 
 T = TypeVar("T")
 
 current: ContextVar["Watch | Literal['ours'] | None"] = ContextVar("watch", default=None)
+told_of_strays: set["Watch"] = set()
+"""A call that belongs to no attempt may be that of any of these."""
 
 
 class Place(NamedTuple):
@@ -43,10 +45,12 @@ class Watch:
         prices: Mapping[str, Price],
         price: Price | None = None,
         before_a_call: Callable[[], None] = lambda: None,
+        *,
+        is_a_trial: bool,
     ) -> None:
         """`prices` are the user's own, by a model's name, and `price` is for any other model."""
         self._place, self._source, self._prices, self._price = place, source, prices, price
-        self._before_a_call = before_a_call
+        self._before_a_call, self._is_a_trial = before_a_call, is_a_trial
         self.loop = asyncio.get_running_loop()
         self.calls: list[OwnCall] = []
         self.missed = ""
@@ -55,11 +59,15 @@ class Watch:
         self.cleanup = AsyncExitStack()
         self._asked: Counter[str] = Counter()
         self._halt: LabError | None = None
-        self._last: tuple[Model, Reply] | EpisodeError | None = None
+        self._failure: EpisodeError | None = None
+        self._last: tuple[Model, Reply] | None = None
 
     async def over(self, work: Callable[[], Awaitable[T]]) -> T:
-        """If its last call failed, that is its result, whatever it made of the failure: an error is never a score."""
+        """If a call failed, that is its result, whatever it made of the failure: an error is never a score."""
         token = current.set(self)
+        # In production, a call from outside an attempt is most likely the application's own.
+        if self._is_a_trial:
+            told_of_strays.add(self)
         try:
             result = await work()
         except BaseException as error:
@@ -69,6 +77,7 @@ class Watch:
             raise
         finally:
             current.reset(token)
+            told_of_strays.discard(self)
             # Code that was abandoned may run on in its thread, and must then be halted.
             self.is_over = not self._halt
             await self.cleanup.aclose()
@@ -80,13 +89,13 @@ class Watch:
         return self._halt is not None
 
     def _raise_fault(self, halt: LabError | None) -> None:
-        if fault := halt or (self._last if isinstance(self._last, EpisodeError) else None):
+        if fault := halt or self._failure:
             raise fault from None
         self.last_stop()
 
     def last_stop(self) -> Stop:
         """How the last reply ended. Raises if the provider turned the request down for a fault."""
-        if not isinstance(self._last, tuple):
+        if not self._last:
             return "done"
         model, reply = self._last
         return meaning_of_refusal(model, got).stop if (got := as_it_came(reply)).status >= 400 else reply.stop
@@ -105,14 +114,16 @@ class Watch:
             with waiting_for_a_model():
                 reply = at_own_price(call.model, await self._source(call))
         except EpisodeError as error:
-            self._last = error
+            self._failure = error
             return error_reply(502, str(error))
         except LabError as error:
             self._halt = error
             return None
-        self._last = call.model, reply
+        # In production, to fall back on another model is to have mended the failure.
+        self._last, self._failure = (call.model, reply), self._failure if self._is_a_trial else None
         used = Usage(reply.stop != "out_of_context", reply.input_tokens, reply.output_tokens, reply.cost)
-        self.calls.append(OwnCall(reply.key, Exchange(call.role, call.request.messages, reply.text), used))
+        prompt: list[Message] = [{"role": each["role"], "content": each["content"]} for each in call.request.messages]
+        self.calls.append(OwnCall(reply.key, Exchange(call.role, tuple(prompt), reply.text), used))
         return as_it_came(reply)
 
 

@@ -1,7 +1,7 @@
 """Anthropic: its Messages API, and its batches."""
 
 import json
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import cast
 
@@ -9,6 +9,7 @@ from feedback_lab.errors import TransientError
 from feedback_lab.models.batch_api import CLOCK_SKEW, Results, expired, only_once
 from feedback_lab.models.model import Model, Provider
 from feedback_lab.models.price_lists import price_by_address
+from feedback_lab.models.providers import schemas
 from feedback_lab.models.providers.cache_marks import CLAUDE_MARK, claude_messages
 from feedback_lab.models.providers.message_parts import for_claude, with_parts
 from feedback_lab.models.providers.sdk_client import SdkClient
@@ -57,6 +58,9 @@ class Anthropic(Provider):
             yield f"Anthropic's current API takes no {sampling}. Remove the setting."
         if model.effort in ("none", "minimal"):
             yield f'Anthropic has no effort "{model.effort}". Its lowest is "low".'
+
+    def enforces(self, schema: Mapping[str, object]) -> bool:
+        return not schemas.is_open(schema)
 
     def caches_only_at_marks(self, model: Model) -> bool:
         return True
@@ -120,15 +124,12 @@ def _encode(model: Model, request: Request) -> JsonObject:
     is_marked = any(isinstance(each["content"], list) for each in messages[:count])
     schema = schema_of(model, request)
     if schema and request.output:
-        from anthropic import transform_schema
-
-        # The API refuses bounds and other keywords, which this moves into descriptions.
-        schema = transform_schema(schema)
+        schema = schemas.for_claude(schema)
     tools = [
         present(
             name=each.name,
             description=each.description or None,
-            input_schema=each.parameters,
+            input_schema=schemas.for_claude(each.parameters) if each.strict else each.parameters,
             strict=each.strict or None,
         )
         for each in request.tools

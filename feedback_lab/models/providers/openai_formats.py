@@ -1,16 +1,15 @@
 """The requests and replies of Chat Completions and of the Responses API."""
 
-import copy
 import json
 import re
 import uuid
-from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
 from feedback_lab.errors import EpisodeError, TransientError
 from feedback_lab.models.cache_points import likely_points
 from feedback_lab.models.model import Model
+from feedback_lab.models.providers import schemas
 from feedback_lab.models.providers.cache_marks import claude_messages, marked
 from feedback_lab.models.providers.http_errors import reply_or_raise
 from feedback_lab.models.providers.message_parts import for_chat, for_responses, with_parts
@@ -57,24 +56,10 @@ def _function(tool: Tool) -> JsonObject:
 
 
 def _format(model: Model, request: Request) -> JsonObject | None:
-    """OpenAI enforces only a schema whose objects require all their properties, and allow no others."""
     if not (schema := schema_of(model, request)):
         return None
-    objects = list(_objects_in(schema := copy.deepcopy(schema))) if request.output else []
-    for each in objects:
-        each.setdefault("additionalProperties", "properties" not in each)
-    strict = all(
-        each["additionalProperties"] is False and set(each.get("required", ())) == set(each.get("properties", ()))
-        for each in objects
-    )
+    schema, strict = schemas.for_openai(schema) if request.output else (schema, True)
     return {"name": "reply", "strict": strict, "schema": schema}
-
-
-def _objects_in(schema: object) -> Iterator[JsonObject]:
-    if isinstance(schema, dict) and schema.get("type") == "object":
-        yield schema
-    for inner in schema.values() if isinstance(schema, dict) else schema if isinstance(schema, list) else ():
-        yield from _objects_in(inner)
 
 
 def token_limit_field(model: Model) -> str:

@@ -3,6 +3,7 @@
 import base64
 import io
 import re
+from dataclasses import replace
 from pathlib import Path
 
 from feedback_lab.errors import InputError, RunStopped
@@ -19,6 +20,7 @@ _MEDIA_TYPES = {
     "image/webp": re.compile(rb"RIFF....WEBP", re.DOTALL),
     "application/pdf": re.compile(rb"%PDF-"),
 }
+_ENDINGS = {"image/png": b"IEND", "image/jpeg": b"\xff\xd9"}
 
 
 def read_attachment(path: Path) -> Attachment:
@@ -30,23 +32,29 @@ def read_attachment(path: Path) -> Attachment:
         content = path.read_bytes()
     except (OSError, ValueError) as error:
         raise InputError(f"names {path}, which cannot be read ({error}).") from None
-    for media_type, start in _MEDIA_TYPES.items():
-        if start.match(content):
-            pages = _pages_of(content, path) if media_type == "application/pdf" else 1
-            return Attachment(media_type, piece_id(content), size, pages, path.name, str(path.absolute()))
-    raise InputError(
-        f"names {path}, which is no PNG, JPEG, GIF, WebP or PDF. Convert it, or put its text in the prompt."
-    )
+    return replace(attachment_of(content, path), name=path.name, path=str(path.absolute()))
 
 
-def _pages_of(pdf: bytes, path: Path) -> int:
+def attachment_of(content: bytes, name: object) -> Attachment:
+    media_type = next((kind for kind, start in _MEDIA_TYPES.items() if start.match(content)), None)
+    if not media_type:
+        raise InputError(
+            f"names {name}, which is no PNG, JPEG, GIF, WebP or PDF. Convert it, or put its text in the prompt."
+        )
+    if _ENDINGS.get(media_type, b"") not in content:
+        raise InputError(f"names {name}, which is cut short. Export it again.")
+    pages = _pages_of(content, name) if media_type == "application/pdf" else 1
+    return Attachment(media_type, piece_id(content), len(content), pages)
+
+
+def _pages_of(pdf: bytes, name: object) -> int:
     """A page is what providers charge for."""
     import pypdf
 
     try:
         return len(pypdf.PdfReader(io.BytesIO(pdf)).pages)
     except Exception as error:  # A damaged file can make the library raise anything.
-        raise InputError(f"names {path}, which is damaged or has a password ({error}). Export it again.") from None
+        raise InputError(f"names {name}, which is damaged or has a password ({error}). Export it again.") from None
 
 
 def content_of(attachment: Attachment) -> bytes:
