@@ -5,7 +5,6 @@ import contextvars
 import inspect
 import logging
 import threading
-import time
 import traceback
 from collections.abc import Awaitable, Callable, Iterator
 from concurrent.futures import Future
@@ -16,6 +15,7 @@ from typing import TypeVar, cast
 
 from feedback_lab.errors import Deferred, EpisodeError, LabError, RunStopped
 from feedback_lab.support.secrets import redact_message
+from feedback_lab.support.stopwatch import Stopwatch
 
 T = TypeVar("T")
 
@@ -69,30 +69,8 @@ def _gravest(error: BaseException) -> BaseException:
     return min(map(_gravest, error.exceptions), key=lambda each: [isinstance(each, kind) for kind in order].index(True))
 
 
-class _Clock:
-    """The time that a component has used, leaving out the time that it waited for a model."""
-
-    def __init__(self) -> None:
-        self._waits = 0
-        self._used, self._since = 0.0, time.monotonic()
-
-    def used(self) -> float:
-        now = time.monotonic()
-        self._used, self._since = self._used + (0 if self._waits else now - self._since), now
-        return self._used
-
-    @contextmanager
-    def paused(self) -> Iterator[None]:
-        self.used()
-        self._waits += 1
-        try:
-            yield
-        finally:
-            self.used()
-            self._waits -= 1
-
-
-_clock: contextvars.ContextVar[_Clock | None] = contextvars.ContextVar("clock", default=None)
+_clock: contextvars.ContextVar[Stopwatch | None] = contextvars.ContextVar("clock", default=None)
+"""The time that counts against a component's timeout."""
 
 
 def waiting_for_a_model() -> AbstractContextManager[None]:
@@ -101,7 +79,7 @@ def waiting_for_a_model() -> AbstractContextManager[None]:
 
 async def guarded(component: str, work: Callable[[], Awaitable[T]], timeout: float, *, notice: bool = True) -> T:
     """Run `work` in a task of its own, which is abandoned after `timeout` seconds."""
-    clock = _Clock()
+    clock = Stopwatch()
 
     async def run() -> T:
         _clock.set(clock)

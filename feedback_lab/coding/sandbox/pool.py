@@ -25,6 +25,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from feedback_lab.coding.sandbox.guards import scratch
+from feedback_lab.support import stopwatch
 from feedback_lab.support.machine import cores
 from feedback_lab.types import JsonObject
 
@@ -96,14 +97,22 @@ async def in_turn(workers: int | None, work: Callable[[], T]) -> T:
     """Runs `work` once fewer than `workers` others are running. If cancelled, waits until its job has ended."""
     context, cancelled = copy_context(), threading.Event()
     context.run(_cancelled.set, cancelled)
-    future = _threads(workers or cores()).submit(context.run, work)
+    queued = time.monotonic()
+
+    def after_a_wait() -> tuple[float, T]:
+        return time.monotonic() - queued, work()
+
+    future = _threads(workers or cores()).submit(context.run, after_a_wait)
     try:
-        return await asyncio.wrap_future(future)
+        waited, result = await asyncio.wrap_future(future)
     except asyncio.CancelledError:
         cancelled.set()
         if not future.cancel():
             await asyncio.to_thread(future.exception)
         raise
+    if timing := stopwatch.running.get():
+        timing.leave_out(waited)
+    return result
 
 
 def stop_if_cancelled() -> None:

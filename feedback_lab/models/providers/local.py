@@ -15,6 +15,7 @@ from feedback_lab.models.model import Model, Provider
 from feedback_lab.models.providers.openai_formats import CHAT
 from feedback_lab.protocols import Client
 from feedback_lab.support.machine import cores
+from feedback_lab.support.stopwatch import off_the_clock
 from feedback_lab.support.user_code import in_thread
 from feedback_lab.types import JsonObject, Reply, Request
 
@@ -47,13 +48,19 @@ class _LocalClient:
     def __init__(self, model: Model) -> None:
         self._model = model
         self._slots = model.concurrency or SLOTS
+        self._free_slots = asyncio.Semaphore(self._slots)
         self._server: asyncio.Future[Callable[[JsonObject], JsonObject]] | None = None
 
     async def complete(self, request: Request) -> Reply:
         if self._server is None:
             self._server = asyncio.ensure_future(in_thread(self._start))
-        complete = await asyncio.shield(self._server)
-        reply = await in_thread(partial(complete, CHAT.body(self._model, request)))
+        with off_the_clock():
+            complete = await asyncio.shield(self._server)
+            await self._free_slots.acquire()
+        try:
+            reply = await in_thread(partial(complete, CHAT.body(self._model, request)))
+        finally:
+            self._free_slots.release()
         # llama.cpp reports a failure as a bare error object.
         return CHAT.reply(self._model, reply if "choices" in reply or "error" in reply else {"error": reply})
 
