@@ -1,5 +1,6 @@
 """Which arm to ship, and how sure that is. `choose` has the rules, in the order in which they count."""
 
+import math
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -15,10 +16,11 @@ from feedback_lab.types import MARGIN
 
 _FEW_SOLVED = 0.5
 
-HELD_OUT, SCORE = Metric("held_out"), Metric("shipped_score")
+HELD_OUT, SCORE, LATENCY = Metric("held_out"), Metric("shipped_score"), Metric("latency")
 
 _REASONS: dict[str, Reason] = {"held_out": "held_out", "shipped_score": "score", "regression": "regressions"}
 _FAR_DEARER, _SAME_COST = 2.0, 1.02
+_FAR_SLOWER = 2.0
 # Of the distance from a difference to the end of its 95% interval, so about one standard error.
 _INSIDE_THE_NOISE = 0.5
 _STRONGEST_RIVALS = 3
@@ -29,7 +31,7 @@ class Choice:
     arm: Tally
     certainty: Certainty
     measures: Sequence[Metric]
-    """What was weighed before regressions and cost. The first is the share of tasks solved."""
+    """What was weighed before regressions, cost and latency. The first is the share of tasks solved."""
     ranking: Ranking | None = None
     """How the arms that can run in production rank on that share alone."""
     runner_up: Tally | None = None
@@ -75,9 +77,10 @@ def choose(tallies: Sequence[Tally], margin: float = MARGIN) -> Choice | None:
         shortlist.keep_those_level_with_the_leader(measure)
     if not most and "score" not in shortlist.passed_over.values():
         return None
-    # However many they solve, no saving is worth answers that are shown to be worse. 5. Regressions and cost.
+    # However many they solve, no saving is worth answers that are shown to be worse. 5. What they cost and break.
     shortlist.drop_those_shown_behind(SCORE)
     shortlist.drop_the_far_dearer()
+    shortlist.drop_the_slower(_FAR_SLOWER)
     shortlist.drop_those_shown_behind(Metric("regression"))
     arm, passed_over = shortlist.last(), shortlist.passed_over
     return _Rivals(arm, ranking, [solved, *later], passed_over, pairs).choice()
@@ -147,8 +150,18 @@ class _Shortlist:
         limit = _FAR_DEARER * min(prices.values())
         self._drop([tally for tally in self._arms if prices[tally.name] >= limit and prices[tally.name] > 0], "cost")
 
+    def drop_the_slower(self, times: float = 1.0) -> None:
+        """Timings are noisy as prices are not, so an arm must also be shown to be slower by more than the margin."""
+        quickest, alpha = _strongest(self._arms, LATENCY), ALPHA / max(1, math.comb(len(self._arms), 2))
+
+        def is_slower(tally: Tally, other: Tally) -> bool:
+            found = self._pairs.compared(tally, other, LATENCY, alpha)
+            return bool(found and found.is_worse_by(MARGIN) and (found.value_a or 0) >= times * (found.value_b or 0))
+
+        self._drop([tally for tally in self._arms if any(is_slower(tally, other) for other in quickest)], "latency")
+
     def last(self) -> Tally:
-        """The leader, unless others tie with it. Then the cheapest, and at the same cost the one that breaks least."""
+        """The leader, unless others tie with it. Then the cheapest, the quickest, and the one that breaks least."""
 
         def ties(tally: Tally) -> bool:
             found = self._pairs.compared(self._arms[0], tally, self._solved)
@@ -157,6 +170,7 @@ class _Shortlist:
         self._drop([tally for tally in self._arms if not ties(tally)], "solved")
         prices = costs.for_ranking(self._arms)
         self._drop([tally for tally in self._arms if prices[tally.name] > _SAME_COST * min(prices.values())], "cost")
+        self.drop_the_slower()
         breaks = {tally: value_of(tally, Metric("regression")) or 0 for tally in self._arms}
         arm = min(self._arms, key=lambda tally: (breaks[tally], prices[tally.name]))
         for tally in self._arms:

@@ -135,6 +135,10 @@ class Difference:
     def is_within(self, margin: float) -> bool:
         return self.low is not None and self.high is not None and max(-self.low, self.high) <= margin
 
+    def is_worse_by(self, margin: float) -> bool:
+        """Whether the whole interval has A worse than B by more than `margin`."""
+        return self.low is not None and self.high is not None and not self.no_worse(margin, self.high, self.low)
+
     def no_worse(self, margin: float, low: float, high: float) -> bool:
         """Whether an interval rules out A being worse than B by more than `margin`."""
         return (low if self.measure.direction > 0 else -high) >= -self._in_units(margin)

@@ -8,7 +8,7 @@ from feedback_lab.store.manifest import Regrade, RunProtocol
 Conclusion = Literal["better", "worse", "equivalent", "inconclusive"]
 Scope = Literal["these tasks", "tasks like these"]
 Certainty = Literal["shown", "tie", "unsettled"]
-Reason = Literal["solved", "held_out", "score", "regressions", "cost"]
+Reason = Literal["solved", "held_out", "score", "regressions", "cost", "latency"]
 RateName = Literal[
     "regression", "repair", "relapse", "unchanged", "fixed_but_broke", "first_repair", "first_breakage", "recited"
 ]

@@ -3,14 +3,14 @@
 import math
 from functools import cached_property
 
-from feedback_lab.analysis.choice import HELD_OUT, SCORE, Choice
+from feedback_lab.analysis.choice import HELD_OUT, LATENCY, SCORE, Choice
 from feedback_lab.analysis.comparison import Difference
 from feedback_lab.analysis.costs import cost_ratio
 from feedback_lab.analysis.decisions import success, value_of
 from feedback_lab.analysis.metrics import Metric, Paired, of_arm, planned_tasks, range_if_finished
 from feedback_lab.analysis.stored_run import StoredRun
 from feedback_lab.analysis.tally import Tally
-from feedback_lab.reports.figures import cost_words, in_points, percent, whole_percent
+from feedback_lab.reports.figures import amount, cost_words, in_points, percent, whole_percent
 from feedback_lab.support.text import plural
 from feedback_lab.types import RECORDED
 
@@ -82,7 +82,8 @@ class _Words:
         if choice.certainty == "shown" or not choice.runner_up:
             return f"{ship}."
         why = choice.passed_over.get(choice.runner_up.name)
-        which = "the cheapest of" if why == "cost" and cost_ratio(self._arm, choice.runner_up) else "one of"
+        by_cost = why == "cost" and "latency" not in choice.passed_over.values()
+        which = "the cheapest of" if by_cost and cost_ratio(self._arm, choice.runner_up) else "one of"
         return (
             f"{ship}, {'which breaks least of' if why == 'regressions' else which} {len(choice.tied)} designs that tie."
         )
@@ -116,9 +117,10 @@ class _Words:
         if seq[top.name] > seq[self._arm.name] + 1e-9:
             return f"{run.short_names[top.name]} passed more often, but {self._fault_of(top.name)}."
         rival, won = choice.runner_up, choice.ranking and choice.ranking.winner is self._arm
-        if rival and not won and choice.passed_over.get(rival.name) in ("held_out", "score"):
+        if rival and not won and choice.passed_over.get(rival.name) in ("held_out", "score", "latency"):
             return f"{run.short_names[rival.name]} {self._fault_of(rival.name)}."
-        return ""
+        slower = [name for name, why in choice.passed_over.items() if why == "latency"]
+        return f"{run.short_names[slower[0]]} {self._fault_of(slower[0])}." if slower else ""
 
     def _fault_of(self, name: str) -> str:
         arm, reason, tally = self._arm, self._choice.passed_over.get(name), self._run.at(self._arm.k).tally(name)
@@ -131,6 +133,8 @@ class _Words:
             return "has a lower score: {:.2f} against {:.2f}".format(
                 *(value_of(each, SCORE) or 0 for each in (tally, arm))
             )
+        waits = Paired.of([tally, arm], LATENCY).first_minus_second() if reason == "latency" else None
+        slower = waits and "is slower: {} an episode, against {}".format(*(amount(s, "latency") for s in waits[:2]))
         if success(tally, self._solved) > success(arm, self._solved):
             if reason == "solved":
                 return "on too few trials to count"
@@ -141,7 +145,9 @@ class _Words:
             )
             ratio = cost_ratio(tally, arm)
             dearer = cost_words(*ratio) if ratio and ratio[0] > 1 else "costs more"
-            return f"{small}, and {'breaks more requirements' if reason == 'regressions' else dearer}"
+            return f"{small}, and {'breaks more requirements' if reason == 'regressions' else slower or dearer}"
+        if slower:
+            return slower
         seq = Metric("seq", arm.k)
         if success(tally, seq) > success(arm, seq):
             return "many of its passes did not hold"

@@ -22,6 +22,11 @@ def priced(lines, **roles):
     return [line | {"usage": usage} for line in lines]
 
 
+def timed(lines, seconds):
+    """Takes a function of the task's number."""
+    return [line | {"latency": seconds(int(line["task"]))} for line in lines]
+
+
 def shuffled(lines, tasks, step=7):
     return [line | {"task": str(int(line["task"]) * step % tasks)} for line in lines]
 
@@ -146,3 +151,41 @@ def test_the_paragraph_is_short_gives_its_reason_and_never_settles_on_a_held_out
         assert ("passed more often, but" in found["text"]) == (seq[chosen] < max(seq.values()))
         losses = [result.compare(chosen, name, metric="held_out") for name in result.arms if name != chosen]
         assert found["certainty"] == "unsettled" or not any(each.difference < -0.3 for each in losses)
+
+
+@pytest.mark.parametrize(
+    ("tokens", "seconds", "chosen"),
+    [
+        (100, lambda task: 2.0, "b"),
+        (150, lambda task: 2.0, "a"),
+        (150, lambda task: 1.0, "b"),
+        (250, lambda task: 1.0, "a"),
+        (100, lambda task: 2.9, "a"),
+        (100, lambda task: 0.0 if task % 20 else 45.0, "a"),
+        (100, lambda task: 1.0 if task else None, "a"),
+    ],
+    ids=["quicker", "dearer", "far quicker", "far dearer", "too little", "within the noise", "unknown"],
+)
+def test_latency_breaks_a_tie_only_where_it_is_shown_to_matter(lab, tokens, seconds, chosen):
+    slow = timed(solving("a", 80, 100, tokens=100), lambda task: 3.0)
+    found = advice(lab, slow + timed(solving("b", 80, 100, tokens=tokens), seconds))
+    assert (found["arm"], found["certainty"]) == (chosen, "tie")
+    assert ("a is slower: 6.00 s an episode, against" in found["text"]) == (chosen == "b")
+
+
+def test_milliseconds_break_no_tie(lab):
+    lines = timed(solving("a", 80, 100), lambda task: 0.02) + timed(solving("b", 80, 100), lambda task: 0.001)
+    found = advice(lab, lines)
+    assert found["arm"] == "a" and "slower" not in found["text"]
+
+
+def test_latency_never_outweighs_tasks_solved(lab):
+    lines = timed(solving("a", 80, 100), lambda task: 30.0) + timed(solving("b", 60, 100), lambda task: 1.0)
+    assert advice(lab, lines)["arm"] == "a"
+
+
+def test_the_choice_is_not_called_the_cheapest_when_a_cheaper_design_was_too_slow(lab):
+    designs = (("a", 100, 1.0), ("b", 110, 1.0), ("c", 90, 9.0))
+    lines = [timed(solving(arm, 80, 100, tokens=tokens), lambda task, s=s: s) for arm, tokens, s in designs]
+    found = advice(lab, [line for each in lines for line in each])
+    assert found["arm"] == "a" and "c is slower" in found["text"] and "cheapest" not in found["text"]
