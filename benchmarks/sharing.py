@@ -5,6 +5,7 @@ Run from the repository's root: python -m benchmarks.sharing
 
 import argparse
 import itertools
+import json
 import sys
 import tempfile
 from collections.abc import Sequence
@@ -23,7 +24,9 @@ CONCURRENCY = 64
 def run(experiment: Path, server: Server) -> tuple[list[int], list[str]]:
     traffic = measure_run(experiment, server, CONCURRENCY).traffic
     log = measure([*COMMAND, "export", "run"], server, experiment.parent).output.splitlines()
-    return [traffic.calls, traffic.input_tokens, traffic.output_tokens], log
+    # Separate runs make their own calls, which never take just as long.
+    untimed = [json.dumps(json.loads(line) | {"latency": None}) for line in log]
+    return [traffic.calls, traffic.input_tokens, traffic.output_tokens], untimed
 
 
 def compare(title: str, together: Path, each_alone: list[Path], server: Server) -> tuple[float, bool]:

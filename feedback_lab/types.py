@@ -424,6 +424,8 @@ class Reply:
     """Its tool calls."""
     own_calls: tuple["OwnCall", ...] = ()
     """The model calls that an agent made for it."""
+    seconds: float | None = field(default=None, compare=False)
+    """How long it took when it was first sent, without any wait for its turn. None if that is not known."""
 
     @property
     def is_a_call(self) -> bool:

@@ -9,7 +9,7 @@ import pytest
 import feedback_lab
 from feedback_lab import Experiment, Model, Reply, Requirement, Task
 from feedback_lab.testing import ScriptedModel
-from helpers.lab import word_tasks
+from helpers.lab import untimed, word_tasks
 
 
 def is_loud(answer):
@@ -53,7 +53,7 @@ def test_the_sync_and_async_calls_both_work_inside_a_running_loop(lab):
         return results
 
     one, other = asyncio.run(notebook_cell())
-    assert one.complete and one.rows() == other.rows()
+    assert one.complete and untimed(one.rows()) == untimed(other.rows())
 
 
 def test_an_earlier_result_keeps_its_episodes_when_the_directory_is_reused(lab):

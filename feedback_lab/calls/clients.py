@@ -1,5 +1,6 @@
 """One open client for each model, made by its provider on first use."""
 
+import math
 from contextlib import ExitStack, nullcontext
 from dataclasses import replace
 from functools import partial
@@ -13,6 +14,7 @@ from feedback_lab.models.model import Model
 from feedback_lab.protocols import Client
 from feedback_lab.store.state import checked_state
 from feedback_lab.support.fingerprint.snapshots import unchanged_by_use
+from feedback_lab.support.stopwatch import Stopwatch, off_the_clock
 from feedback_lab.support.user_code import TIMEOUT, errors_of, guarded
 from feedback_lab.types import HttpReply, HttpRequest, Reply, Request
 
@@ -27,11 +29,18 @@ class Clients:
         if model.identity not in self._open:
             if model.own_provider:
                 self._in_use.enter_context(unchanged_by_use(model.own_provider))
-            with errors_of(f"the provider {model.provider}", SetupError):
+            with errors_of(f"the provider {model.provider}", SetupError), off_the_clock():
                 self._open[model.identity] = model.service.connect(model)
         return self._open[model.identity]
 
     async def complete(self, model: Model, request: Request) -> Reply:
+        with Stopwatch() as stopwatch:
+            reply = await self._complete(model, request)
+        if isinstance(reply.seconds, int | float) and 0 <= reply.seconds < math.inf:
+            return reply
+        return replace(reply, seconds=round(stopwatch.used(), 3))
+
+    async def _complete(self, model: Model, request: Request) -> Reply:
         if request.http:
             return await send_own(model, request, request.http.send or self._send_http)
         reply: object

@@ -5,7 +5,7 @@ That wording keeps a check or a critic from changing a prompt between runs by a 
 
 import re
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import chain, takewhile
 
 from feedback_lab.protocols import Notes
@@ -38,6 +38,14 @@ class Memory(Notes):
     async def forget_replies(self, keys: Sequence[str], reason: str) -> None:
         pass
 
+    async def first_timing(self, key: str, seconds: float, task: str | None = None) -> float:
+        """The seconds that were first given for `key`.
+
+        With a `task`, they are of work that every run does again, and hold until that task's checks are edited.
+        Without one, they are of several stored calls together, and a recording keeps them with those calls.
+        """
+        return seconds
+
 
 class StoredMemory(Memory):
     def __init__(self, store: Store, earlier: Sequence[Callable[[str], object]] = (), *, write: bool = True) -> None:
@@ -46,7 +54,9 @@ class StoredMemory(Memory):
         self._store, self.earlier, self._write = store, earlier, write
         self.warnings: dict[str, str] = {}
         self.volatile_texts: dict[str, str] = {}
-        """The memos that a recording needs in order to give the same prompts again."""
+        """The memos that a recording needs in order to give the same prompts and timings again."""
+        self.grading: Mapping[str, str] = {}
+        """By task, a digest of its checks."""
 
     async def recall(self, key: str) -> object:
         return self._store.memo(key)
@@ -58,6 +68,16 @@ class StoredMemory(Memory):
     async def forget_replies(self, keys: Sequence[str], reason: str) -> None:
         if self._write:
             self._store.retire(keys)
+
+    async def first_timing(self, key: str, seconds: float, task: str | None = None) -> float:
+        name = digest(["seconds", key, task and self.grading.get(task)])
+        if not isinstance(first := self._store.memo(name), str):
+            earlier = (memo(name) for memo in self.earlier)
+            first = next((each for each in earlier if isinstance(each, str)), f"{seconds:.3f}")
+            await self.remember(name, first)
+        if task is None:
+            self.volatile_texts[name] = first
+        return float(first)
 
     async def steady(self, key: object, source: str, text: str) -> str:
         name = digest(["text", key])

@@ -65,6 +65,8 @@ class RecordedActor:
         # The first is free to every arm, and a retry's price is unknown.
         retry = Usage(1, estimate_tokens(as_text(prompt.messages)), estimate_tokens(text), None)
         meter.usage["actor"] = Usage() if number == 1 else retry
+        if number > 1:
+            meter.lose_track_of_time()
         meter.context = retry.input_tokens
         meter.incidents.append(RECORDED_ANSWER if number == 1 else "usage estimated")
         final = strip_reasoning(redact(text), self._trial.task.messages, self._arm.model.reasoning_markers)

@@ -4,6 +4,8 @@ from collections.abc import Awaitable, Callable, Iterable, Sequence
 from contextvars import ContextVar
 from dataclasses import asdict
 
+from feedback_lab.calls.timeline import UNKNOWN, Timeline, if_known, or_unknown
+from feedback_lab.support.stopwatch import Stopwatch
 from feedback_lab.types import Exchange, Message, Role, Usage
 
 _WITH_EXCHANGES = "feedback-lab: a value and its exchanges"
@@ -17,6 +19,7 @@ class Exchanges:
         self._threads: dict[str, list[Exchange]] = {}
         self.charges: list[tuple[Role, str, dict[str, object]]] = []
         """Within a memo, each call's role, key and usage."""
+        self.timeline = Timeline()
 
     def place_for(self, prompt: Sequence[Message]) -> list[Exchange]:
         """Where a call goes once it is answered. A second try follows the first, since they open alike."""
@@ -36,21 +39,31 @@ def charge_to_the_memo(role: Role, key: str, used: Usage) -> None:
         made.charges.append((role, key, asdict(used)))
 
 
-async def with_its_exchanges(compute: Callable[[], Awaitable[object]]) -> object:
-    """A memo's value. Any calls made for it go with it, since the arms that reuse it make none."""
+def timeline_of_the_memo() -> Timeline | None:
+    return made.timeline if (made := _within_a_memo.get()) else None
+
+
+async def with_its_exchanges(
+    compute: Callable[[], Awaitable[object]], first_timing: Callable[[float], Awaitable[float]] | None
+) -> object:
+    """A memo's value. Its time and any calls made for it go with it, since the arms that reuse it make none."""
     token = _within_a_memo.set(made := Exchanges())
     try:
-        value = await compute()
+        with Stopwatch() as stopwatch:
+            value = await compute()
     finally:
         _within_a_memo.reset(token)
+    seconds = await first_timing(stopwatch.used()) if first_timing else stopwatch.used()
     exchanges = [asdict(exchange) for exchange in made.take()]
-    return {_WITH_EXCHANGES: [value, exchanges, made.charges]} if exchanges else value
+    return {_WITH_EXCHANGES: [value, exchanges, made.charges, if_known(seconds + made.timeline.take())]}
 
 
-def value_and_calls(memo: object) -> tuple[object, list[Exchange], list[tuple[Role, str, Usage]]]:
+def value_and_calls(memo: object) -> tuple[object, list[Exchange], list[tuple[Role, str, Usage]], float]:
+    """The last is the seconds that it all took."""
     if not (isinstance(memo, dict) and _WITH_EXCHANGES in memo):
-        return memo, [], []
+        return memo, [], [], UNKNOWN
     value, exchanges, *rest = memo[_WITH_EXCHANGES]
-    charges = rest[0] if rest else []  # An earlier release stored none.
+    # Earlier releases stored neither of these.
+    charges, seconds = rest[0] if rest else [], rest[1] if rest[1:] else None
     made = [Exchange(each["role"], tuple(each["prompt"]), each["reply"]) for each in exchanges]
-    return value, made, [(role, key, Usage(**used)) for role, key, used in charges]
+    return value, made, [(role, key, Usage(**used)) for role, key, used in charges], or_unknown(seconds)

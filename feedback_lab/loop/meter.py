@@ -10,10 +10,11 @@ from typing import TypeVar, cast
 
 from feedback_lab.calls.own import hook
 from feedback_lab.calls.own.watch import Place, Watch
+from feedback_lab.calls.timeline import Timeline, if_known, let_siblings_start, seconds_of
 from feedback_lab.errors import OutOfContext
 from feedback_lab.loop.arm import copied
 from feedback_lab.loop.earlier_answers import with_files
-from feedback_lab.loop.exchanges import Exchanges, charge_to_the_memo, value_and_calls
+from feedback_lab.loop.exchanges import Exchanges, charge_to_the_memo, timeline_of_the_memo, value_and_calls
 from feedback_lab.loop.trial import Trial
 from feedback_lab.models.call import Call
 from feedback_lab.models.model import Model
@@ -21,6 +22,7 @@ from feedback_lab.models.pricing import prompt_tokens
 from feedback_lab.parts import ToolCall, of_kind
 from feedback_lab.protocols import Ask, GradingContext
 from feedback_lab.support.reasoning import strip_reasoning
+from feedback_lab.support.stopwatch import off_the_clock
 from feedback_lab.support.user_code import waiting_for_a_model
 from feedback_lab.types import Answer, Exchange, Message, OwnCall, Reply, Request, Role, Usage, as_messages
 
@@ -41,6 +43,10 @@ class Meter:
         self.context: int | None = None
         """The tokens of the largest prompt behind the actor's latest reply."""
 
+    @property
+    def _timeline(self) -> Timeline:
+        return timeline_of_the_memo() or self.exchanges.timeline
+
     def request(
         self,
         prompt: str | Sequence[Message],
@@ -57,9 +63,13 @@ class Meter:
 
     async def reply(self, call: Call) -> Reply:
         """Without the model's reasoning."""
-        role = call.role
-        with waiting_for_a_model():
+        role, timeline = call.role, self._timeline
+        start = timeline.start()
+        with waiting_for_a_model(), off_the_clock():
             reply = await self._trial.gateway.reply(call)
+            if role != "actor":
+                await let_siblings_start()
+        timeline.end(start, call.key, seconds_of(reply))
         if role == "actor":
             self.context = _largest_prompt(call.request, reply)
         if reply.stop == "out_of_context":
@@ -111,7 +121,7 @@ class Meter:
             is_a_trial=trial.gateway.memory.reruns,
         )
         try:
-            return await watch.over(work)
+            result = await watch.over(work)
         finally:
             self._count(watch.calls)
             if watch.missed:
@@ -120,6 +130,9 @@ class Meter:
                     role,
                     f"While a {_NOUNS.get(role, role)} ran, some model calls were not counted, since {watch.missed}.",
                 )
+        if watch.calls or watch.missed:
+            self._timeline.end(self._timeline.start(), *await watch.timing(trial.gateway.memory))
+        return result
 
     def _count(self, calls: Sequence[OwnCall]) -> None:
         for call in calls:
@@ -139,7 +152,11 @@ class Meter:
     async def _memo(self, sample: int, key: object, compute: Callable[[], Awaitable[T]], *, keep: bool) -> T:
         """The calls behind the value are this episode's too, whichever arm or run made them."""
         watched = partial(self.watching, "judge", 0, compute, sample)
-        value, made, charges = value_and_calls(await self._trial.shared_result(key, watched, keep=keep))
+        start = self._timeline.start()
+        with off_the_clock():
+            name, memo = await self._trial.shared_result(key, watched, keep=keep)
+        value, made, charges, seconds = value_and_calls(memo)
+        self._timeline.end(start, name, seconds)
         self.exchanges.add(made)
         for charge in charges:
             self._charge(*charge)
@@ -150,6 +167,14 @@ class Meter:
         if key not in self._counted:
             self._counted.add(key)
             self.usage[role] = self.usage[role] + used if role in self.usage else used
+
+    def lose_track_of_time(self) -> None:
+        """For an answer that was made elsewhere."""
+        self._timeline.lose_track()
+
+    def take_seconds(self) -> float | None:
+        """Since the last attempt. None if some call's are not known."""
+        return if_known(self._timeline.take())
 
     def take(self) -> tuple[dict[str, Usage], tuple[str, ...]]:
         """The usage and the incidents since the last attempt."""

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from feedback_lab.calls.timeline import if_known, or_unknown
 from feedback_lab.loop.arm import Arm
 from feedback_lab.loop.changing_findings import ChangingFindings
 from feedback_lab.loop.hiding_gold import quotes
@@ -65,7 +66,8 @@ class Transcript:
             for role, used in self._meter.usage.items():
                 usage[role] = usage.get(role, Usage()) + used
             context = attempts[-1].context and max(attempts[-1].context, self._meter.context or 0)
-            attempts[-1] = replace(attempts[-1], usage=usage, context=context)
+            latency = if_known(or_unknown(attempts[-1].latency) + or_unknown(self._meter.take_seconds()))
+            attempts[-1] = replace(attempts[-1], usage=usage, context=context, latency=latency)
         if attempts:
             self.add_feedback_calls()
         episode = Episode(
@@ -117,4 +119,5 @@ def as_attempt(
         critical=tuple(each.id for each in verdict.findings if each.critical and not each.satisfied),
         revises=revises,
         context=meter.context,
+        latency=meter.take_seconds(),
     )

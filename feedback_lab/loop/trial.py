@@ -27,9 +27,13 @@ class Trial:
     prices: Mapping[str, Price] = field(default_factory=dict)
     _results: OncePerKey[object] = field(default_factory=lambda: OncePerKey(keep_results=True))
 
-    async def shared_result(self, key: object, compute: Callable[[], Awaitable[object]], *, keep: bool) -> object:
-        """Computed once for all arms, and given with the calls that it took. With `keep`, later runs reuse it."""
-        name, work = digest([self.task.id, self.repeat, key]), partial(with_its_exchanges, compute)
+    async def shared_result(
+        self, key: object, compute: Callable[[], Awaitable[object]], *, keep: bool
+    ) -> tuple[str, object]:
+        """Computed once for all arms, and given with its name, calls and time. With `keep`, later runs reuse it."""
+        name = digest([self.task.id, self.repeat, key])
+        first_timing = None if keep else partial(self.gateway.memory.first_timing, name, task=self.task.id)
+        work = partial(with_its_exchanges, compute, first_timing)
 
         async def recall_or_compute() -> object:
             if (value := await self.gateway.memory.recall(name)) is None:
@@ -37,4 +41,4 @@ class Trial:
                 await self.gateway.memory.remember(name, value)
             return value
 
-        return await self._results(name, recall_or_compute if keep else work)
+        return name, await self._results(name, recall_or_compute if keep else work)

@@ -144,6 +144,7 @@ class _WorkerRequests:
             "recall": gateway.memory.recall,
             "remember": gateway.memory.remember,
             "steady": gateway.memory.steady,
+            "first timing": gateway.memory.first_timing,
             "warn": gateway.memory.warn,
         }
         try:

@@ -144,5 +144,8 @@ class _Run(Memory):
     async def steady(self, key: object, source: str, text: str) -> str:
         return str(await self._ask("steady", key, source, text))
 
+    async def first_timing(self, key: str, seconds: float, task: str | None = None) -> float:
+        return cast(float, await self._ask("first timing", key, seconds, task))
+
     async def warn(self, topic: str, warning: str) -> None:
         await self._ask("warn", topic, warning)

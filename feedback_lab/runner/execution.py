@@ -36,6 +36,7 @@ async def execute(session: Session) -> Manifest:
         manifest = replace(manifest, sequential=True, margin=options.margin, by_trial=bool(options.max_repeats))
     if options.max_repeats:
         manifest.protocol["max_repeats"] = options.max_repeats
+    session.memory.grading = manifest.grading
     keys = keys_of_arms(plan, manifest)
     looks = Looks(store, manifest, keys)
     manifest = looks.noted_in(manifest)

@@ -1,4 +1,4 @@
-"""The stored form of what only some replies have: tool calls, and the calls that an agent made for its answer."""
+"""The stored form of a reply's extras: its time, its tool calls, and the calls that an agent made for it."""
 
 from dataclasses import astuple, replace
 
@@ -7,13 +7,14 @@ from feedback_lab.types import Exchange, JsonObject, OwnCall, Reply, Usage
 
 
 def extras_of(reply: Reply) -> JsonObject:
+    timing = {} if reply.seconds is None else {"seconds": reply.seconds}
     if not (reply.parts or reply.own_calls):
-        return {}
+        return timing
     own_calls = [
         [call.key, call.exchange.role, list(call.exchange.prompt), call.exchange.reply, astuple(call.usage)]
         for call in reply.own_calls
     ]
-    return {"parts": parts_as_json(reply.parts), "own_calls": own_calls}
+    return {"parts": parts_as_json(reply.parts), "own_calls": own_calls, **timing}
 
 
 def with_extras(reply: Reply, extras: JsonObject | None) -> Reply:
@@ -21,6 +22,7 @@ def with_extras(reply: Reply, extras: JsonObject | None) -> Reply:
         return reply
     own_calls = tuple(
         OwnCall(key, Exchange(role, tuple(prompt), text), Usage(*usage))
-        for key, role, prompt, text, usage in extras["own_calls"]
+        for key, role, prompt, text, usage in extras.get("own_calls", ())
     )
-    return replace(reply, parts=parts_from_json(extras["parts"]), own_calls=own_calls)
+    parts = parts_from_json(extras.get("parts", ()))
+    return replace(reply, parts=parts, own_calls=own_calls, seconds=extras.get("seconds"))

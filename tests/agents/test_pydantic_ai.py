@@ -291,7 +291,7 @@ def test_a_cluster_gives_the_live_log(lab, server):
     with LocalCluster(n_workers=1, **local_only) as cluster:
         lab.run("--cluster", cluster.scheduler_address)
     assert bodies(server) == live
-    assert lab.log() == lab.log("live")
+    assert lab.untimed_log() == lab.untimed_log("live")
 
 
 def test_a_recording_replays_with_no_key_and_can_be_reused(lab, server, monkeypatch):

@@ -105,7 +105,7 @@ def test_the_budget_holds_with_calls_in_flight_and_leaves_whole_trials(lab, serv
     lab.run()
     assert len(server.seen) == lab.report()["spent"]["calls"]
     lab.run(out="undisturbed")
-    assert lab.log() == lab.log("undisturbed")
+    assert lab.untimed_log() == lab.untimed_log("undisturbed")
 
 
 def test_a_reply_cut_short_by_the_budget_is_billed_but_is_no_attempt(lab, server):

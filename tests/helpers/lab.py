@@ -43,6 +43,11 @@ def toml(value):
     return f"[{', '.join(map(toml, value))}]" if isinstance(value, list) else json.dumps(value)
 
 
+def untimed(rows):
+    """For comparing runs that each made their own calls, which never take just as long."""
+    return [{key: value for key, value in row.items() if key != "latency"} for row in rows]
+
+
 def wait_until(condition, seconds=60):
     deadline = time.monotonic() + seconds
     while not condition():
@@ -114,6 +119,9 @@ class Lab:
 
     def log(self, out="out"):
         return self.cli("export", out).lines
+
+    def untimed_log(self, out="out"):
+        return untimed(self.log(out))
 
     def imported(self, rows, k, out="imported"):
         output = self.cli("import", self.write(f"{out}.jsonl", rows), "--k", k, "--out", out)

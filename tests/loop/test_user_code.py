@@ -8,7 +8,7 @@ import pytest
 
 import feedback_lab
 from feedback_lab import Experiment, Model
-from helpers.lab import GPT, word_tasks
+from helpers.lab import GPT, untimed, word_tasks
 from helpers.server import deterministic
 
 ONE_ARM = {"k": 2, "independent": False}
@@ -63,7 +63,7 @@ async def two_opinions(context):
 def test_a_critic_may_use_a_task_group_in_batches(lab, server):
     experiment = Experiment(word_tasks(3), [GPT], critics=[two_opinions], **ONE_ARM)
     batched, live = feedback_lab.run(experiment, "batched", batch=True), feedback_lab.run(experiment, "live")
-    assert batched.complete and batched.rows("attempts") == live.rows("attempts")
+    assert batched.complete and untimed(batched.rows("attempts")) == untimed(live.rows("attempts"))
 
 
 @pytest.mark.parametrize("error", [asyncio.CancelledError, BaseException, SystemExit])

@@ -376,6 +376,6 @@ def test_faults_and_kills_do_not_change_the_attempt_log(lab, server):
             process.kill()
     assert not lab.report()["complete"]
     lab.run()
-    assert lab.log() == lab.log("undisturbed")
+    assert lab.untimed_log() == lab.untimed_log("undisturbed")
     assert 0.15 < 1 - faults.count(None) / len(faults) < 0.25
     assert faults.count(None) <= needed + 3 * 4

@@ -9,7 +9,7 @@ import feedback_lab
 from feedback_lab import Experiment
 from feedback_lab.runner.race import Race
 from feedback_lab.types import MARGIN, Attempt, Episode
-from helpers.lab import Lab, word_tasks
+from helpers.lab import Lab, untimed, word_tasks
 from helpers.logs import result_of, solving
 
 GOOD = "alpha bravo charlie"
@@ -61,7 +61,7 @@ def test_the_report_says_what_was_set_aside_and_which_of_it_is_cheaper(raced):
 
 def test_a_race_ends_the_same_whatever_runs_ahead_and_after_an_import(raced, tmp_path):
     in_turn = feedback_lab.run(experiment(), tmp_path / "in-turn", until_decided=[], concurrency=1)
-    assert in_turn.data["arms"] == raced.data["arms"]
+    assert untimed(in_turn.data["arms"]) == untimed(raced.data["arms"])
     lab = Lab(tmp_path)
     imported = lab.report(lab.imported(lab.log(raced.directory), 2, tmp_path / "imported"))
     assert imported["best"] == raced.data["best"]

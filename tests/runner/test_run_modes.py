@@ -12,7 +12,7 @@ import threading
 import pytest
 
 import feedback_lab
-from helpers.lab import CLAUDE, GPT, wait_until, word_tasks
+from helpers.lab import CLAUDE, GPT, untimed, wait_until, word_tasks
 from helpers.server import deterministic, error
 
 pytestmark = pytest.mark.slow
@@ -60,7 +60,7 @@ def test_the_decision_does_not_depend_on_which_episodes_finish_first(tmp_path):
         experiment = feedback_lab.Experiment(word_tasks(200), [agent], critics=["verdict", "diagnostics"], k=2)
         out = tmp_path / str(concurrency)
         result = feedback_lab.run(experiment, out, until_decided=["diagnostics", "verdict"], concurrency=concurrency)
-        return result.rows("attempts"), finished
+        return untimed(result.rows("attempts")), finished
 
     (in_turn, as_they_come), (racing, passes_first) = run(1, 0), run(32, 2000)
     assert all(passes_first[:10]) and not all(as_they_come[:10])
@@ -90,7 +90,7 @@ def test_batches_give_the_live_log_at_half_the_price(lab, server):
     lab.run(out="live")
     server.seen.clear()
     lab.run("--batch")
-    assert lab.log() == lab.log("live")
+    assert lab.untimed_log() == lab.untimed_log("live")
     assert all(seen.batched for seen in server.seen)
     live, batched = (lab.report(out)["spent"] for out in ("live", "out"))
     assert batched == {**live, "calls": len(server.seen), "cost": pytest.approx(live["cost"] / 2)}
@@ -109,7 +109,7 @@ def test_failed_and_expired_requests_go_in_the_next_wave(lab, server, model):
     server.respond = deterministic
     assert [arm["errors"] for arm in lab.report()["arms"]] == [1, 1]
     lab.run("--batch")
-    assert not once and lab.log() == lab.log("live")
+    assert not once and lab.untimed_log() == lab.untimed_log("live")
 
 
 @pytest.mark.parametrize("model", [GPT, CLAUDE])
@@ -229,7 +229,7 @@ def test_two_workers_give_the_live_log_also_when_one_is_killed(lab, server, clus
 
     server.peak = 0
     lab.run("--cluster", address, "--concurrency", 3)
-    assert lab.log() == lab.log("live")
+    assert lab.untimed_log() == lab.untimed_log("live")
     assert server.peak <= 3
     assert all((lab.folder / f"pid-{worker.pid}").exists() for worker in workers)
 
@@ -241,7 +241,7 @@ def test_two_workers_give_the_live_log_also_when_one_is_killed(lab, server, clus
     server.respond = kill_a_worker_part_way
     lab.run("--cluster", address, out="one-killed")
     assert workers[0].poll() is not None
-    assert lab.log("one-killed") == lab.log("live")
+    assert lab.untimed_log("one-killed") == lab.untimed_log("live")
     assert len(server.seen) == 3 * needed
 
     limit = lab.report()["spent"]["cost"] / 2

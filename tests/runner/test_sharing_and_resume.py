@@ -103,7 +103,7 @@ def test_kill_9_loses_only_the_calls_in_flight(lab, server, model):
     lab.run()
     assert len(server.seen) == lab.report()["spent"]["calls"] + 3
     lab.run(out="undisturbed")
-    assert lab.log() == lab.log("undisturbed")
+    assert lab.untimed_log() == lab.untimed_log("undisturbed")
 
 
 def test_reordered_tasks_find_their_stored_calls(lab, server):

@@ -7,6 +7,7 @@ from dataclasses import replace
 from feedback_lab.calls.gateway import Gateway
 from feedback_lab.calls.own import hook
 from feedback_lab.calls.own.watch import Place, Watch
+from feedback_lab.calls.timeline import if_known
 from feedback_lab.errors import EpisodeError
 from feedback_lab.models.call import Call
 from feedback_lab.models.model import Model, Price
@@ -56,7 +57,17 @@ class AgentRuns:
                 reply.text, stop, state=reply.state, estimated=bool(watch.missed), own_calls=tuple(watch.calls)
             )
         await self._take_note(call, watch, reply)
-        return reply
+        return replace(reply, seconds=await self._seconds(call, watch, reply))
+
+    async def _seconds(self, call: Call, watch: Watch, reply: Reply) -> float | None:
+        """Those of the calls that were seen, or with none, those of the whole run."""
+        if watch.calls:
+            return if_known((await watch.timing(self._memory, call.model.identity))[1])
+        if getattr(call.model.function, "calls_no_model", False):
+            return 0.0
+        if reply.seconds is None or call.model.reuse_answers or not self._memory.reruns:
+            return reply.seconds
+        return await self._memory.first_timing(digest([_name_in_any_run(call), reply.text]), reply.seconds, call.task)
 
     async def _take_note(self, call: Call, watch: Watch, reply: Reply) -> None:
         agent, memory, is_metered = call.model, self._memory, bool(watch.calls and not watch.missed)
@@ -68,8 +79,7 @@ class AgentRuns:
         is_free = (reply.billed and reply.cost == 0) or getattr(agent.function, "calls_no_model", False)
         if not (is_metered or is_free):
             await memory.warn(agent.id, _unseen(agent, watch, reply))
-        # Without the states, in which a framework may keep ids that are new in each run.
-        name = replace(call, request=replace(call.request, states=())).key_under(agent.identity)
+        name = _name_in_any_run(call)
         requests, answer = digest(sorted(each.key for each in watch.calls)), digest(reply.text)
         if (before := await memory.recall(name)) != [requests, answer]:
             await memory.remember(name, [requests, answer])
@@ -77,6 +87,11 @@ class AgentRuns:
                 self.changed.add(agent.identity)
                 if before[0] != requests:
                     await memory.warn(agent.id, _differing(agent))
+
+
+def _name_in_any_run(call: Call) -> str:
+    # Without the states, in which a framework may keep ids that are new in each run.
+    return replace(call, request=replace(call.request, states=())).key_under(call.model.identity)
 
 
 def _unseen(agent: Model, watch: Watch, reply: Reply) -> str:

@@ -9,12 +9,16 @@ from dataclasses import replace
 from typing import Literal, NamedTuple, TypeVar
 
 from feedback_lab.calls.gateway import Source
+from feedback_lab.calls.memory import Memory
 from feedback_lab.calls.own.reading import as_request, model_of
 from feedback_lab.calls.own.sending import as_it_came, error_reply, meaning_of_refusal
+from feedback_lab.calls.timeline import UNKNOWN, Timeline, if_known, let_siblings_start, seconds_of
 from feedback_lab.errors import EpisodeError, LabError
 from feedback_lab.models.call import Call
 from feedback_lab.models.model import Model, Price
 from feedback_lab.models.pricing import at_own_price
+from feedback_lab.support.fingerprint import digest
+from feedback_lab.support.stopwatch import off_the_clock
 from feedback_lab.support.user_code import waiting_for_a_model
 from feedback_lab.types import Exchange, HttpReply, HttpRequest, Message, OwnCall, Reply, Role, Stop, Usage
 
@@ -58,6 +62,7 @@ class Watch:
         self.is_over = False
         self.cleanup = AsyncExitStack()
         self._asked: Counter[str] = Counter()
+        self._timeline, self._seconds = Timeline(), list[float | None]()
         self._halt: LabError | None = None
         self._failure: EpisodeError | None = None
         self._last: tuple[Model, Reply] | None = None
@@ -83,6 +88,18 @@ class Watch:
             await self.cleanup.aclose()
         self._raise_fault(self._halt)
         return result
+
+    async def timing(self, memory: Memory, owner: str = "") -> tuple[str, float]:
+        """A name for all its calls, and the seconds that they took together."""
+        # Not by their keys, which differ between a run directory and a recording that is made from it.
+        calls = sorted(
+            digest([each.exchange.prompt, seconds]) for each, seconds in zip(self.calls, self._seconds, strict=True)
+        )
+        name, seconds = digest([owner, self._place, calls]), self._timeline.take()
+        if self.missed or seconds == UNKNOWN:
+            return name, UNKNOWN
+        # From the store, one thread may have its reply before the next has asked, which hides that they overlapped.
+        return name, await memory.first_timing(name, seconds) if len(self.calls) > 1 else seconds
 
     @property
     def is_halted(self) -> bool:
@@ -110,9 +127,11 @@ class Watch:
         if before := self._asked[key := call.key]:
             call = replace(call, sample=call.sample + before)
         self._asked[key] += 1
+        start = self._timeline.start()
         try:
-            with waiting_for_a_model():
+            with waiting_for_a_model(), off_the_clock():
                 reply = at_own_price(call.model, await self._source(call))
+                await let_siblings_start()
         except EpisodeError as error:
             self._failure = error
             return error_reply(502, str(error))
@@ -121,6 +140,8 @@ class Watch:
             return None
         # In production, to fall back on another model is to have mended the failure.
         self._last, self._failure = (call.model, reply), self._failure if self._is_a_trial else None
+        self._timeline.end(start, reply.key, seconds := seconds_of(reply))
+        self._seconds.append(if_known(seconds))
         used = Usage(reply.stop != "out_of_context", reply.input_tokens, reply.output_tokens, reply.cost)
         prompt: list[Message] = [{"role": each["role"], "content": each["content"]} for each in call.request.messages]
         self.calls.append(OwnCall(reply.key, Exchange(call.role, tuple(prompt), reply.text), used))

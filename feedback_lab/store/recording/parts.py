@@ -14,7 +14,9 @@ from feedback_lab.types import JOURNAL, JsonObject, Reply
 
 _FACTS = ("repeat", "role", "attempt", "sample", "model", "identity")
 _OF_REPLY = {
-    each.name: each.default for each in fields(Reply) if each.name not in ("text", "tier", "parts", "own_calls")
+    each.name: each.default
+    for each in fields(Reply)
+    if each.name not in ("text", "tier", "parts", "own_calls", "seconds")
 }
 
 

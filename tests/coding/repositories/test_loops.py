@@ -202,7 +202,7 @@ def test_a_cluster_gives_the_same_episodes(lab, server):
     lab.run(out="here")
     with LocalCluster(n_workers=1, host="127.0.0.1", dashboard_address=None) as cluster:
         lab.run("--cluster", cluster.scheduler_address)
-    assert lab.log() == lab.log("here") and [line["passed"] for line in lab.log()] == [False, True] * 2
+    assert lab.untimed_log() == lab.untimed_log("here") and [line["passed"] for line in lab.log()] == [False, True] * 2
 
 
 def test_show_gives_each_attempts_changes_file_by_file(lab):
