@@ -21,6 +21,8 @@ HELD_OUT, SCORE, LATENCY = Metric("held_out"), Metric("shipped_score"), Metric("
 _REASONS: dict[str, Reason] = {"held_out": "held_out", "shipped_score": "score", "regression": "regressions"}
 _FAR_DEARER, _SAME_COST = 2.0, 1.02
 _FAR_SLOWER = 2.0
+# On a busy machine, our own work can add tenths of a second to an episode, even if the server answers at once.
+_SECONDS_THAT_MATTER = 0.5
 # Of the distance from a difference to the end of its 95% interval, so about one standard error.
 _INSIDE_THE_NOISE = 0.5
 _STRONGEST_RIVALS = 3
@@ -151,12 +153,14 @@ class _Shortlist:
         self._drop([tally for tally in self._arms if prices[tally.name] >= limit and prices[tally.name] > 0], "cost")
 
     def drop_the_slower(self, times: float = 1.0) -> None:
-        """Timings are noisy as prices are not, so an arm must also be shown to be slower by more than the margin."""
+        """Timings are noisy as prices are not, so an arm must also be shown to be slower by enough to matter."""
         quickest, alpha = _strongest(self._arms, LATENCY), ALPHA / max(1, math.comb(len(self._arms), 2))
 
         def is_slower(tally: Tally, other: Tally) -> bool:
-            found = self._pairs.compared(tally, other, LATENCY, alpha)
-            return bool(found and found.is_worse_by(MARGIN) and (found.value_a or 0) >= times * (found.value_b or 0))
+            if not (found := self._pairs.compared(tally, other, LATENCY, alpha)):
+                return False
+            slow, quick = found.value_a or 0, found.value_b or 0
+            return (found.low or 0) > max(_SECONDS_THAT_MATTER, MARGIN * quick) and slow >= times * quick
 
         self._drop([tally for tally in self._arms if any(is_slower(tally, other) for other in quickest)], "latency")
 

@@ -18,7 +18,7 @@ from feedback_lab.support.settings import as_margin
 from feedback_lab.support.values import read
 from feedback_lab.types import MARGIN
 
-# Our own overhead, and the order in which arms send their calls, can move latency by less than this.
+# A share of almost no time would make a difference of a few milliseconds.
 _UNNOTICED_SECONDS = 0.1
 
 
@@ -134,10 +134,6 @@ class Difference:
 
     def is_within(self, margin: float) -> bool:
         return self.low is not None and self.high is not None and max(-self.low, self.high) <= margin
-
-    def is_worse_by(self, margin: float) -> bool:
-        """Whether the whole interval has A worse than B by more than `margin`."""
-        return self.low is not None and self.high is not None and not self.no_worse(margin, self.high, self.low)
 
     def no_worse(self, margin: float, low: float, high: float) -> bool:
         """Whether an interval rules out A being worse than B by more than `margin`."""

@@ -173,8 +173,8 @@ def test_latency_breaks_a_tie_only_where_it_is_shown_to_matter(lab, tokens, seco
     assert ("a is slower: 6.00 s an episode, against" in found["text"]) == (chosen == "b")
 
 
-def test_milliseconds_break_no_tie(lab):
-    lines = timed(solving("a", 80, 100), lambda task: 0.02) + timed(solving("b", 80, 100), lambda task: 0.001)
+def test_tenths_of_a_second_break_no_tie(lab):
+    lines = timed(solving("a", 80, 100), lambda task: 0.2) + timed(solving("b", 80, 100), lambda task: 0.001)
     found = advice(lab, lines)
     assert found["arm"] == "a" and "slower" not in found["text"]
 
