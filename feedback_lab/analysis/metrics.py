@@ -266,6 +266,12 @@ class Paired:
             ]
             for name in (self.metric.kind, f"{self.metric.kind}_of")
         )
+        return self.rate_contrast(counts, totals, alpha)
+
+    def rate_contrast(
+        self, counts: Sequence[Values], totals: Sequence[Values], alpha: float = ALPHA
+    ) -> Contrast | None:
+        """Of each side's count and denominator for the same tasks, with copies counted once."""
         if not (totals[0].any() and totals[1].any()):
             return None
         revised = totals[0] + totals[1] > 0

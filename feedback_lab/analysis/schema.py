@@ -9,6 +9,7 @@ Conclusion = Literal["better", "worse", "equivalent", "inconclusive"]
 Scope = Literal["these tasks", "tasks like these"]
 Certainty = Literal["shown", "tie", "unsettled"]
 Reason = Literal["solved", "held_out", "score", "regressions", "cost", "latency"]
+Safety = Literal["safe", "not shown", "solves fewer", "worse answers"]
 RateName = Literal[
     "regression", "repair", "relapse", "unchanged", "fixed_but_broke", "first_repair", "first_breakage", "recited"
 ]
@@ -225,11 +226,16 @@ class AxisEffect(TypedDict):
 
 class HistoryOption(TypedDict):
     history: str
+    arm: str
+    safety: Safety
     no_worse: bool
+    change: Interval
+    """Its share solved, less the full history's. Unlike that of `comparison`, the interval allows for their number."""
     more_tasks: int | None
     tokens_saved: float
     unit: str
     share_saved: float
+    context_saved: float | None
     comparison: ComparisonFigures
 
 
@@ -242,10 +248,43 @@ class Interaction(TypedDict):
 
 class HistoryAdvice(TypedDict):
     full: str
+    stands_in: bool
+    """The run has no full history, so `full` is the arm with the largest context."""
     margin: float
     cheapest_no_worse: str | None
+    smallest_safe: str | None
     options: list[HistoryOption]
     interactions: list[Interaction]
+
+
+class Revision(TypedDict):
+    task: str
+    repeat: int
+    attempt: int
+
+
+class Finding(TypedDict):
+    """`against` is the arm that "under full" means: that of the same critic and model with the full history."""
+
+    arm: str
+    requirement: str
+    against: str
+    under_full: int
+    chances: int
+    chances_under_full: int
+    examples: list[Revision]
+
+
+class Forgotten(Finding):
+    """A chance is a revision of an answer in which the requirement stood repaired."""
+
+    relapses: int
+
+
+class Unrepaired(Finding):
+    """A chance is a revision of an answer that failed the requirement."""
+
+    repairs: int
 
 
 class FrontierPoint(TypedDict):
@@ -428,6 +467,8 @@ class Report(TypedDict):
     best: Best | None
     axes: list[AxisEffect]
     history: HistoryAdvice | None
+    forgotten: list[Forgotten]
+    unrepaired: list[Unrepaired]
     frontier: Frontier | None
     rankings: Rankings | None
     breaks_most: list[Broken]

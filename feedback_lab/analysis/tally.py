@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from feedback_lab.analysis.categories import Category, categories_of
 from feedback_lab.analysis.causes import FateCounts
+from feedback_lab.analysis.chances import Chances
 from feedback_lab.analysis.intervals import Values
 from feedback_lab.analysis.transitions import RATES, RequirementKey, rate_counts, requirement_key
 from feedback_lab.analysis.unfinished import Blocks, Rows, fill_by_chance, fill_to_extreme
@@ -64,7 +65,7 @@ class Tally:
         self.incidents: Counter[str] = Counter()
         self.broken: Counter[RequirementKey] = Counter()
         self.at_risk: Counter[RequirementKey] = Counter()
-        self.fates = FateCounts()
+        self.fates, self.chances = FateCounts(), Chances()
         self.usage: list[dict[str, Usage]] = [{} for _ in range(k)]
         """By attempt and role, summed over episodes, up to each one's first pass."""
         self.attempts = 0
@@ -72,11 +73,13 @@ class Tally:
         """By task, its metadata's short values."""
         self._filled: dict[Fill, Tally] = {}
         self._apart: dict[bool, Tally] = {}
-        rows, partial_rows, tasks = array("d"), array("d"), []
+        rows, partial_rows, tasks = array("d"), array("d"), list[str]()
         for episode in episodes:
             if episode.metadata and episode.task not in self.categories:
                 self.categories[episode.task] = categories_of(episode.metadata)
             if not episode.error:
+                if arm.history:
+                    self.chances.add(episode, len(tasks))
                 tasks.append(episode.task)
                 self._count(episode)
                 if with_fates:

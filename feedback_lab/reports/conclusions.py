@@ -114,9 +114,11 @@ def _axes(report: Report) -> Iterator[str]:
 
 
 def _interactions(report: Report) -> Iterator[str]:
-    for found in report["history"]["interactions"] if report["history"] else ():
+    advice = report["history"]
+    for found in advice["interactions"] if advice else ():
         effects = listed([f"{points(effect)} points under {critic}" for critic, effect in found["effects"].items()])
-        yield f"What {found['history']} does depends on the critic. Against the full history it is {effects}."
+        full = "largest" if advice and advice["stands_in"] else "full"
+        yield f"What {found['history']} does depends on the critic. Against the {full} history it is {effects}."
 
 
 def _regressions(report: Report) -> Iterator[str]:

@@ -10,6 +10,7 @@ from feedback_lab.analysis.stored_run import StoredRun
 from feedback_lab.errors import InputError, suggestion
 from feedback_lab.reports import markdown, spreadsheet, terminal
 from feedback_lab.reports.conclusions import further_conclusions
+from feedback_lab.reports.histories import history_tables
 from feedback_lab.reports.protocol import protocol_lines
 from feedback_lab.reports.tables import tables
 
@@ -43,7 +44,7 @@ def notebook_html(report: Report) -> str:
     parts += [f"<p>{escape(text)}</p>" for text in texts]
     if ship := report["ship"]:
         parts.append(f"<p>{escape(ship['title'])}</p><pre>{escape(ship['code'])}</pre>")
-    for table in tables(report):
+    for table in (*history_tables(report), *tables(report)):
         if not table.detail:
             parts.append(f"<p><b>{escape(table.title)}</b></p>")
             parts.append(tabulate(table.rows, table.headers, tablefmt="html", disable_numparse=True))

@@ -8,12 +8,14 @@ from feedback_lab.analysis.attempts import fair_k
 from feedback_lab.analysis.cautions import cautions, error_summary
 from feedback_lab.analysis.choice import choose
 from feedback_lab.analysis.comparison import Difference, reversals
-from feedback_lab.analysis.histories import history_advice
+from feedback_lab.analysis.forgotten import forgetting
+from feedback_lab.analysis.histories import history_advice, history_groups
 from feedback_lab.analysis.metrics import Metric
 from feedback_lab.analysis.schema import Report, Reversal, Slice, Spent
 from feedback_lab.analysis.stored_run import StoredRun
 from feedback_lab.analysis.summary import breaks_most, summarise
 from feedback_lab.reports.conclusions import conclusions, held_out_warning, how_to_ship, reversal_sentence
+from feedback_lab.reports.histories import history_notes
 from feedback_lab.reports.next_step import experiment_file
 from feedback_lab.reports.recommendation import recommend
 
@@ -23,9 +25,11 @@ def report_data(run: StoredRun) -> Report:
     judged = run.at(fair_k(tallies))
     choice = choose(judged.tallies, manifest.margin)
     ranking = choice.ranking if choice else decisions.rank(judged.tallies)
-    history = history_advice(tallies, choice.arm if choice else None)
+    groups = history_groups(tallies)
+    history = history_advice(tallies, groups, choice.arm if choice else None)
+    lost = forgetting([(other, group.full) for group in groups for other in group.others])
     report: Report = {
-        "recommendation": recommend(run, judged, choice, history),
+        "recommendation": recommend(run, judged, choice, list(history_notes(run, history, lost, choice))),
         "complete": run.complete,
         "stopped": manifest.stopped,
         "protocol": {**manifest.protocol, "sequential": manifest.sequential},
@@ -34,6 +38,8 @@ def report_data(run: StoredRun) -> Report:
         "best": ranking.as_json() if ranking else None,
         "axes": decisions.axis_effects(tallies),
         "history": history,
+        "forgotten": lost.forgotten,
+        "unrepaired": lost.unrepaired,
         "frontier": decisions.frontier(tallies),
         "rankings": model_choice.rankings(tallies),
         "breaks_most": breaks_most([tally for tally in tallies if not tally.independent]),

@@ -7,6 +7,7 @@ from tabulate import tabulate
 from feedback_lab.analysis.schema import Report
 from feedback_lab.reports.conclusions import further_conclusions
 from feedback_lab.reports.figures import ranked
+from feedback_lab.reports.histories import history_tables
 from feedback_lab.reports.protocol import protocol_lines
 from feedback_lab.reports.tables import Table, tables
 from feedback_lab.reports.terminal import indented, notes, notices, ranking_columns
@@ -30,6 +31,7 @@ def render(report: Report) -> str:
         "\n".join(f"- {escaped(note)}" for note in notes(report)),
         *(f"> **Note:** {escaped(notice)}" for notice in notices(report)),
         *every[:_OPEN_TABLES],
+        *map(table, history_tables(report)),
         "\n".join(f"- {escaped(sentence)}" for sentence in further_conclusions(report)),
         f"{escaped(ship['title'])}\n\n{indented(ship['code'])}" if (ship := report["ship"]) else "",
         "<details><summary>The protocol, and more figures</summary>",

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from feedback_lab.analysis.choice import SCORE, Choice, shown_losses
 from feedback_lab.analysis.costs import cost_ratio, has_prices, unpriced_roles
 from feedback_lab.analysis.decisions import Pairs
-from feedback_lab.analysis.schema import Attempts, HistoryAdvice, HistoryOption
+from feedback_lab.analysis.schema import Attempts
 from feedback_lab.analysis.stored_run import StoredRun
 from feedback_lab.analysis.tally import Tally
 from feedback_lab.reports.comparisons import look_sentence, other_scope_sentence
-from feedback_lab.reports.figures import cost_words, in_points, listed, percent, points
+from feedback_lab.reports.figures import in_points, listed, percent
 from feedback_lab.store.manifest import design_of
 from feedback_lab.support.text import plural
 from feedback_lab.types import MARGIN, RECORDED
@@ -62,7 +62,7 @@ def _model_of(run: StoredRun, tally: Tally, role: str) -> str:
 
 
 def notes_on_the_choice(
-    run: StoredRun, choice: Choice, history: HistoryAdvice | None, attempts: Attempts | None
+    run: StoredRun, choice: Choice, on_histories: list[str], attempts: Attempts | None
 ) -> Iterator[str]:
     if found := choice.against(choice.runner_up):
         yield from filter(None, [other_scope_sentence(found), look_sentence(found), _asking_again(run, choice)])
@@ -73,7 +73,7 @@ def notes_on_the_choice(
                 f"{run.short_names[loss.b]} solves fewer tasks, but has a higher score: {loss.value_b:.2f} against "
                 f"{loss.value_a:.2f}. Choose it if answers that are nearly right are of use to you."
             )
-    yield from (*_set_aside(run, choice), *_histories(history, run), *_attempts(attempts, run))
+    yield from (*_set_aside(run, choice), *on_histories, *_attempts(attempts, run))
 
 
 def _asking_again(run: StoredRun, choice: Choice) -> str | None:
@@ -124,33 +124,6 @@ def _set_aside(run: StoredRun, choice: Choice) -> Iterator[str]:
         note += f" Cheaper, and not shown to be over {in_points(margin)} behind: {names}."
         note += " To test one, name it and the recommended design after --until-decided."
     yield note
-
-
-def _histories(advice: HistoryAdvice | None, run: StoredRun) -> Iterator[str]:
-    if not advice:
-        return
-    full = run.tally(advice["full"]).arm
-    models = {tally.arm.model for tally in run.tallies} - {None}
-    under = f"{full.critic}@{full.model}" if len(models) > 1 else full.critic
-    tasks = max(len(tally.tasks) for tally in run.tallies) if run.manifest.sequential else 0
-    options = " ".join(_history(option, tasks) for option in advice["options"])
-    yield f"Under {under}, and beside the full history, {options}"
-
-
-def _history(option: HistoryOption, tasks_of_the_race: int) -> str:
-    found, name = option["comparison"], option["history"]
-    gap, low, high = (found[key] or 0 for key in ("difference", "low", "high"))
-    if low > 0:
-        verdict = f"is safe: it gains {in_points(gap)}"
-    elif option["no_worse"]:
-        verdict = f"is safe: it loses at most {in_points(-low, up=True)}"
-    elif high < -MARGIN:
-        verdict = f"is not safe: it loses {in_points(-gap)}"
-    else:
-        few = f", on only {plural(found['tasks'], 'task')}" * (found["tasks"] < tasks_of_the_race)
-        verdict = f"is not shown to be safe: it may lose {in_points(-low, up=True)} (measured: {points(gap)}{few})"
-    cost = "" if option["unit"] == "unknown" else f" and {cost_words(1 - option['share_saved'], option['unit'])}"
-    return f"{name} {verdict}{cost}."
 
 
 def _attempts(found: Attempts | None, run: StoredRun) -> Iterator[str]:

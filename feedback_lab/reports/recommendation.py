@@ -6,7 +6,7 @@ from feedback_lab.analysis.attempts import enough_attempts
 from feedback_lab.analysis.choice import HELD_OUT, SCORE, Choice
 from feedback_lab.analysis.decisions import value_of
 from feedback_lab.analysis.metrics import Metric, solved_metric
-from feedback_lab.analysis.schema import HistoryAdvice, Recommendation, Standing
+from feedback_lab.analysis.schema import Recommendation, Standing
 from feedback_lab.analysis.stored_run import StoredRun
 from feedback_lab.analysis.summary import solved_curve
 from feedback_lab.analysis.tally import Tally
@@ -19,9 +19,7 @@ from feedback_lab.reports.paragraph import paragraph, paragraph_on_a_version
 from feedback_lab.types import RECORDED
 
 
-def recommend(
-    run: StoredRun, judged: StoredRun, choice: Choice | None, history: HistoryAdvice | None
-) -> Recommendation:
+def recommend(run: StoredRun, judged: StoredRun, choice: Choice | None, on_histories: list[str]) -> Recommendation:
     """`judged` is the run up to the attempt at which its arms are compared."""
     found = choice.against(choice.runner_up) if choice else None
     # Attempts that solve nothing may still raise the score.
@@ -31,7 +29,7 @@ def recommend(
     measures = choice.measures if choice else [solved_metric(judged.tallies)]
     notes = [
         *notes_on_the_evidence(run, judged.manifest.k),
-        *(notes_on_the_choice(run, choice, history, attempts) if choice else ()),
+        *(notes_on_the_choice(run, choice, on_histories, attempts) if choice else on_histories),
     ]
     advice: Recommendation = {
         "arm": choice.arm.name if choice else None,

@@ -2,12 +2,14 @@
 
 import textwrap
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from tabulate import tabulate
 
 from feedback_lab.analysis.schema import ArmFigures, ImprovementFigures, Point, Report, Standing
 from feedback_lab.reports.conclusions import further_conclusions, judge_noise
 from feedback_lab.reports.figures import percent, ranked, trials_of_a_race
+from feedback_lab.reports.histories import compression_table, history_tables
 from feedback_lab.reports.improvement import candidates_table, improvement_notes
 from feedback_lab.reports.protocol import protocol_lines, spent_text
 from feedback_lab.reports.tables import Table, seq_text, tables
@@ -29,6 +31,7 @@ def render(report: Report, *, detail: bool = True) -> str:
         indented(code) if (code := advice["command"] if detail else _next_code(report)) else "",
         "\n".join(wrapped(note, "* ") for note in [*notes(report), *(() if detail else judge_noise(report))]),
         _ranking(report),
+        *(map(table_text, history_tables(report)) if detail else _histories_in_brief(report)),
         "\n".join(wrapped(text, "! ") for text in notices(report)),
     ]
     if detail:
@@ -108,6 +111,12 @@ def _ranking(report: Report) -> str:
     return "\n".join(lines + [f"  and {len(arms) - len(shown)} more"] * (len(arms) > len(shown)))
 
 
+def _histories_in_brief(report: Report) -> list[str]:
+    """The notes have said all that there is to say of a single history."""
+    table = compression_table(report)
+    return [table_text(replace(table, note=""))] if table and len(table.rows) > 2 else []
+
+
 def _bar(point: Point) -> str:
     """The 95% interval with its value, or the range that unfinished episodes leave open."""
     low, high = point.get("at_least", point["low"]), point.get("at_most", point["high"])
@@ -136,11 +145,13 @@ def indented(code: str) -> str:
 def table_text(table: Table) -> str:
     rows = [[printable_line(cell) for cell in row] for row in table.rows]
     widths = [max(len(header) + 2, *map(len, column)) for header, *column in zip(table.headers, *rows, strict=True)]
-    # Only names and free text run long, so the widest column gives way.
-    widest = widths.index(max(widths))
-    room = max(_NARROWEST_COLUMN, WIDTH - (sum(widths) - widths[widest]) - 2 * (len(widths) - 1))
-    for row in rows:
-        if len(row[widest]) > room:
-            row[widest] = "\n".join(textwrap.wrap(row[widest].replace("@", " @", 1), room, break_on_hyphens=False))
+    # Only names and free text run long, so the widest columns give way.
+    for widest in sorted(range(len(widths)), key=lambda column: -widths[column])[:2]:
+        room = max(_NARROWEST_COLUMN, WIDTH - (sum(widths) - widths[widest]) - 2 * (len(widths) - 1))
+        widths[widest] = min(room, widths[widest])
+        for row in rows:
+            if len(row[widest]) > room:
+                text = row[widest].replace("@", " @", 1)
+                row[widest] = "\n".join(textwrap.wrap(text, room, break_on_hyphens=False))
     body = tabulate(rows, table.headers, disable_numparse=True)
     return "\n".join(filter(None, [wrapped(table.title), body, wrapped(table.note)]))

@@ -33,6 +33,11 @@ def solving(arm, solved, tasks, k=2, tokens=None):
     return [line for task, marks in enumerate(attempts) for line in episode(arm, task, *marks, **usage)]
 
 
+def sized(history, solved, tasks, context, **extra):
+    """Like `solving`, for the arm c/HISTORY@m, whose context is known."""
+    return [line | {"context": context, **extra} for line in solving(f"c/{history}@m", solved, tasks, tokens=context)]
+
+
 def result_of(lab, lines, k):
     """Like `feedback-lab import`, but in memory, for tests that need hundreds."""
     store = Store()

@@ -104,8 +104,9 @@ def test_the_conclusions_name_the_best_design_each_axis_and_the_cheapest_safe_hi
     assert (report["best"]["leader"], report["best"]["contenders"]) == ("coach/truncated@m", ["coach/full@m"])
     text = " ".join(report["conclusions"])
     assert "coach beats verdict by 45.0 points" in text
-    assert "truncated is safe: it loses at most 1 point and uses 40% fewer tokens" in text
-    assert "summarized is not safe: it loses 30 points" in text and "By history" not in text
+    assert "shown to be safe is truncated: against full, it loses at most 2 points and uses 40% fewer tokens" in text
+    found = {each["history"]: (each["safety"], each["change"]["value"]) for each in report["history"]["options"]}
+    assert found == {"truncated": ("safe", 0), "summarized": ("solves fewer", -0.3)} and "By history" not in text
     optimal = {
         (point["arm"], point["k"]) for point in report["frontier"]["points"] if point["optimal"] and point["value"]
     }

@@ -86,10 +86,7 @@ def test_each_history_is_judged_under_the_recommended_critic_with_any_interactio
         for line in solving(f"{critic}/{history}@m", solved, 200, tokens=22 if history == "summarized" else 10)
     ]
     said = " ".join(result_of(lab, lines, 2).data["conclusions"])
-    assert (
-        "Under coach, and beside the full history, summarized is not safe: it loses 48 points and uses 2.2 times"
-        in said
-    )
+    assert "Under coach, summarized is not safe: against full, it loses 48 points and uses 2.2 times" in said
     assert "-48.0 points under coach and -2.0 points under verdict" in said
 
 

@@ -13,6 +13,7 @@ from feedback_lab.analysis.categories import Category
 from feedback_lab.analysis.schema import ImprovementFigures, Report
 from feedback_lab.analysis.stored_run import StoredRun
 from feedback_lab.reports.conclusions import further_conclusions
+from feedback_lab.reports.histories import compression_table, forgetting_table, shown_findings
 from feedback_lab.reports.html import assets, summary
 from feedback_lab.reports.html.archive import Archive
 from feedback_lab.reports.html.outcomes import Outcomes
@@ -55,7 +56,12 @@ def write_folder(run: StoredRun, report: Report, folder: Path) -> Path:
 def _filled(run: StoredRun, report: Report, outcomes: Outcomes, archive: Archive, chunks: list[str] | None) -> str:
     """With no `chunks`, the page loads them from files beside it."""
     arms, protocol, scripts = summary.standings(report), report["protocol"], assets.scripts()
-    charts = {"standings": arms, "frontier": summary.frontier(report), "ranks": summary.rank_changes(report)}
+    charts = {
+        "standings": arms,
+        "frontier": summary.frontier(report),
+        "ranks": summary.rank_changes(report),
+        "histories": summary.history_curve(report),
+    }
     order, command = summary.reading_order(report, arms), _folder_command(run)
     data = {
         "k": protocol["k"],
@@ -84,6 +90,10 @@ def _filled(run: StoredRun, report: Report, outcomes: Outcomes, archive: Archive
         conclusions=further_conclusions(report),
         improvement=_search(report["improvement"]) if "improvement" in report else None,
         tables=list(tables(report)),
+        compression=compression_table(report),
+        forgetting=forgetting_table(report),
+        findings=shown_findings(report),
+        labels={arm["name"]: arm["label"] for arm in report["arms"]},
         errors={arm["label"]: arm["errors"] for arm in report["arms"]},
         heat_maps=summary.heat_maps(report, arms),
         examples=archive.index.examples,

@@ -1,8 +1,14 @@
 """The JSON report's figures, arranged as the summary and its charts show them."""
 
+import re
+
 from feedback_lab.analysis.schema import Point, Report
 from feedback_lab.reports.figures import amount, percent, ranked, trials_of_a_race, with_counts, with_interval
+from feedback_lab.reports.histories import history_rows
 from feedback_lab.types import JsonObject
+
+# Such as "truncated(last=2)".
+_SWEPT = re.compile(r"([^()]+)\((\w+=[^()]*)\)")
 
 
 def standings(report: Report) -> list[JsonObject]:
@@ -87,6 +93,30 @@ def frontier(report: Report) -> JsonObject | None:
         for point in found["points"]
     ]
     return {"unit": found["unit"], "points": points}
+
+
+def history_curve(report: Report) -> JsonObject | None:
+    """The rows of the table of histories as points, with a panel for each amount that is known of all of them."""
+    if not (advice := report["history"]):
+        return None
+    rows = history_rows(report, advice)
+    points: list[JsonObject] = []
+    for row in rows:
+        kind, settings = found.groups() if (found := _SWEPT.fullmatch(row.history)) else (row.history, "")
+        swept = [setting.partition("=") for setting in settings.split(",") if setting]
+        points.append(
+            {
+                **_success(row.solved),
+                "history": row.history,
+                "label": row.arm["label"],
+                "kind": f"{kind}, by {' and '.join(key for key, _, _ in swept)}" if swept else None,
+                "name": ", ".join(value for _, _, value in swept) or kind,
+                "safe": not row.option or row.option["safety"] == "safe",
+                "smallest": row.history == advice["smallest_safe"],
+                "amounts": {unit: {"value": v, "text": amount(v, unit)} for unit, v in row.amounts.items()},
+            }
+        )
+    return {"points": points, "units": list(rows[0].amounts), "floor": points[0]["level"] - advice["margin"]}
 
 
 def rank_changes(report: Report) -> list[JsonObject]:

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from feedback_lab.cli import main
 from feedback_lab.reports.conclusions import further_conclusions
 from helpers.logs import episode, solving
-from helpers.pages import DESKTOP, PHONE, click, imported, run_lab, sections, support_agent
+from helpers.pages import DESKTOP, MARKUP, PHONE, click, imported, run_lab, sections, support_agent, usage
 
 pytestmark = pytest.mark.slow
 
@@ -39,7 +39,7 @@ def test_a_priced_run_with_repeats_opens_on_the_decision(open_report, priced, si
         expect(page.locator(part).first).to_be_in_viewport(ratio=0.99)
     expect(page.locator("#conclusions li")).to_have_text(further_conclusions(priced.data))
     charts = ["why", "curves", "revisions", "cost", "heat", "broken", "tables"]
-    assert sections(page)[-len(charts) - 2 :] == ["conclusions", "protocol", *charts]
+    assert sections(page)[-len(charts) - 3 :] == ["histories", "conclusions", "protocol", *charts]
     expect(page.locator("#curves svg")).to_have_count(len(priced.arms))
     expect(page.locator("#revisions svg, #cost svg")).to_have_count(2)
     expect(page.locator("#left-out")).to_have_count(0)
@@ -182,3 +182,26 @@ def test_a_run_in_which_nothing_finished_still_opens(open_report, tmp_path):
     click(page, "coach")
     click(page, "easy")
     expect(page.locator(".episode")).to_contain_text("Unfinished")
+
+
+@both_widths
+def test_a_sweep_is_drawn_as_a_curve_and_what_is_forgotten_links_to_its_revision(open_report, tmp_path, size):
+    keeps, forgets = ("00", "10", "11"), ("00", "10", "01")
+    sizes = {"full": (keeps, 900), "cut(last=2)": (keeps, 500), "cut(last=1)": (forgets, 300), MARKUP[9:]: (keeps, 700)}
+    lines = [
+        line
+        for name, (attempts, context) in sizes.items()
+        for task in range(60)
+        for line in episode(f"c/{name}@m", task, *attempts, context=context, latency=context / 99, usage=usage(context))
+    ]
+    page = open_report(imported(tmp_path, lines, 3), size=size)
+    expect(page.locator("#histories .smallest th")).to_have_text("cut(last=2) ★")
+    expect(page.locator("#histories .legend")).to_contain_text("cut, by last")
+    expect(page.locator("#histories svg")).to_have_count(3)
+    for chart in page.locator("#histories svg").all():
+        expect(chart.locator("[aria-label=line] path")).to_have_count(1)
+        expect(chart.locator("[aria-label=dot] path")).to_have_count(4)
+        assert not overlapping(chart.locator("[aria-label=text] text"))
+    assert page.evaluate("document.documentElement.scrollWidth") <= size["width"]
+    page.locator("#forgotten td a").first.click()
+    expect(page.locator("#view [data-target]")).to_contain_text("Attempt 3")

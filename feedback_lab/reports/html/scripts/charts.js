@@ -47,13 +47,13 @@ function curveChart(width, { arm: position }) {
 }
 
 // Points are arms with {x, y, title, figures}. Where names would crowd the chart, they become numbers with a key.
-function labelledScatter(description, width, { x, y, marks, points, unlabelled = [] }) {
-  const frame = { width, height: 380, marginLeft: 44, marginRight: 20, marginTop: 30, marginBottom: 42 };
+function labelledScatter(description, width, { x, y, marks, points, unlabelled = [], height = 380, named }) {
+  const frame = { width, height, marginLeft: 44, marginRight: 20, marginTop: 30, marginBottom: 42 };
   const bounds = { left: frame.marginLeft, right: width, top: 18, bottom: frame.height - frame.marginBottom };
   const range = [bounds.left, width - frame.marginRight];
   const across = x.type === "log" ? d3.scaleLog(x.domain, range) : d3.scaleLinear(x.domain, range).nice(5);
   const up = d3.scaleLinear(y.domain, [bounds.bottom, frame.marginTop]).nice(5);
-  const named = points.length <= MOST_NAMED_ARMS && points.every(({ label }) => shortened(label, width / 3) === label);
+  named ??= points.length <= MOST_NAMED_ARMS && points.every(({ label }) => shortened(label, width / 3) === label);
   const number = ({ label }) => String(run.standings.findIndex((arm) => arm.label === label) + 1);
   const textFor = (point) => `${point.recommended ? "★" : ""}${named ? point.label : number(point)}`;
   const boxes = placeLabels(
@@ -221,7 +221,69 @@ function ranksChart(width) {
   });
 }
 
-const CHARTS = { curve: curveChart, revisions: revisionsChart, cost: costChart, ranks: ranksChart };
+const AMOUNTS = {
+  context: ["Context: tokens in the largest prompt", "", ""],
+  cost: ["Cost of an episode", "$", ""],
+  tokens: ["Tokens in an episode", "", ""],
+  latency: ["Latency of an episode", "", " s"],
+};
+// Histories that were not swept are circles. The page's legend has the same order.
+const SHAPES = ["square", "triangle", "diamond", "cross"];
+
+function historyChart(width, { unit }) {
+  const { floor } = run.histories;
+  const kinds = [...new Set(run.histories.points.map(({ kind }) => kind).filter(Boolean))];
+  const points = run.histories.points.map((point) => ({
+    ...point,
+    x: point.amounts[unit].value,
+    y: point.level,
+    label: shortened(point.name, width / 2),
+    recommended: point.smallest,
+    title: `${point.history}\nsolved ${point.text}\n${point.amounts[unit].text}`,
+  }));
+  const [label, before, after] = AMOUNTS[unit];
+  const [least, most] = d3.extent(points, ({ x }) => x);
+  const room = (most - least) / 10 || most / 10 || 1;
+  const at = { x: "x", y: "y" };
+  // In the order of the setting. A small history can have the larger context, if its episodes run longer.
+  const sizes = d3.sort(points.filter(({ kind }) => kind), ({ name }) => parseFloat(name));
+  return labelledScatter(`Share solved against ${unit}, by history`, width, {
+    x: {
+      label,
+      domain: [Math.max(0, least - room), most + room],
+      tickFormat: (tick) => `${before}${tick.toLocaleString("en", { maximumSignificantDigits: 6 })}${after}`,
+    },
+    y: {
+      label: "Solved",
+      domain: [Math.max(0, Math.min(floor, ...points.map(({ low }) => low))), d3.max(points, ({ high }) => high)],
+      tickFormat: "%",
+    },
+    points,
+    height: 300,
+    named: true,
+    marks: [
+      Plot.ruleY(floor > 0 ? [floor] : [], { stroke: MUTED, strokeDasharray: DASHES }),
+      Plot.ruleX(points, { x: "x", y1: "low", y2: "high", stroke: ACCENT, strokeOpacity: 0.25, strokeWidth: 1.5 }),
+      Plot.line(sizes, { ...at, z: "kind", stroke: ACCENT, strokeWidth: 1.5 }),
+      Plot.dot(points, {
+        ...at,
+        r: 4.5,
+        symbol: ({ kind }) => (kind ? SHAPES[kinds.indexOf(kind) % SHAPES.length] : "circle"),
+        fill: ({ safe }) => (safe ? ACCENT : PAPER),
+        stroke: ACCENT,
+        strokeWidth: 1.5,
+      }),
+    ],
+  });
+}
+
+const CHARTS = {
+  curve: curveChart,
+  revisions: revisionsChart,
+  cost: costChart,
+  ranks: ranksChart,
+  history: historyChart,
+};
 
 // Drawn again at each new width, since scaling a chart would shrink its text.
 export function drawCharts() {

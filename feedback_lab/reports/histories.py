@@ -1,0 +1,214 @@
+"""How far the history can be compressed, and what each history forgets: the notes and the two tables."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from feedback_lab.analysis.choice import Choice
+from feedback_lab.analysis.forgotten import Forgetting
+from feedback_lab.analysis.histories import lacks_a_full_history, saving
+from feedback_lab.analysis.schema import (
+    ArmFigures,
+    Finding,
+    HistoryAdvice,
+    HistoryOption,
+    Point,
+    Report,
+    Safety,
+)
+from feedback_lab.analysis.stored_run import StoredRun
+from feedback_lab.reports.figures import ABSENT, amount, cost_words, in_points, listed, percent, points
+from feedback_lab.reports.tables import Table, seq_text
+from feedback_lab.support.text import plural, shortened
+from feedback_lab.types import ANSWER_DROPPED
+
+_SAFETY: dict[Safety, str] = {
+    "safe": "yes",
+    "not shown": "not shown",
+    "solves fewer": "no",
+    "worse answers": "no, worse answers",
+}
+_ARMS_IN_A_NOTE = 2
+_ROWS_FOR_EACH_ARM = 3
+_LONGEST_NAME = 40
+
+
+def history_notes(
+    run: StoredRun, advice: HistoryAdvice | None, lost: Forgetting, choice: Choice | None
+) -> Iterator[str]:
+    if not advice:
+        if lacks_a_full_history(run.tallies):
+            yield 'To learn how far the history can be compressed, add "full" to the histories.'
+        return
+    arm = run.tally(advice["full"]).arm
+    full = str(arm.history)
+    if advice["stands_in"]:
+        yield (
+            f"The run has no full history, so the others are compared with {full}, which has the largest context. "
+            f'To learn what {full} itself loses, add "full" to the histories.'
+        )
+    several_models = len({tally.arm.model for tally in run.tallies} - {None}) > 1
+    yield f"Under {f'{arm.critic}@{arm.model}' if several_models else arm.critic}, {_answer(advice, full, choice)}"
+    if by_arm := _by_arm([*lost.forgotten, *lost.unrepaired]):
+        arms = sorted(by_arm, key=lambda name: not choice or name != choice.arm.name)
+        said = [f"{run.short_names[name]} forgets {_requirements(by_arm[name])}." for name in arms[:_ARMS_IN_A_NOTE]]
+        if more := len(arms) - len(said):
+            said.append(f"Requirements are also forgotten under {plural(more, 'other arm')}.")
+        yield " ".join([*said, "The full report has examples."])
+
+
+def _answer(advice: HistoryAdvice, full: str, choice: Choice | None) -> str:
+    options = advice["options"]
+    if len(options) == 1:
+        return f"{options[0]['history']} {_verdict(options[0], full)}."
+    if smallest := next((each for each in options if each["history"] == advice["smallest_safe"]), None):
+        answer = f"the smallest history that is shown to be safe is {smallest['history']}: {_trade(smallest, full)}."
+    else:
+        answer = f"no history that is smaller than {full} is shown to be safe."
+    least = saving(smallest) if smallest else 0
+    open_ = [each for each in options if each["safety"] == "not shown" and each["more_tasks"] and saving(each) > least]
+    if nearest := min(open_, key=lambda each: each["more_tasks"] or 0, default=None):
+        more = plural(nearest["more_tasks"] or 0, "more task")
+        answer += f" About {more} like these would show that {nearest['history']} is."
+    # The recommendation is the best guess, which needs less proof.
+    for each in options:
+        if choice and each["arm"] == choice.arm.name and each["safety"] != "safe":
+            answer += f" The recommended {each['history']} {_verdict(each, full)}."
+    return answer
+
+
+def _verdict(option: HistoryOption, full: str) -> str:
+    words = {"safe": "is safe", "not shown": "is not shown to be safe"}.get(option["safety"], "is not safe")
+    return f"{words}: {_trade(option, full)}"
+
+
+def _trade(option: HistoryOption, full: str) -> str:
+    gap, low = option["change"]["value"], option["change"]["low"]
+    effects: dict[Safety, str] = {
+        "safe": f"gains {in_points(gap)}" if low > 0 else f"loses at most {in_points(-low, up=True)}",
+        "not shown": f"may lose {in_points(-low, up=True)} (measured: {points(gap)})",
+        "solves fewer": f"loses {in_points(-gap)}",
+        "worse answers": "solves as many tasks with answers that meet fewer requirements",
+    }
+    parts = [effects[option["safety"]]]
+    if (saved := option["context_saved"]) and abs(saved) >= 0.01:
+        parts.append(f"needs {percent(abs(saved))} {'less' if saved > 0 else 'more'} context")
+    if option["unit"] != "unknown":
+        parts.append(cost_words(1 - option["share_saved"], option["unit"]))
+    return f"against {full}, it {listed(parts)}"
+
+
+def _by_arm(findings: Iterable[Finding]) -> dict[str, list[Finding]]:
+    """Arms that forget little come first: they are the ones that a user might ship, and could mend."""
+    found: dict[str, list[Finding]] = {}
+    for each in findings:
+        found.setdefault(each["arm"], []).append(each)
+    return dict(sorted(found.items(), key=lambda item: (len(item[1]), item[0])))
+
+
+def _requirements(findings: Sequence[Finding]) -> str:
+    names = [f'"{shortened(each["requirement"], _LONGEST_NAME)}"' for each in findings]
+    return listed(names) if len(names) <= _ROWS_FOR_EACH_ARM else f"{names[0]} and {len(names) - 1} more requirements"
+
+
+class HistoryRow(NamedTuple):
+    history: str
+    arm: ArmFigures
+    option: HistoryOption | None
+    """None for the full history."""
+    solved: Point
+    amounts: dict[str, float]
+    """By unit: the context, the cost or else the tokens, and the latency, where every row has them."""
+
+
+def history_rows(report: Report, advice: HistoryAdvice) -> list[HistoryRow]:
+    """The full history, then the others from the largest to the smallest."""
+    by_name = {arm["name"]: arm for arm in report["arms"]}
+    options = [None, *sorted(advice["options"], key=saving)]
+    arms = [by_name[option["arm"] if option else advice["full"]] for option in options]
+    columns = {
+        "context": [arm["context"]["value"] if arm["context"] else None for arm in arms],
+        "cost": [arm["cost"][-1]["cost"] if arm["cost"] else None for arm in arms],
+        "tokens": [arm["cost"][-1]["tokens"] if arm["cost"] else None for arm in arms],
+        "latency": [arm["latency"]["value"] if arm["latency"] else None for arm in arms],
+    }
+    known = {unit: values for unit, values in columns.items() if None not in values and any(values)}
+    if "cost" in known:
+        known.pop("tokens", None)
+    return [
+        HistoryRow(str(arm["history"]), arm, option, arm["confirmed"][-1], {u: v[at] or 0 for u, v in known.items()})
+        for at, (arm, option) in enumerate(zip(arms, options, strict=True))
+    ]
+
+
+def history_tables(report: Report) -> list[Table]:
+    return [table for table in (compression_table(report), forgetting_table(report)) if table]
+
+
+def compression_table(report: Report) -> Table | None:
+    if not (advice := report["history"]):
+        return None
+    rows = history_rows(report, advice)
+    full, forgetful = rows[0], _by_arm([*report["forgotten"], *report["unrepaired"]])
+
+    def cells(row: HistoryRow) -> list[str]:
+        flags = [_SAFETY[row.option["safety"]]] if row.option else []
+        flags += ["forgets"] * (row.arm["name"] in forgetful)
+        flags += ["drops the answer"] * (ANSWER_DROPPED in row.arm["incidents"])
+        change = row.option and row.option["change"]
+        return [
+            row.history,
+            ", ".join(flags) or ABSENT,
+            seq_text(row.solved) if "at_least" in row.solved else percent(row.solved["value"]),
+            f"{points(change['value'])} [{points(change['low'])}, {points(change['high'])}]" if change else ABSENT,
+            *(amount(value, unit).removesuffix(" tokens") for unit, value in row.amounts.items()),
+        ]
+
+    note = (
+        f"Safe means shown to solve at most {in_points(advice['margin'])} less than {full.history}. The change is in "
+        "points, with a 95% interval that allows for the number of histories tried."
+    )
+    if "context" in full.amounts:
+        note += " Context is the tokens of an episode's largest prompt."
+    if any(ANSWER_DROPPED in row.arm["incidents"] for row in rows):
+        note += " Drops the answer: in some revisions, the token budget left nothing of the answer to revise."
+    if any(each["comparison"]["scope"] == "these tasks" for each in advice["options"]):
+        note += " The run repeated its tasks, so this holds for these tasks, and may not for others."
+    if len({row.arm["episodes"] + row.arm["errors"] for row in rows}) > 1:
+        note += " Some histories ran fewer trials than others, so compare them by the change."
+    under = full.arm["name"].replace(f"/{full.history}", "", 1)
+    if len({arm["model"] for arm in report["arms"]} - {None}) < 2:
+        under = str(full.arm["critic"])
+    headers = ["history", "safe", "solved", "change", *full.amounts]
+    return Table(f"How far the history can be compressed, under {under}", headers, list(map(cells, rows)), note)
+
+
+def shown_findings(report: Report) -> list[Finding]:
+    """The clearest of each arm's, in the order of the rows of `forgetting_table`."""
+    by_arm = _by_arm([*report["forgotten"], *report["unrepaired"]])
+    return [each for findings in by_arm.values() for each in findings[:_ROWS_FOR_EACH_ARM]]
+
+
+def forgetting_table(report: Report) -> Table | None:
+    labels = {arm["name"]: arm["label"] for arm in report["arms"]}
+    counts = {(f["arm"], f["requirement"]): f"broke again {f['relapses']}" for f in report["forgotten"]}
+    counts |= {(f["arm"], f["requirement"]): f"repaired {f['repairs']}" for f in report["unrepaired"]}
+    rows = [
+        [
+            labels[each["arm"]],
+            each["requirement"],
+            f"{counts[each['arm'], each['requirement']]}/{each['chances']}",
+            f"{each['under_full']}/{each['chances_under_full']}",
+            f"{each['examples'][0]['task']}, attempt {each['examples'][0]['attempt']}",
+        ]
+        for each in shown_findings(report)
+    ]
+    full = "largest" if report["history"] and report["history"]["stands_in"] else "full"
+    note = (
+        "Broke again: of the revisions made after it was repaired, those that broke it. " * bool(report["forgotten"])
+        + "Repaired: of the revisions made while it failed, those that fixed it. " * bool(report["unrepaired"])
+        + "Each gap is more than chance would explain, allowing for the number of requirements and histories. "
+        + f"These are each arm's clearest, and the JSON has all {len(counts)}. " * (len(counts) > len(rows))
+        + "To read an example: feedback-lab show DIR TASK --arm ARM --prompts"
+    )
+    headers = ["arm", "requirement", "revisions", f"under {full}", "example"]
+    return Table("What each history forgets", headers, rows, note) if rows else None
