@@ -202,7 +202,7 @@ def test_a_link_to_something_unknown_says_so(open_report, small):
         "task&task=easy&attempt=9": "no attempt 9",
         "tasks&category=gone": "no category “gone”",
         "tasks&filter=gone": "no filter “gone”",
-        "cases&count=told&requirement=gone": "No requirement “gone”",
+        "cases&count=relapsed&requirement=gone": "No requirement “gone”",
         "cases&count=gone": "no count “gone”",
         "gone": "no view “gone”",
     }.items():
