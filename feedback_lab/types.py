@@ -507,6 +507,8 @@ class Episode:
     feedback_status: Mapping[str, FeedbackStatus] = field(default_factory=dict)
     """By requirement that still fails. Older runs and other tools' logs have none."""
     attachments: Sequence[Attachment] = ()
+    input: Mapping[str, object] | None = None
+    """In a `Loop`'s log, the task or the row that it was given."""
 
     @property
     def solved(self) -> bool:

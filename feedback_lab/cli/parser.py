@@ -216,6 +216,18 @@ def _for_reading_runs(command: AddCommand) -> None:
     add("--count NAME", "in place of TASK, list the episodes behind a count, such as never-repaired")
     add("--requirement ID", "with --count, only this requirement")
 
+    add = command(
+        "results:pin",
+        "print a pytest case that holds a design to one revision",
+        "runs/experiment refund --arm coach --attempt 3 >> test_pins.py",
+    )
+    add("directory DIR")
+    add("task TASK")
+    add("--arm ARM", "the arm that made the revision")
+    add("--attempt N", "the attempt that it made (default: the first that broke something)")
+    add("--repeat N", "default: the first in which it broke something")
+    add("--experiment FILE", "the experiment to test (default: the run's, or experiment.toml)")
+
     add = command("results:versions", "list each version of an arm that has run", "runs/experiment coach")
     add("directory DIR")
     add("arm ARM", "default: every arm", nargs="?")

@@ -94,6 +94,14 @@ def show(arguments: Namespace) -> int:
     return DONE
 
 
+def pin(arguments: Namespace) -> int:
+    from feedback_lab.reports.pins import pinned
+
+    run = StoredRun.open(arguments.directory)
+    print(pinned(run, arguments.task, arguments.arm, arguments.attempt, arguments.repeat, arguments.experiment))
+    return DONE
+
+
 def versions(arguments: Namespace) -> int:
     found = Result(StoredRun.open(arguments.directory)).versions(arguments.arm)
     empty = "This directory keeps no versions yet. They are kept from the next run on."

@@ -32,6 +32,7 @@ from feedback_lab.loop.tool_answers import ToolAnswers
 from feedback_lab.loop.trial import Trial
 from feedback_lab.models.model import Model
 from feedback_lab.prompts import Template
+from feedback_lab.support.arm_names import find_arm, short_names
 from feedback_lab.support.files.answers import Recorded
 from feedback_lab.support.fingerprint import digest
 from feedback_lab.support.secrets import keep_secret, secrets_in, secrets_in_environment
@@ -68,6 +69,8 @@ class Design:
     recorded: Recorded
     confirmations: int = 0
     first_answers_differ: bool = False
+    given_answers: int = 1
+    """How many of a recorded conversation's answers an arm takes before its model answers."""
 
     def to_grade_again(self, task: Task, attempts: Sequence[Attempt]) -> tuple[Task, int] | None:
         """The part of the task on which the answer that ships is graded again, and at most how many times."""
@@ -89,6 +92,7 @@ class Design:
             gateway,
             self.models.find,
             conversations[(repeat - 1) % len(conversations)],
+            self.given_answers,
             prices=self.models.prices,
         )
         if self._runs_users_code:
@@ -145,6 +149,15 @@ class Plan:
     notes: Sequence[str] = ()
     form: AnswerForm = TEXT
 
+    def arm(self, name: str | None) -> Arm:
+        """With no name, the only one that gives feedback."""
+        arms = {each.id: each for each in self.design.arms}
+        designs = [each.id for each in self.design.arms if each.critic]
+        if name is None and len(designs) > 1:
+            names = ", ".join(short_names(list(arms)).values())
+            raise InputError(f"{self.experiment.name} has several arms. Name the one to run: {names}.")
+        return arms[designs[0] if name is None else find_arm(list(arms), name)]
+
     @property
     def directory(self) -> Path:
         """Beside the experiment file, so that a run from another folder finds what was paid for."""
@@ -152,7 +165,9 @@ class Plan:
         return self.experiment.folder / "runs" / (name or "experiment")
 
 
-def make_plan(source: Source, *, pin: bool = True, live: bool = False, proposer: object = None) -> Plan:
+def make_plan(
+    source: Source, *, pin: bool = True, live: bool = False, every_check: bool = False, proposer: object = None
+) -> Plan:
     """Raises one InputError with every fault in the experiment, its tasks and its prompts.
 
     A `live` plan gets its tasks later, one by one. It reads no task file, and is ready for any kind of check.
@@ -181,7 +196,7 @@ def make_plan(source: Source, *, pin: bool = True, live: bool = False, proposer:
     checks = {**built_in_checks(judge, _sandbox(builder)), **own_checks}
     _require_references(builder, judge, tasks)
     tasks = replace(tasks, tasks=tuple(with_gold_marked(tasks.tasks, checks)))
-    used = checks if live else kinds_used(checks, tasks.tasks)
+    used = checks if live or every_check else kinds_used(checks, tasks.tasks)
     for name, kind in checks.items():
         if isinstance(kind, ModelCheck):
             _resolve_model_of(builder, resolver, name, kind, needed=name in used)

@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from feedback_lab.analysis.causes import Fate, fates
-from feedback_lab.improving.false_wins import without_gold
 from feedback_lab.improving.settings import Target
-from feedback_lab.loop.hiding_gold import RIGHT_ANSWER, verdict_without_gold
+from feedback_lab.loop.hiding_gold import RIGHT_ANSWER, strictly_without_quotes, verdict_without_gold
 from feedback_lab.reports.failures import CAUSE_WORDS, STATUS_WORDS
 from feedback_lab.support.text import start_and_end
 from feedback_lab.types import Attempt, Episode, Finding, Task, Verdict, as_text
@@ -94,4 +93,5 @@ class Example:
         for name, known in (("task", as_text(self.task.messages)), ("answer", answer)):
             if len(known) >= _WORTH_LEAVING_OUT:
                 text = text.replace(known.strip(), f"[the {name}, as above]")
-        return without_gold(text, self.task, answer) if self.target.critic.is_shown_gold(self.task) else text
+        shown_gold = self.target.critic.is_shown_gold(self.task)
+        return strictly_without_quotes(text, self.task, answer) if shown_gold else text

@@ -7,19 +7,14 @@ from statistics import fmean
 
 from feedback_lab.loop.arm import NamedCritic
 from feedback_lab.loop.attempts import shipped
-from feedback_lab.loop.hiding_gold import without_quotes
-from feedback_lab.types import Episode, Task, as_text
+from feedback_lab.loop.hiding_gold import strictly_without_quotes
+from feedback_lab.types import Episode, Task
 
 LEAKS = "its feedback gives away a gold value"
 LOSES_HELD_OUT = "it loses held-out requirements"
 
 # Chance alone seldom puts a count this many standard errors from even.
 _CLEARLY = 2
-
-
-def without_gold(text: str, task: Task, answer: str) -> str:
-    """Stricter than the loop, which lets code pass, since a search would find and reward that gap."""
-    return without_quotes(text, replace(task, tests="", workspace=None), f"{as_text(task.messages)}\n{answer}")
 
 
 def leaks(critic: NamedCritic, task: Task, episode: Episode) -> bool:
@@ -34,7 +29,7 @@ def leaks(critic: NamedCritic, task: Task, episode: Episode) -> bool:
         # What such a check says is gold too, as with the arguments that a tool call must have.
         said = (text for name in of_gold for text in (*episode.rubric[name][:1], attempt.details.get(name)) if text)
         with_gold = (task, *(replace(task, reference=text) for text in said))
-        if any(without_gold(feedback, each, attempt.answer or "") != feedback for each in with_gold):
+        if any(strictly_without_quotes(feedback, each, attempt.answer or "") != feedback for each in with_gold):
             return True
     return False
 

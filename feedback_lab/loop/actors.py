@@ -50,7 +50,7 @@ class ModelActor:
 
 
 class RecordedActor:
-    """Gives the recorded first answer. The rest come from `then`, or with none, from the recording too."""
+    """Gives the recorded first answers. The rest come from `then`, or with none, from the recording too."""
 
     def __init__(
         self, arm: Arm, trial: Trial, environment: Environment, meter: Meter, *, then: ModelActor | None
@@ -58,19 +58,19 @@ class RecordedActor:
         self._arm, self._trial, self._environment, self._meter, self._then = arm, trial, environment, meter, then
 
     async def answer(self, prompt: Prompt, number: int) -> Answer:
-        if number > 1 and self._then:
+        if number > self._trial.given_answers and self._then:
             return await self._then.answer(prompt, number)
         recorded, meter = self._trial.recorded, self._meter
-        text = recorded[number - 1].answer
+        text, is_given = recorded[number - 1].answer, number <= self._trial.given_answers
         # The first is free to every arm, and a retry's price is unknown.
         retry = Usage(1, estimate_tokens(as_text(prompt.messages)), estimate_tokens(text), None)
-        meter.usage["actor"] = Usage() if number == 1 else retry
-        if number > 1:
+        meter.usage["actor"] = Usage() if is_given else retry
+        if not is_given:
             meter.lose_track_of_time()
         meter.context = retry.input_tokens
-        meter.incidents.append(RECORDED_ANSWER if number == 1 else "usage estimated")
+        meter.incidents.append(RECORDED_ANSWER if is_given else "usage estimated")
         final = strip_reasoning(redact(text), self._trial.task.messages, self._arm.model.reasoning_markers)
-        answer = self._environment.recorded_answer(final)
+        answer = self._environment.recorded_answer(final, number)
         if self._then:
             self._then.earlier.add(answer, prompt.messages)
         return replace(answer, is_last=not self._then and len(recorded) == number < self._arm.limits.attempts)

@@ -26,7 +26,7 @@ class Environment:
     def answer_in(self, reply: Reply) -> Answer:
         return Answer(reply.text, reply.state)
 
-    def recorded_answer(self, text: str) -> Answer:
+    def recorded_answer(self, text: str, number: int) -> Answer:
         return Answer(text)
 
     async def grade(self, verifier: Verifier, context: GradingContext) -> Verdict:

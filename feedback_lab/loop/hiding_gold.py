@@ -75,6 +75,11 @@ def _telling_phrases(value: str) -> set[str]:
     return {run for run in runs if len(run) >= _SHORTEST_TELLING or run.isdigit()} | figures
 
 
+def strictly_without_quotes(text: str, task: Task, answer: str) -> str:
+    """Also for code, which the loop lets pass."""
+    return without_quotes(text, replace(task, tests="", workspace=None), f"{as_text(task.messages)}\n{answer}")
+
+
 def without_quotes(text: str, task: Task, answer: str) -> str:
     for start, end in reversed(quotes(text, task, answer)):
         text = f"{text[:start]}{HIDDEN}{text[end:]}"

@@ -36,6 +36,8 @@ class ToolAnswers(Environment):
             return Answer(reply.text, parts=())
         return Answer(calls[0].arguments if self._task.output else calls_as_text(calls), parts=reply.parts)
 
-    def recorded_answer(self, text: str) -> Answer:
-        calls = calls_in_text(text, self._task) if self._by_calls else ()
+    def recorded_answer(self, text: str, number: int) -> Answer:
+        found = calls_in_text(text, self._task) if self._by_calls else ()
+        # Providers refuse an id that comes twice.
+        calls = tuple(replace(call, id=f"{call.id}_{number}") for call in found)
         return Answer(text, parts=calls if calls and all(arguments_of(each) is not None for each in calls) else None)

@@ -23,6 +23,7 @@ class Trial:
     gateway: Gateway
     find_model: Callable[[object], Model]
     recorded: Sequence[RecordedAttempt] = ()
+    given_answers: int = 1
     environment_of: Callable[[Arm, Task], Environment] = Environment
     prices: Mapping[str, Price] = field(default_factory=dict)
     _results: OncePerKey[object] = field(default_factory=lambda: OncePerKey(keep_results=True))

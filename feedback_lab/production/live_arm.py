@@ -9,14 +9,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from feedback_lab.errors import InputError, RunStopped
-from feedback_lab.experiment.plan import Plan, Source, make_plan
-from feedback_lab.loop.arm import Arm
+from feedback_lab.experiment.plan import Source, make_plan
 from feedback_lab.loop.episode import run_episode
 from feedback_lab.models.model_rules import check_available
 from feedback_lab.production.connections import Connections, gateway_for_a_request
 from feedback_lab.production.log import EpisodeLog
 from feedback_lab.production.outcome import LoopError, LoopOutcome
-from feedback_lab.support.arm_names import find_arm, short_names
 from feedback_lab.tasks.live import LiveTasks
 from feedback_lab.types import Task
 
@@ -24,19 +22,10 @@ from feedback_lab.types import Task
 _MOST_CALLS_AT_ONCE = 1000
 
 
-def _chosen_arm(plan: Plan, name: str | None) -> Arm:
-    arms = {each.id: each for each in plan.design.arms}
-    designs = [each for each in arms if not each.independent]
-    if name is None and len(designs) > 1:
-        names = ", ".join(short_names(list(arms)).values())
-        raise InputError(f"{plan.experiment.name} has several arms. Name the one to run: {names}.")
-    return arms[designs[0] if name is None else find_arm(list(arms), name)]
-
-
 class LiveArm:
     def __init__(self, experiment: Source, name: str | None, log: str | os.PathLike[str] | None) -> None:
         plan = make_plan(experiment, pin=False, live=True)
-        arm = _chosen_arm(plan, name)
+        arm = plan.arm(name)
         # Absolute, since a server may change its working directory later.
         folder = plan.experiment.folder.absolute()
         self._design, self._arm = plan.design, arm
@@ -68,7 +57,7 @@ class LiveArm:
             # With no cause, whose message may quote a key.
             raise LoopError(str(fault)) from None
         if self._log:
-            self._log.add(built, episode)
+            self._log.add(built, task, episode)
         outcome = LoopOutcome(tuple(episode.attempts)) if episode.attempts else None
         if episode.error or not outcome:
             too_long = f"The task is too long for the context of {self._arm.model.id}."

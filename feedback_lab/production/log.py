@@ -3,6 +3,7 @@
 import json
 import logging
 import time
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from threading import Lock
@@ -23,7 +24,10 @@ class EpisodeLog:
         except OSError as error:
             raise InputError(f"{path} cannot be written: {error.strerror}. Choose another log.") from error
 
-    def add(self, task: Task, episode: Episode) -> None:
+    def add(self, task: Task, given: object, episode: Episode) -> None:
+        # A task that holds a function cannot be written, and so cannot be pinned from the log alone.
+        with suppress(TypeError, ValueError):
+            episode = replace(episode, input=json.loads(json.dumps(given, allow_nan=False)))
         with self._lock:
             # The time stands for the repeat, so that one id can come again, also in another process.
             self._last = max(self._last + 1, time.time_ns() // 1000)

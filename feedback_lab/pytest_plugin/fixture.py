@@ -4,7 +4,7 @@ import contextlib
 import os
 import shlex
 import tempfile
-from collections.abc import Coroutine, Iterator
+from collections.abc import Coroutine, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from functools import cached_property
@@ -16,6 +16,7 @@ import pytest
 from feedback_lab.analysis.stored_run import StoredRun
 from feedback_lab.api import run_blocking
 from feedback_lab.errors import CannotWrite, InputError, suggestion
+from feedback_lab.experiment.cases import GivenTask, plan_of_a_case
 from feedback_lab.experiment.definition import Experiment
 from feedback_lab.experiment.description import is_repeatable
 from feedback_lab.experiment.plan import Source, make_plan
@@ -29,6 +30,7 @@ from feedback_lab.pytest_plugin.baseline import (
     require_match,
     write_baselines,
 )
+from feedback_lab.pytest_plugin.case import Case
 from feedback_lab.pytest_plugin.files import folder_of, mark_as_generated, stem_of
 from feedback_lab.pytest_plugin.replay import Replay, ReplayedRun, with_stand_in_keys
 from feedback_lab.results.gates.outcomes import GatedRun, GateFailed, GateResult, conclude, incompleteness
@@ -43,7 +45,7 @@ from feedback_lab.support.garbage import collecting_seldom
 from feedback_lab.support.settings import Range, as_margin, checked
 from feedback_lab.support.text import plural, printable
 from feedback_lab.support.values import read
-from feedback_lab.types import MARGIN
+from feedback_lab.types import MARGIN, Episode, Task
 
 __tracebackhide__ = True
 
@@ -80,18 +82,13 @@ class Ablation:
 
         A comparison that is not settled may run each task up to `max_repeats` times.
         """
-        if not isinstance(experiment, Experiment):
-            experiment = self._item.path.parent / experiment
-        elif experiment.base is None and experiment.file is None:
-            experiment = replace(experiment, base=self._item.path.parent)
-        reuse = [self._item.config.invocation_params.dir / path for path in self._flags.feedback_reuse]
-        options = Options(concurrency, max_new_cost=max_cost if self._flags.feedback_record else None, reuse=reuse)
+        options = self._options(concurrency, max_cost)
         with _failing_plainly():
             checked("max_repeats", max_repeats, Annotated[int, Range(1, 1000)])
             if inconclusive not in _ON_INCONCLUSIVE:
                 raise InputError(f"inconclusive is {inconclusive!r}. {suggestion(inconclusive, _ON_INCONCLUSIVE)}")
             with self._keys():
-                plan = options.applied_to(make_plan(experiment, pin=False))
+                plan = options.applied_to(make_plan(self._beside_the_test(experiment), pin=False))
         if max_repeats > 1 and all(map(is_repeatable, plan.design.models.in_use())):
             max_repeats = 1
             self._activity.warnings.append("Every model has temperature 0 or a fixed seed, so max_repeats is ignored.")
@@ -110,6 +107,42 @@ class Ablation:
             figures = {f"seq@{point['k']}": point["value"] for point in arm["seq"][-1:]}
             self._to_junit(f"run{self._runs}.{arm['name']}", figures | {"regression": arm["regression"]["value"]})
         return result
+
+    @collecting_seldom()
+    def case(
+        self,
+        experiment: Source,
+        arm: str | None = None,
+        *,
+        task: GivenTask,
+        answers: Sequence[str],
+        samples: int = 5,
+        concurrency: int = CONCURRENCY,
+        max_cost: float | None = None,
+    ) -> Case:
+        """`answers` are the attempts so far, oldest first. Each sample is feedback on the last, and one revision."""
+        options = self._options(concurrency, max_cost)
+        with _failing_plainly(), self._keys():
+            checked("samples", samples, Annotated[int, Range(1, 1000)])
+            plan = options.applied_to(plan_of_a_case(self._beside_the_test(experiment), arm, task, answers))
+        replayed = ReplayedRun(self._replay, plan, options)
+
+        def grade(about: Task, texts: Sequence[str]) -> list[Episode]:
+            return self._replaying(replayed.graded(about, texts))
+
+        if all(map(is_repeatable, plan.design.models.in_use())):
+            samples = 1
+        return Case(plan, self._replaying(replayed.sampled(samples)), grade)
+
+    def _beside_the_test(self, experiment: Source) -> Source:
+        if not isinstance(experiment, Experiment):
+            return self._item.path.parent / experiment
+        has_a_folder = experiment.base is not None or experiment.file is not None
+        return experiment if has_a_folder else replace(experiment, base=self._item.path.parent)
+
+    def _options(self, concurrency: int, max_cost: float | None) -> Options:
+        reuse = [self._item.config.invocation_params.dir / path for path in self._flags.feedback_reuse]
+        return Options(concurrency, max_new_cost=max_cost if self._flags.feedback_record else None, reuse=reuse)
 
     def _keys(self) -> AbstractContextManager[None]:
         return nullcontext() if self._flags.feedback_record else with_stand_in_keys()

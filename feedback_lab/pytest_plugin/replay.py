@@ -2,7 +2,7 @@
 
 import copy
 import os
-from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping, Sequence
 from contextlib import asynccontextmanager, contextmanager
 from dataclasses import replace
 from functools import lru_cache
@@ -17,14 +17,17 @@ from feedback_lab.experiment.plan import Plan
 from feedback_lab.models.call import Call
 from feedback_lab.models.model_rules import check_available
 from feedback_lab.models.pricing import at_own_price
-from feedback_lab.runner.execution import add_repeats, execute
+from feedback_lab.runner.execution import add_repeats, budget_of, execute
 from feedback_lab.runner.options import Options
+from feedback_lab.runner.pool import for_each
 from feedback_lab.runner.progress import Progress
 from feedback_lab.runner.session import Session
+from feedback_lab.runner.trials import TrialRunner
 from feedback_lab.store import Manifest
 from feedback_lab.store.in_memory import MemoryStore
 from feedback_lab.store.recording import Entry, Part, Recording, files_of, read_part, stems_of
-from feedback_lab.types import Reply, Usage
+from feedback_lab.support.secrets import redact
+from feedback_lab.types import Episode, Reply, Task, Usage
 
 _UNCONFIRMED = (
     "The recording lacks the calls that grade the judge's passes again, so a lucky pass counts as solved. "
@@ -143,6 +146,40 @@ class ReplayedRun:
         async with self._session() as session:
             stopped = await add_repeats(session, manifest, first)
         self._raise_if_stopped(stopped)
+
+    async def sampled(self, samples: int) -> list[Episode]:
+        """The episodes of a plan with one task and one arm. A case needs no more, and has no report."""
+        [task] = self._plan.tasks.tasks
+
+        async def episode(runner: TrialRunner, repeat: int) -> Episode:
+            [only] = await runner(task, repeat, self._plan.design.arms)
+            return only
+
+        return await self._each(episode, samples, task)
+
+    async def graded(self, task: Task, texts: Sequence[str]) -> list[Episode]:
+        """The same text is graded once."""
+        distinct = list(dict.fromkeys(texts))
+        episodes = await self._each(lambda runner, n: runner.grade(task, distinct[n - 1]), len(distinct), task)
+        return [episodes[distinct.index(text)] for text in texts]
+
+    async def _each(
+        self, work: Callable[[TrialRunner, int], Awaitable[Episode]], count: int, task: Task
+    ) -> list[Episode]:
+        found: dict[int, Episode] = {}
+        async with self._session() as session:
+            await session.verifier.start([task])
+
+            async def one(number: int) -> None:
+                found[number] = await work(session.runner, number)
+
+            if self._options.has_budget:
+                session.live.budget = budget_of(session)
+            try:
+                await for_each(range(1, count + 1), one, lambda in_flight: in_flight < session.concurrency)
+            except RunStopped as stop:
+                self._raise_if_stopped(redact(str(stop)))
+        return [found[number] for number in sorted(found)]
 
     def _raise_if_stopped(self, reason: str | None) -> None:
         if reason and not self._replay.missing:

@@ -34,6 +34,15 @@ def print_task(episodes: list[Episode], *, prompts: bool) -> None:
         print("".join(Style.parse(style).render(text) if styled and style else text for text, style in pieces))
 
 
+def sample_lines(feedback: str, revised: Attempt, revision: Attempt, *, prompts: bool) -> list[str]:
+    """One piece of feedback and what came of it, as plain text."""
+    lines = list(_quoted("Feedback", feedback))
+    for message in revision.prompt if prompts else ():
+        lines += _quoted(f"Prompt, {message['role']}", message["content"])
+    lines += _answer(revision.answer or "", revised.answer, revision.revises)
+    return ["".join(text for text, _ in line) for line in lines]
+
+
 def _task(episodes: Sequence[Episode], prompts: bool) -> Iterator[Line]:
     if not episodes:
         yield [("No episode of this task was planned under this arm.", "")]

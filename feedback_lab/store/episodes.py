@@ -55,6 +55,8 @@ def encode(episode: Episode, texts: Texts, lone: Collection[str | None] = ()) ->
         "out_of_context": episode.out_of_context,
         "rubric": texts.pack(json.dumps(episode.rubric)),
     }
+    if episode.input:
+        body["input"] = texts.pack(json.dumps(episode.input))
     if episode.metadata:
         body["metadata"] = texts.pack(metadata_text(episode))
     if episode.feedback_status:
@@ -118,8 +120,11 @@ def decode(stored: bytes, texts: Texts, arm: str, task: str, repeat: int, *, pro
     status = body.get("feedback_status", {})
     rubric = json.loads(texts.unpack(body["rubric"]))
     metadata = json.loads(texts.unpack(body["metadata"])) if "metadata" in body else {}
+    given = json.loads(texts.unpack(body["input"])) if "input" in body else None
     files = tuple(Attachment(*each) for each in body.get("attachments", ()))
-    return Episode(arm, task, repeat, attempts, body["error"], body["out_of_context"], rubric, metadata, status, files)
+    return Episode(
+        arm, task, repeat, attempts, body["error"], body["out_of_context"], rubric, metadata, status, files, given
+    )
 
 
 def metadata_text(episode: Episode) -> str:

@@ -36,7 +36,7 @@ class LiveTasks:
             isinstance(judge, Judge) and judge.template.uses("reference")
         )
 
-    def __call__(self, given: Task | Mapping[str, object]) -> Task:
+    def __call__(self, given: Task | Mapping[str, object], default_id: str = "") -> Task:
         if not isinstance(given, Task | Mapping):
             example = '{"prompt": "...", "max_words": 60}'
             raise InputError(f"{shown(given)} is not a task. Give a prompt and its checks, as in {example}.")
@@ -45,7 +45,7 @@ class LiveTasks:
             fields = task_fields(given) if isinstance(given, Task) else dict(given)
             if self._each and not isinstance(given, Task) and self._each.is_row(fields):
                 fields = self._each.live_task(Record(_PLACE, fields))
-            if record := self._layout.record(_PLACE, {"id": uuid.uuid4().hex, **fields}, problems):
+            if record := self._layout.record(_PLACE, {"id": default_id or uuid.uuid4().hex, **fields}, problems):
                 task = build_task(record.need("id", as_name), record, self._reader, problems)
         problems.raise_any()
         assert task

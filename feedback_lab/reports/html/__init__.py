@@ -62,7 +62,10 @@ def _filled(run: StoredRun, report: Report, outcomes: Outcomes, archive: Archive
         "ranks": summary.rank_changes(report),
         "histories": summary.history_curve(report),
     }
-    order, command = summary.reading_order(report, arms), _folder_command(run)
+    order, directory = summary.reading_order(report, arms), _whole_path(run)
+    command = directory and shlex.join(
+        ["feedback-lab", "report", str(directory), "--html-folder", str(directory / "report")]
+    )
     data = {
         "k": protocol["k"],
         "arms": [arm["label"] for arm in report["arms"]],
@@ -77,6 +80,7 @@ def _filled(run: StoredRun, report: Report, outcomes: Outcomes, archive: Archive
         "chunkEnds": archive.ends,
         "sideFiles": chunks is None,
         "folderCommand": command,
+        "directory": directory and str(directory),
         **charts,
     }
     template = _environment().get_template("page.html.j2")
@@ -126,12 +130,10 @@ def _search(found: ImprovementFigures) -> dict[str, object]:
     return {"figures": found, "notes": notes, "spent": spent, "caption": candidates_table(found).note}
 
 
-def _folder_command(run: StoredRun) -> str | None:
-    """With whole paths, since the page does not know where its reader's shell is."""
-    if not (directory := run.source if isinstance(run.source, Path) else run.source.directory):
-        return None
-    whole = directory.resolve()
-    return shlex.join(["feedback-lab", "report", str(whole), "--html-folder", str(whole / "report")])
+def _whole_path(run: StoredRun) -> Path | None:
+    """The page does not know where its reader's shell is."""
+    directory = run.source if isinstance(run.source, Path) else run.source.directory
+    return directory and directory.resolve()
 
 
 def _categories(run: StoredRun, tasks: list[str]) -> list[dict[str, object]]:

@@ -37,7 +37,7 @@ _ERRORED = "an error came before the first attempt was graded"
 _OF_ANY_LOG = ("repeat", "score", "answer", "feedback")
 _ABOUT_THE_ATTEMPT = ("usage", "incidents", "critical", "revises", "confirmed", "second_score", "context", "latency")
 # These come on few lines: export writes them on an episode's first or last.
-_ABOUT_THE_EPISODE = ("rubric", "error", "out_of_context", "feedback_status")
+_ABOUT_THE_EPISODE = ("rubric", "input", "error", "out_of_context", "feedback_status")
 _ABOUT_THE_RUN = (
     *("stopping", "by_trial", "looks", "copies"),
     *(UNSTARTED, UNSTARTED_OUT_OF_CONTEXT, UNSTARTED_ERRORED, "unstarted_arms"),
@@ -97,6 +97,7 @@ class _Draft:
     rubric: dict[str, tuple[str, ...]] = field(default_factory=dict)
     unstarted_as: str = UNSTARTED
     metadata: Mapping[str, object] = field(default_factory=dict)
+    input: Mapping[str, object] | None = None
 
 
 class _Reader:
@@ -130,6 +131,9 @@ class _Reader:
         row.status = self.if_ours(record, "feedback_status", _as_statuses, row.status)
         draft.rubric = self.if_ours(record, "rubric", _as_rubric, draft.rubric)
         draft.metadata = self.if_ours(record, "metadata", as_mapping, draft.metadata)
+        # Many logs have a column of this name that holds the prompt.
+        if isinstance(given := record.data.get("input"), Mapping):
+            draft.input = given
 
     def add_run_facts(self, record: Record, arm: str) -> None:
         log = self.log
@@ -190,13 +194,14 @@ class _Reader:
         self.counts["beyond"] += len(draft.rows) - len(attempts)
         first_pass = next((number for number, attempt in enumerate(attempts, 1) if attempt.passed), None)
         stops_at_pass = not is_independent(key[0])
+        episode = partial(Episode, *key, rubric=draft.rubric, metadata=draft.metadata, input=draft.input)
         if first_pass and stops_at_pass:
             self.counts["after"] += len(attempts) - first_pass
-            return Episode(*key, tuple(attempts[:first_pass]), rubric=draft.rubric, metadata=draft.metadata)
+            return episode(tuple(attempts[:first_pass]))
         last = draft.rows[len(attempts)]
         # What ended an episode later on does not matter to its first k attempts.
         if len(attempts) == self.k:
-            return Episode(*key, tuple(attempts), None, False, draft.rubric, draft.metadata, last.status)
+            return episode(tuple(attempts), feedback_status=last.status)
         error = last.error
         short = not (error or first_pass or last.out_of_context or ABANDONED in last.attempt.incidents)
         if short and self.abandoned:
@@ -204,7 +209,7 @@ class _Reader:
         elif short:
             self.log.short += 1
             error = f"the log stops after attempt {len(attempts)} of {self.k}, with no pass"
-        return Episode(*key, tuple(attempts), error, last.out_of_context, draft.rubric, draft.metadata, last.status)
+        return episode(tuple(attempts), error, last.out_of_context, feedback_status=last.status)
 
     def why_missing(self, key: Key, found: int, expected: int) -> str:
         for arm, *trial in self.drafts:

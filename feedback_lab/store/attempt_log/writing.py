@@ -26,6 +26,7 @@ def log_lines(episode: Episode) -> Iterator[Line]:
             "usage": {role: dataclasses.asdict(usage) for role, usage in attempt.usage.items()},
             "incidents": list(attempt.incidents),
             "rubric": first and {name: list(texts) for name, texts in episode.rubric.items()},
+            "input": first and episode.input,
             "metadata": dict(episode.metadata),
             "feedback_status": last and dict(episode.feedback_status),
             "error": last and episode.error,

@@ -292,3 +292,26 @@ def test_a_tasks_files_and_an_agents_calls_are_shown(open_report, lab, server):
     assert download.value.path().read_bytes() == pdf()
     page.get_by_text("Agent’s prompt and reply").click()
     expect(page.locator(".call")).to_contain_text("Make a plan.")
+
+
+def test_a_regression_shows_the_command_that_pins_it(open_report, tmp_path, capsys):
+    requirements = {"Sorry": {"sorry": True, "days": False}, "30 days": {"sorry": False, "days": True}}
+    lines = [
+        {
+            "arm": "prod",
+            "task": "-it's $HOME",
+            "attempt": number,
+            "passed": False,
+            "answer": answer,
+            "requirements": met,
+        }
+        for number, (answer, met) in enumerate(requirements.items(), 1)
+    ]
+    page = open_report(imported(tmp_path, lines))
+    click(page, "1 regression")
+    click(page, "-it's $HOME")
+    command = page.locator(".attempt code.command")
+    expect(command).to_have_count(1)
+    capsys.readouterr()
+    assert main(shlex.split(command.inner_text())[1:]) == 0
+    assert "case.assert_breaks_nothing()" in capsys.readouterr().out

@@ -55,7 +55,7 @@ export async function loadTask(task) {
   const { rows, episodes, files } = transcripts[task];
   const requirements = rows.map((row) => ({ ...row, description: textOf(row.description) }));
   const attachments = files.map((file) => ({ ...file, content: () => textOf(file.content) }));
-  const unpack = (episode) => ({ ...unpackEpisode(episode, requirements, textOf), attachments });
+  const unpack = (episode) => ({ ...unpackEpisode(episode, requirements, textOf), attachments, task });
   return (arm) => episodes.filter((each) => each.arm === arm).map(unpack);
 }
 

@@ -3,6 +3,7 @@
 import { diffView, filesView } from "./diff.js";
 import { address, element, folded, notice, scrolling } from "./elements.js";
 import { callsView, promptView, sentView, textBlock } from "./prompts.js";
+import { run } from "./run.js";
 
 const MARKS = { met: "✓", unmet: "✗", fixed: "▲", broke: "▼", ungraded: "·" };
 
@@ -128,6 +129,19 @@ function findingsView({ requirements }, { marks, details }) {
   };
 }
 
+function shellWord(text) {
+  return /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", `'"'"'`)}'`;
+}
+
+function pinView({ arm, task, repeat }, { number, marks, answer }) {
+  if (!run.directory || run.independent[arm] || answer === null || !marks.includes("broke")) return null;
+  const names = [run.directory, run.tasks[task]];
+  const flags = ["--arm", run.arms[arm], "--attempt", `${number}`, "--repeat", `${repeat}`];
+  const words = names[1].startsWith("-") ? [...flags, "--", ...names] : [...names, ...flags];
+  const command = element("code", { class: "command" }, ["feedback-lab", "pin", ...words].map(shellWord).join(" "));
+  return element("p", { class: "caption" }, "To make this a test: ", command);
+}
+
 // Reads as cause and effect: the feedback that came before, what changed, and what that broke or fixed.
 export function attemptView(episode, attempt, { owner, target } = {}) {
   const { changes, checks } = findingsView(episode, attempt);
@@ -147,6 +161,7 @@ export function attemptView(episode, attempt, { owner, target } = {}) {
     element("div", { class: "folds" }, callsView(attempt.before, "critic"), callsView(attempt.before, "history")),
     asWritten(attempt) === undefined ? answerView(episode, attempt) : editsView(attempt),
     changes,
+    pinView(episode, attempt),
     element(
       "div",
       { class: "folds" },
