@@ -1,5 +1,6 @@
 """How far the history can be compressed, and what each history forgets: the notes and the two tables."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from feedback_lab.analysis.schema import (
     Finding,
     HistoryAdvice,
     HistoryOption,
+    Interval,
     Point,
     Report,
     Safety,
@@ -154,12 +156,11 @@ def compression_table(report: Report) -> Table | None:
         flags = [_SAFETY[row.option["safety"]]] if row.option else []
         flags += ["forgets"] * (row.arm["name"] in forgetful)
         flags += ["drops the answer"] * (ANSWER_DROPPED in row.arm["incidents"])
-        change = row.option and row.option["change"]
         return [
             row.history,
             ", ".join(flags) or ABSENT,
             seq_text(row.solved) if "at_least" in row.solved else percent(row.solved["value"]),
-            f"{points(change['value'])} [{points(change['low'])}, {points(change['high'])}]" if change else ABSENT,
+            _in_whole_points(row.option["change"]) if row.option else ABSENT,
             *(amount(value, unit).removesuffix(" tokens") for unit, value in row.amounts.items()),
         ]
 
@@ -180,6 +181,12 @@ def compression_table(report: Report) -> Table | None:
         under = str(full.arm["critic"])
     headers = ["history", "safe", "solved", "change", *full.amounts]
     return Table(f"How far the history can be compressed, under {under}", headers, list(map(cells, rows)), note)
+
+
+def _in_whole_points(change: Interval) -> str:
+    """The ends are rounded outwards, so that an interval never looks safe when it is not."""
+    low, high = math.floor(round(change["low"] * 100, 6)), math.ceil(round(change["high"] * 100, 6))
+    return f"{round(change['value'] * 100):+d} [{low:+d}, {high:+d}]"
 
 
 def shown_findings(report: Report) -> list[Finding]:

@@ -1,5 +1,6 @@
 """The report as plain text that fits 100 columns."""
 
+import re
 import textwrap
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -20,6 +21,8 @@ WIDTH = 100
 _NARROWEST_COLUMN = 14
 _ARMS_ON_A_SCREEN = 7
 _BAR = 21
+# Where an arm's name may break: before its model, or before the settings of a sweep.
+_JOINT = re.compile(r"(?=@|\(\w+=)")
 
 
 def render(report: Report, *, detail: bool = True) -> str:
@@ -151,7 +154,7 @@ def table_text(table: Table) -> str:
         widths[widest] = min(room, widths[widest])
         for row in rows:
             if len(row[widest]) > room:
-                text = row[widest].replace("@", " @", 1)
+                text = _JOINT.sub(" ", row[widest])
                 row[widest] = "\n".join(textwrap.wrap(text, room, break_on_hyphens=False))
     body = tabulate(rows, table.headers, disable_numparse=True)
     return "\n".join(filter(None, [wrapped(table.title), body, wrapped(table.note)]))

@@ -93,7 +93,7 @@ def test_the_smallest_safe_history_is_chosen_by_context(lab):
     assert "safe is t(last=2): against full, it loses at most 2 points, needs 50% less context" in notes(result)
     assert "more tasks like these would show that t(last=1) is." in notes(result)
     for name in ("brief", "table"):
-        assert "t(last=2) yes 90% +0.0 [-1.3, +1.3] 500 1,000 2.00 s" in " ".join(result.report(name).split())
+        assert "t(last=2) yes 90% +0 [-2, +2] 500 1,000 2.00 s" in " ".join(result.report(name).split())
 
 
 @pytest.mark.parametrize(("sizes", "safe"), [(1, True), (6, False)])
