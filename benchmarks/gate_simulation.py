@@ -1,7 +1,8 @@
-"""How often the baseline gate blocks a harmless edit, and passes a 10-point loss, under each choice that a team has.
+"""How often the baseline gate blocks a harmless edit, how often it stops a 10-point loss, and what an edit costs.
 
 It runs the gate's own code on simulated episodes. Tasks differ in difficulty, K = 3, and an edit changes every revision
-but no first answer. A harmless edit leaves each task's chances as they were. Run from the repository's root:
+but no first answer. A harmless edit leaves each task's chances as they were. Each revision takes a critic's call and
+the actor's. Run from the repository's root:
 
     python -m benchmarks.gate_simulation
 """
@@ -16,7 +17,15 @@ from scipy.special import expit
 
 from benchmarks.measuring import conclude
 from feedback_lab.pytest_plugin.baseline import Baseline, require_match
-from feedback_lab.results.gates.outcomes import GatedRun, GateFailed, GateResult, InconclusiveGate, listener
+from feedback_lab.results.gates.outcomes import (
+    MOST_TRIALS,
+    GatedRun,
+    GateFailed,
+    GateResult,
+    InconclusiveGate,
+    default_repeats,
+    listener,
+)
 from feedback_lab.store import ArmEntry, Manifest
 from feedback_lab.store.in_memory import MemoryStore
 from feedback_lab.store.manifest import RunProtocol
@@ -25,8 +34,8 @@ from feedback_lab.types import MARGIN, Attempt, Episode, Usage
 K = 3
 LOSS = 0.10
 CHANCE_OF_A_BREAK = 0.1
-SIZES = ((200, 1), (200, 2), (200, 5), (200, 10), (50, 1), (50, 8), (50, 20))
-"""Tasks, and max_repeats."""
+SIZES = ((50, None), (200, None), (201, None), (50, 20))
+"""Tasks, and max_repeats. With 201 tasks the default has the fewest trials."""
 ARM = ArmEntry("coach/full@model", "model", "coach", "full")
 
 Chances = NDArray[np.float64]
@@ -66,11 +75,13 @@ def simulated(chance: np.random.Generator, passes_at_once: NDArray[np.bool_], re
         store.save_episodes(manifest, episodes[(first - 1) * tasks : wanted.repeats * tasks])
 
     sample(manifest, 1)
-    return GatedRun(store, manifest, Usage(), warns=True, most_repeats=repeats, sample=sample)
+    return GatedRun(
+        store, manifest, Usage(), most_repeats=repeats, sample=sample, enough_repeats=default_repeats(tasks)
+    )
 
 
 def one_gate(seed: list[int], tasks: int, repeats: int, loss: float) -> tuple[bool, bool, int]:
-    """Whether it passes if inconclusive fails, whether it does if that warns, and how many repeats it took."""
+    """Whether it passes by default, whether it does if inconclusive fails, and how many new calls it took."""
     chance = np.random.default_rng(seed)
     ease = chance.normal(0, 1.2, tasks)
     first, repair = expit(ease - 0.8), expit(ease - 0.3)
@@ -80,27 +91,36 @@ def one_gate(seed: list[int], tasks: int, repeats: int, loss: float) -> tuple[bo
     listener.set(heard.append)
     try:
         require_match(after, ARM, Baseline(before, {}), MARGIN)
+        passes = True
     except GateFailed:
-        return False, False, after.sampled(ARM.name)
-    return all(each.outcome == "passed" for each in heard), True, after.sampled(ARM.name)
+        passes = False
+    # First answers are the baseline's, so only revisions are paid for.
+    sampled = after.grown([ARM.name], after.sampled(ARM.name))
+    calls = sum(2 * (len(episode.attempts) - 1) for episode in sampled.episodes(ARM))
+    return passes, all(each.outcome == "passed" for each in heard), calls
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--runs", type=int, default=300)
+    parser.add_argument("--runs", type=int, default=200)
     runs = parser.parse_args().runs
     warnings.simplefilter("ignore", InconclusiveGate)
-    print("tasks  max_repeats  inconclusive  blocks harmless  passes the loss  mean repeats (harmless, loss)")
+    print("tasks  max_repeats  inconclusive  blocks harmless  stops the loss  median calls (harmless, loss)")
     targets = {}
-    for tasks, repeats in SIZES:
+    for tasks, most in SIZES:
+        repeats = most or default_repeats(tasks)
         harmless, harmful = (
-            np.mean([one_gate([tasks, repeats, bool(loss), run], tasks, repeats, loss) for run in range(runs)], axis=0)
+            np.array([one_gate([tasks, repeats, bool(loss), run], tasks, repeats, loss) for run in range(runs)])
             for loss in (0.0, LOSS)
         )
-        for column, choice in enumerate(("fail", "warn")):
-            rates = f"{1 - harmless[column]:15.1%}  {harmful[column]:15.1%}"
-            print(f"{tasks:5}  {repeats:11}  {choice:>12}  {rates}  {harmless[2]:.1f}, {harmful[2]:.1f}", flush=True)
-        targets[f"{tasks} tasks, {repeats} repeats: a strict gate passes the loss in under 2.5%"] = harmful[0] < 0.025
+        blocked, stopped = ((runs - each[:, :2].sum(axis=0)) / runs for each in (harmless, harmful))
+        calls = ", ".join(f"{np.median(each[:, 2]):.0f}" for each in (harmless, harmful))
+        for column, choice in enumerate(("default", "fail")):
+            rates = f"{blocked[column]:15.1%}  {stopped[column]:14.1%}"
+            print(f"{tasks:5}  {most or 'default':>11}  {choice:>12}  {rates}  {calls}", flush=True)
+        if tasks * repeats == MOST_TRIALS:
+            targets[f"{tasks} tasks: the default blocks at most 5% of harmless edits"] = blocked[0] <= 0.05
+            targets[f"{tasks} tasks: the default stops at least 90% of the losses"] = stopped[0] >= 0.9
     return conclude(targets)
 
 

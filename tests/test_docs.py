@@ -18,7 +18,7 @@ from feedback_lab.coding.sandbox import Sandbox
 from helpers.forked import run_pytest, run_python
 from helpers.lab import ROOT
 from helpers.manual import BLOCK
-from helpers.suites import git
+from helpers.suites import FEWER_TRIALS, git
 
 pytestmark = pytest.mark.slow
 
@@ -53,6 +53,7 @@ def run_line(lab, line):
         assert arguments[-1] in (".", *(f".[{extra}]" for extra in extras))
     else:
         assert program == "pytest", f"no test runs this: {line}"
+        lab.write("conftest.py", FEWER_TRIALS)
         assert run_pytest(*arguments).ret == 0, line
 
 

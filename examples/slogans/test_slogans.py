@@ -2,7 +2,7 @@
 
 
 def test_slogan_loop(ablation):
-    result = ablation("experiment.toml")
+    result = ablation("experiment.toml", max_repeats=1)
     ablation.assert_matches_baseline(result)
     result.arm("diagnostics").assert_regression_rate(at_most=0.4)
     result.arm("diagnostics").assert_cost(tokens=350)

@@ -30,6 +30,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     add("--feedback-update", action="store_true", help="accept each result as its test's new baseline")
     add("--feedback-prune", action="store_true", help="delete recordings that no test uses")
     add("--feedback-accept", action="store_true", help="record, update and prune: after an edit, or after a merge")
+    add("--feedback-allow-worse", action="store_true", help="accept a result even if it is shown to be worse")
     add("--feedback-base", metavar="BRANCH", help="show how each result differs from this branch's baseline")
     add("--feedback-markdown", type=Path, metavar="FILE", help="write a summary for reviewers here")
 
@@ -38,6 +39,8 @@ def pytest_configure(config: pytest.Config) -> None:
     options = config.option
     if options.feedback_accept:
         options.feedback_record = options.feedback_update = options.feedback_prune = True
+    if options.feedback_allow_worse and not options.feedback_update:
+        raise pytest.UsageError("--feedback-allow-worse lets a loss become the baseline. Add --feedback-accept.")
     if options.feedback_base is not None:
         config.stash[BASE] = BaseBranch.named(options.feedback_base, config.invocation_params.dir)
     config.pluginmanager.register(Summary(config), "feedback-lab-summary")

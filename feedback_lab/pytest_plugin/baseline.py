@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import cast
 
@@ -10,8 +11,8 @@ from feedback_lab.analysis.stored_run import StoredRun
 from feedback_lab.analysis.versions import prompts_of
 from feedback_lab.reports.review import Change
 from feedback_lab.results.changes import change_in, change_of_all_tasks, figures_of, plain_change
-from feedback_lab.results.gates.comparison import Comparison, at_look, at_repeats
-from feedback_lab.results.gates.outcomes import GatedRun, GateResult, conclude, looks_at
+from feedback_lab.results.gates.comparison import Comparison, at_look, at_repeats, each_look, looks_of
+from feedback_lab.results.gates.outcomes import GatedRun, GateResult, conclude, looks_at, outcome_of
 from feedback_lab.results.result import Result
 from feedback_lab.store import ArmEntry
 from feedback_lab.store.baseline import StoredBaseline, baselines_in, save_baselines
@@ -96,10 +97,10 @@ def mismatches(run: StoredRun, accepted: Baselines) -> list[str]:
 
 
 def require_match(run: StoredRun, arm: ArmEntry, baseline: Baseline, margin: float) -> bool:
-    """Raises unless the arm is identical to its baseline, or is no worse. Returns whether it is identical."""
-    if _is_identical(run, arm, baseline):
+    """Raises unless the arm is identical to its baseline, or is no worse. Returns whether it is that baseline."""
+    if repeats := _identical_repeats(run, arm, baseline, margin):
         conclude(GateResult(f"{arm.name} matches the baseline", "passed", "identical transcripts", {}), list)
-        return True
+        return repeats >= max(looks_at([run, baseline.run]), default=0)
     success = _compared(run, arm, baseline, None, margin)
     replace(success, b="the baseline").assert_not_worse()
     breakage = _as_far_as_sampled(_compared(run, arm, baseline, "regression", margin), at_repeats)
@@ -108,15 +109,36 @@ def require_match(run: StoredRun, arm: ArmEntry, baseline: Baseline, margin: flo
     return False
 
 
+def _identical_repeats(run: StoredRun, arm: ArmEntry, baseline: Baseline, margin: float) -> int:
+    """How many repeats it took to show that the transcripts are the baseline's, or 0 if they differ."""
+    if not _is_identical(run, arm, baseline):
+        return 0
+    looks = looks_at([run, baseline.run])
+    edited = design_differences(run.manifest, arm, baseline.run.manifest, baseline.arm)
+    # With no edit, every repeat is replayed, so that none is pruned: the next edit starts from their first answers.
+    for repeats in looks if edited else looks[-1:]:
+        if not _is_identical(cast(GatedRun, run).grown([arm.name], repeats), arm, baseline):
+            return 0
+        if repeats < looks[-1]:
+            found = at_look(_compared(run, arm, baseline, None, margin), repeats)
+            if outcome_of(found.evidence, partial(found.no_worse, margin)) == "passed":
+                return repeats
+    return max(looks, default=run.manifest.repeats)
+
+
 def _is_identical(run: StoredRun, arm: ArmEntry, baseline: Baseline) -> bool:
-    first = run.manifest.repeats
-    if transcript_digests(run, arm)[first] != baseline.transcripts.get(first):
-        return False
-    # Later repeats are replayed too, so that they are not pruned: the next edit starts from their first answers.
-    last = max(looks_at([run, baseline.run]), default=first)
-    if last == first:
-        return True
-    return transcript_digests(cast(GatedRun, run).grown([arm.name], last), arm)[last] == baseline.transcripts[last]
+    return transcript_digests(run, arm)[run.manifest.repeats] == baseline.transcripts.get(run.manifest.repeats)
+
+
+def sample_until_worse(run: StoredRun, baselines: Baselines, margin: float) -> bool:
+    """Whether one of the gate's looks shows a loss. It stops there, so a result that is refused costs no more."""
+    return any(
+        found.verdict == "worse"
+        for arm in run.manifest.arms
+        for baseline in baselines.get(arm.name, ())
+        if baseline.run.manifest.tasks.keys() & run.manifest.tasks and not _is_identical(run, arm, baseline)
+        for found in each_look(_compared(run, arm, baseline, None, min(margin, MARGIN)))
+    )
 
 
 def changes_from(run: StoredRun, baselines: Baselines, source: str, margin: float) -> Iterator[Change]:
@@ -163,7 +185,7 @@ def _compared(run: StoredRun, arm: ArmEntry, baseline: Baseline, metric: str | N
 
 def _as_far_as_sampled(found: Comparison, at: Callable[[Comparison, int], Comparison]) -> Comparison:
     run, arm = cast(GatedRun, found.runs[0]), found.sides[0].name
-    reached = [repeats for repeats in looks_at(found.runs) if repeats <= run.sampled(arm)]
+    reached = [repeats for repeats in looks_of(found) if repeats <= run.sampled(arm)]
     return at(found, reached[-1]) if reached else found
 
 

@@ -1,8 +1,10 @@
 """What the `ablation` fixture hands to a test."""
 
 import contextlib
+import math
 import os
 import shlex
+import sys
 import tempfile
 from collections.abc import Coroutine, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
@@ -28,12 +30,22 @@ from feedback_lab.pytest_plugin.baseline import (
     mismatches,
     read_baselines,
     require_match,
+    sample_until_worse,
     write_baselines,
 )
 from feedback_lab.pytest_plugin.case import Case
 from feedback_lab.pytest_plugin.files import folder_of, mark_as_generated, stem_of
 from feedback_lab.pytest_plugin.replay import Replay, ReplayedRun, with_stand_in_keys
-from feedback_lab.results.gates.outcomes import GatedRun, GateFailed, GateResult, conclude, incompleteness
+from feedback_lab.reports.figures import listed
+from feedback_lab.reports.review import Change, changes_text
+from feedback_lab.results.gates.outcomes import (
+    GatedRun,
+    GateFailed,
+    GateResult,
+    conclude,
+    default_repeats,
+    incompleteness,
+)
 from feedback_lab.results.result import Result
 from feedback_lab.runner.options import CONCURRENCY, Options
 from feedback_lab.store import Manifest
@@ -52,6 +64,7 @@ __tracebackhide__ = True
 T = TypeVar("T")
 
 _MATCHES = "the run matches the baseline"
+_MAY_BE_ACCEPTED = "the result is fit to be the new baseline"
 _ON_INCONCLUSIVE = ("fail", "warn")
 _PRUNED = pytest.StashKey[list[Recording]]()
 
@@ -66,7 +79,7 @@ class Ablation:
     @cached_property
     def _replay(self) -> Replay:
         with _failing_plainly(), self._one_recorder_at_a_time():
-            return Replay(Recording(self._stem), self._pruned, record=self._flags.feedback_record)
+            return Replay(Recording(self._stem), self._pruned, record=self._flags.feedback_record, tell=self._tell)
 
     @collecting_seldom()
     def __call__(
@@ -75,31 +88,43 @@ class Ablation:
         *,
         concurrency: int = CONCURRENCY,
         max_cost: float | None = None,
-        max_repeats: int = 1,
-        inconclusive: Literal["fail", "warn"] = "fail",
+        max_repeats: int | None = None,
+        inconclusive: Literal["fail", "warn"] | None = None,
     ) -> Result:
         """Paths are relative to the test file. `max_cost` caps what one recording session may spend on it.
 
-        A comparison that is not settled may run each task up to `max_repeats` times.
+        A comparison that is not settled may run each task up to `max_repeats` times, or by default as often as fits
+        in 400 trials.
         """
         options = self._options(concurrency, max_cost)
         with _failing_plainly():
-            checked("max_repeats", max_repeats, Annotated[int, Range(1, 1000)])
-            if inconclusive not in _ON_INCONCLUSIVE:
+            checked("max_repeats", max_repeats, Annotated[int | None, Range(1, 1000)])
+            if inconclusive is not None and inconclusive not in _ON_INCONCLUSIVE:
                 raise InputError(f"inconclusive is {inconclusive!r}. {suggestion(inconclusive, _ON_INCONCLUSIVE)}")
             with self._keys():
                 plan = options.applied_to(make_plan(self._beside_the_test(experiment), pin=False))
-        if max_repeats > 1 and all(map(is_repeatable, plan.design.models.in_use())):
-            max_repeats = 1
+        varies = not all(map(is_repeatable, plan.design.models.in_use()))
+        if (max_repeats or 1) > 1 and not varies:
             self._activity.warnings.append("Every model has temperature 0 or a fixed seed, so max_repeats is ignored.")
-        replayed = ReplayedRun(self._replay, plan, options)
+        enough = default_repeats(len(plan.tasks.tasks)) if varies else 1
+        most = max((max_repeats or enough) if varies else 1, plan.experiment.repeats)
+        replayed = ReplayedRun(self._replay, plan, options, most)
         manifest = self._replaying(replayed.start())
 
         def sample(wanted: Manifest, first: int) -> None:
             self._replaying(replayed.repeat(wanted, first))
 
-        most = max(max_repeats, manifest.repeats)
-        run = GatedRun(replayed.store, manifest, replayed.spent, inconclusive == "warn", most, sample)
+        may_grow = max_repeats or self._flags.feedback_record or self._flags.feedback_update or most == manifest.repeats
+        run = GatedRun(
+            replayed.store,
+            manifest,
+            replayed.spent,
+            warns=inconclusive == "warn",
+            most_repeats=most,
+            sample=sample,
+            enough_repeats=math.inf if inconclusive else enough,
+            recorded_once=not (may_grow or self._replay.has_repeats_after(manifest.repeats)),
+        )
         result = Result(run)
         self._runs += 1
         self._activity.warnings += result.data["warnings"]
@@ -144,6 +169,14 @@ class Ablation:
         reuse = [self._item.config.invocation_params.dir / path for path in self._flags.feedback_reuse]
         return Options(concurrency, max_new_cost=max_cost if self._flags.feedback_record else None, reuse=reuse)
 
+    def _tell(self, message: str) -> None:
+        """At once, so that there is time to stop it. Of an xdist worker's output, only standard error is shown."""
+        config = self._item.config
+        capture = config.pluginmanager.getplugin("capturemanager")
+        with capture.global_and_fixture_disabled() if capture else nullcontext():
+            stream = sys.stderr if hasattr(config, "workerinput") else sys.stdout
+            print(printable(f"\n{self._item.name}: {message}"), file=stream, flush=True)
+
     def _keys(self) -> AbstractContextManager[None]:
         return nullcontext() if self._flags.feedback_record else with_stand_in_keys()
 
@@ -157,16 +190,16 @@ class Ablation:
                 [explain_absence(first, replay.recording.entries.values(), replay.used), *replay.warnings]
             )
             flags = "--feedback-record" + " --feedback-update" * self._flags.feedback_update
+            flags += " --feedback-allow-worse" * self._flags.feedback_allow_worse
             _fail(f"{absence}\n\nTo call the model for what is missing: {self._command(flags)}")
         self._activity.warnings += replay.warnings
         return done
 
-    @collecting_seldom()
     def assert_matches_baseline(self, result: Result, margin: float = MARGIN) -> None:
         """Each arm did exactly what the baseline did, or else is shown to be no worse on Seq@K."""
         self._baselines += 1
         stem = self._stem.with_name(f"{self._stem.name}.{self._baselines}") if self._baselines > 1 else self._stem
-        with _failing_plainly():
+        with _failing_plainly(), collecting_seldom():
             read("margin", margin, as_margin)
             _require_complete(result._run)
             accepted = self._accepted(stem)
@@ -189,14 +222,28 @@ class Ablation:
             raise
 
     def _accept(self, run: StoredRun, stem: Path, before: Baselines, margin: float) -> None:
+        if not self._flags.feedback_allow_worse and sample_until_worse(run, before, margin):
+            self._changes_to_accept(run, before, margin)
         # Once the design is edited it cannot be sampled, so the baseline takes every repeat that a gate may ask for.
         whole = run.grown(list(run.short_names), run.most_repeats) if isinstance(run, GatedRun) else run
         _require_complete(whole)
+        changes = self._changes_to_accept(run, before, margin)
         with writing_to(stem.parent):
             write_baselines(stem, whole, run.manifest.repeats)
             mark_as_generated(self._item)
         self._activity.baselines_written += 1
-        self._activity.accepted += changes_from(run, before, "the baseline that it replaces", margin)
+        self._activity.accepted += changes
+
+    def _changes_to_accept(self, run: StoredRun, before: Baselines, margin: float) -> list[Change]:
+        """Raises if the review would call one of them worse, unless that is allowed."""
+        changes = list(changes_from(run, before, "the baseline that it replaces", margin))
+        losses = [change for change in changes if change["verdict"] == "worse"]
+        if losses and not self._flags.feedback_allow_worse:
+            again = self._command("--feedback-accept --feedback-allow-worse")
+            summary = f"shown to be worse: {listed([loss['arm'] for loss in losses])}"
+            advice = f"The baseline is unchanged. To accept the loss on purpose: {again}"
+            conclude(GateResult(_MAY_BE_ACCEPTED, "failed", summary, {}), lambda: [changes_text(losses), "", advice])
+        return changes
 
     def _require_match(self, run: StoredRun, stem: Path, accepted: Baselines, margin: float) -> None:
         accept = self._command("--feedback-accept")
@@ -223,6 +270,7 @@ class Ablation:
             except GateFailed as failure:
                 failures.append(failure)
         if failures:
+            advice += "\nTo accept a result that is shown to be worse, add --feedback-allow-worse."
             raise GateFailed("\n\n".join([*map(str, failures), advice]), failures[0].outcome)
 
     def _review(self, run: StoredRun, stem: Path, accepted: Baselines, margin: float) -> None:
@@ -257,7 +305,8 @@ class Ablation:
             if replay.record:
                 replay.recording.save()
             # A test that failed may have stopped before it reached the rest of its calls.
-            if activity.passed:
+            # One that differs from its baseline may have too, and will need their first answers when it is accepted.
+            if activity.passed and activity.is_its_baseline:
                 activity.unused = replay.recording.spare_calls(replay.used)
             if pruning := activity.unused and self._flags.feedback_prune:
                 self._pruned.append(replay.prune())

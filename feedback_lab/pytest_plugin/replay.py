@@ -17,6 +17,7 @@ from feedback_lab.experiment.plan import Plan
 from feedback_lab.models.call import Call
 from feedback_lab.models.model_rules import check_available
 from feedback_lab.models.pricing import at_own_price
+from feedback_lab.pytest_plugin.costs import Costs
 from feedback_lab.runner.execution import add_repeats, budget_of, execute
 from feedback_lab.runner.options import Options
 from feedback_lab.runner.pool import for_each
@@ -54,15 +55,20 @@ def with_stand_in_keys() -> Iterator[None]:
 class Replay:
     """One test's use of its recording, over all its runs."""
 
-    def __init__(self, recording: Recording, pruned: Sequence[Recording], *, record: bool) -> None:
+    def __init__(
+        self, recording: Recording, pruned: Sequence[Recording], *, record: bool, tell: Callable[[str], None]
+    ) -> None:
         """`pruned` has the calls that earlier tests of this session let go, which may be this test's now."""
         self.recording, self._pruned = recording, pruned
-        self.record = record
+        self.record, self.tell = record, tell
         self.used: set[str] = set()
         self.paid: set[str] = set()
         self.missing: list[Call] = []
         self.warnings: list[str] = []
         self.texts: dict[str, str] = {}
+
+    def has_repeats_after(self, repeat: int) -> bool:
+        return any(entry.repeat > repeat for entry in self.recording.entries.values())
 
     def neighbours(self) -> list[Recording]:
         """Other tests' calls, so that a renamed test, or a second one on the same experiment, pays nothing."""
@@ -88,8 +94,9 @@ class Replay:
 class _RecordedReplies:
     """Answers a session's calls from the recording, then from `others`, and only then from a model."""
 
-    def __init__(self, replay: Replay, session: Session, others: Sequence[CallSource]) -> None:
+    def __init__(self, replay: Replay, session: Session, others: Sequence[CallSource], costs: Costs | None) -> None:
         self._replay, self._own, self._session, self._others = replay, replay.recording, session, others
+        self._costs = costs
         self.served: dict[str, Reply] = {}
         session.intercept(self._reply, self._send_and_record)
         session.memory.earlier = [self._own.notes.get("texts", {}).get, *(source.memo for source in others)]
@@ -122,6 +129,8 @@ class _RecordedReplies:
             raise RunStopped("A call is not recorded.")
         if not self._replay.paid:
             check_available(self._session.plan.design.models.in_use())
+        if self._costs:
+            self._costs.before_paying(call.repeat)
         reply = await self._session.set_up(call)
         self._replay.paid.add(call.key)
         self._own.add(Entry.of(call, reply))
@@ -131,10 +140,12 @@ class _RecordedReplies:
 class ReplayedRun:
     """One experiment, whose results a gate may add repeats to."""
 
-    def __init__(self, replay: Replay, plan: Plan, options: Options) -> None:
+    def __init__(self, replay: Replay, plan: Plan, options: Options, most_repeats: int | None = None) -> None:
+        """A case has no `most_repeats`. It takes a few calls, which are not forecast."""
         self._replay, self._plan, self._options = replay, plan, options
         self.store = MemoryStore(replay.recording.identities())
         self.spent = Usage()
+        self._costs = Costs(most_repeats, replay.tell) if most_repeats and replay.record else None
 
     async def start(self) -> Manifest:
         async with self._session() as session:
@@ -143,7 +154,7 @@ class ReplayedRun:
         return manifest
 
     async def repeat(self, manifest: Manifest, first: int) -> None:
-        async with self._session() as session:
+        async with self._session(manifest) as session:
             stopped = await add_repeats(session, manifest, first)
         self._raise_if_stopped(stopped)
 
@@ -186,14 +197,16 @@ class ReplayedRun:
             raise InputError(f"Recording stopped, and what was paid for is kept. {reason}")
 
     @asynccontextmanager
-    async def _session(self) -> AsyncIterator[Session]:
+    async def _session(self, repeating: Manifest | None = None) -> AsyncIterator[Session]:
         replay = self._replay
         with opened_sources(self._options.reuse if replay.record else ()) as reused:
             others = [*(from_recording(each) for each in replay.neighbours()), *reused]
             session = Session(self._plan, self.store, self._options, Progress())
-            recorded = _RecordedReplies(replay, session, others)
+            recorded = _RecordedReplies(replay, session, others, self._costs)
             try:
                 async with session.opened():
+                    if self._costs:
+                        await self._costs.look_ahead(session, [from_recording(replay.recording), *others], repeating)
                     yield session
             finally:
                 self._take_stock(session, recorded.served)

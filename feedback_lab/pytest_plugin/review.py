@@ -13,7 +13,6 @@ from feedback_lab.support.text import plural, printable
 
 _IN_A_TITLE = {
     "worse": "worse",
-    "may be worse": "perhaps worse",
     "gone": "gone",
     "not comparable": "on other tasks or checks",
     "inconclusive": "changed",
@@ -29,7 +28,10 @@ def review_of(tests: Mapping[str, Activity], base: BaseBranch | None, *, passed:
 
 def _title(tests: Mapping[str, Activity], *, passed: bool) -> str:
     verdicts = sorted((change["verdict"] for each in tests.values() for change in each.changes), key=VERDICTS.index)
-    counts = Counter(_IN_A_TITLE[verdict] for verdict in verdicts if verdict != "same")
+    accepted = sum(map(_accepted_losses, tests.values()))
+    # Losses sort first.
+    counts = Counter(["worse and accepted anyway"] * accepted)
+    counts.update(_IN_A_TITLE[verdict] for verdict in verdicts[accepted:] if verdict != "same")
     parts = [f"{plural(count, 'arm')} {word}" for word, count in counts.items()]
     if failed := sum(bool(each.failure) for each in tests.values()):
         parts.append(f"{plural(failed, 'test')} failed")
@@ -61,6 +63,10 @@ def _blocks(tests: Mapping[str, Activity], base: BaseBranch | None) -> Iterator[
     outcomes = ", ".join(f"{count} {outcome}" for outcome, count in Counter(row[1] for row in rows).items())
     if any(details):
         yield _folded(f"Gates: {outcomes}" if outcomes else "Details", "\n\n".join(filter(None, details)))
+
+
+def _accepted_losses(test: Activity) -> int:
+    return sum(change["verdict"] == "worse" for change in test.changes) if test.is_its_baseline else 0
 
 
 def _was_accepted(test: Activity) -> bool:

@@ -9,7 +9,7 @@ from feedback_lab.reports.tables import Table
 from feedback_lab.reports.terminal import table_text, wrapped
 from feedback_lab.support.text import printable, shortened
 
-VERDICTS = ("worse", "may be worse", "gone", "not comparable", "inconclusive", "new", "better", "equivalent", "same")
+VERDICTS = ("worse", "gone", "not comparable", "inconclusive", "new", "better", "equivalent", "same")
 """In the order in which they are shown."""
 
 _HEADERS = ["", "before", "after", "change [95% interval]", "verdict"]

@@ -34,12 +34,10 @@ def change_in(main: Comparison) -> Change:
     losses = [each for each in found if each.verdict == "worse" and (each is main or not each.measure.is_spending)]
     verdict: str = "worse" if losses else main.verdict
     how = relation(verdict)
-    if verdict == "inconclusive" and main.difference and not main.no_worse(main.margin, *[main.difference] * 2):
-        verdict, how = "may be worse", "may be worse than"
     now, then = (run.manifest for run in main.runs)
     # A looser check would look like a gain.
     regraded = bool(main.checks_changed or edited_tasks(now, then))
-    if regraded and verdict not in ("worse", "may be worse"):
+    if regraded and verdict != "worse":
         verdict, how = "not comparable", "cannot be judged against"
     removed = len(then.tasks.keys() - now.tasks.keys())
     moves = [

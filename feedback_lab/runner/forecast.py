@@ -80,13 +80,18 @@ _episode: contextvars.ContextVar[_Episode] = contextvars.ContextVar("episode")
 
 
 async def forecast(
-    plan: Plan, store: Store, sources: Sequence[CallSource], verifier: TaskVerifier, discount: float = 1.0
+    plan: Plan,
+    store: Store,
+    sources: Sequence[CallSource],
+    verifier: TaskVerifier,
+    discount: float = 1.0,
+    first_repeat: int = 1,
 ) -> Forecast:
     """Changes nothing in `store`. `discount` applies to the models that can use batches."""
     design, known = plan.design, store.identities()
     walk = _Walk(design, store, sources, verifier)
     tasks = in_random_order(plan.tasks.tasks, 0)
-    trials = [(task, repeat) for repeat in range(1, plan.experiment.repeats + 1) for task in tasks]
+    trials = [(task, repeat) for repeat in range(first_repeat, plan.experiment.repeats + 1) for task in tasks]
     sample = trials if known or sources else trials[: max(50, _MOST_EPISODES_SAMPLED // len(design.arms))]
     await for_each(sample, walk.trial, lambda in_flight: in_flight < _AT_ONCE)
     totals = walk.totals(walk.new.values(), len(trials) / len(sample), discount)

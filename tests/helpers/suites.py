@@ -8,7 +8,10 @@ from helpers.lab import Lab
 
 GOOD = "alpha bravo charlie"
 PLAIN = "def test_it(ablation):\n    assert ablation('experiment.toml').complete\n"
-BASELINE = "def test_it(ablation):\n    ablation.assert_matches_baseline(ablation('experiment.toml'))\n"
+# With no further repeats, which most tests have no need of.
+BASELINE = "def test_it(ablation):\n    ablation.assert_matches_baseline(ablation('experiment.toml', max_repeats=1))\n"
+FEWER_TRIALS = "from feedback_lab.results.gates import outcomes\noutcomes.MOST_TRIALS = 40\n"
+"""A conftest.py for a suite that must run as it is written, with a tenth of the default's calls."""
 
 
 def coached(seen):

@@ -10,6 +10,7 @@ import feedback_lab
 from feedback_lab import Experiment, Model
 from helpers.lab import GPT, untimed, word_tasks
 from helpers.server import deterministic
+from helpers.suites import BASELINE
 
 ONE_ARM = {"k": 2, "independent": False}
 
@@ -136,9 +137,7 @@ def test_a_duration_or_a_temporary_path_changes_neither_the_figures_nor_the_bill
 def test_a_recording_with_such_text_replays(lab, server, pytester):
     lab.write("mine.py", VARYING.format(BY_CHANCE[0], "1"))
     lab.experiment([{"id": f"t{n}", "prompt": f"Go {n}.", "python": "mine.py:check"} for n in range(8)])
-    suite = lab.write(
-        "test_it.py", "def test_it(ablation):\n    ablation.assert_matches_baseline(ablation('experiment.toml'))"
-    )
+    suite = lab.write("test_it.py", BASELINE)
     server.respond = deterministic
     for flags in (["--feedback-record", "--feedback-update"], []):
         pytester.runpytest_subprocess(suite, "--rootdir", lab.folder, *flags).assert_outcomes(passed=1)

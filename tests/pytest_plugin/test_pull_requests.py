@@ -15,10 +15,11 @@ import yaml
 from feedback_lab.support.files.mergeable import write_mergeable
 from helpers.forked import run_pytest
 from helpers.lab import ROOT, word_tasks
-from helpers.suites import BASELINE, PLAIN, git
+from helpers.suites import BASELINE, FEWER_TRIALS, PLAIN, git
 
 pytestmark = pytest.mark.slow
 
+ALLOWING = ("--feedback-accept", "--feedback-allow-worse")
 CRITICS = ["coach.j2", "tutor.j2"]
 
 
@@ -39,11 +40,11 @@ def repository(suite):
     return suite
 
 
-def branch(suite, name, files):
+def branch(suite, name, files, *flags):
     git("switch", "--create", name, "main")
     for path, text in files.items():
         suite.write(path, text)
-    output = suite.pytest("--feedback-accept", passed=1)
+    output = suite.pytest("--feedback-accept", *flags, passed=1)
     commit()
     return output
 
@@ -56,7 +57,7 @@ def review(suite, *flags, **outcomes):
 def test_two_branches_record_and_merge_and_the_reviewer_sees_the_one_that_is_worse(repository, server, monkeypatch):
     assert review(repository, passed=1).startswith("### feedback-lab: no change\n")
     branch(repository, "harmless", {"tutor.j2": "Coach well, as a kind tutor:\n{{ answer }}"})
-    branch(repository, "worse", {"coach.j2": "Coach @everyone <b>badly</b>:\n```\n{{ answer }}"})
+    branch(repository, "worse", {"coach.j2": "Coach @everyone <b>badly</b>:\n```\n{{ answer }}"}, *ALLOWING)
     assert len(git("diff", "main")) < 3000
     assert "linguist-generated: set" in git("check-attr", "--all", *repository.folder.glob("__feedback__/*/*.calls"))
     git("switch", "main")
@@ -69,7 +70,8 @@ def test_two_branches_record_and_merge_and_the_reviewer_sees_the_one_that_is_wor
     monkeypatch.delenv("OPENAI_API_KEY")
     text = review(repository, "-n", "1", passed=1)
     print(text)
-    assert text.startswith("### feedback-lab: 1 arm worse\n\n**coach is worse than its baseline on main. Seq@2 went")
+    title = "### feedback-lab: 1 arm worse and accepted anyway"
+    assert text.startswith(f"{title}\n\n**coach is worse than its baseline on main. Seq@2 went")
     rows = {cells[1]: cells[2:-1] for line in text.splitlines() if len(cells := re.split(r" *\| *", line)) == 7}
     assert rows["Seq@2"][:2] == ["100.0%", "0.0%"] and rows["Seq@2"][2].startswith("-100.0")
     assert rows["Regressions"][:2] == ["0.0%", "50.0%"] and rows["Regressions"][3] == "worse"
@@ -99,6 +101,7 @@ def test_two_branches_that_each_convert_older_files_merge(lab):
     shutil.copytree(ROOT / "tests/stored/format-2", lab.folder, dirs_exist_ok=True)
     git("init", "--initial-branch", "main")
     lab.write(".gitignore", "__pycache__\n*.md\n")
+    lab.write("conftest.py", FEWER_TRIALS.replace("40", "8"))
     commit()
     experiment = (lab.folder / "experiment.toml").read_text()
 
@@ -142,8 +145,9 @@ def test_git_takes_no_rewritten_file_for_a_rename(lab, rows):
 
 def test_a_lower_k_shows_as_a_loss_and_a_dropped_arm_is_named(repository):
     repository.experiment(30, critics=["coach.j2"], k=1, independent=False)
-    text = review(repository, "--feedback-accept", passed=1)
-    assert "1 arm worse, 1 arm gone" in text and "Seq@2 went from 100.0% to 0.0%" in text and "K is 1 against 2" in text
+    text = review(repository, *ALLOWING, passed=1)
+    assert "1 arm worse and accepted anyway, 1 arm gone" in text
+    assert "Seq@2 went from 100.0% to 0.0%" in text and "K is 1 against 2" in text
     assert re.search(r"tutor/full\S+ is gone.* Seq@2: 100.0%", text)
 
 
@@ -153,13 +157,13 @@ def test_no_other_edit_hides_a_loss_from_the_reviewer(repository, server):
         git("clean", "--force", "-d")
         for path, text in {"coach.j2": "Coach badly:\n{{ answer }}", **files}.items():
             repository.write(path, text)
-        return review(repository, "--feedback-accept", passed=1)
+        return review(repository, *ALLOWING, passed=1)
 
     renamed = accepted_with({"test_loop.py": BASELINE.replace("test_it", "test_renamed")})
     assert "2 arms gone, 2 arms new" in renamed and "coach is new. Seq@2: 0.0%" in renamed
     assert re.search(r"coach/full\S+ is no longer checked.* Seq@2: 100.0%", renamed)
     assert accepted_with({"test_loop.py": PLAIN}).startswith("### feedback-lab: 2 arms gone\n")
-    assert "coach is worse" in accepted_with({"test_loop.py": BASELINE.replace("'))", "'), margin=0.99)")})
+    assert "coach is worse" in accepted_with({"test_loop.py": BASELINE.replace("))", "), margin=0.99)")})
     loosened = accepted_with({"tasks.jsonl": [task | {"requirements": [{"contains": "b"}]} for task in word_tasks(20)]})
     assert "2 arms on other tasks or checks" in loosened and "leaves out 10 of the 30 tasks" in loosened
     renumbered = accepted_with({"tasks.jsonl": [task | {"id": f"new-{task['id']}"} for task in word_tasks(3)]})
@@ -172,7 +176,7 @@ def test_a_loss_on_held_out_requirements_is_a_loss(suite, server):
     suite.prepare(BASELINE, [task | {"requirements": requirements} for task in word_tasks(20)], critics=["coach.j2"])
     suite.pytest("--feedback-accept", passed=1)
     suite.write("coach.j2", "Coach badly:\n{{ answer }}")
-    output = " ".join(suite.pytest("--feedback-accept", passed=1).split())
+    output = " ".join(suite.pytest("--feedback-accept", failed=1).split())
     assert "coach is worse than the baseline that it replaces. Held-out requirements met went from 100.0%" in output
 
 
@@ -218,6 +222,7 @@ def test_the_steps_of_the_workflow_run_on_a_pull_request_with_no_key(lab, server
     assert "pip wheel" in lab.cli("init", "evals/my lab", "--github").out
     assert gitignore.read_text() == "*.log\nruns/\n__pycache__/\n"
     assert "nothing was changed" in lab.cli("init", "evals/my lab", "--github").err
+    lab.write("evals/my lab/conftest.py", FEWER_TRIALS)
     prompt = lab.folder / "evals/my lab/prompts/coach.j2"
     for name in ("main", "edit"):
         git("checkout", "-B", name)

@@ -100,9 +100,8 @@ GATES = {
 
 
 def gate_tests(gates):
-    return "".join(
-        f"def test_{n:02}(ablation):\n    ablation('experiment.toml').{gate}\n" for n, gate in enumerate(gates)
-    )
+    run = "ablation('experiment.toml', max_repeats=1)"
+    return "".join(f"def test_{n:02}(ablation):\n    {run}.{gate}\n" for n, gate in enumerate(gates))
 
 
 def test_each_gate_passes_and_fails_and_reaches_junit(suite):
@@ -137,7 +136,8 @@ def test_a_worse_prompt_goes_red_against_the_baseline_until_it_is_accepted(suite
     suite.write("coach.j2", "Coach badly:\n{{ answer }}")
     output = suite.pytest("--feedback-record", failed=1)
     assert "no worse than the baseline" in output and "Drop a word." in output and "--feedback-accept" in output
-    output = suite.pytest("--feedback-update", passed=1)
+    assert "--feedback-accept --feedback-allow-worse" in suite.pytest("--feedback-update", failed=1)
+    output = suite.pytest("--feedback-update", "--feedback-allow-worse", passed=1)
     assert "coach is worse than the baseline that it replaces. Seq@2 went from 100.0% to 0.0%." in output
     assert "-Coach well:\n+Coach badly:" in output and "No change: verdict and independent." in output
     suite.write("coach.j2", "Coach well:\n{{ answer }}")

@@ -47,7 +47,7 @@ def test_a_harmless_edit_is_sampled_until_it_is_settled_and_replays_the_same(sui
     assert 1 < int(gate[1]) < 10
     # First answers are the baseline's, so each trial pays only for its critic and its revision.
     assert len(server.seen) == 10 * CALLS_IN_A_REPEAT + int(gate[1]) * TASKS * 2
-    assert gate[0] in suite.pytest(passed=1)
+    assert gate[0] in suite.pytest("--feedback-prune", passed=1)
     assert "is not recorded" in suite.pytest("--feedback-update", failed=1)
     assert "Measured on 20 tasks run 10 times" in suite.pytest("--feedback-accept", passed=1)
     assert len(server.seen) == 10 * CALLS_IN_A_REPEAT + 10 * TASKS * 2
@@ -94,9 +94,9 @@ def test_models_that_always_answer_alike_are_not_sampled_again(server, accepted)
 
 
 def test_inconclusive_can_warn_but_a_loss_that_is_shown_still_fails(suite, accepted):
-    accepted(baseline_test(margin=0.2))
+    accepted(baseline_test(margin=0.2, max_repeats=1))
     suite.write("coach.j2", "Coach very well:\n{{ answer }}")
-    suite.write("test_loop.py", baseline_test())
+    suite.write("test_loop.py", baseline_test(max_repeats=1))
     assert 'add inconclusive="warn"' in suite.pytest("--feedback-record", failed=1)
     suite.write("test_loop.py", baseline_test(inconclusive="warn"))
     output = suite.pytest(passed=1)

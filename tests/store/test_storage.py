@@ -11,6 +11,7 @@ import pytest
 import feedback_lab
 from helpers.forked import Forked, run_pytest
 from helpers.lab import wait_until
+from helpers.suites import BASELINE
 
 pytestmark = pytest.mark.slow
 
@@ -128,7 +129,7 @@ def test_a_rerun_on_a_full_disk_leaves_the_report_as_it_was(lab, server, monkeyp
 @pytest.mark.parametrize("edit", ["", pytest.param("More.", marks=pytest.mark.long)], ids=["the baseline", "new calls"])
 def test_accepting_on_a_full_disk_says_so_and_keeps_the_files(lab, server, edit):
     lab.experiment(8)
-    lab.write("test_it.py", "def test_it(ablation):\n    ablation.assert_matches_baseline(ablation('experiment.toml'))")
+    lab.write("test_it.py", BASELINE)
     run_pytest("--rootdir", lab.folder, "--feedback-accept").assert_outcomes(passed=1)
     before = {file: file.read_bytes() for file in lab.folder.glob("__feedback__/*/*")}
     lab.experiment(8, **({"revise_note": edit} if edit else {"k": 2}))

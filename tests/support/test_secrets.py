@@ -18,7 +18,7 @@ from helpers.suites import text_of
 pytestmark = pytest.mark.slow
 
 SECRET = "Zq81-very-private-77"
-SUITE = "def test_it(ablation):\n    ablation.assert_matches_baseline(ablation('experiment.toml'))"
+SUITE = "def test_it(ablation):\n    ablation.assert_matches_baseline(ablation('experiment.toml', max_repeats=1))"
 
 
 def everything_stored_or_shown(lab, *outputs):

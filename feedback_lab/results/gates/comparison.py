@@ -49,7 +49,7 @@ class Comparison(Difference):
         allowed = self.margin if margin is None else margin
         read("margin", allowed, as_share)
         claim = f"no worse than {self.names[1]} on {self.metric}, within {allowed:g}"
-        self._gate(claim, lambda found, low, high: found.no_worse(allowed, low, high))
+        self._gate(claim, lambda found, low, high: found.no_worse(allowed, low, high), may_go_by_estimate=True)
 
     def assert_better(self) -> None:
         """The interval rules out A being no better than B."""
@@ -61,21 +61,34 @@ class Comparison(Difference):
             lambda _, low, high: low > 0 if self.measure.direction > 0 else high < 0,
         )
 
-    def _gate(self, claim: str, holds: Callable[["Comparison", float, float], bool]) -> None:
-        looks = looks_at(self.runs)
-        for found in (at_look(self, repeats) for repeats in looks) if looks else [self]:
-            # More repeats would hardly save an arm that is shown to be worse, and whose estimate misses the bar too.
-            lost_cause = found.verdict == "worse" and not holds(found, *[found.difference or 0.0] * 2)
-            settled = lost_cause or outcome_of(found.evidence, partial(holds, found)) != "inconclusive"
+    def _gate(
+        self, claim: str, holds: Callable[["Comparison", float, float], bool], *, may_go_by_estimate: bool = False
+    ) -> None:
+        for found in each_look(self):
+            misses = found.difference is None or not holds(found, found.difference, found.difference)
+            # More repeats would hardly save an arm whose estimate misses the bar, once it is shown to be no better.
+            hopeless = misses and found.verdict in ("worse", "equivalent")
+            settled = hopeless or outcome_of(found.evidence, partial(holds, found)) != "inconclusive"
             if settled or not (found.complete and all(run.complete for run in self.runs)):
                 break
         runs, unit = self.runs if found.complete else found.runs, "trial" if found.scope == "these tasks" else "task"
         outcome, advice = weigh(found.evidence, partial(holds, found), runs, unit)
+        lost_cause = misses and found.verdict == "worse"
         warns = only_warns(outcome, self.runs[0]) and not lost_cause
         if outcome == "inconclusive" and lost_cause:
             advice = ["It is shown to be worse. Only the size of the loss is open."]
-        elif outcome == "inconclusive" and not warns and isinstance(self.runs[0], GatedRun):
-            advice.append('To sample further, raise max_repeats in ablation(). To only warn, add inconclusive="warn".')
+        elif outcome == "inconclusive" and not warns and isinstance(ours := self.runs[0], GatedRun):
+            repeats = found.repeats or min(run.manifest.repeats for run in self.runs)
+            if may_go_by_estimate and found.evidence and repeats >= ours.enough_repeats:
+                warns = not misses
+                ending = "within the margin, so it passes" if warns else "beyond the margin, so it fails"
+                advice.insert(0, f"The gate has run all its trials, and goes by the estimate. That is {ending}.")
+            elif ours.recorded_once and looks_of(self):
+                advice.append("The recording has no further repeats. To sample them, add --feedback-record.")
+            elif repeats >= ours.most_repeats and not hopeless:
+                advice.append(
+                    'To sample further, raise max_repeats in ablation(). To only warn, add inconclusive="warn".'
+                )
 
         def explain() -> Iterator[str]:
             yield from comparison_lines(found)[1:2]
@@ -113,6 +126,23 @@ class Comparison(Difference):
             "Choose the number first and look once: each further look is another chance of a false winner."
         )
         return NextStep("", advice)
+
+
+def looks_of(found: Comparison) -> list[int]:
+    return looks_at(found.runs) if all(side.arm.repeatable for side in found.sides) else []
+
+
+def each_look(found: Comparison) -> Iterator[Comparison]:
+    """Each costs its trials, so take no more than the question needs."""
+    looks = looks_of(found)
+    if not looks:
+        yield found
+    for repeats in looks:
+        if repeats > looks[0] and cast(GatedRun, found.runs[0]).recorded_once:
+            # Its size was fixed beforehand, so it gets the ordinary interval.
+            yield found
+            return
+        yield at_look(found, repeats)
 
 
 def at_look(found: Comparison, repeats: int) -> Comparison:

@@ -12,6 +12,8 @@ from feedback_lab.analysis.stored_run import StoredRun
 from feedback_lab.store import Manifest
 from feedback_lab.support.text import plural, printable
 
+# With this many trials a side, the margin of 5 points is about two standard errors from no loss, and from one of 10.
+MOST_TRIALS = 400
 # More looks would be just as valid, but each reads all the episodes again.
 _MOST_LOOKS = 20
 
@@ -29,6 +31,10 @@ class GatedRun(StoredRun):
     most_repeats: int = 1
     sample: Callable[[Manifest, int], None] = lambda manifest, first: None
     """Runs what the manifest plans, from this repeat on."""
+    enough_repeats: float = math.inf
+    """With this many, a gate on "no worse" that is still not settled goes by its estimate."""
+    recorded_once: bool = False
+    """It replays a recording that was made with no further repeats, so a gate has only these to judge by."""
 
     @classmethod
     def of(cls, run: StoredRun, *, warns: bool) -> "GatedRun":
@@ -45,6 +51,10 @@ class GatedRun(StoredRun):
         if (done := min(map(self.sampled, arms))) < repeats:
             self.sample(manifest, done + 1)
         return replace(self, manifest=manifest, with_fates=False)
+
+
+def default_repeats(tasks: int) -> int:
+    return max(1, MOST_TRIALS // tasks)
 
 
 def looks_at(runs: Sequence[StoredRun]) -> list[int]:
