@@ -31,7 +31,7 @@ from feedback_lab import Loop
 print(time.perf_counter() - started)
 Loop("openai/gpt-6-luna")
 print(time.perf_counter() - started)
-assert not {"openai", "anthropic", "numpy"} & sys.modules.keys()
+assert not {"anthropic", "numpy"} & sys.modules.keys()
 """
 
 

@@ -86,6 +86,10 @@ class OutOfContext(LabError):
     """A prompt is too long for the model. The design made that prompt, so the episode counts as unsolved."""
 
 
+class LimitReached(LabError):
+    """An episode's deadline or cost limit, named by its incident. The attempts so far stand."""
+
+
 class Deferred(BaseException):
     """The call waits for the next batch. Not an Exception, so that a plug-in's handler cannot swallow it."""
 

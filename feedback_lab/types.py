@@ -39,6 +39,13 @@ RECORDED_ANSWER = "recorded first answer"
 ABANDONED = "abandoned"
 """Incidents of an attempt. After an abandoned one, a recorded conversation ended with no pass."""
 
+DEADLINE_REACHED = "deadline reached"
+COST_LIMIT_REACHED = "cost limit reached"
+"""Incidents of the last attempt of an episode that a limit ended."""
+
+REQUEST_IN_SPANS = "feedback_lab.request"
+"""The attribute that holds the id of a `Loop`'s request."""
+
 ANSWER_DROPPED = "history dropped the last answer"
 """The incident of a revision whose history had a token budget that left nothing of the answer to revise."""
 

@@ -10,6 +10,8 @@ from feedback_lab.support.text import plural
 from feedback_lab.types import (
     ABANDONED,
     ANSWER_DROPPED,
+    COST_LIMIT_REACHED,
+    DEADLINE_REACHED,
     DENIED,
     NOT_APPLIED,
     QUOTES_REFERENCE,
@@ -69,6 +71,11 @@ def cautions(tallies: Sequence[Tally], names: Mapping[str, str]) -> Iterator[str
             f"In {plural(abandoned, 'episode')} the recorded conversation ended before attempt {tallies[0].k} with no "
             "pass. They count as unsolved, though more attempts might have solved them."
         )
+    for limit in (DEADLINE_REACHED, COST_LIMIT_REACHED):
+        if totals.pop(limit, 0):
+            cut = (f"{t.incidents[limit]:,} of {names[t.name]}" for t in tallies if t.incidents[limit])
+            name = limit.removesuffix(" reached")
+            yield f"The {name} ended some episodes, which count as unsolved: {', '.join(cut)}."
     if dropped := totals.pop("context dropped", 0):
         yield (
             f"On {plural(dropped, 'attempt')} the history grew while the reported prompt tokens fell: the server "

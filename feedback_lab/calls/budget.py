@@ -22,7 +22,7 @@ from feedback_lab.types import Reply
 
 # A reply with no cap has no worst case, so under a budget it gets this one.
 _CAP_WHEN_UNSET = 16_000
-_SMALLEST_USEFUL_CAP = 16
+SMALLEST_USEFUL_CAP = 16
 _SMALLEST_CAP_IN_A_WAVE = 256
 _TOKENS_AROUND_A_MESSAGE, _TOKENS_AROUND_TOOLS, _MOST_TOKENS_OF_A_PAGE = 8, 1000, 8000
 # A wave cannot be called back, so until a model has answered, its server is assumed to add this much to each prompt.
@@ -150,7 +150,7 @@ class Budget:
             floor, amount = (self._most(call, each, in_a_wave=in_a_wave, alone=True) for each in (0, cap))
             if amount > self.left:
                 cap = int(cap * (self.left - floor) / (amount - floor)) if amount > floor else 0
-                if cap < _SMALLEST_USEFUL_CAP or cap < min(seen.longest_output + in_a_wave, _wanted_cap(model)):
+                if cap < SMALLEST_USEFUL_CAP or cap < min(seen.longest_output + in_a_wave, _wanted_cap(model)):
                     raise self._spent()
             amount = self.left
         return self._grant(amount, None if cap == model.output_limit else cap)
@@ -191,6 +191,10 @@ class Budget:
             self._open_grants -= 1
             self.reserved = self.reserved - grant.amount if self._open_grants else 0.0
             self._settled.set()
+
+
+def most_cost(call: Call, output_tokens: int) -> float:
+    return _worst_case(call.model, _most_input_tokens(call), output_tokens)
 
 
 def _wanted_cap(model: Model) -> int:

@@ -5,8 +5,10 @@ import contextlib
 import random
 from collections import Counter, defaultdict
 from collections.abc import Mapping
+from copy import copy
 from dataclasses import replace
 from functools import partial
+from typing import Self
 
 from feedback_lab.calls.budget import Budget, Grant
 from feedback_lab.calls.cache_account import CacheAccount, Send
@@ -41,6 +43,13 @@ class LiveSender:
         self._failures_in_a_row: Counter[str] = Counter()
         self._stopping = asyncio.Event()
         self._stop: RunStopped | None = None
+
+    def billed_to(self, ledger: Ledger, budget: Budget | None) -> Self:
+        """A sender that shares this one's connections and its hosts' limits."""
+        sender = copy(self)
+        sender._ledger, sender.budget = ledger, budget
+        sender.agents = self.agents.through(Gateway(sender, Memory(reruns=False)))
+        return sender
 
     def stop(self, reason: RunStopped) -> None:
         """Send nothing more. Calls in flight go on."""

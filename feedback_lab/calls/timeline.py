@@ -53,6 +53,10 @@ class Timeline:
     def lose_track(self) -> None:
         self._whole.time = UNKNOWN
 
+    @property
+    def seconds(self) -> float:
+        return self._whole.time
+
     def take(self) -> float:
         """The seconds since they were last taken."""
         whole, self._whole = self._whole, Lane()

@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 from feedback_lab.agents.framework import Framework
 from feedback_lab.experiment.definition import Experiment
 from feedback_lab.experiment.designs import NamedDesign
-from feedback_lab.loop.arm import Arm, Limits, NamedCritic, NamedHistory
+from feedback_lab.loop.arm import Arm, NamedCritic, NamedHistory
 from feedback_lab.loop.conversation import Conversation
+from feedback_lab.loop.limits import Limits, RequestLimits
 from feedback_lab.models.model import Model
 from feedback_lab.protocols import REVISE_NOTE
 from feedback_lab.support.files.answers import Recorded
@@ -24,10 +25,16 @@ class Parts:
 
 
 def lay_out_arms(
-    experiment: Experiment, actors: Mapping[str, Model], parts: Parts, recorded: Recorded, *, live: bool
+    experiment: Experiment,
+    actors: Mapping[str, Model],
+    parts: Parts,
+    recorded: Recorded,
+    request: RequestLimits,
+    *,
+    live: bool,
 ) -> list[Arm]:
     usual = Conversation(experiment.k, experiment.horizon, experiment.layout, experiment.revise_note)
-    limits = Limits(experiment.k)
+    limits = Limits(experiment.k, request=request)
     own_critics = [] if live else [each for each in parts.critics.values() if each.users_code]
     code = {each.name: code_digest(each.given) for each in own_critics}
 
@@ -45,10 +52,9 @@ def lay_out_arms(
             arm_id = ArmId(f"{name}@{actor}", actor, None, None)
             arms.append(arm(arm_id, model, design.conversation(usual), critic, history))
         if experiment.independent:
-            # A recorded answer is no fair sample, so pass@k cannot be estimated after one.
-            arms.append(
-                Arm(ArmId.of(actor), model, usual, Limits(experiment.k, stops_at_a_pass=bool(recorded or live)))
-            )
+            # A recorded answer is no fair sample, and a limit cuts samples off, so pass@k cannot be estimated then.
+            stops = bool(recorded or live) or request != RequestLimits()
+            arms.append(Arm(ArmId.of(actor), model, usual, replace(limits, stops_at_a_pass=stops)))
     if any(len(conversation) > 1 for conversations in recorded.values() for conversation in conversations):
-        arms.append(Arm(ArmId(RECORDED, None, None, None), arms[0].model, usual, limits))
+        arms.append(Arm(ArmId(RECORDED, None, None, None), arms[0].model, usual, Limits(experiment.k)))
     return arms

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from feedback_lab.errors import InputError, suggestion
 from feedback_lab.experiment.plan import Plan, Source, make_plan
-from feedback_lab.loop.arm import Limits
+from feedback_lab.loop.limits import Limits
 from feedback_lab.support.files.answers import RecordedAttempt
 from feedback_lab.support.values import shown
 from feedback_lab.tasks.answer_form import TEXT

@@ -56,6 +56,8 @@ class Experiment:
     """The model that grades rubrics, or a table of its settings."""
     sandbox: object = None
     """Limits for running answers' code."""
+    limits: object = None
+    """A table with the `deadline` and the `max_cost` of each episode, and of each request of a `Loop`."""
     critic: Tables = field(default_factory=dict)
     """A table of settings for each critic, by its name."""
     history: Tables = field(default_factory=dict)

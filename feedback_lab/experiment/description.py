@@ -84,6 +84,8 @@ def manifest_of(plan: Plan, flagged: Mapping[str, str]) -> Manifest:
         protocol["gold_keys"] = keys
     if design.confirmations and design.model_checks:
         protocol["confirmations"] = design.confirmations
+    if limits := {name: value for name, value in vars(design.arms[0].limits.request).items() if value}:
+        protocol["limits"] = limits
     protocol["file"] = experiment.file.name if experiment.file else None
     arms = [ArmEntry(**vars(arm.id)) for arm in design.arms]
     copies, one_pattern = copies_among(plan.tasks.tasks)

@@ -28,9 +28,11 @@ from feedback_lab.experiment.first_answers import with_first_answers
 from feedback_lab.experiment.model_inputs import actor_problems, file_problems
 from feedback_lab.experiment.models import ModelResolver, Models
 from feedback_lab.loop.arm import Arm, NamedCritic, NamedHistory
+from feedback_lab.loop.limits import RequestLimits
 from feedback_lab.loop.tool_answers import ToolAnswers
 from feedback_lab.loop.trial import Trial
 from feedback_lab.models.model import Model
+from feedback_lab.models.pricing import require_prices
 from feedback_lab.prompts import Template
 from feedback_lab.support.arm_names import find_arm, short_names
 from feedback_lab.support.files.answers import Recorded
@@ -211,9 +213,10 @@ def make_plan(
     if size > MOST_ARMS or episodes > MOST_EPISODES:
         limits = f"{MOST_ARMS:,} arms and {MOST_EPISODES:,} episodes"
         builder.add(("models",), f"{size:,} arms and {episodes:,} episodes pass the limit of {limits}. Split it.")
+    request_limits = _limits(builder, [model for _, model in resolver.models.known[:in_use]])
     builder.raise_any()
     parts = Parts({c.name: c for c in critics}, {h.name: h for h in histories}, matrix, designs)
-    arms = lay_out_arms(experiment, actors, parts, recorded, live=live)
+    arms = lay_out_arms(experiment, actors, parts, recorded, request_limits, live=live)
     models = Models(resolver.models.known[:in_use], resolver.models.known[in_use:])
     design = Design(tuple(arms), used, models, experiment.timeout or TIMEOUT, experiment.max_detail, recorded)
     openings = {(a.id.model, a.conversation.system, a.conversation.horizon and bool(a.critic)) for a in arms}
@@ -373,6 +376,17 @@ def _resolve_model_of(
     elif kind.model is not None and not resolver.models.get(kind.model):
         # A model with nothing to grade is checked, but needs no key.
         (resolver if needed else ModelResolver(builder, pin=False)).resolve(kind.model, keys)
+
+
+def _limits(builder: Builder, models: Sequence[Model]) -> RequestLimits:
+    if not isinstance(given := builder.experiment.limits, Mapping | None):
+        builder.add(("limits",), "limits is a table. Write [limits], with deadline or max_cost below.")
+        given = None
+    limits = builder.construct(RequestLimits, given or {}, ("limits",)) or RequestLimits()
+    if limits.max_cost:
+        with builder.at(("limits", "max_cost")):
+            require_prices(models)
+    return limits
 
 
 def _sandbox(builder: Builder) -> Sandbox:

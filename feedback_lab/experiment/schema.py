@@ -14,6 +14,7 @@ from feedback_lab.coding.sandbox import Sandbox
 from feedback_lab.critics.limit import Limited
 from feedback_lab.experiment.definition import Experiment
 from feedback_lab.experiment.designs import DESIGNS, NamedDesign
+from feedback_lab.loop.limits import RequestLimits
 from feedback_lab.models.model import Model
 from feedback_lab.tasks.answer_form import Output
 from feedback_lab.tasks.choosing import TasksTable
@@ -23,7 +24,7 @@ FILE_NAME = "experiment.schema.json"
 
 Schema = dict[str, Any]
 
-_CLASSES = (Experiment, TasksTable, Model, Judge, Sandbox, NamedDesign, Output, Limited)
+_CLASSES = (Experiment, TasksTable, Model, Judge, Sandbox, NamedDesign, Output, Limited, RequestLimits)
 _NOT_IN_A_FILE = {
     "file",
     "base",
@@ -63,6 +64,7 @@ def schema_text() -> str:
         "tasks": {"anyOf": [_TEXT, _ref(TasksTable), {"type": "array", "items": {"type": "object"}}]},
         "judge": {"anyOf": [_TEXT, _ref(Judge)]},
         "sandbox": {"allOf": [_ref(Sandbox)]},
+        "limits": {"allOf": [_ref(RequestLimits)]},
         "first_answers": _TEXT,
         "tools": {"anyOf": [_TEXT, {"type": "array", "items": {"type": "object"}}]},
         "output": {"allOf": [_ref(Output)]},

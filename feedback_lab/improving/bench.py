@@ -7,7 +7,8 @@ from feedback_lab.errors import RunStopped
 from feedback_lab.improving.allowance import Allowance
 from feedback_lab.improving.false_wins import leaks
 from feedback_lab.improving.settings import Target
-from feedback_lab.loop.arm import Arm, Limits
+from feedback_lab.loop.arm import Arm
+from feedback_lab.loop.limits import Limits
 from feedback_lab.runner.scheduler import Scheduler, Trial
 from feedback_lab.support.fingerprint import digest
 from feedback_lab.support.text import dollars, plural

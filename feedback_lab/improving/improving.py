@@ -21,12 +21,13 @@ from feedback_lab.improving.search import Search
 from feedback_lab.improving.settings import SearchSettings, Target
 from feedback_lab.models.model import Model
 from feedback_lab.models.model_rules import check_available
+from feedback_lab.models.pricing import require_prices
 from feedback_lab.prompts.sealed_figure import with_sealed_figure
 from feedback_lab.reports.improvement import improvement_text, sealed_words, trades
 from feedback_lab.results.improvement import Improvement
 from feedback_lab.runner.counting import in_random_order
 from feedback_lab.runner.execution import refuse_imported, screened, wind_down
-from feedback_lab.runner.options import Options, require_prices
+from feedback_lab.runner.options import Options
 from feedback_lab.runner.progress import Progress
 from feedback_lab.runner.scheduler import Scheduler
 from feedback_lab.runner.session import Session
@@ -50,7 +51,7 @@ async def improve(source: Source, out: Path | None, settings: SearchSettings, pr
     plan = replace(plan, design=replace(plan.design, arms=(target.arm,), confirmations=0, first_answers_differ=False))
     options = Options(concurrency=settings.concurrency, max_cost=settings.max_cost)
     if options.has_budget:
-        require_prices(plan)
+        require_prices(plan.design.models.every())
     check_available(plan.design.models.in_use())
     proposer = Proposer(target, _proposing_model(plan, target, settings), plan.tasks.tasks, settings)
     directory = (out or plan.directory).absolute()

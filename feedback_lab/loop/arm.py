@@ -7,13 +7,14 @@ from typing import Any
 
 from feedback_lab.errors import EpisodeError
 from feedback_lab.loop.conversation import Conversation, message_problem
+from feedback_lab.loop.limits import Limits
 from feedback_lab.models.model import Model
 from feedback_lab.protocols import Critic, CriticContext, HistoryContext, HistoryStrategy, Turn
 from feedback_lab.support.code_names import Names
 from feedback_lab.support.gold import has_gold, reads_gold
 from feedback_lab.support.secrets import redact_message
 from feedback_lab.support.user_code import TIMEOUT, call_plugin, errors_of, guarded, is_built_in
-from feedback_lab.types import RECORDED, ArmId, Message, Task, Verdict
+from feedback_lab.types import RECORDED, ArmId, Message, Task
 
 
 @dataclass(frozen=True)
@@ -93,18 +94,6 @@ async def _run(label: str, work: Callable[[], Awaitable[Any]], component: NamedC
         return await guarded(label, work, component.timeout)
     with errors_of(label):
         return await work()
-
-
-@dataclass(frozen=True)
-class Limits:
-    """When an episode ends."""
-
-    attempts: int
-    stops_at_a_pass: bool = True
-    """The independent arm goes on, since pass@k needs every sample."""
-
-    def are_reached(self, attempt: int, verdict: Verdict) -> bool:
-        return attempt >= self.attempts or (verdict.passed and self.stops_at_a_pass)
 
 
 @dataclass(frozen=True)

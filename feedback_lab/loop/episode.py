@@ -3,10 +3,9 @@
 from functools import partial
 from itertools import count
 
-from feedback_lab.errors import EpisodeError, OutOfContext, UnusableReplies
+from feedback_lab.errors import EpisodeError, LimitReached, OutOfContext, UnusableReplies
 from feedback_lab.loop.actors import actor_of
 from feedback_lab.loop.arm import Arm
-from feedback_lab.loop.meter import Meter
 from feedback_lab.loop.prompting import history_of
 from feedback_lab.loop.reviewing import critic_of
 from feedback_lab.loop.transcript import Transcript
@@ -15,27 +14,33 @@ from feedback_lab.protocols import Turn, Verifier
 from feedback_lab.types import Episode
 
 
-async def run_episode(arm: Arm, trial: Trial, verifier: Verifier) -> Episode:
+async def run_episode(arm: Arm, trial: Trial, verifier: Verifier, transcript: Transcript | None = None) -> Episode:
     """An error ends the episode and is recorded in it. A fault that stops the whole run is raised."""
-    meter, environment = Meter(trial, arm.model), trial.environment_of(arm, trial.task)
+    transcript = transcript or Transcript(arm, trial)
+    meter, environment = transcript.meter, trial.environment_of(arm, trial.task)
     actor = actor_of(arm, trial, environment, meter)
     critic = critic_of(arm, trial, environment, meter)
     history = history_of(arm, environment, meter)
-    transcript = Transcript(arm, trial, meter)
 
     turns: list[Turn] = []
     prompt = history.first_prompt()
     try:
         for number in count(1):
-            answer = await actor.answer(prompt, number)
-            verdict = await meter.graded(partial(environment.grade, verifier), answer)
-            transcript.add_attempt(prompt, answer, verdict)
-            if answer.is_last or arm.limits.are_reached(number, verdict):
-                break
-            turns.append(await critic.review(answer, verdict, turns))
-            transcript.add_feedback(turns[-1])
-            prompt = await history.next_prompt(turns)
-            transcript.add_feedback_calls()
+            with transcript.step("attempt"):
+                with transcript.step("answer"):
+                    answer = await actor.answer(prompt, number)
+                with transcript.step("check"):
+                    verdict = await meter.graded(partial(environment.grade, verifier), answer)
+                transcript.add_attempt(prompt, answer, verdict)
+                if answer.is_last or arm.limits.are_reached(number, verdict):
+                    break
+                with transcript.step("feedback"):
+                    turns.append(await critic.review(answer, verdict, turns))
+                    transcript.add_feedback(turns[-1])
+                    prompt = await history.next_prompt(turns)
+                transcript.add_feedback_calls()
+    except LimitReached as limit:
+        return transcript.cut_short(str(limit))
     except OutOfContext:
         # The design made that prompt, so the episode counts as unsolved.
         return transcript.episode(out_of_context=True)

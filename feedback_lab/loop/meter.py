@@ -15,6 +15,7 @@ from feedback_lab.errors import OutOfContext
 from feedback_lab.loop.arm import copied
 from feedback_lab.loop.earlier_answers import with_files
 from feedback_lab.loop.exchanges import Exchanges, charge_to_the_memo, timeline_of_the_memo, value_and_calls
+from feedback_lab.loop.limits import Allowance, RequestLimits
 from feedback_lab.loop.trial import Trial
 from feedback_lab.models.call import Call
 from feedback_lab.models.model import Model
@@ -34,8 +35,9 @@ _NOUNS = {"judge": "check", "history": "history strategy"}
 class Meter:
     """One episode's calls, counted as if its arm had run alone."""
 
-    def __init__(self, trial: Trial, actor: Model | None) -> None:
+    def __init__(self, trial: Trial, actor: Model | None, limits: RequestLimits | None = None) -> None:
         self._trial, self._actor = trial, actor
+        self._allowance = Allowance(limits or RequestLimits())
         self._counted: set[str] = set()
         self.usage: dict[str, Usage] = {}
         self.incidents: list[str] = []
@@ -64,6 +66,9 @@ class Meter:
     async def reply(self, call: Call) -> Reply:
         """Without the model's reasoning."""
         role, timeline = call.role, self._timeline
+        if role != "judge":
+            self.require_within_limits()
+        self._allowance.require_money_for(call)
         start = timeline.start()
         with waiting_for_a_model(), off_the_clock():
             reply = await self._trial.gateway.reply(call)
@@ -77,8 +82,11 @@ class Meter:
         task = self._trial.task.messages if role == "actor" else ()
         text = strip_reasoning(reply.text, task, call.model.reasoning_markers)
         self._count(reply.own_calls)
-        if reply.is_a_call:
-            self._charge(role, reply.key, Usage(1, reply.input_tokens, reply.output_tokens, reply.cost))
+        try:
+            self._allowance.require_money_for(call, reply.output_tokens)
+        finally:
+            if reply.is_a_call:
+                self._charge(role, reply.key, Usage(1, reply.input_tokens, reply.output_tokens, reply.cost))
         if role != "judge" and (reply.stop != "done" or not (text.strip() or reply.parts)):
             incident = "empty" if reply.stop == "done" else reply.stop
             self.incidents.append(incident if role == "actor" else f"{role} {incident}")
@@ -166,7 +174,11 @@ class Meter:
         charge_to_the_memo(role, key, used)
         if key not in self._counted:
             self._counted.add(key)
+            self._allowance.cost += used.cost or 0.0
             self.usage[role] = self.usage[role] + used if role in self.usage else used
+
+    def require_within_limits(self) -> None:
+        self._allowance.require_within_limits(self._timeline.seconds)
 
     def lose_track_of_time(self) -> None:
         """For an answer that was made elsewhere."""
@@ -174,6 +186,7 @@ class Meter:
 
     def take_seconds(self) -> float | None:
         """Since the last attempt. None if some call's are not known."""
+        self._allowance.seconds += self._timeline.seconds
         return if_known(self._timeline.take())
 
     def take(self) -> tuple[dict[str, Usage], tuple[str, ...]]:

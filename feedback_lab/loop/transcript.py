@@ -1,7 +1,9 @@
 """Watches an episode, and writes down its attempts with their calls and incidents."""
 
 from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
+from typing import Literal
 
 from feedback_lab.calls.timeline import if_known, or_unknown
 from feedback_lab.loop.arm import Arm
@@ -29,45 +31,68 @@ from feedback_lab.types import (
 )
 
 Rubric = dict[str, list[str]]
+Step = Literal["attempt", "answer", "check", "feedback"]
+
+_UNWATCHED = nullcontext()
 
 
 class Transcript:
-    def __init__(self, arm: Arm, trial: Trial, meter: Meter) -> None:
-        self._arm, self._trial, self._meter = arm, trial, meter
-        self._attempts: list[Attempt] = []
+    def __init__(self, arm: Arm, trial: Trial) -> None:
+        self._arm, self._trial, self.meter = arm, trial, Meter(trial, arm.model, arm.limits.request)
+        self.attempts: list[Attempt] = []
         self._changing, self._rubric = ChangingFindings(trial.task), rubric_of(trial.task)
 
+    def step(self, name: Step) -> AbstractContextManager[None]:
+        """Surrounds each step of the loop, for a subclass that watches them."""
+        return _UNWATCHED
+
+    def _add(self, attempt: Attempt) -> None:
+        self.attempts.append(attempt)
+
     def add_attempt(self, prompt: Prompt, answer: Answer, verdict: Verdict) -> None:
+        self.meter.require_within_limits()
         if answer.is_last and not verdict.passed:
-            self._meter.incidents.append(ABANDONED)
-        attempt = as_attempt(answer.text, verdict, self._meter, prompt.messages, prompt.revises)
-        self._attempts.append(self._changing.completed(attempt))
+            self.meter.incidents.append(ABANDONED)
+        attempt = as_attempt(answer.text, verdict, self.meter, prompt.messages, prompt.revises)
+        self._add(self._changing.completed(attempt))
         self._rubric = with_findings(self._rubric, verdict)
 
     def add_feedback(self, turn: Turn) -> None:
         if not turn.feedback:
             return
-        task, critic, last = self._trial.task, self._arm.critic, self._attempts[-1]
+        task, critic, last = self._trial.task, self._arm.critic, self.attempts[-1]
         incidents = last.incidents
         if critic and critic.is_shown_gold(task):
             incidents += (SHOWN_GOLD, *[QUOTES_REFERENCE] * bool(quotes(turn.feedback, task, turn.answer)))
-        self._attempts[-1] = replace(last, feedback=turn.feedback, incidents=incidents)
+        self.attempts[-1] = replace(last, feedback=turn.feedback, incidents=incidents)
 
     def add_feedback_calls(self) -> None:
         """Any other calls that are left were for a later answer, which was not graded."""
-        if calls := [each for each in self._meter.exchanges.take() if each.role in ("critic", "history")]:
-            self._attempts[-1] = replace(self._attempts[-1], exchanges=(*self._attempts[-1].exchanges, *calls))
+        if calls := [each for each in self.meter.exchanges.take() if each.role in ("critic", "history")]:
+            self.attempts[-1] = replace(self.attempts[-1], exchanges=(*self.attempts[-1].exchanges, *calls))
+
+    def cut_short(self, incident: str) -> Episode:
+        """By a limit, so it counts as unsolved, also if no answer was graded."""
+        if not self.attempts:
+            last = self._with_leftovers(unanswered(self._trial.task))
+            return replace(self.episode(), attempts=[replace(last, incidents=(incident,))])
+        last = self._with_leftovers(self.attempts[-1])
+        self.attempts[-1] = replace(last, incidents=(*last.incidents, incident))
+        return self.episode()
+
+    def _with_leftovers(self, last: Attempt) -> Attempt:
+        """The calls that led to no graded answer were paid for all the same."""
+        usage = dict(last.usage)
+        for role, used in self.meter.usage.items():
+            usage[role] = usage.get(role, Usage()) + used
+        context = last.context and max(last.context, self.meter.context or 0)
+        latency = if_known(or_unknown(last.latency) + or_unknown(self.meter.take_seconds()))
+        return replace(last, usage=usage, context=context, latency=latency)
 
     def episode(self, *, error: str | None = None, out_of_context: bool = False) -> Episode:
-        task, attempts = self._trial.task, self._attempts
+        task, attempts = self._trial.task, self.attempts
         if attempts and out_of_context:
-            # The feedback that led to the overflow was paid for all the same.
-            usage = dict(attempts[-1].usage)
-            for role, used in self._meter.usage.items():
-                usage[role] = usage.get(role, Usage()) + used
-            context = attempts[-1].context and max(attempts[-1].context, self._meter.context or 0)
-            latency = if_known(or_unknown(attempts[-1].latency) + or_unknown(self._meter.take_seconds()))
-            attempts[-1] = replace(attempts[-1], usage=usage, context=context, latency=latency)
+            attempts[-1] = self._with_leftovers(attempts[-1])
         if attempts:
             self.add_feedback_calls()
         episode = Episode(
@@ -82,6 +107,14 @@ class Transcript:
             attachments=task.files,
         )
         return replace(episode, feedback_status=found) if (found := feedback_status(episode)) else episode
+
+
+def unanswered(task: Task) -> Attempt:
+    """Stands for a first attempt that was never graded."""
+    seen, held_out = (
+        {each.id: False for each in task.requirements if each.held_out == hidden} for hidden in (False, True)
+    )
+    return Attempt(False, 0.0, seen, None, held_out=held_out, latency=0.0)
 
 
 def rubric_of(task: Task) -> Rubric:

@@ -28,6 +28,11 @@ class Trial:
     prices: Mapping[str, Price] = field(default_factory=dict)
     _results: OncePerKey[object] = field(default_factory=lambda: OncePerKey(keep_results=True))
 
+    def cancel_shared_work(self) -> None:
+        """It outlives a cancelled episode, since other arms may be waiting for it."""
+        for work in self._results.running.values():
+            work.cancel()
+
     async def shared_result(
         self, key: object, compute: Callable[[], Awaitable[object]], *, keep: bool
     ) -> tuple[str, object]:

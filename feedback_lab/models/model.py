@@ -293,6 +293,9 @@ class Provider:
     def connect(self, model: Model) -> Client:
         raise NotImplementedError("a provider needs connect(model)")
 
+    def load(self) -> None:
+        """Does now the slow part of `connect`, such as an import, which would hold up a `Loop`'s first request."""
+
     def url(self) -> str:
         """For a model that has no `base_url`."""
         return os.environ.get(self.url_variable) or self.default_url

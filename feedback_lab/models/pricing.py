@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from feedback_lab.errors import InputError
 from feedback_lab.models.model import Model
 from feedback_lab.models.price_lists import cached_tokens
 from feedback_lab.parts import Attachment, ProviderTurn, of_kind
@@ -35,6 +36,12 @@ def at_own_price(model: Model, reply: Reply) -> Reply:
 
 def unpriced(models: Iterable[Model]) -> list[Model]:
     return [model for model in models if price_of_tokens(model, Reply("", "done", 1, 1)) is None]
+
+
+def require_prices(models: Iterable[Model]) -> None:
+    """For a limit on spending. An agent or a router may name its cost as it answers."""
+    if lacking := [model for model in unpriced(models) if not model.service.names_its_cost]:
+        raise InputError(*dict.fromkeys(map(price_advice, lacking)))
 
 
 def price_advice(model: Model) -> str:

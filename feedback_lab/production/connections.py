@@ -3,15 +3,16 @@
 from collections.abc import AsyncGenerator, Mapping
 from contextlib import suppress
 
+from feedback_lab.calls.budget import Budget, SeenCosts
 from feedback_lab.calls.gateway import Gateway
 from feedback_lab.calls.ledger import Ledger
 from feedback_lab.calls.live import LiveSender
 from feedback_lab.calls.memory import Memory
 from feedback_lab.checks.verifier import TaskVerifier
-from feedback_lab.errors import EpisodeError, RunStopped
+from feedback_lab.errors import BudgetSpent, EpisodeError, LimitReached, RunStopped
 from feedback_lab.models.call import Call
 from feedback_lab.models.model import Price
-from feedback_lab.types import Reply
+from feedback_lab.types import COST_LIMIT_REACHED, Reply, Usage
 
 
 class _Sender(LiveSender):
@@ -42,19 +43,30 @@ async def _closing(send: LiveSender, verifier: TaskVerifier) -> AsyncGenerator[N
         await verifier.close()
 
 
-def gateway_for_a_request(send: LiveSender) -> Gateway:
-    """A judge's replies are kept while their request lasts, so that an unchanged answer is not judged twice."""
-    verdicts: dict[str, Reply] = {}
+class RequestCalls:
+    """One request's calls, with a bill and a budget of their own."""
 
-    async def reply(call: Call) -> Reply:
+    def __init__(self, shared: LiveSender, max_cost: float | None) -> None:
+        self._ledger = Ledger(None)
+        budget = None if max_cost is None else Budget(max_cost, 0.0, SeenCosts(), "max_cost")
+        self._send = shared.billed_to(self._ledger, budget)
+        self._verdicts: dict[str, Reply] = {}
+        self.gateway = Gateway(self._reply, Memory(reruns=False))
+
+    @property
+    def spent(self) -> Usage:
+        return self._ledger.spent
+
+    async def _reply(self, call: Call) -> Reply:
         try:
             if call.role != "judge":
-                return await send(call)
-            if call.key not in verdicts:
-                verdicts[call.key] = await send(call)
-            return verdicts[call.key]
+                return await self._send(call)
+            # So that an unchanged answer is not judged twice.
+            if call.key not in self._verdicts:
+                self._verdicts[call.key] = await self._send(call)
+            return self._verdicts[call.key]
+        except BudgetSpent:
+            raise LimitReached(COST_LIMIT_REACHED) from None
         except RunStopped as fault:
             # As an episode's error, which keeps the attempts so far.
             raise EpisodeError(str(fault)) from fault
-
-    return Gateway(reply, Memory(reruns=False))

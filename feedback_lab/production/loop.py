@@ -3,19 +3,21 @@
 import asyncio
 import os
 import threading
-from collections.abc import Mapping
+from collections.abc import AsyncIterator, Mapping
 from typing import TYPE_CHECKING, Any, Self
 
 from feedback_lab.errors import InputError
 from feedback_lab.production.background import THREAD_NAME, background_loop
 from feedback_lab.production.outcome import LoopOutcome
-from feedback_lab.types import Task
+from feedback_lab.types import Attempt, Task
 
 if TYPE_CHECKING:
     from feedback_lab.experiment.plan import Source
+    from feedback_lab.production.service import Service
 
 File = str | os.PathLike[str]
 Input = Task | Mapping[str, object]
+User = str | int | None
 
 
 class Loop:
@@ -33,38 +35,82 @@ class Loop:
         k: int = 5,
         *,
         log: File | None = None,
+        deadline: float | None = None,
+        max_cost: float | None = None,
+        trace_content: bool = False,
         **settings: Any,
     ) -> None:
         """`settings` are the other keys of an `Experiment`, such as `judge` or `revise_note`."""
         from feedback_lab.experiment.definition import Experiment
 
-        self._open(Experiment(None, [model], critics=[critic], histories=[history], k=k, **settings), None, log)
+        experiment = Experiment(None, [model], critics=[critic], histories=[history], k=k, **settings)
+        loaded = Loop.load(experiment, log=log, deadline=deadline, max_cost=max_cost, trace_content=trace_content)
+        self._service: Service = loaded._service
 
     @classmethod
-    def load(cls, experiment: "Source", arm: str | None = None, *, log: File | None = None) -> Self:
-        """An arm as the experiment tests it. Its name may be left out if there is one design."""
-        loop = cls.__new__(cls)
-        loop._open(experiment, arm, log)
+    def load(
+        cls,
+        experiment: "Source",
+        arm: str | Mapping[str, float] | None = None,
+        *,
+        log: File | None = None,
+        deadline: float | None = None,
+        max_cost: float | None = None,
+        trace_content: bool = False,
+    ) -> Self:
+        """An arm as the experiment tests it, or several with their shares of the requests.
+
+        The arm may be left out if there is one design. `deadline`, in seconds, and `max_cost` are for each request.
+        """
+        from feedback_lab.production.service import Service
+
+        loop, limits = cls.__new__(cls), {"deadline": deadline, "max_cost": max_cost}
+        loop._service = Service(experiment, arm, log, limits, trace_content=trace_content)
         return loop
 
-    def _open(self, experiment: "Source", arm: str | None, log: File | None) -> None:
-        from feedback_lab.production.live_arm import LiveArm
+    def run(
+        self, task: Input, *, user: User = None, deadline: float | None = None, max_cost: float | None = None
+    ) -> LoopOutcome:
+        """Raises InputError before any call if the task is faulty, and LoopError if it fails or gets no answer.
 
-        self._arm = LiveArm(experiment, arm, log)
-
-    def run(self, task: Input) -> LoopOutcome:
-        """Raises InputError before any call if the task is faulty, and LoopError if a call or a check fails."""
+        Where requests are split between arms, a `user` always gets the same one.
+        """
         if threading.current_thread().name == THREAD_NAME:
             raise InputError("Loop.run() would wait for itself inside an async plug-in. Use `await loop.arun(...)`.")
-        work = asyncio.run_coroutine_threadsafe(self.arun(task), background_loop())
+        request = self.arun(task, user=user, deadline=deadline, max_cost=max_cost)
+        work = asyncio.run_coroutine_threadsafe(request, background_loop())
         try:
             return work.result()
         finally:
             work.cancel()
 
-    async def arun(self, task: Input) -> LoopOutcome:
+    async def arun(
+        self, task: Input, *, user: User = None, deadline: float | None = None, max_cost: float | None = None
+    ) -> LoopOutcome:
         """`run`, for async code."""
-        return await self._arm.run(task)
+        return await self._service.run(task, user, {"deadline": deadline, "max_cost": max_cost})
+
+    async def attempts(
+        self, task: Input, *, user: User = None, deadline: float | None = None, max_cost: float | None = None
+    ) -> AsyncIterator[Attempt]:
+        """Each attempt as soon as it is graded. To leave the loop early cancels the request."""
+        graded = asyncio.Queue[Attempt | None]()
+        limits = {"deadline": deadline, "max_cost": max_cost}
+        request = asyncio.ensure_future(self._service.run(task, user, limits, graded.put_nowait))
+        request.add_done_callback(lambda _: graded.put_nowait(None))
+        try:
+            while attempt := await graded.get():
+                yield attempt
+            await request
+        finally:
+            request.cancel()
+            await asyncio.gather(request, return_exceptions=True)
+
+    def record(self, request_id: str, /, **values: float) -> None:
+        """Adds to the log what was learnt about a request later, such as `accepted=False`. Any process may do so."""
+        if not self._service.log:
+            raise InputError('This Loop has no log to record in. Give it one, as in log="live.jsonl".')
+        self._service.log.record(request_id, values)
 
     def close(self) -> None:
         """Close what `run` opened. A later `run` opens it again."""
@@ -72,4 +118,4 @@ class Loop:
 
     async def aclose(self) -> None:
         """Close what `arun` opened on this event loop."""
-        await self._arm.close()
+        await self._service.close()

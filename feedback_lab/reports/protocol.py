@@ -20,6 +20,9 @@ def protocol_lines(report: Report) -> list[tuple[str, str]]:
     attempts = f"K = {protocol['k']}, {'up to ' * ('max_repeats' in protocol)}{plural(protocol['repeats'], 'repeat')}"
     if protocol["sequential"]:
         attempts += "; stopped by a sequential test, so intervals are sequential"
+    units = {"deadline": "{:g} s", "max_cost": "${:g}"}
+    if limits := [units[name].format(value) for name, value in protocol.get("limits", {}).items()]:
+        attempts += f"; at most {' and '.join(limits)} an episode"
     if "first_answers" in protocol:
         attempts += f"; first answers from {protocol['first_answers']}"
     lines = [("Tasks", f"{tasks['count']:,} from {tasks['source']}{chosen}{held}"), ("Attempts", attempts)]

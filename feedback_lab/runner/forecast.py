@@ -190,9 +190,8 @@ class _Walk:
             call.key, _NewCall(call.model, call.role, 0, False, prompt_tokens(call.request) - filler, filler)
         )
         new.chance, new.certain = max(new.chance, episode.chance), new.certain or episode.certain
-        return Reply(
-            f"{call.key[:8]}{_FILLER}".ljust(self.rates.reply_characters(call.model, call.role), _FILLER), key=call.key
-        )
+        text = f"{call.key[:8]}{_FILLER}".ljust(self.rates.reply_characters(call.model, call.role), _FILLER)
+        return Reply(text, key=call.key, seconds=0.0)
 
     def totals(self, calls: Collection[_NewCall], scale: float, discount: float) -> list[Usage]:
         """Low, expected and high."""

@@ -7,7 +7,7 @@ from typing import Annotated
 
 from feedback_lab.errors import InputError
 from feedback_lab.experiment.plan import MOST_EPISODES, Plan
-from feedback_lab.models.pricing import price_advice, unpriced
+from feedback_lab.models.pricing import require_prices
 from feedback_lab.support.arm_names import find_arm
 from feedback_lab.support.settings import Range, as_margin, setting_problems
 from feedback_lab.types import MARGIN
@@ -51,7 +51,7 @@ class Options:
         if found := [*out_of_range, *(message for message, wrong in faults.items() if wrong)]:
             raise InputError(*found)
         if self.has_budget:
-            require_prices(plan)
+            require_prices(plan.design.models.every())
         if self.max_repeats:
             plan = replace(plan, experiment=replace(plan.experiment, repeats=self.max_repeats))
             if (episodes := len(plan.tasks.tasks) * len(plan.design.arms) * self.max_repeats) > MOST_EPISODES:
@@ -95,8 +95,3 @@ def _with_only(plan: Plan, wanted: Sequence[str]) -> Plan:
             "both. To choose among all, run it without --until-decided. Stored calls are reused."
         )
     return replace(plan, design=replace(plan.design, arms=arms), critics=critics, histories=histories, notes=notes)
-
-
-def require_prices(plan: Plan) -> None:
-    if models := [model for model in unpriced(plan.design.models.every()) if not model.service.names_its_cost]:
-        raise InputError(*map(price_advice, models))

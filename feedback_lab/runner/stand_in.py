@@ -9,8 +9,9 @@ from functools import partial
 from feedback_lab.calls.gateway import Gateway
 from feedback_lab.checks.verifier import TaskVerifier, kinds_used, wording
 from feedback_lab.experiment.plan import Design, Plan
-from feedback_lab.loop.arm import Arm, Limits
+from feedback_lab.loop.arm import Arm
 from feedback_lab.loop.episode import run_episode
+from feedback_lab.loop.limits import Limits
 from feedback_lab.models.call import Call
 from feedback_lab.protocols import GradingContext, Verifier
 from feedback_lab.support.user_code import errors_of
@@ -34,7 +35,7 @@ class StandIn:
     async def reply(self, call: Call) -> Reply:
         self.calls.setdefault(call.key, call)
         text = f"<answer {call.attempt}>" if call.role == "actor" else f"<the {call.role} model's reply>"
-        return Reply(text, key=call.key)
+        return Reply(text, key=call.key, seconds=0.0)
 
 
 async def failing_verdict(design: Design, context: GradingContext) -> Verdict:

@@ -91,7 +91,9 @@ def _protocol_of(protocol: RunProtocol, arm: ArmEntry) -> JsonObject:
     }
     every = cast(JsonObject, protocol)
     shared = {
-        key: every[key] for key in ("verifier", "confirmations", "revise_note", "horizon", "layout") if key in every
+        key: every[key]
+        for key in ("verifier", "confirmations", "revise_note", "horizon", "layout", "limits")
+        if key in every
     }
     return shared | {key: {name: every[key][name]} for key, name in own.items() if name in every.get(key, ())}
 

@@ -49,6 +49,7 @@ class RunProtocol(TypedDict, total=False):
     horizon: bool
     layout: str
     revise_note: str
+    limits: dict[str, float]
     designs: dict[str, Settings]
     first_answers: str
     gold_checks: dict[str, int]
@@ -146,7 +147,7 @@ def design_of(manifest: Manifest, arm: ArmId) -> Settings:
         "history": protocol.get("history", {}).get(str(named.get("history", arm.history))),
         **{
             key: json.dumps(settings[key], ensure_ascii=False)
-            for key in ("revise_note", "horizon", "layout", "system")
+            for key in ("revise_note", "horizon", "layout", "system", "limits")
             if key in settings
         },
     }

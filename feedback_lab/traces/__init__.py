@@ -92,8 +92,9 @@ def _calls(record: object, place: str, log: LoopLog, left_out: Counter[str]) -> 
 def _why_useless(found: list[Conversation | Skip], left_out: list[str]) -> str:
     if Skip.NO_CONTENT in found:
         return (
-            "has model calls without their messages. Opt in to content capture, and record again. In pydantic-ai, set "
-            "include_content=True. For OpenTelemetry's instrumentation of OpenAI, set "
+            "has model calls without their messages. Opt in to content capture, and record again. For a Loop, set "
+            "trace_content=True. In pydantic-ai, set include_content=True. "
+            "For OpenTelemetry's instrumentation of OpenAI, set "
             "OTEL_SEMCONV_STABILITY_OPT_IN=gen_ai_latest_experimental and "
             "OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT=span_only, and send each message's content as a "
             "string. From Langfuse, export the fields input and output."

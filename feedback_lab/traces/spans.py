@@ -11,6 +11,7 @@ from feedback_lab.traces.conversation import HIDDEN, Call, Part, Turn
 from feedback_lab.traces.exports import Record, Span, flattened
 from feedback_lab.traces.messages import is_message, parts_of
 from feedback_lab.traces.records import call_of, forced_tools, holds_a_request, parsed, parsed_if_json, session_of
+from feedback_lab.types import REQUEST_IN_SPANS
 
 _INPUT, _OUTPUT, _SYSTEM = "gen_ai.input.messages", "gen_ai.output.messages", "gen_ai.system_instructions"
 _MODEL_CALLS = ("chat", "generate_content", "text_completion")
@@ -38,7 +39,7 @@ def call_in(span: Span) -> Call | None:
     if span.failed and not any(turn.of("call") for turn in call.reply):
         call.reply = []
     call.response = call.response or str(values.get("gen_ai.response.id") or "")
-    call.run = str(values.get("gen_ai.agent.call.id") or "")
+    call.run = str(values.get("gen_ai.agent.call.id") or values.get(REQUEST_IN_SPANS) or "")
     # Only OpenInference records the whole request to the Responses API. An agent sends its history.
     if call.response.startswith("resp_") and not call.run and not values.get("openinference.span.kind"):
         call.hides_previous = True

@@ -17,7 +17,7 @@ import yaml  # noqa: F401  (Pytester forgets what its tests import, and PyYAML c
 from feedback_lab import Reply
 from feedback_lab.calls.clients import Clients
 from feedback_lab.support.text import shortened
-from feedback_lab.types import as_text
+from feedback_lab.types import ANSWER_DROPPED, as_text
 from helpers.lab import ROOT
 
 pytestmark = pytest.mark.slow
@@ -98,7 +98,11 @@ def test_a_run_directory_opens_and_reruns_without_a_call(lab, stored, called, of
     assert [model.id for model, _ in called if not (of_the_first_release and model.function)] == []
     assert lab.report("run")["spent"]["calls"] == spent["calls"] + len(called)
     assert called or lab.report("run")["spent"] == spent
-    assert_same(lab.log("run"), stored)
+    rerun = lab.log("run")
+    for line in rerun:
+        # No release looked for this incident.
+        line["incidents"] = [each for each in line.get("incidents", []) if each != ANSWER_DROPPED]
+    assert_same(rerun, stored)
 
 
 @pytest.mark.parametrize("stored", [ROOT / "tests/stored/format-1-wide"], indirect=True)

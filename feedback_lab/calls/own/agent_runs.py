@@ -27,6 +27,11 @@ class AgentRuns:
         self.changed: set[str] = set()
         """The identities of the agents that did something else than in the last run, on the same prompt."""
 
+    def through(self, gateway: Gateway) -> "AgentRuns":
+        runs = AgentRuns(gateway, self._prices)
+        runs._metered = self._metered
+        return runs
+
     async def is_metered(self, agent: Model) -> bool:
         """Whether all its calls were seen when it last ran. The budget then holds each of them, and not the agent."""
         if agent.identity not in self._metered:

@@ -12,7 +12,7 @@ from feedback_lab.models.price_lists import price_by_address
 from feedback_lab.models.providers import schemas
 from feedback_lab.models.providers.cache_marks import CLAUDE_MARK, claude_messages
 from feedback_lab.models.providers.message_parts import for_claude, with_parts
-from feedback_lab.models.providers.sdk_client import SdkClient
+from feedback_lab.models.providers.sdk_client import SdkClient, load_sdk
 from feedback_lab.models.providers.wire_format import WireFormat, present, sampling_settings, schema_of, tool_parts
 from feedback_lab.parts import ToolCall
 from feedback_lab.protocols import Client
@@ -49,6 +49,9 @@ class Anthropic(Provider):
 
     def key_variable_for(self, model: Model) -> str | None:
         return None if model.is_third_party else self.key_variable
+
+    def load(self) -> None:
+        load_sdk("anthropic")
 
     def connect(self, model: Model) -> Client:
         return AnthropicClient(model, "anthropic", "AsyncAnthropic", MESSAGES, own_headers=not model.is_third_party)

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from feedback_lab.models.model import Model, Provider, first_set
 from feedback_lab.models.providers.keyed_client import KeyedClient
 from feedback_lab.models.providers.openai_formats import wire_format_of
+from feedback_lab.models.providers.sdk_client import load_sdk
 from feedback_lab.protocols import Client
 from feedback_lab.types import Reply
 
@@ -33,6 +34,9 @@ class Compatible(Provider):
         self.largest_image, self.largest_pdf = _LARGEST_FILE * images, _LARGEST_FILE * pdfs
         self.key_variable, self.url_variable = f"{name}_API_KEY", f"{name}_BASE_URL"
         self.default_url, self.price_list, self.names_its_cost = default_url, price_list, names_its_cost
+
+    def load(self) -> None:
+        load_sdk("openai")
 
     def connect(self, model: Model) -> Client:
         return KeyedClient(model, wire_format_of(model))

@@ -12,6 +12,7 @@ from feedback_lab.models.model import Model, Provider
 from feedback_lab.models.price_lists import price_by_address
 from feedback_lab.models.providers.keyed_client import KeyedClient
 from feedback_lab.models.providers.openai_formats import wire_format_of
+from feedback_lab.models.providers.sdk_client import load_sdk
 from feedback_lab.models.providers.wire_format import sampling_settings
 from feedback_lab.protocols import Client
 from feedback_lab.types import JsonObject, Reply, Request
@@ -30,6 +31,9 @@ class OpenAI(Provider):
 
     def key_variable_for(self, model: Model) -> str | None:
         return None if model.is_third_party else self.key_variable
+
+    def load(self) -> None:
+        load_sdk("openai")
 
     def connect(self, model: Model) -> Client:
         return OpenAIClient(model, wire_format_of(model), own_headers=not model.is_third_party)

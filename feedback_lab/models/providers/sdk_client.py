@@ -62,6 +62,11 @@ def _ssl_context(*cache_key: object) -> ssl.SSLContext:
     return httpx2.create_ssl_context()
 
 
+def load_sdk(package: str) -> None:
+    _import_sdk(package)
+    _trusted_certificates()
+
+
 def _body_of(response: httpx2.Response) -> object:
     try:
         return response.json()

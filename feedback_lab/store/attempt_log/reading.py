@@ -27,13 +27,24 @@ from feedback_lab.support.values import (
     read,
     shown,
 )
-from feedback_lab.types import ABANDONED, Attempt, Episode, FeedbackStatus, Usage, is_independent, variable_name
+from feedback_lab.types import (
+    ABANDONED,
+    COST_LIMIT_REACHED,
+    DEADLINE_REACHED,
+    Attempt,
+    Episode,
+    FeedbackStatus,
+    Usage,
+    is_independent,
+    variable_name,
+)
 
 T = TypeVar("T")
 Key = tuple[str, str, int]
 
 _ERRORED = "an error came before the first attempt was graded"
 
+_ENDS_EARLY = {ABANDONED, DEADLINE_REACHED, COST_LIMIT_REACHED}
 _OF_ANY_LOG = ("repeat", "score", "answer", "feedback")
 _ABOUT_THE_ATTEMPT = ("usage", "incidents", "critical", "revises", "confirmed", "second_score", "context", "latency")
 # These come on few lines: export writes them on an episode's first or last.
@@ -203,7 +214,7 @@ class _Reader:
         if len(attempts) == self.k:
             return episode(tuple(attempts), feedback_status=last.status)
         error = last.error
-        short = not (error or first_pass or last.out_of_context or ABANDONED in last.attempt.incidents)
+        short = not (error or first_pass or last.out_of_context or _ENDS_EARLY & set(last.attempt.incidents))
         if short and self.abandoned:
             attempts[-1] = replace(last.attempt, incidents=(*last.attempt.incidents, ABANDONED))
         elif short:

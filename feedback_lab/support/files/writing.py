@@ -24,7 +24,10 @@ def writing_to(folder: Path, fix: str | None = None) -> Iterator[None]:
 
 def append_whole(path: Path, lines: bytes) -> None:
     """In one write, so that processes that share the file do not mix their lines."""
-    with path.open("ab", buffering=0) as file:
+    with path.open("a+b", buffering=0) as file:
+        # A writer that was killed may have left half a line.
+        if file.tell() and os.pread(file.fileno(), 1, file.tell() - 1) != b"\n":
+            lines = b"\n" + lines
         if (written := file.write(lines)) < len(lines):
             # Half a line would spoil the next one, and with it the whole file.
             file.truncate(file.tell() - written)

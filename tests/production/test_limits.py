@@ -1,0 +1,150 @@
+"""Deadlines and cost limits, in a Loop and in the experiment that tests it."""
+
+import asyncio
+import json
+import threading
+from pathlib import Path
+
+import pytest
+
+from feedback_lab import Experiment, InputError, Loop, LoopError, Reply, run
+from helpers.lab import CLAUDE, GPT, word_tasks
+from helpers.server import Say, error
+
+TASK = word_tasks(1)[0]
+DOLLAR_A_TOKEN = {"price": {"input": 0, "output": 1_000_000}}
+CALLS_TWICE = """
+from openai import OpenAI
+
+def agent(messages):
+    for _ in range(2):
+        OpenAI().chat.completions.create(model="gpt-6-luna", messages=[{"role": "user", "content": "Hi"}])
+    return "alpha"
+"""
+
+
+def log():
+    return [json.loads(line) for line in Path("live.jsonl").read_text().splitlines()]
+
+
+@pytest.fixture
+def hang():
+    """A reply that comes only when the test is over."""
+    over = threading.Event()
+    yield lambda: (over.wait(), "Too late.")[1]
+    over.set()
+
+
+def test_a_deadline_ends_the_loop_with_the_best_answer_so_far(lab, server, hang):
+    server.respond = lambda seen: "alpha" if len(seen.messages) == 1 else hang()
+    loop = Loop(GPT, log="live.jsonl", deadline=3600)
+    outcome = loop.run(TASK, deadline=3)
+    assert (outcome.answer, outcome.stopped, outcome.usage.calls) == ("alpha", "deadline", 1)
+    [line] = log()
+    assert (line["request"], line["stopped"], line["incidents"]) == (outcome.id, "deadline", ["deadline reached"])
+
+
+def test_with_no_answer_yet_it_raises_and_the_default_deadline_is_finite(lab, server, hang, monkeypatch):
+    monkeypatch.setattr("feedback_lab.production.request.DEFAULT_DEADLINE", 0.2)
+    server.respond = lambda seen: hang()
+    with pytest.raises(LoopError, match=r"within the deadline of 0\.2 s") as raised:
+        Loop(GPT, log="live.jsonl").run(TASK)
+    assert (raised.value.stopped, raised.value.outcome) == ("deadline", None)
+    assert [(line["request"], line["answer"], line["passed"]) for line in log()] == [(raised.value.id, None, False)]
+
+
+def test_a_deadline_also_ends_a_check_that_hangs(hang):
+    async def agent(messages):
+        return "alpha"
+
+    with pytest.raises(LoopError, match="within the deadline"):
+        Loop(agent, deadline=0.2).run({"prompt": "Hi", "requirements": [lambda answer: hang()]})
+
+
+def obeying_the_cap(seen):
+    """Each answer would take 40 tokens."""
+    cap = seen.body.get("max_completion_tokens") or seen.body.get("max_tokens") or 40
+    tokens, is_claude = min(cap, 40), "messages" in seen.path
+    usage = (
+        {"input_tokens": 5, "output_tokens": tokens} if is_claude else {"prompt_tokens": 5, "completion_tokens": tokens}
+    )
+    return Say("alpha", None if cap >= 40 else "max_tokens" if is_claude else "length", usage)
+
+
+@pytest.mark.parametrize("model", [GPT, CLAUDE])
+@pytest.mark.parametrize(("limit", "answers"), [(10, 0), (30, 0), (50, 1), (100, 2), (130, 3)])
+def test_a_cost_limit_holds_and_an_experiment_stops_where_the_loop_does(lab, server, model, limit, answers):
+    server.respond = obeying_the_cap
+    lab.experiment(1, models=["m"], model={"m": {"id": model, **DOLLAR_A_TOKEN}}, limits={"max_cost": limit}, k=5)
+    try:
+        outcome = Loop.load("experiment.toml", log="live.jsonl").run(TASK)
+        assert (len(outcome.attempts), outcome.stopped) == (answers, "cost")
+    except LoopError as fault:
+        assert (answers, fault.stopped) == (0, "cost")
+    assert log()[-1]["spent"]["cost"] <= limit
+    assert log()[-1]["spent"]["calls"] == len(server.seen)
+
+    assert "The cost limit ended some episodes, which count as unsolved" in lab.run().words
+    tested = [line for line in lab.log() if line["arm"].startswith("diagnostics")]
+    assert sum(line["answer"] is not None for line in tested) == answers
+    assert lab.report(lab.imported(lab.log(), 5))["arms"][0]["seq"] == lab.report()["arms"][0]["seq"]
+
+
+def test_a_cost_limit_holds_an_agents_own_calls(lab, server):
+    server.respond = obeying_the_cap
+    lab.write("agent.py", CALLS_TWICE)
+    lab.experiment(models=["agent.py:agent"], model={"agent.py:agent": DOLLAR_A_TOKEN})
+    outcome = Loop.load("experiment.toml", max_cost=130).run(TASK)
+    assert (outcome.stopped, len(outcome.attempts), outcome.usage.cost) == ("cost", 1, 120)
+
+
+def test_an_experiments_deadline_goes_by_the_time_that_calls_took(lab):
+    def agent(messages):
+        return Reply("alpha bravo charlie" if len(messages) > 3 else "alpha", cost=0, seconds=4)
+
+    def solved(**limits):
+        experiment = Experiment(word_tasks(2), [agent], limits=limits, k=3)
+        result = run(experiment, "out")
+        assert result.complete
+        return result.arm("diagnostics").seq[-1]["value"], result.report("table")
+
+    assert solved(deadline=12.5)[0] == 1
+    value, report = solved(deadline=11.5)
+    assert value == 0
+    assert "at most 11.5 s an episode" in " ".join(report.split())
+    assert solved(deadline=1)[0] == 0
+
+
+def test_a_dry_run_counts_every_attempt_under_a_deadline(lab):
+    lab.experiment(limits={"deadline": 5}, independent=False)
+    limited = lab.run("--dry-run").words
+    lab.experiment(independent=False)
+    assert limited == lab.run("--dry-run").words
+
+
+def test_faulty_limits_are_refused_before_any_call(lab, server):
+    for settings, message in [({"deadline": 0}, "deadline is 0"), ({"max_cost": "1"}, "max_cost")]:
+        with pytest.raises(InputError, match=message):
+            Loop(GPT).run(TASK, **settings)
+    with pytest.raises(InputError, match="needs a price"):
+        Loop("openai/unheard-of", max_cost=1)
+    lab.experiment(limits={"dedline": 5})
+    assert "Did you mean 'deadline'?" in lab.run(expect=2).words
+    assert not server.seen
+
+
+def test_a_cancelled_request_and_a_refused_one_leave_a_record(lab, server, hang):
+    server.respond = lambda seen: "alpha" if len(seen.messages) == 1 else hang()
+    loop = Loop(GPT, log="live.jsonl")
+
+    async def leave_after_one():
+        attempts = loop.attempts(TASK)
+        first = await anext(attempts)
+        await attempts.aclose()
+        return first
+
+    assert asyncio.run(leave_after_one()).answer == "alpha"
+    server.respond = lambda seen: error(401)
+    with pytest.raises(LoopError):
+        loop.run(TASK)
+    assert [(line["stopped"], line["spent"]["calls"]) for line in log()] == [("cancelled", 1), ("error", 0)]
