@@ -1,7 +1,8 @@
 """What users stored with a release still opens and still spares every call, and their programs still work.
 
 The files in stored/ were written with a scripted model, each by the code that introduced its format.
-format-2-wide was written by the second release itself. format-4 has a run directory of format 3.
+format-2-wide was written by the second release itself. format-4 has a run directory of format 3, and
+format-5 one of format 4, with tool calls, an attachment and an agent's own calls.
 Never regenerate them.
 """
 
@@ -29,12 +30,15 @@ OF_INCOMPLETE_RUNS = ("report with errors", "arm", "comparison", "selection", "r
 
 
 @pytest.fixture
-def called(monkeypatch):
+def called(request, monkeypatch):
     """Each model that was called, with the request. The samples' server is gone, so a hosted model is stood in for."""
     seen, complete = [], Clients.complete
+    # Its agent runs each time, and any call of the agent's that was not stored would show here.
+    stores_own_calls = "format-5" in request.node.name
 
     async def offline(self, model, request):
-        seen.append((model, request))
+        if not (model.function and stores_own_calls):
+            seen.append((model, request))
         return await complete(self, model, request) if model.function else Reply("A new reply.", "done", 1, 1)
 
     monkeypatch.setattr(Clients, "complete", offline)
@@ -59,7 +63,7 @@ def stored(request, lab):
     experiment = lab.folder / "experiment.toml"
     if "confirmations" not in experiment.read_text():
         experiment.write_text(f"confirmations = 0\n{experiment.read_text()}")
-    if not request.param.name.startswith("format-1"):
+    if not request.param.name.startswith(("format-1", "format-5")):
         experiment.write_text(re.sub(r'(?m)^\[model\."agent.*', "\\g<0>\nreuse_answers = true", experiment.read_text()))
     lines = map(json.loads, (lab.folder / "attempts.jsonl").read_text().splitlines())
     # The changelog withdraws this key, which held guesses.

@@ -142,7 +142,7 @@ class Watch:
         self._last, self._failure = (call.model, reply), self._failure if self._is_a_trial else None
         self._timeline.end(start, reply.key, seconds := seconds_of(reply))
         self._seconds.append(if_known(seconds))
-        used = Usage(reply.stop != "out_of_context", reply.input_tokens, reply.output_tokens, reply.cost)
+        used = Usage(int(reply.stop != "out_of_context"), reply.input_tokens, reply.output_tokens, reply.cost)
         prompt: list[Message] = [{"role": each["role"], "content": each["content"]} for each in call.request.messages]
         self.calls.append(OwnCall(reply.key, Exchange(call.role, tuple(prompt), reply.text), used))
         return as_it_came(reply)
