@@ -74,6 +74,10 @@ class Design:
     given_answers: int = 1
     """How many of a recorded conversation's answers an arm takes before its model answers."""
 
+    def models_of(self, arm: Arm) -> list[Model]:
+        """The actor's, and those that its critic and its history name."""
+        return [arm.model, *filter(None, (self.models.get(getattr(part, "model", None)) for part in arm.components))]
+
     def to_grade_again(self, task: Task, attempts: Sequence[Attempt]) -> tuple[Task, int] | None:
         """The part of the task on which the answer that ships is graded again, and at most how many times."""
         if not (self.confirmations and attempts and (part := judged_part(task, self.model_checks))):

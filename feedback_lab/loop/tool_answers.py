@@ -38,6 +38,8 @@ class ToolAnswers(Environment):
 
     def recorded_answer(self, text: str, number: int) -> Answer:
         found = calls_in_text(text, self._task) if self._by_calls else ()
+        if self._by_calls and "{" not in text:
+            return Answer(text, parts=())
         # Providers refuse an id that comes twice.
         calls = tuple(replace(call, id=f"{call.id}_{number}") for call in found)
         return Answer(text, parts=calls if calls and all(arguments_of(each) is not None for each in calls) else None)

@@ -46,8 +46,7 @@ class Service:
         # Absolute, since a server may change its working directory later.
         folder = plan.experiment.folder.absolute()
         self._tasks = LiveTasks(plan.experiment.tasks, folder, plan.design.checks, plan.form)
-        helpers = (getattr(part, "model", None) for arm in self._split.arms for part in arm.components)
-        self._models = [*(arm.model for arm in self._split.arms), *filter(None, map(plan.design.models.get, helpers))]
+        self._models = [model for arm in self._split.arms for model in plan.design.models_of(arm)]
         check_available(self._models)
         self._limits = _overridden(self._split.arms[0].limits.request, limits)
         if self._limits.max_cost:

@@ -31,12 +31,15 @@ _SAMPLES_SHOWN = 2
 @dataclass(frozen=True)
 class Sample:
     number: int
-    feedback: str
     revised: Attempt
     """The last of the given answers, unless the history went back to an earlier one."""
     revision: Attempt
     wording: Mapping[str, str]
     """What each requirement demands."""
+
+    @property
+    def feedback(self) -> str:
+        return self.revised.feedback or ""
 
     @property
     def prompt(self) -> str:
@@ -61,9 +64,9 @@ class Case:
         revised = [each for each in episodes if len(_finished(each).attempts) > plan.design.given_answers]
         if not revised:
             passing = len(episodes[0].attempts)
-            _refuse(f"answer {passing} passes every check, so it gets no feedback. Give only answers that fail.")
+            _refuse(f"answer {passing} counts as a pass, so it gets no feedback. Give only answers that fail.")
         self.samples = [_sample_of(each) for each in revised]
-        self._last_answer = revised[0].attempts[-2].answer or ""
+        self._last_answer = self.samples[0].revised.answer or ""
 
     def assert_feedback(self, *, at_least: float = 1.0, **checks: object) -> None:
         """Takes any checks that a task can have, as in `contains="Thursday"` or `rubric="Is polite"`."""
@@ -76,7 +79,7 @@ class Case:
         """The feedback quotes no gold value that the actor has not seen. To catch a paraphrase, use a rubric."""
         if not gold_values(self._task):
             _refuse(f"task {self._task.id} has no reference, so there is nothing to leak. Give it one.")
-        hidden = [strictly_without_quotes(each.feedback, self._task, self._last_answer) for each in self.samples]
+        hidden = [strictly_without_quotes(s.feedback, self._task, s.revised.answer or "") for s in self.samples]
         pairs = zip(self.samples, hidden, strict=True)
         faults = [[f"it quotes what is hidden here: {text}"] * (text != each.feedback) for each, text in pairs]
         self._conclude("the feedback does not give the reference away", faults, at_least)
@@ -85,6 +88,7 @@ class Case:
         """On the whole prompt of the revision: its size, and any checks that a task can have."""
         if not checks and max_tokens is None:
             _refuse('assert_prompt needs max_tokens, or a check, as in contains="Thursday".')
+        _require("max_tokens", max_tokens, Annotated[int | None, Range(1)])
         faults = self._checked([each.prompt for each in self.samples], checks)
         for sample, found in zip(self.samples, faults, strict=True):
             found += [f"it has {sample.prompt_tokens:,} tokens"] * (
@@ -94,13 +98,15 @@ class Case:
         self._conclude(f"the prompt meets {claim}", faults, at_least, prompts=True)
 
     def assert_repairs(self, *requirements: str, at_least: float = 1.0) -> None:
-        """The revision meets these, which the answer had failed. With none named, all that it had failed."""
+        """The revision meets these, which the answer had failed. With none named, all but the held-out ones."""
         named = [self._findings_of(name) for name in requirements]
         for name, findings in zip(requirements, named, strict=True):
             if not any(_failures(each.revised, findings, each.wording) for each in self.samples):
-                _refuse(f"the answer already meets {name}, so there is nothing to repair. Use assert_breaks_nothing.")
+                _refuse(
+                    f"the answer that is revised, {self._last_answer!r:.60}, meets {name}. Use assert_breaks_nothing."
+                )
         wanted = [finding for findings in named for finding in findings]
-        faults = [each.failing(wanted or _with_verdict(each.revised, met=False)) for each in self.samples]
+        faults = [each.failing(wanted or _not_yet_met(each)) for each in self.samples]
         self._conclude(f"the revision repairs {', '.join(requirements) or 'every failure'}", faults, at_least)
 
     def assert_breaks_nothing(self, *, at_least: float = 1.0) -> None:
@@ -110,7 +116,9 @@ class Case:
 
     def _findings_of(self, name: str) -> list[str]:
         """A check with several findings stands for them all."""
-        known = self.samples[0].wording
+        if not isinstance(name, str):
+            _refuse('Give each requirement by itself, as in assert_repairs("date", "tone").')
+        known = dict.fromkeys(finding for each in self.samples for finding in each.wording)
         if not (found := [each for each in known if each == name or each.startswith(f"{name}/")]):
             _refuse(f"task {self._task.id} has no requirement {name!r}. {suggestion(name, known)}")
         return found
@@ -118,10 +126,14 @@ class Case:
     def _checked(self, texts: Sequence[str], checks: Mapping[str, object]) -> list[list[str]]:
         if not checks:
             return [[] for _ in texts]
+        if unset := [name for name, value in checks.items() if value is None]:
+            _refuse(f"{unset[0]} is None, which would check nothing. Give it a value.")
         try:
             task = task_about_a_text(self._plan, self._last_answer, checks)
         except InputError as error:
-            _refuse(error.problems[0].removeprefix("the task: "))
+            _refuse(error.problems[0].removeprefix("the task: ").partition(" To keep notes")[0])
+        if any(each.held_out for each in task.requirements):
+            _refuse("A held-out check decides nothing. Remove held_out.")
         graded = [(_finished(each).attempts[0], _wording(each)) for each in self._grade(task, texts)]
         return [
             [] if attempt.passed else _failures(attempt, list(attempt.requirements), wording) or ["it fails"]
@@ -129,10 +141,7 @@ class Case:
         ]
 
     def _conclude(self, claim: str, faults: Sequence[Sequence[str]], at_least: float, *, prompts: bool = False) -> None:
-        try:
-            checked("at_least", at_least, Annotated[float, Range(0.001, 1)])
-        except InputError as error:
-            _refuse(f"{error} It is a share of the samples.")
+        _require("at_least", at_least, Annotated[float, Range(0.001, 1)], "It is a share of the samples.")
         met, total = sum(not each for each in faults), len(faults)
         # As it was written, since 0.7 * 10 is a little over 7.
         needed = math.ceil(Fraction(str(at_least)) * total)
@@ -157,7 +166,7 @@ def _sample_of(episode: Episode) -> Sample:
     attempts = episode.attempts
     revised = revised_by(attempts, len(attempts))
     assert revised
-    return Sample(episode.repeat, attempts[-2].feedback or "", revised, attempts[-1], _wording(episode))
+    return Sample(episode.repeat, revised, attempts[-1], _wording(episode))
 
 
 def _finished(episode: Episode) -> Episode:
@@ -176,6 +185,11 @@ def _with_verdict(attempt: Attempt, *, met: bool, held_out: bool = False) -> lis
     return [name for name, verdict in verdicts.items() if verdict == met]
 
 
+def _not_yet_met(sample: Sample) -> list[str]:
+    """Also findings that are new, since a revision may trade one of a check's findings for another."""
+    return [name for name in sample.revision.requirements if not sample.revised.requirements.get(name)]
+
+
 def _failures(attempt: Attempt, names: Sequence[str], wording: Mapping[str, str]) -> list[str]:
     failed = [name for name in _with_verdict(attempt, met=False, held_out=True) if name in names]
     return [f"fails {name} ({attempt.details.get(name) or wording[name]})" for name in failed]
@@ -183,6 +197,13 @@ def _failures(attempt: Attempt, names: Sequence[str], wording: Mapping[str, str]
 
 def _as_written(checks: Mapping[str, object]) -> str:
     return ", ".join(f"{name}={getattr(value, '__name__', None) or repr(value)}" for name, value in checks.items())
+
+
+def _require(name: str, value: object, hint: object, advice: str = "") -> None:
+    try:
+        checked(name, value, hint)
+    except InputError as error:
+        _refuse(f"{error} {advice}".strip())
 
 
 def _refuse(message: str) -> NoReturn:

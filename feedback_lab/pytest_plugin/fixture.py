@@ -155,7 +155,8 @@ class Ablation:
         def grade(about: Task, texts: Sequence[str]) -> list[Episode]:
             return self._replaying(replayed.graded(about, texts))
 
-        if all(map(is_repeatable, plan.design.models.in_use())):
+        design = plan.design
+        if all(map(is_repeatable, [*design.models_of(design.arms[0]), *design.judge_models(plan.tasks.tasks)])):
             samples = 1
         return Case(plan, self._replaying(replayed.sampled(samples)), grade)
 

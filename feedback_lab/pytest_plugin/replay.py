@@ -194,13 +194,14 @@ class ReplayedRun:
 
     def _raise_if_stopped(self, reason: str | None) -> None:
         if reason and not self._replay.missing:
+            reason = reason.replace("--max-new-cost ", "max_cost=").replace("--max-new-cost", "max_cost")
             raise InputError(f"Recording stopped, and what was paid for is kept. {reason}")
 
     @asynccontextmanager
     async def _session(self, repeating: Manifest | None = None) -> AsyncIterator[Session]:
         replay = self._replay
         with opened_sources(self._options.reuse if replay.record else ()) as reused:
-            others = [*(from_recording(each) for each in replay.neighbours()), *reused]
+            others = [*reused, *(from_recording(each) for each in replay.neighbours())]
             session = Session(self._plan, self.store, self._options, Progress())
             recorded = _RecordedReplies(replay, session, others, self._costs)
             try:

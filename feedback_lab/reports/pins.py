@@ -31,10 +31,12 @@ def pinned(
         (_SAMPLES, "") if imported else (max(_SAMPLES, episode.repeat), f" --feedback-reuse {_word(run.source)}")
     )
     answers = [_as_written(each) for each in episode.attempts[: number - 1]]
+    lacks_the_task = bool(imported and not episode.input)
     name = re.sub(r"[^a-z0-9]+", "_", task.lower())[:40].strip("_")
     return "\n".join(
         [
             f"# Save this in the current folder. Then record it: pytest --feedback-record{reuse}",
+            *[f"# {file!r} must have this task, or else put the task itself in place of its id."] * lacks_the_task,
             f"def test_{name or 'task'}_attempt_{number}(ablation):",
             "    case = ablation.case(",
             f"        {file!r},",
@@ -86,7 +88,9 @@ def _assertions(episode: Episode, number: int) -> list[str]:
     if unrepaired := [
         name for name, met in after.requirements.items() if not met and not before.requirements.get(name)
     ]:
-        return [f"assert_repairs({', '.join(map(repr, unrepaired))})"]
+        # A finding that is new has no name once the design is mended.
+        names = unrepaired if before.requirements.keys() >= {*unrepaired} else []
+        return [f"assert_repairs({', '.join(map(repr, names))})"]
     return ["assert_repairs()", "assert_breaks_nothing()"]
 
 

@@ -7,7 +7,8 @@ import textwrap
 import pytest
 
 from feedback_lab import Loop
-from helpers.lab import GPT, word_tasks
+from helpers.lab import CLAUDE, GPT, word_tasks
+from helpers.server import Say
 from helpers.suites import GOOD, coached
 
 RECORD = "--feedback-record"
@@ -119,15 +120,54 @@ def test_cases_take_their_own_tasks_and_work_with_parametrize_and_xdist(suite, s
 
 def test_models_that_never_vary_are_sampled_once(suite, server):
     suite.prepare(
-        suite_of("assert_repairs()"), models=["cold"], model={"cold": {"id": GPT, "temperature": 0, "effort": "none"}}
+        suite_of("assert_repairs()", case=CASE.replace("coach", "coach@cold")),
+        models=["cold", CLAUDE],
+        model={"cold": {"id": GPT, "temperature": 0, "effort": "none"}},
     )
     assert "1 of 1 sample" in suite.pytest(RECORD, passed=1)
     assert len(server.seen) == 2
 
 
+def test_after_a_rollback_the_feedback_is_what_the_actor_saw(suite):
+    case = 'ablation.case("experiment.toml", task="t1", answers=["alpha bravo", "zulu"], samples=1)'
+    claim = 'assert_feedback(contains="charlie", not_contains="bravo")'
+    suite.prepare(suite_of(claim, case=case), critics=["diagnostics"], histories=["rollback"])
+    suite.pytest(RECORD, passed=1)
+
+
+def test_to_trade_one_finding_for_another_is_no_repair_and_its_pin_can_be_mended(suite, server):
+    def respond(seen):
+        if seen.text.startswith("Coach"):
+            return "Remove it." if "well" in seen.text else "Reword it."
+        return "TODO" if len(seen.messages) == 1 else "Done." if "Remove" in seen.text else "FIXME"
+
+    server.respond = respond
+    suite.write(
+        "lint.py", 'def lint(answer):\n    return {w: False for w in ("TODO", "FIXME") if w in answer} or True\n'
+    )
+    task = {"id": "t1", "prompt": "Write.", "requirements": [{"id": "lint", "python": "lint.py:lint"}]}
+    suite.prepare("", tasks=[task])
+    suite.write("coach.j2", BAD_COACH)
+    os.chdir(suite.folder)
+    suite.run()
+    suite.write("test_loop.py", suite.cli("pin", "out", "t1", "--arm", "coach").out)
+    assert "fails lint/FIXME" in suite.pytest(RECORD, failed=1)
+    suite.write("coach.j2", "Coach well:\n{{ answer }}")
+    suite.pytest(RECORD, passed=1)
+
+
+def test_plain_text_in_place_of_a_structured_output_is_no_valid_call(suite, server):
+    server.respond = lambda seen: Say(None, calls=[("answer", "{}")])
+    case = 'ablation.case("experiment.toml", task="t1", answers=["junk"], samples=1)'
+    suite.write("schema.json", '{"type": "object"}')
+    settings = {"critics": ["diagnostics"], "output": {"schema": "schema.json"}}
+    suite.prepare(suite_of('assert_repairs("valid-call")', case=case), [{"id": "t1", "prompt": "Go."}], **settings)
+    suite.pytest(RECORD, passed=1)
+
+
 def test_a_budget_stops_a_case(suite, server):
     suite.prepare(suite_of("assert_repairs()", case=CASE.replace("=4", "=200, max_cost=0.001")))
-    assert "Recording stopped, and what was paid for is kept." in suite.pytest(RECORD, failed=1)
+    assert "what was paid for is kept. The budget (max_cost=0.001)" in suite.pytest(RECORD, failed=1)
     assert len(server.seen) < 2 * 200
 
 
@@ -136,13 +176,17 @@ def test_a_case_that_could_not_fail_or_makes_no_sense_is_refused(suite, server):
         (CASE.replace('"t1"', '"t11"'), "samples"): "has no task 't11'",
         (CASE.replace('"coach", ', ""), "samples"): "has several arms",
         (CASE.replace('["alpha bravo"]', '"alpha"'), "samples"): "answers lists the attempts so far",
-        (CASE.replace("alpha bravo", GOOD), "samples"): "answer 1 passes every check",
+        (CASE.replace("alpha bravo", GOOD), "samples"): "answer 1 counts as a pass",
         (CASE.replace("=4", "=0"), "samples"): "samples is 0. Keep it",
         (CASE, "assert_feedback()"): "assert_feedback needs a check",
         (CASE, "assert_feedback(contain='x')"): "contains",
-        (CASE, "assert_repairs('alpha')"): "already meets alpha",
+        (CASE, "assert_repairs('alpha')"): "'alpha bravo', meets alpha",
         (CASE, "assert_repairs('charly')"): "no requirement 'charly'",
         (CASE, "assert_repairs(at_least=90)"): "It is a share of the samples.",
+        (CASE, "assert_repairs(['alpha'])"): "Give each requirement by itself",
+        (CASE, "assert_feedback(contains=None, max_words=9)"): "contains is None",
+        (CASE, "assert_feedback(requirements=[{'contains': 'a'}, {'contains': 'z', 'held_out': True}])"): "held_out",
+        (CASE, "assert_prompt(max_tokens='9')"): "max_tokens is",
         (CASE, "assert_no_leak()"): "nothing to leak",
     }
     tests = (suite_of(claim, case=case).replace("test_it", f"test_{n}") for n, (case, claim) in enumerate(refused))
