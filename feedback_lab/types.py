@@ -500,6 +500,20 @@ class Attempt:
 
 
 @dataclass(frozen=True, slots=True)
+class Served:
+    """What a `Loop`'s log says of a request, beyond its attempts."""
+
+    id: str
+    stopped: str
+    seconds: float | None = None
+    user: str | None = None
+    split: Mapping[str, float] = field(default_factory=dict)
+    """Each arm's share of the traffic. It is empty if the request's arm was not drawn at random."""
+    error: str | None = None
+    recorded: Mapping[str, float] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
 class Episode:
     arm: str
     task: str
@@ -516,6 +530,8 @@ class Episode:
     attachments: Sequence[Attachment] = ()
     input: Mapping[str, object] | None = None
     """In a `Loop`'s log, the task or the row that it was given."""
+    served: Served | None = None
+    """Only for a request that was imported from a `Loop`'s log."""
 
     @property
     def solved(self) -> bool:

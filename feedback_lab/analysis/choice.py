@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from feedback_lab.analysis import costs
 from feedback_lab.analysis.comparison import Difference
 from feedback_lab.analysis.decisions import Pairs, Ranking, in_order, rank, stopped_early, value_of
+from feedback_lab.analysis.live import split_is_unsound
 from feedback_lab.analysis.metrics import Metric, solved_metric
 from feedback_lab.analysis.schema import Certainty, Reason
 from feedback_lab.analysis.stopping import ALPHA
@@ -54,7 +55,9 @@ class Choice:
 
 
 def choose(tallies: Sequence[Tally], margin: float = MARGIN) -> Choice | None:
-    """None if no arm can run in production, or if none solved anything and nothing else tells them apart."""
+    """None if no arm can run in production, or if nothing can tell them apart, as when none solved anything."""
+    if split_is_unsound(tallies):
+        return None
     # 1. An arm that was shown the gold answer cannot run in production.
     arms = [tally for tally in tallies if not tally.shown_gold]
     if not (started := [tally for tally in arms if tally.episodes]):

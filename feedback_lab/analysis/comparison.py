@@ -9,7 +9,8 @@ from typing import Self, cast
 
 from feedback_lab.analysis.categories import Category
 from feedback_lab.analysis.intervals import Evidence
-from feedback_lab.analysis.metrics import Metric, Paired, planned_tasks, range_if_finished, spending_metric
+from feedback_lab.analysis.live import why_no_verdict
+from feedback_lab.analysis.metrics import Metric, Paired, comparable, planned_tasks, range_if_finished, spending_metric
 from feedback_lab.analysis.schema import ComparisonFigures, Conclusion, Reversal, Scope, ScopedVerdict
 from feedback_lab.analysis.stopping import ALPHA
 from feedback_lab.analysis.tally import Tally
@@ -58,6 +59,10 @@ class Difference:
     """From B's prompts to A's, when versions are compared."""
     checks_changed: bool = False
     """The two sides were not graded alike, so neither is called better."""
+    live: bool = False
+    """The arms served different requests of a `Loop`. `tasks` then counts the users of both."""
+    withheld: str | None = None
+    """Why a difference between live arms cannot be put down to their designs. It then has no interval."""
     measure: Metric = field(default=Metric("seq"), repr=False)
     evidence: Evidence | None = field(default=None, repr=False, compare=False)
     """For `scope`. Where that is "these tasks", it counts trials."""
@@ -70,6 +75,8 @@ class Difference:
             metric = spending_metric([a, b], metric.k) or metric
         unfinished, sequential = len(a.unfinished) + len(b.unfinished), a.sequential or b.sequential
         result = cls(a.name, b.name, str(metric), margin, unfinished=unfinished, sequential=sequential, measure=metric)
+        if a.served or b.served:
+            return result._of_live_arms(a, b, alpha)
         shared = sorted(set(planned_tasks(a)) & set(planned_tasks(b)))
         if not shared:
             raise InputError(f"{a.name} and {b.name} have no task in common, so they cannot be paired.")
@@ -93,6 +100,19 @@ class Difference:
                 main, other, evidence = other, main, by_trial
         return replace(result, evidence=evidence, other_scope=other, **main)
 
+    def _of_live_arms(self, a: Tally, b: Tally, alpha: float) -> Self:
+        result = replace(self, live=True, withheld=why_no_verdict(a, b, self.measure))
+        if (found := Paired.of([a, b], self.measure).first_minus_second(alpha)) is None:
+            return result
+        evidence = found.evidence
+        result = replace(result, value_a=found.first, value_b=found.second, difference=evidence.value)
+        result = replace(result, tasks=evidence.tasks, look=max(1, evidence.look))
+        if result.withheld:
+            return result
+        return replace(
+            result, evidence=evidence, for_new_tasks=evidence, **result._judged("tasks like these", evidence)
+        )
+
     def _judged(self, scope: Scope, evidence: Evidence) -> ScopedVerdict:
         low, high = evidence.interval()
         return {"scope": scope, "low": low, "high": high, "p": evidence.p, "verdict": self._verdict(low, high)}
@@ -106,7 +126,7 @@ class Difference:
 
     def _in_units(self, margin: float) -> float:
         """A margin on spending is a share of the two arms' mean."""
-        allowed = margin * (((self.value_a or 0) + (self.value_b or 0)) / 2 if self.measure.is_spending else 1)
+        allowed = margin * (abs((self.value_a or 0) + (self.value_b or 0)) / 2 if self.measure.is_spending else 1)
         return max(allowed, _UNNOTICED_SECONDS) if self.measure.kind == "latency" else allowed
 
     @cached_property
@@ -161,7 +181,7 @@ def by_category(
     return {
         value: replace(Difference.between(*sides, metric, margin, alpha), a=a, b=b)
         for value, sides in slices.items()
-        if set(planned_tasks(sides[0])) & set(planned_tasks(sides[1]))
+        if comparable(*sides)
     }
 
 
@@ -169,7 +189,7 @@ def reversals(
     overall: Difference, slices: Mapping[Category, tuple[Tally, Tally]], comparisons: int = 1
 ) -> list[Reversal]:
     """The categories in which the arm that is ahead overall is behind. The test allows for their number."""
-    if not overall.difference:
+    if not overall.difference or overall.withheld:
         return []
     alpha, sign = ALPHA / (len(slices) * comparisons), math.copysign(1, overall.difference)
     ahead, behind = (overall.a, overall.b)[:: int(sign) * overall.measure.direction]

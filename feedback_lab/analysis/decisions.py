@@ -9,7 +9,7 @@ import numpy as np
 
 from feedback_lab.analysis import costs
 from feedback_lab.analysis.comparison import Difference
-from feedback_lab.analysis.metrics import Metric, Paired, of_arm, planned_tasks, solved_metric, spending_metric
+from feedback_lab.analysis.metrics import Metric, Paired, comparable, of_arm, solved_metric, spending_metric
 from feedback_lab.analysis.schema import AxisEffect, Best, Frontier, FrontierPoint, Level
 from feedback_lab.analysis.stopping import ALPHA
 from feedback_lab.analysis.tally import Tally
@@ -39,7 +39,7 @@ def _proven_success(tally: Tally, solved: Metric) -> float:
 
 def _length_of_race(tally: Tally) -> int:
     """An arm that a race stopped early cannot lead, whatever it scored on its few trials."""
-    return tally.episodes + len(tally.unfinished) if tally.sequential else 0
+    return tally.episodes + len(tally.unfinished) if tally.sequential and not tally.served else 0
 
 
 def stopped_early(tallies: Sequence[Tally]) -> list[Tally]:
@@ -56,15 +56,14 @@ class Pairs:
 
     def compared(self, a: Tally, b: Tally, measure: Metric, alpha: float = ALPHA) -> Difference | None:
         """None if no task gives the measure for both."""
-        if a is b or set(a.tasks).isdisjoint(b.tasks):
+        if a is b or not comparable(a, b):
             return None
         found = self._between(a, b, measure, self.margin, alpha)
         return None if found.p is None else found
 
     def against(self, tally: Tally, others: Sequence[Tally], solved: Metric) -> list[Difference]:
-        """Against each arm that it shares a task with, at the usual margin, as reports show them."""
-        tasks = set(planned_tasks(tally))
-        rivals = [other for other in others if other is not tally and not tasks.isdisjoint(planned_tasks(other))]
+        """Against each arm that it can be compared with, at the usual margin, as reports show them."""
+        rivals = [other for other in others if other is not tally and comparable(tally, other)]
         return [self._between(tally, other, solved, MARGIN, ALPHA) for other in rivals]
 
 

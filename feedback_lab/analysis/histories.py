@@ -55,7 +55,7 @@ def lacks_a_full_history(tallies: Sequence[Tally]) -> bool:
 def _by_critic(tallies: Sequence[Tally]) -> list[list[Tally]]:
     found = defaultdict(list)
     for tally in tallies:
-        if tally.arm.history:
+        if tally.arm.history and not tally.served:
             found[tally.arm.critic, tally.arm.model].append(tally)
     return list(found.values())
 

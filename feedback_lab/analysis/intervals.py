@@ -40,14 +40,22 @@ class Evidence:
     """How many times the run has been looked at as it grew, this time included."""
     measured: float | None = None
     """The figure to report, where `values` weighs the tasks otherwise, as by counting copies once."""
+    less: "Evidence | None" = None
+    """A sample of other tasks, whose mean is subtracted. This is how arms that share no task are compared."""
 
     @property
     def tasks(self) -> int:
-        return len(self.values)
+        return len(self.values) + (self.less.tasks if self.less else 0)
 
     @cached_property
     def value(self) -> float:
-        return self._clip(float(self.values.mean()) if self.measured is None else self.measured)
+        mean = float(self.values.mean()) if self.measured is None else self.measured
+        return self._clip(mean - self.less.value if self.less else mean)
+
+    def minus(self, other: "Evidence", alpha: float = ALPHA, look: int = 1) -> "Evidence":
+        """The difference of two independent samples."""
+        bounds = self.bounds[0] - other.bounds[1], self.bounds[1] - other.bounds[0]
+        return Evidence(self.values, self.pseudo_tasks, bounds, alpha, self.sequential, look=look, less=other)
 
     def interval(self, tasks: int | None = None) -> tuple[float, float]:
         """The interval now, or as it would be if `tasks` tasks gave the same results."""
@@ -104,11 +112,16 @@ class Evidence:
         return {"value": self.value, "low": low, "high": high}
 
     def _moments(self, copies: float) -> tuple[float, float, float]:
-        count = self.tasks * copies + sum(weight for _, weight in self.pseudo_tasks)
+        count = len(self.values) * copies + sum(weight for _, weight in self.pseudo_tasks)
         centre = (float(self.values.sum()) * copies + sum(x * weight for x, weight in self.pseudo_tasks)) / count
         squares = float(np.square(self.values - centre).sum()) * copies
         squares += sum(weight * (x - centre) ** 2 for x, weight in self.pseudo_tasks)
-        return centre, math.sqrt(squares / (count - 1) / count), count
+        error = math.sqrt(squares / (count - 1) / count)
+        if not self.less:
+            return centre, error, count
+        # The smaller sample holds most of the doubt, so its size sets how wide the interval must be.
+        other_centre, other_error, other_count = self.less._moments(copies)
+        return centre - other_centre, math.hypot(error, other_error), min(count, other_count)
 
     def _clip(self, value: float) -> float:
         return min(max(value, self.bounds[0]), self.bounds[1])
@@ -116,6 +129,11 @@ class Evidence:
 
 def scaled(points: Points, *, value: float = 1.0, weight: float = 1.0) -> Points:
     return tuple((x * value, w * weight) for x, w in points)
+
+
+def between(low: float, high: float) -> Points:
+    """Pseudo-observations for amounts, as `AROUND_A_SHARE` is for shares."""
+    return tuple((low + x * (high - low), weight) for x, weight in AROUND_A_SHARE)
 
 
 def linearised(counts: Values, totals: Values) -> Values:

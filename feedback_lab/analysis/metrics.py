@@ -14,6 +14,7 @@ from feedback_lab.analysis.intervals import (
     AROUND_A_SHARE,
     Evidence,
     Values,
+    between,
     effective_tasks,
     linearised,
     pooled_rate,
@@ -31,19 +32,26 @@ _DEMANDS = ("context", "latency")
 _FAULTS = ("regression", "relapse", "unchanged", "fixed_but_broke", "first_breakage", "recited")
 _LOWER_IS_BETTER = {*_FAULTS, *_SPENDING, *_DEMANDS}
 NAMES = (*_CURVES, *_SPENDING, *_DEMANDS, *RATES, "held_out", "shipped_score")
+_RECORDED = ("recorded_share", "recorded_amount")
 
 
 @dataclass(frozen=True)
 class Metric:
     kind: str
     k: int | None = None
+    outcome: str = ""
+    """The name under which `Loop.record` was given the values."""
+    lower_is_better: bool = False
 
     @classmethod
-    def named(cls, name: str, most: int) -> Self:
-        kind, _, k = name.lower().replace("-", "_").partition("@")
-        kind = kind.removesuffix("_rate")
+    def named(cls, name: str, most: int, recorded: Sequence[Self] = ()) -> Self:
+        for each in recorded:
+            if name in (str(each), f"higher:{each.outcome}", f"lower:{each.outcome}"):
+                return replace(each, lower_is_better=name == f"lower:{each.outcome}")
+        kind = _kind_in(name)
+        k = name.lower().partition("@")[2]
         if kind not in NAMES:
-            raise InputError(f"unknown metric {name!r}. {suggestion(kind, NAMES)}")
+            raise InputError(f"unknown metric {name!r}. {suggestion(kind, [*map(str, recorded), *NAMES])}")
         if kind not in _CURVES + _SPENDING:
             if k:
                 raise InputError(f"{kind} is over whole episodes. Remove @{k}.")
@@ -55,16 +63,19 @@ class Metric:
         return cls(kind, int(k))
 
     def __str__(self) -> str:
+        if self.outcome:
+            taken = _kind_in(self.outcome) in NAMES
+            return ("lower:" if self.lower_is_better else "higher:" * taken) + self.outcome
         return self.kind if self.k is None else f"{self.kind}@{self.k}"
 
     @property
     def direction(self) -> int:
-        return -1 if self.kind in _LOWER_IS_BETTER else 1
+        return -1 if self.lower_is_better or self.kind in _LOWER_IS_BETTER else 1
 
     @property
     def is_spending(self) -> bool:
-        """An amount of money, tokens or seconds. Every other metric is a share."""
-        return self.kind in (*_SPENDING, *_DEMANDS, "known_cost")
+        """An amount of money, tokens or seconds, or a recorded number. Every other metric is a share."""
+        return self.kind in (*_SPENDING, *_DEMANDS, "known_cost", "recorded_amount")
 
     @property
     def is_solved(self) -> bool:
@@ -77,6 +88,10 @@ class Metric:
     def per_episode(self, tally: Tally) -> Values:
         """NaN where the episode cannot give it."""
         k, columns = self.k or tally.k, tally.columns
+        if self.kind in _RECORDED:
+            return tally.recorded(self.outcome)
+        if self.kind == "has_record":
+            return np.asarray(~np.isnan(tally.recorded(self.outcome)), dtype=np.float64)
         if self.kind == "seq":
             return np.asarray(tally.solved[:, k - 1])
         if self.kind == "confirmed":
@@ -94,6 +109,17 @@ class Metric:
             # A long episode is likelier to hold an unknown, so the mean of the others would flatter the arm.
             return np.full(tally.episodes, math.nan)
         return columns["held_out_last" if self.kind == "held_out" else self.kind]
+
+
+def _kind_in(name: str) -> str:
+    return name.lower().replace("-", "_").partition("@")[0].removesuffix("_rate")
+
+
+def recorded_metrics(tallies: Sequence[Tally]) -> list[Metric]:
+    """One for each name under which outcomes of live requests were recorded."""
+    pairs = {pair for tally in tallies for served in tally.served.values() for pair in served.recorded.items()}
+    amounts = {name for name, value in pairs if value not in (0, 1)}
+    return [Metric(_RECORDED[name in amounts], outcome=name) for name in sorted({name for name, _ in pairs})]
 
 
 def _pass_at(tally: Tally, k: int) -> Values:
@@ -142,13 +168,17 @@ def _of_rows(tally: Tally, metric: Metric) -> Evidence | None:
         counts, totals = (tally.once_each(tally.sums(each)) for each in (values, tally.columns[f"{metric.kind}_of"]))
         return pooled_rate(counts, totals, sequential=tally.sequential)
     rows = ~np.isnan(values)
-    if not rows.any() or (metric.is_spending and metric.kind not in _DEMANDS and not rows.all()):
+    if not rows.any() or (metric.is_spending and metric.kind not in _DEMANDS + _RECORDED and not rows.all()):
         return None
     tasks = tally.tasks_in(rows)
     means = tally.means(values, tasks, rows)
+    # In a live test, each user counts once in the figure too, as in the comparison.
+    measured = None if tally.share else float(means.mean())
     evidence = Evidence(
-        tally.once_each(means, tasks), AROUND_A_SHARE, (0, 1), ALPHA, tally.sequential, measured=float(means.mean())
+        tally.once_each(means, tasks), AROUND_A_SHARE, (0, 1), ALPHA, tally.sequential, measured=measured
     )
+    if metric.kind == "recorded_amount":
+        return replace(evidence, pseudo_tasks=between(means.min(), means.max()), bounds=(-math.inf, math.inf))
     if metric.is_spending:
         return replace(evidence, pseudo_tasks=scaled(AROUND_A_SHARE, value=2 * means.mean()), bounds=(0, math.inf))
     return replace(evidence, bounded=_suits_bets(metric, [tally]))
@@ -191,6 +221,23 @@ class Contrast(NamedTuple):
     evidence: Evidence
 
 
+def comparable(a: Tally, b: Tally) -> bool:
+    """Arms are paired on the tasks that they share. The requests of a `Loop` need not share any."""
+    if a.served or b.served:
+        return bool(a.episodes and b.episodes)
+    return not set(planned_tasks(a)).isdisjoint(planned_tasks(b))
+
+
+def unpaired(a: Evidence, b: Evidence, metric: Metric, alpha: float = ALPHA, look: int = 1) -> Contrast:
+    """Of two arms that served different users."""
+    if metric.is_spending:
+        # A small arm may not have met a dear request yet, so the spread that it is lent comes from both.
+        both = np.concatenate([a.values, b.values])
+        points = between(min(0, both.min()), max(0, both.max() if metric.outcome else 2 * both.mean()))
+        a, b = replace(a, pseudo_tasks=points), replace(b, pseudo_tasks=points)
+    return Contrast(a.value, b.value, a.minus(b, alpha, look))
+
+
 @dataclass(frozen=True)
 class Paired:
     """Arms on the tasks that all of them finished. A trial that one did not finish is left out of all."""
@@ -208,7 +255,8 @@ class Paired:
             unfinished |= set.union(*ran) - set.intersection(*ran)
         rows = [tally.without(unfinished) & ~np.isnan(metric.per_episode(tally)) for tally in tallies]
         shared = set.intersection(*(set(t.tasks_in(mask)) for t, mask in zip(tallies, rows, strict=True)))
-        return cls(tallies, metric, sorted(shared), rows)
+        # Live requests with one id need not have one input, so they are never paired.
+        return cls(tallies, metric, [] if any(tally.served for tally in tallies) else sorted(shared), rows)
 
     def on_these_tasks(self) -> Self:
         return self.of([tally.trials_apart() for tally in self.tallies], self.metric)
@@ -244,6 +292,9 @@ class Paired:
 
     def first_minus_second(self, alpha: float = ALPHA) -> Contrast | None:
         a, b = self.tallies
+        if a.served or b.served:
+            first, second = of_arm(a, self.metric), of_arm(b, self.metric)
+            return unpaired(first, second, self.metric, alpha, shared_looks([a, b])) if first and second else None
         if not (a.errored or b.errored):
             return self._contrast(alpha)
         guesses = _best_guess(a, self.metric), _best_guess(b, self.metric)

@@ -200,7 +200,36 @@ class ComparisonFigures(TypedDict):
     look: int
     prompt_diff: str
     checks_changed: bool
+    live: bool
+    withheld: str | None
     complete: bool
+
+
+class Traffic(TypedDict):
+    """What one arm of a `Loop` served."""
+
+    arm: str
+    share: float | None
+    """What the split was to give it. None if its requests were not drawn at random."""
+    requests: int
+    users: int
+    """A request with no user counts as one."""
+    stopped: dict[str, int]
+    errors: list["ErrorCount"]
+    recorded: dict[str, int]
+    """By outcome, the requests that have one."""
+
+
+class LiveComparison(ComparisonFigures):
+    unit: str | None
+    """None for a share."""
+    recorded: bool
+
+
+class Live(TypedDict):
+    traffic: list[Traffic]
+    comparisons: list[LiveComparison]
+    """Of the recommended arm against each other one, on each metric."""
 
 
 class Best(TypedDict):
@@ -456,6 +485,7 @@ class ImprovementFigures(TypedDict):
 class Report(TypedDict):
     recommendation: Recommendation
     improvement: NotRequired[ImprovementFigures]
+    live: NotRequired[Live]
     by: NotRequired[str]
     slices: NotRequired[list[Slice]]
     reversals: NotRequired[list[Reversal]]

@@ -20,7 +20,7 @@ from feedback_lab.analysis.unfinished import Blocks, Rows, fill_by_chance, fill_
 from feedback_lab.loop.attempts import revisions, shipped, until_solved
 from feedback_lab.store import NOT_RUN, ArmEntry
 from feedback_lab.store.attempt_log import NOT_STARTED
-from feedback_lab.types import QUOTES_REFERENCE, SHOWN_GOLD, Attempt, Episode, Usage
+from feedback_lab.types import QUOTES_REFERENCE, SHOWN_GOLD, Attempt, Episode, Served, Usage
 
 Mask = NDArray[np.bool_]
 
@@ -71,6 +71,8 @@ class Tally:
         self.attempts = 0
         self.categories: dict[str, dict[str, list[Category]]] = {}
         """By task, its metadata's short values."""
+        self.served: dict[int, Served] = {}
+        """By row, for the requests of a `Loop`."""
         self._filled: dict[Fill, Tally] = {}
         self._apart: dict[bool, Tally] = {}
         rows, partial_rows, tasks = array("d"), array("d"), list[str]()
@@ -80,6 +82,8 @@ class Tally:
             if not episode.error:
                 if arm.history:
                     self.chances.add(episode, len(tasks))
+                if episode.served:
+                    self.served[len(tasks)] = episode.served
                 tasks.append(episode.task)
                 self._count(episode)
                 if with_fates:
@@ -178,6 +182,8 @@ class Tally:
         if looped:
             row["context"] = _if_all_known(max, [attempt.context for attempt in looped])
             row["latency"] = _if_all_known(math.fsum, [attempt.latency for attempt in looped])
+        if episode.served and episode.served.seconds is not None:
+            row["latency"] = episode.served.seconds
         unused = self.k - len(attempts)
         # The independent arm samples on after a pass, but a loop would have stopped there.
         scores = [attempt.score for attempt in looped]
@@ -208,6 +214,17 @@ class Tally:
     def problems(self) -> int:
         """Its tasks, with copies counted once."""
         return len({self.copies.get(task, task) for task in self.tasks}) if self.copies else len(self.tasks)
+
+    @property
+    def share(self) -> float | None:
+        """The share of live traffic that was to be sent to this arm at random, if any was."""
+        return next((served.split.get(self.name) for served in self.served.values()), None)
+
+    def recorded(self, outcome: str) -> Values:
+        """For each row, what was recorded under this name, or NaN."""
+        values = np.full(self.episodes, math.nan)
+        values[list(self.served)] = [served.recorded.get(outcome, math.nan) for served in self.served.values()]
+        return values
 
     @property
     def shown_gold(self) -> bool:

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from feedback_lab.analysis.categories import Category, category_label
 from feedback_lab.analysis.comparison import Difference
 from feedback_lab.analysis.schema import Amount, Selection, VersionFigures
-from feedback_lab.reports.figures import amount, listed, percent, points, span
-from feedback_lab.reports.tables import Table, seq_text
+from feedback_lab.reports.figures import amount, listed, measured, percent, span
+from feedback_lab.reports.tables import EACH_USER_ONCE, Table, seq_text
 from feedback_lab.reports.terminal import table_text, wrapped
 from feedback_lab.support.text import plural
 
@@ -17,11 +17,7 @@ CONFIRMED = "Confirmed passes are those that held when the judge graded them aga
 
 
 def figure(found: Difference, value: float | None, *, signed: bool = False) -> str:
-    if value is None:
-        return "unknown"
-    if found.measure.is_spending:
-        return ("-" if value < 0 else "+" * signed) + amount(abs(value), found.measure.kind)
-    return points(value) if signed else f"{value:.1%}"
+    return measured(value, found.measure.kind if found.measure.is_spending else None, signed=signed)
 
 
 def with_range(found: Difference) -> str:
@@ -36,22 +32,30 @@ def relation(verdict: str) -> str:
 
 
 def comparison_lines(found: Difference) -> list[str]:
-    unjudged = found.checks_changed and found.verdict == "inconclusive"
+    unjudged = (found.checks_changed or found.withheld) and found.verdict == "inconclusive"
     how = "cannot be judged against" if unjudged else relation(found.verdict)
     lines = [f"{found.verdict}: {found.names[0]} {how} {found.names[1]} on {found.metric}."]
-    if found.p is None:
-        lines.append(f"No task gives {found.metric} for both arms.")
+    if found.withheld:
+        lines += [f"{figure(found, found.value_a)} against {figure(found, found.value_b)}.", found.withheld]
+    elif found.p is None:
+        nothing = "One of the arms has no request that gives {}." if found.live else "No task gives {} for both arms."
+        lines.append(nothing.format(found.metric))
     else:
         difference, low, high = (figure(found, each, signed=True) for each in (found.difference, found.low, found.high))
         unit, kind = " points" * (not found.measure.is_spending), "sequential " * found.sequential
         p = "p < 0.001" if found.p < 0.001 else f"p = {found.p:.3f}"
+        size = plural(found.tasks, "user" if found.live else "paired task")
         lines.append(
             f"{figure(found, found.value_a)} against {figure(found, found.value_b)}: {difference}{unit} "
-            f"({kind}95% interval {low} to {high}, {p}) over {plural(found.tasks, 'paired task')}."
+            f"({kind}95% interval {low} to {high}, {p}) over {size}."
         )
-        if found.verdict != "inconclusive":
+        if found.live:
+            lines.append(EACH_USER_ONCE)
+        elif found.verdict != "inconclusive":
             lines.append(f"This holds for {'these tasks' if found.scope == 'these tasks' else 'new tasks like these'}.")
         lines += filter(None, [other_scope_sentence(found), look_sentence(found)])
+    if (name := found.measure.outcome) and found.measure.direction > 0 and found.verdict in ("better", "worse"):
+        lines.append(f"This takes higher to be better. If lower is, use --metric lower:{name}.")
     lines += [f"The runs differ in {aspect}: {how}." for aspect, how in found.differences.items()]
     lines += [CHECKS_CHANGED] * found.checks_changed + [CONFIRMED] * (found.measure.kind == "confirmed")
     if found.unfinished:
@@ -78,6 +82,8 @@ def other_scope_sentence(found: Difference) -> str | None:
 def look_sentence(found: Difference) -> str | None:
     if found.look < 2:
         return None
+    if found.live:
+        return f"The log holds {found.look} splits. Each is another chance of a false winner, so the test is stricter."
     return (
         f"This is look {found.look} at these arms as the run grew. Each look is another chance of a false winner, "
         "so the test is stricter than at the first."

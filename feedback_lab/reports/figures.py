@@ -47,9 +47,20 @@ def with_counts(rate: Rate, *, interval: bool = False) -> str:
 
 
 def amount(value: float, unit: str) -> str:
+    if unit == "recorded_amount":
+        return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
     if unit == "latency":
         return f"{value:,.{1 if value >= 10 else 2}f} s"
     return dollars(value) if unit == "cost" else f"{value:,.0f} tokens"
+
+
+def measured(value: float | None, unit: str | None, *, signed: bool = False) -> str:
+    """With no unit, it is a share, or if `signed` a difference of shares."""
+    if value is None:
+        return "unknown"
+    if unit:
+        return ("-" if value < 0 else "+" * signed) + amount(abs(value), unit)
+    return points(value) if signed else f"{value:.1%}"
 
 
 def cost_words(ratio: float, unit: str) -> str:
@@ -82,7 +93,13 @@ def ranked(report: Report) -> list[ArmFigures]:
     return sorted((arm for arm in report["arms"] if arm["name"] in advice["standings"]), key=place)
 
 
+def units(report: Report) -> str:
+    """What the intervals are taken over."""
+    return "users" if "live" in report and report["protocol"]["sequential"] else "tasks"
+
+
 def trials_of_a_race(report: Report) -> dict[str, int]:
     """By arm, if a race stopped some early. They may owe their figures to a few easy tasks, so they are listed last."""
     trials = {arm["name"]: arm["episodes"] + arm["errors"] for arm in report["arms"]}
-    return trials if report["protocol"].get("sequential") and len(set(trials.values())) > 1 else {}
+    raced = report["protocol"].get("sequential") and "live" not in report
+    return trials if raced and len(set(trials.values())) > 1 else {}

@@ -16,6 +16,7 @@ from feedback_lab.analysis.stored_run import StoredRun
 from feedback_lab.analysis.summary import breaks_most, summarise
 from feedback_lab.reports.conclusions import conclusions, held_out_warning, how_to_ship, reversal_sentence
 from feedback_lab.reports.histories import history_notes
+from feedback_lab.reports.live import live_figures, live_warnings
 from feedback_lab.reports.next_step import experiment_file
 from feedback_lab.reports.recommendation import recommend
 
@@ -49,6 +50,9 @@ def report_data(run: StoredRun) -> Report:
         "conclusions": [],
         "ship": None,
     }
+    if any(tally.served for tally in tallies):
+        report["live"] = live = live_figures(tallies, choice.arm if choice else tallies[0])
+        report["warnings"][:0] = live_warnings(live, run.short_names)
     if improvement := run.improvement:
         report["improvement"] = improvement
     report["warnings"] += held_out_warning(report)

@@ -35,6 +35,13 @@ def to_finish(run: StoredRun) -> NextStep:
     return NextStep("mend any error and finish the run", command=_command(run, None))
 
 
+def to_go_on(found: Difference | None) -> NextStep:
+    """For a live test."""
+    more = found and found.more_tasks
+    advice = f"If they go like these, about {plural(_rounded(more), 'more user')} should settle it." if more else None
+    return NextStep("let the test run, and import its log again", advice)
+
+
 def to_settle(run: StoredRun, a: Tally, b: Tally, racing: Sequence[Tally], margin: float = MARGIN) -> NextStep:
     """`racing` are the arms that could still be the best, `a` and `b` among them."""
     if run.manifest.k == 1 and a.arm.model == b.arm.model and not run.manifest.imported:

@@ -27,7 +27,8 @@ def notes_on_the_evidence(run: StoredRun, k: int) -> Iterator[str]:
         )
     if (keys := manifest.protocol.get("gold_keys")) and (gold or any(tally.shown_gold for tally in run.tallies)):
         yield f"These columns are taken to hold the gold answer: {listed(keys)}. If production has one, rename it."
-    if copies := sum(task in manifest.tasks for task in manifest.copies):
+    live = any(tally.share for tally in run.tallies)
+    if not live and (copies := sum(task in manifest.tasks for task in manifest.copies)):
         copy, original = next(iter(manifest.copies.items()))
         yield (
             f"The {len(manifest.tasks):,} tasks count as {len(manifest.tasks) - copies:,}. The rest are copies, or "

@@ -7,6 +7,7 @@ from feedback_lab.analysis.choice import HELD_OUT, LATENCY, SCORE, Choice
 from feedback_lab.analysis.comparison import Difference
 from feedback_lab.analysis.costs import cost_ratio
 from feedback_lab.analysis.decisions import success, value_of
+from feedback_lab.analysis.live import split_is_unsound
 from feedback_lab.analysis.metrics import Metric, Paired, of_arm, planned_tasks, range_if_finished
 from feedback_lab.analysis.stored_run import StoredRun
 from feedback_lab.analysis.tally import Tally
@@ -50,6 +51,8 @@ def paragraph_on_a_version(name: str, today: str, found: Difference) -> str:
 
 
 def _why_nothing(run: StoredRun) -> str:
+    if split_is_unsound(run.tallies):
+        return "the log does not show a fair split of the traffic, so no design can be called better"
     if all(tally.shown_gold for tally in run.tallies):
         return "every design was shown the gold answer, which production does not have"
     if not any(tally.episodes for tally in run.tallies):
@@ -94,6 +97,8 @@ class _Words:
         if self._arm.unfinished:
             least, most = range_if_finished(self._arm, self._solved)
             share = f"{whole_percent(least)} to {percent(most)}"
+        if self._arm.share:
+            return f"It solved {share} of a user's requests on average"
         return f"It solved {share} of {plural(len(planned_tasks(self._arm)), 'task')}"
 
     def figures(self, found: Difference) -> str:
@@ -101,6 +106,8 @@ class _Words:
         rival = self.name(self._choice.runner_up)
         if not self._run.complete:
             return f"{self.solved()}, and the runner-up is {rival}."
+        if found.live:
+            return f"{self.solved()}, against {percent(found.value_b)} for {rival}."
         tasks = "these " * (found.scope == "these tasks") + plural(
             found.tasks, "distinct task" if self._arm.copies else "task"
         )

@@ -18,7 +18,9 @@ def protocol_lines(report: Report) -> list[tuple[str, str]]:
     chosen = _settings({key: value for key, value in tasks.items() if key not in _TASK_FACTS})
     held = f"; {tasks['hold_out']:.0%} of requirements held out" if tasks.get("hold_out") else ""
     attempts = f"K = {protocol['k']}, {'up to ' * ('max_repeats' in protocol)}{plural(protocol['repeats'], 'repeat')}"
-    if protocol["sequential"]:
+    if protocol["sequential"] and "live" in report:
+        attempts += "; each task is a request of a live test, so intervals are sequential and over users"
+    elif protocol["sequential"]:
         attempts += "; stopped by a sequential test, so intervals are sequential"
     units = {"deadline": "{:g} s", "max_cost": "${:g}"}
     if limits := [units[name].format(value) for name, value in protocol.get("limits", {}).items()]:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from feedback_lab.analysis.attempts import enough_attempts
 from feedback_lab.analysis.choice import HELD_OUT, SCORE, Choice
 from feedback_lab.analysis.decisions import value_of
+from feedback_lab.analysis.live import split_is_unsound
 from feedback_lab.analysis.metrics import Metric, solved_metric
 from feedback_lab.analysis.schema import Recommendation, Standing
 from feedback_lab.analysis.stored_run import StoredRun
@@ -85,7 +86,18 @@ def _with_earlier_versions(advice: Recommendation, run: StoredRun, choice: Choic
     }
 
 
+def _in_a_live_test(choice: Choice | None) -> NextStep:
+    if choice and choice.certainty != "unsettled":
+        return NextStep("send it all the traffic")
+    found = choice and (choice.deciding or choice.against(choice.runner_up))
+    return next_step.to_go_on(found)
+
+
 def _next_step(run: StoredRun, choice: Choice | None) -> NextStep:
+    if split_is_unsound(run.tallies):
+        return NextStep("mend the split, as the warning says")
+    if len(run.tallies) > 1 and run.tallies[0].share:
+        return _in_a_live_test(choice)
     if not run.complete:
         return next_step.to_finish(run)
     if choice is None:

@@ -7,15 +7,29 @@ from typing import Literal
 
 from feedback_lab.analysis.categories import category_label
 from feedback_lab.analysis.causes import STATUSES
-from feedback_lab.analysis.schema import ArmFigures, CostPoint, CountName, Point, Report
+from feedback_lab.analysis.schema import ArmFigures, CostPoint, CountName, LiveComparison, Point, Report
 from feedback_lab.reports.failures import ROWS_FOR_EACH_ARM, SHOWN_COUNTS, heading, requirement_rows
-from feedback_lab.reports.figures import ABSENT, amount, percent, points, whole_percent, with_counts, with_interval
+from feedback_lab.reports.figures import (
+    ABSENT,
+    amount,
+    measured,
+    percent,
+    points,
+    units,
+    whole_percent,
+    with_counts,
+    with_interval,
+)
 from feedback_lab.store import NOT_RUN
 from feedback_lab.support.text import dollars, plural
 from feedback_lab.types import ABANDONED, QUOTES_REFERENCE, RECORDED_ANSWER, SHOWN_GOLD
 
 Cell = Callable[[ArmFigures], str]
 Cells = dict[str, Cell]
+
+EACH_USER_ONCE = (
+    "Each user counts once, and so does each request with no user. The interval holds however often you look."
+)
 
 _MOST_K_COLUMNS = 5
 _ROLES = ("actor", "critic", "history", "judge")
@@ -49,10 +63,48 @@ def tables(report: Report) -> Iterator[Table]:
         _causes,
         _incidents,
     )
+    yield from live_tables(report)
     for make in makers:
         if (table := make(report)) and table.rows:
             unfinished = not report["complete"] and make not in (_success, _smaller_run)
             yield replace(table, title=f"{table.title} (finished episodes only)") if unfinished else table
+
+
+def live_tables(report: Report) -> Iterator[Table]:
+    if not (live := report.get("live")):
+        return
+    labels, traffic = {arm["name"]: arm["label"] for arm in report["arms"]}, {e["arm"]: e for e in live["traffic"]}
+    for b in dict.fromkeys(each["b"] for each in live["comparisons"]):
+        found = [each for each in live["comparisons"] if each["b"] == b]
+        names = labels[found[0]["a"]], labels[b]
+        note = EACH_USER_ONCE if any(each["p"] is not None for each in found) else ""
+        yield Table(
+            "{} against {}".format(*names), ["metric", *names, "difference", "verdict"], [*map(_live_row, found)], note
+        )
+
+    def counts(key: Literal["stopped", "recorded"]) -> Cell:
+        return lambda arm: ", ".join(f"{name} {n:,}" for name, n in traffic[arm["name"]][key].items()) or ABSENT
+
+    columns: Cells = {
+        "split": lambda arm: percent(traffic[arm["name"]]["share"]),
+        "users": lambda arm: f"{traffic[arm['name']]['users']:,}",
+        "requests": lambda arm: f"{traffic[arm['name']]['requests']:,}",
+        "how they ended": counts("stopped"),
+        "recorded": counts("recorded"),
+    }
+    note = (
+        "A request that was cancelled, failed or met a limit counts as unsolved, with its time and its cost."
+    )
+    yield from filter(None, [_by_arm(report, "Live traffic", columns, note)])
+
+
+def _live_row(found: LiveComparison) -> list[str]:
+    unit, verdict = found["unit"], str(found["verdict"])
+    difference, low, high = (measured(found[key], unit, signed=True) for key in ("difference", "low", "high"))
+    # Only the team knows whether more of what it records is good.
+    verdict = {"better": "higher", "worse": "lower"}.get(verdict, verdict) if found["recorded"] else verdict
+    judged = [difference, "none"] if found["p"] is None else [f"{difference} [{low}, {high}]", verdict]
+    return [found["metric"], measured(found["value_a"], unit), measured(found["value_b"], unit), *judged]
 
 
 def _by_arm(report: Report, title: str, columns: Cells, note: str = "", *, detail: bool = False) -> Table | None:
@@ -92,7 +144,7 @@ def _smaller_run(report: Report) -> Table | None:
 
 def _success(report: Report) -> Table | None:
     arms, columns = report["arms"], _seq_columns(report, seq_text)
-    if len({arm["tasks"] for arm in arms}) > 1:
+    if len({arm["tasks"] for arm in arms}) > 1 and "live" not in report:
         columns["tasks"] = lambda arm: str(arm["tasks"])
     note = ""
     if any(arm["confirmed"] != arm["seq"] for arm in arms):
@@ -101,7 +153,7 @@ def _success(report: Report) -> Table | None:
     if not report["complete"]:
         columns["unfinished"] = lambda arm: str(arm["errors"])
         note = "Ranges run from every unfinished episode failing to every one passing."
-    return _by_arm(report, "Solved by attempt k, with 95% intervals over tasks", columns, note)
+    return _by_arm(report, f"Solved by attempt k, with 95% intervals over {units(report)}", columns, note)
 
 
 def _categories(report: Report) -> Table | None:

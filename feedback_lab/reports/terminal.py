@@ -13,7 +13,7 @@ from feedback_lab.reports.figures import percent, ranked, trials_of_a_race
 from feedback_lab.reports.histories import compression_table, history_tables
 from feedback_lab.reports.improvement import candidates_table, improvement_notes
 from feedback_lab.reports.protocol import protocol_lines, spent_text
-from feedback_lab.reports.tables import Table, seq_text, tables
+from feedback_lab.reports.tables import Table, live_tables, seq_text, tables
 from feedback_lab.support.text import plural, printable, printable_line, shortened
 
 WIDTH = 100
@@ -34,6 +34,7 @@ def render(report: Report, *, detail: bool = True) -> str:
         indented(code) if (code := advice["command"] if detail else _next_code(report)) else "",
         "\n".join(wrapped(note, "* ") for note in [*notes(report), *(() if detail else judge_noise(report))]),
         _ranking(report),
+        *(() if detail else map(table_text, live_tables(report))),
         *(map(table_text, history_tables(report)) if detail else _histories_in_brief(report)),
         "\n".join(wrapped(text, "! ") for text in notices(report)),
     ]

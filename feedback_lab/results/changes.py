@@ -53,7 +53,7 @@ def change_in(main: Comparison) -> Change:
         verdict = "same" if main.p is not None and not any(flipped_tasks(*tallies_of(main))) else verdict
     scope = "these tasks" if main.scope == "these tasks" else "new tasks like these"
     notes = [
-        f"Measured on {size_of(main)}. The intervals are for {scope}.",
+        main.withheld or f"Measured on {size_of(main)}. The intervals are for {scope}.",
         f"Incomplete: {plural(main.unfinished, 'episode')} did not finish, so these figures may change."
         if main.unfinished
         else "",

@@ -32,7 +32,8 @@ def import_log(store: Store, log: Log, k: int, source: str) -> Manifest:
         protocol["confirmations"] = 1
     arms = [ArmEntry(**vars(ArmId.parse(name)), planned=_trials(e)) for name, e in by_arm.items()]
     warnings = list(log.notes)
-    if not log.sequential and len({frozenset(each.task for each in e) for e in by_arm.values()}) > 1:
+    live = any(episode.served for episode in log.episodes)
+    if not (log.sequential or live) and len({frozenset(each.task for each in e) for e in by_arm.values()}) > 1:
         warnings.append("The arms did not all run the same tasks, so trust comparisons, which are paired, over tables.")
     manifest = Manifest(k, repeats, tasks, arms, protocol, warnings, log.sequential, imported=True)
     manifest = replace(manifest, by_trial=log.by_trial, looks=log.looks, copies=log.copies)

@@ -16,7 +16,7 @@ from feedback_lab.analysis.across_runs import (
     solved_across,
 )
 from feedback_lab.analysis.comparison import by_category, reversals
-from feedback_lab.analysis.metrics import Metric
+from feedback_lab.analysis.metrics import Metric, recorded_metrics
 from feedback_lab.analysis.schema import Report, Selection, VersionFigures
 from feedback_lab.analysis.stored_run import StoredRun
 from feedback_lab.analysis.versions import is_version, version_figures, version_named, versions_of
@@ -91,13 +91,16 @@ class Result:
             found = found if against else replace(found, run_a=None, run_b=None)
             return replace(found, a=new.name, b=old.name, prompt_diff=new.diff_from(old))
         first, second = ours.tally(a), theirs.tally(b)
+        if against and (first.share or second.share):
+            raise InputError("A live test is compared within its own run, where the split was random. Drop --against.")
         sides = ours.manifest, first.arm, theirs.manifest, second.arm
         unlike = run_differences(ours, first.arm, theirs, second.arm) if against else {}
         if against:
             require_comparable(unlike, allow)
         elif first is second:
             raise InputError(f"{a!r} and {b!r} are the same arm. Name two different ones.")
-        measure = Metric.named(metric, min(first.k, second.k)) if metric else solved_across(ours, first, theirs, second)
+        k, recorded = min(first.k, second.k), recorded_metrics([*ours.tallies, second])
+        measure = Metric.named(metric, k, recorded) if metric else solved_across(ours, first, theirs, second)
         found = Comparison.between(first, second, measure, margin)
         if against:
             found = replace(found, differences=unlike | design_differences(*sides))

@@ -5,12 +5,13 @@ import math
 import zlib
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
+from dataclasses import asdict
 
 from feedback_lab.parts import Attachment
 from feedback_lab.store.exchanges import pack_exchanges, unpack_exchanges
 from feedback_lab.store.texts import Packed, Texts
 from feedback_lab.support.secrets import redact
-from feedback_lab.types import Attempt, Episode, Exchange, Usage
+from feedback_lab.types import Attempt, Episode, Exchange, Served, Usage
 
 _OCCASIONAL = ("revises", "confirmed", "second_score")
 _as_text = json.JSONEncoder(check_circular=False, separators=(",", ":")).encode
@@ -57,6 +58,8 @@ def encode(episode: Episode, texts: Texts, lone: Collection[str | None] = ()) ->
     }
     if episode.input:
         body["input"] = texts.pack(json.dumps(episode.input))
+    if episode.served:
+        body["served"] = asdict(episode.served)
     if episode.metadata:
         body["metadata"] = texts.pack(metadata_text(episode))
     if episode.feedback_status:
@@ -122,9 +125,9 @@ def decode(stored: bytes, texts: Texts, arm: str, task: str, repeat: int, *, pro
     metadata = json.loads(texts.unpack(body["metadata"])) if "metadata" in body else {}
     given = json.loads(texts.unpack(body["input"])) if "input" in body else None
     files = tuple(Attachment(*each) for each in body.get("attachments", ()))
-    return Episode(
-        arm, task, repeat, attempts, body["error"], body["out_of_context"], rubric, metadata, status, files, given
-    )
+    served = Served(**body["served"]) if "served" in body else None
+    ending = body["error"], body["out_of_context"]
+    return Episode(arm, task, repeat, attempts, *ending, rubric, metadata, status, files, given, served)
 
 
 def metadata_text(episode: Episode) -> str:

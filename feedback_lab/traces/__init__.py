@@ -12,6 +12,7 @@ from pathlib import Path
 from feedback_lab.errors import InputError
 from feedback_lab.support.files.decoding import read_text
 from feedback_lab.support.files.json_format import LOST, scan_json
+from feedback_lab.support.files.request_log import end_of_torn_line, is_a_later_record, whole_requests
 from feedback_lab.support.problems import Problems
 from feedback_lab.support.values import TOO_DEEP, read, shown
 from feedback_lab.traces.conversation import Call, Conversation, Skip
@@ -48,7 +49,7 @@ def read_traces(path: Path, meaning: Meaning | None = None) -> Traces:
         raise InputError(f"{path.name} is a table. Export your traces as JSON or JSONL.")
     problems, log, left_out = Problems(), LoopLog(), Counter[str]()
     calls: list[Call] = []
-    for place, record in _records(read_text(path), path.name, problems):
+    for place, record in whole_requests(_records(read_text(path), path.name, problems)):
         with problems.at(place):
             try:
                 calls += _calls(record, place, log, left_out)
@@ -71,6 +72,8 @@ def _calls(record: object, place: str, log: LoopLog, left_out: Counter[str]) -> 
     fields = {"messages": record} if isinstance(record, list) else record if isinstance(record, Mapping) else {}
     if record is LOST:
         log.lose_a_line()
+    elif is_a_later_record(fields):
+        left_out["outcomes that a Loop recorded later"] += 1
     elif "messages" in fields:
         yield replace(call_of(fields), place=place)
     elif "task" in fields and fields.keys() & {"attempt", "arm"}:
@@ -120,9 +123,9 @@ def _records(text: str, name: str, problems: Problems) -> Iterator[tuple[str, ob
 
 
 def _end_of_cut_line(text: str, start: int) -> int | None:
-    """A full disk cuts a line of a Loop's log short, and the next line may follow with no line break."""
+    """In the log of an earlier release, the next line may follow one that was cut short with no line break."""
     if not text.startswith(LINE_START, start):
-        return None
+        return end_of_torn_line(text, start)
     following = text.find(LINE_START, start + 1)
     end = len(text) if following < 0 else following
     line = text[start:end].rstrip()

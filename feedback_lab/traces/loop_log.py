@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from feedback_lab.errors import InputError
+from feedback_lab.support.files.request_log import REQUEST, is_unanswered
 from feedback_lab.support.values import as_conversation, as_count, as_filled_text, as_model_text, as_name, read
 from feedback_lab.traces.conversation import Answer, Conversation, Skip
 from feedback_lab.types import Message
@@ -16,19 +17,22 @@ class LoopLog:
     def __init__(self) -> None:
         self.found: list[Conversation | Skip] = []
         self._latest: dict[tuple[str, str, str], Conversation] = {}
+        self._may_go_on = False
 
     def lose_a_line(self) -> None:
         """An episode is written at once. So if the last one was about to be retried, the lost line was a part of it."""
-        if self.found and isinstance(last := self.found[-1], Conversation) and last.answers[-1].feedback:
+        if self._may_go_on and isinstance(last := self.found[-1], Conversation) and last.answers[-1].feedback:
             self.found.pop()
         self.found.append(Skip.CUT_SHORT)
 
     def add(self, line: Mapping[str, object]) -> None:
-        if not line.get("attempt") and line.get("answer") is None:
+        # A request comes only when it is whole. Earlier releases did not mark where one ends.
+        self._may_go_on = REQUEST not in line
+        if is_unanswered(line) or (not line.get("attempt") and line.get("answer") is None):
             self.found.append(Skip.NO_ANSWER)
             return
         task, attempt = read("task", line["task"], as_name), read("attempt", line.get("attempt"), as_count)
-        episode = (str(line.get("arm")), task, str(line.get("repeat")))
+        episode = (str(line.get("arm")), task, str(line.get(REQUEST) or line.get("repeat")))
         if attempt == 1:
             # Noted first, so that a bad prompt is not blamed on the later attempts too.
             self._latest[episode] = Conversation(task, [], [])

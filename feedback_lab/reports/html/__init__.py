@@ -13,13 +13,14 @@ from feedback_lab.analysis.categories import Category
 from feedback_lab.analysis.schema import ImprovementFigures, Report
 from feedback_lab.analysis.stored_run import StoredRun
 from feedback_lab.reports.conclusions import further_conclusions
+from feedback_lab.reports.figures import units
 from feedback_lab.reports.histories import compression_table, forgetting_table, shown_findings
 from feedback_lab.reports.html import assets, summary
 from feedback_lab.reports.html.archive import Archive
 from feedback_lab.reports.html.outcomes import Outcomes
 from feedback_lab.reports.improvement import candidates_table, improvement_notes
 from feedback_lab.reports.protocol import protocol_lines, spent_text
-from feedback_lab.reports.tables import tables
+from feedback_lab.reports.tables import live_tables, tables
 from feedback_lab.reports.terminal import notices
 from feedback_lab.support.files.writing import replace_text, writing_to
 from feedback_lab.support.garbage import collecting_seldom
@@ -83,6 +84,7 @@ def _filled(run: StoredRun, report: Report, outcomes: Outcomes, archive: Archive
         "directory": directory and str(directory),
         **charts,
     }
+    live = list(live_tables(report))
     template = _environment().get_template("page.html.j2")
     page = template.render(
         **charts,
@@ -93,7 +95,9 @@ def _filled(run: StoredRun, report: Report, outcomes: Outcomes, archive: Archive
         notices=notices(report),
         conclusions=further_conclusions(report),
         improvement=_search(report["improvement"]) if "improvement" in report else None,
-        tables=list(tables(report)),
+        tables=[table for table in tables(report) if table not in live],
+        live=live,
+        units=units(report),
         compression=compression_table(report),
         forgetting=forgetting_table(report),
         findings=shown_findings(report),

@@ -15,7 +15,7 @@ from feedback_lab.analysis.tally import Tally
 from feedback_lab.reports.comparisons import CHECKS_CHANGED, comparison_lines, slices_table, with_range
 from feedback_lab.reports.conclusions import reversal_sentence
 from feedback_lab.reports.gate_failures import broken_requirements, flipped_tasks
-from feedback_lab.reports.next_step import NextStep, to_settle
+from feedback_lab.reports.next_step import NextStep, to_go_on, to_settle
 from feedback_lab.reports.terminal import indented, table_text, wrapped
 from feedback_lab.results.gates.outcomes import GatedRun, GateResult, conclude, looks_at, only_warns, outcome_of, weigh
 from feedback_lab.support.settings import as_share
@@ -72,7 +72,8 @@ class Comparison(Difference):
             if settled or not (found.complete and all(run.complete for run in self.runs)):
                 break
         runs, unit = self.runs if found.complete else found.runs, "trial" if found.scope == "these tasks" else "task"
-        outcome, advice = weigh(found.evidence, partial(holds, found), runs, unit)
+        outcome, advice = weigh(found.evidence, partial(holds, found), runs, "user" if found.live else unit)
+        advice = [found.withheld] if found.withheld else advice
         lost_cause = misses and found.verdict == "worse"
         warns = only_warns(outcome, self.runs[0]) and not lost_cause
         if outcome == "inconclusive" and lost_cause:
@@ -116,6 +117,8 @@ class Comparison(Difference):
     def _next_step(self) -> NextStep:
         if self.verdict != "inconclusive" or not self.complete or not self.runs or self.checks_changed:
             return NextStep("")
+        if self.live:
+            return to_go_on(self)
         run = self.runs[0]
         if run is self.runs[1] and self.measure == solved_metric(self.sides):
             return to_settle(run, self.sides[0], self.sides[1], self.sides, self.margin)
@@ -171,4 +174,6 @@ def tallies_of(found: Comparison) -> tuple[Tally, Tally]:
 
 
 def size_of(found: Comparison) -> str:
-    return plural(found.tasks, "task") + (f" run {found.repeats} times" if found.repeats > 1 else "")
+    return plural(found.tasks, "user" if found.live else "task") + (
+        f" run {found.repeats} times" if found.repeats > 1 else ""
+    )

@@ -8,8 +8,10 @@ from pathlib import Path
 from typing import TypeVar, get_args
 
 from feedback_lab.errors import InputError
+from feedback_lab.store.attempt_log.requests import randomised, with_all_spending
 from feedback_lab.store.attempt_log.writing import NOT_STARTED, UNSTARTED, UNSTARTED_ERRORED, UNSTARTED_OUT_OF_CONTEXT
 from feedback_lab.support.files import Layout, Record, read_records
+from feedback_lab.support.files.request_log import REQUEST, TORN, is_a_later_record, torn_note
 from feedback_lab.support.problems import Problems
 from feedback_lab.support.text import plural
 from feedback_lab.support.values import (
@@ -34,6 +36,7 @@ from feedback_lab.types import (
     Attempt,
     Episode,
     FeedbackStatus,
+    Served,
     Usage,
     is_independent,
     variable_name,
@@ -53,11 +56,13 @@ _ABOUT_THE_RUN = (
     *("stopping", "by_trial", "looks", "copies"),
     *(UNSTARTED, UNSTARTED_OUT_OF_CONTEXT, UNSTARTED_ERRORED, "unstarted_arms"),
 )
+_ABOUT_THE_REQUEST = (REQUEST, TORN, "request", "stopped", "spent", "seconds", "user", "split", "recorded")
 _BEYOND_THE_ATTEMPT = frozenset((*_ABOUT_THE_EPISODE, *_ABOUT_THE_RUN, "metadata"))
 _LAYOUT = Layout(
     required=("arm", "task", "attempt", "passed"),
-    optional=(*_OF_ANY_LOG, *_ABOUT_THE_ATTEMPT, *_ABOUT_THE_EPISODE, *_ABOUT_THE_RUN),
+    optional=(*_OF_ANY_LOG, *_ABOUT_THE_ATTEMPT, *_ABOUT_THE_EPISODE, *_ABOUT_THE_RUN, *_ABOUT_THE_REQUEST),
     nested=("requirements", "held_out", "details", "metadata"),
+    of_a_loop=True,
 )
 
 
@@ -90,7 +95,17 @@ def read_log(path: Path, k: int, *, abandoned: bool = False) -> Log:
         with problems.at(""):
             reader.log.episodes.append(reader.episode(key))
     problems.raise_any()
-    return replace(reader.log, notes=reader.notes())
+    log = replace(reader.log, notes=reader.notes())
+    if not (test := randomised(log.episodes)):
+        return log
+    if (longest := max(len(reader.drafts[reader.keys[e.served.id]].rows) for e in test.episodes if e.served)) > k:
+        raise InputError(
+            f"{path.name} has a request with {longest} attempts, and all count. Use --k {longest} or more."
+        )
+    # Each new split starts the test afresh, which is one more chance of a false winner.
+    looks = {each.arm: [f"split {n + 1}" for n in range(test.splits)] for each in test.episodes}
+    notes = [*log.notes, *test.notes]
+    return Log(test.episodes, sequential=True, notes=notes, looks=looks | log.looks, copies=test.copies)
 
 
 @dataclass(slots=True)
@@ -109,6 +124,8 @@ class _Draft:
     unstarted_as: str = UNSTARTED
     metadata: Mapping[str, object] = field(default_factory=dict)
     input: Mapping[str, object] | None = None
+    served: Served | None = None
+    spent: Usage | None = None
 
 
 class _Reader:
@@ -118,10 +135,26 @@ class _Reader:
         self.log = Log()
         self.foreign: dict[str, str] = {}
         self.counts: Counter[str] = Counter()
+        self.keys: dict[str, Key] = {}
+        self.recorded: dict[str, dict[str, float]] = {}
+        """These two are by request."""
+        self.torn: list[str] = []
 
     def add(self, record: Record) -> None:
+        if TORN in record.data:
+            self.torn.append(record.place)
+            return
+        if (request := record.get(REQUEST, as_text, None)) and "recorded" in record.data:
+            self.recorded.setdefault(request, {}).update(record.need("recorded", _as_numbers))
+            if is_a_later_record(record.data):
+                return
         arm, task = record.need("arm", as_name), record.need("task", as_name)
         key = arm, task, record.get("repeat", as_count, 1)
+        if request:
+            # Two processes may end a request in the same microsecond.
+            while request not in self.keys and key in self.drafts:
+                key = arm, task, key[2] + 1
+            key = self.keys.setdefault(request, key)
         number = record.need("attempt", as_count)
         if number == 0:
             raise InputError("attempts are numbered from 1, not 0. Add 1 to every attempt number.")
@@ -135,6 +168,10 @@ class _Reader:
         if not _BEYOND_THE_ATTEMPT.isdisjoint(record.data):
             self.add_episode_facts(record, row, draft)
             self.add_run_facts(record, arm)
+        if request and "stopped" in record.data:
+            draft.served, draft.spent = _served(record, request, row.error), record.get("spent", _as_spent, None)
+            if draft.served.split and not draft.served.split.get(arm):
+                raise InputError(f"split gives no share to the arm {shown(arm)}. Use the log as the Loop wrote it.")
 
     def add_episode_facts(self, record: Record, row: _Row, draft: _Draft) -> None:
         row.error = self.if_ours(record, "error", as_model_text, "") or None
@@ -203,9 +240,12 @@ class _Reader:
                 raise InputError(f"{draft.rows[number].place}: {self.why_missing(key, number, expected)}")
         attempts = [draft.rows[number].attempt for number in sorted(draft.rows)[: self.k]]
         self.counts["beyond"] += len(draft.rows) - len(attempts)
+        served = draft.served and replace(draft.served, recorded=self.recorded.get(draft.served.id, {}))
+        if draft.spent and len(attempts) == len(draft.rows):
+            attempts = with_all_spending(attempts, draft.spent)
         first_pass = next((number for number, attempt in enumerate(attempts, 1) if attempt.passed), None)
         stops_at_pass = not is_independent(key[0])
-        episode = partial(Episode, *key, rubric=draft.rubric, metadata=draft.metadata, input=draft.input)
+        episode = partial(Episode, *key, rubric=draft.rubric, metadata=draft.metadata, input=draft.input, served=served)
         if first_pass and stops_at_pass:
             self.counts["after"] += len(attempts) - first_pass
             return episode(tuple(attempts[:first_pass]))
@@ -213,6 +253,9 @@ class _Reader:
         # What ended an episode later on does not matter to its first k attempts.
         if len(attempts) == self.k:
             return episode(tuple(attempts), feedback_status=last.status)
+        # Whatever ended a live request, its user got no answer that passed. So it is unsolved, and not unfinished.
+        if served:
+            return episode(tuple(attempts), out_of_context=last.out_of_context, feedback_status=last.status)
         error = last.error
         short = not (error or first_pass or last.out_of_context or _ENDS_EARLY & set(last.attempt.incidents))
         if short and self.abandoned:
@@ -235,7 +278,10 @@ class _Reader:
         arms = {key[0] for key in self.drafts}
         spellings = Counter(arm.casefold() for arm in arms)
         alike = sorted(arm for arm in arms if spellings[arm.casefold()] > 1)
+        strays = len(self.recorded.keys() - self.keys.keys())
         notes = [
+            (len(self.torn), torn_note(self.torn) if self.torn else ""),
+            (strays, f"Left out what was recorded for {plural(strays, 'request')} that the log does not hold."),
             (len(alike), f"Kept apart arms whose names differ only in capitals: {', '.join(alike)}."),
             (unscored, f"Derived a score for {plural(unscored, 'attempt')} with none, where others have one."),
             (beyond, f"Left out {plural(beyond, 'attempt')} beyond K = {self.k}."),
@@ -288,16 +334,28 @@ def _as_rubric(value: object) -> dict[str, tuple[str, ...]]:
 
 
 def _as_usage(value: object) -> dict[str, Usage]:
-    roles = {as_name(role): Record("", as_mapping(usage)) for role, usage in as_mapping(value).items()}
-    return {
-        role: Usage(
-            usage.need("calls", as_count),
-            usage.get("input_tokens", as_count, 0),
-            usage.get("output_tokens", as_count, 0),
-            usage.get("cost", as_number, None),
-        )
-        for role, usage in roles.items()
-    }
+    return {as_name(role): _as_spent(usage) for role, usage in as_mapping(value).items()}
+
+
+def _as_spent(value: object) -> Usage:
+    usage = Record("", as_mapping(value))
+    return Usage(
+        usage.need("calls", as_count),
+        usage.get("input_tokens", as_count, 0),
+        usage.get("output_tokens", as_count, 0),
+        usage.get("cost", as_number, None),
+    )
+
+
+def _as_numbers(value: object) -> dict[str, float]:
+    pairs = as_mapping(value).items()
+    return {as_text(name): float(v) if isinstance(v, bool) else read(name, v, as_number) for name, v in pairs}
+
+
+def _served(record: Record, request: str, error: str | None) -> Served:
+    seconds, user = record.get("seconds", _as_seconds, None), record.get("user", as_name, None)
+    split = {arm: share for arm, share in record.get("split", _as_numbers, dict[str, float]()).items() if share > 0}
+    return Served(request, record.need("stopped", as_name), seconds, user, split if len(split) > 1 else {}, error)
 
 
 def _as_trials(value: object) -> list[tuple[str, int]]:

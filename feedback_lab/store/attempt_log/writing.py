@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from feedback_lab.store import NOT_RUN
 from feedback_lab.store.episodes import occasional_fields
-from feedback_lab.types import Episode, JsonObject
+from feedback_lab.types import Episode, JsonObject, Served
 
 Line = JsonObject
 Looks = dict[str, list[str]]
@@ -33,6 +33,7 @@ def log_lines(episode: Episode) -> Iterator[Line]:
             "out_of_context": last and episode.out_of_context,
         }
         yield {
+            **({"request": episode.served.id} if episode.served else {}),
             "arm": episode.arm,
             "task": episode.task,
             "repeat": episode.repeat,
@@ -45,7 +46,12 @@ def log_lines(episode: Episode) -> Iterator[Line]:
             **{key: value for key, value in extras.items() if value},
             **occasional_fields(attempt),
             **{key: value for key in ("context", "latency") if (value := getattr(attempt, key)) is not None},
+            **(_ending(episode.served) if episode.served and last else {}),
         }
+
+
+def _ending(served: Served) -> Line:
+    return {key: value for key, value in dataclasses.asdict(served).items() if key != "id" and value not in (None, {})}
 
 
 def export_lines(

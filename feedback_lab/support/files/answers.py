@@ -1,16 +1,19 @@
 """Answers recorded elsewhere, as `verify --answers` and `first_answers` take them."""
 
+import logging
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from feedback_lab.errors import InputError
 from feedback_lab.support.files.formats import read_records
 from feedback_lab.support.files.records import Layout, Record
+from feedback_lab.support.files.request_log import REQUEST, TORN, is_a_later_record, is_unanswered, torn_note
 from feedback_lab.support.problems import Problems
 from feedback_lab.support.values import as_count, as_model_text, as_name, shown
 
-_LAYOUT = Layout(required=("task", "answer"))
-_CONVERSATIONS = Layout(required=("task", "answer"), optional=("attempt", "repeat", "arm", "feedback"))
+_LAYOUT = Layout(required=("task", "answer"), optional=("attempt", REQUEST, TORN), of_a_loop=True)
+_CONVERSATIONS = replace(_LAYOUT, optional=(*_LAYOUT.optional, "repeat", "arm", "feedback"))
 _EXAMPLE = 'Write a line such as {"task": "t1", "answer": "..."}.'
 
 
@@ -29,7 +32,7 @@ def read_answers(path: Path) -> list[tuple[str, str, str]]:
     """The place, task id and answer of each record, in order."""
     problems = Problems()
     answers = []
-    for record in read_records(path, _LAYOUT, problems):
+    for record in _answered(path, _LAYOUT, problems):
         with problems.at(record.place):
             answers.append((record.place, record.need("task", as_name), answer_of(record)))
     problems.raise_any()
@@ -43,10 +46,10 @@ def read_conversations(path: Path, sheet: str | None = None, encoding: str | Non
     drafts: dict[tuple[str, object], dict[int, RecordedAttempt]] = {}
     arms: dict[tuple[str, object], str] = {}
     layout = replace(_CONVERSATIONS, sheet=sheet, encoding=encoding)
-    for position, record in enumerate(read_records(path, layout, problems)):
+    for position, record in enumerate(_answered(path, layout, problems)):
         with problems.at(record.place):
             task, number = record.need("task", as_name), record.get("attempt", as_count, None)
-            key = task, (position,) if number is None else record.get("repeat", as_count, 1)
+            key = task, (position,) if number is None else record.data.get(REQUEST) or record.get("repeat", as_count, 1)
             if arms.setdefault(key, arm := record.get("arm", as_name, "")) != arm:
                 continue
             attempts, number = drafts.setdefault(key, {}), 1 if number is None else number
@@ -66,6 +69,18 @@ def read_conversations(path: Path, sheet: str | None = None, encoding: str | Non
     problems.raise_any()
     require_an_answer([attempt.answer for attempts in drafts.values() for attempt in attempts.values()], path)
     return recorded
+
+
+def _answered(path: Path, layout: Layout, problems: Problems) -> Iterator[Record]:
+    """Without the lines of a `Loop`'s log that hold no answer."""
+    torn = []
+    for record in read_records(path, layout, problems):
+        if TORN in record.data:
+            torn.append(record.place)
+        elif not (is_a_later_record(record.data) or is_unanswered(record.data)):
+            yield record
+    if torn:
+        logging.getLogger("feedback_lab").warning(torn_note(torn))
 
 
 def require_an_answer(answers: list[str], path: Path) -> None:

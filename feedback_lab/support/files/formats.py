@@ -8,9 +8,10 @@ from pathlib import Path
 
 from feedback_lab.errors import InputError, missing_extra
 from feedback_lab.support.files.decoding import read_bytes, read_text
-from feedback_lab.support.files.json_format import json_values
+from feedback_lab.support.files.json_format import LOST, json_values, scan_json
 from feedback_lab.support.files.limits import MAX_RECORDS, check_count
 from feedback_lab.support.files.records import Layout, Placed, Record
+from feedback_lab.support.files.request_log import TORN, end_of_torn_line, whole_requests
 from feedback_lab.support.files.table_format import table_records
 from feedback_lab.support.problems import Problems
 
@@ -51,8 +52,14 @@ def _records(path: Path, layout: Layout, problems: Problems) -> Iterator[Record]
     if suffix in (".json", ".jsonl", ".ndjson") or (suffix not in (".csv", ".tsv") and _STARTS_LIKE_JSON.match(text)):
         if text.count("{") > MAX_RECORDS and (text.count("\n") >= MAX_RECORDS or text.lstrip().startswith("[")):
             check_count(sum(1 for _ in json_values(text, path.name, Problems())), path.name)
-        return _objects(json_values(text, path.name, problems), layout, problems)
+        read = _values_of_a_log if layout.of_a_loop else json_values
+        return _objects(read(text, path.name, problems), layout, problems)
     return table_records(text, path.name, layout, problems)
+
+
+def _values_of_a_log(text: str, name: str, problems: Problems) -> Iterator[tuple[str, object]]:
+    values = ((place, value) for place, value, _ in scan_json(text, name, problems, end_of_torn_line))
+    return ((place, {TORN: True} if value is LOST else value) for place, value in whole_requests(values))
 
 
 def _without_fence(text: str) -> str:

@@ -56,6 +56,8 @@ class Layout:
     """Every key is kept as it is written, and so is an empty cell. `required` only helps to find a table's header."""
     marks_header: Callable[[str], bool] | None = None
     """Where no column is required, the header is the first row with such a name, if there is one."""
+    of_a_loop: bool = False
+    """The file may be a `Loop`'s log. Its records then come as `request_log` says."""
     sheet: str | None = None
     encoding: str | None = None
 
