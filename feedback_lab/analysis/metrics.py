@@ -233,7 +233,7 @@ def unpaired(a: Evidence, b: Evidence, metric: Metric, alpha: float = ALPHA, loo
     if metric.is_spending:
         # A small arm may not have met a dear request yet, so the spread that it is lent comes from both.
         both = np.concatenate([a.values, b.values])
-        points = between(min(0, both.min()), max(0, both.max() if metric.outcome else 2 * both.mean()))
+        points = between(min(0, both.min()), max(0, both.max()))
         a, b = replace(a, pseudo_tasks=points), replace(b, pseudo_tasks=points)
     return Contrast(a.value, b.value, a.minus(b, alpha, look))
 

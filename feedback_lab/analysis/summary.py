@@ -80,7 +80,11 @@ def _interval(tally: Tally, kind: str) -> Interval | None:
 
 def _rate(tally: Tally, kind: str) -> Rate:
     count, of = (int(tally.columns[name].sum()) for name in (kind, f"{kind}_of"))
-    return rate_figures(count, of, of_arm(tally, Metric(kind)))
+    evidence = of_arm(tally, Metric(kind))
+    if evidence and tally.share:
+        # In a live test, each user counts once in the rate, but not in its counts.
+        return cast(Rate, {"count": count, "of": of, **evidence.as_json()})
+    return rate_figures(count, of, evidence)
 
 
 def _held_out(tally: Tally) -> HeldOut | None:

@@ -92,9 +92,7 @@ def live_tables(report: Report) -> Iterator[Table]:
         "how they ended": counts("stopped"),
         "recorded": counts("recorded"),
     }
-    note = (
-        "A request that was cancelled, failed or met a limit counts as unsolved, with its time and its cost."
-    )
+    note = "A request that was cancelled, failed or met a limit counts as unsolved, with its time and its cost."
     yield from filter(None, [_by_arm(report, "Live traffic", columns, note)])
 
 
