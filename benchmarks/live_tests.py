@@ -7,12 +7,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 from tabulate import tabulate
 
 from feedback_lab.analysis.intervals import AROUND_A_SHARE, Evidence, Values
 from feedback_lab.analysis.live import is_lopsided
 from feedback_lab.analysis.metrics import Metric, unpaired
 from feedback_lab.analysis.stopping import ALPHA
+from feedback_lab.analysis.tally import Mask
+
+Users = NDArray[np.intp]
 
 REQUESTS, STEP = 10_000, 100
 LOOKS = REQUESTS // STEP
@@ -41,9 +45,9 @@ WORLDS = (
 )
 
 
-def traffic(world: World, gain: float, random: np.random.Generator) -> tuple[Values, Values, Values]:
+def traffic(world: World, gain: float, random: np.random.Generator) -> tuple[Users, Mask, Values]:
     """For each request, its user, whether it went to arm A, and its result. Users are numbered as they first come."""
-    users = np.arange(REQUESTS)
+    users: Users = np.arange(REQUESTS, dtype=np.intp)
     if world.users:
         weights = np.arange(1, world.users + 1) ** -1.25
         drawn = random.choice(world.users, REQUESTS, p=weights / weights.sum())
@@ -57,7 +61,7 @@ def traffic(world: World, gain: float, random: np.random.Generator) -> tuple[Val
     return users, in_a[users], (random.random(REQUESTS) < chances[users]).astype(float)
 
 
-def looks(users: Values, in_a: Values, results: Values) -> Iterator[tuple[Values, Values]]:
+def looks(users: Users, in_a: Mask, results: Values) -> Iterator[tuple[Values, Values]]:
     """At each look, the mean of each user who has come so far, for arm A and for arm B."""
     counts, sums, arm = np.zeros((3, users.max() + 1))
     arm[users] = in_a

@@ -89,8 +89,7 @@ def _with_earlier_versions(advice: Recommendation, run: StoredRun, choice: Choic
 def _in_a_live_test(choice: Choice | None) -> NextStep:
     if choice and choice.certainty != "unsettled":
         return NextStep("send it all the traffic")
-    found = choice and (choice.deciding or choice.against(choice.runner_up))
-    return next_step.to_go_on(found)
+    return next_step.to_go_on(choice.deciding or choice.against(choice.runner_up) if choice else None)
 
 
 def _next_step(run: StoredRun, choice: Choice | None) -> NextStep:
