@@ -95,7 +95,7 @@ def _in_a_live_test(choice: Choice | None) -> NextStep:
 def _next_step(run: StoredRun, choice: Choice | None) -> NextStep:
     if split_is_unsound(run.tallies):
         return NextStep("mend the split, as the warning says")
-    if len(run.tallies) > 1 and run.tallies[0].share:
+    if run.tallies[0].share:
         return _in_a_live_test(choice)
     if not run.complete:
         return next_step.to_finish(run)

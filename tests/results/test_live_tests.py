@@ -190,3 +190,17 @@ def test_the_simulation_judges_as_the_product_does(lab, world):
 def test_equal_designs_seldom_get_a_winner_however_often_one_looks(world):
     sizes, alarms = live_tests.simulate(world, 0.0, 500)
     assert np.isfinite(sizes).mean() <= 0.05 and alarms.mean() <= 0.005
+
+
+@pytest.mark.parametrize("requests", [1, 2, 3, 60])
+def test_a_test_of_three_arms_has_a_report_from_its_first_request_on(lab, requests):
+    log, split = Log(), dict.fromkeys([A, "independent@m", "coach/truncated@m"], 1 / 3)
+    for number, arm in zip(range(requests), [*split] * requests, strict=False):
+        marks = [["11"], [], FAIL][number % 3]
+        log.add(arm, marks, split, metadata={"kind": number % 4}, recorded={"rating": 3} if number % 2 else None)
+    result = result_of(lab, log, 2)
+    advice = result.data["recommendation"]
+    assert (advice["arm"], advice["certainty"]) == (A, "shown" if requests == 60 else "unsettled")
+    assert ("has no request for a part of the split" in result.report(by="kind")) == (requests < 3)
+    assert ("import its log again" in advice["text"]) == (requests < 60)
+    assert json.loads(result.report("json"))["live"] and "Live traffic" in result.report("html")
