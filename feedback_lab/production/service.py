@@ -10,6 +10,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from feedback_lab.calls.own import hook
 from feedback_lab.errors import InputError
 from feedback_lab.experiment.plan import Source, make_plan
 from feedback_lab.loop.arm import Arm
@@ -113,3 +114,5 @@ def _warm_up(model: Model) -> None:
     """Loads the SDK and the prices now, since that would hold up the caller's event loop in the first request."""
     model.service.load()
     unpriced([model])
+    if model.function:
+        hook.install()

@@ -123,6 +123,17 @@ def test_with_content_on_traces_reads_them_back(lab, server, spans, history):
     assert "charlie" in answers[1]["feedback"]
 
 
+def test_the_first_request_loads_no_package_while_the_event_loop_waits(server):
+    program = f"""
+import asyncio, sys
+from feedback_lab import Loop
+loop, before = Loop({GPT!r}), {{name.partition(".")[0] for name in sys.modules}}
+asyncio.run(loop.arun({TASK!r}))
+print({{name.partition(".")[0] for name in sys.modules}} - before - sys.stdlib_module_names)
+"""
+    assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "set()"
+
+
 async def echo(messages):
     return "alpha bravo charlie"
 

@@ -64,6 +64,9 @@ def _ssl_context(*cache_key: object) -> ssl.SSLContext:
 
 def load_sdk(package: str) -> None:
     _import_sdk(package)
+    # The SDK imports its transport only when it makes a client.
+    import aiohttp  # noqa: F401
+
     _trusted_certificates()
 
 

@@ -27,7 +27,7 @@ def end_of_torn_line(text: str, start: int) -> int | None:
 def whole_requests(values: Iterable[tuple[str, object]]) -> Iterator[tuple[str, object]]:
     """Holds a request's lines back until all have come. Yields one LOST for each request or record that is torn."""
     waiting: dict[str, list[tuple[str, JsonObject]]] = {}
-    lengths: dict[str, object] = {}
+    lengths: dict[str, str] = {}
     previous, of_a_loop = "", False
     for place, value in values:
         if not (
@@ -44,8 +44,8 @@ def whole_requests(values: Iterable[tuple[str, object]]) -> Iterator[tuple[str, 
             continue
         waiting.setdefault(request, []).append((place, line))
         if "stopped" in line:
-            lengths[request], of_a_loop = line.get("attempt"), True
-        if lengths.get(request) == len(waiting[request]):
+            lengths[request], of_a_loop = str(line.get("attempt")), True
+        if lengths.get(request) == str(len(waiting[request])):
             del lengths[request]
             yield from waiting.pop(request)
     for lines in waiting.values():
