@@ -433,6 +433,8 @@ class Reply:
     """The model calls that an agent made for it."""
     seconds: float | None = field(default=None, compare=False)
     """How long it took when it was first sent, without any wait for its turn. None if that is not known."""
+    seconds_with_tools: float | None = field(default=None, compare=False)
+    """For an agent that has just run: the time of its calls when they were first sent, and of its own work now."""
 
     @property
     def is_a_call(self) -> bool:

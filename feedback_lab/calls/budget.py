@@ -150,10 +150,14 @@ class Budget:
             floor, amount = (self._most(call, each, in_a_wave=in_a_wave, alone=True) for each in (0, cap))
             if amount > self.left:
                 cap = int(cap * (self.left - floor) / (amount - floor)) if amount > floor else 0
-                if cap < SMALLEST_USEFUL_CAP or cap < min(seen.longest_output + in_a_wave, _wanted_cap(model)):
+                if cap < SMALLEST_USEFUL_CAP or cap < min(self._expected(seen) + in_a_wave, _wanted_cap(model)):
                     raise self._spent()
             amount = self.left
         return self._grant(amount, None if cap == model.output_limit else cap)
+
+    def _expected(self, seen: Seen) -> int:
+        """A call is not sent with a lower cap, since its reply would be paid for and cut off."""
+        return seen.longest_output
 
     def _reserve_uncapped(self, model: Model, seen: Seen) -> Grant | None:
         has_no_price = bool(unpriced([model]))
@@ -191,6 +195,26 @@ class Budget:
             self._open_grants -= 1
             self.reserved = self.reserved - grant.amount if self._open_grants else 0.0
             self._settled.set()
+
+
+class RequestBudget(Budget):
+    """For one live request. It is small, so a judge's calls share what is left, and need not wait for each other."""
+
+    def __init__(self, limit: float, requirements: int) -> None:
+        super().__init__(limit, 0.0, SeenCosts(), "max_cost")
+        self._shares = requirements
+        self.sharing: dict[str, bool] = {}
+        """By a call's key. Set it to False to give that call all that is left."""
+
+    def try_reserve(self, call: Call, cap: int | None = None, *, in_a_wave: bool = False) -> Grant | None:
+        floor = most_cost(call, 0)
+        if call.role == "judge" and self.sharing.setdefault(call.key, True) and (step := most_cost(call, 1) - floor):
+            cap = max(_SMALLEST_CAP_IN_A_WAVE, int(((self.limit - self.spent) / self._shares - floor) / step))
+        return super().try_reserve(call, cap)
+
+    def _expected(self, seen: Seen) -> int:
+        """The money is this request's anyway, and a short reply may be the one that passes."""
+        return 0
 
 
 def most_cost(call: Call, output_tokens: int) -> float:

@@ -101,7 +101,7 @@ class Design:
             self.given_answers,
             prices=self.models.prices,
         )
-        if self._runs_users_code:
+        if self.has_users_designs or any(each.check in self._users_checks for each in task.requirements):
             hook.install()
         if task.workspace and isinstance(tests, RepositoryTests):
             trial.environment_of = partial(Repository, tests.copy_maker(task), tests.first_output(task))
@@ -110,11 +110,12 @@ class Design:
         return trial
 
     @cached_property
-    def _runs_users_code(self) -> bool:
-        parts = [each for arm in self.arms for each in arm.components]
-        return any(kind.runs_users_code for kind in self.checks.values()) or not all(
-            map(is_built_in, [*parts, *self.checks.values()])
-        )
+    def has_users_designs(self) -> bool:
+        return not all(is_built_in(each) for arm in self.arms for each in arm.components)
+
+    @cached_property
+    def _users_checks(self) -> set[str]:
+        return {name for name, kind in self.checks.items() if kind.runs_users_code or not is_built_in(kind)}
 
     def input_problems(self, tasks: Sequence[Task], arms: Sequence[Arm]) -> list[str]:
         """The tasks' tools and files that a model of these arms cannot take."""

@@ -75,6 +75,8 @@ class Meter:
             if role != "actor":
                 await let_siblings_start()
         timeline.end(start, call.key, seconds_of(reply))
+        if reply.seconds is not None and reply.seconds_with_tools is not None:
+            self._allowance.seconds += reply.seconds_with_tools - reply.seconds
         if role == "actor":
             self.context = _largest_prompt(call.request, reply)
         if reply.stop == "out_of_context":

@@ -114,7 +114,9 @@ def unanswered(task: Task) -> Attempt:
     seen, held_out = (
         {each.id: False for each in task.requirements if each.held_out == hidden} for hidden in (False, True)
     )
-    return Attempt(False, 0.0, seen, None, held_out=held_out, latency=0.0)
+    return Attempt(
+        False, 0.0, seen, None, held_out=held_out, details=dict.fromkeys(seen, "there is no answer"), latency=0.0
+    )
 
 
 def rubric_of(task: Task) -> Rubric:

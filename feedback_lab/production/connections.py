@@ -3,7 +3,7 @@
 from collections.abc import AsyncGenerator, Mapping
 from contextlib import suppress
 
-from feedback_lab.calls.budget import Budget, SeenCosts
+from feedback_lab.calls.budget import RequestBudget
 from feedback_lab.calls.gateway import Gateway
 from feedback_lab.calls.ledger import Ledger
 from feedback_lab.calls.live import LiveSender
@@ -46,10 +46,10 @@ async def _closing(send: LiveSender, verifier: TaskVerifier) -> AsyncGenerator[N
 class RequestCalls:
     """One request's calls, with a bill and a budget of their own."""
 
-    def __init__(self, shared: LiveSender, max_cost: float | None) -> None:
+    def __init__(self, shared: LiveSender, max_cost: float | None, requirements: int) -> None:
         self._ledger = Ledger(None)
-        budget = None if max_cost is None else Budget(max_cost, 0.0, SeenCosts(), "max_cost")
-        self._send = shared.billed_to(self._ledger, budget)
+        self._budget = None if max_cost is None else RequestBudget(max_cost, requirements)
+        self._send = shared.billed_to(self._ledger, self._budget)
         self._verdicts: dict[str, Reply] = {}
         self.gateway = Gateway(self._reply, Memory(reruns=False))
 
@@ -66,6 +66,9 @@ class RequestCalls:
                 self._verdicts[call.key] = await self._send(call)
             return self._verdicts[call.key]
         except BudgetSpent:
+            if self._budget and self._budget.sharing.get(call.key):
+                self._budget.sharing[call.key] = False
+                return await self._reply(call)
             raise LimitReached(COST_LIMIT_REACHED) from None
         except RunStopped as fault:
             # As an episode's error, which keeps the attempts so far.

@@ -11,6 +11,7 @@ from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
 from threading import Lock
+from typing import SupportsFloat
 
 from feedback_lab.errors import InputError
 from feedback_lab.loop.transcript import unanswered
@@ -21,6 +22,14 @@ from feedback_lab.support.fingerprint import digest
 from feedback_lab.support.secrets import redact
 from feedback_lab.support.values import shown
 from feedback_lab.types import JsonObject, Task
+
+
+def _as_recorded(name: str, value: object) -> float:
+    """Also from numpy's numbers, and decimals."""
+    with suppress(TypeError, ValueError, OverflowError):
+        if isinstance(value, SupportsFloat) and math.isfinite(value):
+            return value if isinstance(value, int) else float(value)
+    raise InputError(f"{name} is {shown(value)}. Record True, False or a number.")
 
 
 class RequestLog:
@@ -55,10 +64,8 @@ class RequestLog:
             raise InputError(f"{shown(request_id)} is not a request's id. Give `outcome.id`.")
         if not values:
             raise InputError("Say what to record, as in record(outcome.id, accepted=False).")
-        for name, value in values.items():
-            if not (isinstance(value, int | float) and math.isfinite(value)):
-                raise InputError(f"{name} is {shown(value)}. Record True, False or a number.")
-        self._append(request_id, lambda: [{"recorded": dict(values)}])
+        recorded = {name: _as_recorded(name, value) for name, value in values.items()}
+        self._append(request_id, lambda: [{"recorded": recorded}])
 
     def _append(self, request_id: str, make_lines: Callable[[], Iterable[JsonObject]]) -> None:
         try:

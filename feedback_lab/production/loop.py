@@ -3,13 +3,15 @@
 import asyncio
 import os
 import threading
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import Mapping
+from functools import partial
 from typing import TYPE_CHECKING, Any, Self
+from uuid import UUID
 
 from feedback_lab.errors import InputError
 from feedback_lab.production.background import THREAD_NAME, background_loop
-from feedback_lab.production.outcome import LoopOutcome
-from feedback_lab.types import Attempt, Task
+from feedback_lab.production.outcome import Attempts, LoopOutcome
+from feedback_lab.types import Task
 
 if TYPE_CHECKING:
     from feedback_lab.experiment.plan import Source
@@ -17,7 +19,7 @@ if TYPE_CHECKING:
 
 File = str | os.PathLike[str]
 Input = Task | Mapping[str, object]
-User = str | int | None
+User = str | int | UUID | None
 
 
 class Loop:
@@ -90,21 +92,11 @@ class Loop:
         """`run`, for async code."""
         return await self._service.run(task, user, {"deadline": deadline, "max_cost": max_cost})
 
-    async def attempts(
+    def attempts(
         self, task: Input, *, user: User = None, deadline: float | None = None, max_cost: float | None = None
-    ) -> AsyncIterator[Attempt]:
-        """Each attempt as soon as it is graded. To leave the loop early cancels the request."""
-        graded = asyncio.Queue[Attempt | None]()
-        limits = {"deadline": deadline, "max_cost": max_cost}
-        request = asyncio.ensure_future(self._service.run(task, user, limits, graded.put_nowait))
-        request.add_done_callback(lambda _: graded.put_nowait(None))
-        try:
-            while attempt := await graded.get():
-                yield attempt
-            await request
-        finally:
-            request.cancel()
-            await asyncio.gather(request, return_exceptions=True)
+    ) -> Attempts:
+        """For `async for`, which gets each attempt as soon as it is graded."""
+        return Attempts(partial(self._service.run, task, user, {"deadline": deadline, "max_cost": max_cost}))
 
     def record(self, request_id: str, /, **values: float) -> None:
         """Adds to the log what was learnt about a request later, such as `accepted=False`. Any process may do so."""

@@ -1,12 +1,13 @@
 """What a live loop gives back."""
 
+import asyncio
 import json
-from collections.abc import Sequence
+from collections.abc import AsyncGenerator, Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
 
-from feedback_lab.errors import LabError
+from feedback_lab.errors import InputError, LabError
 from feedback_lab.loop.attempts import shipped
 from feedback_lab.support.secrets import redact
 from feedback_lab.types import Attempt, Task, Usage
@@ -43,7 +44,7 @@ class LoopOutcome:
         """The answer as the task's pydantic model, or as JSON that fits its schema. None if it is neither."""
         from feedback_lab.checks.json_schema.finding import json_text
 
-        schemas = [each for each in self._task.requirements if each.check in ("pydantic", "json_schema")]
+        schemas = [r for r in self._task.requirements if r.check in ("pydantic", "json_schema") and r.weight >= 0]
         if not (schema := min(schemas, key=lambda each: (each.id != "output", each.check != "pydantic"), default=None)):
             return None
         verdicts = {**self.best.requirements, **self.best.held_out}
@@ -51,6 +52,30 @@ class LoopOutcome:
             return None
         text = json_text(self.answer)
         return schema.value.model_validate_json(text) if schema.check == "pydantic" else json.loads(text)
+
+
+class Attempts:
+    """One request's attempts as they are graded. To leave the `async for` early cancels the request."""
+
+    outcome: LoopOutcome | None = None
+    """Set once they have all come."""
+
+    def __init__(self, run: Callable[[Callable[[Attempt], object]], Awaitable[LoopOutcome]]) -> None:
+        self._run, self._has_started = run, False
+
+    async def __aiter__(self) -> AsyncGenerator[Attempt, None]:
+        if self._has_started:
+            raise InputError("These attempts have been read. For a new request, call loop.attempts() again.")
+        self._has_started, graded = True, asyncio.Queue[Attempt | None]()
+        request = asyncio.ensure_future(self._run(graded.put_nowait))
+        request.add_done_callback(lambda _: graded.put_nowait(None))
+        try:
+            while attempt := await graded.get():
+                yield attempt
+            self.outcome = await request
+        finally:
+            request.cancel()
+            await asyncio.gather(request, return_exceptions=True)
 
 
 class LoopError(LabError):

@@ -43,7 +43,8 @@ class LiveRequest:
     on_end: Callable[[Ending], object]
 
     async def run(self, design: Design, connections: Connections) -> LoopOutcome:
-        started, calls = time.monotonic(), RequestCalls(connections.send, self.limits.max_cost)
+        started = time.monotonic()
+        calls = RequestCalls(connections.send, self.limits.max_cost, len(self.task.requirements))
         trial = design.trial(self.task, 1, calls.gateway)
         spans = Spans(self.id, self.arm, with_content=self.with_content)
         # The clock and the budget hold the limits here, in place of an experiment's reckoning.

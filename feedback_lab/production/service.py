@@ -54,6 +54,8 @@ class Service:
             require_prices(self._models)
         for model in self._models:
             _warm_up(model)
+        if plan.design.has_users_designs or any(model.function for model in self._models):
+            hook.install()
         self.log = None if log is None else RequestLog(Path(log), self._split.shares)
         self._connections: dict[asyncio.AbstractEventLoop, Connections] = {}
         self._lock = threading.Lock()
@@ -61,12 +63,13 @@ class Service:
     async def run(
         self,
         given: Task | Mapping[str, object],
-        user: str | int | None,
+        user: str | int | uuid.UUID | None,
         own_limits: Mapping[str, float | None],
         on_attempt: Callable[[Attempt], object] = lambda _: None,
     ) -> LoopOutcome:
         task, limits = self._tasks(given), _overridden(self._limits, own_limits)
-        request_id, user = uuid.uuid4().hex, None if user is None else read("user", user, as_name)
+        request_id = uuid.uuid4().hex
+        user = None if user is None else read("user", str(user) if isinstance(user, uuid.UUID) else user, as_name)
         # For every arm, since to refuse an input in only one would bias their comparison.
         self._require_runnable(task, self._split.arms, limits)
         arm = self._split.arm_for(request_id if user is None else user)
@@ -114,5 +117,3 @@ def _warm_up(model: Model) -> None:
     """Loads the SDK and the prices now, since that would hold up the caller's event loop in the first request."""
     model.service.load()
     unpriced([model])
-    if model.function:
-        hook.install()

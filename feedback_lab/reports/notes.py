@@ -13,7 +13,7 @@ from feedback_lab.reports.comparisons import look_sentence, other_scope_sentence
 from feedback_lab.reports.figures import in_points, listed, percent
 from feedback_lab.store.manifest import design_of
 from feedback_lab.support.text import plural
-from feedback_lab.types import MARGIN, RECORDED
+from feedback_lab.types import COST_LIMIT_REACHED, DEADLINE_REACHED, MARGIN, RECORDED
 
 
 def notes_on_the_evidence(run: StoredRun, k: int) -> Iterator[str]:
@@ -128,7 +128,8 @@ def _set_aside(run: StoredRun, choice: Choice) -> Iterator[str]:
 
 
 def _attempts(found: Attempts | None, run: StoredRun) -> Iterator[str]:
-    if not found:
+    # Attempts that a limit prevented would seem to add nothing.
+    if not found or any(t.incidents[DEADLINE_REACHED] or t.incidents[COST_LIMIT_REACHED] for t in run.tallies):
         return
     gain, enough, k = found["gain"], found["enough"], run.manifest.k
     cost = f", for {percent(found['share_of_cost'])} of the cost" if found["share_of_cost"] else ""

@@ -63,7 +63,7 @@ def form_of(output: Output, folder: Path) -> AnswerForm:
         raise InputError("schema must describe a JSON object, as providers demand. Put the value in a field of one.")
     name = re.sub(r"[^\w-]+", "_", str(schema.get("title", "")), flags=re.ASCII).strip("_")[:64] or "answer"
     tool = Tool(name, f"{schema.get('description', '')}\n\n{_ANSWER_HERE}".strip(), {"type": "object", **schema})
-    return AnswerForm((tool,), output.mode, {"id": "output", check: given})
+    return AnswerForm((tool,), output.mode, {"id": "output", "critical": True, check: given})
 
 
 def as_tools(value: object, folder: Path) -> tuple[Tool, ...]:

@@ -115,6 +115,64 @@ def test_an_experiments_deadline_goes_by_the_time_that_calls_took(lab):
     assert solved(deadline=1)[0] == 0
 
 
+def test_an_experiments_deadline_counts_an_agents_tools(lab, server):
+    server.respond = lambda seen: "alpha bravo charlie"
+    source = CALLS_TWICE.replace('return "alpha"', 'time.sleep(SECONDS)\n    return "alpha bravo charlie"')
+    for seconds, deadline, solved in ((1.5, 1.4, 0), (0, 1000, 1)):
+        lab.write("agent.py", f"import time\nSECONDS = {seconds}\n{source}")
+        lab.experiment(1, models=["agent.py:agent"], limits={"deadline": deadline}, k=1, independent=False)
+        lab.run()
+        assert lab.report()["arms"][0]["seq"][-1]["value"] == solved
+    assert len(server.seen) == 2
+
+
+def test_a_blocking_agents_call_is_not_retried_once_its_request_has_ended(lab, server):
+    server.respond = lambda seen: error(429, headers={"retry-after": "0.05"})
+    lab.write("agent.py", CALLS_TWICE)
+    lab.experiment(models=["agent.py:agent"])
+
+    async def cancel_at_the_first_refusal():
+        request = asyncio.ensure_future(Loop.load("experiment.toml").arun(TASK))
+        while not server.seen:
+            await asyncio.sleep(0.005)
+        request.cancel()
+        await asyncio.gather(request, return_exceptions=True)
+        sent = len(server.seen)
+        await asyncio.sleep(1)
+        # One may have been on its way.
+        return len(server.seen) - sent
+
+    assert asyncio.run(cancel_at_the_first_refusal()) <= 1
+
+
+def test_under_a_cost_limit_a_judges_calls_go_side_by_side(server):
+    criteria = [f"Has quality {number}" for number in range(6)]
+    together = threading.Barrier(len(criteria), timeout=30)
+
+    def respond(seen):
+        if "Has quality" not in seen.text:
+            return "alpha"
+        together.wait()
+        return '{"reason": "Yes.", "met": true}'
+
+    server.respond = respond
+    assert Loop(GPT, max_cost=0.01).run({"prompt": "Hi", "rubric": criteria}).passed
+
+
+def test_a_short_reply_is_still_tried_after_a_long_one(lab, server):
+    def respond(seen):
+        first = len(seen.messages) == 1
+        return Say(
+            "alpha" if first else "alpha bravo charlie",
+            None,
+            {"prompt_tokens": 5, "completion_tokens": 100 if first else 20},
+        )
+
+    server.respond = respond
+    lab.experiment(models=["m"], model={"m": {"id": GPT, **DOLLAR_A_TOKEN}}, limits={"max_cost": 180})
+    assert Loop.load("experiment.toml").run(TASK).passed
+
+
 def test_a_dry_run_counts_every_attempt_under_a_deadline(lab):
     lab.experiment(limits={"deadline": 5}, independent=False)
     limited = lab.run("--dry-run").words
@@ -139,8 +197,11 @@ def test_a_cancelled_request_and_a_refused_one_leave_a_record(lab, server, hang)
 
     async def leave_after_one():
         attempts = loop.attempts(TASK)
-        first = await anext(attempts)
-        await attempts.aclose()
+        async for attempt in attempts:
+            first = attempt
+            break
+        while not Path("live.jsonl").read_text():
+            await asyncio.sleep(0.01)
         return first
 
     assert asyncio.run(leave_after_one()).answer == "alpha"

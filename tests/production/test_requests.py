@@ -43,6 +43,14 @@ def test_the_output_is_the_validated_object(server):
     assert loop.run(TASK).output is None
 
 
+def test_a_valid_output_ships_before_one_that_scores_more(server):
+    say(server, '{"total": 1}', '{"total": "a b c"}', "Sorry.")
+    loop = Loop(GPT, output={"schema": Invoice, "mode": "json"}, k=2)
+    assert loop.run({"prompt": "Hi", "contains": ["a ", "b", "c"]}).output == Invoice(total=1)
+    penalty = {"json_schema": {"type": "object"}, "weight": -1}
+    assert Loop(GPT, k=1).run({"prompt": "Hi", "contains": "Sorry", "requirements": [penalty]}).output is None
+
+
 def test_attempts_come_as_they_are_graded_and_a_fault_is_raised_after_them(server):
     say(server, "alpha", "alpha bravo", error(400))
     seen = []

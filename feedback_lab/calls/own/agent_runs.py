@@ -54,6 +54,7 @@ class AgentRuns:
                 raise EpisodeError(f"{error}. {_IF_A_WRONG_ANSWER}") from None
             # A reply that was cut off or refused is a result of the experiment.
             reply = Reply("")
+        own_work = watch.own_work.used()
         if watch.calls:
             is_the_last_reply = reply.text.strip() in ("", watch.calls[-1].exchange.reply.strip())
             stop = watch.last_stop() if reply.stop == "done" and is_the_last_reply else reply.stop
@@ -62,7 +63,9 @@ class AgentRuns:
                 reply.text, stop, state=reply.state, estimated=bool(watch.missed), own_calls=tuple(watch.calls)
             )
         await self._take_note(call, watch, reply)
-        return replace(reply, seconds=await self._seconds(call, watch, reply))
+        seconds = await self._seconds(call, watch, reply)
+        with_tools = reply.seconds if not watch.calls or seconds is None else seconds + own_work
+        return replace(reply, seconds=seconds, seconds_with_tools=with_tools)
 
     async def _seconds(self, call: Call, watch: Watch, reply: Reply) -> float | None:
         """Those of the calls that were seen, or with none, those of the whole run."""

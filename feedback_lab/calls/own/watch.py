@@ -18,7 +18,7 @@ from feedback_lab.models.call import Call
 from feedback_lab.models.model import Model, Price
 from feedback_lab.models.pricing import at_own_price
 from feedback_lab.support.fingerprint import digest
-from feedback_lab.support.stopwatch import off_the_clock
+from feedback_lab.support.stopwatch import Stopwatch, off_the_clock
 from feedback_lab.support.user_code import waiting_for_a_model
 from feedback_lab.types import Exchange, HttpReply, HttpRequest, Message, OwnCall, Reply, Role, Stop, Usage
 
@@ -61,6 +61,8 @@ class Watch:
         """Why a call that was noticed could not be answered here, if one could not."""
         self.is_over = False
         self.cleanup = AsyncExitStack()
+        self.own_work = Stopwatch()
+        self._answering: set[asyncio.Task[object] | None] = set()
         self._asked: Counter[str] = Counter()
         self._timeline, self._seconds = Timeline(), list[float | None]()
         self._halt: LabError | None = None
@@ -85,6 +87,10 @@ class Watch:
             told_of_strays.discard(self)
             # Code that was abandoned may run on in its thread, and must then be halted.
             self.is_over = not self._halt
+            if self._halt and not self._is_a_trial:
+                # No store would keep their replies, and their retries would be paid for.
+                for call in filter(None, self._answering):
+                    call.cancel()
             await self.cleanup.aclose()
         self._raise_fault(self._halt)
         return result
@@ -128,8 +134,9 @@ class Watch:
             call = replace(call, sample=call.sample + before)
         self._asked[key] += 1
         start = self._timeline.start()
+        self._answering.add(asyncio.current_task())
         try:
-            with waiting_for_a_model(), off_the_clock():
+            with waiting_for_a_model(), off_the_clock(), self.own_work.paused():
                 reply = at_own_price(call.model, await self._source(call))
                 await let_siblings_start()
         except EpisodeError as error:
@@ -138,6 +145,8 @@ class Watch:
         except LabError as error:
             self._halt = error
             return None
+        finally:
+            self._answering.discard(asyncio.current_task())
         # In production, to fall back on another model is to have mended the failure.
         self._last, self._failure = (call.model, reply), self._failure if self._is_a_trial else None
         self._timeline.end(start, reply.key, seconds := seconds_of(reply))
