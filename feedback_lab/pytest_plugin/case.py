@@ -13,7 +13,6 @@ from feedback_lab.experiment.cases import task_about_a_text
 from feedback_lab.experiment.plan import Plan
 from feedback_lab.loop.attempts import revised_by
 from feedback_lab.loop.hiding_gold import strictly_without_quotes
-from feedback_lab.reports.transcripts import sample_lines
 from feedback_lab.results.gates.outcomes import GateFailed, GateResult, listener
 from feedback_lab.support.gold import gold_values
 from feedback_lab.support.settings import Range, checked
@@ -153,6 +152,8 @@ class Case:
             raise GateFailed("\n".join(lines))
 
     def _examples(self, faults: Sequence[Sequence[str]], prompts: bool) -> Iterator[str]:
+        from feedback_lab.reports.transcripts import sample_lines
+
         distinct: dict[tuple[str, str | None], tuple[Sample, Sequence[str]]] = {}
         for sample, found in zip(self.samples, faults, strict=True):
             if found:

@@ -112,16 +112,16 @@ async def call_plugin(function: Callable[..., T | Awaitable[T]], *arguments: obj
 async def in_thread(function: Callable[[], T]) -> T:
     """Unlike asyncio's pool, this neither caps concurrency nor keeps Ctrl-C waiting for a slow call."""
     outcome: Future[T] = Future()
-
-    def work() -> None:
-        if outcome.set_running_or_notify_cancel():
-            try:
-                outcome.set_result(function())
-            except StopIteration as error:
-                # A future cannot carry this one, and its waiter would hang.
-                outcome.set_exception(RuntimeError(repr(error)).with_traceback(error.__traceback__))
-            except BaseException as error:
-                outcome.set_exception(error)
-
-    threading.Thread(target=contextvars.copy_context().run, args=(work,), daemon=True).start()
+    threading.Thread(target=contextvars.copy_context().run, args=(run_into, outcome, function), daemon=True).start()
     return await asyncio.wrap_future(outcome)
+
+
+def run_into(outcome: Future[T], function: Callable[[], T]) -> None:
+    if outcome.set_running_or_notify_cancel():
+        try:
+            outcome.set_result(function())
+        except StopIteration as error:
+            # A future cannot carry this one, and its waiter would hang.
+            outcome.set_exception(RuntimeError(repr(error)).with_traceback(error.__traceback__))
+        except BaseException as error:
+            outcome.set_exception(error)

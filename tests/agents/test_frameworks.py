@@ -72,7 +72,8 @@ def test_a_matrix_is_metered_free_again_new_after_an_edit_and_within_its_budget(
         return {line.get("answer") for line in lab.log(out)}
 
     pytest.importorskip(LIBRARIES[file])
-    lab.experiment(4, models=[f"{file}:agent"], critics=["verdict", "diagnostics"], histories=["full", "truncated"])
+    matrix = {"models": [f"{file}:agent"], "critics": ["verdict", "diagnostics"], "histories": ["full", "truncated"]}
+    lab.experiment(4, **matrix)
     answers, report = run(), lab.report()
     spent = report["spent"]
     assert (spent["calls"], spent["input_tokens"], spent["output_tokens"]) == (len(server.seen), *server.tokens())
@@ -82,9 +83,11 @@ def test_a_matrix_is_metered_free_again_new_after_an_edit_and_within_its_budget(
     lab.write("prompt.txt", f"You answer the customers of {file}.")
     assert not run() & answers and all(file in json.dumps(seen.body) for seen in server.seen)
     server.seen = []
-    run("--max-cost", str(spent["cost"] / 2), out="capped", expect=3)
+    # A smaller budget would not cover what is set aside for one call with tools.
+    lab.experiment(16, **matrix)
+    run("--max-cost", str(2 * spent["cost"]), out="capped", expect=3)
     given, produced = server.tokens()
-    assert 0 < (given * 0.1 + produced * 0.5) / 1e6 <= spent["cost"] / 2
+    assert 0 < (given * 0.1 + produced * 0.5) / 1e6 <= 2 * spent["cost"]
 
 
 def test_the_pages_experiment(lab):

@@ -11,6 +11,7 @@ from contextvars import copy_context
 from datetime import timedelta
 from functools import cache, partial, wraps
 from importlib import import_module
+from queue import SimpleQueue
 from types import ModuleType
 from typing import Any
 
@@ -18,7 +19,7 @@ from feedback_lab.calls.own import loopback
 from feedback_lab.calls.own.reading import body_of_a_model_call, format_at
 from feedback_lab.calls.own.sending import as_transient
 from feedback_lab.calls.own.watch import Halted, Watch, current, told_of_strays
-from feedback_lab.support.user_code import in_thread
+from feedback_lab.support.user_code import run_into
 from feedback_lab.types import HttpReply, HttpRequest
 
 BLOCKING = "an async function used a client that blocks. Make the function a plain one, or use the async client"
@@ -51,8 +52,12 @@ def _hook(httpx: ModuleType) -> None:
 
     @wraps(blocking_send)
     def send(client: Any, request: Any, **options: Any) -> Any:
+        # This thread would only wait, so it also does the sending.
+        to_send = SimpleQueue[tuple[Any, Future[Any]] | None]()
+
         def forward(again: Any) -> Awaitable[Any]:
-            return in_thread(partial(blocking_send, client, again, **options | {"stream": False}))
+            to_send.put((again, response := Future[Any]()))
+            return asyncio.wrap_future(response)
 
         if not (caught := _caught(httpx, request, forward)):
             return blocking_send(client, request, **options)
@@ -61,7 +66,11 @@ def _hook(httpx: ModuleType) -> None:
             # To wait for the loop here would be to wait for ourselves.
             watch.missed = BLOCKING
             return blocking_send(client, request, **options)
-        return _response(httpx, request, _asked(watch, http).result())
+        answer = _asked(watch, http)
+        answer.add_done_callback(lambda _: to_send.put(None))
+        for again, response in iter(to_send.get, None):
+            run_into(response, partial(blocking_send, client, again, **options | {"stream": False}))
+        return _response(httpx, request, answer.result())
 
     @wraps(async_send)
     async def asend(client: Any, request: Any, **options: Any) -> Any:
