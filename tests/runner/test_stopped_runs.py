@@ -118,7 +118,7 @@ async def scripted(messages):
 
 async def stopped_at_random(folder, tasks, critics, world):
     WORLD.set(world)
-    model = Model("m", function=scripted, price={"input": 0, "output": 1000})
+    model = Model("m", function=scripted, price={"input": 0, "output": 1000}, reuse_answers=True)
     spent = feedback_lab.load(folder).data["spent"]["cost"] if folder.exists() else 0
     limit = spent + world.stop_at * 0.004 if world.means == "budget" else None
     # A kill leaves the files as they are at that instant.
@@ -139,7 +139,7 @@ async def stopped_at_random(folder, tasks, critics, world):
 @pytest.mark.long
 def test_intervals_cover_the_true_rates_however_a_run_is_stopped(lab, means):
     covered = []
-    for seed in range(25):
+    for seed in range(35):
         chance = random.Random(f"{means} {seed}")
         # Sorted, as a team's file may well be.
         kinds = ["easy"] * 30 + ["hard"] * 30
