@@ -32,6 +32,11 @@ def kinds_used(kinds: Kinds, tasks: Iterable[Task]) -> Kinds:
     return {name: kind for name, kind in kinds.items() if name in used}
 
 
+def users_kinds(kinds: Kinds) -> set[str]:
+    """The names of those that run users' code."""
+    return {name for name, kind in kinds.items() if kind.runs_users_code or not is_built_in(kind)}
+
+
 def wording(requirement: Requirement) -> str:
     """A penalty shown bare would read as something to do."""
     return f"Avoid this: {requirement.description}" if requirement.weight < 0 else requirement.description
@@ -43,8 +48,7 @@ class TaskVerifier:
         self._digests: dict[int, str] = {}
         # Checks that ask a model come last, so that an error in a free check costs no call.
         self._kinds = dict(sorted(kinds.items(), key=lambda pair: isinstance(pair[1], ModelCheck)))
-        self._users = {name for name, kind in kinds.items() if kind.runs_users_code or not is_built_in(kind)}
-        """The kinds that run users' code."""
+        self._users = users_kinds(kinds)
         self._instant = {name for name, kind in kinds.items() if kind.instant} - self._users
         self._recent: dict[tuple[int, str], tuple[Task, Verdict]] = {}
         """Arms share answers, and a built-in instant check always gives an answer the same verdict."""

@@ -8,6 +8,7 @@ from collections import Counter
 from contextlib import nullcontext
 from dataclasses import replace
 
+from feedback_lab.checks.verifier import users_kinds
 from feedback_lab.cli import DONE, INCOMPLETE, given_flags
 from feedback_lab.errors import InputError, suggestion
 from feedback_lab.experiment.plan import Plan, make_plan
@@ -21,7 +22,6 @@ from feedback_lab.store.attempt_log import log_lines
 from feedback_lab.support.files import read_answers
 from feedback_lab.support.secrets import redact
 from feedback_lab.support.text import plural, printable
-from feedback_lab.support.user_code import is_built_in
 from feedback_lab.types import DENIED, Episode, Task
 
 Answers = list[tuple[Task, str]]
@@ -34,7 +34,7 @@ def verify(arguments: Namespace) -> int:
     judges = plan.design.judge_models(task for task, _ in answers)
     check_available(judges)
     # Only calls cost money, so only a judge and a check that might make them need a directory.
-    may_call = judges or any(kind.runs_users_code or not is_built_in(kind) for kind in plan.design.checks.values())
+    may_call = judges or users_kinds(plan.design.checks)
     with Store.writing(arguments.out or plan.directory) if may_call else nullcontext(Store()) as store:
         session = Session(plan, store, options, Progress())
         counts = asyncio.run(_grade(session, answers, jsonl=arguments.format == "jsonl"))

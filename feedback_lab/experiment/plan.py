@@ -13,7 +13,7 @@ from feedback_lab.checks.check import Check, Kinds, ModelCheck
 from feedback_lab.checks.gold_checks import with_gold_marked
 from feedback_lab.checks.rubric.judge import Judge
 from feedback_lab.checks.second_opinions import CONFIRMATIONS, judged_part
-from feedback_lab.checks.verifier import TaskVerifier, kinds_used
+from feedback_lab.checks.verifier import TaskVerifier, kinds_used, users_kinds
 from feedback_lab.coding.environment import Repository
 from feedback_lab.coding.repository_tasks import holding_out_tests
 from feedback_lab.coding.sandbox import Sandbox
@@ -115,7 +115,7 @@ class Design:
 
     @cached_property
     def _users_checks(self) -> set[str]:
-        return {name for name, kind in self.checks.items() if kind.runs_users_code or not is_built_in(kind)}
+        return users_kinds(self.checks)
 
     def input_problems(self, tasks: Sequence[Task], arms: Sequence[Arm]) -> list[str]:
         """The tasks' tools and files that a model of these arms cannot take."""

@@ -13,7 +13,6 @@ from pathlib import Path
 from feedback_lab.calls.own import hook
 from feedback_lab.errors import InputError
 from feedback_lab.experiment.plan import Source, make_plan
-from feedback_lab.loop.arm import Arm
 from feedback_lab.loop.limits import RequestLimits
 from feedback_lab.models.model import Model
 from feedback_lab.models.model_rules import check_available
@@ -71,13 +70,14 @@ class Service:
         request_id = uuid.uuid4().hex
         user = None if user is None else read("user", str(user) if isinstance(user, uuid.UUID) else user, as_name)
         # For every arm, since to refuse an input in only one would bias their comparison.
-        self._require_runnable(task, self._split.arms, limits)
+        self._require_runnable(task, limits)
         arm = self._split.arm_for(request_id if user is None else user)
         on_end = partial(self.log.add, request_id, task, given, user) if self.log else lambda _: None
         request = LiveRequest(request_id, arm, task, limits, self._trace_content, on_attempt, on_end)
         return await request.run(self._design, self._opened())
 
-    def _require_runnable(self, task: Task, arms: list[Arm], limits: RequestLimits) -> None:
+    def _require_runnable(self, task: Task, limits: RequestLimits) -> None:
+        arms = self._split.arms
         if self._tasks.expects_a_reference and not task.reference:
             for critic in (arm.critic for arm in arms if arm.critic and "reference" in arm.critic.names.attributes):
                 raise InputError(

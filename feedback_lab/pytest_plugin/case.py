@@ -63,21 +63,21 @@ class Case:
         revised = [each for each in episodes if len(_finished(each).attempts) > plan.design.given_answers]
         if not revised:
             passing = len(episodes[0].attempts)
-            _refuse(f"answer {passing} counts as a pass, so it gets no feedback. Give only answers that fail.")
+            refuse(f"answer {passing} counts as a pass, so it gets no feedback. Give only answers that fail.")
         self.samples = [_sample_of(each) for each in revised]
         self._last_answer = self.samples[0].revised.answer or ""
 
     def assert_feedback(self, *, at_least: float = 1.0, **checks: object) -> None:
         """Takes any checks that a task can have, as in `contains="Thursday"` or `rubric="Is polite"`."""
         if not checks:
-            _refuse('assert_feedback needs a check, as in contains="Thursday".')
+            refuse('assert_feedback needs a check, as in contains="Thursday".')
         faults = self._checked([each.feedback for each in self.samples], checks)
         self._conclude(f"the feedback meets {_as_written(checks)}", faults, at_least)
 
     def assert_no_leak(self, *, at_least: float = 1.0) -> None:
         """The feedback quotes no gold value that the actor has not seen. To catch a paraphrase, use a rubric."""
         if not gold_values(self._task):
-            _refuse(f"task {self._task.id} has no reference, so there is nothing to leak. Give it one.")
+            refuse(f"task {self._task.id} has no reference, so there is nothing to leak. Give it one.")
         hidden = [strictly_without_quotes(s.feedback, self._task, s.revised.answer or "") for s in self.samples]
         pairs = zip(self.samples, hidden, strict=True)
         faults = [[f"it quotes what is hidden here: {text}"] * (text != each.feedback) for each, text in pairs]
@@ -86,7 +86,7 @@ class Case:
     def assert_prompt(self, *, max_tokens: int | None = None, at_least: float = 1.0, **checks: object) -> None:
         """On the whole prompt of the revision: its size, and any checks that a task can have."""
         if not checks and max_tokens is None:
-            _refuse('assert_prompt needs max_tokens, or a check, as in contains="Thursday".')
+            refuse('assert_prompt needs max_tokens, or a check, as in contains="Thursday".')
         _require("max_tokens", max_tokens, Annotated[int | None, Range(1)])
         faults = self._checked([each.prompt for each in self.samples], checks)
         for sample, found in zip(self.samples, faults, strict=True):
@@ -101,7 +101,7 @@ class Case:
         named = [self._findings_of(name) for name in requirements]
         for name, findings in zip(requirements, named, strict=True):
             if not any(_failures(each.revised, findings, each.wording) for each in self.samples):
-                _refuse(
+                refuse(
                     f"the answer that is revised, {self._last_answer!r:.60}, meets {name}. Use assert_breaks_nothing."
                 )
         wanted = [finding for findings in named for finding in findings]
@@ -110,29 +110,29 @@ class Case:
 
     def assert_breaks_nothing(self, *, at_least: float = 1.0) -> None:
         """The revision meets every requirement that the answer had met, held-out ones too."""
-        faults = [each.failing(_with_verdict(each.revised, met=True, held_out=True)) for each in self.samples]
+        faults = [each.failing(_with_verdict(each.revised, met=True)) for each in self.samples]
         self._conclude("the revision breaks nothing", faults, at_least)
 
     def _findings_of(self, name: str) -> list[str]:
         """A check with several findings stands for them all."""
         if not isinstance(name, str):
-            _refuse('Give each requirement by itself, as in assert_repairs("date", "tone").')
+            refuse('Give each requirement by itself, as in assert_repairs("date", "tone").')
         known = dict.fromkeys(finding for each in self.samples for finding in each.wording)
         if not (found := [each for each in known if each == name or each.startswith(f"{name}/")]):
-            _refuse(f"task {self._task.id} has no requirement {name!r}. {suggestion(name, known)}")
+            refuse(f"task {self._task.id} has no requirement {name!r}. {suggestion(name, known)}")
         return found
 
     def _checked(self, texts: Sequence[str], checks: Mapping[str, object]) -> list[list[str]]:
         if not checks:
             return [[] for _ in texts]
         if unset := [name for name, value in checks.items() if value is None]:
-            _refuse(f"{unset[0]} is None, which would check nothing. Give it a value.")
+            refuse(f"{unset[0]} is None, which would check nothing. Give it a value.")
         try:
             task = task_about_a_text(self._plan, self._last_answer, checks)
         except InputError as error:
-            _refuse(error.problems[0].removeprefix("the task: ").partition(" To keep notes")[0])
+            refuse(error.problems[0].removeprefix("the task: ").partition(" To keep notes")[0])
         if any(each.held_out for each in task.requirements):
-            _refuse("A held-out check decides nothing. Remove held_out.")
+            refuse("A held-out check decides nothing. Remove held_out.")
         graded = [(_finished(each).attempts[0], _wording(each)) for each in self._grade(task, texts)]
         return [
             [] if attempt.passed else _failures(attempt, list(attempt.requirements), wording) or ["it fails"]
@@ -173,7 +173,7 @@ def _sample_of(episode: Episode) -> Sample:
 def _finished(episode: Episode) -> Episode:
     """An error is neither a pass nor a failure, so no share can be counted without that sample."""
     if episode.error or episode.out_of_context:
-        _refuse(f"Sample {episode.repeat} did not finish: {episode.error or 'its prompt is too long for the model'}")
+        refuse(f"Sample {episode.repeat} did not finish: {episode.error or 'its prompt is too long for the model'}")
     return episode
 
 
@@ -181,8 +181,8 @@ def _wording(episode: Episode) -> dict[str, str]:
     return {name: texts[0] for name, texts in episode.rubric.items()}
 
 
-def _with_verdict(attempt: Attempt, *, met: bool, held_out: bool = False) -> list[str]:
-    verdicts = {**attempt.requirements, **(attempt.held_out if held_out else {})}
+def _with_verdict(attempt: Attempt, *, met: bool) -> list[str]:
+    verdicts = {**attempt.requirements, **attempt.held_out}
     return [name for name, verdict in verdicts.items() if verdict == met]
 
 
@@ -192,7 +192,7 @@ def _not_yet_met(sample: Sample) -> list[str]:
 
 
 def _failures(attempt: Attempt, names: Sequence[str], wording: Mapping[str, str]) -> list[str]:
-    failed = [name for name in _with_verdict(attempt, met=False, held_out=True) if name in names]
+    failed = [name for name in _with_verdict(attempt, met=False) if name in names]
     return [f"fails {name} ({attempt.details.get(name) or wording[name]})" for name in failed]
 
 
@@ -204,8 +204,8 @@ def _require(name: str, value: object, hint: object, advice: str = "") -> None:
     try:
         checked(name, value, hint)
     except InputError as error:
-        _refuse(f"{error} {advice}".strip())
+        refuse(f"{error} {advice}".strip())
 
 
-def _refuse(message: str) -> NoReturn:
+def refuse(message: str) -> NoReturn:
     raise pytest.fail.Exception(printable(message), pytrace=False) from None

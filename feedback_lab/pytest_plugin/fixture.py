@@ -33,7 +33,7 @@ from feedback_lab.pytest_plugin.baseline import (
     sample_until_worse,
     write_baselines,
 )
-from feedback_lab.pytest_plugin.case import Case
+from feedback_lab.pytest_plugin.case import Case, refuse
 from feedback_lab.pytest_plugin.files import folder_of, mark_as_generated, stem_of
 from feedback_lab.pytest_plugin.replay import Replay, ReplayedRun, with_stand_in_keys
 from feedback_lab.reports.figures import listed
@@ -192,7 +192,7 @@ class Ablation:
             )
             flags = "--feedback-record" + " --feedback-update" * self._flags.feedback_update
             flags += " --feedback-allow-worse" * self._flags.feedback_allow_worse
-            _fail(f"{absence}\n\nTo call the model for what is missing: {self._command(flags)}")
+            refuse(f"{absence}\n\nTo call the model for what is missing: {self._command(flags)}")
         self._activity.warnings += replay.warnings
         return done
 
@@ -338,13 +338,9 @@ def _require_complete(run: StoredRun) -> None:
         conclude(GateResult(_MATCHES, "incomplete", "", {}), lambda: [problem])
 
 
-def _fail(message: str) -> None:
-    raise pytest.fail.Exception(printable(message), pytrace=False) from None
-
-
 @contextlib.contextmanager
 def _failing_plainly() -> Iterator[None]:
     try:
         yield
     except (InputError, CannotWrite) as error:
-        _fail(str(error))
+        refuse(str(error))
