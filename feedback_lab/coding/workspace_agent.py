@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from feedback_lab.coding.edits.diffs import binary_diff, file_diff
-from feedback_lab.coding.edits.editable import is_editable
+from feedback_lab.coding.edits.editable import matches
 from feedback_lab.coding.edits.folder import content_digest, text_of, walk, write_changes
 from feedback_lab.errors import EpisodeError
 from feedback_lab.support.user_code import call_plugin, in_thread
@@ -42,21 +42,22 @@ async def reply_from_a_copy(function: Callable[..., object], messages: object, s
 
 def _digests(copy: Path) -> dict[str, str]:
     # Without the file's mode, which a diff of ours cannot change.
-    return {name: content_digest(path).removesuffix(" True").removesuffix(" False") for name, path in walk(copy)}
+    return {name: content_digest(path, with_mode=False) for name, path in walk(copy)}
 
 
 def _diffs(copy: Path, before: dict[str, str], start: WorkingCopy) -> Iterator[str]:
-    workspace, after = start.workspace, _digests(copy)
-    files = {**workspace.files, **start.changes}
+    # Imported here, since pathspec is slow to load and few runs need it.
     from feedback_lab.coding.edits.ignored import Ignored
 
+    workspace, after = start.workspace, _digests(copy)
+    files = {**workspace.files, **start.changes}
     ignored = Ignored(Path(workspace.folder), workspace.editable)
     for name in sorted(name for name in before.keys() | after.keys() if before.get(name) != after.get(name)):
         original = Path(workspace.folder, name)
         asked_for = name in files or name in workspace.editable
-        is_results = bool(workspace.junit) and is_editable(name, [workspace.junit])
+        is_results = bool(workspace.junit) and matches(name, [workspace.junit])
         is_new = not (asked_for or original.exists() or original.is_symlink())
-        made_by_setup = is_new and name in before and not is_editable(name, workspace.editable)
+        made_by_setup = is_new and name in before and not matches(name, workspace.editable)
         if is_results or made_by_setup or (is_new and name in ignored):
             continue
         text = text_of(copy / name) if name in after else None

@@ -54,13 +54,13 @@ def workspace(tmp_path, monkeypatch):
 
 @pytest.fixture
 def run(workspace):
-    def run(line, setup=None, edits=None, command="true", timeout=None, **settings):
+    def run(line, setup=None, edits=None, command="true", **settings):
         async def attempt():
             prepared = await prepare(Sandbox(**settings), workspace, command, setup)
             # The first copy takes the path at which `setup` ran. The second is the harder case.
             async with prepared.fresh_copy(), prepared.fresh_copy() as copy:
                 write(copy, edits or {})
-                result = await prepared.run(copy, line, timeout)
+                result = await prepared.run(copy, line)
             assert not copy.parent.exists()
             return result
 
@@ -341,7 +341,6 @@ def test_builds_stay_valid_and_any_edit_is_built_again(workspace):
         async with prepared.fresh_copy() as copy:
             assert "up to date" in (await prepared.run(copy, "make")).output
             (copy / "a.txt").write_text("two\n")
-            os.utime(copy / "a.txt", (1, 1))
             assert (await prepared.run(copy, "make -s; cat out")).output == "two\n"
 
     asyncio.run(main())
@@ -388,6 +387,7 @@ def test_tools_in_the_home_are_readable_and_their_credentials_are_not(run, tmp_p
         ("absent-runner -q", "absent-runner"),
         ("cd . && A=1 timeout 5 absent-runner 2>&1 | cat", "absent-runner"),
         ("python -m absent_runner", "absent_runner"),
+        ("7absent x a.7z", "7absent"),
         ("./absent.sh", "./absent.sh"),
         ("./a.txt", "./a.txt"),
         pytest.param("npm test", "absent-jest", marks=needs("npm")),

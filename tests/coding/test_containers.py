@@ -52,12 +52,15 @@ def issued(engine):
 def attempt(engine, line, command="cat", setup=None, timeout=None, before=lambda: None, container="docker"):
     async def main():
         prepared = await prepare(
-            Sandbox(container=container, image="node:22"), engine.parent / "project", command, setup
+            Sandbox(container=container, image="node:22", command_timeout=timeout),
+            engine.parent / "project",
+            command,
+            setup,
         )
         assert f"{container} container of node:22" in prepared.conditions()
         before()
         async with prepared.fresh_copy() as copy:
-            return await prepared.run(copy, line, timeout), copy
+            return await prepared.run(copy, line), copy
 
     return asyncio.run(main())
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import PurePosixPath
 
 from feedback_lab.coding.edits.diffs import end_of_unfenced_diff, read_diff, starts_diff
-from feedback_lab.coding.edits.edits import MARK, FileEdit, Lines, Refused
+from feedback_lab.coding.edits.edits import MARK, FileEdit, Refused, lines_of
 from feedback_lab.coding.edits.labels import Labels
 from feedback_lab.coding.edits.outline import WORD, is_prose
 from feedback_lab.coding.edits.whole_files import holds_all_of, require_no_other_edit
@@ -88,8 +88,8 @@ def _file_of_lone_block(block: FileEdit, files: Mapping[str, str], labels: Label
     if set(labels.files_in("\n".join(prose))) - {only}:
         raise Refused(f"it does not say which file to change. {HOW_TO_ANSWER}")
     # After "This passes test_calc.py:" comes the editable file, if the block has all that the file defines.
-    old = Lines(files.get(only, "")).texts
-    is_the_file = any(old) and holds_all_of(only, old, Lines(str(block.text)).texts)
+    old = lines_of(files.get(only))
+    is_the_file = any(old) and holds_all_of(only, old, lines_of(block.text))
     return only if is_the_file else block.path
 
 

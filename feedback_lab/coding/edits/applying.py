@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 from feedback_lab.coding.edits.answers import find_edits
 from feedback_lab.coding.edits.diffs import file_diff, has_id
 from feedback_lab.coding.edits.editable import editable_names, relative_path, why_not_editable
-from feedback_lab.coding.edits.edits import FileEdit, Lines, Refused
+from feedback_lab.coding.edits.edits import FileEdit, Refused, lines_of
 from feedback_lab.coding.edits.hunks import patched, patched_by_git, searched
 from feedback_lab.coding.edits.labels import Labels
 from feedback_lab.coding.edits.outline import WORD, outline
@@ -33,7 +33,7 @@ def apply_answer(workspace: Workspace, before: Edits, answer: str) -> Edits:
         for edit in edits:
             _require_whole_path(edit, start, files)
         for block in other_blocks:
-            _require_no_change_in(Lines(block).texts, start, files)
+            _require_no_change_in(lines_of(block), start, files)
     except Refused as refusal:
         return replace(before, refusal=f"Your answer was not applied, and no file was changed: {refusal}")
     names = sorted(name for name in {*files, *workspace.files} if files.get(name) != workspace.files.get(name))
@@ -77,9 +77,9 @@ def _apply(edit: FileEdit, files: Files, start: Files, workspace: Workspace) -> 
         raise Refused(f"{path} and {clash} cannot both be files.")
     if path in files:
         raise Refused(f"{source} cannot become {path}, which exists already.")
-    if edit.removes is not None and (first := outline(path, Lines(workspace.files.get(path, "")).texts)):
+    if edit.removes is not None and (first := outline(path, lines_of(workspace.files.get(path)))):
         # An answer may take back a variable or a call that an earlier one added, such as a print.
-        added = (each for each in outline(path, Lines(old or "").texts) if each not in first)
+        added = (each for each in outline(path, lines_of(old)) if each not in first)
         unused = (name for kind, name in added if kind != "section" and name not in str(edit.text))
         edit.removes |= set(WORD.findall(" ".join(unused)))
     files[path] = _edited(old, edit)
@@ -93,7 +93,7 @@ def _edited(old: str | None, edit: FileEdit) -> str:
     if edit.text is not None:
         return rewritten(old, edit)
     new = (searched if edit.search else patched)(old or "", edit)
-    require_nothing_left_out(str(edit.path), Lines(old or "").texts, Lines(new).texts)
+    require_nothing_left_out(str(edit.path), lines_of(old), lines_of(new))
     return new
 
 
@@ -104,7 +104,7 @@ def _require_one_version(edits: Sequence[FileEdit], start: Files) -> None:
         path = str(edit.path)
         if path in given and (path in start or edit.text is not None):
             raise Refused(f"it gives {path} whole, and then changes it again. Give the file once.")
-        if edit.text is not None and Lines(edit.text).texts != Lines(start.get(path, "")).texts:
+        if edit.text is not None and lines_of(edit.text) != lines_of(start.get(path)):
             given.add(path)
 
 
@@ -112,16 +112,16 @@ def _require_whole_path(edit: FileEdit, start: Files, files: Files) -> None:
     """A new "calc.py" that defines what "src/calc.py" does is most likely that file, under its short name."""
     if edit.text is None or edit.path in start:
         return
-    defined = set(outline(str(edit.path), Lines(edit.text).texts))
+    defined = set(outline(str(edit.path), lines_of(edit.text)))
     for path in (path for path in start if path.endswith(f"/{edit.path}") and files.get(path) == start[path]):
-        if any(each[0] == "section" for each in defined.intersection(outline(path, Lines(start[path]).texts))):
+        if any(each[0] == "section" for each in defined.intersection(outline(path, lines_of(start[path])))):
             raise Refused(f"{edit.path} does not exist, but {path} does. Give the whole path.")
 
 
 def _require_no_change_in(block: Sequence[str], start: Files, files: Files) -> None:
     """A block that names no file may quote one, or show its use. One that defines its functions anew is an edit."""
     for path, text in files.items():
-        lines = [*Lines(start.get(path, "")).texts, *Lines(text).texts]
+        lines = [*lines_of(start.get(path)), *lines_of(text)]
         defined = [name for kind, name in set(outline(path, block)) & set(outline(path, lines)) if kind == "section"]
         if defined and not {line.strip() for line in block} <= {"", "...", *(line.strip() for line in lines)}:
             raise Refused(f"a block that changes `{min(defined)}` does not say which file it is for. {ALL_FORMATS}")

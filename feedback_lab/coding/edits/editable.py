@@ -29,7 +29,7 @@ def is_pattern(rule: str) -> bool:
     return rule.startswith("!") or "*" in rule or "?" in rule
 
 
-def is_editable(path: str, rules: Sequence[str]) -> bool:
+def matches(path: str, rules: Sequence[str]) -> bool:
     """A rule is a file, a folder or a pattern. One that starts with ! takes paths out, wherever it stands."""
     matched = [rule for rule in rules if _compiled(rule.removeprefix("!")).fullmatch(path)]
     return bool(matched) and not any(rule.startswith("!") for rule in matched)
@@ -44,7 +44,7 @@ def _compiled(rule: str) -> re.Pattern[str]:
 
 def editable_names(workspace: Workspace) -> list[str]:
     """The files that exist, and those that `editable` names for an answer to create."""
-    named = [rule for rule in workspace.editable if not is_pattern(rule) and is_editable(rule, workspace.editable)]
+    named = [rule for rule in workspace.editable if not is_pattern(rule) and matches(rule, workspace.editable)]
     return list(dict.fromkeys([*workspace.files, *(r for r in named if not Path(workspace.folder, r).exists())]))
 
 
@@ -56,7 +56,7 @@ def why_not_editable(workspace: Workspace, written: str) -> str | None:
     parts = PurePosixPath(path).parts
     if not path.isprintable() or len(path) > _LONGEST_PATH or any(len(p.encode()) > _LONGEST_NAME for p in parts):
         return "that is not a name that a file can have"
-    if not is_editable(path, workspace.editable) or (workspace.junit and is_editable(path, [workspace.junit])):
+    if not matches(path, workspace.editable) or (workspace.junit and matches(path, [workspace.junit])):
         return "it is not editable"
     *folders, file = (Path(workspace.folder, *parts[:depth]) for depth in range(len(parts) + 1))
     if any(each.is_symlink() for each in (*folders[1:], file)):

@@ -63,6 +63,11 @@ def with_endings(text: str | None) -> list[str]:
     return re.findall(r"[^\n]*\n|[^\n]+", text or "")
 
 
+def lines_of(text: str | None) -> list[str]:
+    """Without their endings or a byte-order mark."""
+    return Lines(text or "").texts
+
+
 def signed(old: Sequence[str], new: Sequence[str]) -> list[tuple[str, str]]:
     """As the lines of a hunk."""
     lines: list[tuple[str, str]] = []

@@ -32,11 +32,8 @@ def patched(text: str, edit: FileEdit) -> str:
         hunk.lines = [(sign, line.removeprefix(MARK).removesuffix("\r")) for sign, line in hunk.lines]
         while hunk.lines and hunk.lines[-1] == (" ", ""):
             hunk.lines.pop()
-        old, new = hunk.side("-"), hunk.side("+")
-        if old != new:
-            at = _place(file.texts, hunk, None if hunk.line_number is None else hunk.line_number - 1 + shift, edit)
-            file.change(at, _indented(file.texts[at : at + len(old)], hunk, edit))
-            shift += len(new) - len(old)
+        _apply(hunk, file, None if hunk.line_number is None else hunk.line_number - 1 + shift, edit)
+        shift += len(hunk.side("+")) - len(hunk.side("-"))
         if hunk.ends_with_newline is not None:
             file.ends_with_newline = hunk.ends_with_newline
     return str(file)
@@ -45,14 +42,19 @@ def patched(text: str, edit: FileEdit) -> str:
 def searched(text: str, edit: FileEdit) -> str:
     file = Lines(text)
     old, new = _divided(file.texts, edit)
-    hunk = Hunk(signed(old, new))
     if len(old) == 1 and len(new) < 2 and old[0].strip() and not _matches(file.texts, old):
         at, line = _within_a_line(file.texts, old[0], "".join(new), edit)
         file.change(at, [("-", ""), ("+", line)])
-    elif old != new:
-        at = _place(file.texts, hunk, None, edit)
-        file.change(at, _indented(file.texts[at : at + len(old)], hunk, edit))
+    else:
+        _apply(Hunk(signed(old, new)), file, None, edit)
     return str(file)
+
+
+def _apply(hunk: Hunk, file: Lines, numbered: int | None, edit: FileEdit) -> None:
+    """`numbered` is where the hunk starts by its own line number."""
+    if (old := hunk.side("-")) != hunk.side("+"):
+        at = _place(file.texts, hunk, numbered, edit)
+        file.change(at, _indented(file.texts[at : at + len(old)], hunk, edit))
 
 
 def _divided(lines: Sequence[str], edit: FileEdit) -> tuple[list[str], list[str]]:

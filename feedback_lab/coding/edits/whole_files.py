@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 from itertools import groupby, pairwise
 from pathlib import PurePosixPath
 
-from feedback_lab.coding.edits.edits import FileEdit, Lines, Refused, signed
+from feedback_lab.coding.edits.edits import FileEdit, Lines, Refused, lines_of, signed
 from feedback_lab.coding.edits.outline import IMPORT, WORD, is_prose, outline, used_by
 from feedback_lab.coding.edits.wording import ALL_FORMATS
 from feedback_lab.support.text import shortened
@@ -43,7 +43,7 @@ _LONGEST_LINE = 300
 
 
 def rewritten(old: str | None, edit: FileEdit) -> str:
-    file, new = Lines(old or ""), Lines(edit.text or "").texts
+    file, new = Lines(old or ""), lines_of(edit.text)
     require_whole(file.texts, new, edit)
     file.ends_with_newline |= file.texts[-1:] != new[-1:]
     file.change(0, signed(file.texts, new))

@@ -20,9 +20,8 @@ ALL_FORMATS = f"{HOW_TO_ANSWER} {_OTHER_FORMATS}"
 def listing(workspace: Workspace) -> str:
     files = shown_files({name: workspace.files.get(name) for name in editable_names(workspace)})
     rules = f" {may_edit(workspace)}" if has_open_rules(workspace) else ""
-    shown = f"These files of the repository are for reading only:\n\n{shown_files(workspace.read_only)}\n\n" * bool(
-        workspace.read_only
-    )
+    read_only = shown_files(workspace.read_only)
+    shown = f"These files of the repository are for reading only:\n\n{read_only}\n\n" if read_only else ""
     return f"{shown}You may edit these files of the repository:\n\n{files}\n\n{ALL_FORMATS}{rules}"
 
 

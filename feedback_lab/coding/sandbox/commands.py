@@ -6,11 +6,11 @@ import re
 import shlex
 import sys
 from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager, closing
+from contextlib import ExitStack, asynccontextmanager
 from dataclasses import astuple, replace
 from pathlib import Path
 
-from feedback_lab.coding.sandbox.copies import WORK, Copy, remove_abandoned, temporary_folder
+from feedback_lab.coding.sandbox.copies import WORK, Copy, new_copy, remove_abandoned, temporary_folder
 from feedback_lab.coding.sandbox.pool import CommandResult, Limits, in_turn
 from feedback_lab.coding.sandbox.runners import ContainerRunner, HostRunner
 from feedback_lab.coding.sandbox.settings import Sandbox
@@ -47,7 +47,6 @@ class Prepared:
             memory_mb=sandbox.command_memory_mb or 4096,
             processes=max(sandbox.processes, _FEWEST_PROCESSES),
         )
-        self._copies: dict[Path, Copy] = {}
         self._parent = temporary_folder()
         remove_abandoned(self._parent)
         needed = invocations(command, workspace)
@@ -71,27 +70,20 @@ class Prepared:
         Installed packages are links into the cache, which a sandboxed command cannot write to. Ask for a `private`
         copy, which has no such links, if a program outside the sandbox will work in it.
         """
-        made: list[Copy] = []
+        cleanup = ExitStack()
         try:
             try:
-                await in_turn(self._workers, lambda: made.append(self._new_copy(private)))
+                copy = await in_turn(self._workers, lambda: self._new_copy(cleanup, private))
             except OSError as error:
                 raise EpisodeError(f"the sandbox could not copy the workspace: {error}") from None
-            self._copies[made[0].work] = made[0]
-            yield made[0].work
+            yield copy.work
         finally:
-            for copy in made:
-                self._copies.pop(copy.work, None)
-                await asyncio.shield(asyncio.get_running_loop().run_in_executor(None, copy.close))
+            await asyncio.shield(asyncio.get_running_loop().run_in_executor(None, cleanup.close))
 
-    async def run(
-        self, copy: Path, command: str, timeout: float | None = None, *, watched: bool = False
-    ) -> CommandResult:
-        """Runs a shell line in a copy. Raises EpisodeError if the sandbox itself fails."""
-        if (own := self._copies.get(copy)) is None:
-            raise ValueError(f"{copy} is not an open copy from fresh_copy()")
+    async def run(self, copy: Path, command: str, *, watched: bool = False) -> CommandResult:
+        """Runs a shell line in a copy from `fresh_copy`. Raises EpisodeError if the sandbox itself fails."""
         try:
-            result = await in_turn(self._workers, lambda: self._run(own, command, timeout, watched))
+            result = await in_turn(self._workers, lambda: self._run(Copy(copy.parent), command, self._limits, watched))
         except OSError as error:
             raise EpisodeError(f"the sandbox failed: {error}") from None
         last_line = f"\nThe command was stopped: it {result.excess}.\n" if result.excess else ""
@@ -101,20 +93,14 @@ class Prepared:
         """A phrase for the report. It is the same for every workspace."""
         return self._runner.conditions(self._limits)
 
-    def _new_copy(self, private: bool = False) -> Copy:
-        copy = Copy(self._parent, self._snapshots[-1].made_in)
-        try:
-            for snapshot in self._snapshots:
-                snapshot.copy_into(copy, private)
-        except BaseException:
-            copy.close()
-            raise
+    def _new_copy(self, cleanup: ExitStack, private: bool = False) -> Copy:
+        copy = cleanup.enter_context(new_copy(self._parent, self._snapshots[-1].made_in))
+        for snapshot in self._snapshots:
+            snapshot.copy_into(copy, private)
         return copy
 
-    def _run(self, copy: Copy, line: str, seconds: float | None, watched: bool = False) -> CommandResult:
-        copy.date_edits()
+    def _run(self, copy: Copy, line: str, limits: Limits, watched: bool = False) -> CommandResult:
         linked = [folder for snapshot in self._snapshots for folder in snapshot.linked]
-        limits = replace(self._limits, seconds=seconds or self._limits.seconds)
         result = self._runner.run(copy, line, limits, linked, watched)
         # The output reads as if linked packages were in the copy, and names no folder of this machine but the copy.
         output = result.output.replace(str(copy.scratch), "/tmp")
@@ -147,9 +133,11 @@ class Prepared:
     def _check(self, needed: list[list[str]]) -> None:
         """Looks for the tools from inside the sandbox, which also shows that the sandbox works."""
         checks = dict(check for words in needed for check in _checks(words))
+        # The exit status says which check failed: 10 for the first, and so on. With 9, none did.
         lines = [f"{{ {line}; }} 2>&1 || exit {number}" for number, line in enumerate(checks.values(), 10)]
-        with closing(self._new_copy()) as copy:
-            result = self._run(copy, "\n".join([*lines, "exit 9"]), _SECONDS_FOR_CHECKS)
+        with ExitStack() as cleanup:
+            limits = replace(self._limits, seconds=_SECONDS_FOR_CHECKS)
+            result = self._run(self._new_copy(cleanup), "\n".join([*lines, "exit 9"]), limits)
         if result.status is not None and 0 <= result.status - 10 < len(checks):
             tool = list(checks)[result.status - 10]
             raise InputError(

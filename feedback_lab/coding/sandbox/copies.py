@@ -4,10 +4,11 @@ import os
 import re
 import tempfile
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from feedback_lab.coding.sandbox.guards import scratch
+from feedback_lab.coding.sandbox.guards import kernel, scratch
 from feedback_lab.errors import InputError
 
 WORK, CACHE, SCRATCH = "work", "cache", "scratch"
@@ -47,41 +48,33 @@ def _settings_at_or_above(folder: Path) -> Path | None:
 
 
 class Copy:
-    """The paths of all copies are equally long, so one can replace another even inside a compiled file."""
+    def __init__(self, root: Path) -> None:
+        self.root, self.work, self.cache, self.scratch = root, root / WORK, root / CACHE, root / SCRATCH
 
-    def __init__(self, parent: Path, preferred: Path | None = None) -> None:
-        """It takes the path `preferred` if that is free."""
-        self.root = _claim(preferred, parent) or Path(tempfile.mkdtemp(prefix=_PREFIX, dir=parent))
-        self.work, self.cache, self.scratch = self.root / WORK, self.root / CACHE, self.root / SCRATCH
-        self.size = 0
-        self._lock = os.open(self.root, os.O_RDONLY)
-        with suppress(OSError):
-            _lock(self._lock, wait=True)
-        for folder in self.work, self.cache, self.scratch:
-            folder.mkdir()
-        self._made = self.root.stat().st_mtime_ns
-        self._stamps: dict[str, tuple[int, int, int]] = {}
 
-    def note(self, file: str) -> None:
-        """Remembers a file as it was copied."""
-        status = os.lstat(file)
-        self._stamps[file] = _stamp(status)
-        self.size += max(status.st_size, 4096)
+@contextmanager
+def new_copy(parent: Path, preferred: Path | None = None) -> Iterator[Copy]:
+    """An empty one, at the path `preferred` if that is free. It is removed on leaving.
 
-    def date_edits(self) -> None:
-        """Build tools go by dates, and would miss an edit that kept an old one, as `mv` and `cp -p` do."""
-        for file, stamp in self._stamps.items():
+    The paths of all copies are equally long, so one can replace another even inside a compiled file.
+    """
+    copy = Copy(_claim(preferred, parent) or Path(tempfile.mkdtemp(prefix=_PREFIX, dir=parent)))
+    with kernel.closing(os.open(copy.root, os.O_RDONLY)) as handle:
+        try:
             with suppress(OSError):
-                status = os.lstat(file)
-                if _stamp(status) != stamp and status.st_mtime_ns < self._made:
-                    os.utime(file, follow_symlinks=False)
+                _lock(handle, wait=True)
+            for folder in copy.work, copy.cache, copy.scratch:
+                folder.mkdir()
+            yield copy
+        finally:
+            _remove(copy.root, handle)
 
-    def close(self) -> None:
-        with suppress(OSError):
-            # The server removes the copy of a cancelled command, and another copy may have its path by now.
-            if os.path.samestat(self.root.lstat(), os.fstat(self._lock)):
-                scratch.remove(self.root)
-        os.close(self._lock)
+
+def _remove(root: Path, handle: int) -> None:
+    """Someone else may have removed the folder that `handle` is open on, and another copy have taken its path."""
+    with suppress(OSError):
+        if os.path.samestat(root.lstat(), os.fstat(handle)):
+            scratch.remove(root)
 
 
 def _lock(handle: int, *, wait: bool) -> None:
@@ -99,23 +92,13 @@ def _claim(folder: Path | None, parent: Path) -> Path | None:
     return None
 
 
-def _stamp(status: os.stat_result) -> tuple[int, int, int]:
-    return status.st_ino, status.st_size, status.st_ctime_ns
-
-
 def remove_abandoned(folder: Path) -> None:
     """A run that was killed leaves its copies behind, and holds their locks no longer."""
     for root in folder.glob(f"{_PREFIX}*"):
-        with suppress(OSError):
-            handle = os.open(root, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW)
-            try:
-                status = os.fstat(handle)
-                # A copy is locked before anything is put in it.
-                was_locked = any(root.iterdir()) or time.time() - status.st_mtime > _SECONDS_TO_TAKE_A_LOCK
-                if status.st_uid == os.getuid() and was_locked:
-                    _lock(handle, wait=False)
-                    # Its owner may have just removed it, and another copy taken its path.
-                    if os.path.samestat(root.lstat(), status):
-                        scratch.remove(root)
-            finally:
-                os.close(handle)
+        with suppress(OSError), kernel.closing(os.open(root, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW)) as handle:
+            status = os.fstat(handle)
+            # A copy is locked before anything is put in it.
+            was_locked = any(root.iterdir()) or time.time() - status.st_mtime > _SECONDS_TO_TAKE_A_LOCK
+            if status.st_uid == os.getuid() and was_locked:
+                _lock(handle, wait=False)
+                _remove(root, handle)

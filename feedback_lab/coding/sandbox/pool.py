@@ -69,7 +69,6 @@ class Job:
     """The one folder that may be written to. It is removed if the run has gone."""
     folder: str
     limits: Limits = Limits()
-    size_before: int = 0
     readable: list[str] | None = None
     """None for a program that runs with no guards and no limit on memory or processes."""
     watched: bool = False
@@ -167,7 +166,7 @@ class Pool:
         self._machine = self._machine or machine
         if lost := machine.missing.keys() - self._machine.missing.keys():
             server.stop()
-            raise OSError(f"a new server lacks a guard: {machine.missing[min(lost)]}")
+            raise OSError(f"a new server lacks a guard that the first one had: {machine.missing[min(lost)]}")
         return server
 
 
@@ -252,7 +251,7 @@ class _Server:
             while not poller.poll(100):
                 stop_if_cancelled()
                 if time.monotonic() > deadline:
-                    raise OSError("its server did not start")
+                    raise OSError(f"its server did not start within {_PATIENCE_SECONDS} s")
             if not (data := os.read(self.process.stdout.fileno(), 1 << 16)):
                 break
             parts.append(data)

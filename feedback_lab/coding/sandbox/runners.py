@@ -7,7 +7,6 @@ import os
 import re
 import secrets
 import shutil
-import subprocess
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -77,7 +76,7 @@ class HostRunner:
         require_guards(sandbox, self._missing, advice)
         readable = [str(path) for path in readable_paths(sandbox)]
         self._python = _find_python(sandbox.python)
-        self._tools = toolchains.find_toolchains(self._python, programs, workspace)
+        self._tools = toolchains.Toolchains(self._python, programs, workspace)
         self._readable = [*sorted(map(str, self._tools.readable)), *readable]
         self._editable = toolchains.editable_folders(self._python, workspace)
         stamps = {str(file): file.stat().st_mtime_ns for file in self._tools.programs}
@@ -105,8 +104,8 @@ class HostRunner:
             # Java takes neither folder from the usual variables.
             "JAVA_TOOL_OPTIONS": f'-Djava.io.tmpdir="{home}" -Duser.home="{home}" -XX:-UsePerfData',
         }
-        job = Job([_SHELL, "-c", line], environment, str(copy.root), str(copy.work), limits, copy.size)
-        result = launch(replace(job, readable=readable, watched=watched))
+        words = [_SHELL, "-c", line]
+        result = launch(Job(words, environment, str(copy.root), str(copy.work), limits, readable, watched))
         return replace(result, output=_JAVAS_NOTICE.sub("", result.output))
 
     def downloads(self) -> list[str]:
@@ -140,7 +139,9 @@ class ContainerRunner:
         self._name, self._image = str(sandbox.container), str(sandbox.image)
         self._readable = readable_paths(sandbox)
         if not (engine := shutil.which(self._name)):
-            raise InputError(f"container under [sandbox] is {self._name}, which is not on PATH. Install it.")
+            raise InputError(
+                f"the container setting under [sandbox] names {self._name}, which is not on PATH. Install it."
+            )
         self._engine = engine
         options = "{{.Host.Security.Rootless}}" if self._name == "podman" else "{{.SecurityOptions}}"
         security = self._ask(["info", "--format", options], f"{self._name} is not running", "Start it.")
@@ -191,8 +192,8 @@ class ContainerRunner:
             *(f"--workdir={copy.work}", "--entrypoint=/bin/sh", self._image_id, "-c", _WRAPPER, name, line),
         ]
         # The engine's client needs the user's environment. The container gets none of it.
-        job = Job(words, dict(os.environ), str(copy.root), str(copy.work), limits, copy.size)
-        result = launch(replace(job, stopper=[self._engine, "rm", "--force", name]))
+        stopper = [self._engine, "rm", "--force", name]
+        result = launch(Job(words, dict(os.environ), str(copy.root), str(copy.work), limits, stopper=stopper))
         if result.status is None:
             return result
         if result.status == 0 and (marks := list(re.finditer(rf"{name} (\d+)\n", result.output))):
@@ -201,12 +202,9 @@ class ContainerRunner:
 
     def _ask(self, words: list[str], problem: str, fix: str) -> str:
         try:
-            reply = subprocess.run([self._engine, *words], stdin=subprocess.DEVNULL, capture_output=True, timeout=60)
-        except (OSError, subprocess.SubprocessError) as error:
+            return toolchains.ask([self._engine, *words])
+        except OSError as error:
             raise InputError(f"{problem} ({error}). {fix}") from None
-        if reply.returncode:
-            raise InputError(f"{problem} ({' '.join(reply.stderr.decode(errors='replace').split())[:300]}). {fix}")
-        return reply.stdout.decode(errors="replace").strip()
 
 
 def _mount(source: Path, target: Path) -> str:

@@ -88,5 +88,7 @@ def guards_in_words(missing: Collection[str]) -> str:
 def readable_paths(sandbox: Sandbox) -> list[Path]:
     paths = [Path(path).expanduser().resolve() for path in sandbox.readable]
     if absent := [path for path in paths if not path.exists()]:
-        raise InputError(*(f"readable under [sandbox] names {path}, which does not exist." for path in absent))
+        raise InputError(
+            *(f"the readable setting under [sandbox] names {path}, which does not exist." for path in absent)
+        )
     return paths

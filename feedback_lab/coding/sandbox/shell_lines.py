@@ -9,6 +9,8 @@ from itertools import dropwhile
 from pathlib import Path
 
 _ASSIGNMENT = re.compile(r"\w+=")
+# The argument of `timeout`, or the descriptor before a redirection.
+_NUMBER = re.compile(r"\d[\d.]*[smhd]?")
 _WRAPPERS = {"!", "{", "env", "exec", "nice", "npx", "time", "timeout"}
 _NOT_PROGRAMS = {"}", ":", "[", "cd", "echo", "exit", "false", "printf", "set", "test", "true", "ulimit", "wait"}
 # After one of these, only running the line would tell what it starts or where it looks.
@@ -24,7 +26,7 @@ def invocations(line: str, folder: Path) -> list[list[str]]:
         if words[0] in _UNPREDICTABLE or any(word.startswith("PATH=") for word in words):
             break
         moved = moved or words[0] == "cd"
-        while words and (words[0] in _WRAPPERS or _ASSIGNMENT.match(words[0]) or words[0][:1].isdigit()):
+        while words and (words[0] in _WRAPPERS or _ASSIGNMENT.match(words[0]) or _NUMBER.fullmatch(words[0])):
             found += [["npx"]] * (words[0] == "npx")
             words = words[1:]
         if not words or words[0] in (*_NOT_PROGRAMS, "export") or not re.fullmatch(r"[\w./][\w./+-]*", words[0]):

@@ -10,14 +10,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from feedback_lab.coding.edits.folder import LITTER, content_digest
-from feedback_lab.coding.sandbox.copies import CACHE, WORK, Copy
+from feedback_lab.coding.edits.folder import LITTER, PRIVATE, content_digest
+from feedback_lab.coding.sandbox.copies import CACHE, WORK, Copy, new_copy
 from feedback_lab.coding.sandbox.pool import stop_if_cancelled
 from feedback_lab.support.cache_folder import cached_folder
 from feedback_lab.support.fingerprint import digest
 
-# History may hold the solution or a token, .env holds keys, and the rest changes whenever the user runs a tool.
-_LEFT_OUT = LITTER | {".hg", ".env"}
+_LEFT_OUT = LITTER | PRIVATE
 _MARK_OF_A_RUN_DIRECTORY = "run.sqlite"
 # Such folders name the workspace by its full path.
 _MARKS_OF_A_BUILD = ("pyvenv.cfg", "CMakeCache.txt")
@@ -40,8 +39,7 @@ class WorkspaceFiles:
         return cls(folder, tuple(_walk(folder, "")))
 
     def digest(self) -> str:
-        paths = ((name, self.folder / name) for name in self.names)
-        return digest([[name, self._describe(path)] for name, path in paths])
+        return digest([[name, self._describe(self.folder / name)] for name in self.names])
 
     def copy_to(self, target: Path) -> None:
         statuses = {name: (self.folder / name).lstat() for name in self.names}
@@ -72,10 +70,10 @@ class WorkspaceFiles:
     def _link_target(self, link: Path) -> str:
         """A link within the workspace stays within each copy. Any other keeps its target."""
         target = Path(os.path.normpath(link.parent / link.readlink()))
-        inside = next(
-            (path for path in (target, Path(os.path.realpath(link))) if path.is_relative_to(self.folder)), None
-        )
-        return os.path.relpath(inside, link.parent) if inside else str(target)
+        for path in target, Path(os.path.realpath(link)):
+            if path.is_relative_to(self.folder):
+                return os.path.relpath(path, link.parent)
+        return str(target)
 
 
 def _walk(folder: Path, prefix: str) -> Iterator[str]:
@@ -136,24 +134,18 @@ class Snapshot:
                 Path(path).chmod(mode)
                 # With their dates kept, builds stay up to date.
                 os.utime(path, ns=(date, date))
-                copy.note(path)
         for entry in self._entries:
             if entry.kind == "folder":
                 os.utime(f"{new}/{entry.name}", ns=(entry.date, entry.date))
 
 
 def _make(folder: Path, parent: Path, fill: Callable[[Copy], list[str]]) -> None:
-    copy = Copy(parent)
-    try:
+    with new_copy(parent) as copy:
         relies_on = fill(copy)
         entries = [entry for part in (WORK, CACHE) for entry in _survey(copy.root, part)]
         for part in WORK, CACHE:
             shutil.move(copy.root / part, folder / part)
-        (folder / _INDEX).write_text(
-            json.dumps({"made_in": str(copy.root), "relies_on": relies_on, "entries": entries})
-        )
-    finally:
-        copy.close()
+    (folder / _INDEX).write_text(json.dumps({"made_in": str(copy.root), "relies_on": relies_on, "entries": entries}))
     # The first edit must be dated later than the last file built.
     time.sleep(_CLOCK_TICK_SECONDS)
 

@@ -10,7 +10,6 @@ import sys
 import tomllib
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
@@ -35,16 +34,8 @@ _SYSTEM_FILES = (
 _SYSTEM_SETTINGS = (Path("/etc/gitconfig"), Path("/etc/maven/settings.xml"))
 _CREDENTIAL = re.compile(r"://[^/\s]*@|header|passw|passphrase|secret|token", re.IGNORECASE)
 _PARTS_OF_AN_INSTALLATION = (
-    "bin",
-    "lib",
-    "lib64",
-    "libexec",
-    "include",
-    "share",
-    "pyvenv.cfg",
-    "*-linux-gnu",
-    "ssl/openssl.cnf",
-    "ssl/*cert.pem",
+    *("bin", "lib", "lib64", "libexec", "include", "share", "*-linux-gnu"),
+    *("pyvenv.cfg", "ssl/openssl.cnf", "ssl/*cert.pem"),
 )
 # Go, Java and Maven keep their parts under names of their own, in a folder that holds nothing else.
 _MARKS_OF_A_TOOLS_OWN_FOLDER = ("pkg/tool", "lib/modules", "bin/m2.conf")
@@ -54,46 +45,70 @@ _PROBE = "import sys; print(sys.version_info >= (3, 9)); print(sys.executable)"
 _FIX = 'Set python = "/path/to/python" under [sandbox], or remove it to use the running interpreter.'
 
 
-@dataclass
 class Toolchains:
-    path: list[str] = field(default_factory=list)
-    """PATH, with the real programs' folders in place of version managers' shims."""
-    readable: set[Path] = field(default_factory=set)
-    environment: dict[str, str] = field(default_factory=dict)
-    programs: list[Path] = field(default_factory=list)
-    """Files that change when a tool is upgraded."""
-    stores: list[tuple[Path, str]] = field(default_factory=list)
-    """Where tools keep downloads outside a workspace: a folder, and a pattern for its entries."""
+    def __init__(self, python: str, names: Iterable[str], workspace: Path) -> None:
+        """Finds the tools called `names`, and the common ones. Those beside `python` come first."""
+        names = [name for name in names if not name.startswith(".")]
+        folders = [str(Path(python).parent), *os.environ.get("PATH", "").split(os.pathsep), *_SYSTEM_PATH]
+        folders = [folder for folder in dict.fromkeys(folders) if Path(folder).is_absolute()]
+        places = {(folders.index(folder), folder) for folder in (folders[0], *_SYSTEM_PATH)}
+        found = {}
+        for name in dict.fromkeys((python, *names, *_COMMON_TOOLS)):
+            for rank, folder in enumerate(folders):
+                if program := _program(name, folder, workspace):
+                    found[name] = program
+                    places |= set() if "/" in name else {(rank, str(program.parent))}
+                    break
+        self.path = list(dict.fromkeys(folder for _, folder in sorted(places)))
+        """PATH, with the real programs' folders in place of version managers' shims."""
+        self.programs = [program.resolve() for program in found.values()]
+        """Files that change when a tool is upgraded."""
+        self.stores: list[tuple[Path, str]] = []
+        """Where tools keep downloads outside a workspace: a folder, and a pattern for its entries."""
+        self.environment = passed_on(*_PASSED_ON)
+        self.readable = {path for program in found.values() for path in _needs(program)}
+        self.readable.update(_system_files(), Path(sys.base_prefix).glob("lib/python3*"))
+        if packages := list(Path(site.getuserbase()).glob("lib/python3*")):
+            self.readable.update(packages)
+            self.environment["PYTHONUSERBASE"] = site.getuserbase()
+        if "cargo" in found or "rustc" in found:
+            self._add_rust(is_needed="cargo" in names)
+        if "go" in found and (modules := _go_modules(found["go"])):
+            self._add_store(Path(modules), "cache/download/*", GOMODCACHE=modules)
+        if "java" in found:
+            if home := os.environ.get("JAVA_HOME"):
+                self.readable.update(_needs(Path(home, "bin", "java")))
+            repository = Path.home() / ".m2" / "repository"
+            self._add_store(repository, "*", MAVEN_OPTS=f"-Dmaven.repo.local={repository}")
+        private = (Path.home().resolve(), workspace)
+        self.readable = {p for p in self.readable if not any(own.is_relative_to(p.resolve()) for own in private)}
 
+    def _add_store(self, folder: Path, entries: str, **environment: str) -> None:
+        self.readable.add(folder)
+        self.stores.append((folder, entries))
+        self.environment |= environment
 
-def find_toolchains(python: str, names: Iterable[str], workspace: Path) -> Toolchains:
-    """The tools called `names`, and the common ones. Those beside `python` come first."""
-    names = [name for name in names if not name.startswith(".")]
-    folders = [str(Path(python).parent), *os.environ.get("PATH", "").split(os.pathsep), *_SYSTEM_PATH]
-    folders = [folder for folder in dict.fromkeys(folders) if Path(folder).is_absolute()]
-    tools = Toolchains(environment=passed_on(*_PASSED_ON))
-    places = {(folders.index(folder), folder) for folder in (folders[0], *_SYSTEM_PATH)}
-    found = {}
-    for name in dict.fromkeys((python, *names, *_COMMON_TOOLS)):
-        for rank, folder in enumerate(folders):
-            if program := _program(name, folder, workspace):
-                found[name] = program
-                places |= set() if "/" in name else {(rank, str(program.parent))}
-                tools.readable.update(_needs(program))
-                break
-    tools.path = list(dict.fromkeys(folder for _, folder in sorted(places)))
-    tools.programs = [program.resolve() for program in found.values()]
-    tools.readable.update(_system_files())
-    _add_python(tools)
-    if "cargo" in found or "rustc" in found:
-        _add_rust(tools, is_needed="cargo" in names)
-    if "go" in found:
-        _add_go(tools, found["go"])
-    if "java" in found:
-        _add_java(tools)
-    private = (Path.home().resolve(), workspace)
-    tools.readable = {path for path in tools.readable if not any(own.is_relative_to(path.resolve()) for own in private)}
-    return tools
+    def _add_rust(self, is_needed: bool) -> None:
+        # The real folders, since cargo builds a dependency again if the path of its source changes.
+        cargo = Path(os.environ.get("CARGO_HOME") or Path.home() / ".cargo")
+        rustup = Path(os.environ.get("RUSTUP_HOME") or Path.home() / ".rustup")
+        self.environment |= {"CARGO_HOME": str(cargo), "RUSTUP_HOME": str(rustup), "RUSTC_WRAPPER": ""}
+        self._add_store(cargo / "registry", "cache/*/*")
+        self._add_store(cargo / "git", "db/*")
+        self.readable |= {cargo / "bin", rustup / "toolchains", rustup / "settings.toml"}
+        self.programs += [*sorted(rustup.glob("toolchains/*/bin/rustc")), *rustup.glob("settings.toml")]
+        for file in (cargo / "config.toml", cargo / "config"):
+            with suppress(OSError, ValueError):
+                settings = tomllib.loads(text := file.read_text())
+                if not re.search(r"\btoken\s*=", text) and not any(secrets_in(settings)):
+                    self.readable.add(file)
+                elif is_needed:
+                    raise InputError(
+                        f"cargo must read {file}, but it holds a credential, which an answer could then read too. "
+                        f"Move the credential to {cargo / 'credentials.toml'}."
+                    )
+                if "target-dir" in settings.get("build", {}):
+                    self.environment["CARGO_TARGET_DIR"] = "target"
 
 
 def find_python(python: str | None) -> str:
@@ -103,9 +118,10 @@ def find_python(python: str | None) -> str:
     found = shutil.which(Path(python).expanduser())
     if found is None:
         raise InputError(f"the sandbox's interpreter {python} does not exist or is not executable. {_FIX}")
-    if len(said := _ask([found, "-c", _PROBE], None).splitlines()) < 2:
-        raise InputError(f"the sandbox's interpreter {python} does not run Python. {_FIX}")
-    recent, executable = said[-2:]
+    try:
+        *_, recent, executable = ask([found, "-c", _PROBE]).splitlines()
+    except (OSError, ValueError):
+        raise InputError(f"the sandbox's interpreter {python} does not run Python. {_FIX}") from None
     if recent != "True":
         raise InputError(f"the sandbox's interpreter {python} is not Python 3.9 or later. {_FIX}")
     return executable
@@ -166,16 +182,21 @@ def _behind_shim(shim: Path, folder: Path) -> Path | None:
     """A shim needs the user's home and settings. Its manager is named by its folder, as in ~/.pyenv/shims."""
     root = shim.parent.parent
     search = os.pathsep.join((str(root / "bin"), str(root / "libexec"), os.environ.get("PATH", "")))
-    manager = shutil.which(root.name.lstrip("."), path=search)
-    answer = _ask([manager, "which", shim.name], folder) if manager else ""
-    return Path(answer) if answer and Path(answer).is_file() else None
+    with suppress(OSError):
+        if manager := shutil.which(root.name.lstrip("."), path=search):
+            program = Path(ask([manager, "which", shim.name], folder))
+            return program if program.is_file() else None
+    return None
 
 
-def _ask(words: list[str], folder: Path | None) -> str:
+def ask(words: list[str], folder: Path | None = None) -> str:
+    """What one of the user's own tools prints. If it fails, this raises OSError with its complaint."""
     try:
-        reply = subprocess.run(words, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, timeout=60, check=True)
-    except (OSError, subprocess.SubprocessError):
-        return ""
+        reply = subprocess.run(words, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, timeout=60)
+    except subprocess.SubprocessError as error:
+        raise OSError(error) from None
+    if reply.returncode:
+        raise OSError(" ".join(reply.stderr.decode(errors="replace").split())[:300])
     return os.fsdecode(reply.stdout).strip()
 
 
@@ -220,58 +241,8 @@ def _system_files() -> list[Path]:
     return found
 
 
-def _add_python(tools: Toolchains) -> None:
-    if packages := list(Path(site.getuserbase()).glob("lib/python3*")):
-        tools.readable.update(packages)
-        tools.environment["PYTHONUSERBASE"] = site.getuserbase()
-    tools.readable.update(Path(sys.base_prefix).glob("lib/python3*"))
-
-
-def _add_rust(tools: Toolchains, is_needed: bool) -> None:
-    # The real folders, since cargo builds a dependency again if the path of its source changes.
-    cargo, rustup = (
-        Path(os.environ.get(f"{name.upper()}_HOME") or Path.home() / f".{name}") for name in ("cargo", "rustup")
-    )
-    tools.environment |= {"CARGO_HOME": str(cargo), "RUSTUP_HOME": str(rustup), "RUSTC_WRAPPER": ""}
-    tools.readable |= {
-        cargo / "bin",
-        cargo / "registry",
-        cargo / "git",
-        rustup / "toolchains",
-        rustup / "settings.toml",
-    }
-    tools.stores += [(cargo, "registry/cache/*/*"), (cargo, "git/db/*")]
-    tools.programs += [*sorted(rustup.glob("toolchains/*/bin/rustc")), *rustup.glob("settings.toml")]
-    for file in (cargo / "config.toml", cargo / "config"):
-        with suppress(OSError, ValueError):
-            settings = tomllib.loads(text := file.read_text())
-            if not re.search(r"\btoken\s*=", text) and not any(secrets_in(settings)):
-                tools.readable.add(file)
-            elif is_needed:
-                raise InputError(
-                    f"cargo must read {file}, but it holds a credential, which an answer could then read too. "
-                    f"Move the credential to {cargo / 'credentials.toml'}."
-                )
-            if "target-dir" in settings.get("build", {}):
-                tools.environment["CARGO_TARGET_DIR"] = "target"
-
-
-def _add_go(tools: Toolchains, go: Path) -> None:
-    if modules := _go_modules(go):
-        tools.environment["GOMODCACHE"] = modules
-        tools.readable.add(Path(modules))
-        tools.stores.append((Path(modules), "cache/download/*"))
-
-
 @cache
 def _go_modules(go: Path) -> str:
-    return _ask([str(go), "env", "GOMODCACHE"], Path("/"))
-
-
-def _add_java(tools: Toolchains) -> None:
-    if home := os.environ.get("JAVA_HOME"):
-        tools.readable.update(_needs(Path(home, "bin", "java")))
-    repository = Path.home() / ".m2" / "repository"
-    tools.readable.add(repository)
-    tools.stores.append((repository, "*"))
-    tools.environment["MAVEN_OPTS"] = f"-Dmaven.repo.local={repository}"
+    with suppress(OSError):
+        return ask([str(go), "env", "GOMODCACHE"], Path("/"))
+    return ""

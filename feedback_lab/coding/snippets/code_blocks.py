@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from feedback_lab.coding.snippets import syntax
+from feedback_lab.coding.snippets.syntax import parsed
 
 _OPENING = re.compile(r"(?P<before>[^`]*?)(?P<fence>`{3,}|~{3,})[ \t]*(?P<language>[\w+#.{}-]*)(?P<rest>[^`]*)")
 _PYTHON = re.compile(r"\{?\.?(?:i?py(?:thon)?[\d.]*)?\}?", re.IGNORECASE)
@@ -38,7 +38,7 @@ class Block:
 
 def find_blocks(reply: str) -> list[Block]:
     # Text that parses is code throughout, whatever fences its strings hold.
-    if _parses(reply):
+    if parsed(reply):
         return [Block(reply)]
     lines = reply.split("\n")
     if _first_fence_is_in_a_string(lines):
@@ -47,32 +47,24 @@ def find_blocks(reply: str) -> list[Block]:
     if any(_CODE_START.match(line.lstrip()) for block in fenced for line in block.code.split("\n") if "def " in line):
         return fenced
     inline = [Block(textwrap.dedent(match[1] or match[2])) for match in _INLINE.finditer("\n".join(prose))]
-    return [*(block for block in inline if _parses(block.code)), *_unfenced(prose), *fenced]
+    return [*(block for block in inline if parsed(block.code)), *_unfenced(prose), *fenced]
 
 
 def _first_fence_is_in_a_string(lines: list[str]) -> bool:
     first = next((at for at, line in enumerate(lines) if "```" in line or "~~~" in line), None)
     if first is None or not _in_string(lines[:first]):
         return False
-    return any(lines[first].strip() in block.code and _parses(block.code) for block in _unfenced(lines))
+    return any(lines[first].strip() in block.code and parsed(block.code) for block in _unfenced(lines))
 
 
-def _parses(text: str) -> bool:
-    try:
-        syntax.parse(text)
-    except syntax.UNPARSABLE:
-        return False
-    return True
-
-
-def _indent(line: str) -> int:
-    return len(line) - len(line.lstrip())
+def _margin(line: str) -> str:
+    return line[: len(line) - len(line.lstrip())]
 
 
 def _dedent(lines: list[str]) -> str:
     """Unlike textwrap.dedent, this is not put off by a string whose text starts at the margin."""
     first = next((line for line in lines if line.strip() and not line.lstrip().startswith("#")), "")
-    margin = first[: _indent(first)]
+    margin = _margin(first)
     return "\n".join(line.removeprefix(margin) for line in lines)
 
 
@@ -105,7 +97,7 @@ def _split_fences(lines: list[str]) -> tuple[list[Block], list[str]]:
             prose.append(".")
             code = _dedent(body)
             # An unclosed fence may run on into prose.
-            unclosed = at > len(lines) and not _parses(code)
+            unclosed = at > len(lines) and not parsed(code)
             pieces = list(_unfenced(code.split("\n"))) if unclosed else []
             blocks += pieces or [Block(code, before.strip() or introduction, "\n".join(body))]
         prose.append(before)
@@ -151,16 +143,16 @@ def _unfenced(lines: list[str]) -> Iterator[Block]:
             continue
         stretches = _stretches(lines, at)
         code = next(stretches)
-        if retried < _MOST_BLOCKS_RETRIED and not _parses("\n".join(code)):
+        if retried < _MOST_BLOCKS_RETRIED and not parsed("\n".join(code)):
             # What looks like prose may be the inside of a string, so a later cut may be the one that parses.
-            code, retried = next((each for each in stretches if _parses("\n".join(each))), code), retried + 1
+            code, retried = next((each for each in stretches if parsed("\n".join(each))), code), retried + 1
         yield Block("\n".join(code), next((lines[up] for up in reversed(range(at)) if lines[up].strip()), ""))
         at += max(len(code), 1)
 
 
 def _stretches(lines: list[str], start: int) -> Iterator[list[str]]:
     """From `start` to each of the next lines that look like prose, and lastly to the end."""
-    margin, cuts = lines[start][: _indent(lines[start])], 0
+    margin, cuts = _margin(lines[start]), 0
     taken: list[str] = []
     for at in range(start, len(lines)):
         line = lines[at].removeprefix(margin)

@@ -3,8 +3,7 @@
 import ast
 import re
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 
 from feedback_lab.coding.snippets import syntax
@@ -19,6 +18,7 @@ _READS_OR_WRITES = re.compile(r"\b(?:input\(|print\(|open\(|stdin|stdout)")
 _DEFINITION = re.compile(r"\bdef \w|^class \w", re.MULTILINE)
 _INDENTED = re.compile(r"^[ \t]+\S.*(?:\n+[ \t]+.*)*", re.MULTILINE)
 _BROKEN_DEFINITION = re.compile(r"^(?:async +)?(?:def|class) +(\w+).*\n\s*\S", re.MULTILINE)
+_BINDS, _DECLARES, _DEFINES = 1, 2, 3
 
 
 class _Statement:
@@ -31,13 +31,42 @@ class _Statement:
         return syntax.free_names(self.node)
 
 
-@dataclass(frozen=True, slots=True, eq=False)
 class _Candidate:
-    code: str
-    statements: list[_Statement] | None
-    """None if the code has a syntax error."""
-    quoted: bool
-    """Introduced as an earlier or a wrong version."""
+    def __init__(self, block: Block) -> None:
+        self.code = block.code
+        self.quoted = is_quotation(block.introduction)
+        """Introduced as an earlier or a wrong version."""
+        try:
+            self.statements, self.is_broken = [_Statement(node) for node in syntax.parse(block.code).body], False
+        except syntax.UNPARSABLE:
+            self.statements, self.is_broken = [], True
+
+    def claim(self, name: str, wanted: bool) -> int:
+        """How strongly it defines a name. A usage block's import or variable yields to a definition."""
+        if self.is_broken:
+            return _DEFINES if name in _BROKEN_DEFINITION.findall(self.code) else 0
+        claims = [0]
+        for node in (part.node for part in self.statements if name in part.binds):
+            if isinstance(node, Definition):
+                claims.append(_DECLARES if all(map(syntax.does_nothing, node.body)) else _DEFINES)
+            elif isinstance(node, Import):
+                claims.append(_BINDS if wanted else _DECLARES)
+            elif not syntax.is_main_guard(node):
+                claims.append(_DEFINES if isinstance(getattr(node, "value", None), ast.Lambda) else _BINDS)
+        return max(claims)
+
+    def only_imports(self, wanted: Collection[str]) -> bool:
+        parts = self.statements
+        return bool(parts) and all(isinstance(part.node, Import) and part.binds.isdisjoint(wanted) for part in parts)
+
+    def without(self, unwanted: Collection[ast.stmt]) -> str:
+        lines = self.code.encode().split(b"\n")
+        for node in (part.node for part in reversed(self.statements) if part.node in unwanted):
+            first, last = node.lineno - 1, (node.end_lineno or node.lineno) - 1
+            before, after = lines[first][: node.col_offset], lines[last][node.end_col_offset :]
+            # Another statement may share the line.
+            lines[first : last + 1] = [before + b"pass" + after] if before or b";" in after else []
+        return b"\n".join(lines).decode()
 
 
 def extract_code(reply: str, wanted: Collection[str], prompt: str = "") -> str:
@@ -48,17 +77,19 @@ def extract_code(reply: str, wanted: Collection[str], prompt: str = "") -> str:
     text = _final_text(reply)
     blocks = find_blocks(text)
     candidates = _candidates(blocks)
-    if missing := [name for name in wanted if not any(_claim(each, name, wanted=True) for each in candidates)]:
+    if missing := [name for name in wanted if not any(each.claim(name, wanted=True) for each in candidates)]:
         candidates = _candidates(_with_bodies_completed(text, blocks, missing, prompt))
     chosen = _choose(candidates, wanted)
     # Its syntax error is the feedback. Falling back on an older block would grade what was withdrawn.
-    if broken := [candidate for candidate in chosen if candidate.statements is None]:
+    if broken := [candidate for candidate in chosen if candidate.is_broken]:
         return broken[-1].code
-    statements = [statement for candidate in chosen for statement in candidate.statements or ()]
-    demonstrations = _demonstrations(statements, set(wanted))
-    code = "\n".join(_without(candidate, demonstrations) for candidate in chosen)
-    futures = {ast.unparse(part.node) for part in statements if _is_future(part.node)}
-    return "\n".join([*sorted(futures), *_prompt_imports(prompt, statements), code]).strip("\n") if code.strip() else ""
+    statements = [statement for candidate in chosen for statement in candidate.statements]
+    # These must come first, whichever block has them.
+    futures = {part.node for part in statements if syntax.is_future(part.node)}
+    unwanted = futures | _demonstrations(statements, set(wanted))
+    code = "\n".join(candidate.without(unwanted) for candidate in chosen)
+    imports = [*sorted(set(map(ast.unparse, futures))), *_prompt_imports(prompt, statements)]
+    return "\n".join([*imports, code]).strip("\n") if code.strip() else ""
 
 
 def extract_script(reply: str) -> str:
@@ -76,11 +107,7 @@ def given_by_prompt(code: str, prompt: str, wanted: Collection[str], given: Coll
     Of the `wanted` names, only the `given` ones may come from the prompt.
     """
     shown = prompt_code(prompt)
-    if not shown.gives_anything:
-        return []
-    try:
-        tree = syntax.parse(code)
-    except syntax.UNPARSABLE:
+    if not (shown.gives_anything and (tree := syntax.parsed(code))):
         return []
     defined = _union(map(syntax.bound_names, tree.body))
     return shown.statements_for(syntax.outside_names(tree).union(given), defined | set(wanted).difference(given))
@@ -91,7 +118,7 @@ def _final_text(reply: str) -> str:
 
 
 def _candidates(blocks: list[Block]) -> list[_Candidate]:
-    candidates = [_candidate(block) for block in blocks if block.code.strip()]
+    candidates = [_Candidate(block) for block in blocks if block.code.strip()]
     return sorted(candidates, key=lambda candidate: not candidate.quoted)
 
 
@@ -119,63 +146,25 @@ def _union(sets: Iterable[set[str]]) -> set[str]:
     return set().union(*sets)
 
 
-def _candidate(block: Block) -> _Candidate:
-    quoted = is_quotation(block.introduction)
-    try:
-        body = syntax.parse(block.code).body
-        statements = [_Statement(node) for node in body]
-    except syntax.UNPARSABLE:
-        return _Candidate(block.code, None, quoted)
-    return _Candidate(block.code, statements, quoted)
-
-
-def _claim(candidate: _Candidate, name: str, wanted: bool) -> int:
-    """How strongly a block defines a name. A usage block's import or variable yields to a definition."""
-    if candidate.statements is None:
-        return 3 if name in _BROKEN_DEFINITION.findall(candidate.code) else 0
-    claims = [0]
-    for part in candidate.statements:
-        if name in part.binds and not syntax.is_main_guard(part.node):
-            if isinstance(part.node, Definition):
-                claims.append(2 if _is_stub(part.node) else 3)
-            elif isinstance(part.node, Import):
-                claims.append(1 if wanted else 2)
-            else:
-                claims.append(3 if isinstance(getattr(part.node, "value", None), ast.Lambda) else 1)
-    return max(claims)
-
-
-def _is_stub(node: Definition) -> bool:
-    return all(
-        isinstance(part, ast.Pass) or (isinstance(part, ast.Expr) and isinstance(part.value, ast.Constant))
-        for part in node.body
-    )
-
-
 def _choose(candidates: list[_Candidate], wanted: Collection[str]) -> list[_Candidate]:
     if len(candidates) < 2:
         return candidates
     chosen: list[_Candidate] = []
     needed = sorted(wanted)
     for name in needed:
-        claims = {candidate: _claim(candidate, name, name in wanted) for candidate in reversed(candidates)}
+        claims = {candidate: candidate.claim(name, name in wanted) for candidate in reversed(candidates)}
         best = max(claims.values())
         owners = [candidate for candidate, claim in claims.items() if claim == best > 0]
         # Only a definition supersedes what a chosen block already has.
-        if owners and (best == 3 or not set(owners) & set(chosen)):
+        if owners and (best == _DEFINES or not set(owners) & set(chosen)):
             chosen.append(owners[0])
-        for part in (part for candidate in chosen for part in candidate.statements or () if name in part.binds):
+        for part in (part for candidate in chosen for part in candidate.statements if name in part.binds):
             needed += sorted(part.reads.difference(needed))
     if not chosen:
         # Running it will say which name is missing.
         return [next((block for block in reversed(candidates) if re.search(r"\bdef ", block.code)), candidates[-1])]
-    imports = [candidate for candidate in candidates if _only_imports(candidate, wanted)]
+    imports = [candidate for candidate in candidates if candidate.only_imports(wanted)]
     return imports + [candidate for candidate in candidates if candidate in chosen and candidate not in imports]
-
-
-def _only_imports(candidate: _Candidate, wanted: Collection[str]) -> bool:
-    parts = candidate.statements
-    return bool(parts) and all(isinstance(part.node, Import) and part.binds.isdisjoint(wanted) for part in parts or ())
 
 
 def _demonstrations(statements: list[_Statement], wanted: set[str]) -> set[ast.stmt]:
@@ -218,25 +207,9 @@ def _changed_names(statement: ast.stmt) -> set[str]:
     return names
 
 
-def _is_future(node: ast.stmt) -> bool:
-    return isinstance(node, ast.ImportFrom) and node.module == "__future__"
-
-
-def _without(candidate: _Candidate, unwanted: set[ast.stmt]) -> str:
-    lines = candidate.code.encode().split(b"\n")
-    for part in reversed(candidate.statements or ()):
-        node = part.node
-        if node in unwanted or _is_future(node):
-            first, last = node.lineno - 1, (node.end_lineno or node.lineno) - 1
-            before, after = lines[first][: node.col_offset], lines[last][node.end_col_offset :]
-            # Another statement may share the line.
-            lines[first : last + 1] = [before + b"pass" + after] if before or b";" in after else []
-    return b"\n".join(lines).decode()
-
-
 def _prompt_imports(prompt: str, statements: list[_Statement]) -> Iterator[str]:
     for line in dict.fromkeys(_PROMPT_IMPORT.findall(prompt)):
-        with suppress(SyntaxError):
-            unbound = syntax.bound_names(syntax.parse(line)) - _union(part.binds for part in statements)
+        if tree := syntax.parsed(line):
+            unbound = syntax.bound_names(tree) - _union(part.binds for part in statements)
             if any(name in part.reads for name in unbound for part in statements):
                 yield line

@@ -34,7 +34,7 @@ _GRADER_VERSION = "2"
 _LONGEST_SOURCE = 300
 _REACHES_OUT = re.compile(r"\b(?:import|open)\b")
 _AFTER_OTHERS = "fails only after other tests have run"
-_NO_PYTEST = "the tests use pytest's fixtures or marks, and the sandbox's interpreter has no pytest"
+_NO_PYTEST = "the tests use pytest's fixtures or marks, and the sandbox's interpreter has no pytest. Install it there"
 
 # What differs from run to run would make each rerun pay for a new revision.
 _VOLATILE = (
@@ -93,7 +93,7 @@ class PythonTests(Check[str]):
         # Feedback would get the credit for merely revealing the name.
         if names := unknown_names(task):
             return f"the tests call {', '.join(names)}, which the prompt never names"
-        program = instrument(task.tests, as_text(task.messages), task.reference or "")
+        program = _program(task)
         if names := sorted(program.subjects.stand_ins):
             return f"the tests check their own {', '.join(names)} and never use the answer, so any answer would pass"
         if task.threshold is None and (skipped := _always_skipped(program, task)):
@@ -104,20 +104,18 @@ class PythonTests(Check[str]):
 
     async def prepare(self, task: Task) -> None:
         """Tries the tests on the reference or on no answer, to find what the sandbox would deny to any answer."""
-        key, prompt = (task.tests, task.reference), as_text(task.messages)
+        key = task.tests, task.reference
         # Every reference is graded before the run, which shows all but what this machine denies.
         is_worth_trying = not self._machine.has_namespaces if task.reference else _REACHES_OUT.search(task.tests)
         if key in self._denied_to_tests or not is_worth_trying:
             return
-        program = instrument(task.tests, prompt, task.reference or "")
+        program = _program(task)
         if program.job["pytest"] and self._machine.lacks_pytest:
             return
-        reply = await self._send({**program.job, **_answer(task.reference or "", program, prompt), "skip": []})
+        reply = await self._send({**program.job, **_answer(task.reference or "", task), "skip": []})
         failures = [detail for status, detail in (reply["load"], *reply["steps"]) if status != "passed"]
         paths = denials.named_in_errors(reply["denied_paths"], "\n".join(failures))
-        paths += [
-            path for path in reply["denied_paths"] if path in _named_by(task)["named"]["paths"] and path not in paths
-        ]
+        paths += [path for path in reply["denied_paths"] if path in _named_by(task)["paths"] and path not in paths]
         kinds = [kind for kind in reply["denied"] if kind != denials.FILES or paths]
         self._denied_to_tests[key] = denials.in_words(kinds, paths) if kinds and failures else ""
 
@@ -157,15 +155,13 @@ class PythonTests(Check[str]):
         if not requirements:
             return []
         await self.start()
-        task = context.task
-        prompt = as_text(task.messages)
-        program = instrument(task.tests, prompt, task.reference or "")
+        task, program = context.task, _program(context.task)
         known = {step.test for step in program.steps if step.test}
         if unknown := [item.id for item in requirements if not isinstance(item.value, str) or item.value not in known]:
             raise EpisodeError(f"task {task.id} has no test for the requirement {unknown[0]!r}")
         if program.job["pytest"] and self._machine.lacks_pytest:
             raise EpisodeError(_NO_PYTEST)
-        answer = _answer(context.answer, program, prompt) | _named_by(task)
+        answer = _answer(context.answer, task) | {"named": _named_by(task)}
         if not (answer["code"] or answer["script"]):
             return [Outcome(False, "the answer holds no Python code")] * len(requirements)
         tests = [item for item in (*task.requirements, *requirements) if item.check == TEST]
@@ -177,17 +173,8 @@ class PythonTests(Check[str]):
 
         settings = self.sandbox
         limits = [settings.timeout, settings.memory_mb, settings.disk_mb, settings.output_mb, settings.processes]
-        facts = [
-            _GRADER_VERSION,
-            task.tests,
-            program.job,
-            answer,
-            held_out,
-            limits,
-            sorted(self._machine.missing),
-            self._machine.has_namespaces,
-            self._fingerprint,
-        ]
+        machine = [sorted(self._machine.missing), self._machine.has_namespaces, self._fingerprint]
+        facts = [_GRADER_VERSION, task.tests, program.job, answer, held_out, limits, *machine]
         key = ["python-tests", hashlib.sha256(json.dumps(facts).encode()).hexdigest()]
         stored = await context.memo(key, compute, keep=True)
         results = [stored[item.value] for item in requirements]
@@ -219,7 +206,7 @@ class PythonTests(Check[str]):
         if reordered is program:
             return await self._run_hiding(program, answer, held_out)
         outcomes = await self._run(reordered, answer)
-        if failed := [test for test, outcome in outcomes.items() if not outcome.met and not outcome.timed_out]:
+        if failed := [test for test, outcome in outcomes.items() if _is_wrong(outcome)]:
             hanging = [at for at, step in enumerate(program.steps) if step.test and outcomes[step.test].timed_out]
             worded = await self._run_hiding(program, answer, held_out, hanging)
             for test in failed:
@@ -233,12 +220,7 @@ class PythonTests(Check[str]):
         outcomes = await self._run(program, answer, skip)
         order = list(outcomes)
         first_hidden = min((order.index(test) for test in held_out if test in outcomes), default=len(order))
-        exposed = [
-            test
-            for test in order[first_hidden:]
-            if test not in held_out and not outcomes[test].met and not outcomes[test].timed_out
-        ]
-        if exposed:
+        if exposed := [test for test in order[first_hidden:] if test not in held_out and _is_wrong(outcomes[test])]:
             # An answer that keeps state could repeat a held-out test's values in a later result.
             hidden = [index for index, step in enumerate(program.steps) if step.test in held_out]
             apart = await self._run(program, answer, [*skip, *hidden])
@@ -310,8 +292,17 @@ def _environment(python: str) -> dict[str, str]:
     return environment
 
 
-def _answer(reply: str, program: Program, prompt: str) -> JsonObject:
+def _program(task: Task) -> Program:
+    return instrument(task.tests, as_text(task.messages), task.reference or "")
+
+
+def _is_wrong(outcome: Outcome) -> bool:
+    return not (outcome.met or outcome.timed_out)
+
+
+def _answer(reply: str, task: Task) -> JsonObject:
     """The code to load before the tests, the prompt's statements that it relies on, and any file for them to run."""
+    program, prompt = _program(task), as_text(task.messages)
     wanted, given = program.subjects.wanted, program.subjects.given
     script = extract_script(reply) if program.runs_script else ""
     code = extract_code(reply, wanted, prompt) if program.takes_names or not program.runs_script else ""
@@ -322,7 +313,7 @@ def _named_by(task: Task) -> JsonObject:
     """What the task may send a right answer to. A reference that passes shows that there is no need to go there."""
     text = "" if task.reference else f"{as_text(task.messages)}\n{task.tests}"
     paths = sorted({path.rstrip("./") for path in re.findall(r"(?<![\w/:])/[\w./-]+", text)})
-    return {"named": {"paths": paths, "server": bool(re.search(denials.ADDRESS, text))}}
+    return {"paths": paths, "server": bool(re.search(denials.ADDRESS, text))}
 
 
 def _require_a_fair_trial(reply: JsonObject, named: JsonObject) -> None:

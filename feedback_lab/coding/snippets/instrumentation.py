@@ -74,7 +74,7 @@ def instrument(tests: str, prompt: str, reference: str) -> Program:
         "classes": sorted(node.name for node in nodes if isinstance(node, ast.ClassDef)),
         # Tests that call such a function themselves need no runner to.
         "hooks": sorted((_HOOKS & functions).difference(node.id for node in nodes if isinstance(node, ast.Name))),
-        "pytest": _needs_pytest(steps, tree, attributes),
+        "pytest": _needs_pytest(steps, nodes, attributes),
         "reloads": not attributes.isdisjoint(("reload", "__file__")),
     }
     runs_script = ANSWER_MODULE in tests and _RUNS_A_SCRIPT.search(tests) is not None
@@ -93,10 +93,10 @@ def instrument(tests: str, prompt: str, reference: str) -> Program:
     return Program(steps, subjects, job, runs_script, takes_names)
 
 
-def _needs_pytest(steps: Sequence[Step], tree: ast.Module, attributes: set[str]) -> bool:
+def _needs_pytest(steps: Sequence[Step], nodes: list[ast.AST], attributes: set[str]) -> bool:
     tests = [step.node for step in steps if step.target and not step.in_test_case]
     arguments = {each.arg for node in tests if isinstance(node, Function) for each in node.args.args}
-    uses_pytest = "pytest" in _modules(syntax.walk(tree)) if attributes & {"mark", "fixture"} else False
+    uses_pytest = not attributes.isdisjoint(("mark", "fixture")) and "pytest" in _modules(nodes)
     return bool(tests) and (uses_pytest or not arguments.isdisjoint(fixtures([])))
 
 
@@ -154,8 +154,7 @@ class _Rewriter(ast.NodeTransformer):
     def __init__(self, tests: str, tree: ast.Module, wanted: set[str], helpers: set[str]) -> None:
         self._source = syntax.Source(normalise(tests))
         self._statements = {(node.lineno, node.col_offset): node for node in tree.body}
-        self._wanted = wanted
-        self._helpers = helpers
+        self._wanted, self._helpers = wanted, helpers
         self._may_raise = self._may_fail = False
         self._futures = ""
         assignments = [node for node in ast.walk(tree) if isinstance(node, ast.Assign)] if "Runner" in tests else []
@@ -165,7 +164,7 @@ class _Rewriter(ast.NodeTransformer):
 
     def source_of(self, step: Step) -> str:
         node = self._statements[step.node.lineno, step.node.col_offset]
-        if isinstance(node, ast.ImportFrom) and node.module == "__future__":
+        if syntax.is_future(node):
             # Each step is compiled apart, so each needs the import.
             self._futures += f"{ast.unparse(node)}\n"
         return self._futures + ast.unparse(self.visit(node))

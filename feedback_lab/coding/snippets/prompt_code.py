@@ -5,7 +5,6 @@ import copy
 import re
 import sys
 from collections.abc import Collection, Iterator
-from contextlib import suppress
 from functools import cached_property, lru_cache
 
 from feedback_lab.coding.snippets import syntax
@@ -33,7 +32,7 @@ class PromptCode:
         self._star_imports: list[ast.stmt] = []
         blocks = find_blocks(syntax.unix_newlines(prompt)) if _SIGN_OF_CODE.search(prompt) else []
         for block in blocks:
-            self._read(list(_statements(block.code)))
+            self._read(_statements(block.code))
 
     def _read(self, statements: list[ast.stmt]) -> None:
         last_definition = max((at for at, node in enumerate(statements) if isinstance(node, Definition)), default=0)
@@ -73,9 +72,8 @@ class PromptCode:
         if shown := self.stubs.get(name):
             return shown
         for arguments in re.findall(rf"\b{re.escape(name)}\(([^()\n]*)\)", self._prompt):
-            with suppress(*syntax.UNPARSABLE):
-                node = syntax.parse(f"def {name}({arguments}): pass").body[0]
-                return node if isinstance(node, Function) else None
+            if tree := syntax.parsed(f"def {name}({arguments}): pass"):
+                return tree.body[0] if isinstance(tree.body[0], Function) else None
         return None
 
     def statements_for(self, names: Collection[str], withheld: Collection[str]) -> list[str]:
@@ -90,33 +88,25 @@ class PromptCode:
         return [ast.unparse(node) for node in (*stars, *dict.fromkeys(chosen))]
 
 
-@lru_cache(maxsize=256)
-def prompt_code(prompt: str) -> PromptCode:
-    return PromptCode(prompt)
+prompt_code = lru_cache(maxsize=256)(PromptCode)
 
 
-def _statements(code: str) -> Iterator[ast.stmt]:
+def _statements(code: str) -> list[ast.stmt]:
+    trees = [whole] if (whole := _completed(code)) else map(_completed, _TOP_LEVEL_START.split(code))
+    return [node for tree in trees if tree for node in tree.body]
+
+
+def _completed(code: str) -> ast.Module | None:
     """A prompt's code often stops short, at a signature."""
-    if (whole := _parsed(code)) is not None:
-        yield from whole
-    else:
-        for piece in _TOP_LEVEL_START.split(code):
-            yield from _parsed(piece) or ()
-
-
-def _parsed(code: str) -> list[ast.stmt] | None:
-    for ending in "", "\n" + " " * 16 + "pass":
-        with suppress(*syntax.UNPARSABLE):
-            return syntax.parse(code + ending).body
-    return None
+    return syntax.parsed(code) or syntax.parsed(f"{code}\n{' ' * 16}pass")
 
 
 def _is_unfinished(node: Definition) -> bool:
     if isinstance(node, ast.ClassDef):
         return any(isinstance(part, Function) and _is_unfinished(part) for part in node.body)
     return all(
-        isinstance(part, ast.Pass | Import)
-        or (isinstance(part, ast.Expr) and isinstance(part.value, ast.Constant))
+        syntax.does_nothing(part)
+        or isinstance(part, Import)
         or (isinstance(part, ast.Raise) and syntax.last_name(part.exc or part) == "NotImplementedError")
         for part in node.body
     )
@@ -140,11 +130,11 @@ def with_signature(text: str, signature: Definition) -> str | None:
 
 def _readings(text: str) -> Iterator[tuple[list[ast.stmt], list[ast.stmt]]]:
     """The body, and what follows it at the margin. It may be indented, or not, or have lost its first indent."""
-    with suppress(*syntax.UNPARSABLE):
-        yield syntax.parse(text).body, []
+    if tree := syntax.parsed(text):
+        yield tree.body, []
     for source in _HEADER + text, f"{_HEADER}    {text}", f"{_HEADER}{' ' * 8}{text}":
-        with suppress(*syntax.UNPARSABLE):
-            first, *rest = syntax.parse(source).body
+        if tree := syntax.parsed(source):
+            first, *rest = tree.body
             if isinstance(first, Function) and not any(map(_returns, rest)):
                 yield first.body, rest
 

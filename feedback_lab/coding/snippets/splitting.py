@@ -21,6 +21,7 @@ _FIXTURES = frozenset(
     | {"capsys", "capsysbinary", "capfd", "capfdbinary"}
 )
 _COMPOUND = ast.For | ast.While | ast.If | ast.With | ast.Try | ast.TryStar | ast.Match
+_PREPARING = ast.Assign | ast.With | syntax.Import
 
 
 @dataclass(frozen=True, slots=True)
@@ -131,7 +132,7 @@ def plan(source: str) -> tuple[Step, ...]:
             launched = [part.id for part in reached if isinstance(part, ast.Name) and part.id in collected]
             if any(map(can_fail, reached)):
                 steps.append(Step(node, "test", must_assert=_asserts_plainly(reached)))
-            elif launched and _only_launches(node):
+            elif launched and not any(isinstance(part, _PREPARING) for part in ast.walk(node)):
                 steps += [step for name in launched for step in waiting.pop(name, [])]
             elif launched:
                 # Its other statements may prepare those tests, so they run inside it and not apart.
@@ -144,10 +145,6 @@ def plan(source: str) -> tuple[Step, ...]:
             steps.append(Step(node))
     steps += [step for tests in waiting.values() for step in tests]
     return tuple(_with_unique_ids(steps))
-
-
-def _only_launches(node: ast.stmt) -> bool:
-    return not any(isinstance(part, ast.Assign | ast.With | syntax.Import) for part in ast.walk(node))
 
 
 def _with_unique_ids(steps: list[Step]) -> Iterator[Step]:
@@ -171,18 +168,23 @@ def _tests_defined_by(node: Definition, helpers: Mapping[str, Definition], body:
                 if name.startswith("test"):
                     plain = _asserts_plainly(_reach(method, helpers))
                     yield Step(method, f"{node.name}.{name}", (node.name, name), plain, is_case)
-    elif node.name.startswith("test_"):
-        required = len(node.args.posonlyargs) + len(node.args.args) - len(node.args.defaults)
-        if node.decorator_list or not required:
-            if not any(last_name(decorator) == "fixture" for decorator in node.decorator_list):
-                yield Step(node, node.name, (node.name,), _asserts_plainly(_reach(node, helpers)))
-        elif not any(node.name in syntax.free_names(other) for other in body):
-            if unknown := [each.arg for each in node.args.args[:required] if each.arg not in fixtures(body)]:
-                raise InputError(
-                    f"{node.name} on line {node.lineno} of the tests takes {unknown[0]}, and nothing calls it. "
-                    f"Call it, remove the argument, or define {unknown[0]} among the tests' pytest fixtures."
-                )
-            yield Step(node, node.name, (node.name,), _asserts_plainly(_reach(node, helpers)))
+    elif node.name.startswith("test_") and _is_a_test(node, body):
+        yield Step(node, node.name, (node.name,), _asserts_plainly(_reach(node, helpers)))
+
+
+def _is_a_test(node: Function, body: list[ast.stmt]) -> bool:
+    """Not a fixture, and not a helper that other statements call with its arguments."""
+    required = len(node.args.posonlyargs) + len(node.args.args) - len(node.args.defaults)
+    if node.decorator_list or not required:
+        return not any(last_name(decorator) == "fixture" for decorator in node.decorator_list)
+    if any(node.name in syntax.free_names(other) for other in body):
+        return False
+    if unknown := [each.arg for each in node.args.args[:required] if each.arg not in fixtures(body)]:
+        raise InputError(
+            f"{node.name} on line {node.lineno} of the tests takes {unknown[0]}, and nothing calls it. "
+            f"Call it, remove the argument, or define {unknown[0]} among the tests' pytest fixtures."
+        )
+    return True
 
 
 def fixtures(body: list[ast.stmt]) -> set[str]:

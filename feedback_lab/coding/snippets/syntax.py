@@ -43,6 +43,14 @@ def parse(source: str) -> ast.Module:
         return ast.parse(source)
 
 
+def parsed(source: str) -> ast.Module | None:
+    """None if it is not Python."""
+    try:
+        return parse(source)
+    except UNPARSABLE:
+        return None
+
+
 def unix_newlines(text: str) -> str:
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
@@ -54,15 +62,11 @@ class Source:
         self._lines = text.encode().split(b"\n")
 
     def of(self, node: ast.stmt | ast.expr) -> str:
-        lines = self._lines[first_line(node) - 1 : node.end_lineno]
+        first = node.decorator_list[0] if isinstance(node, Definition) and node.decorator_list else node
+        lines = self._lines[first.lineno - 1 : node.end_lineno]
         lines[-1] = lines[-1][: node.end_col_offset]
         lines[0] = lines[0][node.col_offset :]
         return b"\n".join(lines).decode()
-
-
-def first_line(node: ast.stmt | ast.expr) -> int:
-    decorated = isinstance(node, Definition) and node.decorator_list
-    return decorated[0].lineno if decorated else node.lineno
 
 
 def mentions(text: str, name: str) -> bool:
@@ -89,6 +93,15 @@ def is_literal(node: ast.expr) -> bool:
     except (ValueError, TypeError):
         return False
     return True
+
+
+def does_nothing(node: ast.stmt) -> bool:
+    """Such as `pass`, `...` or a docstring."""
+    return isinstance(node, ast.Pass) or (isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant))
+
+
+def is_future(node: ast.stmt) -> bool:
+    return isinstance(node, ast.ImportFrom) and node.module == "__future__"
 
 
 def is_main_guard(node: ast.stmt) -> bool:

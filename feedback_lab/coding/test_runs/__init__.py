@@ -1,12 +1,12 @@
 """Grades a task that is a repository: its own command runs on the edited files, and each test is a requirement."""
 
 import asyncio
-import re
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from feedback_lab.calls.gateway import OncePerKey
 from feedback_lab.checks.check import Check
@@ -14,9 +14,9 @@ from feedback_lab.coding.edits.applying import apply_answer
 from feedback_lab.coding.edits.folder import read_workspace
 from feedback_lab.coding.sandbox import Sandbox, commands
 from feedback_lab.coding.test_runs.findings import outcome_of
+from feedback_lab.coding.test_runs.flaws import flaw_of, require_a_runner
 from feedback_lab.coding.test_runs.results import without_parameters
 from feedback_lab.coding.test_runs.runs import Run, run_tests
-from feedback_lab.coding.test_runs.starting import require_a_runner
 from feedback_lab.coding.test_runs.suite import Suite
 from feedback_lab.errors import EpisodeError, InputError
 from feedback_lab.protocols import GradingContext
@@ -31,11 +31,9 @@ _READER_VERSION = 3
 _MOST_TASKS_KEPT = 2000
 
 
-@dataclass(frozen=True)
-class _Ready:
+class _Ready(NamedTuple):
     prepared: commands.Prepared
     suite: Suite
-    refusal_of_reference: str
 
 
 class RepositoryTests(Check[object]):
@@ -73,36 +71,24 @@ class RepositoryTests(Check[object]):
         await asyncio.gather(*running, return_exceptions=True)
 
     def flaw(self, task: Task) -> str | None:
-        if (ready := self._ready.get(_key(task))) is None:
-            return None
-        if ready.refusal_of_reference:
-            return f"the reference cannot be applied: {ready.refusal_of_reference.partition(': ')[2].rstrip('.')}"
-        shown = task.workspace.read_only if isinstance(task.workspace, Workspace) else {}
-        for test in filter(ready.suite.is_held_out, ready.suite.expected) if shown else ():
-            name = re.split(r"::| > ", without_parameters(test))[-1]
-            if holders := [file for file, text in shown.items() if re.search(rf"(?<!\w){re.escape(name)}(?!\w)", text)]:
-                return f"read_only shows {holders[0]}, which holds the held-out test {name}"
-        return ready.suite.flaw(
-            only_check=all(each.check == TEST_COMMAND or each.held_out for each in task.requirements)
-        )
+        ready = self._ready.get(_key(task))
+        only_check = all(each.check == TEST_COMMAND or each.held_out for each in task.requirements)
+        return flaw_of(ready.suite, only_check=only_check) if ready else None
 
     def with_answer_read(self, context: GradingContext) -> GradingContext:
         """A repository's checks are about its files, so they get the patch of all the edits so far as the answer."""
-        workspace = context.task.workspace
-        assert isinstance(workspace, Workspace)
         before = context.earlier[-1].edits if context.earlier else None
-        edits = apply_answer(workspace, before or Edits(), context.answer)
+        edits = apply_answer(_workspace(context.task), before or Edits(), context.answer)
         return replace(context, answer=edits.patch, edits=edits)
 
     async def grade(self, requirements: Sequence[Requirement], context: GradingContext) -> list[Outcome]:
         [requirement], task, edits = requirements, context.task, context.edits or Edits()
-        ready = await self._ready_for(task)
-        suite, changes = ready.suite, edits.changes
+        (prepared, suite), changes = await self._ready_for(task), edits.changes
 
         async def run() -> str:
             known = suite.reference if changes == suite.reference_changes else None
             known = known if changes else suite.untouched
-            found = known or await run_tests(ready.prepared, task, changes)
+            found = known or await run_tests(prepared, task, changes)
             if doubt := suite.denial(found, changes) or suite.doubtful_skip(found, changes):
                 raise EpisodeError(f"the answer cannot be graded, since {doubt}.")
             return found.as_json()
@@ -114,15 +100,7 @@ class RepositoryTests(Check[object]):
             if each
         ]
         command = [task.command, task.junit, task.results]
-        key = [
-            TEST_COMMAND,
-            _READER_VERSION,
-            suite.workspace.digest,
-            ready.prepared.fingerprint,
-            command,
-            facts,
-            changes,
-        ]
+        key = [TEST_COMMAND, _READER_VERSION, suite.workspace.digest, prepared.fingerprint, command, facts, changes]
         stored = Run.from_json(await context.memo(key, run, keep=True))
         ids = (each.id for verdict in context.earlier for each in (*verdict.findings, *verdict.held_out))
         seen = {name.removeprefix(f"{requirement.id}/") for name in ids if name.startswith(f"{requirement.id}/")}
@@ -150,7 +128,7 @@ class RepositoryTests(Check[object]):
         if not folder.is_dir():
             raise InputError(f"this machine has no folder {folder}. A cluster's workers need it at the same path.")
         if (await in_thread(lambda: read_workspace(folder, task.editable, task.junit))).digest != workspace.digest:
-            raise InputError(f"{folder} is not as it was when the task was loaded. Let nothing change it during a run.")
+            raise InputError(f"{folder} has changed since the task was loaded. Leave it unchanged during a run.")
         prepared = await commands.prepare(self.sandbox, folder, str(task.command), task.setup)
         untouched = await run_tests(prepared, task, {})
         answer = strip_reasoning(task.reference or "", task.messages)
@@ -161,7 +139,7 @@ class RepositoryTests(Check[object]):
         if suite.expected and not (suite.is_complete and set(suite.expected) <= {c.name for c in untouched.cases}):
             repeated = await run_tests(prepared, task, edits.changes if suite.is_complete else {})
             suite = replace(suite, repeated=repeated)
-        return _Ready(prepared, suite, edits.refusal)
+        return _Ready(prepared, replace(suite, refusal_of_reference=edits.refusal))
 
 
 @asynccontextmanager

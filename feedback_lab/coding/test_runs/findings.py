@@ -10,7 +10,7 @@ from feedback_lab.coding.test_runs.suite import Suite
 from feedback_lab.support.trimming import trimmed
 from feedback_lab.types import Edits, Outcome
 
-OWN = ""
+_WHOLE_COMMAND = ""
 """The finding on the command as a whole. Where there are tests, it is given only if it fails and they do not."""
 
 # Only these lines of a build's errors: the lines around them quote the source, which may be a held-out test's.
@@ -32,10 +32,10 @@ def outcome_of(run: Run, suite: Suite, edits: Edits, seen: Collection[str]) -> O
     parts = {name: replace(part, held_out=suite.is_held_out(name)) for name, part in parts.items()}
     shown = {name: part for name, part in parts.items() if not part.held_out}
     if all(part.met for part in shown.values()):
-        if fault := _fault(run, cases, parts, suite, cause, has_results=has_results):
-            parts[OWN] = shown[OWN] = Outcome(False, fault, critical=True)
+        if fault := cause or _fault(run, cases, parts, suite, has_results=has_results):
+            parts[_WHOLE_COMMAND] = shown[_WHOLE_COMMAND] = Outcome(False, fault, critical=True)
         elif not has_results:
-            parts[OWN] = Outcome(True)
+            parts[_WHOLE_COMMAND] = Outcome(True)
     output = _without_held_out(shown, cause) if suite.holds_out_any else run.output
     if edits.refusal:
         parts = {name: part if part.met else replace(part, detail=edits.refusal) for name, part in parts.items()}
@@ -82,17 +82,9 @@ def _cause(run: Run, suite: Suite, *, has_results: bool) -> str:
 
 
 def _fault(
-    run: Run,
-    cases: Mapping[str, CaseResult],
-    parts: Mapping[str, Outcome],
-    suite: Suite,
-    cause: str,
-    *,
-    has_results: bool,
+    run: Run, cases: Mapping[str, CaseResult], parts: Mapping[str, Outcome], suite: Suite, *, has_results: bool
 ) -> str:
     """What is wrong with a run in which no test that counts has failed."""
-    if cause:
-        return cause
     ending = "" if suite.holds_out_any else f"\n{trimmed(run.output, _LONGEST_CAUSE)}".rstrip()
     if has_results and all(part.held_out for part in parts.values()):
         return f"no test ran{ending}"

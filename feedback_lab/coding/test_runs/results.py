@@ -54,6 +54,10 @@ def before_the_stack(text: str) -> str:
     return re.split(r"\n\s+at |\n\s*>? *\d+ \|", text.strip())[0].strip()
 
 
+def has_word(text: str, word: str) -> bool:
+    return bool(re.search(rf"(?<!\w){re.escape(word)}(?!\w)", text))
+
+
 def without_parameters(name: str) -> str:
     """The part of a test's name that is the same on every run, even if its values are random."""
     return _PARAMETERS.sub("", name)

@@ -87,15 +87,12 @@ def _read(result: CommandResult, task: Task, copy: Path) -> Run:
     try:
         if result.status is None:
             raise Unreadable("the command ran out of time" if result.timed_out else "a limit stopped the command")
-        cases: list[CaseResult] = []
+        cases = tap.read_tap(output) if found == "tap" else []
         if task.junit:
-            cases = _with_reported_skips(junit.read_results(copy, task.junit), reports)
+            cases = _masked(_with_reported_skips(junit.read_results(copy, task.junit), reports), copy)
         elif found == "reports":
-            cases = reports.cases()
-        cases = [_masked_case(case, copy) for case in cases]
-        if found == "tap":
-            cases = tap.read_tap(output)
-        elif found == "cargo" or (found == "reports" and "cargo" in runners):
+            cases = _masked(reports.cases(), copy)
+        if found == "cargo" or (found == "reports" and "cargo" in runners):
             cases += cargo.read_cargo(output)
     except Unreadable as fault:
         return replace(run, unreadable=str(fault))
@@ -123,11 +120,13 @@ def _with_reported_skips(cases: list[CaseResult], reports: Reports) -> list[Case
     ]
 
 
-def _masked_case(case: CaseResult, copy: Path) -> CaseResult:
-    name, message, trace, file = (
-        masked(without_traces(text), copy) for text in (case.name, case.message, case.trace, case.file)
-    )
-    return replace(case, name=name, message=message, trace=trace, file=file)
+def _masked(cases: list[CaseResult], copy: Path) -> list[CaseResult]:
+    def mask(text: str) -> str:
+        return masked(without_traces(text), copy)
+
+    return [
+        replace(c, name=mask(c.name), message=mask(c.message), trace=mask(c.trace), file=mask(c.file)) for c in cases
+    ]
 
 
 def _shortened(case: CaseResult) -> CaseResult:

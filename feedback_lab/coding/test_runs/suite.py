@@ -6,22 +6,14 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from feedback_lab.coding.edits.editable import editable_names, is_editable
+from feedback_lab.coding.edits.editable import editable_names, matches
 from feedback_lab.coding.sandbox.guards import denials
-from feedback_lab.coding.test_runs.results import CaseResult, without_parameters
+from feedback_lab.coding.test_runs.results import CaseResult, has_word, without_parameters
 from feedback_lab.coding.test_runs.runs import Run
 from feedback_lab.coding.test_runs.sources import is_example, is_rewritten, source_of
-from feedback_lab.coding.test_runs.starting import crash_of_the_runner, missing_package
 from feedback_lab.support.fingerprint import digest
 from feedback_lab.types import Changes, Workspace
 
-_RAN_TESTS = re.compile(r"\b[1-9]\d* (?:passed|failed)\b|^Ran [1-9]\d* tests?\b", re.MULTILINE)
-# The last lines of pytest, unittest, Jest, Vitest, Node.js and cargo.
-_KNOWN_SUMMARY = re.compile(
-    r"\b\d+ (?:passed|failed|errors?)\b.* in <time>|^Ran \d+ tests? in <time>|^Test Suites: .* total$"
-    r"|^ Test Files  \d|^\u2139 tests \d|^test result: \w+\. \d+ passed",
-    re.MULTILINE,
-)
 _MISSING_PACKAGE = re.compile(r"could not import '(\w+)[\w.]*': No module named '\1'")
 _FILE_OF_TESTS = re.compile(r"(?:^|[/_.-])(?:tests?|spec)[/_.-]")
 _REWRITTEN = "the answer changed this test. Put the test back as it was, and change the code"
@@ -39,6 +31,7 @@ class Suite:
     """The requirement's, with which each test's id starts."""
     repeated: Run | None = None
     """The run that gives the expected tests, made again to see whether their names are the same."""
+    refusal_of_reference: str = ""
 
     @cached_property
     def is_complete(self) -> bool:
@@ -137,22 +130,23 @@ class Suite:
 
     def is_own(self, case: CaseResult, changes: Changes) -> bool:
         """Whether an answer wrote this test itself. Other answers need not have it, and it earns nothing."""
-        if case.name in self._at_first or not is_editable(case.file, self.workspace.editable):
+        if case.name in self._at_first or not matches(case.file, self.workspace.editable):
             return False
         if is_example(case):
             return not source_of(case, self.workspace.files)
-        word = re.compile(rf"(?<!\w){re.escape(case.word)}(?!\w)")
-        was, now = (any(word.search(t or "") for t in files.values()) for files in (self.workspace.files, changes))
+        was, now = (
+            any(has_word(t or "", case.word) for t in each.values()) for each in (self.workspace.files, changes)
+        )
         return now and not was
 
     def is_held_out(self, name: str) -> bool:
-        return name in self._drawn or any(self._matches(pattern, name) for pattern in self.settings["held_out"])
+        return name in self._drawn or any(self.is_named_by(pattern, name) for pattern in self.settings["held_out"])
 
     @property
     def holds_out_any(self) -> bool:
         return bool(self._drawn or self.settings["held_out"])
 
-    def _matches(self, pattern: str, name: str) -> bool:
+    def is_named_by(self, pattern: str, name: str) -> bool:
         """A pattern gives a test's id, or the end of it."""
         written = ".*".join(map(re.escape, pattern.split("*")))
         return bool(re.search(rf"(?:^|::| > |[./]){written}(?:\[.*\])?$", f"{self.id}/{name}"))
@@ -162,36 +156,6 @@ class Suite:
         """The experiment's `hold_out` share, rounded at random. One test is always left."""
         seed = self.settings.get("seed")
         named = self.settings["held_out"]
-        shown = [name for name in self.expected if not any(self._matches(pattern, name) for pattern in named)]
+        shown = [name for name in self.expected if not any(self.is_named_by(pattern, name) for pattern in named)]
         count = int(self.settings.get("share", 0) * len(shown) + int(digest([seed, shown]), 16) % 1000 / 1000)
         return frozenset(sorted(shown, key=lambda name: digest([seed, name]))[: min(count, len(shown) - 1)])
-
-    def flaw(self, *, only_check: bool) -> str | None:
-        run, best = self.untouched, self.reference or self.untouched
-        if denial := self.denial(best, {}):
-            return denial + ("" if self.reference else ". If a right answer passes even so, give it as the reference")
-        if not self.has_results and _KNOWN_SUMMARY.search(best.output):
-            return (
-                "its test runner gave no results by test. Have the command write JUnit XML, and name the file in junit"
-            )
-        again = self.repeated
-        if again and again.all_loaded and (lost := sorted(set(self.expected) - self.cases_of(again).keys())):
-            return f"the names of its tests change from run to run, as {lost[0]!r} did. Give them fixed names"
-        if run.unreadable and run.status is not None and (run.status == 0 or _RAN_TESTS.search(run.output)):
-            return f"its tests run, but {run.unreadable}"
-        if not self.reference and (crash := crash_of_the_runner(run, self.workspace)):
-            return f"its test runner stops before any test ({crash}). Mend that, or give a reference if an answer can"
-        if not self.reference and (package := missing_package(run, self.workspace)):
-            return f"its tests need the package {package}. Install it, or give a reference if an answer can supply it"
-        if run.format and run.succeeded and not run.ran and not self.expected:
-            return "its command runs no test"
-        if only_check and run.succeeded and {c.name for c in run.ran if c.status == "passed"} >= set(self.expected):
-            return "its tests pass with no edit"
-        for pattern in self.settings["held_out"]:
-            if (self.is_complete or run.ran or not self.has_results) and not any(
-                self._matches(pattern, name) for name in self.expected
-            ):
-                return f"held_out names no test {pattern!r}"
-        if self.expected and all(map(self.is_held_out, self.expected)):
-            return "every test is held out"
-        return None

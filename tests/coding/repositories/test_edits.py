@@ -129,6 +129,14 @@ def test_the_actor_sees_the_editable_files_and_no_others(load):
     assert "secret" not in message["content"] and "def add" not in message["content"]
 
 
+@pytest.mark.parametrize("key", ["editable", "read_only"])
+def test_a_file_of_keys_is_shown_only_if_it_is_named(lab, load, key):
+    lab.write("tasks/repo/src/.env", "KEY=hunter2\n")
+    for rule in "src", "**", "src/.env":
+        task = load("calc.py", rule) if key == "editable" else load("calc.py", read_only=[rule])
+        assert ("hunter2" in task.messages[0]["content"]) == (rule == "src/.env")
+
+
 def test_edits_build_on_each_other_across_files_and_formats(load):
     task = load("calc.py", "src")
     answers = [

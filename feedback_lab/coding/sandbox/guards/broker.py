@@ -1,4 +1,4 @@
-"""Answers the system calls that depend on a path, which a filter cannot read, and notes what is denied.
+"""Answers the system calls that a filter cannot judge, such as those on paths and processes, and notes what is denied.
 
 A caller can change a path after it has been read here. So Landlock still decides every call that is let through, and
 whatever is done on a caller's behalf is done to an open handle, after checking where that handle leads.
@@ -20,9 +20,9 @@ from typing import NamedTuple
 from . import kernel, namespaces, processes
 from .confinement import Guards
 from .connections import Connections, address_of, socket_file, stays_inside
-from .denials import FILES, NETWORK, NOT_PERMITTED, OTHER, PERMISSION_DENIED, SHARED_MEMORY, SOCKET
+from .denials import FILES, NETWORK, NOT_PERMITTED, OTHER, PERMISSION_DENIED, PROCESSES, SHARED_MEMORY, SOCKET
 from .kernel import memory, pinned, signed
-from .seccomp import MOVES, PROCEED, Call, Reply
+from .seccomp import MOVES, PROCEED, SIGNALS, STARTS, Call, Reply
 
 _NO_REPLACE, _EXCHANGE = 1, 2
 _MOST_PATHS_KEPT = 1000
@@ -72,15 +72,17 @@ _CHANGES = {
 
 class Broker:
     def __init__(self, guards: Guards, group: int = 0) -> None:
-        """`group` is the process group of a snippet's processes."""
-        self._scratch, self._group, self._largest_file = f"{guards.folder}/", group, guards.largest_file
+        """`group` is the process group of a snippet's processes. A command has none."""
+        self._guards, self._scratch, self._group = guards, f"{guards.folder}/", group
         readable = guards.real_readable
         self._readable = None if readable is None else (self._scratch, *(f"{path}/" for path in readable))
-        self._moves_files = guards.platform.forbids_moves
         self._connections = Connections(self._scratch) if guards.platform.has_namespaces else None
         self.denied: set[str] = set()
         self.denied_paths: set[str] = set()
         self.left_traces = False
+        self.may_have_company = not guards.platform.has_notifications
+        """Whether a snippet may have started or signalled another process or thread."""
+        self._tasks = 1
         self._doubtful: set[tuple[str, str]] = set()
 
     def end_step(self, failure: str | None) -> None:
@@ -93,12 +95,16 @@ class Broker:
         return self.denied | ({NETWORK} if self._connections and self._connections.denied else set())
 
     def __call__(self, call: Call) -> Reply:
+        if call.name in STARTS:
+            return PROCEED if call.caller == self._group else self._start()
+        if call.name in SIGNALS:
+            return self._signal(signed(call.arguments[0], 4))
         if call.name in _CHANGES:
             return self._change(call)
         if call.name in _OPENS or call.name in _CREATES or call.name in _TAKES or call.name == "execve":
             # A path that cannot be followed here is the kernel's to complain of.
             with suppress(OSError):
-                if self._moves_files and call.name in MOVES and (moved := self._move(call)):
+                if self._guards.platform.forbids_moves and call.name in MOVES and (moved := self._move(call)):
                     return moved
                 # The group's leader only forks jobs, and runs none of an answer's code.
                 if self._readable is not None and call.caller != self._group:
@@ -116,8 +122,28 @@ class Broker:
                 return self._connections.connect(call)
             except OSError as error:
                 return Reply(error.errno or errno.EPERM)
-        self.denied.add(NETWORK if call.name in ("socketpair", "connect", "bind") else OTHER)
-        return Reply(errno.EPERM)
+        return self._deny(NETWORK if call.name in ("socketpair", "connect", "bind") else OTHER)
+
+    def _deny(self, kind: str, error: int = errno.EPERM) -> Reply:
+        self.denied.add(kind)
+        return Reply(error)
+
+    def _start(self) -> Reply:
+        """Only a snippet asks before it starts a process or a thread."""
+        self.may_have_company, most = True, self._guards.settings["processes"]
+        # Ends are not reported, so the tally is an upper bound until it is counted afresh.
+        if self._tasks >= most:
+            self._tasks = sum(process.threads for process in processes.members(self._group))
+        if self._tasks >= most:
+            return self._deny(PROCESSES, errno.EAGAIN)
+        self._tasks += 1
+        return PROCEED
+
+    def _signal(self, target: int) -> Reply:
+        if not self._group:
+            return PROCEED if processes.is_within(target) else Reply(errno.EPERM)
+        self.may_have_company = True
+        return PROCEED if self._is_own(target) else self._deny(PROCESSES)
 
     def _socket(self, family: int, flags: int, protocol: int) -> Reply:
         if not stays_inside(family, flags & 0xF, protocol):
@@ -212,6 +238,8 @@ class Broker:
 
     def _change(self, call: Call) -> Reply:
         place = _CHANGES[call.name]
+        # Outside the scratch folder, a change of mode or times reports success and does nothing.
+        refusal = errno.EPERM if call.name == "truncate" else 0
         flags = call.arguments[place.flags] if place.flags else 0
         value = call.arguments[(place.path or 0) + 1]
         try:
@@ -219,29 +247,25 @@ class Broker:
             times = _times(call, value) if "utime" in call.name else b""
         except PermissionError:
             # The system does not let one process read another's memory.
-            return self._leave_unchanged(call)
+            return self._deny(FILES, refusal)
         except OSError as error:
             return Reply(error.errno or errno.EFAULT)
         try:
-            with pinned(path, follow=not flags & _NO_FOLLOW) as handle:
+            with pinned(path, os.O_NOFOLLOW if flags & _NO_FOLLOW else 0) as handle:
                 if not f"{handle.readlink()}/".startswith(self._scratch):
-                    return self._leave_unchanged(call)
+                    return self._deny(FILES, refusal)
                 self.left_traces = True
                 if times:
                     kernel.call("utimensat", _HERE, bytes(handle), times, 0)
                 elif call.name != "truncate":
                     handle.chmod(stat.S_IMODE(value & 0xFFFF) & ~(stat.S_ISUID | stat.S_ISGID))
-                elif signed(value, 8) > self._largest_file:
+                elif signed(value, 8) > self._guards.most_bytes:
                     return Reply(errno.EFBIG)
                 else:
                     os.truncate(handle, signed(value, 8))
         except OSError as error:
             return Reply(error.errno or errno.EPERM)
         return Reply()
-
-    def _leave_unchanged(self, call: Call) -> Reply:
-        self.denied.add(FILES)
-        return Reply(errno.EPERM if call.name == "truncate" else 0)
 
 
 def _path(call: Call, place: _Place, may_be_empty: bool = False) -> str:

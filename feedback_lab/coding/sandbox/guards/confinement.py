@@ -7,12 +7,13 @@ import os
 import resource
 import socket
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
-from . import kernel, landlock, namespaces, seccomp
+from . import kernel, landlock, namespaces, scratch, seccomp
 
 MB = 1 << 20
 CONFINED = b"+"
@@ -57,22 +58,16 @@ class Platform:
 
 
 class Guards:
-    """Confine a process to writing in `folder`. If it is `watched`, each denial is noted, which is slow."""
+    """Confine a process to writing in `folder`, and to reading that, the system's files and what is `readable`."""
 
-    def __init__(
-        self,
-        platform: Platform,
-        folder: Path,
-        readable: Sequence[str],
-        memory_mb: int,
-        largest_file: int,
-        *,
-        for_command: bool,
-        watched: bool,
-    ) -> None:
-        self.platform, self.folder, self.largest_file = platform, folder, largest_file
-        self._needed, self._memory_mb, self._watched = [str(folder), *readable], memory_mb, watched
-        self._limits = {resource.RLIMIT_CORE: 0, resource.RLIMIT_FSIZE: largest_file}
+    def __init__(self, platform: Platform, folder: Path, settings: Mapping[str, Any], *, for_command: bool) -> None:
+        """`settings` has `readable` and the limits. Where it says `watched`, each denial is noted, which is slow."""
+        self.platform, self.folder, self.settings = platform, folder, settings
+        readable, watched = settings["readable"] or (), settings["watched"]
+        self._needed = [str(folder), *readable]
+        self.most_bytes: int = int(scratch.size(folder)) + settings["disk_mb"] * MB
+        """What the folder may grow to."""
+        self._limits = {resource.RLIMIT_CORE: 0, resource.RLIMIT_FSIZE: self.most_bytes}
         if for_command:
             # Each process needs its own entry in /proc. Of others, Landlock reveals only what `ps` shows anyone.
             readable = [*readable, "/proc"]
@@ -80,7 +75,7 @@ class Guards:
             # A command gets neither limit, since runtimes reserve far more than they use.
             self._limits[resource.RLIMIT_NOFILE] = _OPEN_FILES
             if "memory" not in platform.missing:
-                self._limits[resource.RLIMIT_AS] = memory_mb * MB
+                self._limits[resource.RLIMIT_AS] = settings["memory_mb"] * MB
         self.landlock = landlock.Landlock(platform.landlock_version, readable) if platform.landlock_version else None
         self.filter: seccomp.Filter | None = None
         if platform.has_filter:
@@ -89,14 +84,14 @@ class Guards:
     @cached_property
     def real_readable(self) -> list[str] | None:
         """What may be read outside the folder. None where denied files are not to be noted."""
-        return self.landlock.real_paths() if self.landlock and self._watched else None
+        return self.landlock.real_paths() if self.landlock and self.settings["watched"] else None
 
     def apply(self, parent: socket.socket) -> None:
         """Confines this process for good, and sends `parent` CONFINED with the filter's listener, if there is one."""
         with suppress(OSError):
             # If memory runs out between two checks, the kernel is to end this process and not the run.
             Path("/proc/self/oom_score_adj").write_text("1000")
-        shared = namespaces.enter(self._memory_mb, self._needed) if self.platform.has_namespaces else []
+        shared = namespaces.enter(self.settings["memory_mb"], self._needed) if self.platform.has_namespaces else []
         if self.filter or self.landlock:
             kernel.drop_privileges()
             kernel.die_with_parent()

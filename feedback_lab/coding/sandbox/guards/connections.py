@@ -48,8 +48,7 @@ class Connections:
     def connect(self, call: Call) -> Reply:
         with ExitStack() as held:
             address = address_of(call)
-            number = kernel.descriptor(call.caller, call.arguments[0])
-            held.callback(os.close, number)
+            number = held.enter_context(kernel.closing(kernel.descriptor(call.caller, call.arguments[0])))
             if path := socket_file(call, address):
                 file = held.enter_context(kernel.pinned(path))
                 if not (real := str(file.readlink())).startswith(self._scratch):

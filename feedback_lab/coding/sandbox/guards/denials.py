@@ -4,6 +4,7 @@ import re
 
 FILES, NETWORK, PROCESSES, OTHER = "a file", "the network", "a process", "a system call"
 SOCKET, SHARED_MEMORY = "a socket", "shared memory"
+MORE_MEMORY, MORE_DISK, MORE_OUTPUT = "more memory", "more disk space", "more output"
 NEED_NAMESPACES = (SOCKET, SHARED_MEMORY)
 """Only a machine that allows no namespaces denies these, so an answer is never to blame for them."""
 
@@ -17,7 +18,7 @@ _ALLOW_NAMESPACES = (
     'Allow them, as docs/sandbox.md shows under "A network of its own"'
 )
 _FIXES = {
-    FILES: "Add a file that is only read to readable under [sandbox], and write only to the working folder or TMPDIR",
+    FILES: "To read a file, add it to readable under [sandbox]. Tests can write only to their working folder or TMPDIR",
     NETWORK: "Tests can reach only the servers that they start themselves",
     SOCKET: _ALLOW_NAMESPACES,
     SHARED_MEMORY: _ALLOW_NAMESPACES,

@@ -69,29 +69,28 @@ def signed(value: int, size: int) -> int:
     return int.from_bytes(value.to_bytes(8, "little")[:size], "little", signed=True)
 
 
-def memory(caller: int, address: int, size: int) -> bytes:
-    handle = os.open(f"/proc/{caller}/mem", os.O_RDONLY)
+@contextmanager
+def closing(handle: int) -> Iterator[int]:
     try:
-        return os.pread(handle, size, signed(address, 8))
+        yield handle
     finally:
         os.close(handle)
+
+
+def memory(caller: int, address: int, size: int) -> bytes:
+    with closing(os.open(f"/proc/{caller}/mem", os.O_RDONLY)) as handle:
+        return os.pread(handle, size, signed(address, 8))
 
 
 def descriptor(caller: int, number: int) -> int:
     """Our own copy of one of the caller's descriptors."""
     [leader] = re.findall(rb"\nTgid:\s*(\d+)", Path(f"/proc/{caller}/status").read_bytes())
-    process = call("syscall", _OPEN_PROCESS, int(leader), 0)
-    try:
+    with closing(call("syscall", _OPEN_PROCESS, int(leader), 0)) as process:
         return call("syscall", _COPY_DESCRIPTOR, process, signed(number, 4), 0)
-    finally:
-        os.close(process)
 
 
 @contextmanager
-def pinned(path: str, follow: bool = True) -> Iterator[Path]:
+def pinned(path: str, flags: int = 0) -> Iterator[Path]:
     """A name for a file that leads to that same file whatever becomes of `path`."""
-    number = os.open(path, os.O_PATH | (0 if follow else os.O_NOFOLLOW))
-    try:
-        yield Path(f"/proc/self/fd/{number}")
-    finally:
-        os.close(number)
+    with closing(os.open(path, os.O_PATH | flags)) as handle:
+        yield Path(f"/proc/self/fd/{handle}")

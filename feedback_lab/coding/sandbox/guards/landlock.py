@@ -24,14 +24,7 @@ _SYSTEM = (
     *(f"{prefix}/{folder}" for prefix in ("", "/usr", "/usr/local") for folder in _PROGRAM_FOLDERS),
     *("/usr/share", "/nix/store", "/etc/ld.so.cache", "/etc/localtime", "/etc/mime.types", "/etc/fonts"),
     *("/etc/hosts", "/etc/host.conf", "/etc/gai.conf", "/etc/nsswitch.conf", "/etc/services", "/etc/protocols"),
-    *(
-        "/dev/zero",
-        "/dev/random",
-        "/dev/urandom",
-        "/proc/cpuinfo",
-        "/proc/meminfo",
-        "/sys/devices/system/cpu",
-    ),
+    *("/dev/zero", "/dev/random", "/dev/urandom", "/proc/cpuinfo", "/proc/meminfo", "/sys/devices/system/cpu"),
 )
 
 
@@ -72,11 +65,8 @@ class Landlock:
         os.close(ruleset)
 
     def _allow(self, ruleset: int, path: str, rights: int) -> None:
-        handle = os.open(path, os.O_PATH)
-        try:
+        with kernel.closing(os.open(path, os.O_PATH)) as handle:
             if not stat.S_ISDIR(os.fstat(handle).st_mode):
                 rights &= _FILE_RIGHTS
             rule = struct.pack("=Qi", rights & self._all_rights, handle)
             kernel.call("syscall", _ADD_RULE, ruleset, 1, rule, 0)
-        finally:
-            os.close(handle)

@@ -8,6 +8,8 @@ import stat
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
+from . import kernel
+
 _BLOCK = 4096
 
 
@@ -37,10 +39,9 @@ def size(folder: Path) -> float:
 def _unlock(path: str, inside: Path, locks: ExitStack) -> None:
     """Tests lock folders to provoke errors. This opens one until `locks` closes."""
     if hasattr(os, "O_PATH"):
-        number = os.open(path, os.O_PATH | os.O_DIRECTORY)
-        locks.callback(os.close, number)
         # The path could have become a link to somewhere else.
-        if (handle := Path(f"/proc/self/fd/{number}")).readlink().is_relative_to(inside):
+        handle = locks.enter_context(kernel.pinned(path, os.O_DIRECTORY))
+        if handle.readlink().is_relative_to(inside):
             mode = stat.S_IMODE(handle.stat().st_mode)
             handle.chmod(mode | stat.S_IRUSR | stat.S_IXUSR)
             locks.callback(handle.chmod, mode)

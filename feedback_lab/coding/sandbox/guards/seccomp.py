@@ -9,13 +9,14 @@ import os
 import socket
 import struct
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from typing import NamedTuple
 
 from . import kernel
 
-_ARCHITECTURES = {"x86_64": (0, 0xC000003E), "aarch64": (1, 0xC00000B7)}
+# The column of each in the tables below, its id in a filter, and the number of its seccomp call.
+_ARCHITECTURES = {"x86_64": (0, 0xC000003E, 317), "aarch64": (1, 0xC00000B7, 277)}
 
 # Each call's number on x86-64 and on ARM64, where it exists.
 # fmt: off
@@ -42,8 +43,8 @@ _IGNORED = {
     "setxattr": (188, 5), "lsetxattr": (189, 6), "fsetxattr": (190, 7),
     "removexattr": (197, 14), "lremovexattr": (198, 15), "fremovexattr": (199, 16),
 }
-_STARTS = {"clone": (56, 220), "fork": (57, None), "vfork": (58, None)}
-_SIGNALS = {
+STARTS = {"clone": (56, 220), "fork": (57, None), "vfork": (58, None)}
+SIGNALS = {
     "kill": (62, 129), "tkill": (200, 130), "tgkill": (234, 131),
     "rt_sigqueueinfo": (129, 138), "rt_tgsigqueueinfo": (297, 240),
 }
@@ -53,29 +54,24 @@ _ON_PATHS = {
     "link": (86, None), "linkat": (265, 37), "symlink": (88, None), "symlinkat": (266, 36),
     "rename": (82, None), "renameat": (264, 38), "renameat2": (316, 276),
 }
+_JUDGED_BY_AN_ARGUMENT = {
+    "prlimit64": (302, 261), "sched_setaffinity": (203, 122), "socketpair": (53, 199),
+    "ioctl": (16, 29), "fcntl": (72, 25), "open": (2, None), "openat": (257, 56),
+}
 # fmt: on
-_ON_SELF_ONLY = {"prlimit64": (302, 261), "sched_setaffinity": (203, 122)}
-_SOCKETPAIR, _IOCTL, _FCNTL, _SECCOMP = (53, 199), (16, 29), (72, 25), (317, 277)
-_OPEN, _OPENAT = (2, None), (257, 56)
-_MODES_AND_TIMES = {name: numbers for name, numbers in _IGNORED.items() if "chmod" in name or "utime" in name}
-_BROKERED = {**_REFUSED, **_ON_PATHS, **_MODES_AND_TIMES}
+_NUMBERS = {**_REFUSED, **_IGNORED, **STARTS, **SIGNALS, **_ON_PATHS, **_JUDGED_BY_AN_ARGUMENT}
+_MODES_AND_TIMES = [name for name in _IGNORED if "chmod" in name or "utime" in name]
 MOVES = ("rename", "renameat", "renameat2", "link", "linkat")
 # A command's processes are found by their parents, and large files by their size, so none of these escapes a limit.
 # A start that waits for consent would fail if a signal arrived, as they often do in a shell.
-_ALLOWED_TO_COMMANDS = (*(_REFUSED[name] for name in ("setsid", "setpgid", "fallocate")), *_STARTS.values())
+_ALLOWED_TO_COMMANDS = ("setsid", "setpgid", "fallocate", *STARTS)
 # Landlock does not cover these, so the broker has them even when it notes no denials.
 _BROKERED_FOR_COMMANDS = (*_MODES_AND_TIMES, "truncate", "socket", "bind", "connect")
 
 # Newer calls (io_uring, clone3, openat2...) would get round the rules, and libraries do without them.
 _FIRST_NEW_CALL = 424
 _HARMLESS_NEW_CALLS = {"close_range": 436, "faccessat2": 439, "epoll_pwait2": 441}
-_HARMLESS_IOCTLS = {
-    "TCGETS": 0x5401,
-    "FIONREAD": 0x541B,
-    "FIONBIO": 0x5421,
-    "FIONCLEX": 0x5450,
-    "FIOCLEX": 0x5451,
-}
+_HARMLESS_IOCTLS = {"TCGETS": 0x5401, "FIONREAD": 0x541B, "FIONBIO": 0x5421, "FIONCLEX": 0x5450, "FIOCLEX": 0x5451}
 _SIGNALLING_FCNTLS = {"F_SETOWN": 8, "F_SETOWN_EX": 15, "F_SETLEASE": 1024}
 
 _LOAD, _AND, _IF_EQUAL, _IF_AT_LEAST, _RETURN = 0x20, 0x54, 0x15, 0x35, 0x06
@@ -113,21 +109,16 @@ def _return(action: int) -> list[bytes]:
     return [_instruction(_RETURN, action)]
 
 
-def _when(value: int | None, body: list[bytes]) -> list[bytes]:
-    return [] if value is None else [_instruction(_IF_EQUAL, value, 0, len(body)), *body]
+def _any_of(values: Collection[int], action: int) -> list[bytes]:
+    last = len(values) - 1
+    return [_instruction(_IF_EQUAL, value, last - at, at == last) for at, value in enumerate(values)] + _return(action)
 
 
-def _any_of(values: Iterable[int | None], action: int) -> list[bytes]:
-    known = [value for value in values if value is not None]
-    jumps = [
-        _instruction(_IF_EQUAL, value, len(known) - 1 - at, at == len(known) - 1) for at, value in enumerate(known)
-    ]
-    return jumps + _return(action)
-
-
-def _by_argument(index: int, values: Iterable[int], then: int, otherwise: int, mask: int = 0xFFFFFFFF) -> list[bytes]:
-    load = [_instruction(_LOAD, 16 + 8 * index), _instruction(_AND, mask)]
-    return load + _any_of(values, then) + _return(otherwise)
+def _by_argument(
+    call: int, index: int, values: Collection[int], then: int, otherwise: int, mask: int = 0xFFFFFFFF
+) -> list[bytes]:
+    body = [_instruction(_LOAD, 16 + 8 * index), _instruction(_AND, mask), *_any_of(values, then), *_return(otherwise)]
+    return [_instruction(_IF_EQUAL, call, 0, len(body)), *body]
 
 
 class Filter:
@@ -143,74 +134,63 @@ class Filter:
         machine = os.uname().machine
         if machine not in _ARCHITECTURES or sys.maxsize < 2**32:
             raise OSError(f"the filter needs a 64-bit interpreter on x86-64 or ARM64, and this is {machine}")
-        column, architecture = _ARCHITECTURES[machine]
-        self.supervised = supervised
-        self._call = _SECCOMP[column]
-        self._starts = {numbers[column] for numbers in _STARTS.values()}
-        self._signals = {numbers[column] for numbers in _SIGNALS.values()}
-        named = {**_BROKERED, "open": _OPEN, "openat": _OPENAT, "socketpair": _SOCKETPAIR}
-        self._names = {numbers[column]: name for name, numbers in named.items()}
-        watched = watched and supervised
+        column, architecture, self._call = _ARCHITECTURES[machine]
+        numbers = {name: number for name, pair in _NUMBERS.items() if (number := pair[column]) is not None}
+        self._names = {number: name for name, number in numbers.items()}
+        self._supervised, watched = supervised, watched and supervised
         refuse, allow = (_ASK, _ASK) if watched else (_REFUSE, _ALLOW)
 
+        def rule(action: int, *names: str) -> list[bytes]:
+            return _any_of([numbers[name] for name in names if name in numbers], action)
+
+        # The first rule that fits a call decides.
         program = [_instruction(_LOAD, 4), _instruction(_IF_EQUAL, architecture, 1), *_return(_KILL)]
         program += [_instruction(_LOAD, 0), *_any_of(_HARMLESS_NEW_CALLS.values(), _ALLOW)]
         program += [_instruction(_IF_AT_LEAST, _FIRST_NEW_CALL, 0, 1), *_return(_ERROR | errno.ENOSYS)]
         if for_command:
-            program += _any_of((numbers[column] for numbers in _ALLOWED_TO_COMMANDS), _ALLOW)
+            program += rule(_ALLOW, *_ALLOWED_TO_COMMANDS)
             if supervised:
-                brokered = (*_BROKERED_FOR_COMMANDS, *(MOVES if brokers_moves else ()))
-                program += _any_of((_BROKERED[name][column] for name in brokered), _ASK)
+                program += rule(_ASK, *_BROKERED_FOR_COMMANDS, *(MOVES if brokers_moves else ()))
             # Rust starts programs with a pair for packets, which like a stream can reach only its other end.
             pairs = (socket.SOCK_STREAM, socket.SOCK_SEQPACKET)
-            program += _when(_SOCKETPAIR[column], _by_argument(1, pairs, _ALLOW, _REFUSE, mask=0xF))
+            program += _by_argument(numbers["socketpair"], 1, pairs, _ALLOW, _REFUSE, mask=0xF)
         if watched:
-            program += _any_of((numbers[column] for numbers in _BROKERED.values()), _ASK)
-        program += _any_of((numbers[column] for numbers in _REFUSED.values()), _REFUSE)
-        program += _any_of((numbers[column] for numbers in _IGNORED.values()), _ERROR)
+            program += rule(_ASK, *_REFUSED, *_ON_PATHS, *_MODES_AND_TIMES)
+        program += rule(_REFUSE, *_REFUSED) + rule(_ERROR, *_IGNORED)
         if supervised:
-            program += _any_of([*self._starts, *(numbers[column] for numbers in _SIGNALS.values())], _ASK)
-        for pair in _ON_SELF_ONLY.values():
-            program += _when(pair[column], _by_argument(0, [0], _ALLOW, refuse))
+            program += rule(_ASK, *STARTS, *SIGNALS)
+        # A process may change only its own limits and cores.
+        for name in "prlimit64", "sched_setaffinity":
+            program += _by_argument(numbers[name], 0, [0], _ALLOW, refuse)
         # asyncio needs a stream pair. A datagram pair could send to any socket file on the host.
-        program += _when(_SOCKETPAIR[column], _by_argument(1, [socket.SOCK_STREAM], _ALLOW, refuse, mask=0xF))
-        program += _when(_IOCTL[column], _by_argument(1, _HARMLESS_IOCTLS.values(), _ALLOW, _ERROR | errno.ENOTTY))
-        program += _when(_FCNTL[column], _by_argument(1, _SIGNALLING_FCNTLS.values(), refuse, _ALLOW))
+        program += _by_argument(numbers["socketpair"], 1, [socket.SOCK_STREAM], _ALLOW, refuse, mask=0xF)
+        program += _by_argument(numbers["ioctl"], 1, _HARMLESS_IOCTLS.values(), _ALLOW, _ERROR | errno.ENOTTY)
+        program += _by_argument(numbers["fcntl"], 1, _SIGNALLING_FCNTLS.values(), refuse, _ALLOW)
         # Before Linux 6.2, Landlock lets a file that is opened without write access be truncated.
         truncating = (os.O_TRUNC, os.O_TRUNC | 3)
-        for call, flags in (_OPEN[column], 1), (_OPENAT[column], 2):
-            program += _when(call, _by_argument(flags, truncating, _REFUSE, allow, mask=os.O_TRUNC | 3))
+        for name, flags in ("open", 1), ("openat", 2):
+            if name in numbers:
+                program += _by_argument(numbers[name], flags, truncating, _REFUSE, allow, mask=os.O_TRUNC | 3)
         program += _return(_ALLOW)
         self._program = kernel.buffer(b"".join(program))
         self._header = struct.pack("HP", len(program), kernel.address(self._program))
 
     def install(self) -> list[int]:
         """Apply the filter to this process and its descendants. Returns the listener, if there is one."""
-        if self.supervised:
+        if self._supervised:
             # Since Linux 5.19, a signal need not repeat a call that the broker has already carried out.
             with suppress(OSError):
                 return [kernel.call("syscall", self._call, _SET_FILTER, _NEW_LISTENER | _UNINTERRUPTED, self._header)]
-        listener = kernel.call("syscall", self._call, _SET_FILTER, _NEW_LISTENER * self.supervised, self._header)
-        return [listener] if self.supervised else []
+        listener = kernel.call("syscall", self._call, _SET_FILTER, _NEW_LISTENER * self._supervised, self._header)
+        return [listener] if self._supervised else []
 
-    def answer(
-        self,
-        listener: int,
-        may_start: Callable[[int], bool],
-        may_signal: Callable[[int], bool],
-        broker: Callable[[Call], Reply],
-    ) -> None:
+    def answer(self, listener: int, broker: Callable[[Call], Reply]) -> None:
         request = bytearray(80)
         # The caller can die at any point of this exchange.
         with suppress(FileNotFoundError, InterruptedError):
             fcntl.ioctl(listener, _RECEIVE, request)
-            ticket, caller, call, target = struct.unpack_from("=QI4xi12xi", request)
-            if call in self._starts:
-                reply = PROCEED if may_start(caller) else Reply(errno.EAGAIN)
-            elif call in self._signals:
-                reply = PROCEED if may_signal(target) else Reply(errno.EPERM)
-            else:
-                reply = broker(Call(self._names.get(call, ""), caller, struct.unpack_from("=6Q", request, 32)))
+            ticket, caller, number, *arguments = struct.unpack_from("=QI4xi12x6Q", request)
+            reply = broker(Call(self._names[number], caller, tuple(arguments)))
             if reply.later:
                 _thread.start_new_thread(_send_later, (os.dup(listener), ticket, reply.later))
             else:

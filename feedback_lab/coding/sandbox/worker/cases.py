@@ -13,7 +13,7 @@ from types import CoroutineType, GeneratorType, ModuleType
 from typing import Any
 
 from .recorder import Recorder
-from .tampering import Snapshot
+from .tampering import LibraryWatch
 
 Target = Sequence[str]
 """The name of a test function, or those of a class and its method."""
@@ -104,8 +104,10 @@ def is_test_case(owner: object) -> bool:
 class Cases:
     """unittest runs a TestCase. Other tests are simply called, so that they need no pytest."""
 
-    def __init__(self, scope: dict[str, Any], hooks: Sequence[str], recorder: Recorder, snapshot: Snapshot) -> None:
-        self._scope, self._hooks, self._recorder, self._snapshot = scope, hooks, recorder, snapshot
+    def __init__(
+        self, scope: dict[str, Any], hooks: Sequence[str], recorder: Recorder, libraries: LibraryWatch
+    ) -> None:
+        self._scope, self._hooks, self._recorder, self._libraries = scope, hooks, recorder, libraries
         self._module: ExitStack | None = None
         self._class: ExitStack | None = None
 
@@ -121,8 +123,8 @@ class Cases:
             _run_test_case(owner(method), method, self._recorder)
         else:
             instance = owner()
-            hooks = (getattr(instance, name, None) for name in ("setup_method", "teardown_method"))
-            _call(getattr(instance, method), next(hooks), next(hooks), self._recorder)
+            set_up, tear_down = getattr(instance, "setup_method", None), getattr(instance, "teardown_method", None)
+            _call(getattr(instance, method), set_up, tear_down, self._recorder)
 
     def leave(self, module_too: bool) -> None:
         """Undo the set-up of the class, after its last test."""
@@ -148,12 +150,11 @@ class Cases:
     @contextmanager
     def _own_changes(self) -> Iterator[None]:
         """Shared set-up may patch a library for several tests. That is not the answer's doing, unless it was called."""
-        if changed := self._snapshot.restore():
-            self._recorder.fail(f"the answer replaced {changed}, which the tests rely on")
+        self._libraries.require_unchanged(self._recorder)
         before = self._recorder.last_result
         yield
         if self._recorder.last_result is before:
-            self._snapshot.accept()
+            self._libraries.accept()
 
     def _set_up_module(self, undo: ExitStack) -> None:
         if "unittest.case" in modules:

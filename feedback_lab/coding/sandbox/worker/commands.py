@@ -20,7 +20,6 @@ from .server import Child, RunGone, read, receive, send
 _SECONDS_BETWEEN_CHECKS = 0.1
 # Measuring a large folder takes a while, and may use only this share of the time.
 _SHARE_FOR_MEASURING = 0.02
-_PATIENCE_SECONDS = 30
 
 
 def take_jobs(platform: Platform) -> None:
@@ -42,9 +41,7 @@ def take_jobs(platform: Platform) -> None:
 class _Command:
     def __init__(self, job: dict[str, Any], platform: Platform) -> None:
         self._job, self._limits = job, job["limits"]
-        sizes = self._limits["memory_mb"], job["size_before"] + self._limits["disk_mb"] * MB
-        readable, watched = job["readable"] or (), job["watched"]
-        self._guards = Guards(platform, Path(job["root"]), readable, *sizes, for_command=True, watched=watched)
+        self._guards = Guards(platform, Path(job["root"]), {**job, **self._limits}, for_command=True)
         self._broker = Broker(self._guards)
         self._printed = bytearray()
         self._status: int | None = None
@@ -63,8 +60,9 @@ class _Command:
                 while not self._excess and (data := read(child.pipes.output)):
                     self._note_output(data)
         finally:
-            if self._job["stopper"] and self._status is None:
-                self._run_stopper()
+            if (stopper := self._job["stopper"]) and self._status is None:
+                with suppress(OSError, subprocess.SubprocessError):
+                    subprocess.run(stopper, env=self._job["environment"], input=b"", capture_output=True, timeout=30)
         output = self._printed.decode(errors="replace")
         ending = {"status": None if self._excess else self._status, "excess": self._excess, "output": output}
         return {**ending, "timed_out": self._timed_out, **_denied(self._broker, output)}
@@ -80,8 +78,7 @@ class _Command:
     def _wait(self, child: Child, child_ended: int) -> None:
         deadline, next_check = time.monotonic() + self._limits["seconds"], time.monotonic() + _SECONDS_BETWEEN_CHECKS
         while self._status is None and not self._excess:
-            seconds = next_check - time.monotonic()
-            for handle, data in child.listen(seconds, lambda caller: True, processes.is_within, self._broker):
+            for handle, data in child.listen(next_check - time.monotonic(), self._broker):
                 if handle == child_ended:
                     self._reap(child.pid)
                 else:
@@ -118,15 +115,10 @@ class _Command:
                 return f"started more than {limits['processes']} processes and threads"
         if limits["disk_mb"] and (started := time.monotonic()) >= self._next_measuring:
             # A test of permissions may make a folder that cannot be measured for a moment.
-            if self._guards.largest_file < scratch.size(self._guards.folder) < math.inf:
+            if self._guards.most_bytes < scratch.size(self._guards.folder) < math.inf:
                 return f"wrote more than {limits['disk_mb']} MB of files"
             self._next_measuring = started + (time.monotonic() - started) / _SHARE_FOR_MEASURING
         return ""
-
-    def _run_stopper(self) -> None:
-        words, environment = self._job["stopper"], self._job["environment"]
-        with suppress(OSError, subprocess.SubprocessError):
-            subprocess.run(words, env=environment, input=b"", capture_output=True, timeout=_PATIENCE_SECONDS)
 
 
 def _denied(broker: Broker, output: str) -> dict[str, list[str]]:

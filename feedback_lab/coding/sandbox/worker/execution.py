@@ -18,7 +18,7 @@ from typing import Any
 
 from .cases import Cases, PytestCases, Target, is_test_case
 from .recorder import ANSWER_FILE, SCRIPT_FILE, Recorder, is_answers
-from .tampering import Snapshot, forbid_introspection
+from .tampering import LibraryWatch, forbid_introspection
 
 _BUILTINS = dict(vars(builtins))
 
@@ -78,8 +78,8 @@ class _Execution:
         self._scope: dict[str, Any] = {"__name__": "__main__", "__builtins__": self._names}
         if job["script"]:
             _install_script(job["script"], is_loaded=bool(job["code"]), is_reloaded=job["reloads"])
-        self._snapshot = Snapshot(job["modules"], job["attributes"], job["patched"])
-        self._cases = Cases(self._scope, job["hooks"], self._recorder, self._snapshot)
+        self._libraries = LibraryWatch(job["modules"], job["attributes"], job["patched"])
+        self._cases = Cases(self._scope, job["hooks"], self._recorder, self._libraries)
         self.pytest = PytestCases(self._scope, self._recorder) if job["pytest"] else None
 
     def run(self, report: Report) -> None:
@@ -113,7 +113,7 @@ class _Execution:
         except BaseException as error:
             return f"raised {self._recorder.explain(error)}"
         vars(builtins).update(_BUILTINS)
-        self._snapshot.restore()
+        self._libraries.restore()
         return None
 
     def _take(self, index: int, step: Mapping[str, Any]) -> str | None:
@@ -121,10 +121,12 @@ class _Execution:
         recorder.reset()
         self._names.missed.clear()
         if not skipped:
-            self._run_statement(self._code[index])
+            if isinstance(code := self._code[index], str):
+                recorder.fail(code)
+            else:
+                self._attempt(exec, code, self._scope)
             self._run_targets(index, step["targets"])
-        if changed := self._snapshot.restore():
-            recorder.fail(f"the answer replaced {changed}, which the tests rely on")
+        self._libraries.require_unchanged(recorder)
         if step["test"] and self._names.missed:
             recorder.failure = f"NameError: the answer does not define {self._names.missed[0]}"
         if step["must_assert"] and not recorder.asserts_run and not recorder.forgiven:
@@ -142,12 +144,6 @@ class _Execution:
         if name in self._from_prompt and self._answer.get(name) is self._from_prompt[name]:
             del self._answer[name]
         self._answer.setdefault(name, self._scope[name])
-
-    def _run_statement(self, code: CodeType | str) -> None:
-        if isinstance(code, str):
-            self._recorder.fail(code)
-        else:
-            self._attempt(exec, code, self._scope)
 
     def _run_targets(self, index: int, targets: Sequence[Target]) -> None:
         if self.pytest and not targets:

@@ -23,7 +23,7 @@ def order(token: bytes, *arguments: object) -> bytes:
     return READY + len(payload).to_bytes(8, "big") + payload
 
 
-def fork_jobs(guards: Guards, timeout: float, pipes: Pipes) -> NoReturn:
+def fork_jobs(guards: Guards, pipes: Pipes) -> NoReturn:
     # The pipes were made last, so none of the server's own descriptors is above them.
     kept = [2, *sorted(pipes), max(*pipes, 1023) + 1]
     for at in range(len(kept) - 1):
@@ -35,7 +35,7 @@ def fork_jobs(guards: Guards, timeout: float, pipes: Pipes) -> NoReturn:
         _read_exactly(pipes.orders, len(READY))
         pid = os.fork()
         if pid == 0:
-            _run_job(guards, timeout, pipes)
+            _run_job(guards, pipes)
         os.write(pipes.events, b"%d\n" % pid)
         os.write(pipes.events, b"%d\n" % os.waitpid(pid, 0)[1])
 
@@ -49,10 +49,10 @@ def _read_exactly(handle: int, size: int) -> bytes:
     return data
 
 
-def _run_job(guards: Guards, timeout: float, pipes: Pipes) -> NoReturn:
+def _run_job(guards: Guards, pipes: Pipes) -> NoReturn:
     # Bound now, because the answer can rebind them in their modules.
     read, write, leave, current_pid = os.read, os.write, os._exit, os.getpid
-    set_timer, timer = signal.setitimer, signal.ITIMER_PROF
+    set_timer, timer, timeout = signal.setitimer, signal.ITIMER_PROF, guards.settings["timeout"]
     try:
         os.close(pipes.events)
         if guards.filter:

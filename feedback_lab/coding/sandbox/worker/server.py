@@ -94,29 +94,27 @@ class Child:
             cleanup.callback(processes.end_all, self.pid)
             # Tells the run which processes to end if this server is killed.
             send({"group": self.pid})
-            greeting, self.listeners, _, _ = socket.recv_fds(self._news, 2000, 1)
-            for listener in self.listeners:
+            greeting, self._listeners, _, _ = socket.recv_fds(self._news, 2000, 1)
+            for listener in self._listeners:
                 cleanup.callback(os.close, listener)
             if greeting != (CONFINED if guards else b""):
                 raise OSError(greeting.removeprefix(CONFINED).decode(errors="replace") or "its child ended at once")
             self.poller = select.poll()
-            for handle in (sys.stdin.fileno(), *self.pipes[1:], *self.listeners):
+            for handle in (sys.stdin.fileno(), *self.pipes[1:], *self._listeners):
                 self.poller.register(handle, select.POLLIN)
             self.close = cleanup.pop_all().close
 
-    def listen(
-        self, seconds: float, may_start: Callable[[int], bool], may_signal: Callable[[int], bool], broker: Broker
-    ) -> Iterator[tuple[int, bytes]]:
+    def listen(self, seconds: float, broker: Broker) -> Iterator[tuple[int, bytes]]:
         """Answers the calls that wait for consent, and gives what each pipe has brought: nothing, at its end."""
         for handle, event in self.poller.poll(max(0, 1000 * seconds)):
             if handle == sys.stdin.fileno():
                 raise RunGone
-            if handle not in self.listeners:
+            if handle not in self._listeners:
                 if not (data := read(handle)):
                     self.poller.unregister(handle)
                 yield handle, data
             elif self._filter and event & select.POLLIN:
-                self._filter.answer(handle, may_start, may_signal, broker)
+                self._filter.answer(handle, broker)
             else:
                 self.poller.unregister(handle)
 

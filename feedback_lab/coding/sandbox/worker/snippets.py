@@ -19,14 +19,13 @@ from typing import Any
 from ..guards import processes, scratch
 from ..guards.broker import Broker
 from ..guards.confinement import MB, Guards, Platform
-from ..guards.denials import OTHER, PROCESSES
+from ..guards.denials import MORE_DISK, MORE_MEMORY, MORE_OUTPUT, OTHER
 from .execution import ANSWER_MODULE
 from .forking import DONE, LONGEST_DETAIL, READY, fork_jobs, order
 from .server import Child, read, receive, send
 
 PASSED, FAILED, STOPPED, TIMED_OUT = "passed", "failed", "stopped", "timed out"
 Result = tuple[str, str]
-MORE_MEMORY, MORE_DISK, MORE_OUTPUT = "more memory", "more disk space", "more output"
 
 _TICK_SECONDS = 0.025
 # Most answers import one of these, and a fork gets them for nothing.
@@ -42,7 +41,8 @@ def take_jobs(platform: Platform) -> None:
         sys.argv = [ANSWER_MODULE]
         # The collector would otherwise touch, and so copy, every page in each fork.
         gc.freeze()
-        with closing(_Supervisor(platform, root / "scratch", receive())) as supervisor:
+        guards = Guards(platform, root / "scratch", {**receive(), "watched": True}, for_command=False)
+        with closing(_Supervisor(guards)) as supervisor:
             while True:
                 send(supervisor.grade(receive()))
     finally:
@@ -50,15 +50,13 @@ def take_jobs(platform: Platform) -> None:
 
 
 class _Supervisor:
-    def __init__(self, platform: Platform, folder: Path, limits: dict[str, Any]) -> None:
-        sizes = limits["memory_mb"], limits["disk_mb"] * MB
-        self._guards = Guards(platform, folder, limits["readable"], *sizes, for_command=False, watched=True)
-        self._limits = limits
+    def __init__(self, guards: Guards) -> None:
+        self._guards = guards
         self._child: Child | None = None
 
     def grade(self, job: dict[str, Any]) -> dict[str, Any]:
         """A step that ends the process is skipped in a new one, which repeats the others for their effects."""
-        job["memory_mb"] = self._limits["memory_mb"]
+        job["memory_mb"] = self._guards.settings["memory_mb"]
         steps, skip = [_compile(step["source"]) for step in job["steps"]], set(job["skip"])
         results: list[Result] = []
         denied: set[str] = set()
@@ -89,8 +87,8 @@ class _Supervisor:
         guards = self._guards
         if self._child is None:
             guards.folder.mkdir()
-            self._child = Child(guards, guards.folder, partial(fork_jobs, guards, self._limits["timeout"]))
-        watch = _Watch(self._child, guards, self._limits, job, steps, skip)
+            self._child = Child(guards, guards.folder, partial(fork_jobs, guards))
+        watch = _Watch(self._child, guards, job, steps, skip)
         results = watch.collect()[: len(steps) + 1]
         watch.broker.end_step(_failure(results[-1]))
         if not watch.left_no_trace():
@@ -101,16 +99,14 @@ class _Supervisor:
 class _Watch:
     """One run of a job in the child. The arguments are those of `execution.run`."""
 
-    def __init__(self, child: Child, guards: Guards, limits: dict[str, Any], *arguments: object) -> None:
-        self._child, self._folder, self._limits = child, guards.folder, limits
+    def __init__(self, child: Child, guards: Guards, *arguments: object) -> None:
+        self._child, self._folder, self._limits = child, guards.folder, guards.settings
         self.broker = Broker(guards, child.pid)
         # Only a line that carries this token is a result, so an answer cannot write its own.
         self._token = os.urandom(16).hex().encode()
         self._unsent = order(self._token, *arguments)
         self._unfinished_line = b""
         self._events: list[int] = []
-        self._tasks = 1
-        self._may_have_company = not child.listeners
         self._done = False
         self._printed = 0
         self._step_started = time.monotonic()
@@ -121,8 +117,7 @@ class _Watch:
         results: list[Result] = []
         next_check = time.monotonic() + _TICK_SECONDS
         while len(self._events) < 2:
-            self._send()
-            fresh = self._receive()
+            fresh = self._exchange()
             due = time.monotonic() >= next_check
             if (fresh or due) and (excess := self._excess(thorough=due)):
                 return [*results, (STOPPED, excess)]
@@ -139,21 +134,20 @@ class _Watch:
 
     def left_no_trace(self) -> bool:
         """Whether the child is as good as new, and so can take the next job."""
-        if not self._done or len(self._events) < 2 or self._may_have_company or self._unsent or self.broker.left_traces:
+        has_ended = self._done and len(self._events) >= 2 and not self._unsent
+        if not has_ended or self.broker.may_have_company or self.broker.left_traces:
             return False
         while read(self._child.pipes.output):
             pass
         return not scratch.size(self._folder)
 
-    def _send(self) -> None:
+    def _exchange(self) -> list[Result]:
+        """Sends what the child will take, and returns the results that have come."""
         if self._unsent:
             with suppress(BlockingIOError, BrokenPipeError):
                 self._unsent = self._unsent[os.write(self._child.pipes.orders, self._unsent) :]
-
-    def _receive(self) -> list[Result]:
         fresh: list[Result] = []
-        seconds = 0.001 if self._unsent else _TICK_SECONDS
-        for handle, data in self._child.listen(seconds, self._may_start, self._may_signal, self.broker):
+        for handle, data in self._child.listen(0.001 if self._unsent else _TICK_SECONDS, self.broker):
             if handle == self._child.pipes.events:
                 self._note_event(data)
             else:
@@ -164,7 +158,7 @@ class _Watch:
     def _note_event(self, data: bytes) -> None:
         if data:
             self._events += map(int, data.split())
-        elif self._events and self._may_have_company:
+        elif self._events and self.broker.may_have_company:
             # The answer signalled its whole process group.
             self._events.append(signal.SIGKILL)
         else:
@@ -177,26 +171,6 @@ class _Watch:
         self._done = self._done or DONE in details
         return [_decode(detail) for detail in details if detail != DONE]
 
-    def _may_start(self, caller: int) -> bool:
-        if caller == self._child.pid:
-            return True
-        self._may_have_company = True
-        # Ends are not reported, so the tally is an upper bound until it is counted afresh.
-        if self._tasks >= self._limits["processes"]:
-            self._tasks = sum(process.threads for process in processes.members(self._child.pid))
-        if self._tasks >= self._limits["processes"]:
-            self.broker.denied.add(PROCESSES)
-            return False
-        self._tasks += 1
-        return True
-
-    def _may_signal(self, target: int) -> bool:
-        self._may_have_company = True
-        allowed = target != self._child.pid and processes.belongs(target, self._child.pid)
-        if not allowed:
-            self.broker.denied.add(PROCESSES)
-        return allowed
-
     def _excess(self, thorough: bool) -> str | None:
         limits = self._limits
         if self._printed > limits["output_mb"] * MB:
@@ -205,7 +179,7 @@ class _Watch:
         used = scratch.size(self._folder)
         if thorough:
             pids = self._events[:1]
-            if self._may_have_company:
+            if self.broker.may_have_company:
                 members = processes.members(self._child.pid)
                 pids = [process.pid for process in members]
                 if sum(process.memory for process in members) > limits["memory_mb"] * MB:

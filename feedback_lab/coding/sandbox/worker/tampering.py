@@ -9,15 +9,16 @@ from importlib import import_module
 from types import ModuleType
 from typing import Any
 
-from .recorder import is_answers
+from .recorder import Recorder, is_answers
 
 _INTROSPECTION = frozenset(
     {"sys._getframe", "sys._current_frames", "sys.settrace", "sys.setprofile", "object.__getattr__"}
     | {"gc.get_objects", "gc.get_referrers", "gc.get_referents"}
 )
+_FRAMES = ("tb_frame", "gi_frame", "cr_frame", "ag_frame")
 
 
-class Snapshot:
+class LibraryWatch:
     """The library functions that the tests use, as they were before the answer ran."""
 
     def __init__(self, modules: Iterable[str], attributes: Iterable[str], patched_by_tests: Iterable[str]) -> None:
@@ -43,6 +44,10 @@ class Snapshot:
         """Take the functions as they are now for the right ones."""
         self._entries = [(owner, name, vars(owner).get(name)) for owner, name, _ in self._entries]
 
+    def require_unchanged(self, recorder: Recorder) -> None:
+        if changed := self.restore():
+            recorder.fail(f"the answer replaced {changed}, which the tests rely on")
+
     def restore(self) -> str | None:
         """Undo all changes, and name one of them."""
         sys.modules.update(self._modules)
@@ -60,14 +65,7 @@ def forbid_introspection() -> None:
     inside: list[bool] = []
 
     def audit(event: str, arguments: tuple[Any, ...]) -> None:
-        if event not in _INTROSPECTION or inside:
-            return
-        if event == "object.__getattr__" and arguments[1] not in (
-            "tb_frame",
-            "gi_frame",
-            "cr_frame",
-            "ag_frame",
-        ):
+        if event not in _INTROSPECTION or inside or (event == "object.__getattr__" and arguments[1] not in _FRAMES):
             return
         # Looking at the stack raises these same events.
         inside.append(True)

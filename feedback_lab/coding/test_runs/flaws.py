@@ -1,14 +1,23 @@
-"""Finds tests that cannot start, whatever the answer. Every answer would fail, and be paid for."""
+"""Finds the tasks whose tests cannot tell a right answer from a wrong one, before any answer is paid for."""
 
 import re
 from pathlib import Path
 
-from feedback_lab.coding.edits.editable import editable_names, is_editable
+from feedback_lab.coding.edits.editable import editable_names, matches
+from feedback_lab.coding.test_runs.results import has_word, without_parameters
 from feedback_lab.coding.test_runs.runs import Run
+from feedback_lab.coding.test_runs.suite import Suite
 from feedback_lab.errors import InputError
 from feedback_lab.support.text import start_and_end
 from feedback_lab.types import Workspace
 
+_RAN_TESTS = re.compile(r"\b[1-9]\d* (?:passed|failed)\b|^Ran [1-9]\d* tests?\b", re.MULTILINE)
+# The last lines of pytest, unittest, Jest, Vitest, Node.js and cargo.
+_KNOWN_SUMMARY = re.compile(
+    r"\b\d+ (?:passed|failed|errors?)\b.* in <time>|^Ran \d+ tests? in <time>|^Test Suites: .* total$"
+    r"|^ Test Files  \d|^\u2139 tests \d|^test result: \w+\. \d+ passed",
+    re.MULTILINE,
+)
 _NO_RUNNER = re.compile(
     r"\A.*(?:python[\d.]*: No module named \S+|: (?:command )?not found|no such command: .*)$"
     r"|^\S+: error: unrecognized arguments: .*",
@@ -37,7 +46,39 @@ def require_a_runner(run: Run, workspace: Workspace) -> None:
         raise InputError(f"its command cannot start ({missing[0]}). Install what is missing, or add it to `setup`.")
 
 
-def crash_of_the_runner(run: Run, workspace: Workspace) -> str | None:
+def flaw_of(suite: Suite, *, only_check: bool) -> str | None:
+    """`only_check` says that the tests alone decide whether an answer passes."""
+    run, best, again = suite.untouched, suite.reference or suite.untouched, suite.repeated
+    if suite.refusal_of_reference:
+        return f"the reference cannot be applied: {suite.refusal_of_reference.partition(': ')[2].rstrip('.')}"
+    for test in filter(suite.is_held_out, suite.expected) if suite.workspace.read_only else ():
+        name = re.split(r"::| > ", without_parameters(test))[-1]
+        if holders := [file for file, text in suite.workspace.read_only.items() if has_word(text, name)]:
+            return f"read_only shows {holders[0]}, which holds the held-out test {name}"
+    if denial := suite.denial(best, {}):
+        return denial + ("" if suite.reference else ". If a right answer passes even so, give it as the reference")
+    if not suite.has_results and _KNOWN_SUMMARY.search(best.output):
+        return "its test runner gave no results by test. Have the command write JUnit XML, and set junit to that file"
+    if again and again.all_loaded and (lost := sorted(set(suite.expected) - suite.cases_of(again).keys())):
+        return f"the names of its tests change from run to run, as {lost[0]!r} did. Give them fixed names"
+    if run.unreadable and run.status is not None and (run.status == 0 or _RAN_TESTS.search(run.output)):
+        return f"its tests run, but {run.unreadable}"
+    if not suite.reference and (crash := _crash_of_the_runner(run, suite.workspace)):
+        return f"its test runner stops before any test ({crash}). Fix that, or give a reference that fixes it"
+    if not suite.reference and (package := _missing_package(run, suite.workspace)):
+        return f"its tests need the package {package}. Install it, or give a reference that supplies it"
+    if run.format and run.succeeded and not run.ran and not suite.expected:
+        return "its command runs no test"
+    if only_check and run.succeeded and {case.name for case in run.ran} >= set(suite.expected):
+        return "its tests pass with no edit"
+    if suite.is_complete or run.ran or not suite.has_results:
+        for pattern in suite.settings["held_out"]:
+            if not any(suite.is_named_by(pattern, name) for name in suite.expected):
+                return f"held_out names no test {pattern!r}"
+    return "every test is held out" if suite.expected and all(map(suite.is_held_out, suite.expected)) else None
+
+
+def _crash_of_the_runner(run: Run, workspace: Workspace) -> str | None:
     """What a known runner said as it stopped before any test, unless that points to an editable file."""
     if run.ran or not run.status or not _CRASH.search(f"{run.output}\n{run.unreadable}"):
         return None
@@ -48,7 +89,7 @@ def crash_of_the_runner(run: Run, workspace: Workspace) -> str | None:
     return start_and_end(" ".join(said.split()), _LONGEST_ERROR)
 
 
-def missing_package(run: Run, workspace: Workspace) -> str | None:
+def _missing_package(run: Run, workspace: Workspace) -> str | None:
     """One that a file of tests imports, and that no answer could write or do without."""
     for case in (each for each in run.cases if each.status == "not loaded"):
         said = _FRAME_OF_A_LIBRARY.sub("", f"{case.message}\n{case.trace}\n")
@@ -68,7 +109,7 @@ def _points_to_an_editable_file(said: str, workspace: Workspace) -> bool:
         if any(f"/{path}/" in f"/{Path(name).with_suffix('')}/" for name in absent):
             return True
         files = [f"{top}{path}{end}" for top in ("", "src/") for end in (".py", "/__init__.py", ".js", ".ts")]
-        return workspace.files.keys().isdisjoint(files) and any(is_editable(f, workspace.editable) for f in files)
+        return workspace.files.keys().isdisjoint(files) and any(matches(f, workspace.editable) for f in files)
     quoted = re.findall(r"['\"`](?:[\w./-]*[./])?([\w-]+)['\"`]", said)
     return not _stems(workspace).isdisjoint(quoted)
 
