@@ -1,1 +1,1 @@
-"""Turns an answer into a verdict: the kinds of check, the sandbox, and the score."""
+"""Turns an answer into a verdict: the kinds of check, the verifier, and the score."""

@@ -75,9 +75,8 @@ class Equals(Contains):
 
     def compare(self, value: str, answer: str, *, exact: bool) -> Outcome:
         wanted, given = composed(value).strip(), composed(answer)
-        return Outcome(
-            wanted == (given if exact else as_plain_as(wanted, given)).strip(), f"is {_quoted(answer.strip())}"
-        )
+        given = given if exact else as_plain_as(wanted, given)
+        return Outcome(wanted == given.strip(), f"is {_quoted(answer.strip())}")
 
 
 class Regex(_Phrase):

@@ -99,9 +99,8 @@ def _nearest(expected: JsonObject, calls: Sequence[ToolCall]) -> tuple[Outcome, 
         return [key for key, value in expected["arguments"].items() if key not in given or not _same(value, given[key])]
 
     name = expected["name"]
-    if not (
-        call := min((each for each in calls if each.name == name), key=lambda each: len(wrong_in(each)), default=None)
-    ):
+    call = min((each for each in calls if each.name == name), key=lambda each: len(wrong_in(each)), default=None)
+    if not call:
         return Outcome(False, f"does not call {name}"), None
     if wrong := wrong_in(call):
         return Outcome(False, f"calls {name} with a wrong or missing {', '.join(wrong)}"), None

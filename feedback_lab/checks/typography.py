@@ -13,6 +13,7 @@ _TWINS = {
 # Soft hyphens and characters of no width, which no reader sees.
 _INVISIBLE = "\u00ad\u200b\u2060\ufeff"
 _TO_PLAIN = {twin: plain for plain, twins in _TWINS.items() for twin in twins} | {"\u2026": "..."}
+_TO_PLAIN |= dict.fromkeys(_INVISIBLE, "")
 _PATTERN_PART = re.compile(
     r"\\[pPN]\{[^}]*\}|\\.|\(\?[\w-]*[:)]|\{[\d, ]*\}|\[\^?\]?(?:\[:\w+:\]|\\.|[^\]\\])*+\]|.", re.DOTALL
 )
@@ -27,10 +28,7 @@ def as_plain_as(phrase: str, answer: str) -> str:
     """The answer, with each typographic character that the phrase does not use made plain."""
     if answer.isascii():
         return answer
-    table = {
-        ord(twin): plain for twin, plain in (_TO_PLAIN | dict.fromkeys(_INVISIBLE, "")).items() if twin not in phrase
-    }
-    return answer.translate(table)
+    return answer.translate({ord(twin): plain for twin, plain in _TO_PLAIN.items() if twin not in phrase})
 
 
 @lru_cache(maxsize=1024)

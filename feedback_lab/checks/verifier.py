@@ -58,13 +58,14 @@ class TaskVerifier:
     async def start(self, tasks: Iterable[Task]) -> None:
         """Start each kind that these tasks use, unless it is running, and have it prepare for each of them."""
         tasks = list(tasks)
+        used = kinds_used(self._kinds, tasks)
         async with self._starting:
-            for name, kind in kinds_used(self._kinds, tasks).items():
+            for name, kind in used.items():
                 if name not in self._started:
                     with errors_of(f"the check {name}", InputError):
                         await kind.start()
                     self._started[name] = kind
-        for name, kind in kinds_used(self._kinds, tasks).items():
+        for name, kind in used.items():
             if type(kind).prepare is not Check.prepare:
                 with errors_of(f"the check {name}", InputError):
                     await _prepare_all(kind, [task for task in tasks if kinds_used({name: kind}, [task])])
@@ -108,9 +109,7 @@ class TaskVerifier:
         else:
             # Saying nothing would otherwise satisfy every prohibition, and could pass.
             outcomes = {each.id: Outcome(each.weight < 0, "there is no answer") for each in task.requirements}
-        graded = [
-            pair for each in task.requirements for pair in _parts(self._kinds[each.check], each, outcomes[each.id])
-        ]
+        graded = [pair for r in task.requirements for pair in _parts(self._kinds[r.check], r, outcomes[r.id])]
         findings = {each.id: await self._finding(each, outcome, context) for each, outcome in graded}
         requirements = [each for each, _ in graded]
         passed, value = score(task, {name: finding.satisfied for name, finding in findings.items()}, requirements)
@@ -147,24 +146,16 @@ class TaskVerifier:
             detail = await self._as_first_worded(requirement, outcome.met, detail, context)
         if (limit := self._max_detail or kind.max_detail) and len(detail) > limit:
             detail = start_and_end(detail, limit)
-        satisfied = outcome.met != (requirement.weight < 0)
-        return Finding(
-            requirement.id, wording(requirement), satisfied, detail, requirement.weight, requirement.critical
-        )
+        satisfied, weight = outcome.met != (requirement.weight < 0), requirement.weight
+        return Finding(requirement.id, wording(requirement), satisfied, detail, weight, requirement.critical)
 
     async def _as_first_worded(self, requirement: Requirement, met: bool, detail: str, context: GradingContext) -> str:
+        """Users' code may word a verdict anew on each run, and every later prompt would then be paid for again."""
         code, task = requirement.value if callable(requirement.value) else self._kinds[requirement.check], context.task
         if id(code) not in self._digests:
             self._digests[id(code)] = code_digest(code)
-        key: list[object] = [
-            self._digests[id(code)],
-            task.id,
-            task.messages,
-            requirement.id,
-            requirement.description,
-            context.answer,
-        ]
-        key += [task.reference, json.dumps(task.metadata, default=str, skipkeys=True)]
+        key: list[object] = [self._digests[id(code)], task.id, task.messages, requirement.id, requirement.description]
+        key += [context.answer, task.reference, json.dumps(task.metadata, default=str, skipkeys=True)]
         text = await context.notes.steady(
             key, f"the check {requirement.id}", f"{'met' if met else 'not met'}: {detail}"
         )
@@ -206,8 +197,7 @@ def _parts(kind: Kind, requirement: Requirement, outcome: Outcome) -> list[tuple
         if name:
             own = replace(own, id=f"{requirement.id}/{name}", description=kind.describe_part(requirement, name))
         if part.held_out or part.critical:
-            own = replace(
-                own, held_out=own.held_out or bool(part.held_out), critical=own.critical or bool(part.critical)
-            )
+            held_out, critical = bool(own.held_out or part.held_out), bool(own.critical or part.critical)
+            own = replace(own, held_out=held_out, critical=critical)
         graded.append((own, part))
     return graded

@@ -1,19 +1,15 @@
-"""Resolves an experiment's names, tables and objects into critics, history strategies, checks and providers."""
+"""Resolves an experiment's names, tables and objects into critics and history strategies."""
 
-import inspect
-import re
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TypeVar, cast
+from typing import ClassVar, Generic, TypeVar, cast
 
 from feedback_lab import critics, history_strategies
-from feedback_lab.agents.pydantic_agent import PydanticAI, is_pydantic_agent
 from feedback_lab.errors import InputError, suggestion
-from feedback_lab.experiment.builder import Builder, Keys
-from feedback_lab.experiment.sweeps import swept
+from feedback_lab.experiment.builder import Builder, Keys, require_one_argument
+from feedback_lab.experiment.sweeps import swept, table_name
 from feedback_lab.loop.arm import NamedCritic, NamedHistory
-from feedback_lab.models.model import Model
 from feedback_lab.prompts import Template
 from feedback_lab.protocols import Critic, HistoryStrategy
 from feedback_lab.support.code_names import Names, names_in
@@ -22,192 +18,131 @@ from feedback_lab.support.settings import checked
 from feedback_lab.support.user_code import TIMEOUT, is_built_in, name_of
 from feedback_lab.types import INDEPENDENT
 
-_AXES = {"critic": ("critics", critics.BUILT_IN), "history": ("histories", history_strategies.BUILT_IN)}
-_BY_PATH = {"critic": 'Name a prompt by its path: "prompts/mine.j2".', "history": 'Name your own "file.py:name".'}
-_HIDE_REFERENCE = "hide_reference"
+Named = TypeVar("Named", NamedCritic, NamedHistory)
+
 TEMPLATE_ENDINGS = (".j2", ".jinja", ".jinja2")
+BUILT_IN_NAMES = {kind: name for name, kind in (critics.BUILT_IN | history_strategies.BUILT_IN).items()}
+_HIDE_REFERENCE = "hide_reference"
 
 
-T = TypeVar("T")
-OfDesigns = Mapping[str, object]
-"""Each design's critic, or each design's history, by the design's name."""
-
-
-def entries(builder: Builder, key: str) -> Iterator[tuple[str, object]]:
-    """The name and the item of each entry of `critics`, `histories` or `models`."""
-    listed = getattr(builder.experiment, key)
-    if isinstance(listed, Mapping):
-        named = [(str(name), item) for name, item in listed.items()]
-    elif isinstance(listed, list | tuple):
-        named = [(default_name(item, key), item) for item in listed]
-    else:
-        builder.add((key,), f"{key} must be a list, as in {key} = [{listed!r:.60}].")
-        return
-    if not named:
-        builder.add((key,), f"{key} is empty. Name at least one.")
-    seen = set()
-    for name, item in named:
-        if name in seen:
-            builder.add((key,), f"{key} has {name!r} twice. Remove one, or give each a name of its own.")
-        elif not isinstance(item, str | Model) and not callable(item) and not is_pydantic_agent(item):
-            builder.add((key,), f"{key} holds {item!r:.60}. Each entry is a name in quotes.")
-        else:
-            yield name, item
-        seen.add(name)
-
-
-def default_name(item: object, key: str) -> str:
-    if isinstance(item, Model):
-        return item.id
+def default_name(item: object) -> str:
     if isinstance(item, str):
-        if key == "models":
-            return item
         return Path(item).stem if item.endswith(TEMPLATE_ENDINGS) else item.rpartition(":")[2]
-    if is_pydantic_agent(agent := item.agent if isinstance(item, PydanticAI) else item):
-        # Not its `name`, which the library fills in when the agent first runs by itself.
-        return type(agent).__name__.lower()
-    built_in = {kind: name for _, table in _AXES.values() for name, kind in table.items()}
     item = getattr(item, "func", item)
-    kind = item if isinstance(item, type) else type(item)
-    return built_in.get(kind) or name_of(item).strip("<>")
+    return BUILT_IN_NAMES.get(item if isinstance(item, type) else type(item)) or name_of(item).strip("<>")
 
 
-def named_critics(builder: Builder, of_designs: OfDesigns) -> list[NamedCritic]:
-    return [_named_critic(builder, *found) for found in _components(builder, "critic", of_designs)]
+class _Axis(Generic[Named]):
+    """The components of one kind that the matrix lists, and those that designs name."""
+
+    axis: ClassVar[str]
+    """The key of their tables. `listed_under` is that of their list."""
+    listed_under: ClassVar[str]
+    built_in: ClassVar[Mapping[str, type]]
+    how_to_name_your_own: ClassVar[str]
+
+    def __init__(self, builder: Builder, of_designs: Mapping[str, object]) -> None:
+        """`of_designs` has what each design names on this axis."""
+        self._builder, self._timeout = builder, builder.experiment.timeout or TIMEOUT
+        self._tables = getattr(builder.experiment, self.axis)
+        self.by_name: dict[str, Named] = {}
+        for name, table in self._tables.items():
+            if "type" not in table and name not in self.built_in:
+                fix = f'such as type = "{list(self.built_in)[-1]}". {suggestion(name, self.built_in)}'
+                builder.add((self.axis, name), f"{name!r} is not built in, so it needs a type, {fix}")
+        items = builder.entries(self.listed_under, default_name) if builder.experiment.has_matrix else {}
+        for name, item in items.items():
+            self._add(name, item, (self.listed_under,))
+        self.in_matrix: list[Named] = list(self.by_name.values())
+        for design, item in of_designs.items():
+            name, place = default_name(item), ("design", design, self.axis)
+            if name not in items:
+                items[name] = item
+                self._add(name, item, place)
+            elif item not in (items[name], name):
+                fix = f"Give one a [{self.axis}.NAME] table of its own."
+                builder.add(place, f"another {self.axis} is also called {name!r}. {fix}")
+            if any(table_name(each) == name != each for each in self.by_name):
+                builder.add(place, f"{name} is a sweep, and a design is one arm. Name one {self.axis}.")
+
+    def _add(self, name: str, item: object, named_at: Keys) -> None:
+        self.by_name |= {each: self._named(each, built) for each, built in list(self._built(name, item, named_at))}
+
+    def _built(self, name: str, item: object, named_at: Keys) -> Iterator[tuple[str, object]]:
+        """One component, or one for each value of a sweep, or none if its table has faults."""
+        configured = isinstance(item, str) and item in self._tables
+        place = (self.axis, str(item)) if configured else named_at
+        with self._builder.at(place):
+            if not isinstance(item, str) and not callable(item):
+                raise InputError(f"a {self.axis} is a name in quotes, not {item!r:.60}.")
+            if not name or set(name) & set("/@") or name == INDEPENDENT:
+                rule = f'names have no "/" or "@", and are not "{INDEPENDENT}"'
+                raise InputError(f"{name!r} cannot name a {self.axis}: {rule}.")
+            settings = dict(self._tables[item]) if configured else {}
+            if configured and "type" not in settings and item not in self.built_in:
+                return  # This is reported already.
+            kind = self._kind(settings.pop("type", item), settings)
+            for its_name, its_settings in swept(name, kind, settings):
+                if (built := self._builder.instance(name, kind, its_settings, place)) is None:
+                    return
+                require_one_argument(name, built, "context")
+                yield its_name, built
+
+    def _kind(self, given: object, settings: dict[str, object]) -> object:
+        """The class or function that a `type` stands for. `settings` may be changed to suit it."""
+        if not isinstance(given, str):
+            return given
+        if ":" not in given and given not in self.built_in:
+            hint = suggestion(given, [*self.built_in, *self._tables])
+            raise InputError(f"unknown {self.axis} {given!r}. {hint} {self.how_to_name_your_own}")
+        return self.built_in.get(given) or load_object(given, self._builder.experiment.folder)
+
+    def _named(self, name: str, built: object) -> Named:
+        raise NotImplementedError
 
 
-def _named_critic(builder: Builder, name: str, critic: object, within: Sequence[str] = ()) -> NamedCritic:
-    """`within` names the combined critics that it is a part of."""
-    table, timeout = table_name(name), builder.experiment.timeout or TIMEOUT
-    hides = builder.experiment.critic.get(table, {}).get(_HIDE_REFERENCE, True)
-    with builder.at(("critic", table, _HIDE_REFERENCE)):
-        if not checked(_HIDE_REFERENCE, hides, bool) and within:
-            raise InputError(f"{name} is a part of {within[-1]}. Set {_HIDE_REFERENCE} on that instead.")
-    parts: tuple[NamedCritic, ...] = ()
-    if isinstance(critic, critics.Combined):
-        parts = tuple(_parts_of(builder, critic, [*within, table]))
-        critic = replace(critic, parts=parts) if parts else critic
-    blind, names = bool(getattr(critic, "blind", False)), [_names_of(critic), *(part.names for part in parts)]
-    mentioned = Names(*(frozenset().union(*each) for each in zip(*names, strict=True)))
-    return NamedCritic(name, cast(Critic, critic), blind, timeout, blind or bool(hides), mentioned, parts)
+class Histories(_Axis[NamedHistory]):
+    axis, listed_under, built_in = "history", "histories", history_strategies.BUILT_IN
+    how_to_name_your_own = 'Name your own as "file.py:name".'
+
+    def _named(self, name: str, built: object) -> NamedHistory:
+        return NamedHistory(name, cast(HistoryStrategy, built), getattr(built, "verbatim_turns", 0), self._timeout)
 
 
-def _parts_of(builder: Builder, combined: critics.Combined, within: Sequence[str]) -> Iterator[NamedCritic]:
-    place = ("critic", within[-1], "parts")
-    for item in combined.parts:
-        if item in within:
-            builder.add(place, f"{item} would be a part of itself. Name other critics.")
-        elif not (isinstance(item, str) or callable(item)):
-            builder.add(place, f"parts holds {item!r:.60}. Each is a name in quotes.")
-        elif len(built := list(_built(builder, "critic", default_name(item, "critics"), item, place))) > 1:
-            builder.add(place, f"{item} is a sweep, so it cannot be a part. Sweep a setting of {within[-1]} instead.")
-        else:
-            yield from (_named_critic(builder, name, part, within) for name, part in built)
+class Critics(_Axis[NamedCritic]):
+    axis, listed_under, built_in = "critic", "critics", critics.BUILT_IN
+    how_to_name_your_own = 'Name a prompt by its path: "prompts/mine.j2".'
 
+    def _kind(self, given: object, settings: dict[str, object]) -> object:
+        settings.pop(_HIDE_REFERENCE, None)
+        if isinstance(given, str) and given.endswith(TEMPLATE_ENDINGS):
+            settings.setdefault("prompt", given)
+            given = "llm-rubric"
+        return super()._kind(given, settings)
 
-def table_name(name: str) -> str:
-    """Without the values of a sweep."""
-    return name.partition("(")[0] if name.endswith(")") else name
+    def _named(self, name: str, built: object, within: Sequence[str] = ()) -> NamedCritic:
+        """`within` names the combined critics that it is a part of."""
+        table = table_name(name)
+        hides = self._tables.get(table, {}).get(_HIDE_REFERENCE, True)
+        with self._builder.at(("critic", table, _HIDE_REFERENCE)):
+            if not checked(_HIDE_REFERENCE, hides, bool) and within:
+                raise InputError(f"{name} is a part of {within[-1]}. Set {_HIDE_REFERENCE} on that instead.")
+        parts: tuple[NamedCritic, ...] = ()
+        if isinstance(built, critics.Combined) and (parts := tuple(self._parts_of(built, [*within, table]))):
+            built = replace(built, parts=parts)
+        names = [part.names for part in parts] + ([] if is_built_in(built) else [names_in(built)])
+        names += [template.names] if isinstance(template := getattr(built, "template", None), Template) else []
+        mentioned = Names(*(frozenset().union(*each) for each in zip(*names, strict=True)))
+        blind = bool(getattr(built, "blind", False))
+        return NamedCritic(name, cast(Critic, built), blind, self._timeout, blind or bool(hides), mentioned, parts)
 
-
-def _names_of(critic: object) -> Names:
-    template = getattr(critic, "template", None)
-    in_prompt = template.names if isinstance(template, Template) else Names()
-    in_code = Names() if is_built_in(critic) else names_in(critic)
-    return Names(in_prompt.attributes | in_code.attributes, in_prompt.texts | in_code.texts)
-
-
-def named_histories(builder: Builder, of_designs: OfDesigns) -> list[NamedHistory]:
-    found, timeout = _components(builder, "history", of_designs), builder.experiment.timeout or TIMEOUT
-    return [NamedHistory(name, cast(HistoryStrategy, h), getattr(h, "verbatim_turns", 0), timeout) for name, h in found]
-
-
-def _wanted(builder: Builder, axis: str, of_designs: OfDesigns) -> Iterator[tuple[str, object, Keys]]:
-    """Each component of the matrix and of the designs, once, with the place that names it."""
-    key = _AXES[axis][0]
-    items = dict(entries(builder, key)) if builder.experiment.has_matrix else {}
-    yield from ((name, item, (key,)) for name, item in items.items())
-    for design, item in of_designs.items():
-        name, place = default_name(item, key), ("design", design, axis)
-        if not isinstance(item, str) and not callable(item):
-            builder.add(place, f"{axis} is {item!r:.60}. It is a name in quotes.")
-        elif name not in items:
-            items[name] = item
-            yield name, item, place
-        elif item not in (items[name], name):
-            builder.add(place, f"another {axis} is also called {name!r}. Give one a [{axis}.NAME] table of its own.")
-
-
-def _components(builder: Builder, axis: str, of_designs: OfDesigns) -> Iterator[tuple[str, object]]:
-    built_in = _AXES[axis][1]
-    tables = getattr(builder.experiment, axis)
-    for name, table in tables.items():
-        if "type" not in table and name not in built_in:
-            example = next(reversed(built_in))
-            hint = suggestion(name, built_in)
-            builder.add(
-                (axis, name), f'{name!r} is not built in, so it needs a type, such as type = "{example}". {hint}'
-            )
-    for name, item, named_at in _wanted(builder, axis, of_designs):
-        built = list(_built(builder, axis, name, item, named_at))
-        naming = [design for design, its in of_designs.items() if default_name(its, axis) == name]
-        if naming and any(each != name for each, _ in built):
-            builder.add(("design", naming[0], axis), f"{name} is a sweep, and a design is one arm. Name one {axis}.")
-        yield from built
-
-
-def _built(builder: Builder, axis: str, name: str, item: object, named_at: Keys) -> Iterator[tuple[str, object]]:
-    """One component, or one for each value of a sweep, or none if its table has faults."""
-    built_in, tables = _AXES[axis][1], getattr(builder.experiment, axis)
-    configured = isinstance(item, str) and item in tables
-    place = (axis, str(item)) if configured else named_at
-    with builder.at(place):
-        if not name or set(name) & set("/@") or name == INDEPENDENT:
-            raise InputError(f'{name!r} cannot name a {axis}: names have no "/" or "@", and are not "independent".')
-        settings = dict(tables[item]) if configured else {}
-        if configured and "type" not in settings and item not in built_in:
-            return
-        kind = settings.pop("type", item)
-        if axis == "critic":
-            settings.pop(_HIDE_REFERENCE, None)
-        if axis == "critic" and isinstance(kind, str) and kind.endswith(TEMPLATE_ENDINGS):
-            kind, settings = "llm-rubric", {"prompt": kind, **settings}
-        if isinstance(kind, str):
-            if ":" not in kind and kind not in built_in:
-                raise InputError(f"unknown {axis} {kind!r}. {suggestion(kind, [*built_in, *tables])} {_BY_PATH[axis]}")
-            kind = built_in.get(kind) or load_object(kind, builder.experiment.folder)
-        for its_name, its_settings in swept(name, kind, settings):
-            if (built := builder.instance(name, kind, its_settings, place)) is None:
-                return
-            require_one_argument(name, built, "context")
-            yield its_name, built
-
-
-def own_parts(builder: Builder, key: str, base: type[T], taken: Collection[str]) -> dict[str, T]:
-    """The user's `checks` or `providers`. Each is a reference, an object, or a table with a `type`."""
-    table, found = getattr(builder.experiment, key), dict[str, T]()
-    if not isinstance(table, Mapping):
-        builder.add((key,), f'{key} is a table. Write [{key}], and below it: NAME = "file.py:Class".')
-        return found
-    for name, item in table.items():
-        with builder.at((key, name)):
-            if name in taken or not re.fullmatch(r"[a-z][a-z0-9_]*", name):
-                raise InputError(f"{name!r} is taken, or is not lower-case letters, digits and _. Choose another name.")
-            settings = dict(item) if isinstance(item, Mapping) else {"type": item}
-            if "type" not in settings:
-                raise InputError(f'{name} needs a type, such as type = "file.py:Class".')
-            built = builder.instance(name, settings.pop("type"), settings, (key, name))
-            if isinstance(built, base):
-                found[name] = built
-            elif built is not None:
-                raise InputError(f"{name} must be a subclass of feedback_lab.{base.__name__}.")
-    return found
-
-
-def require_one_argument(name: str, function: object, argument: str) -> None:
-    try:
-        inspect.signature(cast(Callable[..., object], function)).bind(None)
-    except TypeError:
-        raise InputError(f"{name} must be a function of ({argument}), or have __call__(self, {argument}).") from None
-    except ValueError:
-        pass
+    def _parts_of(self, combined: critics.Combined, within: Sequence[str]) -> Iterator[NamedCritic]:
+        place = ("critic", within[-1], "parts")
+        for item in combined.parts:
+            if item in within:
+                self._builder.add(place, f"{item} would be a part of itself. Name other critics.")
+            elif len(built := list(self._built(default_name(item), item, place))) > 1:
+                fix = f"Sweep a setting of {within[-1]} instead."
+                self._builder.add(place, f"{item} is a sweep, so it cannot be a part. {fix}")
+            else:
+                yield from (self._named(name, part, within) for name, part in built)

@@ -7,10 +7,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import cast
 
-from feedback_lab import critics, history_strategies
+from feedback_lab import critics
 from feedback_lab.checks.check import Kinds, ModelCheck
 from feedback_lab.checks.rubric.judge import Judge
 from feedback_lab.checks.verifier import kinds_used
+from feedback_lab.experiment.components import BUILT_IN_NAMES
 from feedback_lab.experiment.plan import Plan
 from feedback_lab.experiment.task_digests import grading_digests, task_digests
 from feedback_lab.loop.arm import Arm, NamedCritic, NamedHistory
@@ -36,10 +37,19 @@ from feedback_lab.support.user_code import is_built_in
 from feedback_lab.tasks.copies import copies_among
 
 _NEVER_SHOWN = re.compile(r"^(key|token|sig)$", re.IGNORECASE)
-_BUILT_IN_NAMES = {kind: name for name, kind in (critics.BUILT_IN | history_strategies.BUILT_IN).items()}
 
 
 def manifest_of(plan: Plan, flagged: Mapping[str, str]) -> Manifest:
+    experiment, used = plan.experiment, kinds_used(plan.design.checks, plan.tasks.tasks)
+    arms = [ArmEntry(**vars(arm.id)) for arm in plan.design.arms]
+    protocol = protocol_without_secrets(_protocol(plan, used, flagged))
+    warnings = [*_flag_warning(plan, flagged), *plan.notes, *_warnings_on_k(plan), *_warnings(plan, used)]
+    manifest = Manifest(experiment.k, experiment.repeats, task_digests(plan), arms, protocol, warnings)
+    (copies, one_pattern), grading = copies_among(plan.tasks.tasks), grading_digests(plan, used)
+    return replace(manifest, fair_sample=True, copies=copies, one_pattern=one_pattern, grading=grading)
+
+
+def _protocol(plan: Plan, used: Kinds, flagged: Mapping[str, str]) -> RunProtocol:
     experiment, design = plan.experiment, plan.design
     task_facts = {
         "source": plan.tasks.name,
@@ -49,7 +59,6 @@ def manifest_of(plan: Plan, flagged: Mapping[str, str]) -> Manifest:
         "keep_flagged": plan.tasks.keep_flagged,
         "hold_out": experiment.hold_out,
     }
-    used = kinds_used(design.checks, plan.tasks.tasks)
     protocol: RunProtocol = {
         "experiment": experiment.name,
         "tasks": cast(TaskFacts, task_facts),
@@ -87,15 +96,7 @@ def manifest_of(plan: Plan, flagged: Mapping[str, str]) -> Manifest:
     if limits := {name: value for name, value in vars(design.arms[0].limits.request).items() if value}:
         protocol["limits"] = limits
     protocol["file"] = experiment.file.name if experiment.file else None
-    arms = [ArmEntry(**vars(arm.id)) for arm in design.arms]
-    copies, one_pattern = copies_among(plan.tasks.tasks)
-    warnings = [*_flag_warning(plan, flagged), *plan.notes, *_warnings(plan)]
-    manifest = Manifest(
-        experiment.k, experiment.repeats, task_digests(plan), arms, protocol_without_secrets(protocol), warnings
-    )
-    return replace(
-        manifest, fair_sample=True, copies=copies, one_pattern=one_pattern, grading=grading_digests(plan, used)
-    )
+    return protocol
 
 
 def arm_key(manifest: Manifest, arm: Arm) -> str:
@@ -115,7 +116,7 @@ def _verifier(plan: Plan, used: Kinds) -> VerifierFacts:
 
 
 def _component(plan: Plan, given: object, *, blind: bool = False) -> Settings:
-    kind = _BUILT_IN_NAMES.get(type(given)) or getattr(given, "__name__", type(given).__name__)
+    kind = BUILT_IN_NAMES.get(type(given)) or getattr(given, "__name__", type(given).__name__)
     if isinstance(given, critics.Combined):
         # Its parts' settings make it what it is.
         parts = {f"part {n}": _component(plan, part.given, blind=part.blind) for n, part in enumerate(given.parts, 1)}
@@ -143,35 +144,34 @@ def _flag_warning(plan: Plan, flagged: Mapping[str, str]) -> Iterator[str]:
         yield f"{plural(len(flagged), 'task')} flagged as unsound and {fate}: {reasons}{more}."
 
 
-def _warnings(plan: Plan) -> Iterator[str]:
-    experiment, design = plan.experiment, plan.design
-    in_matrix = {arm.id.history for arm in design.arms}
-    histories = {each.name: each.verbatim_turns for each in plan.histories if each.name in in_matrix}
-    if experiment.k == 1 and len(design.arms) > 1:
+def _warnings_on_k(plan: Plan) -> Iterator[str]:
+    k, in_matrix = plan.experiment.k, {arm.id.history for arm in plan.design.arms}
+    whole = {h.name: h.verbatim_turns for h in plan.histories if h.name in in_matrix and h.verbatim_turns >= k - 1}
+    if k == 1 and len(plan.design.arms) > 1:
         yield "K = 1 leaves no revision, so no two designs can differ. Raise k."
-    elif len(alike := sorted((turns, name) for name, turns in histories.items() if turns >= experiment.k - 1)) > 1:
-        *others, last = (name for name, turns in histories.items() if turns >= experiment.k - 1)
-        if (turns := alike[-2][0]) < float("inf"):
-            yield (
-                f"K = {experiment.k} is too small for the histories {', '.join(others)} and {last} to differ: "
-                f"{'all' if others[1:] else 'both'} send the same prompts. Raise k to {turns + 2} or more."
-            )
+    elif len(whole) > 1 and (turns := sorted(whole.values())[-2]) < float("inf"):
+        *others, last = whole
+        yield (
+            f"K = {k} is too small for the histories {', '.join(others)} and {last} to differ: "
+            f"{'all' if others[1:] else 'both'} send the same prompts. Raise k to {turns + 2} or more."
+        )
+
+
+def _warnings(plan: Plan, used: Kinds) -> Iterator[str]:
+    experiment, design = plan.experiment, plan.design
     for name, model in {arm.id.model: arm.model for arm in design.arms if not arm.recorded}.items():
         if is_repeatable(model) and (experiment.independent or experiment.repeats > 1):
             yield f"{name} has temperature 0 or a fixed seed, so its independent samples and repeats are near copies."
-    for kind in kinds_used(design.checks, plan.tasks.tasks).values():
-        if isinstance(kind, Judge) and (
-            experiment.judge is None or (isinstance(experiment.judge, Mapping) and "model" not in experiment.judge)
-        ):
-            yield f"No judge is set, so {kind.model} grades the rubrics, its own answers included."
+    is_named = "model" in experiment.judge if isinstance(experiment.judge, Mapping) else experiment.judge is not None
+    if isinstance(judge := used.get("rubric"), Judge) and not is_named:
+        yield f"No judge is set, so {judge.model} grades the rubrics, its own answers included."
     parts: list[NamedCritic | NamedHistory] = [*plan.critics, *plan.histories]
     for part in parts:
         template = getattr(part.given, "template", None)
         if isinstance(template, Template) and (sealed := sealed_figure(template.source)):
             yield f"{part.name}: {sealed} Figures on the tasks that it was tuned on flatter it."
-    for defined in experiment.design:
-        if defined not in experiment.designs:
-            yield f"[design.{defined}] did not run. To run it, add its name to `designs`."
+    for defined in (name for name in experiment.design if name not in experiment.designs):
+        yield f"[design.{defined}] did not run. To run it, add its name to `designs`."
     for table in (name for name, model in design.models.spare if not model.price):
         yield f"No setting names [model.{table}], so it applies only if a plug-in asks for it."
 

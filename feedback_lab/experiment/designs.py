@@ -1,13 +1,12 @@
 """Whole designs: a critic, a history and the prompt's settings under one name. The built-in ones are here too."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
-from typing import Literal
+from dataclasses import dataclass
+from typing import Any, Literal
 
 from feedback_lab.errors import InputError, suggestion
 from feedback_lab.experiment.builder import Builder
 from feedback_lab.experiment.components import default_name
-from feedback_lab.loop.conversation import Conversation
 from feedback_lab.support.settings import field_values
 from feedback_lab.types import INDEPENDENT, RECORDED
 
@@ -30,12 +29,9 @@ class NamedDesign:
     """Replaces each task's system prompt. An empty text removes it."""
 
     def part(self, axis: str) -> str:
-        return default_name(getattr(self, axis), axis)
+        return default_name(getattr(self, axis))
 
-    def conversation(self, usual: Conversation) -> Conversation:
-        return replace(usual, **self.prompt_settings())  # type: ignore[arg-type]
-
-    def prompt_settings(self) -> dict[str, object]:
+    def prompt_settings(self) -> dict[str, Any]:
         values = field_values(self).items()
         return {key: value for key, value in values if key not in ("critic", "history") and value is not None}
 

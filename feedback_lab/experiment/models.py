@@ -11,8 +11,8 @@ from feedback_lab.agents.function import Agent
 from feedback_lab.agents.pydantic_agent import PydanticAI, is_pydantic_agent
 from feedback_lab.coding.workspace_agent import works_in_a_copy
 from feedback_lab.errors import EpisodeError, InputError, suggestion
-from feedback_lab.experiment.builder import Builder, Keys
-from feedback_lab.experiment.components import default_name, entries, own_parts, require_one_argument
+from feedback_lab.experiment.builder import Builder, Keys, require_one_argument
+from feedback_lab.experiment.components import default_name
 from feedback_lab.models import providers
 from feedback_lab.models.model import Model, Price, Provider
 from feedback_lab.models.model_rules import model_problems
@@ -53,19 +53,25 @@ class Models:
 
 class ModelResolver:
     def __init__(self, builder: Builder, *, pin: bool) -> None:
-        self._builder = builder
-        self._pin = pin
+        self._builder, self._pin = builder, pin
         self._tried: list[object] = []
-        self._own_providers = own_parts(builder, "providers", Provider, [*providers.BUILT_IN, "agent"])
+        self._own_providers = builder.own_kinds("providers", Provider, [*providers.BUILT_IN, "agent"])
         self.models = Models()
 
     def actors(self) -> dict[str, Model]:
         actors = {}
-        for name, item in entries(self._builder, "models"):
+        for name, item in self._builder.entries("models", _default_name).items():
             if model := self.resolve(item, ("models",), name):
                 actors[name] = model
                 self.models.known.append((name, model))
         return actors
+
+    def with_spare_tables(self) -> Models:
+        """Call this when all the models that settings name have been resolved."""
+        in_use = len(self.models.known)
+        for name in self._builder.experiment.model:
+            self.resolve(name)
+        return Models(self.models.known[:in_use], self.models.known[in_use:])
 
     def resolve(self, reference: object, keys: Keys = (), name: str = "") -> Model | None:
         if (model := self.models.get(reference)) or reference in self._tried:
@@ -74,42 +80,43 @@ class ModelResolver:
         if isinstance(reference, str) and reference in self._builder.experiment.model:
             keys = ("model", reference)
         with self._builder.at(keys):
-            if model := self._build(reference, keys, name):
-                with errors_of(f"the provider {model.provider}", InputError):
-                    model = model.service.located(model, self._builder.experiment.folder)
-                    if problems := list(model_problems(model)):
-                        raise InputError(*problems)
-                # A copy in any case, since the user's own object may hold the identity from before an edit.
-                model = replace(model.pinned() if self._pin else model)
-                if model.function and any(other.identity == model.identity for _, other in self.models.known):
-                    # Two agents with one name must not share answers.
-                    model = replace(model, ambient=name or str(reference))
-                if model.function and not model.reuse_answers:
-                    model = replace(model, this_run=uuid.uuid4().hex)
-                # The identity is taken now, before a call can change a provider's state.
-                _ = model.identity
+            if (given := self._as_model(reference, keys, name)) and (model := self._with_provider(given, keys)):
+                model = self._checked(model, name or str(reference))
                 self.models.known.append((reference, model))
                 return model
         return None
 
-    def _build(self, reference: object, keys: Keys, name: str) -> Model | None:
-        experiment = self._builder.experiment
-        model: Model | None
+    def _checked(self, model: Model, name: str) -> Model:
+        with errors_of(f"the provider {model.provider}", InputError):
+            model = model.service.located(model, self._builder.experiment.folder)
+            if problems := list(model_problems(model)):
+                raise InputError(*problems)
+        # A copy in any case, since the user's own object may hold the identity from before an edit.
+        model = replace(model.pinned() if self._pin else model)
+        if model.function and any(other.identity == model.identity for _, other in self.models.known):
+            # Two agents with one name must not share answers.
+            model = replace(model, ambient=name)
+        if model.function and not model.reuse_answers:
+            model = replace(model, this_run=uuid.uuid4().hex)
+        # The identity is taken now, before a call can change a provider's state.
+        _ = model.identity
+        return model
+
+    def _as_model(self, reference: object, keys: Keys, name: str) -> Model | None:
         if callable(reference) or is_pydantic_agent(reference):
-            model = Model(name or default_name(reference, "models"), function=cast(Callable[..., object], reference))
-        elif isinstance(reference, Model):
-            model = reference
-        elif not isinstance(reference, str):
+            return Model(name or _default_name(reference), function=cast(Callable[..., object], reference))
+        if isinstance(reference, Model):
+            return reference
+        if not isinstance(reference, str):
             raise InputError(f"a model is a name in quotes, not {reference!r:.60}.")
-        else:
-            table = {"id": reference, **experiment.model.get(reference, {})}
-            command = table.pop("command", None)
-            model = self._builder.construct(Model, table, keys)
-            if model and command is not None:
-                model = replace(model, function=CommandAgent(command, experiment.folder))
-        if model is None:
-            return None
-        prefixes = [*providers.BUILT_IN, *self._own_providers]
+        table = {"id": reference, **self._builder.experiment.model.get(reference, {})}
+        command = table.pop("command", None)
+        if (model := self._builder.construct(Model, table, keys)) and command is not None:
+            return replace(model, function=CommandAgent(command, self._builder.experiment.folder))
+        return model
+
+    def _with_provider(self, model: Model, keys: Keys) -> Model | None:
+        experiment, prefixes = self._builder.experiment, [*providers.BUILT_IN, *self._own_providers]
         if not model.function and model.provider in prefixes and model.name:
             own, ours = self._own_providers.get(model.provider), providers.BUILT_IN.get(model.provider)
             return replace(model, own_provider=own, built_in_provider=ours)
@@ -126,8 +133,16 @@ class ModelResolver:
             return None
         if "/" not in model.id and keys[0] != "model" and experiment.model:
             raise InputError(f"unknown model {model.id!r}. {suggestion(model.id, experiment.model)}")
-        others = ", ".join(f"{prefix}/" for prefix in prefixes if prefix not in ("anthropic", "openai", "local"))
-        starts = f"anthropic/, openai/ or local/, nor with another provider's name ({others})"
         maker = "anthropic" if "claude" in model.id else "gemini" if "gemini" in model.id else "openai"
         hint = suggestion(model.provider, prefixes) if model.name else f"Did you mean '{maker}/{model.id}'?"
+        others = ", ".join(f"{prefix}/" for prefix in prefixes if prefix not in ("anthropic", "openai", "local"))
+        starts = f"anthropic/, openai/ or local/, nor with another provider's name ({others})"
         raise InputError(f"{model.id!r} does not start with {starts}. {hint}")
+
+
+def _default_name(item: object) -> str:
+    if isinstance(item, str | Model):
+        return item if isinstance(item, str) else item.id
+    agent = item.agent if isinstance(item, PydanticAI) else item
+    # Not the agent's `name`, which the library fills in when it first runs by itself.
+    return type(agent).__name__.lower() if is_pydantic_agent(agent) else default_name(item)

@@ -25,17 +25,8 @@ FILE_NAME = "experiment.schema.json"
 Schema = dict[str, Any]
 
 _CLASSES = (Experiment, TasksTable, Model, Judge, Sandbox, NamedDesign, Output, Limited, RequestLimits)
-_NOT_IN_A_FILE = {
-    "file",
-    "base",
-    "template",
-    "function",
-    "weights",
-    "ambient",
-    "own_provider",
-    "built_in_provider",
-    "this_run",
-}
+_SET_BY_THE_RUN = {"template", "weights", "ambient", "own_provider", "built_in_provider", "this_run"}
+_NOT_IN_A_FILE = {"file", "base", "function", *_SET_BY_THE_RUN}
 _TEXT: Schema = {"type": "string"}
 _OWN_TYPE: Schema = {"type": "string", "pattern": r":|\.(j2|jinja2?)$", "description": 'Your own, as "file.py:name".'}
 _COMMAND: Schema = {"type": ["string", "array"], "description": "A command line that is your agent."}
@@ -50,13 +41,11 @@ def schema_text() -> str:
     # A model's id defaults to the name of its table.
     del tables["Model"]["required"]
     tables["Model"]["properties"]["command"] = _COMMAND
-    tables["TasksTable"]["properties"]["benchmark"]["enum"] = list(DATASETS)
+    of_tasks = tables["TasksTable"]["properties"]
+    of_tasks["benchmark"]["enum"] = list(DATASETS)
     for key in dict.fromkeys(key for dataset in DATASETS.values() for key in dataset.options):
         names = ", ".join(name for name, dataset in DATASETS.items() if key in dataset.options)
-        tables["TasksTable"]["properties"][key] = {
-            "type": ["array", "string"],
-            "description": f"Picks rows of {names}.",
-        }
+        of_tasks[key] = {"type": ["array", "string"], "description": f"Picks rows of {names}."}
     experiment = tables.pop("Experiment")
     own_parts = _tables_of({"type": ["string", "object"], "required": ["type"]})
     # In Python these keys also take objects, so their hints say little.

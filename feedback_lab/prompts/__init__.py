@@ -8,17 +8,16 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
+from traceback import walk_tb
 from typing import Any, Self
 
 import jinja2
-from jinja2 import meta
+from jinja2 import meta, nodes
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from feedback_lab.errors import EpisodeError, InputError, suggestion
 from feedback_lab.support.code_names import Names
 from feedback_lab.support.files import read_text
-
-__all__ = ["BUILT_IN", "AnyMetadata", "Template"]
 
 BUILT_IN = Path(__file__).parent
 
@@ -46,89 +45,73 @@ class Template:
     @classmethod
     def checked(cls, path: str | Path, source: str, sample: Mapping[str, Any]) -> Self:
         """Proves before any call that the template renders with values like `sample`."""
-        template = cls(Path(path).name, source)
         try:
-            unknown = _variables(template.source) - sample.keys()
-            lines = _first_lines(template.source)
-            if unknown:
-                raise InputError(
-                    *(
-                        f"{path}, line {lines[name]}: this prompt cannot see {name!r}. {suggestion(name, sample)}"
-                        for name in sorted(unknown)
-                    )
-                )
-            for name in sorted(sample.keys() - lines.keys() - {"metadata", "reference"}):
-                if f"{{{name}}}" in template.source:
+            parsed = _parsed(source)
+            if unknown := sorted(parsed.variables - sample.keys()):
+                faults = {name: f"this prompt cannot see {name!r}. {suggestion(name, sample)}" for name in unknown}
+                raise InputError(*(f"{path}, line {parsed.lines[name]}: {fault}" for name, fault in faults.items()))
+            for name in sorted(sample.keys() - parsed.lines.keys() - {"metadata", "reference"}):
+                if f"{{{name}}}" in source:
                     raise InputError(f"{path}: {{{name}}} would be sent as it is. Jinja writes it {{{{ {name} }}}}.")
-            if not _compiled(template.source).render(sample).strip():
+            if not parsed.compiled.render(sample).strip():
                 raise InputError(f"{path}: the prompt is empty. Write one that uses {', '.join(sample)}.")
         except InputError:
             raise
         except Exception as error:
             raise InputError(f"{path}{_line(error)}: {error}. Correct the Jinja template.") from error
-        return template
+        return cls(Path(path).name, source)
 
     def uses(self, variable: str) -> bool:
-        return variable in _variables(self.source)
+        return variable in _parsed(self.source).variables
 
     @property
     def names(self) -> Names:
-        return _names(self.source)
+        return _parsed(self.source).names
 
     def metadata_keys(self) -> set[str]:
         """Those that the template reads by name."""
-        return set(self._metadata_reads())
+        return set(_parsed(self.source).metadata_keys)
 
     def reads_metadata_freely(self) -> bool:
         """Whether it also reads it in another way, such as whole or with `get`."""
-        names = _JINJA.parse(self.source).find_all(jinja2.nodes.Name) if self.uses("metadata") else ()
-        return sum(each.name == "metadata" for each in names) > len(self._metadata_reads()) if names else False
-
-    def _metadata_reads(self) -> list[str]:
-        reads = _JINJA.parse(self.source).find_all((jinja2.nodes.Getattr, jinja2.nodes.Getitem))
-        ours = [each for each in reads if getattr(getattr(each, "node", None), "name", "") == "metadata"]
-        keys = [getattr(each, "attr", None) or getattr(getattr(each, "arg", None), "value", None) for each in ours]
-        return [key for key in keys if isinstance(key, str) and not hasattr(dict, key)]
+        return _parsed(self.source).reads_metadata_freely
 
     def render(self, values: Mapping[str, Any]) -> str:
         try:
-            return _compiled(self.source).render(values).strip()
+            return _parsed(self.source).compiled.render(values).strip()
         except Exception as error:
             raise EpisodeError(f"{self.name}{_line(error)}: {error}") from error
 
 
-@lru_cache(maxsize=128)
-def _compiled(source: str) -> jinja2.Template:
-    template = _JINJA.from_string(source)
-    # Each rendering copies these, and Jinja's own mapping is slow to copy.
-    template.globals = dict(template.globals)
-    return template
+class _Parsed:
+    def __init__(self, source: str) -> None:
+        tree = _JINJA.parse(source)
+        mentions = list(tree.find_all(nodes.Name))
+        self.lines = {each.name: each.lineno for each in reversed(mentions)}
+        """Where each name first appears."""
+        self.metadata_keys = [key for each in tree.find_all((nodes.Getattr, nodes.Getitem)) if (key := _key_read(each))]
+        texts = {each.value for each in tree.find_all(nodes.Const) if isinstance(each.value, str)}
+        self.variables = meta.find_undeclared_variables(tree)
+        self.names = Names(frozenset(self.variables), frozenset(texts.union(self.metadata_keys)))
+        reads = sum(each.name == "metadata" for each in mentions)
+        self.reads_metadata_freely = "metadata" in self.variables and reads > len(self.metadata_keys)
+        self.compiled = _JINJA.from_string(source)
+        # Each rendering copies these, and Jinja's own mapping is slow to copy.
+        self.compiled.globals = dict(self.compiled.globals)
 
 
-@lru_cache(maxsize=128)
-def _variables(source: str) -> set[str]:
-    return meta.find_undeclared_variables(_JINJA.parse(source))
+# Kept outside a Template, which is pickled, and is a part of its critic's fingerprint.
+_parsed = lru_cache(maxsize=128)(_Parsed)
 
 
-@lru_cache(maxsize=128)
-def _names(source: str) -> Names:
-    """Its variables, and the keys that it looks up."""
-    tree = _JINJA.parse(source)
-    keys = {each.value for each in tree.find_all(jinja2.nodes.Const) if isinstance(each.value, str)}
-    return Names(frozenset(_variables(source)), frozenset(keys | Template("", source).metadata_keys()))
-
-
-@lru_cache(maxsize=128)
-def _first_lines(source: str) -> Mapping[str, int]:
-    """Where each name first appears."""
-    return {name.name: name.lineno for name in reversed(list(_JINJA.parse(source).find_all(jinja2.nodes.Name)))}
+def _key_read(lookup: Any) -> str | None:
+    """The KEY of `metadata.KEY` or `metadata["KEY"]`."""
+    key = lookup.attr if isinstance(lookup, nodes.Getattr) else getattr(lookup.arg, "value", None)
+    of_metadata = getattr(lookup.node, "name", "") == "metadata"
+    return key if of_metadata and isinstance(key, str) and not hasattr(dict, key) else None
 
 
 def _line(error: Exception) -> str:
-    line = getattr(error, "lineno", None)
-    frame = error.__traceback__
-    while frame:
-        if frame.tb_frame.f_code.co_filename == "<template>":
-            line = frame.tb_lineno
-        frame = frame.tb_next
+    inside = [line for frame, line in walk_tb(error.__traceback__) if frame.f_code.co_filename == "<template>"]
+    line = inside[-1] if inside else getattr(error, "lineno", None)
     return f", line {line}" if line else ""

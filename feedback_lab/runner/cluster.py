@@ -20,7 +20,7 @@ from feedback_lab.models.call import Call
 from feedback_lab.models.pricing import prompt_tokens
 from feedback_lab.runner.scheduler import RunTrial
 from feedback_lab.runner.session import Session
-from feedback_lab.support.fingerprint import is_user_file
+from feedback_lab.support.fingerprint.sources import is_user_file
 from feedback_lab.support.user_code import describe_exception
 from feedback_lab.types import Episode, Reply, Task
 

@@ -1,6 +1,7 @@
 """The names that a user's function or object mentions, with those of the helpers that it calls."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 from types import FunctionType, MethodType, ModuleType
 from typing import NamedTuple
@@ -49,10 +50,8 @@ def _reached_from(function: FunctionType, names: set[str]) -> Iterator[object]:
     yield from (each for code in nested(function.__code__) for each in code.co_consts if isinstance(each, str))
     yield from (*(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values())
     for cell in function.__closure__ or ():
-        try:
+        with suppress(ValueError):
             yield cell.cell_contents
-        except ValueError:
-            continue
     for value in (function.__globals__[name] for name in names & function.__globals__.keys()):
         members = vars(value) if isinstance(value, ModuleType) else {}
         yield from (value, *(members[name] for name in names & members.keys()))

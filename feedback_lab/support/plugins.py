@@ -83,18 +83,22 @@ class _LabModules:
         if self not in sys.meta_path:
             sys.meta_path.insert(sys.meta_path.index(PathFinder), self)
         importlib.invalidate_caches()
+        self._forget_outdated(wanted)
+
+    def _forget_outdated(self, wanted: list[Path]) -> None:
+        """Modules that were edited, or that another lab has under a name that this one uses too."""
         ours = [path for path in self.sources if any(map(path.is_relative_to, wanted))]
         # Any of the lab's modules may hold values from the one that was edited.
         edited = any(not path.is_file() or path.read_bytes() != self.sources[path] for path in ours)
         outdated = set()
         for name, module in list(sys.modules.items()):
             file = getattr(module, "__dict__", {}).get("__file__")
-            if isinstance(file, str) and is_user_file(file) and name not in ("__main__", "conftest"):
-                reloadable = Path(file) in ours or (
-                    name.startswith(_PLUGIN) and any(map(Path(file).is_relative_to, wanted))
-                )
-                if (edited and reloadable) or _file_of(name, wanted) not in (None, Path(file).resolve()):
-                    outdated.add(name.partition(".")[0])
+            if not (isinstance(file, str) and is_user_file(file)) or name in ("__main__", "conftest"):
+                continue
+            path = Path(file)
+            is_ours = path in ours or (name.startswith(_PLUGIN) and any(map(path.is_relative_to, wanted)))
+            if (edited and is_ours) or _file_of(name, wanted) not in (None, path.resolve()):
+                outdated.add(name.partition(".")[0])
         for name in [name for name in sys.modules if name.partition(".")[0] in outdated]:
             del sys.modules[name]
         for path in ours if edited else ():
@@ -107,9 +111,7 @@ class _LabModules:
             if spec and usual and usual.origin and not (spec.origin and is_user_file(usual.origin)):
                 return None
         else:
-            inside = [
-                entry for entry in path if is_user_file(entry) and any(map(Path(entry).is_relative_to, self.folders))
-            ]
+            inside = [one for one in path if is_user_file(one) and any(map(Path(one).is_relative_to, self.folders))]
             spec = PathFinder.find_spec(name, _nearest_first(inside, self.folders)) if inside else None
         if spec and spec.origin and isinstance(spec.loader, SourceFileLoader) and is_user_file(spec.origin):
             spec.loader = _SourceLoader(name, spec.origin)

@@ -130,18 +130,18 @@ def _in_words(name: str, value: object, fault: "ErrorDetails", rules: tuple[obje
 
 
 @cache
-def _hints_of(kind: type) -> dict[str, Any]:
+def hints_of(kind: type, *, with_rules: bool = False) -> dict[str, Any]:
     """A user's class may name types that cannot be found. Then those of its bases still count."""
     for base in kind.__mro__:
         with suppress(NameError, TypeError):
-            return get_type_hints(base, include_extras=True)
+            return get_type_hints(base, include_extras=with_rules)
     return {}
 
 
 def setting_problems(settings: Any, label: Callable[[str], str] = str) -> dict[str, str]:
     """By field of a dataclass, what is wrong with it."""
     kind: type = type(settings)
-    found, hints = {}, _hints_of(kind)
+    found, hints = {}, hints_of(kind, with_rules=True)
     for field in fields(settings):
         hint = hints.get(field.name, object)
         try:
@@ -159,6 +159,5 @@ def check_settings(settings: object) -> None:
 
 def field_values(settings: object) -> dict[str, object]:
     """A dataclass's fields. Any other object has none."""
-    return (
-        {each.name: getattr(settings, each.name, None) for each in fields(settings)} if is_dataclass(settings) else {}
-    )
+    names = [each.name for each in fields(settings)] if is_dataclass(settings) else []
+    return {name: getattr(settings, name, None) for name in names}

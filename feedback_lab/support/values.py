@@ -1,4 +1,6 @@
-"""Readers, which check all input. Each takes a value, and returns it as the type that its key calls for.
+"""Readers for the values in users' data files, where a number or a list may come as text.
+
+Settings, which always have their types, are checked in `settings`.
 
 A reader raises InputError with the rest of a sentence that starts with the key: "must be text, not 5."
 """
@@ -10,6 +12,7 @@ import re
 import reprlib
 import unicodedata
 import warnings
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from typing import TypeVar, cast
 
@@ -259,11 +262,8 @@ def unique_keys(pairs: list[tuple[str, object]]) -> dict[str, object]:
     """For json's `object_pairs_hook`: by default the last of two equal keys silently wins."""
     data = dict(pairs)
     if len(data) < len(pairs):
-        seen: set[str] = set()
-        for key, _ in pairs:
-            if key in seen:
-                raise InputError(f"has the key {shown(key)} twice. Keep one.")
-            seen.add(key)
+        twice = next(key for key, count in Counter(key for key, _ in pairs).items() if count > 1)
+        raise InputError(f"has the key {shown(twice)} twice. Keep one.")
     return data
 
 

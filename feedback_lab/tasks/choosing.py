@@ -68,17 +68,12 @@ def read_settings(table: Mapping[str, object]) -> Settings:
     """Only the keys that are set."""
     readers = {key: hint.__metadata__[0] for key, hint in get_type_hints(TasksTable, include_extras=True).items()}
     problems = Problems()
-    with problems.at("tasks"):
-        name = Record("", table).get("benchmark", readers["benchmark"], None)
+    name = Record("tasks", table).read_all({"benchmark": readers["benchmark"]}, problems).get("benchmark")
     problems.raise_any()
     readers = {key: reader for key, reader in readers.items() if key not in (_ONLY_FOR_A_FILE if name else ("rule",))}
     readers |= DATASETS[name].options if name else {}
     record = Layout(optional=tuple(readers), closed=True).record("tasks", table, problems)
-    settings: Settings = {}
-    for key, reader in readers.items():
-        with problems.at("tasks"):
-            if record and (value := record.get(key, reader, None)) is not None:
-                settings[key] = value
+    settings = record.read_all(readers, problems) if record else {}
     for key in ("sample", "limit", "ids"):
         if key in settings and not settings[key]:
             problems.add("tasks", f"{key} = {settings[key]} leaves no task. Remove it to run them all.")

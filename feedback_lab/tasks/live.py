@@ -12,11 +12,10 @@ from feedback_lab.errors import InputError
 from feedback_lab.support.files import Record
 from feedback_lab.support.gold import HOLD_IT_OUT
 from feedback_lab.support.problems import Problems
-from feedback_lab.support.values import as_mapping, as_name, read, shown
+from feedback_lab.support.values import as_mapping, read, shown
 from feedback_lab.tasks.answer_form import AnswerForm
-from feedback_lab.tasks.building import build_task, task_fields, task_layout
+from feedback_lab.tasks.building import TaskBuilder, task_fields
 from feedback_lab.tasks.each import Each
-from feedback_lab.tasks.requirements import RequirementReader
 from feedback_lab.types import Requirement, Task
 
 _PLACE = "the task"
@@ -28,9 +27,9 @@ class LiveTasks:
         table = source if isinstance(source, Mapping) else {"path": source}
         path, each = table.get("path"), table.get("each")
         tasks_folder = (base / path).parent if isinstance(path, str | Path) else base
-        self._reader = RequirementReader(kinds, tasks_folder if each is None else base, tasks_folder, form)
-        self._layout, self._kinds = task_layout(self._reader), kinds
-        self._each = None if each is None else Each(read("tasks: each", each, as_mapping), self._layout)
+        self._builder = TaskBuilder(kinds, form, tasks_folder if each is None else base, tasks_folder)
+        self._kinds = kinds
+        self._each = None if each is None else Each(read("tasks: each", each, as_mapping), self._builder.layout)
         judge = kinds.get("rubric")
         self.expects_a_reference = bool(self._each and self._each.has_reference) or (
             isinstance(judge, Judge) and judge.template.uses("reference")
@@ -40,15 +39,13 @@ class LiveTasks:
         if not isinstance(given, Task | Mapping):
             example = '{"prompt": "...", "max_words": 60}'
             raise InputError(f"{shown(given)} is not a task. Give a prompt and its checks, as in {example}.")
-        problems, task = Problems(), None
-        with problems.at(_PLACE):
-            fields = task_fields(given) if isinstance(given, Task) else dict(given)
-            if self._each and not isinstance(given, Task) and self._each.is_row(fields):
+        problems, fields = Problems(), task_fields(given) if isinstance(given, Task) else dict(given)
+        if self._each and not isinstance(given, Task) and self._each.is_row(fields):
+            with problems.at(_PLACE):
                 fields = self._each.live_task(Record(_PLACE, fields))
-            if record := self._layout.record(_PLACE, {"id": default_id or uuid.uuid4().hex, **fields}, problems):
-                task = build_task(record.need("id", as_name), record, self._reader, problems)
-        problems.raise_any()
-        assert task
+            problems.raise_any()
+        record = self._builder.layout.record(_PLACE, {"id": default_id or uuid.uuid4().hex, **fields}, problems)
+        [task] = self._builder.build_all([record] if record else [], _PLACE, problems)
         return self._gradable(task)
 
     def _gradable(self, task: Task) -> Task:
@@ -58,9 +55,8 @@ class LiveTasks:
         left_out = [Requirement("", "rubric", text) for text in self._each.criteria] if self._each else []
         tested = replace(tested, requirements=(*tested.requirements, *left_out))
         now, then = with_gold_marked([task, tested], self._kinds)
-        lacking = [
-            one for one, other in zip(now.requirements, then.requirements, strict=False) if other.gold and not one.gold
-        ]
+        pairs = zip(now.requirements, then.requirements, strict=False)
+        lacking = [live for live, with_gold in pairs if with_gold.gold and not live.gold]
         if needed := [each.id for each in lacking if not each.held_out]:
             raise InputError(f"{_PLACE} has no gold answer, which its requirement {needed[0]} needs. {HOLD_IT_OUT}")
         return replace(now, requirements=tuple(each for each in now.requirements if each not in lacking))

@@ -8,7 +8,6 @@ from pathlib import Path
 from feedback_lab.checks.check import Kinds
 from feedback_lab.errors import InputError, suggestion
 from feedback_lab.support.files import Layout, Record
-from feedback_lab.support.files.attachments import read_attachment
 from feedback_lab.support.plugins import load_object
 from feedback_lab.support.problems import Problems
 from feedback_lab.support.user_code import errors_of
@@ -22,8 +21,8 @@ from feedback_lab.support.values import (
     as_text,
     read,
     shown,
+    texts_in,
 )
-from feedback_lab.tasks.answer_form import TEXT, AnswerForm, as_tools
 from feedback_lab.types import TEST, TEST_COMMAND, Requirement
 
 OPTIONS = ("id", "weight", "held_out", "critical", "description", "expected", "exact", "gold")
@@ -31,38 +30,31 @@ OF_SEVERAL_TEXTS = ("contains", "not_contains", "rubric")
 """The checks for which a list, in a cell too, makes a requirement of each text."""
 
 
+def cell_of_check(check: str, cell: object) -> object:
+    return texts_in(cell) if check in OF_SEVERAL_TEXTS else cell
+
+
 class RequirementReader:
-    def __init__(self, kinds: Kinds, folder: Path, tasks_folder: Path | None = None, form: AnswerForm = TEXT) -> None:
-        """Code is found from `folder`, and workspaces from `tasks_folder` if that is another."""
-        self._kinds, self.tasks_folder = kinds, tasks_folder or folder
+    def __init__(self, kinds: Kinds, folder: Path) -> None:
+        """Users' code is found from `folder`."""
+        self._kinds = kinds
         self.checks = tuple(name for name in kinds if name not in (TEST, TEST_COMMAND))
         """The keys that name a check. Tests are written as the task's `tests`, or its `command`."""
         self._layout = Layout(optional=(*self.checks, *OPTIONS, "args"), closed=True)
-        self.form = form
-        self.tools_in = cache(partial(as_tools, folder=self.tasks_folder))
-        self.attachment_at = cache(read_attachment)
         # Many tasks name the same function, and its file is read once.
         self._load = cache(partial(load_object, base=folder))
 
     def read(self, place: str, item: object, problems: Problems) -> Requirement | None:
         """The id is empty if the user gave none. None if `item` has faults, which go into `problems`."""
         with problems.at(place):
-            if isinstance(item, Requirement):
-                if item.check in (TEST, TEST_COMMAND):
-                    return item
-                if item.check not in self.checks:
-                    raise InputError(f"unknown check {shown(item.check)}. {suggestion(item.check, self.checks)}")
-                item = {item.check: item.value, **{key: getattr(item, key) for key in OPTIONS}}
-            elif callable(item):
-                item = {"python": item}
-            elif isinstance(item, str):
-                raise InputError(f'{shown(item)} names no check. For a judge to grade it, write {{"rubric": "..."}}.')
+            if isinstance(item, Requirement) and item.check in (TEST, TEST_COMMAND):
+                return item
             known_faults = len(problems.found)
-            record = self._layout.record(place, item, problems)
-            if record is None:
-                return None
-            checks = [key for key, value in record.data.items() if key in self.checks and value is not None]
-            if len(checks) == 1:
+            record = self._layout.record(place, self._as_table(item), problems)
+            checks = (
+                [key for key in record.data if key in self.checks and record.data[key] is not None] if record else []
+            )
+            if record and len(checks) == 1:
                 with errors_of(f"the check {checks[0]}", InputError):
                     return self._build(checks[0], record)
             if checks:
@@ -70,6 +62,15 @@ class RequirementReader:
             if len(problems.found) == known_faults:
                 raise InputError(f"has no check with a value. Add one of: {', '.join(self.checks)}.")
         return None
+
+    def _as_table(self, item: object) -> object:
+        if isinstance(item, str):
+            raise InputError(f'{shown(item)} names no check. For a judge to grade it, write {{"rubric": "..."}}.')
+        if not isinstance(item, Requirement):
+            return {"python": item} if callable(item) else item
+        if item.check not in self.checks:
+            raise InputError(f"unknown check {shown(item.check)}. {suggestion(item.check, self.checks)}")
+        return {item.check: item.value, **{key: getattr(item, key) for key in OPTIONS}}
 
     def _build(self, check: str, record: Record) -> Requirement:
         kind, written = self._kinds[check], record.data[check]
@@ -100,14 +101,13 @@ class RequirementReader:
         if len(taken) < len(given):
             twice = [name for name, count in Counter(given).items() if count > 1]
             raise InputError(*(f"the requirement id {shown(name)} is a duplicate. Rename one." for name in twice))
-        uses: dict[str, int] = {}
-        named = []
+        named, uses = [], Counter[str]()
         for requirement in requirements:
             if not requirement.id:
                 name = stem = self._kinds[requirement.check].default_id(requirement.value) or requirement.check
                 while name in taken:
-                    uses[stem] = uses.get(stem, 1) + 1
-                    name = f"{stem}-{uses[stem]}"
+                    uses[stem] += 1
+                    name = f"{stem}-{uses[stem] + 1}"
                 taken.add(name)
                 requirement = replace(requirement, id=name)
             named.append(requirement)

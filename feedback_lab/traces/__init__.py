@@ -105,10 +105,9 @@ def _why_useless(found: list[Conversation | Skip], left_out: list[str]) -> str:
     if not found:
         return f"has no conversation, and no span of a model call. Give {_FORMS}."
     reasons = " or ".join(reason.value for reason in Skip if reason in found)
-    unread = f' Not read: {", ".join(list(dict.fromkeys(left_out))[:10])}. A reply goes under "response".'
-    return f"has only conversations {reasons}. Each needs a user's message and the assistant's reply, as text." + (
-        unread * bool(left_out)
-    )
+    why = f"has only conversations {reasons}. Each needs a user's message and the assistant's reply, as text."
+    unread = ", ".join(list(dict.fromkeys(left_out))[:10])
+    return f'{why} Not read: {unread}. A reply goes under "response".' if unread else why
 
 
 def _records(text: str, name: str, problems: Problems) -> Iterator[tuple[str, object]]:

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 
 from feedback_lab.errors import InputError
 from feedback_lab.support.values import as_list, as_mapping, read, shown
-from feedback_lab.traces.messages import text_under
+from feedback_lab.traces.messages import text_under, value_under
 
 Record = Mapping[str, object]
 
@@ -55,7 +55,7 @@ def _otlp(document: Record) -> Iterator[Span]:
                     trace=text_under(span, "traceId", "trace_id"),
                     id=text_under(span, "spanId", "span_id"),
                     parent=text_under(span, "parentSpanId", "parent_span_id"),
-                    start=_seconds(_get(span, "startTimeUnixNano", "start_time_unix_nano"), 1e9),
+                    start=_seconds(value_under(span, "startTimeUnixNano", "start_time_unix_nano"), 1e9),
                     failed=text_under(flattened(span.get("status")), "code") in ("2", "STATUS_CODE_ERROR"),
                     attributes=_pairs(span, "attributes"),
                 )
@@ -73,10 +73,10 @@ def _langfuse(observation: Record) -> Span:
         trace=text_under(observation, "traceId", "trace_id"),
         id=text_under(observation, "id"),
         parent=text_under(observation, "parentObservationId", "parent_observation_id"),
-        start=_seconds(_get(observation, "startTime", "start_time"), 1e3),
+        start=_seconds(value_under(observation, "startTime", "start_time"), 1e3),
         failed=observation.get("level") == "ERROR",
         attributes={f"langfuse.observation.{key}": observation.get(key) for key in ("type", "input", "output")}
-        | {"session.id": _get(observation, "sessionId", "session_id")},
+        | {"session.id": value_under(observation, "sessionId", "session_id")},
     )
 
 
@@ -84,20 +84,15 @@ def _phoenix(span: Record) -> Span:
     """A span from Phoenix's API or a row of its table, or one that OpenTelemetry's SDK printed."""
     flat = flattened(span)
     nested = {key.removeprefix("attributes."): value for key, value in flat.items() if key.startswith("attributes.")}
-    whole = span.get("attributes")
-    if isinstance(whole, list):
-        whole = _pairs(span, "attributes")
+    whole = _pairs(span, "attributes") if isinstance(span.get("attributes"), list) else span.get("attributes")
+    attributes = {"openinference.span.kind": span.get("span_kind"), **nested}
     return Span(
         trace=text_under(flat, "context.trace_id"),
         id=text_under(flat, "context.span_id"),
         parent=text_under(flat, "parent_id"),
         start=_seconds(span.get("start_time"), 1e3),
         failed=text_under(flat, "status_code", "status.status_code") == "ERROR",
-        attributes={
-            "openinference.span.kind": span.get("span_kind"),
-            **nested,
-            **read("attributes", whole or {}, as_mapping),
-        },
+        attributes={**attributes, **read("attributes", whole or {}, as_mapping)},
     )
 
 
@@ -138,8 +133,4 @@ def _plain(value: object) -> object:
 
 
 def _children(parent: Record, *keys: str) -> list[Record]:
-    return read(keys[0], _get(parent, *keys) or [], lambda items: [as_mapping(item) for item in as_list(items)])
-
-
-def _get(parent: Record, *keys: str) -> object:
-    return next((parent[key] for key in keys if key in parent), None)
+    return read(keys[0], value_under(parent, *keys) or [], lambda items: [as_mapping(item) for item in as_list(items)])

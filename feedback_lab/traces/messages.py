@@ -93,7 +93,7 @@ def _part(item: object) -> Iterator[Part]:
     elif kind in _CALLS:
         yield _call(item)
     elif kind.endswith(_RESULTS):
-        result = next((item[key] for key in ("result", "response", "content", "output") if key in item), None)
+        result = value_under(item, "result", "response", "content", "output")
         call_id = text_under(item, "tool_use_id", "call_id", "toolCallId", "id")
         yield Part("result", _result(result), call_id, is_error=bool(item.get("is_error")))
     elif any(word in _MEDIA for word in kind.split("_")) and kind != "file_search_call":
@@ -105,22 +105,25 @@ def _part(item: object) -> Iterator[Part]:
 def _call(item: Mapping[str, object]) -> Part:
     inner = item.get("function") or item.get("custom")
     call = inner if isinstance(inner, Mapping) else item
-    arguments = next((call[key] for key in ("arguments", "input", "args") if key in call), None)
+    arguments = value_under(call, "arguments", "input", "args")
     call_id = text_under(item, "call_id", "toolCallId", "id")
     return Part("call", as_json_text(arguments), call_id, text_under(call, "name", "toolName"))
 
 
 def _result(value: object) -> str:
     # A validator's errors are a list of objects with a "type" too, so only text blocks are unwrapped.
-    if isinstance(value, list) and all(
-        isinstance(b, Mapping) and b.get("type") in _TEXT and "text" in b for b in value
-    ):
+    if isinstance(value, list) and all(isinstance(b, dict) and b.get("type") in _TEXT and "text" in b for b in value):
         return "\n\n".join(as_json_text(block["text"]) for block in value)
     return as_json_text(value)
 
 
 def as_json_text(value: object) -> str:
     return as_model_text(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))
+
+
+def value_under(item: Mapping[str, object], *keys: str) -> object:
+    """Under the first of these keys that is there."""
+    return next((item[key] for key in keys if key in item), None)
 
 
 def text_under(item: Mapping[str, object], *keys: str) -> str:

@@ -9,7 +9,7 @@ from feedback_lab.support.values import as_name, read
 from feedback_lab.traces.conversation import Call, Part, Turn
 from feedback_lab.traces.messages import as_json_text, is_message, parts_of, turns_of
 
-REQUESTS = ("messages", "input", "contents", "prompt")
+_REQUESTS = ("messages", "input", "contents", "prompt")
 _ENVELOPES = ("request", "body")
 _SYSTEM = ("system", "instructions", "system_prompt", "system_instruction", "systemInstruction")
 _REPLIES = ("response", "output", "choices", "completion", "reply", "output_text")
@@ -36,32 +36,22 @@ def session_of(record: Mapping[str, object]) -> str:
 
 
 def holds_a_request(record: Mapping[str, object]) -> bool:
-    return any(key in _without_envelope(record) for key in REQUESTS)
+    return any(key in _without_envelope(record) for key in _REQUESTS)
 
 
 def call_of(record: Mapping[str, object], *, is_one_call: bool = False) -> Call:
     """With `is_one_call`, an assistant's message at the end of the request is known to be a prefill."""
     record = _without_envelope(record)
-    asked = next(key for key in REQUESTS if key in record)
+    asked = next(key for key in _REQUESTS if key in record)
+    answered = next((key for key in _REPLIES if record.get(key) is not None), "")
     sent = [Turn("system", read(key, record[key], _instructions)) for key in _SYSTEM if record.get(key)]
     sent += read(asked, record[asked], _request)
-    answered = next((key for key in _REPLIES if record.get(key) is not None), "")
     given = {"choices": record[answered]} if answered == "choices" else record.get(answered)
     if given == "" and any(value for key, value in record.items() if key.startswith(("error", "exception"))):
         given = None
     if isinstance(chat := record[asked], list) and len({session_of(m) for m in chat if is_message(m)} - {""}) > 1:
         raise InputError("holds the messages of several conversations. Give each conversation a list of its own.")
-    call = Call(sent, read(answered, given, _reply_of), forced_tools=forced_tools(record))
-    if is_one_call or any(_is_a_prefill(last, first) for last in sent[-1:] for first in call.reply[:1]):
-        _join_prefill(call)
-    elif call.reply and [turn.text for turn in sent[-1:] if turn.role == "assistant"] == [call.reply[0].text]:
-        sent.pop()
-    elif not call.reply and sent and sent[-1].role == "assistant":
-        last = sent.pop()
-        call.reply = [] if _ONLY_AN_OPENING.fullmatch(last.text) and not last.of("call") else [last]
-        if any(_is_a_prefill(before, last) for before in sent[-1:]):
-            _join_prefill(call)
-    call.sent = _with_prefills_joined(call.sent)
+    call = Call(*_told_apart(sent, read(answered, given, _reply_of), is_one_call), forced_tools=forced_tools(record))
     response = given if isinstance(given, Mapping) else {}
     call.name = None if record.get("id") in (None, "") else read("id", record["id"], as_name)
     call.response = str(response.get("id") or record.get("response_id") or call.name or "")
@@ -69,14 +59,32 @@ def call_of(record: Mapping[str, object], *, is_one_call: bool = False) -> Call:
     call.session, call.logged_at = session_of(record), next((str(record[k]) for k in _TIMES if k in record), "")
     stored = record.get("conversation")
     call.stored_as = str((stored.get("id") if isinstance(stored, Mapping) else stored) or "") * (asked == "input")
-    unread = record.keys() - {asked, answered, *_SYSTEM, *_READ_TOO}
-    unread = {key for key in unread if not _SESSION.search(key)}
-    call.left_out = [f'the key "{key}"' for key in sorted(unread) if record[key] not in (None, "", [], {})]
-    if not call.reply and (maybe := [key for key in sorted(unread) if _MAY_BE_A_REPLY.search(key) and record[key]]):
+    unread = sorted(key for key in record.keys() - {asked, answered, *_SYSTEM, *_READ_TOO} if not _SESSION.search(key))
+    call.left_out = [f'the key "{key}"' for key in unread if record[key] not in (None, "", [], {})]
+    if not call.reply and (maybe := [key for key in unread if _MAY_BE_A_REPLY.search(key) and record[key]]):
         raise InputError(f'has no reply, unless "{maybe[0]}" is one. Rename that key to "response", or remove it.')
     if isinstance(choices := response.get("choices"), list) and len(choices) > 1:
         call.left_out.append("choices after the first")
     return call
+
+
+def _told_apart(sent: list[Turn], reply: list[Turn], is_one_call: bool) -> tuple[list[Turn], list[Turn]]:
+    """The request and the reply. An assistant's message that ends the request is a prefill, the reply, or its copy."""
+    has_prefill = is_one_call or bool(sent and reply and _is_a_prefill(sent[-1], reply[0]))
+    if not has_prefill and sent and sent[-1].role == "assistant":
+        if not reply:
+            last = sent.pop()
+            reply = [] if _ONLY_AN_OPENING.fullmatch(last.text) and not last.of("call") else [last]
+            has_prefill = bool(sent) and _is_a_prefill(sent[-1], last)
+        elif sent[-1].text == reply[0].text:
+            sent.pop()
+    if has_prefill and sent and sent[-1].role == "assistant" and not sent[-1].of("call"):
+        prefill = sent.pop()
+        reply[:1] = [_continued(prefill, first) for first in reply[:1]]
+    earlier: list[Turn] = []
+    for turn in sent:
+        earlier.append(_continued(earlier.pop(), turn) if earlier and _is_a_prefill(earlier[-1], turn) else turn)
+    return earlier, reply
 
 
 def _instructions(value: object) -> tuple[Part, ...]:
@@ -150,9 +158,9 @@ def _only_wraps(fields: Mapping[object, object]) -> bool:
 
 def _is_a_response(value: object) -> bool:
     match value:
-        case {"choices": [{"message": _} | {"text": _, "index": _} | {"delta": _}, *_]} | {
-            "candidates": [{"content": {}}, *_]
-        }:
+        case {"choices": [{"message": _} | {"text": _, "index": _} | {"delta": _}, *_]}:
+            return True
+        case {"candidates": [{"content": {}}, *_]}:
             return True
         case {"role": role}:
             return role in ("assistant", "model", "ai")
@@ -168,28 +176,15 @@ def _is_a_response(value: object) -> bool:
 
 
 def _is_a_prefill(first: Turn, second: Turn) -> bool:
-    goes_on = (
-        _UNFINISHED.search(first.text[-50:]) or _ONLY_AN_OPENING.fullmatch(first.text) or second.text[:1] in (" ", ",")
-    )
-    return first.role == second.role == "assistant" and not first.of("call") and bool(goes_on)
+    if not first.role == second.role == "assistant" or first.of("call"):
+        return False
+    is_unfinished = _UNFINISHED.search(first.text[-50:]) or _ONLY_AN_OPENING.fullmatch(first.text)
+    return bool(is_unfinished) or second.text[:1] in (" ", ",")
 
 
 def _continued(prefill: Turn, reply: Turn) -> Turn:
     """Some logs, and some models, repeat the prefill in the reply."""
     return reply if reply.text.startswith(prefill.text) else Turn("assistant", prefill.parts + reply.parts)
-
-
-def _join_prefill(call: Call) -> None:
-    if call.sent and call.sent[-1].role == "assistant" and not call.sent[-1].of("call"):
-        prefill = call.sent.pop()
-        call.reply[:1] = [_continued(prefill, reply) for reply in call.reply[:1]]
-
-
-def _with_prefills_joined(turns: list[Turn]) -> list[Turn]:
-    joined: list[Turn] = []
-    for turn in turns:
-        joined.append(_continued(joined.pop(), turn) if joined and _is_a_prefill(joined[-1], turn) else turn)
-    return joined
 
 
 def parsed_if_json(value: object) -> object:

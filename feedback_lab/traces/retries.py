@@ -19,6 +19,10 @@ _OUTPUT_TOOL, _ACCEPTED = "final_result", "Final result processed."
 # The fixed words with which Instructor and pydantic-ai send an answer back.
 _INSTRUCTOR = re.compile(r"Recall the function correctly, fix the errors|^Correct your JSON ONLY RESPONSE")
 _PYDANTIC_AI = re.compile(r"<pyai:(?:retry_feedback|validation_errors)>|\n\nFix the errors and try again\.$")
+_OR_TASKS = (
+    "--follow-ups tasks to make each a task. If you have both, give words that only your feedback has, as in "
+    '--feedback-has "Try again".'
+)
 
 
 @dataclass(frozen=True)
@@ -73,7 +77,17 @@ def conversations_of(threads: Sequence[Thread], meaning: Meaning) -> tuple[list[
         with_examples += examples > 0
     if unsure:
         thread, exchange = unsure[0]
-        raise InputError(_question(thread, exchange, len(unsure), 0 if meaning.examples else shared[thread]))
+        question = (
+            f"{thread.calls[0].place}: {shown(exchange.texts[0])} follows an answer, and nothing shows whether it is "
+            f"feedback on that answer or a new question. This is so in {plural(len(unsure), 'conversation')}. Add "
+            f"--follow-ups feedback if such messages ask for another try, or {_OR_TASKS}"
+        )
+        if shared[thread] and not meaning.examples:
+            question += (
+                f" Several conversations open with the same {plural(shared[thread], 'exchange')}. If those are "
+                f"examples in your prompt, add --examples {shared[thread]}."
+            )
+        raise InputError(question)
     return found, with_examples
 
 
@@ -89,20 +103,6 @@ def _is_retry(exchange: _Exchange, meaning: Meaning) -> bool | None:
 
 def _is_worded_as_feedback(text: str, meaning: Meaning) -> bool:
     return bool(_INSTRUCTOR.search(text) or _PYDANTIC_AI.search(text)) or any(w in text for w in meaning.feedback_has)
-
-
-def _question(thread: Thread, exchange: _Exchange, count: int, shared: int) -> str:
-    question = (
-        f"{thread.calls[0].place}: {shown(exchange.texts[0])} follows an answer, and nothing shows whether it is "
-        f"feedback on that answer or a new question. This is so in {plural(count, 'conversation')}. Add "
-        "--follow-ups feedback if such messages ask for another try, or --follow-ups tasks to make each a task. "
-        'If you have both, give words that only your feedback has, as in --feedback-has "Try again".'
-    )
-    examples = (
-        f" Several conversations open with the same {plural(shared, 'exchange')}. If those are examples in your "
-        f"prompt, add --examples {shared}."
-    )
-    return question + examples * (shared > 0)
 
 
 def _why_unusable(thread: Thread) -> Skip | None:
@@ -167,9 +167,7 @@ def _text_answer(turn: Turn) -> Part | None:
 
 def _shared_openings(usable: dict[Thread, list[_Exchange]]) -> dict[Thread, int]:
     """For each thread, how many of its first exchanges another has too, before they go on with different messages."""
-    openings = {
-        thread: [hash((*each.texts, each.answer)) for each in exchanges] for thread, exchanges in usable.items()
-    }
+    openings = {thread: [hash((*one.texts, one.answer)) for one in exchanges] for thread, exchanges in usable.items()}
     sequels = defaultdict(set)
     for thread, exchanges in usable.items():
         for count, exchange in enumerate(exchanges[1:], 1):
@@ -188,9 +186,12 @@ def _conversation(thread: Thread, exchanges: Sequence[_Exchange], start: int, en
     for exchange in exchanges[:start]:
         prompt += exchange.messages
         prompt += [{"role": "assistant", "content": exchange.answer.text}] if exchange.answer else []
-    if not own or not own[0].answer:
-        has_a_task = not own or any(turn.role == "user" for turn in own[0].said) or not thread.turns
-        return Skip.NO_TASK if not has_a_task else Skip.ENDS_IN_A_CALL if own and own[0].used_tools else Skip.NO_ANSWER
+    if not own:
+        return Skip.NO_ANSWER
+    if not own[0].answer:
+        if thread.turns and all(turn.role != "user" for turn in own[0].said):
+            return Skip.NO_TASK
+        return Skip.ENDS_IN_A_CALL if own[0].used_tools else Skip.NO_ANSWER
     # A task must end with the user's message, and some products put a reminder after it.
     prompt = sorted(prompt + own[0].messages, key=lambda message: message["role"] != "system")
     if not prompt or prompt[-1]["role"] != "user":
@@ -229,12 +230,8 @@ def joined_by_session(threads: Sequence[Thread], meaning: Meaning) -> tuple[list
             before.unanswered = thread.unanswered
             joined.add(thread)
         else:
-            raise _unsure(
-                thread,
-                "shares only a session or a trace with the call before it",
-                "Add --follow-ups feedback if each such call asks for another try, after you take out any judge's "
-                "calls. Or add",
-            )
+            fix = "Add --follow-ups feedback if each such call is another try (first take out any judge's calls)."
+            raise _unsure(thread, "shares only a session or a trace with the call before it", f"{fix} Or add")
     blind = [thread for thread in threads if thread in unsure and thread.turns and thread.calls[0].hides_previous]
     if not joined and len(blind) > 1:
         raise _unsure(blind[1], "was recorded without the previous_response_id that it may have had", "Add")
@@ -243,11 +240,7 @@ def joined_by_session(threads: Sequence[Thread], meaning: Meaning) -> tuple[list
 
 def _unsure(thread: Thread, why: str, advice: str) -> InputError:
     place, text = thread.calls[0].place, _first_text(thread, "user")
-    return InputError(
-        f"{place}: {shown(text)} {why}, so it may be feedback or a new question. "
-        f"{advice} --follow-ups tasks to make each a task. If you have both, give words that only your feedback has, "
-        'as in --feedback-has "Try again".'
-    )
+    return InputError(f"{place}: {shown(text)} {why}, so it may be feedback or a new question. {advice} {_OR_TASKS}")
 
 
 def _has_history(thread: Thread) -> bool:

@@ -225,7 +225,8 @@ def test_simple_tasks_need_no_heavy_library():
     script = (
         "import sys, pathlib, feedback_lab.tasks as t\n"
         "t.load_tasks([{'id': 't', 'prompt': 'p', 'contains': 'x'}], pathlib.Path())\n"
-        "print(sys.modules.keys() & {'jsonschema', 'yaml', 'huggingface_hub', 'langdetect', 'pyarrow'})"
+        "print(sys.modules.keys() & {'jsonschema', 'yaml', 'huggingface_hub', 'langdetect', 'pyarrow',"
+        " 'regex', 'feedback_lab.checks.ifeval.rules'})"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
 

@@ -1,6 +1,10 @@
-"""Sentences and words, divided as NLTK divides them for IFEval's grader, without its trained model."""
+"""A text's sentences, words and language, as IFEval's grader finds them, but without NLTK's trained model."""
 
 import re
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+from typing import Any
 
 # The last word of a possible sentence, its end mark, and the start of what follows.
 _STOP = re.compile(
@@ -39,3 +43,27 @@ def _ends_sentence(stop: re.Match[str]) -> bool:
 def split_words(text: str) -> list[str]:
     """A hyphenated word is one word, and a contraction such as "DON'T" is two."""
     return [part for word in _WORD_BREAK.split(text) for part in _CLITIC.split(word) if part]
+
+
+def detect_language(text: str) -> str | None:
+    """Seeded, so that it is the same on every run. None for text without letters."""
+    detector = _factory().create()
+    detector.append(text)
+    try:
+        return str(detector.detect())
+    except import_module("langdetect").LangDetectException:
+        return None
+
+
+@cache
+def language_profiles() -> list[Path]:
+    # Sorted, since the order of the profiles changes how probabilities round.
+    return sorted(Path(import_module("langdetect").PROFILES_DIRECTORY).iterdir())
+
+
+@cache
+def _factory() -> Any:
+    factory = import_module("langdetect").DetectorFactory()
+    factory.load_json_profile([profile.read_text(encoding="utf-8") for profile in language_profiles()])
+    factory.set_seed(0)
+    return factory

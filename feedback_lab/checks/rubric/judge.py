@@ -2,10 +2,8 @@
 
 import asyncio
 import re
-from collections import ChainMap
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import partial
 from itertools import takewhile
 from pathlib import Path
 from typing import ClassVar
@@ -17,15 +15,7 @@ from feedback_lab.prompts import BUILT_IN, AnyMetadata, Template
 from feedback_lab.protocols import GradingContext
 from feedback_lab.support.gold import gold_keys, reads_gold
 from feedback_lab.support.values import as_filled_text
-from feedback_lab.types import (
-    CACHE_FROM_CHARACTERS,
-    Message,
-    Outcome,
-    Requirement,
-    Task,
-    as_messages,
-    as_text,
-)
+from feedback_lab.types import CACHE_FROM_CHARACTERS, Message, Outcome, Requirement, Task, as_messages, as_text
 
 _ASKS = 2
 _THE_REFERENCE = re.compile(
@@ -100,18 +90,20 @@ class Judge(ModelCheck[str]):
         groups = self.groups(requirements)
         questions = [self.question(group, context) for group in groups]
         shared = _shared_length(questions)
-        calls = [partial(self._grade, *pair, shared, context) for pair in zip(groups, questions, strict=True)]
+        calls = list(zip(groups, questions, strict=True))
         results: list[dict[str, Outcome] | BaseException] = []
         # One call goes ahead, so that the rest find the answer in the provider's cache.
         for batch in (calls[:1], calls[1:]) if shared else (calls,):
             # Every call is awaited even if one fails, so that none is paid for and then lost.
-            results += await asyncio.gather(*(call() for call in batch), return_exceptions=True)
+            results += await asyncio.gather(
+                *(self._grade(*each, shared, context) for each in batch), return_exceptions=True
+            )
         for result in results:
             if isinstance(result, BaseException) and not isinstance(result, UnusableReplies):
                 raise result
         if unusable := [result for result in results if isinstance(result, UnusableReplies)]:
             raise UnusableReplies(str(unusable[0]), [key for error in unusable for key in error.keys])
-        outcomes = ChainMap(*(result for result in results if isinstance(result, dict)))
+        outcomes = {name: each for result in results if isinstance(result, dict) for name, each in result.items()}
         return [outcomes[requirement.id] for requirement in requirements]
 
     async def _grade(

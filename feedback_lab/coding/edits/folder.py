@@ -11,7 +11,7 @@ from pathlib import Path
 from feedback_lab.coding.edits.editable import is_pattern, matches, relative_path
 from feedback_lab.coding.edits.wording import listing
 from feedback_lab.errors import EpisodeError, InputError, suggestion
-from feedback_lab.support.fingerprint.digests import digest
+from feedback_lab.support.fingerprint import digest
 from feedback_lab.types import Changes, Workspace
 
 # Running the tests by hand, or an experiment from inside the workspace, is no edit to it.

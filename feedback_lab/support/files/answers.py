@@ -49,16 +49,16 @@ def read_conversations(path: Path, sheet: str | None = None, encoding: str | Non
     for position, record in enumerate(_answered(path, layout, problems)):
         with problems.at(record.place):
             task, number = record.need("task", as_name), record.get("attempt", as_count, None)
-            key = task, (position,) if number is None else record.data.get(REQUEST) or record.get("repeat", as_count, 1)
+            trial = (position,) if number is None else record.data.get(REQUEST) or record.get("repeat", as_count, 1)
+            key = task, trial
             if arms.setdefault(key, arm := record.get("arm", as_name, "")) != arm:
                 continue
             attempts, number = drafts.setdefault(key, {}), 1 if number is None else number
             if number in attempts:
                 fix = 'Remove one, or tell conversations apart with a "repeat" column.'
                 raise InputError(f"attempt {number} of task {shown(task)} is also at {attempts[number].place}. {fix}")
-            attempts[number] = RecordedAttempt(
-                record.place, answer_of(record), record.get("feedback", as_model_text, None)
-            )
+            feedback = record.get("feedback", as_model_text, None)
+            attempts[number] = RecordedAttempt(record.place, answer_of(record), feedback)
     problems.raise_any()
     recorded: Recorded = {}
     for (task, _), attempts in drafts.items():

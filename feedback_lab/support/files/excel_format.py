@@ -42,7 +42,7 @@ def excel_records(path: Path, layout: Layout, problems: Problems) -> Iterator[Re
     name = f"{path.name}, sheet {title}" if len(book.sheets) > 1 else path.name
     # A filter may be a choice of rows, or may have been left on by mistake.
     if hidden := [number for number in rows if number in book.hidden and number != start]:
-        more = f", and so are {len(hidden) - 1} more" if len(hidden) > 2 else ", and so is another" * (len(hidden) - 1)
+        more = {1: "", 2: ", and so is another"}.get(len(hidden), f", and so are {len(hidden) - 1} more")
         problems.add(
             f"{name}, row {hidden[0]}",
             f"is hidden or filtered out{more}. To use every row, clear the filter and unhide them. To use only the "

@@ -4,11 +4,11 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from feedback_lab.errors import InputError, suggestion
 from feedback_lab.support.problems import Problems
-from feedback_lab.support.values import read, shown
+from feedback_lab.support.values import Reader, read, shown
 from feedback_lab.types import variable_name
 
 T = TypeVar("T")
@@ -30,6 +30,15 @@ class Record:
         if (value := self.data.get(key)) is None:
             raise InputError(f"{key} is missing or empty. Add it.")
         return read(key, value, convert)
+
+    def read_all(self, readers: Mapping[str, Reader], problems: Problems) -> dict[str, Any]:
+        """Each of these keys that is set and sound. The faults of the others go into `problems`."""
+        values = {}
+        for key, reader in readers.items():
+            if (value := self.data.get(key)) is not None:
+                with problems.at(self.place):
+                    values[key] = read(key, value, reader)
+        return values
 
 
 class Placed(dict[str, object]):

@@ -30,9 +30,8 @@ def whole_requests(values: Iterable[tuple[str, object]]) -> Iterator[tuple[str, 
     lengths: dict[str, str] = {}
     previous, of_a_loop = "", False
     for place, value in values:
-        if not (
-            isinstance(value, dict) and isinstance(request := value.get("request"), str) and _ID.fullmatch(request)
-        ):
+        request = value.get("request") if isinstance(value, dict) else None
+        if not (isinstance(value, dict) and isinstance(request, str) and _ID.fullmatch(request)):
             # A torn line that follows the first lines of a request is the same loss as theirs.
             if value is not LOST or previous not in waiting:
                 yield place, value

@@ -1,6 +1,11 @@
 """Digests of values and of users' code, which tell whether two runs asked and graded alike."""
 
-from feedback_lab.support.fingerprint.digests import digest
-from feedback_lab.support.fingerprint.sources import is_user_file
+import hashlib
+import json
 
-__all__ = ["digest", "is_user_file"]
+_encode = json.JSONEncoder(sort_keys=True, separators=(",", ":")).encode
+
+
+def digest(value: object) -> str:
+    """Of a JSON value. Stored calls are filed under it, so its output must never change."""
+    return hashlib.sha256(_encode(value).encode()).hexdigest()[:32]

@@ -19,19 +19,10 @@ from contextlib import contextmanager, suppress
 from dataclasses import fields, is_dataclass
 from importlib import metadata
 from pathlib import Path, PurePath
-from types import (
-    BuiltinFunctionType,
-    CodeType,
-    FunctionType,
-    MappingProxyType,
-    MethodType,
-    MethodWrapperType,
-    ModuleType,
-)
+from types import BuiltinFunctionType, FunctionType, MappingProxyType, MethodType, MethodWrapperType, ModuleType
 from typing import cast
 
-from feedback_lab.support.fingerprint import libraries
-from feedback_lab.support.fingerprint.digests import digest
+from feedback_lab.support.fingerprint import digest, libraries
 from feedback_lab.support.fingerprint.references import References, is_ordinary_name
 from feedback_lab.support.fingerprint.sources import is_user_file, syntax_or_bytecode, user_sources
 from feedback_lab.support.secrets import is_secret, may_name_a_secret
@@ -70,6 +61,7 @@ class _Walk:
         self._root, self._package = root, _own_package(root)
         self._seen: dict[int, tuple[int, object]] = {}
         self._names: set[str] = set()
+        """Those of the user's functions and values so far. How many there are gives the next object its number."""
         self._folder = Path.cwd()
         self._depth = self._library_objects = 0
         """How deep inside a library's object the walk is, and how many it has read."""
@@ -84,9 +76,8 @@ class _Walk:
         if top in (self._package, "__main__") or str(module) not in sys.modules:
             return True
         loaded = vars(sys.modules[str(module)])
-        return is_user_file(loaded.get("__file__") or next(iter(loaded.get("__path__", ())), None)) or not loaded.get(
-            "__spec__"
-        )
+        file = loaded.get("__file__") or next(iter(loaded.get("__path__", ())), None)
+        return is_user_file(file) or not loaded.get("__spec__")
 
     def describe(self, value: object) -> object:
         kind = type(value)
@@ -118,12 +109,9 @@ class _Walk:
         if isinstance(value, MethodType):
             return self.describe((value.__func__, value.__self__))
         if isinstance(value, BuiltinFunctionType | MethodWrapperType):
-            bound = (
-                None
-                if isinstance(value.__self__, random.Random) and value.__self__ is vars(random)["_inst"]
-                else value.__self__
-            )
-            return [value.__name__, self.describe(bound)]
+            # The state behind functions such as random.choice differs in each process.
+            is_random = value.__self__ is vars(random)["_inst"]
+            return [value.__name__, None if is_random else self.describe(value.__self__)]
         for wrapper, inner in _WRAPPED:
             if isinstance(value, wrapper):
                 return [self.describe(getattr(value, name)) for name in inner]
@@ -226,25 +214,15 @@ class _Walk:
 
 def _is_written_by_hand(kind: type, name: str, member: object) -> bool:
     """What dataclasses, enums and pydantic add to a class differs between their versions."""
-    if isinstance(
-        function := getattr(member, "__func__", member) if isinstance(member, staticmethod | classmethod) else member,
-        FunctionType,
-    ):
-        code = function.__code__
-        return not (
-            name.startswith("_") and not code.co_qualname.endswith(f"{kind.__name__}.{name}") and _is_generated(code)
-        )
+    function = member.__func__ if isinstance(member, staticmethod | classmethod) else member
+    if isinstance(function, FunctionType):
+        origin, file = function.__code__.co_qualname, function.__code__.co_filename
+        if not name.startswith("_") or origin.endswith(f"{kind.__name__}.{name}"):
+            return True
+        return is_user_file(file) and "__create_fn__" not in origin and not file.startswith("<attrs")
     if name == "__doc__":
         return not str(member).startswith(f"{kind.__name__}(")
     return name in _CLASS_DATA or not re.fullmatch(r"_\w*_|_abc_impl|model_fields", name)
-
-
-def _is_generated(code: CodeType) -> bool:
-    return (
-        "__create_fn__" in code.co_qualname
-        or not is_user_file(code.co_filename)
-        or code.co_filename.startswith("<attrs")
-    )
 
 
 def _own_package(root: object) -> str:

@@ -16,10 +16,13 @@ _LIBRARY_FOLDERS = [Path(sysconfig.get_path("stdlib")), Path(__file__).parents[2
 
 @functools.cache
 def is_user_file(name: str | None) -> bool:
-    if not (name and _is_outside_site_packages(name)):
+    if not name or name.startswith("<frozen") or name == "built-in":
+        return False
+    path = Path(name)
+    if {"site-packages", "dist-packages"} & set(path.parts) or any(map(path.is_relative_to, _LIBRARY_FOLDERS)):
         return False
     # `pip install --target` puts libraries anywhere, even beside the user's files, but lists what it installed.
-    return not any(part.name in _installed_in(part.parent) for part in (Path(name), *Path(name).parents))
+    return not any(part.name in _installed_in(part.parent) for part in (path, *path.parents))
 
 
 @functools.cache
@@ -31,14 +34,6 @@ def _installed_in(folder: Path) -> frozenset[str]:
             lines = record.read_text(encoding="utf-8").splitlines() if record.is_file() else []
             names |= {re.split("[/,]", line)[0] for line in lines} or {metadata.name.partition("-")[0]}
     return frozenset(names)
-
-
-def _is_outside_site_packages(name: str | None) -> bool:
-    if not name or name.startswith("<frozen") or name == "built-in":
-        return False
-    path = Path(name)
-    installed = {"site-packages", "dist-packages"} & set(path.parts)
-    return not installed and not any(path.is_relative_to(folder) for folder in _LIBRARY_FOLDERS)
 
 
 def nested(code: CodeType) -> Iterator[CodeType]:
@@ -64,9 +59,8 @@ def syntax_or_bytecode(code: CodeType) -> object:
         if running in map(bytecode, twins_on_disk(code)):
             _, nodes = _functions_in("".join(linecache.getlines(code.co_filename)))
             spots = [(line, column) for line, _, column, end in code.co_positions() if line and end]
-            found = [
-                node for node in nodes.get(code.co_firstlineno, ()) if getattr(node, "name", "<lambda>") == code.co_name
-            ]
+            on_its_line = nodes.get(code.co_firstlineno, ())
+            found = [node for node in on_its_line if getattr(node, "name", "<lambda>") == code.co_name]
             # Several lambdas may start on one line.
             return _plain([node for node in found if any(_holds(node, *spot) for spot in spots)] or found) or running
     return running
@@ -101,10 +95,8 @@ def _plain(node: object) -> object:
     if isinstance(node, list):
         return [_plain(item) for item in node]
     if isinstance(node, ast.AST):
-        return [
-            type(node).__name__,
-            {name: _plain(part) for name, part in ast.iter_fields(node) if part not in (None, [])},
-        ]
+        fields = {name: _plain(part) for name, part in ast.iter_fields(node) if part not in (None, [])}
+        return [type(node).__name__, fields]
     return repr(node)
 
 

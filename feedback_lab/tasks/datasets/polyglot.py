@@ -6,7 +6,7 @@ import shlex
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 from feedback_lab.coding.edits.diffs import file_diff
 from feedback_lab.coding.edits.folder import walk
@@ -15,8 +15,8 @@ from feedback_lab.support.cache_folder import cached_folder
 from feedback_lab.support.files import Record
 from feedback_lab.support.fingerprint import digest
 from feedback_lab.support.problems import Problems
-from feedback_lab.support.values import as_choice, as_mapping, as_names
-from feedback_lab.tasks.datasets.dataset import Checkout, Settings, as_record
+from feedback_lab.support.values import Reader, as_choice, as_mapping, as_names
+from feedback_lab.tasks.datasets.dataset import Rows, Settings, as_record
 from feedback_lab.types import Task
 
 _EXERCISES = "exercises/practice"
@@ -90,27 +90,40 @@ def _rust(exercise: _Exercise) -> _Run:
 _LANGUAGES: dict[str, Callable[[_Exercise], _Run]] = {"python": _python, "javascript": _javascript, "rust": _rust}
 
 
-def _read(path: Path, settings: Settings) -> list[tuple[str, Task]]:
-    present = [language for language in _LANGUAGES if (path / language / _EXERCISES).is_dir()]
-    wanted = settings.get("languages") or present or ["python"]
-    if absent := [language for language in wanted if language not in present]:
-        raise InputError(
-            f"tasks: {path} has no folder {absent[0]}/{_EXERCISES}. Set path to a checkout of {POLYGLOT.repository}."
-        )
-    problems, rows = Problems(), []
-    for language in dict.fromkeys(wanted):
-        for folder in sorted(entry for entry in (path / language / _EXERCISES).glob("[!.]*") if entry.is_dir()):
-            place, name = folder.relative_to(path).as_posix(), f"{language}/{folder.name}"
-            try:
-                # It may be left out because it is faulty, so only its id is read.
-                with problems.at(place):
-                    task = Task(name, "", ()) if name in settings.get("exclude", ()) else _task(language, folder)
-                    rows.append((place, task))
-            except (OSError, ValueError, KeyError) as error:
-                fault = f"{error} is missing" if isinstance(error, KeyError) else error
-                problems.add(place, f"cannot be read: {fault}. Restore it, or exclude {name}.")
-    problems.raise_any()
-    return rows
+def _as_languages(value: object) -> list[str]:
+    return [as_choice(name, tuple(_LANGUAGES)) for name in as_names(value)]
+
+
+class Polyglot:
+    """Unlike a `Dataset`, it is a tree of folders in a Git repository, which the user clones."""
+
+    repository = "Aider-AI/polyglot-benchmark"
+    options: ClassVar[dict[str, Reader]] = {"languages": _as_languages}
+    judging: ClassVar[dict[str, bool]] = {}
+
+    def read(self, name: str, path: Path | None, settings: Settings) -> Rows:
+        if path is None:
+            fix = f'Clone {self.repository} from GitHub, and add path = "FOLDER".'
+            raise InputError(f"tasks: {name} is read from a folder. {fix}")
+        present = [language for language in _LANGUAGES if (path / language / _EXERCISES).is_dir()]
+        wanted = settings.get("languages") or present or ["python"]
+        if absent := [language for language in wanted if language not in present]:
+            fix = f"Set path to a checkout of {self.repository}."
+            raise InputError(f"tasks: {path} has no folder {absent[0]}/{_EXERCISES}. {fix}")
+        problems, rows = Problems(), []
+        for language in dict.fromkeys(wanted):
+            for folder in sorted(entry for entry in (path / language / _EXERCISES).glob("[!.]*") if entry.is_dir()):
+                place, task_id = folder.relative_to(path).as_posix(), f"{language}/{folder.name}"
+                try:
+                    with problems.at(place):
+                        # It may be left out because it is faulty, so only its id is read.
+                        excluded = task_id in settings.get("exclude", ())
+                        rows.append((place, Task(task_id, "") if excluded else _task(language, folder)))
+                except (OSError, ValueError, KeyError) as error:
+                    fault = f"{error} is missing" if isinstance(error, KeyError) else error
+                    problems.add(place, f"cannot be read: {fault}. Restore it, or exclude {task_id}.")
+        problems.raise_any()
+        return rows
 
 
 def _task(language: str, folder: Path) -> Task:
@@ -169,10 +182,3 @@ def _stored(exercise: _Exercise) -> Path:
 
     version = digest([{name: content.hex() for name, content in exercise.files.items()}, programs])
     return cached_folder("polyglot", f"{exercise.folder.name.replace('.', '-')}-{version}", write)
-
-
-def _as_languages(value: object) -> list[str]:
-    return [as_choice(name.lower(), tuple(_LANGUAGES)) for name in as_names(value)]
-
-
-POLYGLOT = Checkout("Aider-AI/polyglot-benchmark", _read, {"languages": _as_languages})
