@@ -29,12 +29,6 @@ class _Phrase(Check[str]):
             raise InputError("is empty, so every answer would get the same verdict. Fill it in.")
         return text
 
-    def check_requirement(self, requirement: Requirement, context: GradingContext) -> Outcome:
-        return self.compare(requirement.value, context.answer, exact=requirement.exact)
-
-    def compare(self, value: str, answer: str, *, exact: bool) -> Outcome:
-        raise NotImplementedError
-
 
 class Contains(_Phrase):
     def describe(self, value: str) -> str:
@@ -43,9 +37,10 @@ class Contains(_Phrase):
     def expected(self, value: str) -> str:
         return value
 
-    def compare(self, value: str, answer: str, *, exact: bool) -> Outcome:
-        wanted, given = composed(value), composed(answer)
-        if wanted in given or (not exact and wanted in (given := as_plain_as(wanted, given))):
+    def check_requirement(self, requirement: Requirement, context: GradingContext) -> Outcome:
+        value = requirement.value
+        wanted, given = composed(value), composed(context.answer)
+        if wanted in given or (not requirement.exact and wanted in (given := as_plain_as(wanted, given))):
             return _outcome(True, "contains {}", value)
         if wanted.casefold() in given.casefold():
             return _outcome(False, "has {} only with other capitals", value)
@@ -61,8 +56,8 @@ class NotContains(_Phrase):
     def describe(self, value: str) -> str:
         return f'Does not contain "{value}"'
 
-    def compare(self, value: str, answer: str, *, exact: bool) -> Outcome:
-        found = Contains().compare(value, answer, exact=exact)
+    def check_requirement(self, requirement: Requirement, context: GradingContext) -> Outcome:
+        found = Contains().check_requirement(requirement, context)
         return Outcome(not found.met, found.detail)
 
 
@@ -73,10 +68,10 @@ class Equals(Contains):
     def needs_gold(self, requirement: Requirement, task: Task) -> bool:
         return requirement.weight >= 0
 
-    def compare(self, value: str, answer: str, *, exact: bool) -> Outcome:
-        wanted, given = composed(value).strip(), composed(answer)
-        given = given if exact else as_plain_as(wanted, given)
-        return Outcome(wanted == given.strip(), f"is {_quoted(answer.strip())}")
+    def check_requirement(self, requirement: Requirement, context: GradingContext) -> Outcome:
+        wanted, given = composed(requirement.value).strip(), composed(context.answer)
+        given = given if requirement.exact else as_plain_as(wanted, given)
+        return Outcome(wanted == given.strip(), f"is {_quoted(context.answer.strip())}")
 
 
 class Regex(_Phrase):
@@ -89,8 +84,9 @@ class Regex(_Phrase):
     def describe(self, value: str) -> str:
         return f"Matches the regular expression {value}"
 
-    def compare(self, value: str, answer: str, *, exact: bool) -> Outcome:
-        plain = exact or answer.isascii()
+    def check_requirement(self, requirement: Requirement, context: GradingContext) -> Outcome:
+        value, answer = requirement.value, context.answer
+        plain = requirement.exact or answer.isascii()
         match = search(value, answer) if plain else search(with_twins(value), unicodedata.normalize("NFC", answer))
         return Outcome(True, f"matches at {_quoted(match[0])}") if match else Outcome(False, "has no match")
 

@@ -22,7 +22,7 @@ _ASKING_FOR_FEEDBACK = (
 
 def plan_of_a_case(source: Source, arm: str | None, task: GivenTask, answers: Sequence[str]) -> Plan:
     if isinstance(answers, str) or not answers or not all(isinstance(each, str) for each in answers):
-        raise InputError(f'answers lists the attempts so far as texts, as in ["Please wait."], not {shown(answers)}.')
+        raise InputError(f'answers must list the attempts so far, as in ["Please wait."], not {shown(answers)}.')
     plan = make_plan(source, pin=False, live=not isinstance(task, str), every_check=True)
     chosen, built = plan.arm(arm), _task(plan, task)
     if not chosen.critic:

@@ -1,31 +1,29 @@
 """Finds the tools, schemas and files that a model cannot take, before any call."""
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from feedback_lab.models.model import Model
 from feedback_lab.types import Task
 
 
 def actor_problems(model: Model, tasks: Sequence[Task]) -> Iterator[str]:
-    if model.function:
-        return
-    for task in tasks:
-        if task.tools and not task.output and not model.service.takes_tools:
-            yield f"{model.id} takes no tools. Choose another model, or ask for an [output]."
-        elif not task.tools and any(each.check == "tool_call" for each in task.requirements):
-            yield f'task {task.id} expects a tool call, but offers no tools. Add: tools = "tools.json"'
-        elif task.output and not model.structured_output and (task.output == "json" or not model.service.takes_tools):
-            yield f"[output] needs the structured output of {model.id}. Remove structured_output = false."
-        elif open_ones := [
-            tool.name
-            for tool in task.tools
-            if (tool.strict or task.output == "json") and not model.service.enforces(tool.parameters)
-        ]:
+    """Only the first, since the other tasks mostly have the same."""
+    return islice(filter(None, (_actor_problem(model, task) for task in tasks if not model.function)), 1)
+
+
+def _actor_problem(model: Model, task: Task) -> str | None:
+    if task.tools and not task.output and not model.service.takes_tools:
+        return f"{model.id} takes no tools. Choose another model, or ask for an [output]."
+    if not task.tools and any(each.check == "tool_call" for each in task.requirements):
+        return f'task {task.id} expects a tool call, but offers no tools. Add: tools = "tools.json"'
+    if task.output and not model.structured_output and (task.output == "json" or not model.service.takes_tools):
+        return f"[output] needs the structured output of {model.id}. Remove structured_output = false."
+    for tool in task.tools:
+        if (tool.strict or task.output == "json") and not model.service.enforces(tool.parameters):
             fix = 'Use mode = "tool".' if task.output else 'Remove "strict".'
-            yield f"{model.id} cannot enforce the schema of {open_ones[0]}, which has a dict or an untyped field. {fix}"
-        else:
-            continue
-        return
+            return f"{model.id} cannot enforce the schema of {tool.name}, which has a dict or an untyped field. {fix}"
+    return None
 
 
 def file_problems(model: Model, tasks: Sequence[Task]) -> Iterator[str]:

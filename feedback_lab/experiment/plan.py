@@ -233,7 +233,7 @@ def _resolve_judges(builder: Builder, resolver: ModelResolver, checks: Kinds, us
 def _require_a_bounded_size(builder: Builder, arms: int, tasks: int) -> None:
     if (episodes := arms * tasks * builder.experiment.repeats) > MOST_EPISODES or arms > MOST_ARMS:
         limits = f"{MOST_ARMS:,} arms and {MOST_EPISODES:,} episodes"
-        builder.add(("models",), f"{arms:,} arms and {episodes:,} episodes pass the limit of {limits}. Split it.")
+        builder.add(("models",), f"{arms:,} arms and {episodes:,} episodes exceed the limit of {limits}. Split it.")
 
 
 def _require_metadata(builder: Builder, components: Sequence[object], tasks: TaskSet) -> None:

@@ -244,7 +244,7 @@ def _as_held_out(value: object) -> list[str]:
     if isinstance(value, str) and not value.lstrip().startswith("["):
         return as_names(value.replace(";", ",").split(","))
     if isinstance(value, bool):
-        raise InputError('lists requirement ids, such as ["test-2"]. On a requirement it can be true.')
+        raise InputError('must list requirement ids, such as ["test-2"]. Or put held_out = true in a requirement.')
     return as_names(value)
 
 

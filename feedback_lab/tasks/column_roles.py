@@ -8,8 +8,7 @@ from difflib import get_close_matches
 from pathlib import Path
 
 from feedback_lab.errors import InputError
-from feedback_lab.support.files import Layout
-from feedback_lab.support.files.formats import read_records
+from feedback_lab.support.files import Layout, read_records
 from feedback_lab.support.problems import Problems
 from feedback_lab.support.values import texts_in
 from feedback_lab.tasks.each import holds_instructions
@@ -80,6 +79,14 @@ class Roles:
     reference: str | None
     first_answer: str | None
 
+    def cell(self, name: str) -> str:
+        """The template that shows this column."""
+        cells = self.columns[name].cells
+        if not name.isidentifier() and None in cells:
+            return f"{{{{ {name} if {name} is defined and {name} is not none }}}}"
+        is_texts = all(isinstance(each, list) and all(isinstance(item, str) for item in each) for each in cells)
+        return f"{{{{ {name} | join('\\n') }}}}" if is_texts else f"{{{{ {name} }}}}"
+
     def in_words(self) -> list[str]:
         roles = {
             "The prompt": self.prompt,
@@ -94,9 +101,7 @@ class Roles:
 
 def columns_of(path: Path, layout: Layout | None = None, problems: Problems | None = None) -> dict[str, Column]:
     """Each column that holds something, by the name that a template would use."""
-    layout = replace(
-        layout or Layout(any_columns=True), marks_header=lambda name: bool(_QUESTION.fullmatch(_words(name)))
-    )
+    layout = replace(layout or Layout(any_columns=True), marks_header=_is_a_question)
     rows = [row.data for row in read_records(path, layout, problems)]
     columns = {}
     for name, cells in _filled_columns(rows).items():
@@ -119,6 +124,10 @@ def _words(name: str) -> str:
     return variable_name(spaced).replace("_", " ").strip()
 
 
+def _is_a_question(name: str) -> bool:
+    return bool(_QUESTION.fullmatch(_words(name)))
+
+
 def _is_answer(key: str) -> bool:
     return any(pattern.fullmatch(_words(key)) for pattern in (_GOLD, _GOLD_OF_ANY_KIND, _RECORDED, _OTHER_ANSWER))
 
@@ -130,8 +139,7 @@ def _filled_columns(rows: Sequence[Mapping[str, object]]) -> dict[str, list[obje
 
 def roles_of(columns: Mapping[str, Column]) -> Roles:
     _refuse_other_shapes(columns)
-    system = _named(columns, _SYSTEM)
-    system = [name for name in system if name != "system" or holds_instructions(columns[name].cells)]
+    system = [name for name in _named(columns, _SYSTEM) if name != "system" or holds_instructions(columns[name].cells)]
     options = _named(columns, _OPTIONS)
     rest = {name: column for name, column in columns.items() if name not in (*system, *options)}
     gold, recorded = _answer_columns(rest)
@@ -160,9 +168,7 @@ def _refuse_other_shapes(columns: Mapping[str, Column]) -> None:
             "with the columns input and expected_output."
         )
     if all(len(column.cells) == 1 and isinstance(column.cells[0], list | Mapping) for column in columns.values()):
-        raise InputError(
-            'it is one object of lists. Save a record for each task, as pandas does with orient="records".'
-        )
+        raise InputError('it is one object of lists. Save a record for each task (in pandas, orient="records").')
 
 
 def _answer_columns(columns: Mapping[str, Column]) -> tuple[str | None, str | None]:
@@ -221,48 +227,45 @@ def _can_be_ids(cells: Sequence[object]) -> bool:
 
 def tasks_table(settings: Mapping[str, str], roles: Roles) -> str:
     """`settings` are the keys of `[tasks]`, such as `path`."""
-
-    def line(key: str, template: str) -> str:
-        return f"{key} = {json.dumps(template, ensure_ascii=False)}"
-
-    def cell(name: str) -> str:
-        if not name.isidentifier() and None in roles.columns[name].cells:
-            return f"{{{{ {name} if {name} is defined and {name} is not none }}}}"
-        is_texts = all(isinstance(c, list) and all(isinstance(i, str) for i in c) for c in roles.columns[name].cells)
-        return f"{{{{ {name} | join('\\n') }}}}" if is_texts else f"{{{{ {name} }}}}"
-
     # Among several arguments or options, a value means little without its name.
     labelled = len(roles.prompt) > 2 or (len(roles.prompt) > 1 and not all(map(str.isidentifier, roles.prompt)))
-    parts = [f"{variable_name(re.split(r'[.[]', name)[-1])}: " * labelled + cell(name) for name in roles.prompt]
-    lines = ["[tasks]", *(line(key, value) for key, value in settings.items()), ""]
+    parts = [f"{variable_name(re.split(r'[.[]', name)[-1])}: " * labelled + roles.cell(name) for name in roles.prompt]
+    templates = {
+        "id": f"{{{{ {roles.id or 'row_number'} }}}}",
+        "system": roles.system and roles.cell(roles.system),
+        "prompt": "\n\n".join(parts),
+        "first_answer": roles.first_answer and roles.cell(roles.first_answer),
+    }
+    lines = ["[tasks]", *(_line(key, value) for key, value in settings.items()), ""]
     lines += ["[tasks.each]", f"# Columns: {', '.join(roles.columns)}"]
-    lines.append(line("id", f"{{{{ {roles.id or 'row_number'} }}}}"))
-    if roles.system:
-        lines.append(line("system", cell(roles.system)))
-    lines.append(line("prompt", "\n\n".join(parts)))
-    if roles.first_answer:
-        lines.append(line("first_answer", cell(roles.first_answer)))
-    if not roles.reference and roles.columns.keys() & {"requirements", *built_in_checks()}:
-        return "\n".join(lines)  # The rows bring their own checks.
+    return "\n".join([*lines, *(_line(key, text) for key, text in templates.items() if text), *_checks(roles)])
+
+
+def _line(key: str, template: str) -> str:
+    return f"{key} = {json.dumps(template, ensure_ascii=False)}"
+
+
+def _checks(roles: Roles) -> list[str]:
     sound = '{ id = "sound", rubric = "Answers the request correctly and in full" }'
     if not roles.reference:
-        return "\n".join([*lines, f"requirements = [{sound}]"])
+        rows_bring_checks = roles.columns.keys() & {"requirements", *built_in_checks()}
+        return [] if rows_bring_checks else [f"requirements = [{sound}]"]
     guard = "" if roles.reference.isidentifier() else f"{roles.reference} is defined and "
-    when = line("when", f"{{{{ {guard}{roles.reference} not in ['', [], none] }}}}")
-    gold, reference, agrees = roles.columns[roles.reference], cell(roles.reference), "Agrees with the reference"
+    when = _line("when", f"{{{{ {guard}{roles.reference} not in ['', [], none] }}}}")
+    gold, reference, agrees = roles.columns[roles.reference], roles.cell(roles.reference), "Agrees with the reference"
     if _ALTERNATIVES.fullmatch(gold.words) and any(isinstance(texts_in(each), list) for each in gold.cells):
         reference = reference.replace(" | join('\\n')", "")
         agrees += ". If that is a list, agreeing with any one of its items is enough"
-    lines += [
-        line("reference", reference),
+    return [
+        _line("reference", reference),
         "requirements = [",
         "  # This decides when the loop stops. Replace it with the checks that your product runs.",
         f"  {sound},",
         "  # Production has no gold answer, so this is held out: it is graded, but feedback never mentions it.",
         f'  {{ id = "right", rubric = "{agrees}", held_out = true, {when} }},',
-        "]",
+        "]\n\n[judge]",
+        "sees_reference = true    # for the criteria that mention it",
     ]
-    return "\n".join([*lines, "", "[judge]", "sees_reference = true    # for the criteria that mention it"])
 
 
 def has_other_columns(columns: Collection[str], task_keys: Layout) -> bool:

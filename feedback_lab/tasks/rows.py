@@ -59,7 +59,7 @@ class Row:
             skip = (
                 "delete the row" if key in ("id", "prompt") else f'give the requirement: when = "{{{{ {names[0]} }}}}"'
             )
-            raise InputError(f"{key} is empty, since the column {columns} is. Fill it in, or {skip}.")
+            raise InputError(f"{key} is empty, since the column {columns} is empty. Fill it in, or {skip}.")
         return result
 
     def _applies(self, item: object) -> bool:
