@@ -1,12 +1,11 @@
 """The names that a user's function or object mentions, with those of the helpers that it calls."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import partial
 from types import FunctionType, MethodType, ModuleType
 from typing import NamedTuple
 
-from feedback_lab.support.fingerprint.sources import is_user_file, nested
+from feedback_lab.support.fingerprint.sources import closure_of, is_user_file, nested
 
 
 class Names(NamedTuple):
@@ -49,9 +48,7 @@ def _package_of(value: object) -> str:
 def _reached_from(function: FunctionType, names: set[str]) -> Iterator[object]:
     yield from (each for code in nested(function.__code__) for each in code.co_consts if isinstance(each, str))
     yield from (*(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values())
-    for cell in function.__closure__ or ():
-        with suppress(ValueError):
-            yield cell.cell_contents
+    yield from closure_of(function).values()
     for value in (function.__globals__[name] for name in names & function.__globals__.keys()):
         members = vars(value) if isinstance(value, ModuleType) else {}
         yield from (value, *(members[name] for name in names & members.keys()))

@@ -59,7 +59,7 @@ def test_templates_are_sandboxed_and_strict(lab, server, template):
         ({"k": 0}, "Keep it from 1 to 100"),
         ({"models": GPT}, "models must be a list"),
         ({"models": ["gpt-6-luna"]}, "does not start with anthropic/, openai/ or local/"),
-        ({"models": [f"openai/m{n}" for n in range(501)]}, "pass the limit of 1,000 arms"),
+        ({"models": [f"openai/m{n}" for n in range(501)]}, "exceed the limit of 1,000 arms"),
         ({"models": ["m"], "model": {"m": {"id": "claude-haiku-5-5"}}}, "Did you mean 'anthropic/claude-haiku-5-5'?"),
         ({"critics": ["verdict", "verdict"]}, "has 'verdict' twice"),
         ({"critic": ["verdict"]}, "Did you mean critics"),

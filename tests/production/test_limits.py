@@ -186,7 +186,7 @@ def test_faulty_limits_are_refused_before_any_call(lab, server):
             Loop(GPT).run(TASK, **settings)
     with pytest.raises(InputError, match="needs a price"):
         Loop("openai/unheard-of", max_cost=1)
-    for limits, message in [({"deadline": -1}, "deadline is -1"), ({"max_cost": 0}, "max_cost is 0")]:
+    for limits, message in [({"deadline": -1}, "deadline is -1.0"), ({"max_cost": 0}, "max_cost is 0.0")]:
         lab.experiment(limits=limits)
         assert f"{message}. Make it more than 0." in lab.run(expect=2).words
     lab.experiment(limits={"dedline": 5})

@@ -175,7 +175,7 @@ def test_a_case_that_could_not_fail_or_makes_no_sense_is_refused(suite, server):
     refused = {
         (CASE.replace('"t1"', '"t11"'), "samples"): "has no task 't11'",
         (CASE.replace('"coach", ', ""), "samples"): "has several arms",
-        (CASE.replace('["alpha bravo"]', '"alpha"'), "samples"): "answers lists the attempts so far",
+        (CASE.replace('["alpha bravo"]', '"alpha"'), "samples"): "answers must list the attempts so far",
         (CASE.replace("alpha bravo", GOOD), "samples"): "answer 1 counts as a pass",
         (CASE.replace("=4", "=0"), "samples"): "samples is 0. Keep it",
         (CASE, "assert_feedback()"): "assert_feedback needs a check",

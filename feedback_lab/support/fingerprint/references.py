@@ -3,11 +3,10 @@
 import dis
 import re
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from itertools import takewhile
 from types import FunctionType, ModuleType
 
-from feedback_lab.support.fingerprint.sources import nested
+from feedback_lab.support.fingerprint.sources import closure_of, nested
 
 _LOADS = ("LOAD_GLOBAL", "LOAD_NAME", "LOAD_DEREF")
 _ATTRIBUTES = ("LOAD_ATTR", "LOAD_METHOD")
@@ -25,7 +24,7 @@ class References:
 
     def values(self, is_own: Callable[[ModuleType], bool]) -> dict[str, object]:
         """By name. Of the user's module, only the attributes that are read, unless it is used as a whole."""
-        scope, closure = self._function.__globals__, self.closure()
+        scope, closure = self._function.__globals__, closure_of(self._function)
         found = dict(closure)
         if self._names & _READS_ANY_GLOBAL and ("modules" not in self._names or "sys" in self._names):
             found |= {name: value for name, value in scope.items() if is_ordinary_name(name)}
@@ -43,13 +42,6 @@ class References:
                 name, value = f"{name}.{after.argval}", vars(value)[after.argval]
             found[name] = value
         return found
-
-    def closure(self) -> dict[str, object]:
-        closure = {}
-        for name, cell in zip(self._function.__code__.co_freevars, self._function.__closure__ or (), strict=True):
-            with suppress(ValueError):
-                closure[name] = cell.cell_contents
-        return closure
 
     def imports(self, values: Iterable[object]) -> list[str]:
         """The names of modules that a call may import. `values` are those that the function refers to."""

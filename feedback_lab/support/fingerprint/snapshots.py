@@ -24,7 +24,7 @@ from typing import cast
 
 from feedback_lab.support.fingerprint import digest, libraries
 from feedback_lab.support.fingerprint.references import References, is_ordinary_name
-from feedback_lab.support.fingerprint.sources import is_user_file, syntax_or_bytecode, user_sources
+from feedback_lab.support.fingerprint.sources import closure_of, is_user_file, syntax_or_bytecode, user_sources
 from feedback_lab.support.secrets import is_secret, may_name_a_secret
 
 _DEEPEST_IN_A_LIBRARY = 12
@@ -190,7 +190,7 @@ class _Walk:
         if not self.owns(function.__globals__.get("__name__", "__main__")):
             # A decorator keeps the user's function, and its own arguments, in its closure.
             with self._inside(depth=self._depth + 1):
-                held = References(function).closure() if self._depth <= _DEEPEST_IN_A_LIBRARY else {}
+                held = closure_of(function) if self._depth <= _DEEPEST_IN_A_LIBRARY else {}
                 return [function.__name__, self._members({**held, "wrapped": vars(function).get("__wrapped__")})]
         references, code = References(function), digest(syntax_or_bytecode(function.__code__))
         self._names.add(f"{function.__code__.co_name}()")

@@ -9,7 +9,7 @@ import sysconfig
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from types import CodeType
+from types import CodeType, FunctionType
 
 _LIBRARY_FOLDERS = [Path(sysconfig.get_path("stdlib")), Path(__file__).parents[2]]
 
@@ -41,6 +41,14 @@ def nested(code: CodeType) -> Iterator[CodeType]:
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
             yield from nested(constant)
+
+
+def closure_of(function: FunctionType) -> dict[str, object]:
+    closure = {}
+    for name, cell in zip(function.__code__.co_freevars, function.__closure__ or (), strict=True):
+        with suppress(ValueError):
+            closure[name] = cell.cell_contents
+    return closure
 
 
 def bytecode(code: CodeType) -> list[object]:
