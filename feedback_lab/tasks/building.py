@@ -108,11 +108,10 @@ class TaskBuilder:
         with here:
             from_tests = split_tests(given["tests"]) if given.get("tests") else []
         with here:
-            items = _requirement_items(record, self._checks)
-            listed = self._read(((f"{record.place}, {label}", item) for label, item in items), problems)
+            listed = self._read(_requirement_items(record, self._checks), problems)
             # These come first, since an answer in the wrong form fails the other checks for that reason.
-            of_form = _checks_of_form(listed, given["tools"], self._form)
-            listed = self._read(((record.place, item) for item in of_form), problems) + listed
+            if of_form := list(_checks_of_form(listed, given["tools"], self._form)):
+                listed = self._read(((record.place, item) for item in of_form), problems) + listed
         if len(problems.found) == known_faults:
             with here:
                 return self._task(task_id, record, given, _join(listed, from_tests))
@@ -187,13 +186,13 @@ def _require_offered(name: str, arguments: Iterable[str], tools: Sequence[Tool])
 
 def _requirement_items(record: Record, checks: Sequence[str]) -> Iterator[tuple[str, object]]:
     for number, item in enumerate(record.get("requirements", as_list, ()), 1):
-        yield from ((f"requirement {number}", one) for one in _one_for_each_text(item))
-    for check in checks:
-        values = record.data.get(check)
+        yield from ((f"{record.place}, requirement {number}", one) for one in _one_for_each_text(item))
+    for check in filter(record.data.__contains__, checks):
+        values = record.data[check]
         for value in values if isinstance(values, list) else () if values is None else (values,):
             if record.tabular:
                 value = cell_of_check(check, stripped_cell(value))
-            yield from ((f"check {check}", one) for one in _one_for_each_text({check: value}))
+            yield from ((f"{record.place}, check {check}", one) for one in _one_for_each_text({check: value}))
 
 
 def _one_for_each_text(item: object) -> list[object]:

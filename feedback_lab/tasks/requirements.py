@@ -51,10 +51,10 @@ class RequirementReader:
                 return item
             known_faults = len(problems.found)
             record = self._layout.record(place, self._as_table(item), problems)
-            checks = (
-                [key for key in record.data if key in self.checks and record.data[key] is not None] if record else []
-            )
-            if record and len(checks) == 1:
+            if record is None:
+                return None
+            checks = [key for key, value in record.data.items() if key in self.checks and value is not None]
+            if len(checks) == 1:
                 with errors_of(f"the check {checks[0]}", InputError):
                     return self._build(checks[0], record)
             if checks:
