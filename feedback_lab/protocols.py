@@ -126,9 +126,9 @@ class Notes:
     """What a run remembers and reports besides its calls. This one remembers nothing."""
 
     reruns = True
-    """Whether the same texts may be met again. If not, `steady` need not be asked."""
+    """Whether the same texts may be met again. If not, `first_wording` need not be asked."""
 
-    async def steady(self, key: object, source: str, text: str) -> str:
+    async def first_wording(self, key: object, source: str, text: str) -> str:
         """The text that `source` first gave for `key`, if `text` differs from it only in times, paths and the like."""
         return text
 

@@ -7,7 +7,7 @@ import uuid
 from collections import Counter
 from collections.abc import Awaitable, Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple, TypeVar, cast
 
@@ -250,7 +250,8 @@ async def _with_retries(client: BatchClient, action: Callable[[], Awaitable[T]])
         except TransientError as error:
             tries += 1
             if tries > 2 * client.model.retries:
-                raise RunStopped(f"The batch API does not answer. Sent batches are on record. {error}") from error
+                fix = "Run the same command later, which collects any batches that were sent."
+                raise RunStopped(f"The batch API does not answer. {fix} {error}") from error
             await asyncio.sleep(min(_LONGEST_POLL, error.retry_after or _FIRST_POLL * 2 ** (tries - 1)))
 
 
@@ -260,7 +261,7 @@ def _within_limits(
     calls: dict[str, _SentCall] = {}
     items, size = list[JsonObject](), 0
     for call, grant in granted:
-        item = client.batch_item(call.key, replace(call.request, output_cap=grant.output_cap))
+        item = client.batch_item(call.key, call.capped(grant.output_cap).request)
         length = len(json.dumps(item)) + 1
         if items and (len(items) >= client.most_requests or size + length > client.most_bytes):
             yield calls, items

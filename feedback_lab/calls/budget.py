@@ -9,15 +9,7 @@ from dataclasses import dataclass
 from feedback_lab.errors import BudgetSpent, SetupError
 from feedback_lab.models.call import Call
 from feedback_lab.models.model import Model
-from feedback_lab.models.pricing import (
-    BATCH_DISCOUNT,
-    pages_in,
-    price_advice,
-    price_of_tokens,
-    prompt_tokens,
-    texts_of,
-    unpriced,
-)
+from feedback_lab.models.pricing import BATCH_DISCOUNT, pages_in, price_advice, price_of_tokens, prompt_tokens, texts_of
 from feedback_lab.types import Reply
 
 # A reply with no cap has no worst case, so under a budget it gets this one.
@@ -74,9 +66,12 @@ class SeenCosts(dict[str, Seen]):
 
 
 class Budget:
-    def __init__(self, limit: float, spent: float, seen: SeenCosts, setting: str) -> None:
-        """`setting` is the flag that gave the limit, with its value."""
-        self.limit, self.seen, self.setting = limit, seen, setting
+    def __init__(self, limit: float, spent: float, seen: SeenCosts, setting: str, *, uses_it_all: bool = False) -> None:
+        """`setting` is the flag that gave the limit, with its value.
+
+        A call is not sent if the money left would have cut off an earlier reply, unless the budget `uses_it_all`.
+        """
+        self.limit, self.seen, self.setting, self._uses_it_all = limit, seen, setting, uses_it_all
         self.spent = self.spent_before = spent
         self.reserved = 0.0
         self._open_grants = 0
@@ -88,32 +83,30 @@ class Budget:
         return self.limit - self.spent - self.reserved
 
     async def reserve(self, call: Call) -> Grant:
-        if call.request.http and unpriced([call.model]) and not call.model.service.names_its_cost:
-            raise SetupError(price_advice(call.model))
-        if not (_worst_case(call.model, 1, 1) or call.model.service.names_its_cost):
-            return Grant()
+        """For a reply of at most the request's `output_cap`, if it has one."""
+        model, cap = call.model, call.request.output_cap
+        if not model.service.names_its_cost:
+            if call.request.http and not model.has_price:
+                raise SetupError(price_advice(model))
+            if not _worst_case(model, 1, 1):
+                return Grant()
         async with self._queue:
             # A model's first call goes alone, to learn what its server adds to the bill.
-            while (self._open_grants and call.model.identity not in self.seen) or not (grant := self.try_reserve(call)):
+            while (self._open_grants and model.identity not in self.seen) or not (grant := self._try(call, cap)):
                 self._settled.clear()
                 await self._settled.wait()
             return grant
 
     def reserve_wave(self, calls: Sequence[Call]) -> list[Grant]:
         """For as many of the first calls as fit. A wave takes up to a day, so caps are lowered to fit more."""
-        longest = max(
-            (self.seen[call.model.identity].longest_output for call in calls if call.model.identity in self.seen),
-            default=0,
-        )
-        cap, least = (
-            max((_wanted_cap(call.model) for call in calls), default=0),
-            max(_SMALLEST_CAP_IN_A_WAVE, 2 * longest),
-        )
+        seen = (self.seen.get(call.model.identity, Seen()) for call in calls)
+        least = max([_SMALLEST_CAP_IN_A_WAVE, *(2 * each.longest_output for each in seen)])
+        cap = max((_wanted_cap(call.model) for call in calls), default=0)
         while cap > least and sum(self._most(call, cap, in_a_wave=True) for call in calls) > self.left:
             cap = max(least, cap * 3 // 4)
         grants = []
         for call in calls:
-            if (grant := self.try_reserve(call, cap, in_a_wave=True)) is None:
+            if (grant := self._try(call, cap, in_a_wave=True)) is None:
                 break
             grants.append(grant)
         return grants
@@ -137,7 +130,7 @@ class Budget:
         most = _worst_case(call.model, _most_input_tokens(call) + hidden, min(cap, _wanted_cap(call.model)))
         return (most + (seen.surplus if seen else 0)) * (BATCH_DISCOUNT if in_a_wave else 1)
 
-    def try_reserve(self, call: Call, cap: int | None = None, *, in_a_wave: bool = False) -> Grant | None:
+    def _try(self, call: Call, cap: int | None, *, in_a_wave: bool = False) -> Grant | None:
         """None means that the call must wait for others to settle."""
         model, seen = call.model, self.seen.get(call.model.identity, Seen())
         if model.service.names_its_cost and ((model.function and seen.billed) or not _worst_case(model, 1, 1)):
@@ -150,24 +143,20 @@ class Budget:
             floor, amount = (self._most(call, each, in_a_wave=in_a_wave, alone=True) for each in (0, cap))
             if amount > self.left:
                 cap = int(cap * (self.left - floor) / (amount - floor)) if amount > floor else 0
-                if cap < SMALLEST_USEFUL_CAP or cap < min(self._expected(seen) + in_a_wave, _wanted_cap(model)):
+                expected = 0 if self._uses_it_all else seen.longest_output
+                if cap < SMALLEST_USEFUL_CAP or cap < min(expected + in_a_wave, _wanted_cap(model)):
                     raise self._spent()
             amount = self.left
         return self._grant(amount, None if cap == model.output_limit else cap)
 
-    def _expected(self, seen: Seen) -> int:
-        """A call is not sent with a lower cap, since its reply would be paid for and cut off."""
-        return seen.longest_output
-
     def _reserve_uncapped(self, model: Model, seen: Seen) -> Grant | None:
-        has_no_price = bool(unpriced([model]))
-        if seen.calls and has_no_price and not seen.billed:
+        if seen.calls and not (model.has_price or seen.billed):
             raise SetupError(price_advice(model))
         if seen.calls and _UNCAPPED_FACTOR * seen.dearest <= self.left:
             return self._grant(_UNCAPPED_FACTOR * seen.dearest, None)
         if self._open_grants:
             return None
-        if self.left < seen.dearest or (self.left <= 0 and has_no_price):
+        if self.left < seen.dearest or (self.left <= 0 and not model.has_price):
             raise self._spent()
         return self._grant(max(self.left, sys.float_info.min), None)
 
@@ -197,26 +186,6 @@ class Budget:
             self._settled.set()
 
 
-class RequestBudget(Budget):
-    """For one live request. It is small, so a judge's calls share what is left, and need not wait for each other."""
-
-    def __init__(self, limit: float, requirements: int) -> None:
-        super().__init__(limit, 0.0, SeenCosts(), "max_cost")
-        self._shares = requirements
-        self.sharing: dict[str, bool] = {}
-        """By a call's key. Set it to False to give that call all that is left."""
-
-    def try_reserve(self, call: Call, cap: int | None = None, *, in_a_wave: bool = False) -> Grant | None:
-        floor = most_cost(call, 0)
-        if call.role == "judge" and self.sharing.setdefault(call.key, True) and (step := most_cost(call, 1) - floor):
-            cap = max(_SMALLEST_CAP_IN_A_WAVE, int(((self.limit - self.spent) / self._shares - floor) / step))
-        return super().try_reserve(call, cap)
-
-    def _expected(self, seen: Seen) -> int:
-        """The money is this request's anyway, and a short reply may be the one that passes."""
-        return 0
-
-
 def most_cost(call: Call, output_tokens: int) -> float:
     return _worst_case(call.model, _most_input_tokens(call), output_tokens)
 
@@ -229,11 +198,8 @@ def _most_input_tokens(call: Call) -> int:
     # No token is shorter than a byte.
     texts = [*texts_of(call.request), str(call.request.schema or "")]
     written = sum(len(text.encode(errors="replace")) + _TOKENS_AROUND_A_MESSAGE for text in texts)
-    return (
-        written
-        + _MOST_TOKENS_OF_A_PAGE * pages_in(call.request)
-        + _TOKENS_AROUND_TOOLS * bool(call.request.tools or '"tools"' in call.request.settings)
-    )
+    has_tools = bool(call.request.tools or '"tools"' in call.request.settings)
+    return written + _MOST_TOKENS_OF_A_PAGE * pages_in(call.request) + _TOKENS_AROUND_TOOLS * has_tools
 
 
 def _worst_case(model: Model, given: int, produced: int) -> float:

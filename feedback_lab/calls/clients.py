@@ -4,8 +4,7 @@ import math
 from contextlib import ExitStack, nullcontext
 from dataclasses import replace
 from functools import partial
-
-import httpx2
+from typing import TYPE_CHECKING
 
 from feedback_lab.calls.own.sending import as_transient, send_own
 from feedback_lab.calls.own.watch import unwatched
@@ -17,6 +16,9 @@ from feedback_lab.support.fingerprint.snapshots import unchanged_by_use
 from feedback_lab.support.stopwatch import Stopwatch, off_the_clock
 from feedback_lab.support.user_code import TIMEOUT, errors_of, guarded
 from feedback_lab.types import HttpReply, HttpRequest, Reply, Request
+
+if TYPE_CHECKING:
+    import httpx2
 
 
 class Clients:
@@ -57,6 +59,8 @@ class Clients:
 
     async def _send_http(self, http: HttpRequest) -> HttpReply:
         """For a command's request, or one from a cluster's worker."""
+        import httpx2
+
         self._http = self._http or httpx2.AsyncClient(
             timeout=httpx2.Timeout(TIMEOUT, connect=15), limits=httpx2.Limits()
         )

@@ -6,7 +6,6 @@ import random
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 from copy import copy
-from dataclasses import replace
 from functools import partial
 from typing import Self
 
@@ -22,6 +21,7 @@ from feedback_lab.errors import EpisodeError, RunStopped, TimedOut, TransientErr
 from feedback_lab.models.call import Call
 from feedback_lab.models.model import Model, Price
 from feedback_lab.models.pricing import prompt_tokens
+from feedback_lab.support.text import plural
 from feedback_lab.types import Reply, Request
 
 _FIRST_DELAY, _LONGEST_DELAY, _LONGEST_RETRY_AFTER = 0.25, 30.0, 120.0
@@ -36,18 +36,20 @@ class LiveSender:
         self.clients = Clients()
         self.agents = AgentRuns(Gateway(self, Memory(reruns=False)), prices)
         """A run replaces it, so that agents' calls pass its store before they come back here."""
-        self._limiters: dict[str, Limiter] = {}
+        self._limiters: defaultdict[str, Limiter] = defaultdict(partial(Limiter, concurrency))
         self._own_limits: dict[str, asyncio.Semaphore] = {}
         self._caches: defaultdict[str, CacheAccount] = defaultdict(CacheAccount)
         self._answered: set[str] = set()
         self._failures_in_a_row: Counter[str] = Counter()
         self._stopping = asyncio.Event()
         self._stop: RunStopped | None = None
+        self.retrying: dict[str, TransientError] = {}
+        """By key, the last fault of each call that was to be tried again, and has not ended since."""
 
     def billed_to(self, ledger: Ledger, budget: Budget | None) -> Self:
         """A sender that shares this one's connections and its hosts' limits."""
         sender = copy(self)
-        sender._ledger, sender.budget = ledger, budget
+        sender._ledger, sender.budget, sender.retrying = ledger, budget, {}
         sender.agents = self.agents.through(Gateway(sender, Memory(reruns=False)))
         return sender
 
@@ -68,10 +70,12 @@ class LiveSender:
             self.stop(reason)
             raise
         except EpisodeError as error:
+            self.retrying.pop(call.key, None)
             self._failures_in_a_row[model.identity] += 1
             if self._failures_in_a_row[model.identity] >= _FAILURES_IN_A_ROW:
                 self.stop(RunStopped(f"{_FAILURES_IN_A_ROW} calls in a row failed. The last: {error}"))
             raise
+        self.retrying.pop(call.key, None)
         self._failures_in_a_row[model.identity] = 0
         self._answered.add(model.host)
         return reply
@@ -99,7 +103,8 @@ class LiveSender:
                 if patience < 0 and isinstance(fault, Unreachable) and model.host not in self._answered:
                     raise RunStopped(f"{fault}. Check the address, and that the server is running.") from None
                 if patience < 0:
-                    raise EpisodeError(f"{fault} (tried {tries} times)") from None
+                    raise EpisodeError(f"{fault} (tried {plural(tries, 'time')})") from None
+                self.retrying[call.key] = fault
                 backoff = min(_LONGEST_DELAY, _FIRST_DELAY * 2 ** min(tries - 1, 10)) * random.uniform(0.75, 1)
                 delay = backoff if fault.retry_after is None else fault.retry_after
             with contextlib.suppress(TimeoutError):
@@ -114,6 +119,13 @@ class LiveSender:
         if model.identity not in self._own_limits:
             self._own_limits[model.identity] = asyncio.Semaphore(model.concurrency or self._concurrency)
         return self._own_limits[model.identity]
+
+    def _record(self, call: Call, reply: Reply, grant: Grant) -> tuple[Reply, float]:
+        guess = prompt_tokens(call.request) if reply.estimated or self.budget else 0
+        reply, charged = self._ledger.record(call.key, call.model, reply, guess, grant, call=call)
+        if self.budget and reply.is_a_call:
+            self.budget.seen.learn(call.model, reply, guess, grant)
+        return reply, charged
 
     async def _run_agent(self, call: Call) -> Reply:
         """Money is set aside for the whole run of an agent only until it turns out that we see its calls."""
@@ -130,19 +142,13 @@ class LiveSender:
                 grant = await budget.reserve(call)
             try:
                 reply = await self.agents.run(call, partial(self._send, model, call.request), settle)
-                guess = prompt_tokens(call.request)
-                reply, charged = self._ledger.record(call.key, model, reply, guess, grant, call=call)
-                if budget and reply.is_a_call:
-                    budget.seen.learn(model, reply, guess, grant)
+                reply, charged = self._record(call, reply, grant)
                 return reply
             finally:
                 settle()
 
     async def _once(self, call: Call, send: Send) -> Reply:
-        model = call.model
-        if model.host not in self._limiters:
-            self._limiters[model.host] = Limiter(self._concurrency)
-        limiter = self._limiters[model.host]
+        model, limiter = call.model, self._limiters[call.model.host]
         async with self._own_limit(model), limiter:
             await limiter.pace()
             grant = await self.budget.reserve(call) if self.budget and not self._stop else Grant()
@@ -150,16 +156,11 @@ class LiveSender:
             clock = asyncio.get_running_loop().time
             sent_at = clock()
             try:
-                uncapped = call.request
-                request = replace(uncapped, output_cap=grant.output_cap) if grant.output_cap else uncapped
-                reply = await send(request)
+                reply = await send(call.capped(grant.output_cap).request)
                 if reply.stop == "out_of_context" and grant.output_cap and not model.output_limit:
                     # The server counted the budget's cap against its context, which then bounds the reply itself.
-                    reply = await send(uncapped)
-                guess = prompt_tokens(request) if reply.estimated or self.budget else 0
-                reply, charged = self._ledger.record(call.key, model, reply, guess, grant, call=call)
-                if self.budget:
-                    self.budget.seen.learn(model, reply, guess, grant)
+                    reply = await send(call.capped(None).request)
+                reply, charged = self._record(call, reply, grant)
             except TransientError as fault:
                 if fault.billed:
                     charged = self._ledger.record(None, model, fault.billed, 0, Grant())[1]

@@ -79,7 +79,7 @@ class StoredMemory(Memory):
             self.volatile_texts[name] = first
         return float(first)
 
-    async def steady(self, key: object, source: str, text: str) -> str:
+    async def first_wording(self, key: object, source: str, text: str) -> str:
         name = digest(["text", key])
         first = self._store.memo(name)
         known = chain([first], (memo(name) for memo in self.earlier))

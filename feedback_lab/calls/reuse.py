@@ -54,9 +54,7 @@ def opened_sources(paths: Iterable[str | os.PathLike[str]]) -> Iterator[list[Cal
             elif recordings := _recordings_at(path):
                 sources += [from_recording(recording) for recording in recordings]
             else:
-                raise InputError(
-                    f"Cannot reuse {path}: it is no run directory, and holds no recording. Check the path."
-                )
+                raise InputError(f"Cannot reuse {path}: no run directory or recording is there. Check the path.")
         yield sources
 
 

@@ -156,7 +156,7 @@ class TaskVerifier:
             self._digests[id(code)] = code_digest(code)
         key: list[object] = [self._digests[id(code)], task.id, task.messages, requirement.id, requirement.description]
         key += [context.answer, task.reference, json.dumps(task.metadata, default=str, skipkeys=True)]
-        text = await context.notes.steady(
+        text = await context.notes.first_wording(
             key, f"the check {requirement.id}", f"{'met' if met else 'not met'}: {detail}"
         )
         return text.partition(": ")[2]

@@ -1,6 +1,6 @@
 """An arm: one model with one critic and one history strategy, each held to its protocol."""
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
@@ -46,7 +46,7 @@ class NamedCritic:
 
     async def __call__(self, context: CriticContext, /) -> str:
         context = blinded(context) if self.blind else context
-        feedback: object = await _run(f"critic {self.name}", partial(call_plugin, self.given, context), self)
+        feedback: object = await _run(f"critic {self.name}", self, context)
         if not isinstance(feedback, str) or not feedback.strip():
             raise EpisodeError(f"critic {self.name} returned {feedback!r:.60}. Return the feedback as text.")
         return redact_message(feedback, partial(_shown_to_the_critic, context), ours=is_built_in(self.given))
@@ -81,19 +81,18 @@ class NamedHistory:
 
     async def __call__(self, context: HistoryContext, /) -> list[Message]:
         task = copied(context.messages)
-        messages: list[Message] = await _run(
-            f"history strategy {self.name}", partial(call_plugin, self.given, context), self
-        )
+        messages: list[Message] = await _run(f"history strategy {self.name}", self, context)
         if problem := message_problem(messages, task):
             raise EpisodeError(f"history strategy {self.name} {problem}")
         return messages
 
 
-async def _run(label: str, work: Callable[[], Awaitable[Any]], component: NamedCritic | NamedHistory) -> Any:
-    if not is_built_in(component.given):
-        return await guarded(label, work, component.timeout)
+async def _run(label: str, component: NamedCritic | NamedHistory, context: CriticContext | HistoryContext) -> Any:
+    given: Any = component.given
+    if not is_built_in(given):
+        return await guarded(label, partial(call_plugin, given, context), component.timeout)
     with errors_of(label):
-        return await work()
+        return await given(context)
 
 
 @dataclass(frozen=True)

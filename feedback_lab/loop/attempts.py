@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from feedback_lab.protocols import Turn
-from feedback_lab.types import Attempt, Episode, Message
+from feedback_lab.types import Attempt, Episode
 
 
 def until_solved(episode: Episode) -> Sequence[Attempt]:
@@ -36,16 +35,3 @@ def lineage(attempts: Sequence[Attempt]) -> dict[int, Attempt]:
     while numbers and numbers[-1] > 1:
         numbers.append(attempts[numbers[-1] - 1].revises or numbers[-1] - 1)
     return {number: attempts[number - 1] for number in reversed(numbers)}
-
-
-def goes_back_to(history: Sequence[Message], turns: Sequence[Turn]) -> int | None:
-    """The number of the attempt that this prompt asks to revise, if that is not the latest one."""
-    if len(turns) < 2:
-        return None
-    last_answer = next((each["content"].strip() for each in reversed(history) if each["role"] == "assistant"), None)
-    shown = [turn for turn in turns if turn.answer.strip() == last_answer]
-    if not shown:
-        # A strategy may quote an answer within a message of its own.
-        text = "\n".join(each["content"] for each in history)
-        shown = [turn for turn in turns if turn.answer.strip() in text and turn.feedback.strip() in text]
-    return shown[-1].number if shown and shown[-1] is not turns[-1] else None

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from feedback_lab.loop.arm import Arm
-from feedback_lab.loop.attempts import goes_back_to
 from feedback_lab.protocols import GradingContext, Turn, Verifier
 from feedback_lab.types import Answer, Message, Reply, Request, Task, Verdict
 
@@ -41,4 +40,12 @@ class Environment:
 
     def revised_attempt(self, history: Sequence[Message], turns: Sequence[Turn]) -> int | None:
         """The attempt that this prompt asks to revise, if that is not the latest one."""
-        return goes_back_to(history, turns)
+        if len(turns) < 2:
+            return None
+        last_answer = next((each["content"].strip() for each in reversed(history) if each["role"] == "assistant"), None)
+        shown = [turn for turn in turns if turn.answer.strip() == last_answer]
+        if not shown:
+            # A strategy may quote an answer within a message of its own.
+            text = "\n".join(each["content"] for each in history)
+            shown = [turn for turn in turns if turn.answer.strip() in text and turn.feedback.strip() in text]
+        return shown[-1].number if shown and shown[-1] is not turns[-1] else None

@@ -4,10 +4,10 @@ from functools import partial
 from itertools import count
 
 from feedback_lab.errors import EpisodeError, LimitReached, OutOfContext, UnusableReplies
-from feedback_lab.loop.actors import actor_of
+from feedback_lab.loop.actors import Actor
 from feedback_lab.loop.arm import Arm
-from feedback_lab.loop.prompting import history_of
-from feedback_lab.loop.reviewing import critic_of
+from feedback_lab.loop.prompting import Prompter
+from feedback_lab.loop.reviewing import Reviewer
 from feedback_lab.loop.transcript import Transcript
 from feedback_lab.loop.trial import Trial
 from feedback_lab.protocols import Turn, Verifier
@@ -18,9 +18,9 @@ async def run_episode(arm: Arm, trial: Trial, verifier: Verifier, transcript: Tr
     """An error ends the episode and is recorded in it. A fault that stops the whole run is raised."""
     transcript = transcript or Transcript(arm, trial)
     meter, environment = transcript.meter, trial.environment_of(arm, trial.task)
-    actor = actor_of(arm, trial, environment, meter)
-    critic = critic_of(arm, trial, environment, meter)
-    history = history_of(arm, environment, meter)
+    actor = Actor(arm, trial, environment, meter)
+    critic = Reviewer(arm, trial, environment, meter)
+    history = Prompter(arm, environment, meter)
 
     turns: list[Turn] = []
     prompt = history.first_prompt()
@@ -35,7 +35,7 @@ async def run_episode(arm: Arm, trial: Trial, verifier: Verifier, transcript: Tr
                 if answer.is_last or arm.limits.are_reached(number, verdict):
                     break
                 with transcript.step("feedback"):
-                    turns.append(await critic.review(answer, verdict, turns))
+                    turns.append(await critic.review(answer, verdict, tuple(turns)))
                     transcript.add_feedback(turns[-1])
                     prompt = await history.next_prompt(turns)
                 transcript.add_feedback_calls()

@@ -17,9 +17,17 @@ class Exchanges:
 
     def __init__(self) -> None:
         self._threads: dict[str, list[Exchange]] = {}
-        self.charges: list[tuple[Role, str, dict[str, object]]] = []
-        """Within a memo, each call's role, key and usage."""
-        self.timeline = Timeline()
+        self._charges: list[tuple[Role, str, dict[str, object]]] = []
+        self._timeline = Timeline()
+
+    @property
+    def timeline(self) -> Timeline:
+        return (_within_a_memo.get() or self)._timeline
+
+    def note_charge(self, role: Role, key: str, used: Usage) -> None:
+        """A memo keeps its charges, for each episode that reuses it."""
+        if memo := _within_a_memo.get():
+            memo._charges.append((role, key, asdict(used)))
 
     def place_for(self, prompt: Sequence[Message]) -> list[Exchange]:
         """Where a call goes once it is answered. A second try follows the first, since they open alike."""
@@ -34,15 +42,6 @@ class Exchanges:
         return tuple(exchange for thread in threads.values() for exchange in thread)
 
 
-def charge_to_the_memo(role: Role, key: str, used: Usage) -> None:
-    if made := _within_a_memo.get():
-        made.charges.append((role, key, asdict(used)))
-
-
-def timeline_of_the_memo() -> Timeline | None:
-    return made.timeline if (made := _within_a_memo.get()) else None
-
-
 async def with_its_exchanges(
     compute: Callable[[], Awaitable[object]], first_timing: Callable[[float], Awaitable[float]] | None
 ) -> object:
@@ -55,7 +54,7 @@ async def with_its_exchanges(
         _within_a_memo.reset(token)
     seconds = await first_timing(stopwatch.used()) if first_timing else stopwatch.used()
     exchanges = [asdict(exchange) for exchange in made.take()]
-    return {_WITH_EXCHANGES: [value, exchanges, made.charges, if_known(seconds + made.timeline.take())]}
+    return {_WITH_EXCHANGES: [value, exchanges, made._charges, if_known(seconds + made._timeline.take())]}
 
 
 def value_and_calls(memo: object) -> tuple[object, list[Exchange], list[tuple[Role, str, Usage]], float]:

@@ -40,7 +40,8 @@ class Limits:
 class Allowance:
     """Ends an experiment's episode where a live request would have ended.
 
-    Arms share calls and reruns reuse them, so it goes by what each call cost and took when it was first made.
+    Arms share calls and reruns reuse them, so it cannot cap or drop one as a `Loop`'s budget and clock do. It applies
+    their rules to what each call cost and took when it was first made.
     """
 
     def __init__(self, limits: RequestLimits) -> None:

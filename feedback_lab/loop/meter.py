@@ -10,11 +10,11 @@ from typing import TypeVar, cast
 
 from feedback_lab.calls.own import hook
 from feedback_lab.calls.own.watch import Place, Watch
-from feedback_lab.calls.timeline import Timeline, if_known, let_siblings_start, seconds_of
+from feedback_lab.calls.timeline import if_known, let_siblings_start, seconds_of
 from feedback_lab.errors import OutOfContext
 from feedback_lab.loop.arm import copied
 from feedback_lab.loop.earlier_answers import with_files
-from feedback_lab.loop.exchanges import Exchanges, charge_to_the_memo, timeline_of_the_memo, value_and_calls
+from feedback_lab.loop.exchanges import Exchanges, value_and_calls
 from feedback_lab.loop.limits import Allowance, RequestLimits
 from feedback_lab.loop.trial import Trial
 from feedback_lab.models.call import Call
@@ -45,10 +45,6 @@ class Meter:
         self.context: int | None = None
         """The tokens of the largest prompt behind the actor's latest reply."""
 
-    @property
-    def _timeline(self) -> Timeline:
-        return timeline_of_the_memo() or self.exchanges.timeline
-
     def request(
         self,
         prompt: str | Sequence[Message],
@@ -63,16 +59,16 @@ class Meter:
         chosen = self._actor if model is None and self._actor else self._trial.find_model(model)
         return Call(self._trial.task.id, self._trial.repeat, role, attempt, sample, chosen, request)
 
-    async def reply(self, call: Call) -> Reply:
-        """Without the model's reasoning."""
-        role, timeline = call.role, self._timeline
+    async def reply(self, call: Call, *, alone: bool) -> Reply:
+        """Without the model's reasoning. A call is `alone` if its component makes no others at the same time."""
+        role, timeline = call.role, self.exchanges.timeline
         if role != "judge":
             self.require_within_limits()
         self._allowance.require_money_for(call)
         start = timeline.start()
         with waiting_for_a_model(), off_the_clock():
             reply = await self._trial.gateway.reply(call)
-            if role != "actor":
+            if not alone:
                 await let_siblings_start()
         timeline.end(start, call.key, seconds_of(reply))
         if reply.seconds is not None and reply.seconds_with_tools is not None:
@@ -96,7 +92,7 @@ class Meter:
             self.incidents.append("usage estimated")
         return reply if text == reply.text else replace(reply, text=text)
 
-    def ask_as(self, role: Role, attempt: int = 0, sample: int = 0) -> Ask:
+    def ask_as(self, role: Role, attempt: int = 0, sample: int = 0, *, alone: bool = False) -> Ask:
         asked: dict[str, int] = {}
 
         async def ask(
@@ -113,7 +109,7 @@ class Meter:
             before = asked.get(call.key, 0)
             asked[call.key] = before + 1
             place = self.exchanges.place_for(messages)
-            reply = await self.reply(replace(call, sample=sample + before) if before else call)
+            reply = await self.reply(replace(call, sample=sample + before) if before else call, alone=alone)
             place.append(Exchange(role, copied(messages), reply.text))
             return reply
 
@@ -141,7 +137,7 @@ class Meter:
                     f"While a {_NOUNS.get(role, role)} ran, some model calls were not counted, since {watch.missed}.",
                 )
         if watch.calls or watch.missed:
-            self._timeline.end(self._timeline.start(), *await watch.timing(trial.gateway.memory))
+            self.exchanges.timeline.end(self.exchanges.timeline.start(), *await watch.timing(trial.gateway.memory))
         return result
 
     def _count(self, calls: Sequence[OwnCall]) -> None:
@@ -162,34 +158,34 @@ class Meter:
     async def _memo(self, sample: int, key: object, compute: Callable[[], Awaitable[T]], *, keep: bool) -> T:
         """The calls behind the value are this episode's too, whichever arm or run made them."""
         watched = partial(self.watching, "judge", 0, compute, sample)
-        start = self._timeline.start()
+        start = self.exchanges.timeline.start()
         with off_the_clock():
             name, memo = await self._trial.shared_result(key, watched, keep=keep)
         value, made, charges, seconds = value_and_calls(memo)
-        self._timeline.end(start, name, seconds)
+        self.exchanges.timeline.end(start, name, seconds)
         self.exchanges.add(made)
         for charge in charges:
             self._charge(*charge)
         return cast(T, value)
 
     def _charge(self, role: Role, key: str, used: Usage) -> None:
-        charge_to_the_memo(role, key, used)
+        self.exchanges.note_charge(role, key, used)
         if key not in self._counted:
             self._counted.add(key)
             self._allowance.cost += used.cost or 0.0
             self.usage[role] = self.usage[role] + used if role in self.usage else used
 
     def require_within_limits(self) -> None:
-        self._allowance.require_within_limits(self._timeline.seconds)
+        self._allowance.require_within_limits(self.exchanges.timeline.seconds)
 
     def lose_track_of_time(self) -> None:
         """For an answer that was made elsewhere."""
-        self._timeline.lose_track()
+        self.exchanges.timeline.lose_track()
 
     def take_seconds(self) -> float | None:
         """Since the last attempt. None if some call's are not known."""
-        self._allowance.seconds += self._timeline.seconds
-        return if_known(self._timeline.take())
+        self._allowance.seconds += self.exchanges.timeline.seconds
+        return if_known(self.exchanges.timeline.take())
 
     def take(self) -> tuple[dict[str, Usage], tuple[str, ...]]:
         """The usage and the incidents since the last attempt."""

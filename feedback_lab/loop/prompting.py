@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from functools import partial
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 from feedback_lab.loop.arm import Arm, NamedHistory, copied
 from feedback_lab.loop.environment import Environment
 from feedback_lab.loop.meter import Meter
 from feedback_lab.protocols import CUT_OUT, HistoryContext, Turn
+from feedback_lab.support.user_code import is_built_in
 from feedback_lab.types import ANSWER_DROPPED, Message
 
 
@@ -19,58 +20,37 @@ class Prompt(NamedTuple):
     """The lengths of its starts that other prompts repeat, which a provider can cache."""
 
 
-class History(Protocol):
-    def first_prompt(self) -> Prompt: ...
-
-    async def next_prompt(self, turns: Sequence[Turn]) -> Prompt: ...
-
-
-def history_of(arm: Arm, environment: Environment, meter: Meter) -> History:
-    if arm.history:
-        return ByStrategy(arm.history, environment, meter)
-    return (AsRecorded if arm.recorded else Afresh)(environment.opening)
-
-
-class Afresh:
-    def __init__(self, opening: Sequence[Message]) -> None:
-        self._opening = opening
-
-    def first_prompt(self) -> Prompt:
-        return Prompt(self._opening)
-
-    async def next_prompt(self, turns: Sequence[Turn]) -> Prompt:
-        return Prompt(self._opening)
-
-
-class AsRecorded(Afresh):
-    async def next_prompt(self, turns: Sequence[Turn]) -> Prompt:
-        messages = list(self._opening)
-        for turn in turns:
-            messages += [{"role": "assistant", "content": turn.answer}, {"role": "user", "content": turn.feedback}]
-        return Prompt(messages)
-
-
-class ByStrategy:
-    def __init__(self, strategy: NamedHistory, environment: Environment, meter: Meter) -> None:
-        self._strategy, self._environment, self._meter = strategy, environment, meter
+class Prompter:
+    def __init__(self, arm: Arm, environment: Environment, meter: Meter) -> None:
+        self._arm, self._environment, self._meter = arm, environment, meter
         self._shared: list[int] = []
 
     def first_prompt(self) -> Prompt:
-        return self._prompt(self._environment.opening, 1, None)
+        strategy, opening = self._arm.history, self._environment.opening
+        return self._laid_out(strategy, opening, 1, None) if strategy else Prompt(opening)
 
     async def next_prompt(self, turns: Sequence[Turn]) -> Prompt:
-        environment, ask = self._environment, self._meter.ask_as("history", len(turns))
-        context = HistoryContext(copied(environment.opening), tuple(turns), ask, environment.conversation.revise_note)
-        history = await self._meter.watching("history", len(turns), partial(self._strategy, context))
-        if len(history) > 1 and history[-2]["content"] == CUT_OUT:
-            self._meter.incidents.append(ANSWER_DROPPED)
-        if (number := self._strategy.goes_back_to(context.turns)) is None:
-            return self._prompt(history, len(turns) + 1, environment.revised_attempt(history, turns))
-        environment.go_back_to(number)
-        return self._prompt(history, len(turns) + 1, number if number < len(turns) else None)
+        if self._arm.history:
+            return await self._by_strategy(self._arm.history, turns)
+        messages = list(self._environment.opening)
+        for turn in turns if self._arm.recorded else ():
+            messages += [{"role": "assistant", "content": turn.answer}, {"role": "user", "content": turn.feedback}]
+        return Prompt(tuple(messages))
 
-    def _prompt(self, history: Sequence[Message], number: int, revises: int | None) -> Prompt:
-        conversation, verbatim = self._environment.conversation, self._strategy.verbatim_turns
+    async def _by_strategy(self, strategy: NamedHistory, turns: Sequence[Turn]) -> Prompt:
+        environment, meter, number = self._environment, self._meter, len(turns)
+        ask = meter.ask_as("history", number, alone=is_built_in(strategy.given))
+        context = HistoryContext(copied(environment.opening), tuple(turns), ask, environment.conversation.revise_note)
+        history = await meter.watching("history", number, partial(strategy, context))
+        if len(history) > 1 and history[-2]["content"] == CUT_OUT:
+            meter.incidents.append(ANSWER_DROPPED)
+        if (chosen := strategy.goes_back_to(context.turns)) is None:
+            return self._laid_out(strategy, history, number + 1, environment.revised_attempt(history, turns))
+        environment.go_back_to(chosen)
+        return self._laid_out(strategy, history, number + 1, chosen if chosen < number else None)
+
+    def _laid_out(self, strategy: NamedHistory, history: Sequence[Message], number: int, revises: int | None) -> Prompt:
+        conversation, verbatim = self._environment.conversation, strategy.verbatim_turns
         messages = conversation.prompt(self._environment.opening, history, number)
         # Where the last prompt ended is read from the provider's cache, and where this one ends is written to it.
         self._shared = self._shared[-1:] if number - 1 <= verbatim else []

@@ -53,7 +53,7 @@ class Transcript:
         self.meter.require_within_limits()
         if answer.is_last and not verdict.passed:
             self.meter.incidents.append(ABANDONED)
-        attempt = as_attempt(answer.text, verdict, self.meter, prompt.messages, prompt.revises)
+        attempt = graded_attempt(answer.text, verdict, self.meter, prompt.messages, prompt.revises)
         self._add(self._changing.completed(attempt))
         self._rubric = with_findings(self._rubric, verdict)
 
@@ -129,7 +129,7 @@ def with_findings(rubric: Rubric, verdict: Verdict) -> Rubric:
     return rubric | {each.id: [each.description, ""] for each in findings if each.id not in rubric}
 
 
-def as_attempt(
+def graded_attempt(
     answer: str, verdict: Verdict, meter: Meter, prompt: Sequence[Message] = (), revises: int | None = None
 ) -> Attempt:
     if verdict.timed_out:

@@ -1,6 +1,6 @@
 """One call to a model, and the key that it is stored under."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 from feedback_lab.models.model import Model
@@ -27,6 +27,12 @@ class Call:
     def key(self) -> str:
         """Users' paid calls are filed under this, so a change to it needs a migration."""
         return self.key_under(self.model.identity + self.model.this_run)
+
+    def capped(self, output_cap: int | None) -> "Call":
+        """With a limit on the reply's tokens, which is no part of its key."""
+        if output_cap == self.request.output_cap:
+            return self
+        return replace(self, request=replace(self.request, output_cap=output_cap))
 
     def key_under(self, identity: str) -> str:
         messages = tuple([(message["role"], message["content"]) for message in self.request.messages])

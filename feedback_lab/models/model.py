@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Annotated, Literal, NotRequired, TypedDict
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
-from feedback_lab.errors import InputError
+from feedback_lab.errors import InputError, InvalidSetting
 from feedback_lab.models.price_lists import listed_price
 from feedback_lab.protocols import Client
 from feedback_lab.support.fingerprint import digest
@@ -18,7 +18,11 @@ from feedback_lab.support.fingerprint.snapshots import code_digest
 from feedback_lab.support.reasoning import Markers
 from feedback_lab.support.secrets import secrets_in, without_secrets
 from feedback_lab.support.settings import POSITIVE, Range, check_settings
+from feedback_lab.support.values import shown
 from feedback_lab.types import Reply
+
+TOKEN_LIMITS = ("max_tokens", "max_completion_tokens", "max_output_tokens")
+"""What the providers' APIs call the limit on a reply's length."""
 
 _NO_KEY = "no-key"
 # It decides what is left out of a call's key, so a change to it would lose stored calls.
@@ -118,6 +122,11 @@ class Model:
     """For an agent that runs each time: a part of its calls' keys, so that arms share its answers and runs do not."""
 
     def __post_init__(self) -> None:
+        if not isinstance(self.id, str):
+            raise InvalidSetting(
+                f'the first argument of Model is an id, such as "openai/gpt-6-luna", not {shown(self.id)}. '
+                'For your own agent, write Model("my-agent", function=agent).'
+            )
         if isinstance(self.price, Mapping):
             object.__setattr__(self, "price", Price(**self.price))
 
@@ -142,6 +151,11 @@ class Model:
     @cached_property
     def output_limit(self) -> int | None:
         return self.max_tokens or self.service.default_max_tokens
+
+    @cached_property
+    def has_price(self) -> bool:
+        """Its own or a published one."""
+        return bool(self.price) or self.service.price(self, Reply("", "done", 1, 1)) is not None
 
     @cached_property
     def url(self) -> str:
@@ -284,6 +298,8 @@ class Provider:
     """Its clients are also `BatchClient`s."""
     takes_tools: bool = False
     """Its clients send a request's `tools`, and return the calls in a reply's `parts`."""
+    sdk_package: str = ""
+    """Of a built-in provider. A `Loop` imports it at once, since that would hold up its first request."""
     largest_image: int = 0
     largest_pdf: int = 0
     """In bytes. 0 means that its clients cannot send such a file."""
@@ -292,9 +308,6 @@ class Provider:
 
     def connect(self, model: Model) -> Client:
         raise NotImplementedError("a provider needs connect(model)")
-
-    def load(self) -> None:
-        """Does now the slow part of `connect`, such as an import, which would hold up a `Loop`'s first request."""
 
     def url(self) -> str:
         """For a model that has no `base_url`."""
@@ -330,7 +343,7 @@ class Provider:
 
     def price(self, model: Model, reply: Reply) -> float | None:
         """USD for this reply's tokens, or None if unknown. A `price` in the model's table comes first."""
-        return listed_price(self.price_list, model, reply) if self.price_list else reply.cost
+        return listed_price(self.price_list, model.name, model.extra, reply) if self.price_list else reply.cost
 
 
 def first_set(*variables: str) -> str:

@@ -7,13 +7,12 @@ from collections.abc import Iterable, Iterator, Mapping
 from urllib.parse import urlsplit
 
 from feedback_lab.errors import InputError
-from feedback_lab.models.model import Model
+from feedback_lab.models.model import TOKEN_LIMITS, Model
 from feedback_lab.support.secrets import is_secret
 from feedback_lab.support.settings import setting_problems
 from feedback_lab.support.user_code import errors_of
 
 _RESERVED = {"model", "messages", "input", "system", "stream", "n", "background"}
-_TOKEN_LIMITS = {"max_tokens", "max_completion_tokens", "max_output_tokens"}
 
 
 def check_available(models: Iterable[Model]) -> None:
@@ -64,7 +63,7 @@ def _is_url(text: str) -> bool:
 def _extra_fields(model: Model) -> Iterator[str]:
     for name in sorted(model.extra.keys() & _RESERVED):
         yield f"extra cannot set {name!r}, which feedback-lab controls. Remove it."
-    for name in sorted(model.extra.keys() & _TOKEN_LIMITS):
+    for name in sorted(model.extra.keys() & TOKEN_LIMITS):
         yield f"extra cannot set {name!r}. Use max_tokens, with token_limit_field if need be."
     tools = model.extra.get("tools")
     # Those that the provider runs itself, such as a web search, still end in a text.

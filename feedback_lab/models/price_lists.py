@@ -4,7 +4,7 @@ import re
 import time
 from collections.abc import Mapping
 from functools import cache, lru_cache
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING
 
 from feedback_lab.types import Reply
 
@@ -16,44 +16,26 @@ _STANDARD_TIERS = ("", "auto", "default", "standard", "on_demand", "batch")
 _SECONDS_A_LISTING_LASTS = 900
 
 
-class Listed(Protocol):
-    """What a price list needs to know of a model."""
-
-    @property
-    def name(self) -> str: ...
-    @property
-    def url(self) -> str: ...
-    @property
-    def extra(self) -> Mapping[str, object]: ...
-    @property
-    def made_by_provider(self) -> bool: ...
-
-
 def cached_tokens(reply: Reply) -> tuple[int, int]:
     """Those read from the provider's cache, and those written to it."""
     read = min(reply.cache_read_tokens, reply.input_tokens)
     return read, min(reply.cache_write_tokens, reply.input_tokens - read)
 
 
-def listed_price(price_list: str, model: Listed, reply: Reply) -> float | None:
-    tier = reply.tier or str(model.extra.get("service_tier") or "")
+def listed_price(price_list: str, name: str, extra: Mapping[str, object], reply: Reply) -> float | None:
+    """`extra` is the model's, which may ask for a dearer service."""
+    tier = reply.tier or str(extra.get("service_tier") or "")
     terms = [("service_tier", tier)] if tier not in _STANDARD_TIERS and price_list != "anthropic" else []
-    terms += [("speed", "fast")] if model.extra.get("speed") == "fast" else []
+    terms += [("speed", "fast")] if extra.get("speed") == "fast" else []
     # Our own marks last five minutes, and there are none beside the user's.
-    mark = model.extra.get("cache_control")
+    mark = extra.get("cache_control")
     for_an_hour = isinstance(mark, Mapping) and mark.get("ttl") == "1h"
     tokens = (reply.input_tokens, reply.output_tokens, *cached_tokens(reply))
-    return _listed(price_list, model.name, *tokens, tuple(terms), for_an_hour=for_an_hour)
-
-
-def price_by_address(price_list: str, model: Listed, reply: Reply) -> float | None:
-    """For an API that many servers speak. An open model on an unknown server must not get some host's rate."""
-    found = _price_list_at(model.url) or (price_list if model.made_by_provider else None)
-    return listed_price(found, model, reply) if found else None
+    return _listed(price_list, name, *tokens, tuple(terms), for_an_hour=for_an_hour)
 
 
 @cache
-def _price_list_at(url: str) -> str | None:
+def price_list_at(url: str) -> str | None:
     from genai_prices.data import providers
 
     return next((each.id for each in providers if re.match(each.api_pattern, url)), None)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from feedback_lab.errors import InputError
 from feedback_lab.models.model import Model
-from feedback_lab.models.price_lists import cached_tokens
+from feedback_lab.models.price_lists import cached_tokens, listed_price, price_list_at
 from feedback_lab.parts import Attachment, ProviderTurn, of_kind
 from feedback_lab.support.text import estimate_tokens
 from feedback_lab.types import Reply, Request
@@ -28,6 +28,12 @@ def price_of_tokens(model: Model, reply: Reply) -> float | None:
     return model.service.price(model, reply)
 
 
+def price_by_address(price_list: str, model: Model, reply: Reply) -> float | None:
+    """For an API that many servers speak. An open model on an unknown server must not get some host's rate."""
+    found = price_list_at(model.url) or (price_list if model.made_by_provider else None)
+    return listed_price(found, model.name, model.extra, reply) if found else None
+
+
 def at_own_price(model: Model, reply: Reply) -> Reply:
     """A reply from elsewhere, priced again if the model's table has a price and the tokens are known."""
     has_tokens = not reply.estimated and reply.input_tokens + reply.output_tokens
@@ -35,7 +41,7 @@ def at_own_price(model: Model, reply: Reply) -> Reply:
 
 
 def unpriced(models: Iterable[Model]) -> list[Model]:
-    return [model for model in models if price_of_tokens(model, Reply("", "done", 1, 1)) is None]
+    return [model for model in models if not model.has_price]
 
 
 def require_prices(models: Iterable[Model]) -> None:

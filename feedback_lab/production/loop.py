@@ -1,15 +1,16 @@
 """`Loop`: a tested design in production. Its parts load when one is made, so that importing it stays quick."""
 
 import asyncio
+import atexit
 import os
 import threading
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any, Self
 from uuid import UUID
 
 from feedback_lab.errors import InputError
-from feedback_lab.production.background import THREAD_NAME, background_loop
 from feedback_lab.production.outcome import Attempts, LoopOutcome
 from feedback_lab.types import Task
 
@@ -20,6 +21,11 @@ if TYPE_CHECKING:
 File = str | os.PathLike[str]
 Input = Task | Mapping[str, object]
 User = str | int | UUID | None
+
+_THREAD_NAME = "feedback-lab"
+_SECONDS_TO_CLOSE = 5
+_background: dict[int, asyncio.AbstractEventLoop] = {}
+_starting = threading.Lock()
 
 
 class Loop:
@@ -77,10 +83,10 @@ class Loop:
 
         Where requests are split between arms, a `user` always gets the same one.
         """
-        if threading.current_thread().name == THREAD_NAME:
+        if threading.current_thread().name == _THREAD_NAME:
             raise InputError("Loop.run() would wait for itself inside an async plug-in. Use `await loop.arun(...)`.")
         request = self.arun(task, user=user, deadline=deadline, max_cost=max_cost)
-        work = asyncio.run_coroutine_threadsafe(request, background_loop())
+        work = asyncio.run_coroutine_threadsafe(request, _background_loop())
         try:
             return work.result()
         finally:
@@ -106,8 +112,24 @@ class Loop:
 
     def close(self) -> None:
         """Close what `run` opened. A later `run` opens it again."""
-        asyncio.run_coroutine_threadsafe(self.aclose(), background_loop()).result()
+        asyncio.run_coroutine_threadsafe(self.aclose(), _background_loop()).result()
 
     async def aclose(self) -> None:
         """Close what `arun` opened on this event loop."""
         await self._service.close()
+
+
+def _background_loop() -> asyncio.AbstractEventLoop:
+    """Where blocking callers' requests run, so that they share connections. A forked worker starts its own."""
+    with _starting:
+        if os.getpid() not in _background:
+            loop = _background[os.getpid()] = asyncio.new_event_loop()
+            threading.Thread(target=loop.run_forever, name=_THREAD_NAME, daemon=True).start()
+        return _background[os.getpid()]
+
+
+@atexit.register
+def _close_at_exit() -> None:
+    if loop := _background.get(os.getpid()):
+        with suppress(TimeoutError):
+            asyncio.run_coroutine_threadsafe(loop.shutdown_asyncgens(), loop).result(_SECONDS_TO_CLOSE)

@@ -7,7 +7,7 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from functools import partial
 
-from feedback_lab.errors import LabError, RunStopped
+from feedback_lab.errors import LabError, RunStopped, TransientError
 from feedback_lab.experiment.plan import Design
 from feedback_lab.loop.arm import Arm
 from feedback_lab.loop.episode import run_episode
@@ -73,13 +73,17 @@ class LiveRequest:
             self.on_end(Ending(episode, stopped, calls.spent, round(time.monotonic() - started, 3)))
         outcome = partial(LoopOutcome, tuple(transcript.attempts), stopped, calls.spent, self.id, arm.name, self.task)
         if episode.error or not transcript.attempts:
-            message = episode.error or self._why_no_answer(stopped)
+            message = episode.error or self._why_no_answer(stopped, calls.holdup)
             raise LoopError(message, outcome() if transcript.attempts else None, stopped, self.id)
         return outcome()
 
-    def _why_no_answer(self, stopped: Stopped) -> str:
+    def _why_no_answer(self, stopped: Stopped, holdup: TransientError | None) -> str:
         if stopped == "deadline":
-            return f"No answer was checked within the deadline of {self.limits.deadline or DEFAULT_DEADLINE:g} s."
+            late = f"No answer was checked within the deadline of {self.limits.deadline or DEFAULT_DEADLINE:g} s."
+            if not holdup:
+                return late
+            cause = "The provider was at its rate limit or overloaded" if holdup.pushback else "A call had failed"
+            return f"{late} {cause}: {holdup}"
         if stopped == "cost":
             return f"max_cost={self.limits.max_cost:g} does not cover one answer and its check. Raise it."
         return f"The task is too long for the context of {self.arm.model.id}."

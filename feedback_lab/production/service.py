@@ -14,7 +14,6 @@ from feedback_lab.calls.own import hook
 from feedback_lab.errors import InputError
 from feedback_lab.experiment.plan import Source, make_plan
 from feedback_lab.loop.limits import RequestLimits
-from feedback_lab.models.model import Model
 from feedback_lab.models.model_rules import check_available
 from feedback_lab.models.pricing import require_prices, unpriced
 from feedback_lab.production.connections import Connections
@@ -51,8 +50,12 @@ class Service:
         self._limits = _overridden(self._split.arms[0].limits.request, limits)
         if self._limits.max_cost:
             require_prices(self._models)
-        for model in self._models:
-            _warm_up(model)
+        # The prices and the SDKs load now, since that would hold up the caller's event loop in the first request.
+        self._unpriced = unpriced(self._models)
+        for package in {model.service.sdk_package for model in self._models} - {""}:
+            from feedback_lab.models.providers.sdk_client import load_sdk
+
+            load_sdk(package)
         if plan.design.has_users_designs or any(model.function for model in self._models):
             hook.install()
         self.log = None if log is None else RequestLog(Path(log), self._split.shares)
@@ -85,7 +88,7 @@ class Service:
                 )
         check_available(judges := self._design.judge_models([task]))
         if limits.max_cost:
-            require_prices([*self._models, *judges])
+            require_prices([*self._unpriced, *judges])
         if problems := self._design.input_problems([task], arms):
             raise InputError(*problems)
 
@@ -111,9 +114,3 @@ def _overridden(limits: RequestLimits, given: Mapping[str, float | None]) -> Req
         return limits
     check_settings(changed := replace(limits, **changes))
     return changed
-
-
-def _warm_up(model: Model) -> None:
-    """Loads the SDK and the prices now, since that would hold up the caller's event loop in the first request."""
-    model.service.load()
-    unpriced([model])

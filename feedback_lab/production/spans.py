@@ -3,7 +3,7 @@
 import json
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 
 from opentelemetry import trace
 from opentelemetry.trace import Span, SpanKind, StatusCode
@@ -31,10 +31,8 @@ class Spans:
         }
         self.request = _tracer.start_span(f"invoke_agent {arm.name}", attributes=attributes)
 
-    @contextmanager
-    def within(self, span: Span) -> Iterator[None]:
-        with trace.use_span(span, record_exception=False, set_status_on_exception=False):
-            yield
+    def within(self, span: Span) -> AbstractContextManager[Span]:
+        return trace.use_span(span, record_exception=False, set_status_on_exception=False)
 
     @contextmanager
     def step(self, name: Step, attempts: Sequence[Attempt]) -> Iterator[None]:

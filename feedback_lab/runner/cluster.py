@@ -143,7 +143,7 @@ class _WorkerRequests:
             "discard": gateway.discard,
             "recall": gateway.memory.recall,
             "remember": gateway.memory.remember,
-            "steady": gateway.memory.steady,
+            "first_wording": gateway.memory.first_wording,
             "first timing": gateway.memory.first_timing,
             "warn": gateway.memory.warn,
         }

@@ -141,8 +141,8 @@ class _Run(Memory):
     async def remember(self, key: str, value: object) -> None:
         await self._ask("remember", key, value)
 
-    async def steady(self, key: object, source: str, text: str) -> str:
-        return str(await self._ask("steady", key, source, text))
+    async def first_wording(self, key: object, source: str, text: str) -> str:
+        return str(await self._ask("first_wording", key, source, text))
 
     async def first_timing(self, key: str, seconds: float, task: str | None = None) -> float:
         return cast(float, await self._ask("first timing", key, seconds, task))

@@ -14,7 +14,7 @@ from feedback_lab.loop.arm import Arm
 from feedback_lab.loop.attempts import shipped, until_solved
 from feedback_lab.loop.episode import run_episode
 from feedback_lab.loop.meter import Meter
-from feedback_lab.loop.transcript import as_attempt, rubric_of, with_findings
+from feedback_lab.loop.transcript import graded_attempt, rubric_of, with_findings
 from feedback_lab.loop.trial import Trial
 from feedback_lab.support.reasoning import strip_reasoning
 from feedback_lab.types import Answer, Attempt, Episode, Task
@@ -86,4 +86,4 @@ class TrialRunner:
                 await self.gateway.discard(error.keys, str(error))
             return Episode("verify", task.id, repeat, (), str(error))
         rubric = with_findings(rubric_of(task), verdict)
-        return Episode("verify", task.id, repeat, [as_attempt(answer, verdict, meter)], rubric=rubric)
+        return Episode("verify", task.id, repeat, [graded_attempt(answer, verdict, meter)], rubric=rubric)

@@ -60,6 +60,10 @@ def set_up(lab, code, tasks=2, agent=(), **settings):
     lab.experiment(tasks, **{"models": ["mine"], "model": {"mine": table}, "k": 2, **settings})
 
 
+def with_gpt_at(**price):
+    return {"mine": {"id": "app.py:agent"}, GPT: {"price": price}}
+
+
 def spent(lab):
     found = lab.report()["spent"]
     return found["calls"], found["input_tokens"], found["output_tokens"]
@@ -115,7 +119,7 @@ def test_a_header_that_may_choose_the_model_is_part_of_a_request(lab, server):
 
 def test_the_budget_counts_an_agents_tools_and_stops_before_it_cuts_its_thinking(lab, server):
     tools = "tools=[{'type': 'function', 'function': {'name': 'f', 'description': 'word ' * 9000}}]"
-    set_up(lab, PLAIN.replace("chat(m)", f"chat(m, {tools})"), 1, {"price": {"input": 10, "output": 0}})
+    set_up(lab, PLAIN.replace("chat(m)", f"chat(m, {tools})"), 1, model=with_gpt_at(input=10, output=0))
     lab.run("--max-cost", "0.05", expect=3)
     call = "claude.messages.create(messages=m, model='c', max_tokens=4000, thinking={'budget_tokens': 3000})"
     set_up(lab, f"def agent(m):\n    return {call}", 1, {"price": {"input": 0, "output": 10}})
@@ -130,7 +134,7 @@ def test_the_budget_holds_an_agent_that_catches_every_error(lab, server, ending)
         lab,
         f"{loop}        except Exception:\n            pass\n    {ending}",
         4,
-        {"price": {"input": 30, "output": 1}},
+        model=with_gpt_at(input=30, output=1),
     )
     assert "--max-cost 0.03" in lab.run("--max-cost", "0.03", expect=3).words
     given, produced = server.tokens()
@@ -153,6 +157,14 @@ def test_a_budget_needs_the_price_of_the_model_that_an_agent_calls(lab, server):
     lab.experiment(1, models=["mine"], model=tables)
     lab.run("--max-cost", "1")
     assert lab.report()["spent"]["cost"] == pytest.approx(sum(server.tokens()) / 1e6)
+
+
+def test_an_agents_price_is_only_for_the_models_that_have_no_other(lab, server):
+    code = "def agent(m):\n    gpt.chat.completions.create(model='in-house', messages=m)\n    return say('Hi.')"
+    set_up(lab, code, 1, {"price": {"input": 1e6, "output": 0}}, k=1)
+    lab.run()
+    in_house, _ = server.seen
+    assert in_house.tokens[0] < lab.report()["spent"]["cost"] < in_house.tokens[0] + 0.01
 
 
 CATCHING = "def agent(m):\n    try:\n        return say('Hi.')\n    except Exception:\n        return 'Sorry.'"

@@ -11,6 +11,7 @@ import time
 import openai
 import pytest
 
+from feedback_lab import InputError, Model
 from helpers.lab import CLAUDE, GPT, KEY, wait_until
 from helpers.server import Raw, Say, Server, deterministic, error
 
@@ -379,3 +380,17 @@ def test_faults_and_kills_do_not_change_the_attempt_log(lab, server):
     assert lab.untimed_log() == lab.untimed_log("undisturbed")
     assert 0.15 < 1 - faults.count(None) / len(faults) < 0.25
     assert faults.count(None) <= needed + 3 * 4
+
+
+def test_a_redirect_is_followed(lab, server):
+    moved = Raw(307, headers={"Location": f"{server.url}/moved/chat/completions"})
+    server.respond = lambda seen: GOOD if seen.path.startswith("/moved") else moved
+    one_model(lab)
+    lab.run()
+    assert [line["answer"] for line in lab.log()] == [GOOD]
+    assert server.seen[-1].headers["authorization"] == f"Bearer {KEY}"
+
+
+def test_a_function_in_place_of_a_models_id_is_refused_with_the_fix():
+    with pytest.raises(InputError, match=r'write Model\("my-agent", function=agent\)'):
+        Model(lambda messages: GOOD)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from feedback_lab import Experiment, InputError, Loop, LoopError, Reply, run
+from feedback_lab import Experiment, InputError, Loop, LoopError, Model, Reply, run
 from helpers.lab import CLAUDE, GPT, word_tasks
 from helpers.server import Say, error
 
@@ -53,6 +53,16 @@ def test_with_no_answer_yet_it_raises_and_the_default_deadline_is_finite(lab, se
     assert [(line["request"], line["answer"], line["passed"]) for line in log()] == [(raised.value.id, None, False)]
 
 
+def test_a_deadline_names_the_rate_limit_behind_it(lab, server, hang):
+    server.respond = lambda seen: error(429, "Slow down.", {"retry-after": "100"})
+    loop = Loop(GPT, deadline=3)
+    with pytest.raises(LoopError, match=r"deadline of 3 s\. The provider was at its rate limit.*429: Slow down"):
+        loop.run(TASK)
+    server.respond = lambda seen: hang()
+    with pytest.raises(LoopError, match=r"deadline of 0\.2 s\.$"):
+        loop.run(TASK, deadline=0.2)
+
+
 def test_a_deadline_also_ends_a_check_that_hangs(hang):
     async def agent(messages):
         return "alpha"
@@ -93,7 +103,7 @@ def test_a_cost_limit_holds_and_an_experiment_stops_where_the_loop_does(lab, ser
 def test_a_cost_limit_holds_an_agents_own_calls(lab, server):
     server.respond = obeying_the_cap
     lab.write("agent.py", CALLS_TWICE)
-    lab.experiment(models=["agent.py:agent"], model={"agent.py:agent": DOLLAR_A_TOKEN})
+    lab.experiment(models=["agent.py:agent"], model={GPT: DOLLAR_A_TOKEN})
     outcome = Loop.load("experiment.toml", max_cost=130).run(TASK)
     assert (outcome.stopped, len(outcome.attempts), outcome.usage.cost) == ("cost", 1, 120)
 
@@ -157,6 +167,21 @@ def test_under_a_cost_limit_a_judges_calls_go_side_by_side(server):
 
     server.respond = respond
     assert Loop(GPT, max_cost=0.01).run({"prompt": "Hi", "rubric": criteria}).passed
+
+
+def test_a_judge_that_outruns_its_share_is_asked_again_with_all_that_is_left(lab, server):
+    def respond(seen):
+        if "Has quality" not in seen.text:
+            return Say("alpha", None, {"prompt_tokens": 5, "completion_tokens": 1})
+        wanted = 1000 if "quality 0" in seen.text else 1
+        tokens = min(wanted, seen.body["max_completion_tokens"])
+        stop = "length" if tokens < wanted else None
+        return Say('{"reason": "Yes.", "met": true}', stop, {"prompt_tokens": 5, "completion_tokens": tokens})
+
+    server.respond = respond
+    loop = Loop(Model(GPT, **DOLLAR_A_TOKEN), max_cost=2001)
+    outcome = loop.run({"prompt": "Hi", "rubric": [f"Has quality {number}" for number in range(4)]})
+    assert (outcome.passed, outcome.usage.cost) == (True, 1 + 500 + 3 + 1000)
 
 
 def test_a_short_reply_is_still_tried_after_a_long_one(lab, server):

@@ -15,7 +15,7 @@ pytestmark = pytest.mark.slow
 
 
 def test_records_once_then_replays_with_no_key_and_no_server(suite, server, monkeypatch):
-    suite.prepare(PLAIN + "    import sys\n    print('SDK', 'openai' in sys.modules)\n")
+    suite.prepare(PLAIN + "    import sys\n    print('SDK', 'openai' in sys.modules, 'httpx2' in sys.modules)\n")
     assert "pytest suite/test_loop.py::test_it --feedback-record" in suite.pytest(failed=1)
     assert not server.seen and not suite.files()
     assert "0 calls replayed, 15 recorded" in suite.pytest("--feedback-record", passed=1)
@@ -27,6 +27,7 @@ def test_records_once_then_replays_with_no_key_and_no_server(suite, server, monk
     monkeypatch.delenv("OPENAI_BASE_URL")
     output = suite.pytest("-s", "--feedback-record", new_interpreter=True, passed=1)
     assert "15 calls replayed, 0 recorded" in output and "SDK False" in output
+    assert "SDK False False" in suite.pytest("-s", new_interpreter=True, passed=1)
     assert (len(server.seen), suite.files()) == (15, recorded)
 
 

@@ -140,8 +140,8 @@ def test_a_batch_made_behind_a_server_error_is_found_and_not_sent_again(lab, ser
 
 
 def test_a_wave_is_split_to_fit_the_providers_limits(lab, server, monkeypatch):
-    monkeypatch.setattr("feedback_lab.models.providers.openai.OpenAIClient.most_requests", 4)
-    monkeypatch.setattr("feedback_lab.models.providers.anthropic.AnthropicClient.most_bytes", 600)
+    monkeypatch.setattr("feedback_lab.models.providers.openai_client.OpenAIClient.most_requests", 4)
+    monkeypatch.setattr("feedback_lab.models.providers.anthropic_client.AnthropicClient.most_bytes", 600)
     lab.experiment(10, models=[GPT, CLAUDE], k=1)
     lab.run("--batch")
     assert [batch["size"] for batch in server.batches.values() if not batch["anthropic"]] == [4, 4, 2]

@@ -5,13 +5,13 @@ import json
 import re
 from collections.abc import Mapping
 from contextlib import suppress
-from functools import lru_cache
+from functools import lru_cache, partial
 from urllib.parse import urlsplit
 
 from feedback_lab.errors import InputError
-from feedback_lab.models.model import Model, Price
+from feedback_lab.models.model import TOKEN_LIMITS, Model, Price
 from feedback_lab.models.providers import BUILT_IN
-from feedback_lab.models.providers.anthropic import MESSAGES
+from feedback_lab.models.providers.anthropic_format import MESSAGES
 from feedback_lab.models.providers.compatible import Compatible
 from feedback_lab.models.providers.openai_formats import CHAT, EMBEDDINGS, RESPONSES
 from feedback_lab.models.providers.wire_format import WireFormat
@@ -19,8 +19,6 @@ from feedback_lab.support.files.attachments import attachment_of
 from feedback_lab.support.fingerprint import digest
 from feedback_lab.support.secrets import keep_secret, secrets_in
 from feedback_lab.types import HttpRequest, JsonObject, Message, Request
-
-TOKEN_LIMITS = ("max_tokens", "max_completion_tokens", "max_output_tokens")
 
 _FORMATS = (CHAT, RESPONSES, MESSAGES, EMBEDDINGS)
 _SPEAK_LIKE_OPENAI = ["openai", *(name for name, each in BUILT_IN.items() if isinstance(each, Compatible))]
@@ -91,14 +89,16 @@ def _as_text(value: object) -> str:
 
 
 def model_of(http: HttpRequest, prices: Mapping[str, Price], otherwise: Price | None) -> Model:
-    """`prices` are the user's own, by a model's name."""
+    """`prices` are the user's own, by a model's name. `otherwise` is for a model that has no published price either."""
     wire, parts, name = format_at(http.url), urlsplit(http.url), http.body["model"]
     assert wire
     root = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path.removesuffix(wire.path)}"
     limit = next((value for field in TOKEN_LIMITS if isinstance(value := http.body.get(field), int)), None)
     providers = ["anthropic"] if wire is MESSAGES else _SPEAK_LIKE_OPENAI
     known = next((each for each in providers if BUILT_IN[each].url().rstrip("/") == root), None)
-    return _model(known or providers[0], name, root, limit, prices.get(name, otherwise), is_known=bool(known))
+    priced_at = partial(_model, known or providers[0], name, root, limit, is_known=bool(known))
+    model = priced_at(prices.get(name))
+    return priced_at(otherwise) if otherwise and not model.has_price else model
 
 
 @lru_cache(maxsize=256)

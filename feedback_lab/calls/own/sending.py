@@ -6,11 +6,11 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from types import ModuleType
 
-from feedback_lab.calls.own.reading import TOKEN_LIMITS, format_at
+from feedback_lab.calls.own.reading import format_at
 from feedback_lab.calls.own.streams import whole_reply, without_usage
 from feedback_lab.errors import BudgetSpent, EpisodeError, SetupError, TimedOut, TransientError, Unreachable
-from feedback_lab.models.model import Model
-from feedback_lab.models.providers.http_errors import reply_or_raise
+from feedback_lab.models.model import TOKEN_LIMITS, Model
+from feedback_lab.models.providers.http_errors import read_refusal
 from feedback_lab.models.providers.openai_formats import CHAT, RESPONSES, token_limit_field
 from feedback_lab.models.providers.wire_format import WireFormat
 from feedback_lab.parts import ToolCall, of_kind
@@ -51,7 +51,7 @@ def _with(http: HttpRequest, **fields: object) -> HttpRequest:
 def _read(model: Model, wire: WireFormat, got: HttpReply) -> Reply:
     if got.status >= 400:
         with suppress(*(EpisodeError, SetupError) if got.status in _ABOUT_THE_REQUEST else ()):
-            meaning_of_refusal(model, got)
+            read_refusal(model, got)
         # Like an overlong prompt, it cost nothing, and a later run tries it again.
         return Reply("", "out_of_context")
     try:
@@ -70,13 +70,6 @@ def _read(model: Model, wire: WireFormat, got: HttpReply) -> Reply:
         return fault.billed
     calls = of_kind(ToolCall, reply.parts)
     return replace(reply, text=f"{reply.text}\n\n{calls_as_text(calls)}".strip(), parts=()) if calls else reply
-
-
-def meaning_of_refusal(model: Model, got: HttpReply) -> Reply:
-    body: object = got.text
-    with suppress(ValueError):
-        body = json.loads(got.text)
-    return reply_or_raise(model, got.status, body, got.headers)
 
 
 def _kept(got: HttpReply) -> JsonObject:

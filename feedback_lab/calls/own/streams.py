@@ -4,7 +4,7 @@ import json
 import re
 from contextlib import suppress
 
-from feedback_lab.models.providers.anthropic import MESSAGES
+from feedback_lab.models.providers.anthropic_format import MESSAGES
 from feedback_lab.models.providers.openai_formats import RESPONSES
 from feedback_lab.models.providers.wire_format import WireFormat, present
 from feedback_lab.types import JsonObject

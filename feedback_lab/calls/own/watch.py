@@ -11,12 +11,13 @@ from typing import Literal, NamedTuple, TypeVar
 from feedback_lab.calls.gateway import Source
 from feedback_lab.calls.memory import Memory
 from feedback_lab.calls.own.reading import as_request, model_of
-from feedback_lab.calls.own.sending import as_it_came, error_reply, meaning_of_refusal
+from feedback_lab.calls.own.sending import as_it_came, error_reply
 from feedback_lab.calls.timeline import UNKNOWN, Timeline, if_known, let_siblings_start, seconds_of
 from feedback_lab.errors import EpisodeError, LabError
 from feedback_lab.models.call import Call
 from feedback_lab.models.model import Model, Price
 from feedback_lab.models.pricing import at_own_price
+from feedback_lab.models.providers.http_errors import read_refusal
 from feedback_lab.support.fingerprint import digest
 from feedback_lab.support.stopwatch import Stopwatch, off_the_clock
 from feedback_lab.support.user_code import waiting_for_a_model
@@ -52,7 +53,7 @@ class Watch:
         *,
         is_a_trial: bool,
     ) -> None:
-        """`prices` are the user's own, by a model's name, and `price` is for any other model."""
+        """`prices` are the user's own, by a model's name, and `price` is for a model that has no other."""
         self._place, self._source, self._prices, self._price = place, source, prices, price
         self._before_a_call, self._is_a_trial = before_a_call, is_a_trial
         self.loop = asyncio.get_running_loop()
@@ -121,7 +122,7 @@ class Watch:
         if not self._last:
             return "done"
         model, reply = self._last
-        return meaning_of_refusal(model, got).stop if (got := as_it_came(reply)).status >= 400 else reply.stop
+        return read_refusal(model, got).stop if (got := as_it_came(reply)).status >= 400 else reply.stop
 
     async def answer(self, http: HttpRequest) -> HttpReply | None:
         """None means that the code must stop."""

@@ -1,4 +1,7 @@
-"""The built-in providers, by the prefix of their models' ids."""
+"""The built-in providers, by the prefix of their models' ids.
+
+Each imports its client only to connect, so that a replay or a report loads no HTTP library.
+"""
 
 from feedback_lab.models.model import Provider
 from feedback_lab.models.providers.anthropic import Anthropic

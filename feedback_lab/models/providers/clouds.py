@@ -6,29 +6,19 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from importlib import import_module
 from importlib.util import find_spec
-from typing import cast
 from urllib.parse import parse_qsl, quote, urlsplit
 
-import httpx2
-
-from feedback_lab.errors import LabError, SetupError, Unreachable, missing_extra
+from feedback_lab.errors import missing_extra
 from feedback_lab.models.model import Model, first_set
 from feedback_lab.models.price_lists import listed_price
-from feedback_lab.models.providers.anthropic import (
-    MESSAGES,
-    REGIONAL_PREMIUM,
-    STREAM_ABOVE_TOKENS,
-    Anthropic,
-    AnthropicClient,
-)
+from feedback_lab.models.providers.anthropic import REGIONAL_PREMIUM, Anthropic
+from feedback_lab.models.providers.anthropic_format import STREAM_ABOVE_TOKENS
 from feedback_lab.models.providers.openai import OpenAI
 from feedback_lab.models.providers.openai_formats import wire_format_of
-from feedback_lab.models.providers.sdk_client import SdkClient
 from feedback_lab.protocols import Client
-from feedback_lab.types import JsonObject, Reply, Request
+from feedback_lab.types import Reply
 
 _ONE_PRICE_EVERYWHERE = re.compile(r"claude-(3|(sonnet|opus)-4(-[01])?(@|-\d{8}|$))")
-_PASSING_FAULT = re.compile(r"\b(429|50[0234])\b|unavailable|throttl|internal.?(failure|error)", re.IGNORECASE)
 
 
 def _variable(*names: str) -> str:
@@ -54,6 +44,8 @@ class Azure(OpenAI):
         return super().missing(model)
 
     def connect(self, model: Model) -> Client:
+        from feedback_lab.models.providers.sdk_client import SdkClient
+
         url, wire = urlsplit(model.url), wire_format_of(model)
         version = dict(parse_qsl(url.query)).get("api-version") or _variable(
             "OPENAI_API_VERSION", "AZURE_OPENAI_API_VERSION"
@@ -65,7 +57,7 @@ class Azure(OpenAI):
         return SdkClient(model, "openai", "AsyncAzureOpenAI", wire, settings, url=url._replace(path=path).geturl())
 
     def price(self, model: Model, reply: Reply) -> float | None:
-        return listed_price(self.price_list, model, reply)
+        return listed_price(self.price_list, model.name, model.extra, reply)
 
 
 class _ClaudeCloud(Anthropic):
@@ -73,7 +65,12 @@ class _ClaudeCloud(Anthropic):
     has_batches = False
 
     def price(self, model: Model, reply: Reply) -> float | None:
-        return listed_price(self.price_list, model, reply)
+        return listed_price(self.price_list, model.name, model.extra, reply)
+
+    def _client(self, model: Model, client_class: str, settings: Mapping[str, object], sign_in: str) -> Client:
+        from feedback_lab.models.providers.anthropic_client import CloudClient
+
+        return CloudClient(model, client_class, settings, sign_in)
 
     def _not_claude(self, model: Model, advice: str) -> Iterator[str]:
         if "claude" not in model.name and not model.name.startswith("arn:"):
@@ -115,7 +112,7 @@ class Bedrock(_ClaudeCloud):
     def connect(self, model: Model) -> Client:
         settings = {"aws_region": self._region()} | ({"api_key": model.api_key} if model.key_variable else {})
         fix = "Set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, AWS_PROFILE, or AWS_BEARER_TOKEN_BEDROCK."
-        return _CloudClient(model, "AsyncAnthropicBedrock", settings, fix)
+        return self._client(model, "AsyncAnthropicBedrock", settings, fix)
 
 
 class Vertex(_ClaudeCloud):
@@ -156,7 +153,7 @@ class Vertex(_ClaudeCloud):
         settings = {"region": _variable(*self._REGION), "project_id": _variable(*self._PROJECT)}
         settings |= {"access_token": model.api_key} if model.key_variable else {}
         fix = "Set GOOGLE_APPLICATION_CREDENTIALS, or run: gcloud auth application-default login"
-        return _CloudClient(model, "AsyncAnthropicVertex", settings, fix)
+        return self._client(model, "AsyncAnthropicVertex", settings, fix)
 
 
 class Foundry(_ClaudeCloud):
@@ -170,35 +167,10 @@ class Foundry(_ClaudeCloud):
         return "ANTHROPIC_FOUNDRY_API_KEY"
 
     def missing(self, model: Model) -> str | None:
-        return (
-            super().missing(model)
-            if model.url
-            else _needs(model, "a resource", "ANTHROPIC_FOUNDRY_RESOURCE", "its-name")
-        )
+        if not model.url:
+            return _needs(model, "a resource", "ANTHROPIC_FOUNDRY_RESOURCE", "its-name")
+        return super().missing(model)
 
     def connect(self, model: Model) -> Client:
-        return _CloudClient(
-            model, "AsyncAnthropicFoundry", {"api_key": model.api_key}, "Check ANTHROPIC_FOUNDRY_API_KEY."
-        )
-
-
-class _CloudClient(AnthropicClient):
-    def __init__(self, model: Model, client_class: str, settings: Mapping[str, object], sign_in: str) -> None:
-        super().__init__(model, "anthropic", client_class, MESSAGES, settings, own_headers=model.base_url is None)
-        self.sign_in = sign_in
-
-    async def send(self, body: JsonObject) -> httpx2.Response:
-        # These clients move the model from the body into the path, so they need the body as an object.
-        return cast(httpx2.Response, await self.sdk.post(self.format.path, body=body, cast_to=httpx2.Response))
-
-    async def complete(self, request: Request) -> Reply:
-        try:
-            return await super().complete(request)
-        except LabError:
-            raise
-        except Exception as error:
-            # boto3 and google-auth look for credentials at the first call, and raise errors of their own.
-            said = f"{type(error).__name__}: {error}"
-            if getattr(error, "retryable", False) or said.startswith("TransportError") or _PASSING_FAULT.search(said):
-                raise Unreachable(f"{self.model.id}: the sign-in service does not answer ({said})") from None
-            raise SetupError(f"{self.model.id}: cannot sign in ({said}). {self.sign_in}") from None
+        fix = "Check ANTHROPIC_FOUNDRY_API_KEY."
+        return self._client(model, "AsyncAnthropicFoundry", {"api_key": model.api_key}, fix)

@@ -5,9 +5,6 @@ import re
 from collections.abc import Iterator
 
 from feedback_lab.models.model import Model, Provider, first_set
-from feedback_lab.models.providers.keyed_client import KeyedClient
-from feedback_lab.models.providers.openai_formats import wire_format_of
-from feedback_lab.models.providers.sdk_client import load_sdk
 from feedback_lab.protocols import Client
 from feedback_lab.types import Reply
 
@@ -20,6 +17,7 @@ class Compatible(Provider):
 
     refused_settings = ("context", "weights")
     takes_tools = True
+    sdk_package = "openai"
 
     def __init__(
         self,
@@ -35,11 +33,10 @@ class Compatible(Provider):
         self.key_variable, self.url_variable = f"{name}_API_KEY", f"{name}_BASE_URL"
         self.default_url, self.price_list, self.names_its_cost = default_url, price_list, names_its_cost
 
-    def load(self) -> None:
-        load_sdk("openai")
-
     def connect(self, model: Model) -> Client:
-        return KeyedClient(model, wire_format_of(model))
+        from feedback_lab.models.providers.openai_client import OpenAIClient
+
+        return OpenAIClient(model)
 
     def caches_only_at_marks(self, model: Model) -> bool:
         return self.price_list == "openrouter" and model.name.startswith("anthropic/")

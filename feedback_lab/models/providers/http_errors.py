@@ -13,7 +13,7 @@ from email.utils import parsedate_to_datetime
 from feedback_lab.errors import EpisodeError, RunStopped, SetupError, TransientError
 from feedback_lab.models.model import Model
 from feedback_lab.support.secrets import redact_message
-from feedback_lab.types import JsonObject, Reply
+from feedback_lab.types import HttpReply, JsonObject, Reply
 
 
 def _any_of(*patterns: str) -> re.Pattern[str]:
@@ -130,6 +130,14 @@ def reply_or_raise(
     if status in (402, 408, 409, 424, 429, 498) or status >= 500:
         raise TransientError(message, pushback=status in (402, 429, 498, 503, 529), retry_after=wait)
     raise EpisodeError(message)
+
+
+def read_refusal(model: Model, got: HttpReply, sign_in: str = "") -> Reply:
+    """`reply_or_raise`, for a body that is still text."""
+    body: object = got.text
+    with contextlib.suppress(ValueError):
+        body = json.loads(got.text)
+    return reply_or_raise(model, got.status, body, got.headers, sign_in)
 
 
 def _innermost(body: object) -> JsonObject:

@@ -5,27 +5,28 @@ import gc
 import json
 import os
 import re
+import socket
 import ssl
 import traceback
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
-from typing import cast
+from typing import Any, cast
 from urllib.parse import parse_qsl, unquote, urlsplit
 
+import aiohttp
 import httpx2
 
 from feedback_lab.errors import EpisodeError, LabError, RunStopped, SetupError, TimedOut, TransientError, Unreachable
 from feedback_lab.models.model import Model
-from feedback_lab.models.providers.http_errors import RefusedSetting, reply_or_raise
-from feedback_lab.models.providers.keep_alive import keep_alive
+from feedback_lab.models.providers.http_errors import RefusedSetting, read_refusal, reply_or_raise
 from feedback_lab.models.providers.message_parts import without_moved_turns
 from feedback_lab.models.providers.wire_format import WireFormat
-from feedback_lab.types import JsonObject, Reply, Request
+from feedback_lab.types import HttpReply, JsonObject, Reply, Request
 
 # What we add to a request but can do without, by the words with which a server refuses it.
 _OPTIONAL = {
@@ -38,6 +39,9 @@ _OPTIONAL = {
     # Newer Claude models tie their reasoning to all that came before it, which a history may have changed.
     "moved reasoning": re.compile(r"different conversation|`?thinking`? block", re.IGNORECASE),
 }
+_CONNECTION_FAULTS = (httpx2.HTTPError, aiohttp.ClientError, ssl.SSLError)
+# The values of the SDKs' own transport. macOS calls the idle time TCP_KEEPALIVE.
+_KEEP_ALIVE = {"TCP_KEEPIDLE": 60, "TCP_KEEPALIVE": 60, "TCP_KEEPINTVL": 60, "TCP_KEEPCNT": 5}
 
 
 def _import_sdk(package: str) -> ModuleType:
@@ -64,24 +68,39 @@ def _ssl_context(*cache_key: object) -> ssl.SSLContext:
 
 def load_sdk(package: str) -> None:
     _import_sdk(package)
-    # The SDK imports its transport only when it makes a client.
-    import aiohttp  # noqa: F401
-
     _trusted_certificates()
 
 
-def _body_of(response: httpx2.Response) -> object:
-    try:
-        return response.json()
-    except ValueError:
-        return response.text
+def _session(transport: Any) -> aiohttp.ClientSession:
+    """As the SDKs' aiohttp transport would make it, but with TCP keep-alive. Without that, a NAT drops slow calls."""
+    connector = aiohttp.TCPConnector(
+        ssl=transport.ssl_context,
+        limit=transport.limits.max_connections,
+        keepalive_timeout=transport.limits.keepalive_expiry,
+        socket_factory=_socket,
+    )
+    return aiohttp.ClientSession(connector=connector)
 
 
-def _never_connected(error: BaseException) -> bool:
-    """The SDKs' transport also calls it a failure to connect when the connection drops after the request was sent."""
-    from aiohttp import ClientConnectorError, ConnectionTimeoutError
+def _socket(address: aiohttp.AddrInfoType) -> socket.socket:
+    made = socket.socket(*address[:3])
+    made.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
+    for name, value in _KEEP_ALIVE.items():
+        if hasattr(socket, name):
+            made.setsockopt(socket.IPPROTO_TCP, getattr(socket, name), value)
+    return made
 
-    return isinstance(error.__cause__, ClientConnectorError | ConnectionTimeoutError)
+
+def _cause_of(error: BaseException) -> BaseException:
+    """The SDKs wrap httpx's errors, which wrap aiohttp's. Only those tell whether a connection was ever made."""
+    return error if isinstance(error, aiohttp.ClientError) or not error.__cause__ else _cause_of(error.__cause__)
+
+
+class ErrorStatus(Exception):
+    """For a request that did not go through the SDK."""
+
+    def __init__(self, reply: HttpReply) -> None:
+        self.reply = reply
 
 
 class SdkClient:
@@ -107,7 +126,10 @@ class SdkClient:
         login = base64.b64encode(unquote(f"{parts.username}:{parts.password or ''}").encode()).decode()
         headers = ({"Authorization": f"Basic {login}"} if parts.username else {}) | model.filled_headers
         self.http: httpx2.AsyncClient = self.module.DefaultAioHttpClient(verify=_trusted_certificates())
-        keep_alive(self.http)
+        # The client makes a transport for each proxy in the environment too, and has no option that reaches them.
+        transports: list[Any] = [self.http._transport, *self.http._mounts.values()]
+        for transport in filter(None, transports):
+            transport.client = partial(_session, transport)
         self.sdk = getattr(self.module, client_class)(
             **({"api_key": model.api_key} if settings is None else settings),
             base_url=parts._replace(netloc=model.host, query="").geturl(),
@@ -143,7 +165,7 @@ class SdkClient:
         try:
             try:
                 return self.format.reply(self.model, await self.post(body))
-            except (self.module.APIError, httpx2.HTTPError, ssl.SSLError) as error:
+            except (self.module.APIError, ErrorStatus, *_CONNECTION_FAULTS) as error:
                 return self._reply_to_error(error)
         except (RefusedSetting, EpisodeError) as refusal:
             self._refused |= {
@@ -153,17 +175,20 @@ class SdkClient:
                 raise
         return await self.complete(request)
 
-    async def send(self, body: JsonObject) -> httpx2.Response:
+    async def send(self, body: JsonObject) -> bytes:
         # Raw bytes both ways spare the SDK's typed models, which take a third of its CPU time.
         content = json.dumps(body).encode()
-        return cast(httpx2.Response, await self.sdk.post(self.url, content=content, cast_to=httpx2.Response))
+        return cast(bytes, (await self.sdk.post(self.url, content=content, cast_to=httpx2.Response)).content)
 
     async def post(self, body: JsonObject) -> JsonObject:
-        response = await self.send(body)
+        return self.parsed(await self.send(body))
+
+    def parsed(self, content: bytes) -> JsonObject:
         try:
-            return cast(JsonObject, response.json())
+            return cast(JsonObject, json.loads(content))
         except ValueError:
-            raise TransientError(f"{self.model.id}: the reply is not JSON: {response.text[:200]}") from None
+            start = content.decode(errors="replace")[:200]
+            raise TransientError(f"{self.model.id}: the reply is not JSON: {start}") from None
 
     @contextmanager
     def batch_errors(self) -> Iterator[None]:
@@ -192,19 +217,18 @@ class SdkClient:
     def _reply_to_error(self, error: Exception) -> Reply:
         if isinstance(error, self.module.APIStatusError):
             return reply_or_raise(self.model, error.status_code, error.body, error.response.headers, self.sign_in)
-        if isinstance(error, httpx2.HTTPStatusError):
-            response = error.response
-            return reply_or_raise(self.model, response.status_code, _body_of(response), response.headers, self.sign_in)
-        cause = (error.__cause__ or error) if isinstance(error, self.module.APIError) else error
+        if isinstance(error, ErrorStatus):
+            return read_refusal(self.model, error.reply, self.sign_in)
+        cause = _cause_of(error)
         if "CERTIFICATE_VERIFY_FAILED" in "".join(traceback.format_exception(error)):
             fix = "If your company signs its own, set SSL_CERT_FILE to the file with its root certificate."
             raise SetupError(f"{self.model.id}: the certificate of {self.model.host} is not trusted. {fix}")
-        if _never_connected(cause):
+        if isinstance(cause, aiohttp.ClientConnectorError | aiohttp.ConnectionTimeoutError):
             raise Unreachable(f"{self.model.id}: cannot connect to {self.model.host}")
-        if isinstance(cause, httpx2.ReadTimeout):
+        if isinstance(cause, aiohttp.SocketTimeoutError):
             raise TimedOut(f"{self.model.id}: no reply within {self.model.timeout:g} s. Raise the model's timeout")
-        if isinstance(error, self.module.APIConnectionError | httpx2.HTTPError | ssl.SSLError):
-            raise TransientError(f"{self.model.id}: the connection failed ({type(cause.__cause__ or cause).__name__})")
+        if isinstance(error, (self.module.APIConnectionError, *_CONNECTION_FAULTS)):
+            raise TransientError(f"{self.model.id}: the connection failed ({type(cause).__name__})")
         raise EpisodeError(f"{self.model.id}: {error}")
 
     async def close(self) -> None:
