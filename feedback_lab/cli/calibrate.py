@@ -139,7 +139,7 @@ async def _grade(session: Session, labels: Sequence[Labels], limit: float | None
         ]
 
     async with session.opened():
-        await for_each(range(len(labels)), work, lambda in_flight: in_flight < session.concurrency)
+        await for_each(range(len(labels)), work, session.concurrency)
     return [each for index in sorted(verdicts) for each in verdicts[index]], len(labels) - len(verdicts)
 
 

@@ -17,11 +17,11 @@ from feedback_lab.models.model_rules import check_available
 from feedback_lab.models.pricing import BATCH_DISCOUNT, unpriced
 from feedback_lab.reports.tables import Table
 from feedback_lab.reports.terminal import table_text, wrapped
-from feedback_lab.runner.execution import screened
 from feedback_lab.runner.forecast import Forecast, forecast
 from feedback_lab.runner.options import Options
 from feedback_lab.runner.past_rates import ASSUMED_CAP, ASSUMED_PASS_RATE, ASSUMED_TOKENS
 from feedback_lab.runner.progress import Progress
+from feedback_lab.runner.screening import screened
 from feedback_lab.runner.session import Session
 from feedback_lab.runner.stand_in import most_waves, sample_prompts
 from feedback_lab.store import Store

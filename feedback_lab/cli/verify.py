@@ -80,7 +80,7 @@ async def _grade(session: Session, answers: Answers, *, jsonl: bool) -> Counter[
             print(_as_line(episode, answers[turn][1]) if jsonl else _as_text(episode, outcome))
 
     async with session.opened():
-        await for_each(range(len(answers)), work, lambda in_flight: in_flight < 2 * session.concurrency)
+        await for_each(range(len(answers)), work, 2 * session.concurrency)
     return counts
 
 

@@ -46,10 +46,10 @@ class Bench:
         if errors:
             self.calls.errors.extend(errors)
             self.calls.save()
-        missed = (Episode(arm.name, task.id, repeat, (), _MET_AN_ERROR) for task, repeat in trials)
+        found = {name: episode for name, episode in found.items() if name not in errors}
         return [
-            found[name] if name in found and name not in errors else gap
-            for name, gap in zip(names, missed, strict=True)
+            found.get(name) or Episode(arm.name, task.id, repeat, (), _MET_AN_ERROR)
+            for name, (task, repeat) in zip(names, trials, strict=True)
         ]
 
     def is_the_prompts_fault(self, episode: Episode) -> bool:
@@ -60,9 +60,10 @@ class Bench:
         """A summary is shown only what the actor has seen, so it has nothing to give away."""
         return self.target.part == "critic" and leaks(self.target.critic, task, episode)
 
-    def spending(self) -> str:
+    def tell(self, news: str) -> None:
         spent = self.calls.spent
-        return f"So far {plural(spent.calls, 'call')}{f', {dollars(spent.cost)}' if spent.cost else ''}."
+        cost = f", {dollars(spent.cost)}" if spent.cost else ""
+        self.scheduler.session.progress.tell(f"{news}. So far {plural(spent.calls, 'call')}{cost}.")
 
 
 def usage_of(episode: Episode, *, after: int = 0, until: int | None = None) -> Usage:

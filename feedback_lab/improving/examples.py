@@ -86,10 +86,8 @@ class Example:
         }
 
     def _shown_to_the_critic(self, attempt: Attempt) -> str:
-        text, answer = (
-            "\n".join(as_text(e.prompt) for e in attempt.exchanges if e.role == "critic"),
-            attempt.answer or "",
-        )
+        text = "\n".join(as_text(each.prompt) for each in attempt.exchanges if each.role == "critic")
+        answer = attempt.answer or ""
         for name, known in (("task", as_text(self.task.messages)), ("answer", answer)):
             if len(known) >= _WORTH_LEAVING_OUT:
                 text = text.replace(known.strip(), f"[the {name}, as above]")

@@ -2,8 +2,7 @@
 
 import math
 import re
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from collections.abc import Awaitable
 from dataclasses import asdict, replace
 from itertools import count
 from pathlib import Path
@@ -26,10 +25,11 @@ from feedback_lab.prompts.sealed_figure import with_sealed_figure
 from feedback_lab.reports.improvement import improvement_text, sealed_words, trades
 from feedback_lab.results.improvement import Improvement
 from feedback_lab.runner.counting import in_random_order
-from feedback_lab.runner.execution import refuse_imported, screened, wind_down
+from feedback_lab.runner.execution import refuse_imported, wind_down
 from feedback_lab.runner.options import Options
 from feedback_lab.runner.progress import Progress
 from feedback_lab.runner.scheduler import Scheduler
+from feedback_lab.runner.screening import screened
 from feedback_lab.runner.session import Session
 from feedback_lab.store import Store
 from feedback_lab.support.files.writing import replace_text
@@ -87,33 +87,26 @@ async def _search_and_test(
     plan, flagged = await screened(session)
     seed, tell = plan.experiment.seed, session.progress.tell
     within_the_margin = math.ceil(_TASKS_IN_A_MARGIN / max(settings.margin, 0.001)) if target.part == "history" else 0
-    seal = Seal(
-        session.store,
-        in_random_order(plan.tasks.tasks, seed),
-        settings.seal,
-        seed,
-        max(_FEWEST_SEALED_TASKS, within_the_margin),
-    )
+    tasks = in_random_order(plan.tasks.tasks, seed)
+    seal = Seal(session.store, tasks, settings.seal, seed, max(_FEWEST_SEALED_TASKS, within_the_margin))
     manifest = manifest_of(plan, flagged)
-    conditions = [
-        arm_key(manifest, target.arm),
-        manifest.k,
-        manifest.protocol["verifier"],
-        sorted(manifest.tasks.items()),
-    ]
+    grading = manifest.protocol["verifier"], sorted(manifest.tasks.items())
+    conditions = [arm_key(manifest, target.arm), manifest.k, *grading]
     name = digest([conditions, target.part, proposer.model.identity, proposer.template.source])[:16]
     calls = Allowance(session, name, settings)
     bench = Bench(target, Scheduler(session, session.runner), calls)
-    tell(f"Improving {target.arm.name} on {plural(len(seal.open), 'task')}. Another {len(seal.sealed):,} are sealed.")
+    tell(
+        f"Improving {target.arm.name} on {plural(len(seal.open), 'task')}. Another {len(seal.sealed):,} are sealed: "
+        "the search never sees them, and its best prompt is tested on them."
+    )
     if settings.max_calls is not None and settings.max_calls < _FEW_CALLS:
         tell(f"Warning: {plural(settings.max_calls, 'call')} may be too few to try a candidate and then test it.")
     if settings.max_cost is None and settings.max_calls is None:
         tell("No limit is set, so this may take a few thousand calls. --max-cost or --max-calls sets one.")
-    search, test, stopped = Search(bench, proposer, seal.open, tell), None, None
+    search, test, stopped = Search(bench, proposer, seal.open), None, None
     try:
-        async with _until_the_budget_ends(session) as spent:
-            await search.run(settings.candidates)
-        search.ended = "the budget ran out" if spent else search.ended
+        if not await _within_the_budget(session, search.run(settings.candidates)):
+            search.ended = "the budget ran out"
         if (finalist := search.finalist) is not None:
             prompt, price = search.candidates[finalist].prompt, search.price_of_a_trial(finalist)
             # With other limits the same finalist gets another size of test, and so another chance.
@@ -121,24 +114,22 @@ async def _search_and_test(
             # Here two arms are compared, so the judge's passes are graded again.
             design = replace(plan.design, confirmations=confirmations_of(plan.experiment, arms=2))
             bench.scheduler.run_trial = replace(session.runner, design=design)
-            test = SealedTest(bench, prompt, seal, name, settings.margin, price, tell)
-            async with _until_the_budget_ends(session):
-                await test.run(search.expected_gain(finalist), search.failing_share)
+            test = SealedTest(bench, prompt, seal, name, settings.margin, price)
+            await _within_the_budget(session, test.run(search.expected_gain(finalist), search.failing_share))
     except RunStopped as stop:
         stopped, test = await wind_down(session, stop, lambda: calls.spent.calls), None
     return _figures(session, bench, search, seal, test if test and test.trials else None, stopped)
 
 
-@asynccontextmanager
-async def _until_the_budget_ends(session: Session) -> AsyncIterator[list[BudgetSpent]]:
-    """A budget that runs out ends a step, and is no fault."""
-    ends: list[BudgetSpent] = []
+async def _within_the_budget(session: Session, step: Awaitable[None]) -> bool:
+    """Whether the step ran to its end. A budget that runs out ends it, and is no fault."""
     try:
-        yield ends
-    except BudgetSpent as end:
-        ends.append(end)
+        await step
+    except BudgetSpent:
         await session.calls.finish()
         session.live.resume()
+        return False
+    return True
 
 
 def _figures(
@@ -149,18 +140,14 @@ def _figures(
     measured = {
         name: each.as_json() for name, each in zip(_BESIDES, besides, strict=False) if each and each.p is not None
     }
-    assert session.store.directory
+    saved = None
+    if test and solved and improved:
+        assert session.store.directory
+        prompt = with_sealed_figure(test.prompt, sealed_words(solved.as_json(), "the old one"))
+        saved = str(_save(session.store.directory, target.name, prompt))
     figures: ImprovementFigures = {
         "verdict": "improved" if improved else "keep",
-        "prompt": str(
-            _save(
-                session.store.directory,
-                target.name,
-                with_sealed_figure(test.prompt, sealed_words(solved.as_json(), "the old one")),
-            )
-        )
-        if test and solved and improved
-        else None,
+        "prompt": saved,
         "comparison": solved.as_json() if solved else None,
         "spent": cast(Spent, asdict(bench.calls.spent)),
         "text": "",

@@ -86,11 +86,9 @@ class Proposer:
         else:
             raise RunStopped(f"The proposer's prompt is too long for {self.model.id}. Name another with --proposer.")
         if not (found := _TEMPLATE.match(strip_reasoning(reply.text, (), self.model.reasoning_markers))):
-            cut_off = reply.stop == "truncated"
-            return (
-                "",
-                "the reply was cut off by max_tokens" if cut_off else "the reply has no <template> ... </template>",
-            )
+            if reply.stop == "truncated":
+                return "", "the reply was cut off by max_tokens"
+            return "", "the reply has no <template> ... </template>"
         new = redact(found[1].replace("\r\n", "\n").strip()) + "\n"
         return new, self.refusals.of(new)
 
@@ -113,9 +111,8 @@ class Proposer:
 
 def edit_in_words(before: str, after: str) -> str:
     old, new = before.split(), after.split()
-    changes = [
-        each for each in difflib.SequenceMatcher(None, old, new, autojunk=False).get_opcodes() if each[0] != "equal"
-    ]
+    steps = difflib.SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
+    changes = [step for step in steps if step[0] != "equal"]
     added = " ... ".join(filter(None, (" ".join(new[start:end]) for *_, start, end in changes)))
     removed = " ... ".join(filter(None, (" ".join(old[start:end]) for _, start, end, *_ in changes)))
     parts = [f'{verb} "{shortened(text, 200)}"' for verb, text in (("added", added), ("removed", removed)) if text]

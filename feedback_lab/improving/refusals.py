@@ -14,7 +14,7 @@ from feedback_lab.prompts import AnyMetadata, Template
 from feedback_lab.protocols import Ask, CriticContext, Turn
 from feedback_lab.support.gold import gold_values, reads_gold
 from feedback_lab.support.text import estimate_tokens
-from feedback_lab.types import Finding, Task
+from feedback_lab.types import Finding, Task, as_messages
 
 # Chinese and Japanese have no spaces, so each of their characters is a word.
 _WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W\u3040-\u30ff\u3400-\u9fff]+")
@@ -137,17 +137,8 @@ def _sample(target: Target, attempt: int) -> dict[str, object]:
     turns = tuple(Turn(number, _OTHER, feedback, 0.5, findings) for number in range(1, attempt + 1))
     if isinstance(target.component, Summarized):
         return target.component.variables(task, turns)
-    context = CriticContext(
-        ({"role": "user", "content": task},),
-        answer,
-        attempt,
-        0.5,
-        findings,
-        turns[:-1],
-        cast(Ask, None),
-        reference,
-        AnyMetadata(),
-    )
+    messages, ask = as_messages(task), cast(Ask, None)
+    context = CriticContext(messages, answer, attempt, 0.5, findings, turns[:-1], ask, reference, AnyMetadata())
     context = replace(context, output=output)
     if isinstance(target.component, Templated):
         return variables_with_findings(context)

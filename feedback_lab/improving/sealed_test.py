@@ -5,7 +5,7 @@ verdict is always for new tasks: repeats could also show a gain that only these 
 """
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TypedDict
 
@@ -51,13 +51,8 @@ class Seal:
         self._note: _Note = store.note("seal") or _Note(sealed={}, uses=[], looks=[])
         sides = self._note["sealed"]
         # Tasks that read alike stay together, or the search would see a sealed one under another id.
-        copies, twins = copies_among(tasks)[0], dict[str, list[str]]()
-        wording = {
-            task.id: digest(
-                [task.messages, [each.description for each in task.requirements], task.tests, task.reference]
-            )[:16]
-            for task in tasks
-        }
+        self.copies = copies = copies_among(tasks)[0]
+        wording, twins = {task.id: _wording_of(task) for task in tasks}, dict[str, list[str]]()
         for task in tasks:
             twins.setdefault(wording[copies.get(task.id, task.id)], []).append(task.id)
         known = {key: next((sides[name] for name in (key, *ids) if name in sides), None) for key, ids in twins.items()}
@@ -68,14 +63,13 @@ class Seal:
                 wanted -= side * len(twins[key])
             sides |= dict.fromkeys([key, *twins[key]], side)
         self.sealed, self.open = ([task for task in tasks if sides[task.id] == side] for side in (True, False))
-        self.copies = copies
         distinct = len({copies.get(task.id, task.id) for task in self.sealed})
         if distinct < fewest or len(self.open) < _FEWEST_TO_SEARCH_ON:
             needed = max(math.ceil(fewest / share), math.ceil(_FEWEST_TO_SEARCH_ON / (1 - share)), len(twins) + 1)
             raise InputError(
-                f"improve needs at least {needed:,} different tasks, and has {len(twins):,}. Nothing was spent. It "
-                f"keeps {share:.0%} of them sealed from the search, to test the new prompt on, and it takes "
-                f"{fewest} of those to show anything. Add tasks."
+                f"improve needs at least {needed:,} different tasks, and has {len(twins):,}. Add tasks. It hides "
+                f"{share:.0%} of them from the search, and needs {fewest} such sealed tasks to test the new prompt on. "
+                "Nothing was spent."
             )
         store.save_note("seal", self._note)
 
@@ -94,6 +88,10 @@ class Seal:
         return names.index(name) + 1
 
 
+def _wording_of(task: Task) -> str:
+    return digest([task.messages, [each.description for each in task.requirements], task.tests, task.reference])[:16]
+
+
 @dataclass
 class SealedTest:
     bench: Bench
@@ -104,7 +102,6 @@ class SealedTest:
     margin: float
     price: float
     """Of a trial, as a share of the budget."""
-    tell: Callable[[str], None]
     trials: list[list[Episode]] = field(default_factory=list)
     use: int = 0
     _look: int = 0
@@ -152,7 +149,7 @@ class SealedTest:
             ran = await self.bench.scheduler.all_of(trials, arms)
             self._leaked = any(self.bench.leaks(task, new) for (task, _), (new, _) in zip(trials, ran, strict=True))
             self.trials += ran
-            self.tell(f"Sealed test: {plural(len(self.trials), 'trial')}. {self.bench.spending()}")
+            self.bench.tell(f"Sealed test: {plural(len(self.trials), 'trial')}")
 
     def _repeats_are_copies(self) -> bool:
         answers = [[attempt.answer for episode in trial for attempt in episode.attempts] for trial in self.trials]
@@ -170,12 +167,8 @@ class SealedTest:
                 for arm, episodes in sides
             ]
         new, old = self._tallies[now]
-        return [
-            Difference.between(
-                new, old, solved_metric([new, old]) if name == "solved" else Metric.named(name, k), self.margin
-            )
-            for name in metrics
-        ]
+        measures = (solved_metric([new, old]) if name == "solved" else Metric.named(name, k) for name in metrics)
+        return [Difference.between(new, old, measure, self.margin) for measure in measures]
 
     @property
     def refused(self) -> str | None:

@@ -49,15 +49,15 @@ class Candidate:
 
 
 class Search:
-    def __init__(self, bench: Bench, proposer: Proposer, tasks: Sequence[Task], tell: Callable[[str], None]) -> None:
-        self._bench, self._proposer, self._tell = bench, proposer, tell
+    def __init__(self, bench: Bench, proposer: Proposer, tasks: Sequence[Task]) -> None:
+        self._bench, self._proposer, self._of_a_history = bench, proposer, bench.target.part == "history"
         self._unread = ((task, repeat) for repeat in range(1, _MOST_ROUNDS_FOR_CASES + 1) for task in tasks)
         self.candidates = [Candidate(bench.target.prompt, None, led=True)]
         self._cases: list[Trial] = []
         """Trials whose first answer failed. No prompt can change the others."""
         self._passed_at_once: list[Episode] = []
         self._floor = bench.calls.left_at_start * _KEPT_FOR_THE_SEALED_TEST
-        self.ended = "it had tried as many candidates as it may"
+        self.ended = "it had tried as many candidates as --candidates allows"
 
     async def run(self, most: int) -> None:
         await self._extend([0], _FIRST_SAMPLE)
@@ -65,10 +65,10 @@ class Search:
             await self._extend([0], 2 * _FIRST_SAMPLE)
         if not self.candidates[0].episodes:
             if self._cases or not self._passed_at_once:
-                raise RunStopped("Every episode under your own prompt met an error. Use the run command to see why.")
+                raise RunStopped("Every episode with your own prompt met an error. To see why, use `feedback-lab run`.")
             self.ended = "no first answer failed, so no prompt could do better"
             return
-        if self._bench.target.part == "history" and not await self._writes_a_summary():
+        if self._of_a_history and not await self._writes_a_summary():
             self.ended = "no episode needed a summary, so its prompt makes no difference"
             return
         largest = self._affordable_sample()
@@ -83,7 +83,7 @@ class Search:
                 return
             await self._challenge(leader, largest)
             number = len(self.candidates) - 1
-            self._tell(f"Candidate {number}: {self._figures_of(number)['outcome']}. {self._bench.spending()}")
+            self._bench.tell(f"Candidate {number}: {self._figures_of(number)['outcome']}")
 
     async def _writes_a_summary(self) -> bool:
         own = self.candidates[0]
@@ -98,7 +98,7 @@ class Search:
     def _needs_harder_cases(self, number: int) -> bool:
         candidate = self.candidates[number]
         unsolved = sum(not episode.solved for episode in candidate.episodes.values())
-        return self._bench.target.part == "critic" and unsolved < _FAILURES_TO_READ and self._room() > 0
+        return not self._of_a_history and unsolved < _FAILURES_TO_READ and self._room() > 0
 
     def _reason_to_end(self, leader: int) -> str | None:
         if self._room() < _FIRST_SAMPLE * self._price_of_a_case():
@@ -107,7 +107,7 @@ class Search:
             return f"{_PATIENCE} candidates in a row did not take the lead"
         episodes = self.candidates[leader].episodes.values()
         solved_all = len(episodes) >= 2 * _FIRST_SAMPLE and all(episode.solved for episode in episodes)
-        if self._bench.target.part == "critic" and solved_all:
+        if not self._of_a_history and solved_all:
             return "the leading prompt solved every case"
         return None
 
@@ -126,10 +126,8 @@ class Search:
         self.candidates.append(child := Candidate(prompt, leader, refused))
         size = _FIRST_SAMPLE
         while not child.refused and child.cases < size:
-            if (
-                child.cases
-                and self._room() < (2 * size - child.cases - min(size, parent.cases)) * self._price_of_a_case()
-            ):
+            still_to_run = 2 * size - child.cases - min(size, parent.cases)
+            if child.cases and self._room() < still_to_run * self._price_of_a_case():
                 break
             before = child.cases
             await self._extend([leader, number], size)
@@ -140,7 +138,7 @@ class Search:
         child.led = self.leader == number
 
     def _is_open(self, child: int, leader: int) -> bool:
-        if self._bench.target.part == "history":
+        if self._of_a_history:
             merits = self._merits()
             return merits[child] > merits[leader]
         return _CHANCE_TO_GO_ON < self._estimates(quality).chance_ahead(child, leader) < _CHANCE_TO_LEAD_AT_ONCE
@@ -181,12 +179,9 @@ class Search:
     def _room(self) -> float:
         return self._bench.calls.left - self._floor
 
-    def _revisions(self, number: int) -> list[Usage]:
-        return [usage_of(episode, after=1) for episode in self.candidates[number].episodes.values()]
-
     def _price_of_a_case(self, number: int = 0) -> float:
         """As a share of the budget."""
-        revisions = self._revisions(number)
+        revisions = [usage_of(episode, after=1) for episode in self.candidates[number].episodes.values()]
         return self._bench.calls.share_of(sum(revisions, Usage())) / max(1, len(revisions))
 
     def _affordable_sample(self) -> int:
@@ -219,7 +214,7 @@ class Search:
 
     def _merits(self) -> list[float]:
         gains = self._estimates(quality).gains
-        if self._bench.target.part == "history":
+        if self._of_a_history:
             gains = self._savings() + _TOKENS_FOR_A_LOSS * gains.clip(max=0)
         gains = gains - _PRICE_OF_A_TOKEN * np.array([estimate_tokens(each.prompt) for each in self.candidates])
         ran = [each.episodes and not each.refused for each in self.candidates]
@@ -238,7 +233,7 @@ class Search:
         merits = self._merits()
         best = merits.index(max(merits[1:]), 1)
         # A history's test is long, and cannot be passed with no saving.
-        return None if self._bench.target.part == "history" and self._savings()[best] <= 0 else best
+        return None if self._of_a_history and self._savings()[best] <= 0 else best
 
     def _in_words(self, number: int) -> str:
         """For the proposer: an edit's scores, and then its diff."""
@@ -251,7 +246,7 @@ class Search:
         lines = [f"{title}, was refused: {candidate.refused}." if candidate.refused else f"{title}."]
         if shared := sorted(candidate.episodes.keys() & parent.episodes.keys()):
             lines.append(f"It solved {found['solved']} of {len(shared)} cases, against {found['parent_solved']}.")
-            if self._bench.target.part == "history":
+            if self._of_a_history:
                 new, old = (fmean(tokens_a_revision(each.episodes[c]) for c in shared) for each in (candidate, parent))
                 lines.append(f"A revision took {new:.0f} tokens, against {old:.0f}.")
         diff = text_diff(parent.prompt, candidate.prompt, f"version {found['parent']}", f"version {number}")

@@ -43,9 +43,7 @@ class SearchSettings:
     def check(self) -> None:
         problems = [*setting_problems(self, lambda name: f"--{name.replace('_', '-')}").values()]
         if (self.critic is None) == (self.history is None):
-            problems.append(
-                "Name one prompt to improve: --critic NAME or --history NAME. To choose the rest, use --arm."
-            )
+            problems.append("Name one prompt to improve, with --critic NAME or --history NAME.")
         if problems:
             raise InputError(*problems)
 
@@ -78,9 +76,8 @@ class Target:
         if plan.experiment.k < 2:
             raise InputError(f"{plan.experiment.place('k')}: with k = 1 there is no revision to improve. Raise k.")
         if isinstance(component, Summarized) and plan.experiment.k < component.last + 2:
-            raise InputError(
-                f"{plan.experiment.place('k')}: {name} writes no summary. Raise k to {component.last + 2}."
-            )
+            fix = f"Raise k to {component.last + 2}."
+            raise InputError(f"{plan.experiment.place('k')}: with so few attempts, {name} writes no summary. {fix}")
         return cls(part, name, arm, component)
 
     @property

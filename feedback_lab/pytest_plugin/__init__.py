@@ -20,13 +20,7 @@ if TYPE_CHECKING:
 def pytest_addoption(parser: pytest.Parser) -> None:
     add = parser.getgroup("feedback-lab").addoption
     add("--feedback-record", action="store_true", help="call models for whatever is not yet recorded")
-    add(
-        "--feedback-reuse",
-        action="append",
-        default=[],
-        metavar="DIR",
-        help="while recording, copy calls from this run directory",
-    )
+    add("--feedback-reuse", action="append", default=[], metavar="DIR", help="while recording, copy this run's calls")
     add("--feedback-update", action="store_true", help="accept each result as its test's new baseline")
     add("--feedback-prune", action="store_true", help="delete recordings that no test uses")
     add("--feedback-accept", action="store_true", help="record, update and prune: after an edit, or after a merge")

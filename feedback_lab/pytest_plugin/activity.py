@@ -1,5 +1,6 @@
 """What one test did, as plain data that an xdist worker can send."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -29,3 +30,8 @@ class Activity:
 
 
 ACTIVITY = pytest.StashKey[Activity]()
+GATE_COLUMNS = ["test", "outcome", "gate", "figures"]
+
+
+def gate_rows(tests: Mapping[str, Activity]) -> list[list[str]]:
+    return [[test.rpartition("::")[2], *gate] for test, activity in tests.items() for gate in activity.gates]

@@ -17,12 +17,14 @@ from feedback_lab.results.result import Result
 from feedback_lab.store import ArmEntry
 from feedback_lab.store.baseline import StoredBaseline, baselines_in, save_baselines
 from feedback_lab.store.in_memory import MemoryStore
-from feedback_lab.store.versions import ArmVersion
+from feedback_lab.store.manifest import ArmVersion
 from feedback_lab.support.arm_names import short_names
 from feedback_lab.support.fingerprint import digest
 from feedback_lab.types import MARGIN, Usage
 
 __tracebackhide__ = True
+
+_UNSEEN_EDITS = {"python", "pydantic", "rubric"}
 
 
 @dataclass(frozen=True)
@@ -99,7 +101,7 @@ def mismatches(run: StoredRun, accepted: Baselines) -> list[str]:
 def require_match(run: StoredRun, arm: ArmEntry, baseline: Baseline, margin: float) -> bool:
     """Raises unless the arm is identical to its baseline, or is no worse. Returns whether it is that baseline."""
     if repeats := _identical_repeats(run, arm, baseline, margin):
-        conclude(GateResult(f"{arm.name} matches the baseline", "passed", "identical transcripts", {}), list)
+        conclude(GateResult(f"{arm.name} matches the baseline", "passed", "identical transcripts"))
         return repeats >= max(looks_at([run, baseline.run]), default=0)
     success = _compared(run, arm, baseline, None, margin)
     replace(success, b="the baseline").assert_not_worse()
@@ -176,9 +178,7 @@ def _compared(run: StoredRun, arm: ArmEntry, baseline: Baseline, metric: str | N
     found = ours.compare(arm.name, arm.name, metric=metric, margin=margin, against=theirs, allow=ASPECTS)
     sides = run.manifest, arm, baseline.run.manifest, baseline.arm
     # A baseline with no digests of its checks cannot show that code, or a reference, is still as it was.
-    if not baseline.run.manifest.grading and {"python", "pydantic", "rubric"} & {
-        *run.manifest.protocol["verifier"]["checks"]
-    }:
+    if not baseline.run.manifest.grading and _UNSEEN_EDITS.intersection(run.manifest.protocol["verifier"]["checks"]):
         found = found.with_changed_checks()
     return replace(found, differences=found.differences | differences(*sides) | design_differences(*sides))
 

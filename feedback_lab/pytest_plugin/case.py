@@ -4,19 +4,18 @@ import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Annotated, NoReturn
+from typing import Annotated
 
-import pytest
-
-from feedback_lab.errors import InputError, suggestion
+from feedback_lab.errors import suggestion
 from feedback_lab.experiment.cases import task_about_a_text
 from feedback_lab.experiment.plan import Plan
 from feedback_lab.loop.attempts import revised_by
 from feedback_lab.loop.hiding_gold import strictly_without_quotes
+from feedback_lab.pytest_plugin.failing import failing_plainly, refuse
 from feedback_lab.results.gates.outcomes import GateFailed, GateResult, listener
 from feedback_lab.support.gold import gold_values
 from feedback_lab.support.settings import Range, checked
-from feedback_lab.support.text import estimate_tokens, plural, printable
+from feedback_lab.support.text import estimate_tokens, plural
 from feedback_lab.types import Attempt, Episode, Task, as_text
 
 __tracebackhide__ = True
@@ -48,10 +47,6 @@ class Sample:
     @property
     def prompt_tokens(self) -> int:
         return self.revision.context or estimate_tokens(self.prompt)
-
-    def failing(self, names: Sequence[str]) -> list[str]:
-        """What the revision fails of these requirements, in words."""
-        return _failures(self.revision, names, self.wording)
 
 
 class Case:
@@ -87,39 +82,35 @@ class Case:
         """On the whole prompt of the revision: its size, and any checks that a task can have."""
         if not checks and max_tokens is None:
             refuse('assert_prompt needs max_tokens, or a check, as in contains="Thursday".')
-        _require("max_tokens", max_tokens, Annotated[int | None, Range(1)])
+        with failing_plainly():
+            checked("max_tokens", max_tokens, Annotated[int | None, Range(1)])
         faults = self._checked([each.prompt for each in self.samples], checks)
         for sample, found in zip(self.samples, faults, strict=True):
-            found += [f"it has {sample.prompt_tokens:,} tokens"] * (
-                max_tokens is not None and sample.prompt_tokens > max_tokens
-            )
+            if max_tokens and sample.prompt_tokens > max_tokens:
+                found.append(f"it has {sample.prompt_tokens:,} tokens")
         claim = _as_written(checks if max_tokens is None else {"max_tokens": max_tokens, **checks})
         self._conclude(f"the prompt meets {claim}", faults, at_least, prompts=True)
 
     def assert_repairs(self, *requirements: str, at_least: float = 1.0) -> None:
         """The revision meets these, which the answer had failed. With none named, all but the held-out ones."""
-        named = [self._findings_of(name) for name in requirements]
-        for name, findings in zip(requirements, named, strict=True):
-            if not any(_failures(each.revised, findings, each.wording) for each in self.samples):
-                refuse(
-                    f"the answer that is revised, {self._last_answer!r:.60}, meets {name}. Use assert_breaks_nothing."
-                )
-        wanted = [finding for findings in named for finding in findings]
-        faults = [each.failing(wanted or _not_yet_met(each)) for each in self.samples]
+        wanted = [finding for name in requirements for finding in self._failed_findings_of(name)]
+        faults = [_failures(each.revision, wanted or _not_yet_met(each), each.wording) for each in self.samples]
         self._conclude(f"the revision repairs {', '.join(requirements) or 'every failure'}", faults, at_least)
 
     def assert_breaks_nothing(self, *, at_least: float = 1.0) -> None:
         """The revision meets every requirement that the answer had met, held-out ones too."""
-        faults = [each.failing(_with_verdict(each.revised, met=True)) for each in self.samples]
+        faults = [_failures(s.revision, _with_verdict(s.revised, met=True), s.wording) for s in self.samples]
         self._conclude("the revision breaks nothing", faults, at_least)
 
-    def _findings_of(self, name: str) -> list[str]:
+    def _failed_findings_of(self, name: str) -> list[str]:
         """A check with several findings stands for them all."""
         if not isinstance(name, str):
             refuse('Give each requirement by itself, as in assert_repairs("date", "tone").')
         known = dict.fromkeys(finding for each in self.samples for finding in each.wording)
         if not (found := [each for each in known if each == name or each.startswith(f"{name}/")]):
             refuse(f"task {self._task.id} has no requirement {name!r}. {suggestion(name, known)}")
+        if not any(_failures(each.revised, found, each.wording) for each in self.samples):
+            refuse(f"the answer that is revised, {self._last_answer!r:.60}, meets {name}. Use assert_breaks_nothing.")
         return found
 
     def _checked(self, texts: Sequence[str], checks: Mapping[str, object]) -> list[list[str]]:
@@ -127,10 +118,8 @@ class Case:
             return [[] for _ in texts]
         if unset := [name for name, value in checks.items() if value is None]:
             refuse(f"{unset[0]} is None, which would check nothing. Give it a value.")
-        try:
+        with failing_plainly():
             task = task_about_a_text(self._plan, self._last_answer, checks)
-        except InputError as error:
-            refuse(error.problems[0].removeprefix("the task: ").partition(" To keep notes")[0])
         if any(each.held_out for each in task.requirements):
             refuse("A held-out check decides nothing. Remove held_out.")
         graded = [(_finished(each).attempts[0], _wording(each)) for each in self._grade(task, texts)]
@@ -140,7 +129,8 @@ class Case:
         ]
 
     def _conclude(self, claim: str, faults: Sequence[Sequence[str]], at_least: float, *, prompts: bool = False) -> None:
-        _require("at_least", at_least, Annotated[float, Range(0.001, 1)], "It is a share of the samples.")
+        with failing_plainly("It is a share of the samples."):
+            checked("at_least", at_least, Annotated[float, Range(0.001, 1)])
         met, total = sum(not each for each in faults), len(faults)
         # As it was written, since 0.7 * 10 is a little over 7.
         needed = math.ceil(Fraction(str(at_least)) * total)
@@ -198,14 +188,3 @@ def _failures(attempt: Attempt, names: Sequence[str], wording: Mapping[str, str]
 
 def _as_written(checks: Mapping[str, object]) -> str:
     return ", ".join(f"{name}={getattr(value, '__name__', None) or repr(value)}" for name, value in checks.items())
-
-
-def _require(name: str, value: object, hint: object, advice: str = "") -> None:
-    try:
-        checked(name, value, hint)
-    except InputError as error:
-        refuse(f"{error} {advice}".strip())
-
-
-def refuse(message: str) -> NoReturn:
-    raise pytest.fail.Exception(printable(message), pytrace=False) from None

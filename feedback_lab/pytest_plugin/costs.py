@@ -7,7 +7,6 @@ from feedback_lab.calls.reuse import CallSource
 from feedback_lab.reports.figures import listed
 from feedback_lab.runner.forecast import forecast
 from feedback_lab.runner.session import Session
-from feedback_lab.store import Manifest
 from feedback_lab.support.arm_names import short_names
 from feedback_lab.support.text import dollars, plural
 from feedback_lab.types import Usage
@@ -15,43 +14,27 @@ from feedback_lab.types import Usage
 _AGENTS = " An agent's attempt is counted as one call, though it may make more."
 
 
-class Costs:
-    """It speaks once for the experiment's own trials, and once for each set of arms that a gate repeats."""
-
-    def __init__(self, most_repeats: int, tell: Callable[[str], None]) -> None:
-        self._most, self._tell = most_repeats, tell
-        self._untold: dict[tuple[str, ...], Callable[[int], str] | None] = {}
-        self._arms: tuple[str, ...] = ()
-
-    async def look_ahead(self, session: Session, sources: Sequence[CallSource], repeating: Manifest | None) -> None:
-        """`repeating` has the arms that a gate is about to repeat."""
-        self._arms = tuple(arm.name for arm in repeating.arms) if repeating else ()
-        if self._arms in self._untold:
-            return
-        plan, most = session.plan, self._most
-        own, limit = plan.experiment.repeats, f"up to {plural(most * len(plan.tasks.tasks), 'trial')} for each arm"
-        names = short_names([arm.id for arm in plan.design.arms])
-        caveat = _AGENTS * any(model.function for model in plan.design.models.in_use())
-        if repeating:
-            # The last repeat is the least likely to be recorded, so it stands for all that are not.
-            design = replace(plan.design, arms=tuple(arm for arm in plan.design.arms if arm.name in self._arms))
-            plan = replace(plan, design=design, experiment=replace(plan.experiment, repeats=most))
-        first = most if repeating else 1
-        new = (await forecast(plan, session.store, sources, session.verifier, first_repeat=first)).value
-
-        def message(repeat: int) -> str:
-            if repeating:
-                arms, rest = listed([names[arm] for arm in self._arms]), _about(new, most - max(repeat, own + 1) + 1)
-                return f"Repeating {arms}, {limit}. To record all the rest would take {rest}.{caveat}"
-            further = f" A gate may then repeat the tasks, {limit}, which would take {_about(new, most / own)} in all."
-            return f"Recording will take {_about(new, 1)}.{further * (most > own)}{caveat}"
-
-        self._untold[self._arms] = message
-
-    def before_paying(self, repeat: int) -> None:
-        if message := self._untold[self._arms]:
-            self._untold[self._arms] = None
-            self._tell(message(repeat))
+async def cost_notice(
+    session: Session, sources: Sequence[CallSource], repeating: Sequence[str], most_repeats: int
+) -> Callable[[int], str]:
+    """It takes the repeat of that first call. `repeating` names the arms that a gate is about to repeat, if any."""
+    plan, own = session.plan, session.plan.experiment.repeats
+    limit = f"up to {plural(most_repeats * len(plan.tasks.tasks), 'trial')} for each arm"
+    caveat = _AGENTS * any(model.function for model in plan.design.models.in_use())
+    if not repeating:
+        new = (await forecast(plan, session.store, sources, session.verifier)).value
+        in_all = _about(new, most_repeats / own)
+        further = f" A gate may then repeat the tasks, {limit}, which would take {in_all} in all."
+        return lambda _: f"Recording will take {_about(new, 1)}.{further * (most_repeats > own)}{caveat}"
+    names = short_names([arm.id for arm in plan.design.arms])
+    # The last repeat is the least likely to be recorded, so it stands for all that are not.
+    design = replace(plan.design, arms=tuple(arm for arm in plan.design.arms if arm.name in repeating))
+    plan = replace(plan, design=design, experiment=replace(plan.experiment, repeats=most_repeats))
+    last = (await forecast(plan, session.store, sources, session.verifier, first_repeat=most_repeats)).value
+    return lambda repeat: (
+        f"Repeating {listed([names[arm] for arm in repeating])}, {limit}. To record all the rest would take "
+        f"{_about(last, most_repeats - max(repeat, own + 1) + 1)}.{caveat}"
+    )
 
 
 def _about(usage: Usage, times: float) -> str:

@@ -21,26 +21,28 @@ _ATTRIBUTES = """\
 """
 
 
-def folder_of(item: pytest.Item) -> Path:
-    return item.path.parent / FOLDER / item.path.stem
-
-
 def module_of(file: Path) -> Path:
     """The test file that a recording or a baseline belongs to."""
     return file.parents[2] / f"{file.parent.name}.py"
 
 
-def stem_of(item: pytest.Item) -> str:
+def stem_of(item: pytest.Item) -> Path:
+    """The path that a test's files start with."""
     classes = [node.name for node in item.listchain() if isinstance(node, pytest.Class)]
     name = "-".join([*classes, item.name])
     safe = re.sub(r"[^A-Za-z0-9_-]+", "-", name).strip("-")[:_LONGEST_NAME]
     # The digest keeps apart names that differ only in punctuation or, on some disks, in case.
     plain = safe == name and item.name.islower()
-    return safe if plain else f"{safe}-{hashlib.sha256(name.encode()).hexdigest()[:8]}"
+    mark = "" if plain else f"-{hashlib.sha256(name.encode()).hexdigest()[:8]}"
+    return item.path.parent / FOLDER / item.path.stem / f"{safe}{mark}"
+
+
+def stem_of_file(file: Path) -> Path:
+    return file.with_name(file.name.partition(".")[0])
 
 
 def mark_as_generated(item: pytest.Item) -> None:
-    attributes = folder_of(item).with_name(".gitattributes")
+    attributes = item.path.parent / FOLDER / ".gitattributes"
     if attributes.parent.is_dir() and not attributes.exists():
         attributes.write_text(_ATTRIBUTES, newline="\n")
 
@@ -54,11 +56,13 @@ def orphans(config: pytest.Config, collected: Iterable[pytest.Item]) -> list[str
         modules.setdefault(item.path, []).append(item)
     found = []
     for root in {module.parent / FOLDER for module in modules}:
-        for file in root.glob("*/*") if root.is_dir() and not _may_await_calls(config, root, modules) else ():
+        if not root.is_dir() or _may_await_calls(config, root, modules):
+            continue
+        owned = {stem_of(item) for module, items in modules.items() if module.parent == root.parent for item in items}
+        for file in root.glob("*/*"):
             module = module_of(file)
-            owned = file.name.partition(".")[0] in map(stem_of, modules.get(module, ()))
             ours = file.name.endswith((*RECORDING_ENDINGS, *BASELINE_ENDINGS))
-            if ours and not owned and (module in modules or not module.exists()):
+            if ours and stem_of_file(file) not in owned and (module in modules or not module.exists()):
                 found.append(str(file))
     return found
 
@@ -69,5 +73,5 @@ def _may_await_calls(config: pytest.Config, root: Path, modules: Mapping[Path, l
         if module not in modules and not (root / module.stem).exists() and b"ablation" in module.read_bytes():
             return True
     items = (item for module, each in modules.items() if module.parent == root.parent for item in each)
-    users = (item for item in items if "ablation" in getattr(item, "fixturenames", ()))
-    return not all(any(folder_of(item).glob(f"{stem_of(item)}.*")) for item in users)
+    stems = (stem_of(item) for item in items if "ablation" in getattr(item, "fixturenames", ()))
+    return not all(any(stem.parent.glob(f"{stem.name}.*")) for stem in stems)

@@ -2,38 +2,55 @@
 
 import copy
 import os
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping, Sequence
-from contextlib import asynccontextmanager, contextmanager
+import sys
+from collections.abc import AsyncIterator, Callable, Coroutine, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, asynccontextmanager, contextmanager, nullcontext
 from dataclasses import replace
-from functools import lru_cache
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
+from typing import Annotated, TypeVar
 
 import pytest
 
+from feedback_lab.api import run_blocking
+from feedback_lab.calls.budget import Budget
 from feedback_lab.calls.reuse import CallSource, from_recording, opened_sources
 from feedback_lab.checks.second_opinions import SECOND_OPINION
-from feedback_lab.errors import InputError, NoSecondOpinion, RunStopped
+from feedback_lab.errors import NoSecondOpinion, RunStopped
 from feedback_lab.experiment.plan import Plan
 from feedback_lab.models.call import Call
 from feedback_lab.models.model_rules import check_available
-from feedback_lab.models.pricing import at_own_price
-from feedback_lab.pytest_plugin.costs import Costs
-from feedback_lab.runner.execution import add_repeats, budget_of, execute
+from feedback_lab.models.pricing import at_own_price, require_prices
+from feedback_lab.pytest_plugin.activity import Activity
+from feedback_lab.pytest_plugin.costs import cost_notice
+from feedback_lab.pytest_plugin.failing import command, failing_plainly, refuse
+from feedback_lab.pytest_plugin.files import mark_as_generated, stem_of
+from feedback_lab.runner.execution import execute
 from feedback_lab.runner.options import Options
 from feedback_lab.runner.pool import for_each
 from feedback_lab.runner.progress import Progress
+from feedback_lab.runner.scheduler import Schedule, Scheduler
 from feedback_lab.runner.session import Session
-from feedback_lab.runner.trials import TrialRunner
 from feedback_lab.store import Manifest
 from feedback_lab.store.in_memory import MemoryStore
-from feedback_lab.store.recording import Entry, Part, Recording, files_of, read_part, stems_of
+from feedback_lab.store.recording import Entry, Part, Recording, explain_absence, files_of, read_part, stems_of
+from feedback_lab.support.files.writing import writing_to
+from feedback_lab.support.fingerprint import digest
 from feedback_lab.support.secrets import redact
+from feedback_lab.support.settings import Range, checked
+from feedback_lab.support.text import printable
 from feedback_lab.types import Episode, Reply, Task, Usage
+
+__tracebackhide__ = True
+
+T = TypeVar("T")
 
 _UNCONFIRMED = (
     "The recording lacks the calls that grade the judge's passes again, so a lucky pass counts as solved. "
     "Add them with --feedback-record."
 )
+# The calls that earlier tests of this session let go, which may be a later test's now.
+_PRUNED = pytest.StashKey[list[Recording]]()
 
 
 @lru_cache(maxsize=256)
@@ -42,196 +59,226 @@ def _for_reading(path: Path, size: int) -> Part:
     return read_part(path)
 
 
-@contextmanager
-def with_stand_in_keys() -> Iterator[None]:
-    """An agent's own client wants a key, though a replay sends nothing."""
-    unset = [name for name in ("OPENAI_API_KEY", "ANTHROPIC_API_KEY") if not os.environ.get(name)]
-    with pytest.MonkeyPatch.context() as patch:
-        for name in unset:
-            patch.setenv(name, "no-key-in-a-replay")
-        yield
-
-
 class Replay:
     """One test's use of its recording, over all its runs."""
 
-    def __init__(
-        self, recording: Recording, pruned: Sequence[Recording], *, record: bool, tell: Callable[[str], None]
-    ) -> None:
-        """`pruned` has the calls that earlier tests of this session let go, which may be this test's now."""
-        self.recording, self._pruned = recording, pruned
-        self.record, self.tell = record, tell
+    def __init__(self, item: pytest.Item, activity: Activity) -> None:
+        self._item, self._flags, self._stem = item, item.config.option, stem_of(item)
+        self._pruned = item.config.stash.setdefault(_PRUNED, [])
+        self.activity, self.record = activity, bool(self._flags.feedback_record)
+        self.reuse = [item.config.invocation_params.dir / path for path in self._flags.feedback_reuse if self.record]
         self.used: set[str] = set()
         self.paid: set[str] = set()
         self.missing: list[Call] = []
         self.warnings: list[str] = []
         self.texts: dict[str, str] = {}
 
-    def has_repeats_after(self, repeat: int) -> bool:
-        return any(entry.repeat > repeat for entry in self.recording.entries.values())
+    @cached_property
+    def recording(self) -> Recording:
+        with self._one_recorder_at_a_time():
+            return Recording(self._stem)
 
     def neighbours(self) -> list[Recording]:
         """Other tests' calls, so that a renamed test, or a second one on the same experiment, pays nothing."""
-        own = self.recording.stem
-        stems = stems_of(own.parents[1].glob("*/*")) if self.record else []
+        if not self.record:
+            return []
+        folder = self._stem.parents[1]
         others = (
             Recording(stem, (_for_reading(file, file.stat().st_size) for file in files_of(stem)))
-            for stem in stems
-            if stem != own
+            for stem in stems_of(folder.glob("*/*"))
+            if stem != self._stem
         )
-        return [*others, *(each for each in self._pruned if self.record and each.stem.parents[1] == own.parents[1])]
+        return [*others, *(each for each in self._pruned if each.stem.parents[1] == folder)]
 
-    def prune(self) -> Recording:
-        """Returns the calls that were dropped."""
-        dropped = copy.copy(self.recording)
-        dropped.entries = {key: entry for key, entry in dropped.entries.items() if key not in self.used}
-        if "texts" in self.recording.notes:
-            self.recording.notes = {**self.recording.notes, "texts": self.texts}
-        self.recording.prune(self.used)
-        return dropped
+    def run(self, work: Coroutine[object, object, T]) -> T:
+        """Fails the test if a call is not recorded, or if the run stops."""
+        try:
+            with failing_plainly(), self._one_recorder_at_a_time(), self.stand_in_keys():
+                done = run_blocking(work)
+        except RunStopped as stop:
+            self._require_every_call()
+            lead = "Recording stopped, and what was paid for is kept." if self.record else "The replay stopped."
+            refuse(f"{lead} {redact(str(stop))}")
+        self._require_every_call()
+        self.activity.warnings += self.warnings
+        return done
 
+    def _require_every_call(self) -> None:
+        if self.missing:
+            first = min(self.missing, key=lambda call: (call.attempt, call.task, call.repeat, call.key))
+            absence = "\n".join([explain_absence(first, self.recording.entries.values(), self.used), *self.warnings])
+            flags = "--feedback-record" + " --feedback-update" * self._flags.feedback_update
+            flags += " --feedback-allow-worse" * self._flags.feedback_allow_worse
+            refuse(f"{absence}\n\nTo call the model for what is missing: {command(self._item, flags)}")
 
-class _RecordedReplies:
-    """Answers a session's calls from the recording, then from `others`, and only then from a model."""
+    @contextmanager
+    def stand_in_keys(self) -> Iterator[None]:
+        """An agent's own client wants a key, though a replay sends nothing."""
+        with pytest.MonkeyPatch.context() as patch:
+            for name in ("OPENAI_API_KEY", "ANTHROPIC_API_KEY"):
+                if not (self.record or os.environ.get(name)):
+                    patch.setenv(name, "no-key-in-a-replay")
+            yield
 
-    def __init__(self, replay: Replay, session: Session, others: Sequence[CallSource], costs: Costs | None) -> None:
-        self._replay, self._own, self._session, self._others = replay, replay.recording, session, others
-        self._costs = costs
-        self.served: dict[str, Reply] = {}
-        session.intercept(self._reply, self._send_and_record)
-        session.memory.earlier = [self._own.notes.get("texts", {}).get, *(source.memo for source in others)]
+    def tell(self, message: str) -> None:
+        """At once, so that there is time to stop it. Of an xdist worker's output, only standard error is shown."""
+        config = self._item.config
+        capture = config.pluginmanager.getplugin("capturemanager")
+        with capture.global_and_fixture_disabled() if capture else nullcontext():
+            stream = sys.stderr if hasattr(config, "workerinput") else sys.stdout
+            print(printable(f"\n{self._item.name}: {message}"), file=stream, flush=True)
 
-    async def _reply(self, call: Call) -> Reply:
-        if call.request.http:
-            call = replace(call, model=call.model.unpinned())
-        recorded = self._own.find(call) or self._copied(call)
-        reply = at_own_price(call.model, recorded) if recorded else await self._session.calls(call)
-        self.served[reply.key] = reply
-        return reply
+    def finish(self) -> None:
+        """Saves what was recorded, and prunes what was not used."""
+        if "recording" not in vars(self):
+            return
+        activity, recording = self.activity, self.recording
+        activity.replayed, activity.recorded = len(self.used - self.paid), len(self.paid)
+        with failing_plainly(), writing_to(self._stem.parent), self._one_recorder_at_a_time():
+            if self.record:
+                recording.save()
+            # A test that failed may have stopped before it reached the rest of its calls.
+            # One that differs from its baseline may have too, and will need their first answers when it is accepted.
+            if activity.passed and activity.is_its_baseline:
+                activity.unused = recording.spare_calls(self.used)
+            if pruning := activity.unused and self._flags.feedback_prune:
+                self._pruned.append(dropped := copy.copy(recording))
+                dropped.entries = {key: entry for key, entry in recording.entries.items() if key not in self.used}
+                if "texts" in recording.notes:
+                    recording.notes = {**recording.notes, "texts": self.texts}
+                recording.prune(self.used)
+            if self.record or pruning:
+                mark_as_generated(self._item)
 
-    def _copied(self, call: Call) -> Reply | None:
-        for source in self._others:
-            if reply := source.reply(call):
-                # A copy costs nothing to make again, so it can wait until the recording is saved.
-                self._own.entries[reply.key] = Entry.of(call, reply)
-                return reply
-        return None
+    def _one_recorder_at_a_time(self) -> AbstractContextManager[object]:
+        """xdist workers that record the same experiment would each pay for it."""
+        if not (self.record and hasattr(self._item.config, "workerinput") and self._flags.basetemp):
+            return nullcontext()
+        from filelock import FileLock
 
-    async def _send_and_record(self, call: Call) -> Reply:
-        if call.model.this_run:
-            # It runs each time. What is recorded is the calls that it makes.
-            return await self._session.live(call)
-        if not self._replay.record:
-            if call.sample >= SECOND_OPINION:
-                self._replay.warnings.append(_UNCONFIRMED)
-                raise NoSecondOpinion
-            self._replay.missing.append(call)
-            raise RunStopped("A call is not recorded.")
-        if not self._replay.paid:
-            check_available(self._session.plan.design.models.in_use())
-        if self._costs:
-            self._costs.before_paying(call.repeat)
-        reply = await self._session.set_up(call)
-        self._replay.paid.add(call.key)
-        self._own.add(Entry.of(call, reply))
-        return reply
+        # The workers' temporary folders lie in one that pytest itself clears away.
+        return FileLock(Path(self._flags.basetemp).with_name(f"feedback-{digest(str(self._item.path.parent))}.lock"))
 
 
 class ReplayedRun:
-    """One experiment, whose results a gate may add repeats to."""
+    """One experiment or case. A gate may add repeats to its results, and `max_cost` covers them all."""
 
-    def __init__(self, replay: Replay, plan: Plan, options: Options, most_repeats: int | None = None) -> None:
-        """A case has no `most_repeats`. It takes a few calls, which are not forecast."""
-        self._replay, self._plan, self._options = replay, plan, options
+    def __init__(self, replay: Replay, plan: Plan, concurrency: int, max_cost: float | None, most_repeats: int) -> None:
+        """A case has no `most_repeats`, which is then 0. It takes a few calls, which are not forecast."""
+        checked("concurrency", concurrency, Annotated[int, Range(1, 1000)])
+        checked("max_cost", max_cost, Annotated[float | None, Range(0)])
+        self._replay, self._plan, self._most_repeats = replay, plan, most_repeats
+        self._options, self._max_cost = Options(concurrency), max_cost if replay.record else None
+        if self._max_cost is not None:
+            require_prices(plan.design.models.every())
         self.store = MemoryStore(replay.recording.identities())
         self.spent = Usage()
-        self._costs = Costs(most_repeats, replay.tell) if most_repeats and replay.record else None
+        """On all the calls that it used, recorded ones too."""
+        self._charged = 0.0
+        # What recording will cost, until that has been said. By the arms that a gate repeats, or by none at first.
+        self._notices: dict[tuple[str, ...], Callable[[int], str] | None] = {}
+        self._repeating: tuple[str, ...] = ()
 
     async def start(self) -> Manifest:
         async with self._session() as session:
             manifest = await execute(session)
-        self._raise_if_stopped(manifest.stopped)
+        if manifest.stopped:
+            raise RunStopped(manifest.stopped)
         return manifest
 
     async def repeat(self, manifest: Manifest, first: int) -> None:
-        async with self._session(manifest) as session:
-            stopped = await add_repeats(session, manifest, first)
-        self._raise_if_stopped(stopped)
+        """Takes the run on, from repeat `first` to as many as `manifest` plans."""
+        self._repeating = tuple(arm.name for arm in manifest.arms)
+        tasks = [task for task in self._plan.tasks.tasks if task.id in manifest.tasks]
+        async with self._session() as session:
+            await Schedule(session, session.runner, manifest, tasks, first).everything()
 
     async def sampled(self, samples: int) -> list[Episode]:
         """The episodes of a plan with one task and one arm. A case needs no more, and has no report."""
-        [task] = self._plan.tasks.tasks
-
-        async def episode(runner: TrialRunner, repeat: int) -> Episode:
-            [only] = await runner(task, repeat, self._plan.design.arms)
-            return only
-
-        return await self._each(episode, samples, task)
+        trials = [(self._plan.tasks.tasks[0], repeat) for repeat in range(1, samples + 1)]
+        async with self._session() as session:
+            return [only for [only] in await Scheduler(session, session.runner).all_of(trials, self._plan.design.arms)]
 
     async def graded(self, task: Task, texts: Sequence[str]) -> list[Episode]:
         """The same text is graded once."""
         distinct = list(dict.fromkeys(texts))
-        episodes = await self._each(lambda runner, n: runner.grade(task, distinct[n - 1]), len(distinct), task)
-        return [episodes[distinct.index(text)] for text in texts]
-
-    async def _each(
-        self, work: Callable[[TrialRunner, int], Awaitable[Episode]], count: int, task: Task
-    ) -> list[Episode]:
-        found: dict[int, Episode] = {}
         async with self._session() as session:
             await session.verifier.start([task])
-
-            async def one(number: int) -> None:
-                found[number] = await work(session.runner, number)
-
-            if self._options.has_budget:
-                session.live.budget = budget_of(session)
-            try:
-                await for_each(range(1, count + 1), one, lambda in_flight: in_flight < session.concurrency)
-            except RunStopped as stop:
-                self._raise_if_stopped(redact(str(stop)))
-        return [found[number] for number in sorted(found)]
-
-    def _raise_if_stopped(self, reason: str | None) -> None:
-        if reason and not self._replay.missing:
-            reason = reason.replace("--max-new-cost ", "max_cost=").replace("--max-new-cost", "max_cost")
-            raise InputError(f"Recording stopped, and what was paid for is kept. {reason}")
+            episodes = await for_each(distinct, partial(session.runner.grade, task), session.concurrency)
+        return [episodes[distinct.index(text)] for text in texts]
 
     @asynccontextmanager
-    async def _session(self, repeating: Manifest | None = None) -> AsyncIterator[Session]:
-        replay = self._replay
-        with opened_sources(self._options.reuse if replay.record else ()) as reused:
-            others = [*reused, *(from_recording(each) for each in replay.neighbours())]
-            session = Session(self._plan, self.store, self._options, Progress())
-            recorded = _RecordedReplies(replay, session, others, self._costs)
+    async def _session(self) -> AsyncIterator[Session]:
+        """Its calls are answered from the recording, then from other tests and runs, and only then by a model."""
+        replay, own = self._replay, self._replay.recording
+        session = Session(self._plan, self.store, self._options, Progress())
+        if (limit := self._max_cost) is not None:
+            session.live.budget = Budget(limit, self._charged, session.batches.seen, f"max_cost={limit:g}")
+        served: dict[str, Reply] = {}
+
+        async def reply(call: Call) -> Reply:
+            if call.request.http:
+                call = replace(call, model=call.model.unpinned())
+            recorded = own.find(call) or self._copied(call, others)
+            found = at_own_price(call.model, recorded) if recorded else await session.calls(call)
+            served[found.key] = found
+            return found
+
+        with opened_sources(replay.reuse) as reused:
+            others = [*reused, *map(from_recording, replay.neighbours())]
+            session.intercept(reply, partial(self._send_and_record, session))
+            session.memory.earlier = [source.memo for source in (from_recording(own), *others)]
             try:
                 async with session.opened():
-                    if self._costs:
-                        await self._costs.look_ahead(session, [from_recording(replay.recording), *others], repeating)
+                    if replay.record and self._most_repeats and (arms := self._repeating) not in self._notices:
+                        sources = [from_recording(own), *others]
+                        self._notices[arms] = await cost_notice(session, sources, arms, self._most_repeats)
                     yield session
             finally:
-                self._take_stock(session, recorded.served)
+                self._take_stock(session, served)
+
+    def _copied(self, call: Call, others: Sequence[CallSource]) -> Reply | None:
+        if reply := next(filter(None, (source.reply(call) for source in others)), None):
+            # A copy costs nothing to make again, so it can wait until the recording is saved.
+            self._replay.recording.entries[reply.key] = Entry.of(call, reply)
+        return reply
+
+    async def _send_and_record(self, session: Session, call: Call) -> Reply:
+        replay = self._replay
+        if call.model.this_run:
+            # It runs each time. What is recorded is the calls that it makes.
+            return await session.live(call)
+        if not replay.record:
+            if call.sample >= SECOND_OPINION:
+                replay.warnings.append(_UNCONFIRMED)
+                raise NoSecondOpinion
+            replay.missing.append(call)
+            raise RunStopped("A call is not recorded.")
+        if not replay.paid:
+            check_available(self._plan.design.models.in_use())
+        if notice := self._notices.get(self._repeating):
+            self._notices[self._repeating] = None
+            replay.tell(notice(call.repeat))
+        reply = await session.set_up(call)
+        replay.paid.add(call.key)
+        replay.recording.add(Entry.of(call, reply))
+        return reply
 
     def _take_stock(self, session: Session, served: Mapping[str, Reply]) -> None:
-        replay, memory = self._replay, session.memory
+        replay, own = self._replay, self._replay.recording
         usage = {call.key: call.usage for reply in served.values() for call in reply.own_calls}
         replay.used.update(served, usage)
-        replay.texts |= memory.volatile_texts
-        replay.warnings += memory.warnings.values()
+        replay.texts |= session.memory.volatile_texts
+        replay.warnings += session.memory.warnings.values()
         billed = {key: r for key, r in served.items() if r.is_a_call and r.stop != "out_of_context"}
         usage |= {key: Usage(1, r.input_tokens, r.output_tokens, r.cost) for key, r in billed.items()}
         self.spent = sum(usage.values(), self.spent)
-        if (budget := session.live.budget) and (limit := self._options.max_new_cost) is not None:
-            left = max(0.0, limit - (budget.spent - budget.spent_before))
-            self._options = replace(self._options, max_new_cost=left)
+        if session.live.budget:
+            self._charged = session.live.budget.spent
         if replay.record:
-            self._keep(unusable=served.keys() & session.gateway.discarded.keys())
-
-    def _keep(self, unusable: set[str]) -> None:
-        own = self._replay.recording
-        texts = own.notes.get("texts", {}) | self._replay.texts
-        own.notes = {"texts": texts} if texts else {}
-        # A judge's unreadable replies must be asked for again, and not replayed here or copied by another test.
-        if unusable:
-            own.entries = {key: entry for key, entry in own.entries.items() if key not in unusable}
-            own.save()
+            texts = own.notes.get("texts", {}) | replay.texts
+            own.notes = {"texts": texts} if texts else {}
+            # A judge's unreadable replies must be asked for again, and not replayed here or copied by another test.
+            if unusable := served.keys() & session.gateway.discarded.keys():
+                own.entries = {key: entry for key, entry in own.entries.items() if key not in unusable}
+                own.save()

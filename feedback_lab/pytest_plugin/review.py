@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from html import escape
 
-from feedback_lab.pytest_plugin.activity import Activity
+from feedback_lab.pytest_plugin.activity import GATE_COLUMNS, Activity, gate_rows
 from feedback_lab.pytest_plugin.base_branch import BaseBranch
 from feedback_lab.reports import markdown
 from feedback_lab.reports.review import VERDICTS, changes_markdown, comment, excerpt
@@ -53,10 +53,10 @@ def _blocks(tests: Mapping[str, Activity], base: BaseBranch | None) -> Iterator[
     for test, each in tests.items():
         if each.failure:
             yield _folded(f"Why {test} failed", markdown.fenced(excerpt(each.failure)), is_open=not each.changes)
-    rows = [[test.rpartition("::")[2], *gate] for test, each in tests.items() for gate in each.gates]
+    rows = gate_rows(tests)
     warnings = dict.fromkeys(warning for each in tests.values() for warning in each.warnings)
     details = [
-        markdown.table(Table("", ["test", "outcome", "gate", "figures"], rows)) if rows else "",
+        markdown.table(Table("", GATE_COLUMNS, rows)) if rows else "",
         "\n".join(f"- {markdown.escaped(warning)}" for warning in warnings),
         markdown.escaped(f"The base is {base.name}, at {base.commit[:10]}.") if base else "",
     ]

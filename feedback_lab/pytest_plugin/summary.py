@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 
 import pytest
 
-from feedback_lab.pytest_plugin.activity import ACTIVITY, Activity
+from feedback_lab.pytest_plugin.activity import ACTIVITY, GATE_COLUMNS, Activity, gate_rows
 from feedback_lab.pytest_plugin.base_branch import BASE, unchecked
-from feedback_lab.pytest_plugin.files import orphans
+from feedback_lab.pytest_plugin.files import orphans, stem_of_file
 from feedback_lab.support.text import plural, printable
 
 if TYPE_CHECKING:
@@ -93,8 +93,7 @@ class Summary:
         from tabulate import tabulate
 
         tests = dict(sorted(self._tests.items()))
-        rows = [[test.rpartition("::")[2], *gate] for test, activity in tests.items() for gate in activity.gates]
-        lines = [tabulate(rows, ["test", "outcome", "gate", "figures"], disable_numparse=True)] if rows else []
+        lines = [tabulate(rows, GATE_COLUMNS, disable_numparse=True)] if (rows := gate_rows(tests)) else []
         for test, activity in tests.items():
             lines += _section(f"Accepted as the baseline of {test}:", activity.accepted)
             if BASE in self._config.stash and _figures(activity.changes) != _figures(activity.accepted):
@@ -106,14 +105,11 @@ class Summary:
         )
         written = f", {plural(baselines, 'baseline')} written" if baselines else ""
         lines.append(f"{plural(replayed, 'call')} replayed, {recorded:,} recorded{written}.")
-        pruning = self._config.getoption("feedback_prune")
         advice = "Delete with --feedback-prune, in a session that passes."
         if unused:
-            lines.append(
-                f"Pruned {plural(unused, 'unused call')}." if pruning else f"{plural(unused, 'unused call')}. {advice}"
-            )
-        stems = {Path(file).with_name(Path(file).name.partition(".")[0]) for file in self._orphans}
-        for stem in sorted(stems):
+            calls = plural(unused, "unused call")
+            lines.append(f"Pruned {calls}." if self._config.option.feedback_prune else f"{calls}. {advice}")
+        for stem in sorted({stem_of_file(Path(file)) for file in self._orphans}):
             name = f"{stem.relative_to(stem.parents[2])}.*"
             lines.append(f"Pruned unused {name}" if self._pruned else f"Unused: {name}  {advice}")
         return lines

@@ -52,11 +52,10 @@ def change_in(main: Comparison) -> Change:
     if main.complete and not (diff or differences or any(each.difference for each in found)):
         verdict = "same" if main.p is not None and not any(flipped_tasks(*tallies_of(main))) else verdict
     scope = "these tasks" if main.scope == "these tasks" else "new tasks like these"
+    unfinished = plural(main.unfinished, "episode")
     notes = [
         main.withheld or f"Measured on {size_of(main)}. The intervals are for {scope}.",
-        f"Incomplete: {plural(main.unfinished, 'episode')} did not finish, so these figures may change."
-        if main.unfinished
-        else "",
+        f"Incomplete: {unfinished} did not finish, so these figures may change." if main.unfinished else "",
         look_sentence(main) or "",
         *flipped_tasks(*tallies_of(main), after),
         *(f"It differs in {aspect}: {what}." for aspect, what in differences.items()),
@@ -133,11 +132,8 @@ def _from_improve(main: Comparison) -> list[str]:
     """A prompt that was tuned on some of these tasks does better on them than it will on new ones."""
     after, before = (prompts_of(run, side.name) or {} for run, side in zip(main.runs, main.sides, strict=True))
     figures = (sealed_figure(prompt) for part, prompt in after.items() if prompt != before.get(part))
-    return [
-        f"{each} The figures that follow include the tasks that it was tuned on, so they flatter it."
-        for each in figures
-        if each
-    ]
+    caveat = "The figures that follow include the tasks that it was tuned on, so they flatter it."
+    return [f"{each} {caveat}" for each in figures if each]
 
 
 def _differences(found: Comparison, *, prompts_shown: bool) -> dict[str, str]:

@@ -22,22 +22,19 @@ def import_log(store: Store, log: Log, k: int, source: str) -> Manifest:
         by_arm.setdefault(episode.arm, []).append(episode)
     tasks = {task: digest(task) for task in dict.fromkeys(episode.task for episode in log.episodes)}
     repeats = max(Counter((episode.arm, episode.task) for episode in log.episodes).values())
-    protocol: RunProtocol = {
-        "imported": source,
-        "tasks": {"source": source, "count": len(tasks)},
-        "k": k,
-        "repeats": repeats,
-    }
+    protocol = RunProtocol(imported=source, tasks={"source": source, "count": len(tasks)}, k=k, repeats=repeats)
     if any(attempt.confirmed is not None for episode in log.episodes for attempt in episode.attempts):
         protocol["confirmations"] = 1
-    arms = [ArmEntry(**vars(ArmId.parse(name)), planned=_trials(e)) for name, e in by_arm.items()]
+    arms = [
+        ArmEntry(**vars(ArmId.parse(name)), planned=[(e.task, e.repeat) for e in own]) for name, own in by_arm.items()
+    ]
     warnings = list(log.notes)
     live = any(episode.served for episode in log.episodes)
     if not (log.sequential or live) and len({frozenset(each.task for each in e) for e in by_arm.values()}) > 1:
-        warnings.append("The arms did not all run the same tasks, so trust comparisons, which are paired, over tables.")
+        warnings.append("The arms did not all run the same tasks. Go by the comparisons, which use only shared tasks.")
     manifest = Manifest(k, repeats, tasks, arms, protocol, warnings, log.sequential, imported=True)
     manifest = replace(manifest, by_trial=log.by_trial, looks=log.looks, copies=log.copies)
-    store.save_imported(manifest, log.episodes)
+    store.save_episodes(manifest, log.episodes)
     store.save_manifest(manifest)
     return manifest
 
@@ -64,7 +61,3 @@ class _JustImported(StoredRun):
 
     def _episodes_of(self, arm: ArmEntry) -> Iterator[Episode]:
         return self.episodes(arm) if self.at_hand is None else (each for each in self.at_hand if each.arm == arm.name)
-
-
-def _trials(episodes: Sequence[Episode]) -> list[tuple[str, int]]:
-    return [(episode.task, episode.repeat) for episode in episodes]

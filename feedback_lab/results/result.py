@@ -78,32 +78,25 @@ class Result:
             if not against and new.name == old.name:
                 raise InputError(f"{a!r} and {b!r} are the same version. Name two different ones.")
             # Tasks come and go between versions. They are paired on those that both ran, unless one was edited.
-            unedited = not edited_tasks(new.run.manifest, old.run.manifest)
+            allow = allow if edited_tasks(new.run.manifest, old.run.manifest) else [*allow, "tasks"]
             found = Result(new.run).compare(
-                new.arm,
-                old.arm,
-                metric=metric,
-                margin=margin,
-                against=Result(old.run),
-                allow=[*allow, *["tasks"] * unedited],
-                by=by,
+                new.arm, old.arm, metric=metric, margin=margin, against=Result(old.run), allow=allow, by=by
             )
             found = found if against else replace(found, run_a=None, run_b=None)
             return replace(found, a=new.name, b=old.name, prompt_diff=new.diff_from(old))
         first, second = ours.tally(a), theirs.tally(b)
         if against and (first.share or second.share):
             raise InputError("A live test is compared within its own run, where the split was random. Drop --against.")
-        sides = ours.manifest, first.arm, theirs.manifest, second.arm
         unlike = run_differences(ours, first.arm, theirs, second.arm) if against else {}
-        if against:
-            require_comparable(unlike, allow)
-        elif first is second:
+        require_comparable(unlike, allow)
+        if first is second and not against:
             raise InputError(f"{a!r} and {b!r} are the same arm. Name two different ones.")
         k, recorded = min(first.k, second.k), recorded_metrics([*ours.tallies, second])
         measure = Metric.named(metric, k, recorded) if metric else solved_across(ours, first, theirs, second)
-        found = Comparison.between(first, second, measure, margin)
+        found = replace(Comparison.between(first, second, measure, margin), runs=(ours, theirs), sides=(first, second))
         if against:
-            found = replace(found, differences=unlike | design_differences(*sides))
+            unlike_designs = design_differences(ours.manifest, first.arm, theirs.manifest, second.arm)
+            found = replace(found, differences=unlike | unlike_designs)
         if "verifier" in unlike or regraded_tasks(ours.manifest, theirs.manifest):
             found = found.with_changed_checks()
         if against and self.directory and against.directory:
@@ -111,23 +104,7 @@ class Result:
             if run_a == run_b:
                 run_a, run_b = f"{run_a} (run {ours.manifest.run})", f"{run_b} (run {theirs.manifest.run})"
             found = replace(found, run_a=run_a, run_b=run_b)
-        if by is not None:
-            others = theirs.slices(by) if against else None
-            pairs = {
-                value: (part.tally(first.name), (others[value] if others else part).tally(second.name))
-                for value, part in ours.slices(by).items()
-                if not others or value in others
-            }
-            slices = by_category(*found.names, pairs, found.measure, margin)
-            if found.checks_changed:
-                slices = {value: each.with_changed_checks() for value, each in slices.items()}
-            found = replace(
-                found,
-                by=by,
-                slices=slices,
-                reversals=reversals(replace(found, a=found.names[0], b=found.names[1]), pairs),
-            )
-        return replace(found, runs=(ours, theirs), sides=(first, second))
+        return found if by is None else _with_categories(found, by)
 
     def versions(self, arm: str | None = None) -> list[VersionFigures]:
         """Each version of this arm, or of every arm, that has run in the directory."""
@@ -174,3 +151,16 @@ class Result:
 
     def _repr_html_(self) -> str:
         return formats.notebook_html(self.data)
+
+
+def _with_categories(found: Comparison, key: str) -> Comparison:
+    """Also compared within each value of this key of the tasks' metadata."""
+    (first, second), (a, b) = found.sides, found.names
+    ours = found.runs[0].slices(key)
+    theirs = ours if found.runs[1] is found.runs[0] else found.runs[1].slices(key)
+    shared = (value for value in ours if value in theirs)
+    pairs = {value: (ours[value].tally(first.name), theirs[value].tally(second.name)) for value in shared}
+    slices = by_category(a, b, pairs, found.measure, found.margin)
+    if found.checks_changed:
+        slices = {value: each.with_changed_checks() for value, each in slices.items()}
+    return replace(found, by=key, slices=slices, reversals=reversals(replace(found, a=a, b=b), pairs))

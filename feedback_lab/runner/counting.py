@@ -44,7 +44,7 @@ class Count:
 
     def count_held(self, arm: str, positions: Collection[int], *, to_run_again: Collection[int]) -> None:
         """For results that were a fair sample in an earlier run."""
-        self._store.count_episodes(self._manifest, (self._name(position, arm) for position in positions))
+        self._store.count_episodes(self._manifest, ((*self.name(position), arm) for position in positions))
         for position in positions:
             self._states[arm][position] = _TO_RUN if position in to_run_again else _COUNTED
 
@@ -63,12 +63,12 @@ class Count:
             # Trials that needed no new call wait for one that did. Alone, they would be the ones solved at once.
             if self._paid[position] or position == len(states) - 1:
                 waiting = (each for each in range(self._counted[arm], position + 1) if states[each] == _WAITING)
-                yield from (self._name(each, arm) for each in waiting)
+                yield from ((*self.name(each), arm) for each in waiting)
                 self._counted[arm] = position + 1
 
-    def _name(self, position: int, arm: str) -> tuple[str, int, str]:
+    def name(self, position: int) -> tuple[str, int]:
         task, repeat = self.trials[position]
-        return task.id, repeat, arm
+        return task.id, repeat
 
 
 async def _refuse(call: Call) -> Reply:
@@ -100,9 +100,8 @@ async def carry_over(session: Session, count: Count, manifest: Manifest, previou
     for arm in arms:
         counted = store.counted_trials(previous, arm.name) if previous.fair_sample or previous.sequential else set()
         for position, (task, repeat) in enumerate(count.trials):
-            if (task.id, repeat) in counted or (
-                not counted and task.id in previous.tasks and repeat <= previous.repeats
-            ):
+            was_planned = task.id in previous.tasks and repeat <= previous.repeats
+            if (task.id, repeat) in counted if counted else was_planned:
                 groups[arm.name, task.id in edited].positions.add(position)
 
     def as_before(episode: Episode) -> Episode | None:
@@ -110,17 +109,12 @@ async def carry_over(session: Session, count: Count, manifest: Manifest, previou
         if episode.arm not in entries:
             return None
         [before] = store.episodes(previous, entries[episode.arm], [(episode.task, episode.repeat)])
-        if before.error == NOT_RUN or [each.answer for each in before.attempts] != [
-            each.answer for each in episode.attempts
-        ]:
+        answers, answers_before = ([each.answer for each in side.attempts] for side in (episode, before))
+        if before.error == NOT_RUN or answers != answers_before:
             return None
         if before.error or before.out_of_context:
             return replace(episode, error=before.error, out_of_context=before.out_of_context)
-        return (
-            replace(episode, error=f"not run past attempt {previous.k} yet")
-            if len(before.attempts) == previous.k
-            else None
-        )
+        return replace(episode, error=f"not run past attempt {previous.k} yet") if len(answers) == previous.k else None
 
     async def rebuild(position: int) -> None:
         task, repeat = count.trials[position]
@@ -137,7 +131,7 @@ async def carry_over(session: Session, count: Count, manifest: Manifest, previou
                 group_of[episode.arm].whole = False
         count.hold(kept)
 
-    await for_each(range(len(count.trials)), rebuild, lambda in_flight: in_flight < session.concurrency)
+    await for_each(range(len(count.trials)), rebuild, session.concurrency)
     done = 0
     for (name, _), group in groups.items():
         if group.whole and groups[name, False].whole:

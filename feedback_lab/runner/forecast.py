@@ -6,6 +6,7 @@ fail, and each later call counts by the chance that the episode gets that far.
 
 import asyncio
 import contextvars
+import operator
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -93,15 +94,11 @@ async def forecast(
     tasks = in_random_order(plan.tasks.tasks, 0)
     trials = [(task, repeat) for repeat in range(first_repeat, plan.experiment.repeats + 1) for task in tasks]
     sample = trials if known or sources else trials[: max(50, _MOST_EPISODES_SAMPLED // len(design.arms))]
-    await for_each(sample, walk.trial, lambda in_flight: in_flight < _AT_ONCE)
+    await for_each(sample, walk.trial, _AT_ONCE)
     totals = walk.totals(walk.new.values(), len(trials) / len(sample), discount)
-    if walk.new:
-        tried = [
-            _NewCall(call.model, call.role, 1, True, prompt_tokens(call.request), 0)
-            for call in await trial_calls(plan, known)
-        ]
-        totals = [one + other for one, other in zip(totals, walk.totals(tried, 1, 1), strict=True)]
-    low, value, high = totals
+    set_up = await trial_calls(plan, known) if walk.new else ()
+    tried = walk.totals([_NewCall(each.model, each.role, 1, True, prompt_tokens(each.request), 0) for each in set_up])
+    low, value, high = map(operator.add, totals, tried)
     return Forecast(low, value, high, len(walk.stored), walk.rates.known)
 
 
@@ -136,11 +133,9 @@ class _Walk:
                 pass
             finally:
                 episode.grading = False
+        certain = episode.certain
         # An answer may repeat an earlier one, which needs no grading.
-        certain, episode.certain = (
-            episode.certain,
-            episode.certain and (episode.attempt == 1 or _FILLER not in context.answer),
-        )
+        episode.certain &= episode.attempt == 1 or _FILLER not in context.answer
         # With an `ask` of its own, since the first would take a repeated question for a second sample.
         verdict = await failing_verdict(self._design, replace(context, ask=Meter(episode.trial, None).ask_as("judge")))
         episode.certain = certain and not episode.arm.limits.stops_at_a_pass
@@ -165,15 +160,16 @@ class _Walk:
             if (await self._runner.graded_again(task, found)).error is None:
                 return
         wanted = [
-            (each, chance) for attempts, chance in endings if (each := self._design.to_grade_again(task, attempts))
+            (*each, chance) for attempts, chance in endings if (each := self._design.to_grade_again(task, attempts))
         ]
-        answer = Answer((looped[-1] if episode.solved_at else shipped(looped)).answer or "") if wanted else None
-        for time in range(max((times for (_, times), _ in wanted), default=0)):
-            assert answer
-            chance = sum(chance for (_, times), chance in wanted if times > time)
+        if not wanted:
+            return
+        judged, answer = wanted[0][0], Answer((looped[-1] if episode.solved_at else shipped(looped)).answer or "")
+        for time in range(max(times for _, times, _ in wanted)):
+            chance = sum(chance for _, times, chance in wanted if times > time)
             _episode.set(replace(episode, chance=chance, certain=False, grading=False))
             context = Meter(episode.trial, None).grading_context(answer, opinion_number(time))
-            await failing_verdict(self._design, replace(context, task=wanted[0][0][0]))
+            await failing_verdict(self._design, replace(context, task=judged))
 
     async def _reply(self, call: Call) -> Reply:
         for source in self._sources:
@@ -193,7 +189,7 @@ class _Walk:
         text = f"{call.key[:8]}{_FILLER}".ljust(self.rates.reply_characters(call.model, call.role), _FILLER)
         return Reply(text, key=call.key, seconds=0.0)
 
-    def totals(self, calls: Collection[_NewCall], scale: float, discount: float) -> list[Usage]:
+    def totals(self, calls: Collection[_NewCall], scale: float = 1, discount: float = 1) -> list[Usage]:
         """Low, expected and high."""
         sums, unknown = [[0.0] * 4 for _ in range(3)], False
         models = {call.model.identity: call.model for call in calls}

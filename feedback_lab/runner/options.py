@@ -56,7 +56,7 @@ class Options:
             plan = replace(plan, experiment=replace(plan.experiment, repeats=self.max_repeats))
             if (episodes := len(plan.tasks.tasks) * len(plan.design.arms) * self.max_repeats) > MOST_EPISODES:
                 raise InputError(
-                    f"--max-repeats allows {episodes:,} episodes. Lower it, for {MOST_EPISODES:,} or fewer."
+                    f"--max-repeats allows {episodes:,} episodes, but {MOST_EPISODES:,} is the most. Lower it."
                 )
         if self.until_decided:
             plan = _with_only(plan, self.until_decided)

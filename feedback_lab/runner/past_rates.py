@@ -28,6 +28,12 @@ class _Size:
     longest: int = 0
     characters: int = 0
 
+    def add(self, calls: int, tokens: int, text: str | None) -> None:
+        self.calls += calls
+        self.output_tokens += tokens
+        self.longest = max(self.longest, tokens // max(1, calls))
+        self.characters += 4 * tokens if text is None else len(text)
+
 
 class PastRates:
     def __init__(self, store: Store) -> None:
@@ -44,9 +50,8 @@ class PastRates:
                         self._made[group] += 1
                         self._passed[group] += attempt.passed
                     for role, used in attempt.usage.items():
-                        self._note_size(
-                            ("any", role), used.calls, used.output_tokens, attempt.answer if role == "actor" else None
-                        )
+                        text = attempt.answer if role == "actor" else None
+                        self._sizes["any", role].add(used.calls, used.output_tokens, text)
 
     @property
     def known(self) -> bool:
@@ -63,18 +68,12 @@ class PastRates:
     def note(self, call: Call, reply: Reply) -> None:
         """A stored call that the plan would use again."""
         identity = call.model.identity
-        self._note_size((identity, call.role), 1, reply.output_tokens, reply.text)
+        self._sizes[identity, call.role].add(1, reply.output_tokens, reply.text)
         self._inputs[identity].append((prompt_tokens(call.request), reply.input_tokens))
         plain = price_of_tokens(call.model, Reply("", "done", reply.input_tokens, reply.output_tokens))
         if reply.cost is not None:
             self._priced[identity][0] += reply.cost
             self._priced[identity][1] += plain or 0
-
-    def _note_size(self, key: tuple[str, str], calls: int, tokens: int, text: str | None) -> None:
-        size = self._sizes[key]
-        size.calls, size.output_tokens = size.calls + calls, size.output_tokens + tokens
-        size.longest = max(size.longest, tokens // max(1, calls))
-        size.characters += 4 * tokens if text is None else len(text)
 
     def _size(self, model: Model, role: str) -> _Size | None:
         """A role that has not run yet is taken to write as much as the nearest one that has."""

@@ -7,33 +7,38 @@ from typing import TypeVar
 from feedback_lab.errors import RunStopped
 
 T = TypeVar("T")
+R = TypeVar("R")
 
 
 async def for_each(
-    items: Iterable[T], work: Callable[[T], Coroutine[object, object, None]], has_room: Callable[[int], bool]
-) -> None:
-    """`has_room` is asked with the number in flight. After a stop, those in flight are still seen through."""
-    running: set[asyncio.Task[None]] = set()
-    done: asyncio.Queue[asyncio.Task[None]] = asyncio.Queue()
+    items: Iterable[T], work: Callable[[T], Coroutine[object, object, R]], room: int | Callable[[int], bool]
+) -> list[R]:
+    """The results, in the order of the items. After a stop, the jobs in flight are still seen through.
+
+    `room` is the most jobs in flight, or a function that takes their number and says whether another may start.
+    """
+    has_room = room if callable(room) else lambda in_flight: in_flight < room
+    running: dict[asyncio.Task[R], int] = {}
+    done: asyncio.Queue[asyncio.Task[R]] = asyncio.Queue()
+    results: dict[int, R] = {}
     stops: list[RunStopped] = []
 
     async def reap() -> None:
-        job = await done.get()
-        running.discard(job)
+        position = running.pop(job := await done.get())
         try:
-            job.result()
+            results[position] = job.result()
         except RunStopped as stop:
             stops.append(stop)
 
     try:
-        for item in items:
+        for position, item in enumerate(items):
             while running and not (done.empty() and has_room(len(running))):
                 await reap()
             if stops:
                 break
             job = asyncio.create_task(work(item))
             job.add_done_callback(done.put_nowait)
-            running.add(job)
+            running[job] = position
         while running:
             await reap()
     finally:
@@ -42,3 +47,4 @@ async def for_each(
         await asyncio.gather(*running, return_exceptions=True)
     if stops:
         raise stops[0]
+    return [results[position] for position in range(len(results))]

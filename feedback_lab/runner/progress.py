@@ -19,12 +19,10 @@ _SECONDS_BETWEEN_LINES = 15
 class Progress:
     """Shows nothing."""
 
-    def start(self, episodes: int, spent: Callable[[], Usage]) -> None: ...
+    def start(self, episodes: int, finished: int, spent: Callable[[], Usage]) -> None:
+        """Of all the `episodes`, so many were `finished` by an earlier run."""
 
     def advance(self, episodes: Sequence[Episode], new_calls: int) -> None: ...
-
-    def skip(self, episodes: int) -> None:
-        """These were finished by an earlier run."""
 
     def tell(self, message: str) -> None: ...
 
@@ -38,7 +36,8 @@ class TerminalProgress(Progress):
         self._live: Live | None = None
         self._total = self._done = self._errors = self._replayed = self._calls_of_done = 0
 
-    def start(self, episodes: int, spent: Callable[[], Usage]) -> None:
+    def start(self, episodes: int, finished: int, spent: Callable[[], Usage]) -> None:
+        self._done = self._replayed = finished
         self._total, self._spent, self._calls_before = episodes, spent, spent().calls
         self._started = self._printed = time.monotonic()
         if sys.stderr.isatty():
@@ -58,10 +57,6 @@ class TerminalProgress(Progress):
             self._printed = time.monotonic()
             self.tell(self._status())
 
-    def skip(self, episodes: int) -> None:
-        self._done += episodes
-        self._replayed += episodes
-
     def tell(self, message: str) -> None:
         print(printable(message), file=sys.stderr, flush=True)
 
@@ -72,16 +67,14 @@ class TerminalProgress(Progress):
             self.tell(self._status(ended=True))
 
     def _status(self, *, ended: bool = False) -> str:
-        spent, fresh = self._spent(), self._done - self._replayed
+        spent = self._spent()
+        fresh, made = self._done - self._replayed, spent.calls - self._calls_before
+        tokens = spent.input_tokens + spent.output_tokens
         parts = [f"{self._done:,}/{self._total:,} episodes"]
         parts += [plural(self._errors, "error")] if self._errors else []
-        parts += [plural(spent.calls - self._calls_before, "new call")]
-        parts += [
-            f"{dollars(spent.cost)} spent in all"
-            if spent.cost
-            else f"{spent.input_tokens + spent.output_tokens:,} tokens"
-        ]
-        if fresh and (made := spent.calls - self._calls_before) and not ended:
+        parts += [plural(made, "new call")]
+        parts += [f"{dollars(spent.cost)} spent in all" if spent.cost else f"{tokens:,} tokens"]
+        if fresh and made and not ended:
             # Counted in calls, since many episodes are part done at any moment.
             expected = self._calls_of_done / fresh * (self._total - self._replayed)
             left = (time.monotonic() - self._started) * max(0, expected - made) / made

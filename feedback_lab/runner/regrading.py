@@ -14,16 +14,15 @@ from feedback_lab.store.manifest import Regrade
 from feedback_lab.support.fingerprint import digest
 from feedback_lab.types import Attempt, Task
 
-Graded = tuple[str, Task, int, Attempt]
+Graded = tuple[str, Task, Task, int, Attempt]
+"""A seeded rank, the task, the part of it that a judge grades, the repeat and the attempt."""
 
 
 async def regrade(session: Session, manifest: Manifest, answers: int) -> Regrade:
-    counts, judged = Counter(dict.fromkeys(Regrade.__annotations__, 0)), session.plan.design.model_checks
+    counts = Counter(dict.fromkeys(Regrade.__annotations__, 0))
 
     async def work(graded: Graded) -> None:
-        _, task, repeat, first = graded
-        part = judged_part(task, judged)
-        assert part
+        _, task, part, repeat, first = graded
         try:
             again = await session.runner.second_opinion(part, repeat, first)
         except EpisodeError:
@@ -35,14 +34,14 @@ async def regrade(session: Session, manifest: Manifest, answers: int) -> Regrade
             counts.update(verdicts=1, flips=was != now, satisfied=was, false_regressions=was and not now)
 
     sample = heapq.nsmallest(answers, _judged_answers(session, manifest), key=lambda graded: graded[0])
-    await for_each(sample, work, lambda in_flight: in_flight < session.concurrency)
+    await for_each(sample, work, session.concurrency)
     return cast(Regrade, dict(counts))
 
 
 def _judged_answers(session: Session, manifest: Manifest) -> Iterator[Graded]:
-    """Each distinct answer once, with a seeded rank."""
+    """Each distinct answer once."""
     judged = session.plan.design.model_checks
-    tasks = {t.id: t for t in session.plan.tasks.tasks if judged_part(t, judged)}
+    tasks = {task.id: (task, part) for task in session.plan.tasks.tasks if (part := judged_part(task, judged))}
     seen = set()
     for arm in manifest.arms:
         planned = [trial for trial in manifest.planned(arm) if trial[0] in tasks]
@@ -51,4 +50,4 @@ def _judged_answers(session: Session, manifest: Manifest) -> Iterator[Graded]:
                 rank = digest([session.plan.experiment.seed, episode.task, episode.repeat, attempt.answer])
                 if rank not in seen and (attempt.answer or "").strip():
                     seen.add(rank)
-                    yield rank, tasks[episode.task], episode.repeat, attempt
+                    yield rank, *tasks[episode.task], episode.repeat, attempt

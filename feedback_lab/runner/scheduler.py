@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Awaitable, Callable, Coroutine, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from itertools import count, takewhile
+from itertools import compress, count, takewhile
 
 from feedback_lab.calls.budget import Budget
 from feedback_lab.errors import Deferred, RunStopped
@@ -26,6 +26,10 @@ _CAUTION = 2.5
 # With spare trials, connections stay busy while the last ones work through their attempts.
 _TRIALS_PER_CONNECTION = 2
 
+_RERUN_UNFINISHED = (
+    "A later run has not finished. These figures are from the run before it, so they do not show any edit made since."
+)
+
 
 class Decided(RunStopped):
     """Ends the trials that ran ahead of a decision."""
@@ -45,30 +49,23 @@ class Scheduler:
 
     async def all_of(self, trials: Sequence[Trial], arms: Sequence[Arm]) -> list[list[Episode]]:
         """All of them or none, so that what counts never depends on which finished first."""
-        found: list[list[Episode]] = [[] for _ in trials]
-
-        async def work(position: int) -> None:
-            found[position] = await self._run(*trials[position], arms)
-
-        await for_each(range(len(trials)), work, self._has_room)
-        return found
+        return await for_each(trials, lambda trial: self._run(*trial, arms), self._has_room)
 
     async def _run(self, task: Task, repeat: int, arms: Sequence[Arm]) -> list[Episode]:
         episodes = await self.run_trial(task, repeat, arms)
         self._paid_trials += bool(self.budget and self.budget.seen and self.session.ledger.new_calls)
         return episodes
 
-    def _affordable_trials(self, budget: Budget) -> float:
-        mean = (budget.spent - budget.spent_before) / self._paid_trials
-        return (budget.limit - budget.spent) / (mean * _CAUTION) if mean else float("inf")
-
     def _has_room(self, in_flight: int) -> bool:
         if in_flight >= _TRIALS_PER_CONNECTION * self.session.concurrency:
             return False
+        if not (budget := self.budget):
+            return True
         # Money spread over many half-done trials would buy no result.
-        return not self.budget or (
-            in_flight < 2 * self._paid_trials and in_flight + 1 <= self._affordable_trials(self.budget)
-        )
+        if in_flight >= 2 * self._paid_trials:
+            return False
+        mean = (budget.spent - budget.spent_before) / self._paid_trials
+        return not mean or in_flight + 1 <= (budget.limit - budget.spent) / (mean * _CAUTION)
 
 
 @dataclass
@@ -79,6 +76,8 @@ class Schedule(Scheduler):
     tasks: Sequence[Task]
     """In running order."""
     first_repeat: int = 1
+    previous: Manifest | None = None
+    """The run that the directory's reports have shown until now."""
 
     def __post_init__(self) -> None:
         planned = {arm.name for arm in self.manifest.arms}
@@ -86,6 +85,23 @@ class Schedule(Scheduler):
         self._repeats = range(self.first_repeat, self.manifest.repeats + 1)
         trials = [(task, repeat) for repeat in self._repeats for task in self.tasks]
         self.count = Count(self.session.store, self.manifest, trials)
+
+    def save_manifest(self, *, finished: bool = False) -> bool:
+        """Makes this the run that reports read, unless it is unfinished and would hide results. Returns whether it did.
+
+        An agent runs afresh each time, so the last run's results cannot be carried over from stored calls.
+        """
+        store, last = self.session.store, self.previous
+
+        def results(run: Manifest) -> int:
+            return sum(len(store.counted_trials(run, arm.name)) for arm in self._arms)
+
+        has_an_agent = any(model.this_run for model in self.session.plan.design.models.in_use())
+        if last and has_an_agent and not finished and results(self.manifest) < results(last):
+            store.save_manifest(replace(last, warnings=list(dict.fromkeys([_RERUN_UNFINISHED, *last.warnings]))))
+            return False
+        store.save_manifest(self.manifest)
+        return True
 
     def _to_run(self, arms: Sequence[Arm]) -> Iterator[int]:
         return (at for at in range(len(self.count.trials)) if any(self.count.is_to_run(at, arm.name) for arm in arms))
@@ -118,7 +134,7 @@ class Schedule(Scheduler):
             positions = (waiting.popleft() for _ in range(len(waiting)))
             await for_each(positions, partial(self._finish, arms=arms), has_room)
 
-        await for_each(lanes.values(), lane, lambda _: True)
+        await for_each(lanes.values(), lane, len(lanes))
 
     async def until_decided(self, trials_seen: int) -> None:
         from feedback_lab.analysis.attempts import recorded_attempts
@@ -177,34 +193,28 @@ class Schedule(Scheduler):
         if any(arm.stopped_after != stopped_after.get(arm.name) for arm in self.manifest.arms):
             entries = [replace(arm, stopped_after=stopped_after.get(arm.name)) for arm in self.manifest.arms]
             self.manifest = replace(self.manifest, arms=entries)
-            self.session.store.save_manifest(self.manifest)
+            self.save_manifest()
 
     async def in_batches(self) -> None:
         """Each pass runs the loop until every episode waits for a reply. The next pass finds them stored."""
-        trials, design = list(self._to_run(self._arms)), self.session.plan.design
+        positions, design, batches = list(self._to_run(self._arms)), self.session.plan.design, self.session.batches
+        if live := ", ".join(each.id for each in design.models.in_use() if each.url and not each.service.has_batches):
+            self.session.progress.tell(f"Warning: {live} cannot use batches, and will be called at full price.")
         a_trial = await placeholder_calls(design, self.tasks[0]) if self.budget else []
-        while trials:
-            size = max(1, int(min(len(trials), self.budget.trials_in_batches(a_trial) if self.budget else math.inf)))
-            waiting = await self._one_pass(trials[:size])
-            trials = waiting + trials[size:]
-            if waiting:
-                await self.session.batches.send_wave(
-                    self.budget, self.session.calls.unclaimed, {self._key(at) for at in waiting}
-                )
 
-    def _key(self, position: int) -> tuple[str, int]:
-        task, repeat = self.count.trials[position]
-        return task.id, repeat
-
-    async def _one_pass(self, trials: list[int]) -> list[int]:
-        deferred = []
-
-        async def work(position: int) -> None:
+        async def is_deferred(position: int) -> bool:
             try:
                 await self._finish(position, self._arms)
             except Deferred:
-                deferred.append(position)
+                return True
+            return False
 
-        with self.session.batches.gathering():
-            await for_each(trials, work, lambda in_flight: in_flight < self.session.concurrency)
-        return sorted(deferred)
+        while positions:
+            affordable = self.budget.trials_in_batches(a_trial) if self.budget else math.inf
+            size = max(1, int(min(len(positions), affordable)))
+            with batches.gathering():
+                deferred = await for_each(positions[:size], is_deferred, self.session.concurrency)
+            waiting = list(compress(positions, deferred))
+            positions = waiting + positions[size:]
+            if waiting:
+                await batches.send_wave(self.budget, self.session.calls.unclaimed, set(map(self.count.name, waiting)))

@@ -1,8 +1,11 @@
 """Finds unsound tasks before the run, using only checks that cost nothing."""
 
-from collections.abc import Sequence
+from dataclasses import replace
 
+from feedback_lab.errors import InputError
+from feedback_lab.experiment.plan import Plan
 from feedback_lab.runner.pool import for_each
+from feedback_lab.runner.session import Session
 from feedback_lab.runner.trials import TrialRunner
 from feedback_lab.support.text import shortened
 from feedback_lab.types import DENIED, Task
@@ -11,15 +14,23 @@ _AT_ONCE = 32
 _LONGEST_REASON = 300
 
 
-async def flag_unsound(tasks: Sequence[Task], runner: TrialRunner) -> dict[str, str]:
-    reasons: dict[str, str] = {}
+async def screened(session: Session) -> tuple[Plan, dict[str, str]]:
+    """The plan without its unsound tasks, unless it keeps them, and what is wrong with each."""
+    plan, runner, tasks = session.plan, session.runner, session.plan.tasks.tasks
 
-    async def screen(task: Task) -> None:
-        if reason := runner.verifier.flaw(task) or await _flaw_in_reference(task, runner):
-            reasons[task.id] = reason
+    async def flaw_in(task: Task) -> str | None:
+        return runner.verifier.flaw(task) or await _flaw_in_reference(task, runner)
 
-    await for_each(tasks, screen, lambda busy: busy < _AT_ONCE)
-    return {task.id: reasons[task.id] for task in tasks if task.id in reasons}
+    flaws = await for_each(tasks, flaw_in, _AT_ONCE)
+    flagged = {task.id: flaw for task, flaw in zip(tasks, flaws, strict=True) if flaw}
+    if plan.tasks.keep_flagged or not flagged:
+        return plan, flagged
+    if not (sound := tuple(task for task in tasks if task.id not in flagged)):
+        raise InputError(
+            f"Every task of {plan.tasks.name} is flagged as unsound. Mend them, or set keep_flagged = true.",
+            *(f"{task}: {reason}" for task, reason in flagged.items()),
+        )
+    return replace(plan, tasks=replace(plan.tasks, tasks=sound)), flagged
 
 
 async def _flaw_in_reference(task: Task, runner: TrialRunner) -> str | None:

@@ -14,7 +14,6 @@ from feedback_lab.checks.verifier import kinds_used
 from feedback_lab.errors import EpisodeError
 from feedback_lab.experiment.plan import Plan
 from feedback_lab.models.call import Call
-from feedback_lab.models.model import Model
 from feedback_lab.runner.stand_in import placeholder_calls
 from feedback_lab.store import Store
 from feedback_lab.types import Reply, as_text
@@ -24,25 +23,24 @@ _FEWEST_TRIALS = 5
 _SECONDS_FOR_OTHER_ACTORS = 3.0
 
 
-def models_to_try(plan: Plan, known: Collection[str]) -> list[Model]:
-    """The hosted models that have never answered in this directory. `known` holds the identities that have."""
+def _models_to_try(plan: Plan, known: Collection[str]) -> set[str]:
+    """The identities of the hosted models that have never answered in this directory. `known` holds those that have."""
     if len(plan.tasks.tasks) * plan.experiment.repeats < _FEWEST_TRIALS:
-        return []
+        return set()
     hosted = (model for model in plan.design.models.in_use() if not (model.function or model.service.in_process))
-    return list({model.identity: model for model in hosted if model.identity not in known}.values())
+    return {model.identity for model in hosted}.difference(known)
 
 
 async def trial_calls(plan: Plan, known: Collection[str]) -> list[Call]:
     """A call with a placeholder answer for each new model that is not an actor."""
-    wanted = {model.identity for model in models_to_try(plan, known)} - {arm.model.identity for arm in plan.design.arms}
-    found: dict[str, Call] = {}
+    wanted = _models_to_try(plan, known) - {arm.model.identity for arm in plan.design.arms}
+    if not wanted:
+        return []
+    # The shortest task, of those that reach the judge.
     judged = plan.design.model_checks
-    tasks = (
-        sorted(plan.tasks.tasks, key=lambda task: (not kinds_used(judged, [task]), len(as_text(task.messages))))
-        if wanted
-        else []
-    )
-    for call in await placeholder_calls(plan.design, tasks[0]) if tasks else ():
+    task = min(plan.tasks.tasks, key=lambda task: (not kinds_used(judged, [task]), len(as_text(task.messages))))
+    found: dict[str, Call] = {}
+    for call in await placeholder_calls(plan.design, task):
         if call.model.identity in wanted and not call.request.http:
             found.setdefault(call.model.identity, replace(call, repeat=0))
     return list(found.values())
@@ -83,7 +81,7 @@ class SetUpCheck:
         if first.role != "actor":
             known.add(first.model.identity)
         if len(actors) > 1 and self._send is self._live:
-            self._untried_actors = actors & {model.identity for model in models_to_try(self._plan, known)}
+            self._untried_actors = actors & _models_to_try(self._plan, known)
         self._unanswered = len(self._untried_actors)
         if not self._unanswered:
             self._actors_answered.set()

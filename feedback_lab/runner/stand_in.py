@@ -15,27 +15,24 @@ from feedback_lab.loop.limits import Limits
 from feedback_lab.models.call import Call
 from feedback_lab.protocols import GradingContext, Verifier
 from feedback_lab.support.user_code import errors_of
-from feedback_lab.types import Finding, Message, Reply, Task, Verdict
+from feedback_lab.types import Episode, Finding, Message, Reply, Task, Verdict
 
 _PLACEHOLDER = re.compile(r"<answer \d+>")
 
 
-class StandIn:
-    """Every answer fails, so that every component is reached."""
+async def _rehearse(
+    design: Design, task: Task, arms: Sequence[Arm], verifier: Verifier
+) -> tuple[list[Call], list[Episode]]:
+    calls: dict[str, Call] = {}
 
-    def __init__(self) -> None:
-        self.calls: dict[str, Call] = {}
-        self.errors: list[str] = []
-
-    async def run(self, design: Design, task: Task, arms: Sequence[Arm], verifier: Verifier | None = None) -> None:
-        trial = design.trial(task, 1, Gateway(self.reply))
-        episodes = [run_episode(arm, trial, verifier or partial(failing_verdict, design)) for arm in arms]
-        self.errors = [episode.error for episode in await asyncio.gather(*episodes) if episode.error]
-
-    async def reply(self, call: Call) -> Reply:
-        self.calls.setdefault(call.key, call)
+    async def reply(call: Call) -> Reply:
+        calls.setdefault(call.key, call)
         text = f"<answer {call.attempt}>" if call.role == "actor" else f"<the {call.role} model's reply>"
         return Reply(text, key=call.key, seconds=0.0)
+
+    trial = design.trial(task, 1, Gateway(reply))
+    episodes = await asyncio.gather(*(run_episode(arm, trial, verifier) for arm in arms))
+    return list(calls.values()), episodes
 
 
 async def failing_verdict(design: Design, context: GradingContext) -> Verdict:
@@ -55,9 +52,9 @@ async def failing_verdict(design: Design, context: GradingContext) -> Verdict:
 
 
 async def placeholder_calls(design: Design, task: Task, arms: Sequence[Arm] = ()) -> list[Call]:
-    stand_in = StandIn()
-    await stand_in.run(design, task, arms or design.arms)
-    return list(stand_in.calls.values())
+    """Every answer fails, so that every component is reached."""
+    calls, _ = await _rehearse(design, task, arms or design.arms, partial(failing_verdict, design))
+    return calls
 
 
 async def _verdict_for_a_sample(design: Design, verifier: TaskVerifier, context: GradingContext) -> Verdict:
@@ -75,8 +72,8 @@ async def _verdict_for_a_sample(design: Design, verifier: TaskVerifier, context:
 async def _sample_task(plan: Plan, verifier: Verifier) -> Task:
     """The first, unless its recorded answer passes and so gets no feedback."""
     for task in plan.tasks.tasks if plan.design.recorded else ():
-        arm = replace(plan.design.arms[0], limits=Limits(1))
-        if not (await run_episode(arm, plan.design.trial(task, 1, Gateway(StandIn().reply)), verifier)).solved:
+        _, [first] = await _rehearse(plan.design, task, [replace(plan.design.arms[0], limits=Limits(1))], verifier)
+        if not first.solved:
             return task
     return plan.tasks.tasks[0]
 
@@ -87,9 +84,8 @@ async def sample_prompts(plan: Plan, checks: TaskVerifier) -> tuple[dict[str, Se
     errors, verifier = [], partial(_verdict_for_a_sample, plan.design, checks)
     task = await _sample_task(plan, verifier)
     for arm in plan.design.arms:
-        stand_in = StandIn()
-        await stand_in.run(plan.design, task, [arm], verifier)
-        errors += stand_in.errors
+        calls, [episode] = await _rehearse(plan.design, task, [arm], verifier)
+        errors += [episode.error] if episode.error else []
         revision = min(3, plan.experiment.k)
         titles = {
             ("actor", revision): f"actor, attempt {revision}, under {arm.id.design}",
@@ -98,7 +94,7 @@ async def sample_prompts(plan: Plan, checks: TaskVerifier) -> tuple[dict[str, Se
             ("critic", 1): f"critic {arm.parts[0]}",
             ("history", plan.experiment.k - 1): f"history {arm.parts[1]}",
         }
-        for call in stand_in.calls.values():
+        for call in calls:
             if (title := titles.get((call.role, call.attempt))) and arm.critic:
                 prompts.setdefault(title, call.request.messages)
     return prompts, list(dict.fromkeys(errors))

@@ -53,9 +53,8 @@ class TrialRunner:
         first = answer = shipped(looped)
         try:
             for time in range(times):
-                passed, score = scored_again(
-                    task, first, await self.second_opinion(judged, episode.repeat, first, time)
-                )
+                verdicts = await self.second_opinion(judged, episode.repeat, first, time)
+                passed, score = scored_again(task, first, verdicts)
                 holds = passed if first.passed else None
                 answer = replace(first, confirmed=holds, second_score=None if holds else score)
                 if not holds:

@@ -3,7 +3,7 @@
 import json
 import sqlite3
 import uuid
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any, Self
@@ -13,12 +13,11 @@ from feedback_lab.models.call import Call
 from feedback_lab.parts import Attachment
 from feedback_lab.store import episodes
 from feedback_lab.store.database import FILE_NAME, connect, explained
-from feedback_lab.store.manifest import ArmEntry, Manifest
+from feedback_lab.store.manifest import ArmEntry, Manifest, Versions
 from feedback_lab.store.migrations import keys_of
 from feedback_lab.store.replies import extras_of, with_extras
 from feedback_lab.store.requests import Requests, StoredRequest
 from feedback_lab.store.texts import Texts
-from feedback_lab.store.versions import Versions
 from feedback_lab.support.secrets import redact
 from feedback_lab.types import Episode, Reply, Usage
 
@@ -61,11 +60,8 @@ class Store:
     def reading(cls, directory: Path) -> Self:
         if not (directory / FILE_NAME).is_file():
             near = [*directory.glob(f"*/{FILE_NAME}"), *(directory.parent / "runs").glob(f"*/{FILE_NAME}")]
-            fix = (
-                suggestion(directory, sorted({str(each.parent) for each in near}))
-                if near
-                else "Run an experiment first."
-            )
+            runs = sorted({str(each.parent) for each in near})
+            fix = suggestion(directory, runs) if runs else "Run an experiment first."
             raise InputError(f"{directory} is not a run directory: it has no {FILE_NAME}. {fix}")
         return cls(directory, write=False)
 
@@ -86,6 +82,11 @@ class Store:
             self._texts.forget()
             raise
 
+    def _write(self, statement: str, rows: Iterable[tuple[object, ...]]) -> None:
+        """The rows may be made as they are read, so that the texts which they pack are in the same transaction."""
+        with self._transaction() as database:
+            database.executemany(statement, rows)
+
     def _row(self, query: str, *values: object) -> Any:
         with explained(self._path):
             return self._database.execute(query, values).fetchone()
@@ -94,15 +95,11 @@ class Store:
         with explained(self._path):
             return (row := self._row(query, name)) and json.loads(row[0])
 
-    def _save_json(self, query: str, name: str, value: object) -> None:
-        with self._transaction() as database:
-            database.execute(query, (name, redact(json.dumps(value))))
-
     def note(self, name: str) -> Any:
         return self._json("SELECT value FROM meta WHERE name = ?", name)
 
     def save_note(self, name: str, value: object) -> None:
-        self._save_json("REPLACE INTO meta VALUES (?, ?)", name, value)
+        self._write("REPLACE INTO meta VALUES (?, ?)", [(name, redact(json.dumps(value)))])
 
     def manifest(self, run: int | None = None) -> Manifest | None:
         """The latest, or that of an earlier run that holds a version."""
@@ -121,8 +118,7 @@ class Store:
         before = {manifest.run, *(run for run, _ in self._runs_of_versions())}
         self.save_note("versions", versions)
         unused = before - {run for run, _ in self._runs_of_versions()}
-        with self._transaction() as database:
-            database.executemany("DELETE FROM meta WHERE name = ?", [(f"manifest {run}",) for run in unused])
+        self._write("DELETE FROM meta WHERE name = ?", [(f"manifest {run}",) for run in unused])
 
     def _runs_of_versions(self) -> set[tuple[int, str]]:
         return {(each["run"], arm) for arm, versions in self.versions().items() for each in versions}
@@ -162,8 +158,7 @@ class Store:
             if (row := self._database.execute(_REPLY, (key,)).fetchone()) is None:
                 return None, False
             text = self._texts.unpack(json.loads(row[0]))
-            state = row[8] and json.loads(self._texts.unpack(json.loads(row[8])))
-            extras = row[10] and json.loads(self._texts.unpack(json.loads(row[10])))
+            state, extras = (each and self._requests.unpack_state(json.loads(each)) for each in (row[8], row[10]))
         reply = Reply(text, row[1], row[2], row[3], row[4], row[5], bool(row[6]), row[7], key, state=state)
         return with_extras(reply, extras), row[9]
 
@@ -192,14 +187,11 @@ class Store:
 
     def retire(self, keys: Iterable[str]) -> None:
         """Keep these calls on the bill, but never serve them again."""
-        with self._transaction() as database:
-            renamed = [(f"retired-{uuid.uuid4().hex}", key) for key in keys]
-            database.executemany("UPDATE calls SET key = ? WHERE key = ?", renamed)
+        self._write("UPDATE calls SET key = ? WHERE key = ?", ((f"retired-{uuid.uuid4().hex}", key) for key in keys))
 
     def forget_overflows(self) -> None:
         """A rejected prompt cost nothing, and the server may have a larger context by now."""
-        with self._transaction() as database:
-            database.execute("DELETE FROM calls WHERE stop = 'out_of_context'")
+        self._write("DELETE FROM calls WHERE stop = ?", [("out_of_context",)])
 
     def reprice(self, model: str, price: Callable[[Reply], float | None], *, known_too: bool) -> None:
         # A cost with no tokens can only be one that an agent named.
@@ -249,27 +241,20 @@ class Store:
         return self._json("SELECT value FROM memos WHERE key = ?", key)
 
     def save_memo(self, key: str, value: object) -> None:
-        self._save_json("REPLACE INTO memos VALUES (?, ?)", key, value)
+        self._write("REPLACE INTO memos VALUES (?, ?)", [(key, redact(json.dumps(value)))])
 
-    def save_episodes(self, manifest: Manifest, finished: Iterable[Episode], *, waiting: bool = False) -> None:
+    def save_episodes(self, manifest: Manifest, finished: Collection[Episode], *, waiting: bool = False) -> None:
         """Reports do not see episodes that are `waiting`, until `count_episodes` names them."""
         run = _WAITING if waiting else manifest.run
-        with self._transaction() as database:
-            rows = [(run, each.task, each.repeat, each.arm, episodes.encode(each, self._texts)) for each in finished]
-            database.executemany("REPLACE INTO episodes VALUES (?, ?, ?, ?, ?)", rows)
-
-    def save_imported(self, manifest: Manifest, imported: Sequence[Episode]) -> None:
-        """All of a run's episodes at once, which shows the texts that are worth sharing."""
-        lone = episodes.lone_texts(imported)
-        with self._transaction() as database:
-            rows = ((manifest.run, e.task, e.repeat, e.arm, episodes.encode(e, self._texts, lone)) for e in imported)
-            database.executemany("REPLACE INTO episodes VALUES (?, ?, ?, ?, ?)", rows)
+        # An import saves all its episodes at once, which shows the texts that are not worth sharing.
+        lone = episodes.lone_texts(finished) if manifest.imported else ()
+        rows = ((run, e.task, e.repeat, e.arm, episodes.encode(e, self._texts, lone)) for e in finished)
+        self._write("REPLACE INTO episodes VALUES (?, ?, ?, ?, ?)", rows)
 
     def count_episodes(self, manifest: Manifest, waiting: Iterable[tuple[str, int, str]]) -> None:
         """Each is a task, a repeat and an arm."""
         query = "UPDATE OR REPLACE episodes SET run = ? WHERE run = ? AND task = ? AND repeat = ? AND arm = ?"
-        with self._transaction() as database:
-            database.executemany(query, ((manifest.run, _WAITING, *each) for each in waiting))
+        self._write(query, ((manifest.run, _WAITING, *each) for each in waiting))
 
     def counted_trials(self, manifest: Manifest, arm: str) -> set[tuple[str, int]]:
         with explained(self._path):
@@ -281,7 +266,8 @@ class Store:
     ) -> Iterator[Episode]:
         """One episode for each planned task and repeat. One that never ran comes as unfinished."""
         if manifest.run < (self.note("oldest run") or 0) and (manifest.run, arm.name) not in self._runs_of_versions():
-            raise InputError(f"This result is {_RUNS_KEPT} or more runs behind {self.directory}. Run it again.")
+            kept = f"{self.directory} keeps the episodes of its last {_RUNS_KEPT} runs"
+            raise InputError(f"{kept}, and this result is {_RUNS_KEPT} or more runs behind. Run it again.")
         query = "SELECT body FROM episodes WHERE run = ? AND task = ? AND repeat = ? AND arm = ?"
         with explained(self._path):
             for task, repeat in planned:

@@ -10,13 +10,14 @@ from pathlib import Path
 from typing import cast
 
 from feedback_lab.errors import InputError
-from feedback_lab.store.episodes import occasional_fields
+from feedback_lab.store.episodes import OCCASIONAL, occasional_fields
 from feedback_lab.store.manifest import ArmEntry, Manifest, RunProtocol
 from feedback_lab.store.migrations import BASELINE_FORMAT, read_baseline, require_known
 from feedback_lab.support.files.mergeable import FINGERPRINT, write_mergeable
 from feedback_lab.types import BASELINE, BASELINE_ENDINGS, Attempt, Episode, JsonObject, Usage
 
 _KEPT = ("passed", "score", "requirements", "held_out")
+_OF_EVERY_ARM = ("verifier", "confirmations", "revise_note", "horizon", "layout", "limits")
 _LONGEST_ARM_NAME = 40
 
 
@@ -90,11 +91,7 @@ def _protocol_of(protocol: RunProtocol, arm: ArmEntry) -> JsonObject:
         "designs": arm.design,
     }
     every = cast(JsonObject, protocol)
-    shared = {
-        key: every[key]
-        for key in ("verifier", "confirmations", "revise_note", "horizon", "layout", "limits")
-        if key in every
-    }
+    shared = {key: every[key] for key in _OF_EVERY_ARM if key in every}
     return shared | {key: {name: every[key][name]} for key, name in own.items() if name in every.get(key, ())}
 
 
@@ -128,15 +125,5 @@ def _read(name: str, header: JsonObject, *rows: JsonObject) -> StoredBaseline:
 
 def _attempt(stored: JsonObject) -> Attempt:
     usage = {role: Usage(*numbers) for role, numbers in stored.get("usage", {}).items()}
-    return Attempt(
-        stored["passed"],
-        stored["score"],
-        stored["requirements"],
-        answer=stored.get("answer"),
-        held_out=stored.get("held_out", {}),
-        usage=usage,
-        critical=tuple(stored.get("critical", ())),
-        revises=stored.get("revises"),
-        confirmed=stored.get("confirmed"),
-        second_score=stored.get("second_score"),
-    )
+    plain = {key: stored[key] for key in (*_KEPT, "answer", *OCCASIONAL) if key in stored}
+    return Attempt(**plain, usage=usage, critical=tuple(stored.get("critical", ())))

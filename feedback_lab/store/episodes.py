@@ -4,16 +4,16 @@ import json
 import math
 import zlib
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import asdict
+from typing import Any
 
 from feedback_lab.parts import Attachment
-from feedback_lab.store.exchanges import pack_exchanges, unpack_exchanges
 from feedback_lab.store.texts import Packed, Texts
 from feedback_lab.support.secrets import redact
 from feedback_lab.types import Attempt, Episode, Exchange, Served, Usage
 
-_OCCASIONAL = ("revises", "confirmed", "second_score")
+OCCASIONAL = ("revises", "confirmed", "second_score")
 _as_text = json.JSONEncoder(check_circular=False, separators=(",", ":")).encode
 
 
@@ -50,26 +50,24 @@ def encode(episode: Episode, texts: Texts, lone: Collection[str | None] = ()) ->
         }
         for attempt in episode.attempts
     ]
-    body: dict[str, object] = {
+    for file in episode.attachments:
+        texts.keep_file(file)
+    occasional = {
+        "input": episode.input and texts.pack(json.dumps(episode.input)),
+        "served": episode.served and asdict(episode.served),
+        "metadata": episode.metadata and texts.pack(metadata_text(episode)),
+        "feedback_status": episode.feedback_status,
+        "attachments": [(f.media_type, f.digest, f.size, f.pages, f.name) for f in episode.attachments],
+    }
+    body = {
         "attempts": attempts,
         "error": episode.error,
         "out_of_context": episode.out_of_context,
         "rubric": texts.pack(json.dumps(episode.rubric)),
+        **{name: value for name, value in occasional.items() if value},
     }
-    if episode.input:
-        body["input"] = texts.pack(json.dumps(episode.input))
-    if episode.served:
-        body["served"] = asdict(episode.served)
-    if episode.metadata:
-        body["metadata"] = texts.pack(metadata_text(episode))
-    if episode.feedback_status:
-        body["feedback_status"] = episode.feedback_status
-    for file in episode.attachments:
-        texts.keep_file(file)
-    if episode.attachments:
-        body["attachments"] = [(f.media_type, f.digest, f.size, f.pages, f.name) for f in episode.attachments]
     # Exchanges follow in a stream of their own, so that a report, which needs none, does not parse them.
-    exchanges = pack_exchanges(episode.attempts, texts)
+    exchanges = _pack_exchanges(episode.attempts, texts)
     # Compressing the texts would take longer than all else that is done with them here.
     level = zlib.Z_NO_COMPRESSION if lone else zlib.Z_BEST_SPEED
     return _compressed(body, level) + (_compressed(exchanges, level) if any(exchanges) else b"")
@@ -77,8 +75,20 @@ def encode(episode: Episode, texts: Texts, lone: Collection[str | None] = ()) ->
 
 def occasional_fields(attempt: Attempt) -> dict[str, object]:
     """Most attempts have none of these, so they are stored and exported only where they are set."""
-    fields = {"critical": list(attempt.critical) or None, **{name: getattr(attempt, name) for name in _OCCASIONAL}}
+    fields = {"critical": list(attempt.critical) or None, **{name: getattr(attempt, name) for name in OCCASIONAL}}
     return {name: value for name, value in fields.items() if value is not None}
+
+
+def _pack_exchanges(attempts: Sequence[Attempt], texts: Texts) -> list[list[object]]:
+    if not any(attempt.exchanges for attempt in attempts):
+        return []
+    said = [redact(text) for attempt in attempts for text in (attempt.answer, attempt.feedback) if text]
+
+    def packed(call: Exchange) -> object:
+        prompt = [(message["role"], texts.pack_around(message["content"], said)) for message in call.prompt]
+        return call.role, prompt, texts.pack(call.reply)
+
+    return [list(map(packed, attempt.exchanges)) for attempt in attempts]
 
 
 def _compressed(value: object, level: int) -> bytes:
@@ -87,47 +97,46 @@ def _compressed(value: object, level: int) -> bytes:
 
 
 def decode(stored: bytes, texts: Texts, arm: str, task: str, repeat: int, *, prompts: bool) -> Episode:
-    def unpack(packed: Packed | None) -> str | None:
-        return None if packed is None else texts.unpack(packed)
+    unpack = texts.unpack
+
+    def exchange(call: list[Any]) -> Exchange:
+        role, prompt, reply = call
+        return Exchange(role, texts.messages(prompt), unpack(reply))
 
     stream = zlib.decompressobj()
     first = stream.decompress(stored)
     if not stream.eof:
         raise zlib.error("an episode is cut short")
-    body = json.loads(first)
-    exchanges: list[tuple[Exchange, ...]] = [()] * len(body["attempts"])
-    if prompts and stream.unused_data:
-        exchanges = unpack_exchanges(json.loads(zlib.decompress(stream.unused_data)), texts)
+    body = json.loads(first.decode())
+    has_exchanges = prompts and stream.unused_data
+    exchanges = json.loads(zlib.decompress(stream.unused_data)) if has_exchanges else [()] * len(body["attempts"])
     attempts = [
         Attempt(
             item["passed"],
             item["score"],
             item["requirements"],
-            unpack(item["answer"]),
-            unpack(item["feedback"]),
+            item["answer"] and unpack(item["answer"]),
+            item["feedback"] and unpack(item["feedback"]),
             item["held_out"],
             item["details"],
-            [{"role": role, "content": texts.unpack(text)} for role, text in item["prompt"]] if prompts else (),
+            [{"role": role, "content": unpack(text)} for role, text in item["prompt"]] if prompts else (),
             {role: Usage(*numbers) for role, numbers in item["usage"].items()},
             tuple(item["incidents"]),
-            made,
+            tuple(map(exchange, calls)),
             tuple(item.get("critical", ())),
-            item.get("revises"),
-            item.get("confirmed"),
-            item.get("second_score"),
-            item.get("context"),
-            item.get("latency"),
+            *map(item.get, (*OCCASIONAL, "context", "latency")),
         )
-        for item, made in zip(body["attempts"], exchanges, strict=True)
+        for item, calls in zip(body["attempts"], exchanges, strict=True)
     ]
-    status = body.get("feedback_status", {})
-    rubric = json.loads(texts.unpack(body["rubric"]))
-    metadata = json.loads(texts.unpack(body["metadata"])) if "metadata" in body else {}
-    given = json.loads(texts.unpack(body["input"])) if "input" in body else None
-    files = tuple(Attachment(*each) for each in body.get("attachments", ()))
-    served = Served(**body["served"]) if "served" in body else None
-    ending = body["error"], body["out_of_context"]
-    return Episode(arm, task, repeat, attempts, *ending, rubric, metadata, status, files, given, served)
+    return Episode(
+        *(arm, task, repeat, attempts, body["error"], body["out_of_context"]),
+        rubric=json.loads(unpack(body["rubric"])),
+        metadata=json.loads(unpack(body["metadata"])) if "metadata" in body else {},
+        feedback_status=body.get("feedback_status", {}),
+        attachments=tuple(Attachment(*each) for each in body.get("attachments", ())),
+        input=json.loads(unpack(body["input"])) if "input" in body else None,
+        served=Served(**body["served"]) if "served" in body else None,
+    )
 
 
 def metadata_text(episode: Episode) -> str:

@@ -28,7 +28,7 @@ class MemoryStore(Store):
     def file(self, attachment: Attachment) -> bytes:
         return content_of(attachment)
 
-    def save_episodes(self, manifest: Manifest, finished: Iterable[Episode], *, waiting: bool = False) -> None:
+    def save_episodes(self, manifest: Manifest, finished: Collection[Episode], *, waiting: bool = False) -> None:
         for episode in finished:
             # Nothing here reaches the disk, but gates print these two, and they come from outside.
             if episode.error or episode.metadata:

@@ -1,7 +1,7 @@
 """What a run set out to do. Reports read only the episodes that it names."""
 
 import json
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import NotRequired, Required, Self, TypedDict, cast
 
@@ -128,11 +128,26 @@ class Manifest:
     @classmethod
     def from_json(cls, data: JsonObject) -> Self:
         # An earlier release may have stored a secret.
-        cleaned = {
-            "arms": [ArmEntry(**arm) for arm in data["arms"]],
-            "protocol": protocol_without_secrets(data["protocol"]),
-        }
-        return cls(**{**data, **cleaned})
+        protocol = protocol_without_secrets(data["protocol"])
+        return replace(cls(**data), arms=[ArmEntry(**arm) for arm in data["arms"]], protocol=protocol)
+
+
+class ArmVersion(TypedDict):
+    """What a run directory remembers of a version of an arm."""
+
+    key: str
+    """It changes with any edit to the arm."""
+    date: str
+    prompts: dict[str, str]
+    """The text of the critic's and the history's templates."""
+    last_run: int
+    finished: int
+    run: int
+    """The run whose episodes stand for this version. They are never deleted, and its manifest is kept as a note."""
+
+
+Versions = dict[str, list[ArmVersion]]
+"""By arm, from version 1 on."""
 
 
 def design_of(manifest: Manifest, arm: ArmId) -> Settings:

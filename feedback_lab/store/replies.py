@@ -17,12 +17,16 @@ def extras_of(reply: Reply) -> JsonObject:
     return {"parts": parts_as_json(reply.parts), "own_calls": own_calls, **timing}
 
 
-def with_extras(reply: Reply, extras: JsonObject | None) -> Reply:
-    if not extras:
-        return reply
+def fields_in(extras: JsonObject) -> JsonObject:
+    """As keywords of `Reply`."""
+    if "parts" not in extras:
+        return extras
     own_calls = tuple(
         OwnCall(key, Exchange(role, tuple(prompt), text), Usage(*usage))
         for key, role, prompt, text, usage in extras.get("own_calls", ())
     )
-    parts = parts_from_json(extras.get("parts", ()))
-    return replace(reply, parts=parts, own_calls=own_calls, seconds=extras.get("seconds"))
+    return {**extras, "parts": parts_from_json(extras["parts"]), "own_calls": own_calls}
+
+
+def with_extras(reply: Reply, extras: JsonObject | None) -> Reply:
+    return replace(reply, **fields_in(extras)) if extras else reply

@@ -3,12 +3,12 @@
 import json
 from collections import deque
 from functools import lru_cache
-from typing import NamedTuple, cast
+from typing import Any, NamedTuple
 
 from feedback_lab.models.call import Call
 from feedback_lab.store.state import storable
 from feedback_lab.store.texts import Packed, Texts
-from feedback_lab.types import JsonObject, Message, Reply, Request, Role
+from feedback_lab.types import JsonObject, Reply, Request, Role
 
 _TRIALS_IN_FLIGHT, _QUOTES_IN_A_TRIAL = 1024, 64
 _as_text = json.JSONEncoder(check_circular=False, separators=(",", ":")).encode
@@ -47,13 +47,8 @@ class Requests:
             messages = [(each["role"], self._texts.pack_around(each["content"], quotes)) for each in request.messages]
         schema = None if request.schema is None else pack(_as_text(request.schema))
         place = call.task, call.repeat, call.role, call.attempt, call.sample
-        stored: list[object] = [
-            place,
-            pack(call.model.storable_parts),
-            messages,
-            schema,
-            *map(self.pack_state, request.states),
-        ]
+        stored: list[object] = [place, pack(call.model.storable_parts), messages, schema]
+        stored += map(self.pack_state, request.states)
         if extras := request.extras():
             # Each on its own, since the tools are the same in many requests.
             stored.append({"extras": {name: self.pack_state(each) for name, each in extras.items()}})
@@ -62,20 +57,13 @@ class Requests:
     def pack_state(self, state: object) -> Packed:
         return self._texts.pack(json.dumps(storable(state)))
 
+    def unpack_state(self, packed: Packed) -> Any:
+        return json.loads(self._texts.unpack(packed))
+
     def unpack(self, stored: str) -> StoredRequest:
-        unpack = self._texts.unpack
+        unpack = self.unpack_state
         place, model, messages, schema, *states = json.loads(stored)
         extras = states.pop()["extras"] if states and isinstance(states[-1], dict) and "extras" in states[-1] else {}
-        request = Request(
-            tuple(cast(Message, {"role": role, "content": "".join(map(unpack, parts))}) for role, parts in messages),
-            schema and json.loads(unpack(schema)),
-            states=tuple(json.loads(unpack(each)) for each in states),
-        )
-        return StoredRequest._make(
-            [
-                *place,
-                json.loads(unpack(model)),
-                request,
-                {name: json.loads(unpack(each)) for name, each in extras.items()},
-            ]
-        )
+        prompt = tuple(self._texts.messages(messages))
+        request = Request(prompt, schema and unpack(schema), states=tuple(map(unpack, states)))
+        return StoredRequest._make([*place, unpack(model), request, {name: unpack(extras[name]) for name in extras}])

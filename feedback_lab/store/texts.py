@@ -3,11 +3,13 @@
 import sqlite3
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from typing import Any
 
 from feedback_lab.parts import Attachment
 from feedback_lab.support.files.attachments import content_of
 from feedback_lab.support.repeated_text import piece_id, pieces_of
 from feedback_lab.support.secrets import redact
+from feedback_lab.types import Message
 
 Packed = str | list[str] | dict[str, "Packed"]
 """A short text itself, or the names of its pieces. A long list of names is in turn packed as a text, under "names"."""
@@ -22,7 +24,7 @@ class Texts:
         self._database = database
         self.pack = lru_cache(maxsize=_REMEMBERED)(self._pack)
         self._cut_prompts: dict[str, list[Packed]] = {}
-        self._piece = lru_cache(maxsize=256)(self._read_piece)
+        self._piece = lru_cache(maxsize=256)(lambda name: self.bytes_of(name).decode())
 
     def forget(self) -> None:
         """After a rollback, which took away texts that are remembered as stored."""
@@ -56,16 +58,18 @@ class Texts:
         return names if len(names) <= _MOST_NAMES else {"names": self.pack("\n".join(names))}
 
     def unpack(self, packed: Packed) -> str:
-        if isinstance(packed, dict):
-            packed = self.unpack(packed["names"]).split()
-        return packed if isinstance(packed, str) else "".join(map(self._piece, packed))
+        if isinstance(packed, str):
+            return packed
+        names = self.unpack(packed["names"]).split() if isinstance(packed, dict) else packed
+        return "".join(map(self._piece, names))
+
+    def messages(self, packed: Iterable[tuple[Any, list[Packed]]]) -> list[Message]:
+        """Each is a role, and its text in the parts that `pack_around` gave."""
+        return [{"role": role, "content": "".join(map(self.unpack, parts))} for role, parts in packed]
 
     def keep_file(self, file: Attachment) -> None:
         if not self._database.execute("SELECT 1 FROM texts WHERE id = ?", (file.digest,)).fetchone():
             self._database.execute("INSERT INTO texts VALUES (?, ?)", (file.digest, content_of(file)))
-
-    def _read_piece(self, name: str) -> str:
-        return self.bytes_of(name).decode()
 
     def bytes_of(self, name: str) -> bytes:
         row = self._database.execute("SELECT body FROM texts WHERE id = ?", (name,)).fetchone()

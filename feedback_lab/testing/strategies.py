@@ -40,17 +40,9 @@ def verdicts(draw: st.DrawFn, task: Task | None = None, *, passed: bool | None =
         satisfied[draw(st.sampled_from(list(satisfied)))] = False
         if score(task, satisfied)[0]:
             satisfied = dict.fromkeys(satisfied, False)
-    findings = tuple(
-        Finding(
-            each.id,
-            each.description,
-            satisfied[each.id],
-            "" if satisfied[each.id] else f"lacks {each.value}",
-            each.weight,
-        )
-        for each in shown
-    )
-    return Verdict(*score(task, satisfied), findings)
+    details = {each.id: "" if satisfied[each.id] else f"lacks {each.value}" for each in shown}
+    findings = (Finding(each.id, each.description, satisfied[each.id], details[each.id], each.weight) for each in shown)
+    return Verdict(*score(task, satisfied), tuple(findings))
 
 
 @st.composite

@@ -155,6 +155,15 @@ def test_nine_tests_under_xdist_give_nine_recordings_and_one_summary(suite, serv
     assert output.count("= feedback-lab =") == 1 and len(re.findall(r"^test_\d\d +passed", output, re.MULTILINE)) == 9
 
 
+@pytest.mark.parametrize("workers", [0, 2])
+def test_recording_leaves_no_lock_file_in_the_temporary_folder(suite, server, tmp_path, monkeypatch, workers):
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    suite.prepare(PLAIN + "    import tempfile; assert tempfile.gettempdir() == " + repr(str(tmp_path)))
+    suite.write("conftest.py", "import tempfile\ntempfile.tempdir = None\n")
+    suite.pytest("-n", str(workers), "--feedback-record", passed=1)
+    assert not list(tmp_path.glob("*.lock"))
+
+
 def test_a_suite_that_never_uses_it_gets_no_files_no_output_and_no_heavy_import(suite):
     heavy = ("openai", "anthropic", "numpy", "scipy", "pydantic", "jinja2", "yaml", "httpx2", "aiohttp", "tabulate")
     suite.write("test_plain.py", f"import sys\ndef test_plain():\n    assert not set({heavy}) & set(sys.modules)\n")

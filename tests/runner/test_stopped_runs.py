@@ -162,3 +162,32 @@ def test_intervals_cover_the_true_rates_however_a_run_is_stopped(lab, means):
     print(f"{means}: {sum(covered)} of {len(covered)} intervals cover the true rate")
     assert len(covered) > 250
     assert sum(covered) / len(covered) >= 0.93
+
+
+@pytest.mark.parametrize("answers_before_the_stop", [0, 3])
+def test_an_interrupted_rerun_of_an_agent_leaves_the_last_report(lab, answers_before_the_stop):
+    answers, allowed = [], [100]
+
+    async def agent(messages):
+        if len(answers) >= allowed[0]:
+            run.cancel()
+            await asyncio.sleep(0)
+        answers.append(messages)
+        return "right"
+
+    async def main():
+        nonlocal run
+        tasks = [{"id": f"t{n}", "prompt": f"Task {n}.", "contains": "right"} for n in range(20)]
+        experiment = Experiment(tasks, [agent], critics=["verdict"], k=2, independent=False)
+        run = asyncio.create_task(feedback_lab.arun(experiment, "out", concurrency=1))
+        await asyncio.wait([run])
+        report = feedback_lab.load("out").data
+        return report["arms"], any("A later run has not finished" in each for each in report["warnings"])
+
+    run = None
+    before, warned = asyncio.run(main())
+    assert before[0]["episodes"] == 20 and not warned
+    allowed[0] = len(answers) + answers_before_the_stop
+    assert asyncio.run(main()) == (before, True) and run.cancelled()
+    allowed[0] = 100
+    assert asyncio.run(main()) == (before, False)

@@ -104,31 +104,24 @@ class ArmResult:
             raise InputError(f"no task shows a requirement {requirement!r}. {suggestion(requirement, sorted(known))}")
         chances = sum(count for key, count in self._tally.at_risk.items() if key.id == requirement)
         summary = f"broken in {broken} of {plural(chances, 'revision')} that started with it satisfied"
-        self._fact(
-            f"never regresses on {requirement}",
-            not broken if chances else None,
-            summary,
-            {"count": broken, "of": chances},
-            requirement,
-        )
+        holds = not broken if chances else None
+        self._fact(f"never regresses on {requirement}", holds, summary, {"count": broken, "of": chances}, requirement)
 
     def assert_cost(self, at_most: float | None = None, *, tokens: float | None = None) -> None:
         """The mean cost of an episode, as if the arm ran alone, is within `at_most` USD and `tokens` tokens."""
         if at_most is None and tokens is None:
             raise InputError("assert_cost needs a ceiling: at_most= in USD, or tokens=, for an episode.")
         for kind, ceiling in (("cost", at_most), ("tokens", tokens)):
-            if ceiling is not None:
-                evidence = of_arm(self._tally, Metric(kind, self._tally.k))
-                unknown = (
-                    "set the model's price, or gate on tokens="
-                    if spending_metric([self._tally])
-                    else "no usage is recorded"
-                )
-                summary = f"{amount(evidence.value, kind)} an episode" if evidence else f"unknown: {unknown}"
-                holds = evidence.value <= ceiling if evidence else None
-                self._fact(
-                    f"costs at most {amount(ceiling, kind)}", holds, summary, {kind: evidence and evidence.value}
-                )
+            if ceiling is None:
+                continue
+            claim = f"costs at most {amount(ceiling, kind)}"
+            if found := of_arm(self._tally, Metric(kind, self._tally.k)):
+                summary = f"{amount(found.value, kind)} an episode"
+                self._fact(claim, found.value <= ceiling, summary, {kind: found.value})
+            elif spending_metric([self._tally]):
+                self._fact(claim, None, "unknown: set the model's price, or gate on tokens=", {kind: None})
+            else:
+                self._fact(claim, None, "unknown: no usage is recorded", {kind: None})
 
     def _gate(self, metric: Metric, claim: str, holds: Holds) -> None:
         evidence, name = of_arm(self._tally, metric), self._tally.name
@@ -146,7 +139,8 @@ class ArmResult:
                 yield from unsolved_tasks(self._tally, metric)
             yield from broken_requirements(self._run, name)
 
-        conclude(GateResult(f"{name} has {claim}", outcome, summary, figures, only_warns(outcome, self._run)), explain)
+        warns = only_warns(outcome, self._run)
+        conclude(GateResult(f"{name} has {claim}", outcome, summary, figures, warns), explain())
 
     def _fact(
         self, claim: str, holds: bool | None, summary: str, figures: dict[str, object], broken: str | None = None
@@ -160,4 +154,4 @@ class ArmResult:
             yield from broken_requirements(self._run, self._tally.name, only=broken) if broken else ()
 
         gate = f"{self._tally.name} {claim}"
-        conclude(GateResult(gate, outcome, summary, figures, only_warns(outcome, self._run)), explain)
+        conclude(GateResult(gate, outcome, summary, figures, only_warns(outcome, self._run)), explain())

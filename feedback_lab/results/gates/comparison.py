@@ -55,11 +55,9 @@ class Comparison(Difference):
         """The interval rules out A being no better than B."""
         if self.checks_changed:
             claim = f"{self.names[0]} is better than {self.names[1]}"
-            conclude(GateResult(claim, "failed", "the checks changed", {}), lambda: [CHECKS_CHANGED])
-        self._gate(
-            f"better than {self.names[1]} on {self.metric}",
-            lambda _, low, high: low > 0 if self.measure.direction > 0 else high < 0,
-        )
+            conclude(GateResult(claim, "failed", "the checks changed"), [CHECKS_CHANGED])
+        claim = f"better than {self.names[1]} on {self.metric}"
+        self._gate(claim, lambda _, low, high: low > 0 if self.measure.direction > 0 else high < 0)
 
     def _gate(
         self, claim: str, holds: Callable[["Comparison", float, float], bool], *, may_go_by_estimate: bool = False
@@ -99,7 +97,7 @@ class Comparison(Difference):
 
         figures = {key: getattr(found, key) for key in ("metric", "tasks", "difference", "low", "high", "p", "verdict")}
         summary = f"{with_range(found)}, {size_of(found)}" + ", shown to be a loss" * lost_cause
-        conclude(GateResult(f"{self.names[0]} is {claim}", outcome, summary, figures, warns), explain)
+        conclude(GateResult(f"{self.names[0]} is {claim}", outcome, summary, figures, warns), explain())
 
     def __str__(self) -> str:
         lines = comparison_lines(self)
@@ -107,10 +105,8 @@ class Comparison(Difference):
             lines.append(f"This holds for a comparison planned beforehand. To pick among {arms} arms, use the report.")
         lines += [reversal_sentence(each, str(self.by), {}) for each in self.reversals]
         step = self._next_step()
-        lines = [
-            *map(wrapped, filter(None, [*lines, step.advice])),
-            *([indented(step.command)] if step.command else []),
-        ]
+        lines = [wrapped(line) for line in [*lines, step.advice] if line]
+        lines += [indented(step.command)] if step.command else []
         lines += ["", printable(self.prompt_diff)] if self.prompt_diff else []
         return "\n".join([*lines, *(["", table_text(slices_table(self.by, self.slices))] if self.by else [])])
 
@@ -174,6 +170,5 @@ def tallies_of(found: Comparison) -> tuple[Tally, Tally]:
 
 
 def size_of(found: Comparison) -> str:
-    return plural(found.tasks, "user" if found.live else "task") + (
-        f" run {found.repeats} times" if found.repeats > 1 else ""
-    )
+    size = plural(found.tasks, "user" if found.live else "task")
+    return f"{size} run {found.repeats} times" if found.repeats > 1 else size

@@ -4,7 +4,7 @@ import math
 import warnings
 from collections.abc import Callable, Iterable, Sequence
 from contextvars import ContextVar
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 from feedback_lab.analysis.intervals import Evidence
@@ -79,19 +79,20 @@ class GateResult:
     gate: str
     outcome: str
     summary: str
-    figures: dict[str, object]
+    figures: dict[str, object] = field(default_factory=dict)
     only_warns: bool = False
 
 
 listener: ContextVar[Callable[[GateResult], None] | None] = ContextVar("gate listener", default=None)
 
 
-def conclude(result: GateResult, explain: Callable[[], Iterable[str]]) -> None:
+def conclude(result: GateResult, explanation: Iterable[str] = ()) -> None:
+    """The explanation is read only if the gate does not pass."""
     if hear := listener.get():
         hear(result)
     if result.outcome == "passed":
         return
-    message = "\n".join([f"{result.outcome}: could not show that {result.gate}", *explain()])
+    message = "\n".join([f"{result.outcome}: could not show that {result.gate}", *explanation])
     if not result.only_warns:
         raise GateFailed(message, result.outcome)
     warnings.warn(printable(message), InconclusiveGate, stacklevel=1)
@@ -132,13 +133,9 @@ def weigh(
     if (outcome := outcome_of(evidence, holds)) != "inconclusive":
         return outcome, []
     if more := evidence.more_tasks_until(holds):
-        return outcome, [
-            f"It needs about {plural(more, f'more {unit}')} like these ({evidence.tasks + more:,} in all) to pass."
-        ]
-    more = evidence.more_tasks_until(partial(_rules_out, holds))
-    outlook = (
-        f"about {plural(more, f'more {unit}')} like these would show that it fails"
-        if more
-        else f"no number of {unit}s like these would settle it"
-    )
+        needed = f"{plural(more, f'more {unit}')} like these ({evidence.tasks + more:,} in all)"
+        return outcome, [f"It needs about {needed} to pass."]
+    outlook = f"no number of {unit}s like these would settle it"
+    if more := evidence.more_tasks_until(partial(_rules_out, holds)):
+        outlook = f"about {plural(more, f'more {unit}')} like these would show that it fails"
     return outcome, [f"The estimate itself does not clear the bar: {outlook}."]

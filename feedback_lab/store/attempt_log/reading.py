@@ -48,14 +48,12 @@ Key = tuple[str, str, int]
 _ERRORED = "an error came before the first attempt was graded"
 
 _ENDS_EARLY = {ABANDONED, DEADLINE_REACHED, COST_LIMIT_REACHED}
+_UNSTARTED_KINDS = (UNSTARTED, UNSTARTED_OUT_OF_CONTEXT, UNSTARTED_ERRORED)
 _OF_ANY_LOG = ("repeat", "score", "answer", "feedback")
 _ABOUT_THE_ATTEMPT = ("usage", "incidents", "critical", "revises", "confirmed", "second_score", "context", "latency")
 # These come on few lines: export writes them on an episode's first or last.
 _ABOUT_THE_EPISODE = ("rubric", "input", "error", "out_of_context", "feedback_status")
-_ABOUT_THE_RUN = (
-    *("stopping", "by_trial", "looks", "copies"),
-    *(UNSTARTED, UNSTARTED_OUT_OF_CONTEXT, UNSTARTED_ERRORED, "unstarted_arms"),
-)
+_ABOUT_THE_RUN = ("stopping", "by_trial", "looks", "copies", *_UNSTARTED_KINDS, "unstarted_arms")
 _ABOUT_THE_REQUEST = (REQUEST, TORN, "request", "stopped", "spent", "seconds", "user", "split", "recorded")
 _BEYOND_THE_ATTEMPT = frozenset((*_ABOUT_THE_EPISODE, *_ABOUT_THE_RUN, "metadata"))
 _LAYOUT = Layout(
@@ -189,13 +187,13 @@ class _Reader:
             log.sequential |= record.data.get("stopping") == "sequential"
             log.by_trial |= log.sequential and self.if_ours(record, "by_trial", as_bool, False)
             log.looks = self.if_ours(record, "looks", _as_looks, log.looks)
-        log.copies = self.if_ours(record, "copies", _as_details, log.copies)
+        log.copies = self.if_ours(record, "copies", _as_texts, log.copies)
         self.add_unstarted(arm, record)
         for other, lists in record.get("unstarted_arms", as_mapping, dict[str, object]()).items():
             self.add_unstarted(as_name(other), Record(record.place, as_mapping(lists)))
 
     def add_unstarted(self, arm: str, record: Record) -> None:
-        for kind in (UNSTARTED, UNSTARTED_OUT_OF_CONTEXT, UNSTARTED_ERRORED):
+        for kind in _UNSTARTED_KINDS:
             for task, repeat in record.get(kind, _as_trials, ()):
                 self.drafts[arm, task, repeat].unstarted_as = kind
 
@@ -211,7 +209,7 @@ class _Reader:
             record.get("answer", as_model_text, None),
             record.get("feedback", as_model_text, None),
             held_out=self.if_ours(record, "held_out", _as_verdicts, {}),
-            details=self.if_ours(record, "details", _as_details, {}),
+            details=self.if_ours(record, "details", _as_texts, {}),
             usage=self.if_ours(record, "usage", _as_usage, {}),
             incidents=tuple(self.if_ours(record, "incidents", as_names, [])),
             critical=tuple(self.if_ours(record, "critical", partial(_as_failed, requirements), [])),
@@ -295,9 +293,14 @@ def _name(key: Key) -> str:
     return f"arm {shown(key[0])}, task {shown(key[1])}, repeat {key[2]}"
 
 
-def _as_verdicts(value: object) -> dict[str, bool]:
-    # A table's writer gives every row every requirement, with null where its task has no such one.
-    return {as_text(name): read(name, held, as_bool) for name, held in as_mapping(value).items() if held is not None}
+def _table_of(convert: Callable[[object], T]) -> Callable[[object], dict[str, T]]:
+    """A table's writer gives every row every key, with null where that row has no such one."""
+
+    def as_table(value: object) -> dict[str, T]:
+        items = as_mapping(value).items()
+        return {as_text(name): read(name, item, convert) for name, item in items if item is not None}
+
+    return as_table
 
 
 def _as_failed(verdicts: Mapping[str, bool], value: object) -> list[str]:
@@ -318,23 +321,14 @@ def _as_seconds(value: object) -> float:
     return seconds
 
 
-def _as_details(value: object) -> dict[str, str]:
-    return {as_text(name): as_model_text(text) for name, text in as_mapping(value).items() if text is not None}
-
-
 def _as_pair(value: object, wanted: str) -> Sequence[object]:
     if len(pair := as_list(value)) != 2:
         raise InputError(f"must {wanted}.")
     return pair
 
 
-def _as_rubric(value: object) -> dict[str, tuple[str, ...]]:
-    wanted = "give a description and an expected value for each requirement"
-    return {as_text(name): tuple(map(as_text, _as_pair(texts, wanted))) for name, texts in as_mapping(value).items()}
-
-
-def _as_usage(value: object) -> dict[str, Usage]:
-    return {as_name(role): _as_spent(usage) for role, usage in as_mapping(value).items()}
+def _as_wording(value: object) -> tuple[str, ...]:
+    return tuple(map(as_text, _as_pair(value, "give a description and an expected value")))
 
 
 def _as_spent(value: object) -> Usage:
@@ -345,11 +339,6 @@ def _as_spent(value: object) -> Usage:
         usage.get("output_tokens", as_count, 0),
         usage.get("cost", as_number, None),
     )
-
-
-def _as_numbers(value: object) -> dict[str, float]:
-    pairs = as_mapping(value).items()
-    return {as_text(name): float(v) if isinstance(v, bool) else read(name, v, as_number) for name, v in pairs}
 
 
 def _served(record: Record, request: str, error: str | None) -> Served:
@@ -363,9 +352,12 @@ def _as_trials(value: object) -> list[tuple[str, int]]:
     return [(as_name(task), as_count(repeat)) for task, repeat in pairs]
 
 
-def _as_statuses(value: object) -> dict[str, FeedbackStatus]:
-    return {name: as_choice(status, get_args(FeedbackStatus)) for name, status in as_mapping(value).items()}
-
-
-def _as_looks(value: object) -> dict[str, list[str]]:
-    return {arm: as_names(looks) for arm, looks in as_mapping(value).items()}
+_as_verdicts = _table_of(as_bool)
+_as_texts = _table_of(as_model_text)
+_as_rubric = _table_of(_as_wording)
+_as_usage = _table_of(_as_spent)
+_as_numbers = _table_of(lambda value: float(value) if isinstance(value, bool) else as_number(value))
+_as_statuses: Callable[[object], Mapping[str, FeedbackStatus]] = _table_of(
+    lambda value: as_choice(value, get_args(FeedbackStatus))
+)
+_as_looks = _table_of(as_names)

@@ -41,8 +41,7 @@ def randomised(episodes: Sequence[Episode]) -> Randomised | None:
 
     Requests under different splits cannot be pooled: an arm whose share was larger on easy days would seem better.
     """
-    drawn = [(each, each.served) for each in sorted(episodes, key=lambda e: e.repeat) if each.served]
-    drawn = [(episode, served) for episode, served in drawn if served.split]
+    drawn = [(e, e.served) for e in sorted(episodes, key=lambda each: each.repeat) if e.served and e.served.split]
     if not drawn:
         return None
     split = drawn[-1][1].split

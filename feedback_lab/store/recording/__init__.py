@@ -36,10 +36,7 @@ class Recording:
         self._journal: Path | None = None
 
     def find(self, call: Call) -> Reply | None:
-        for key in keys_of(call):
-            if entry := self.entries.get(key):
-                return entry.reply
-        return None
+        return next((self.entries[key].reply for key in keys_of(call) if key in self.entries), None)
 
     def identities(self) -> set[str]:
         return {entry.identity for entry in self.entries.values()}
@@ -65,11 +62,10 @@ class Recording:
 
     def prune(self, used: Collection[str]) -> None:
         self.entries = {key: entry for key, entry in self.entries.items() if key in used}
-        self._replace(
-            lambda part: (
-                not part.entries or any(self.entries.get(key) is not each for key, each in part.entries.items())
-            )
-        )
+        self._replace(lambda part: not part.entries or any(map(self._is_unused, part.entries.values())))
+
+    def _is_unused(self, entry: Entry) -> bool:
+        return self.entries.get(entry.reply.key) is not entry
 
     @property
     def _next_number(self) -> int:

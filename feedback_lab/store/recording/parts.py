@@ -9,15 +9,12 @@ from pathlib import Path
 from feedback_lab.errors import InputError
 from feedback_lab.store.migrations import RECORDING_FORMAT, read_recording, require_known
 from feedback_lab.store.recording.entry import Entry
-from feedback_lab.store.replies import extras_of, with_extras
+from feedback_lab.store.replies import extras_of, fields_in
 from feedback_lab.types import JOURNAL, JsonObject, Reply
 
 _FACTS = ("repeat", "role", "attempt", "sample", "model", "identity")
-_OF_REPLY = {
-    each.name: each.default
-    for each in fields(Reply)
-    if each.name not in ("text", "tier", "parts", "own_calls", "seconds")
-}
+_STORED_APART = ("text", "tier", "parts", "own_calls", "seconds")
+_OF_REPLY = {each.name: each.default for each in fields(Reply) if each.name not in _STORED_APART}
 
 
 @dataclass(frozen=True)
@@ -76,5 +73,5 @@ def _entries_in(row: JsonObject) -> Iterator[Entry]:
     for call in row["calls"]:
         prompt, reply = tuple((role, texts[at]) for role, at in call.pop("prompt")), call.pop("reply")
         settings = texts[call.pop("settings")] if "settings" in call else ""
-        whole = with_extras(Reply(texts[call.pop("text")], **reply), call.pop("extras", None))
+        whole = Reply(texts[call.pop("text")], **reply, **fields_in(call.pop("extras", {})))
         yield Entry(row["task"], reply=whole, prompt=prompt, settings=settings, **call)
