@@ -54,7 +54,9 @@ def _task(plan: Plan, given: GivenTask) -> Task:
 def task_about_a_text(plan: Plan, last_answer: str, checks: Mapping[str, object]) -> Task:
     """Its answer is the feedback, or the prompt. A judge or a function sees the case's task with its reference."""
     [task] = plan.tasks.tasks
-    reader = LiveTasks(None, plan.experiment.folder, plan.design.checks, TEXT)
+    reader = LiveTasks(None, plan.experiment.folder, plan.design.checks, TEXT, "the assertion")
+    if unknown := [name for name in checks if not reader.layout.match(name)]:
+        raise InputError(f"there is no check {unknown[0]!r}. {suggestion(unknown[0], reader.layout.keys)}")
     prompt = _ASKING_FOR_FEEDBACK.format(as_text(task.messages), last_answer)
     built = reader({"prompt": prompt, "reference": task.reference, **checks}, task.id)
     return replace(built, metadata=task.metadata, attachments=task.attachments)

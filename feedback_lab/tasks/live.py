@@ -18,18 +18,16 @@ from feedback_lab.tasks.building import TaskBuilder, task_fields
 from feedback_lab.tasks.each import Each
 from feedback_lab.types import Requirement, Task
 
-_PLACE = "the task"
-
 
 class LiveTasks:
-    def __init__(self, source: object, base: Path, kinds: Kinds, form: AnswerForm) -> None:
-        """`source` is the experiment's `tasks`. No file of it is read."""
+    def __init__(self, source: object, base: Path, kinds: Kinds, form: AnswerForm, place: str = "the task") -> None:
+        """`source` is the experiment's `tasks`. No file of it is read. Errors call the input `place`."""
         table = source if isinstance(source, Mapping) else {"path": source}
         path, each = table.get("path"), table.get("each")
         tasks_folder = (base / path).parent if isinstance(path, str | Path) else base
         self._builder = TaskBuilder(kinds, form, tasks_folder if each is None else base, tasks_folder)
-        self._kinds = kinds
-        self._each = None if each is None else Each(read("tasks: each", each, as_mapping), self._builder.layout)
+        self._kinds, self._place, self.layout = kinds, place, self._builder.layout
+        self._each = None if each is None else Each(read("tasks: each", each, as_mapping), self.layout)
         judge = kinds.get("rubric")
         self.expects_a_reference = bool(self._each and self._each.has_reference) or (
             isinstance(judge, Judge) and judge.template.uses("reference")
@@ -41,11 +39,11 @@ class LiveTasks:
             raise InputError(f"{shown(given)} is not a task. Give a prompt and its checks, as in {example}.")
         problems, fields = Problems(), task_fields(given) if isinstance(given, Task) else dict(given)
         if self._each and not isinstance(given, Task) and self._each.is_row(fields):
-            with problems.at(_PLACE):
-                fields = self._each.live_task(Record(_PLACE, fields))
+            with problems.at(self._place):
+                fields = self._each.live_task(Record(self._place, fields))
             problems.raise_any()
-        record = self._builder.layout.record(_PLACE, {"id": default_id or uuid.uuid4().hex, **fields}, problems)
-        [task] = self._builder.build_all([record] if record else [], _PLACE, problems)
+        record = self.layout.record(self._place, {"id": default_id or uuid.uuid4().hex, **fields}, problems)
+        [task] = self._builder.build_all([record] if record else [], self._place, problems)
         return self._gradable(task)
 
     def _gradable(self, task: Task) -> Task:
@@ -58,5 +56,7 @@ class LiveTasks:
         pairs = zip(now.requirements, then.requirements, strict=False)
         lacking = [live for live, with_gold in pairs if with_gold.gold and not live.gold]
         if needed := [each.id for each in lacking if not each.held_out]:
-            raise InputError(f"{_PLACE} has no gold answer, which its requirement {needed[0]} needs. {HOLD_IT_OUT}")
+            raise InputError(
+                f"{self._place} has no gold answer, which its requirement {needed[0]} needs. {HOLD_IT_OUT}"
+            )
         return replace(now, requirements=tuple(each for each in now.requirements if each not in lacking))
