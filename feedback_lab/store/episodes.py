@@ -6,6 +6,7 @@ import zlib
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import asdict
+from functools import lru_cache
 from typing import Any
 
 from feedback_lab.parts import Attachment
@@ -15,6 +16,9 @@ from feedback_lab.types import Attempt, Episode, Exchange, Served, Usage
 
 OCCASIONAL = ("revises", "confirmed", "second_score")
 _as_text = json.JSONEncoder(check_circular=False, separators=(",", ":")).encode
+_from_text = json.JSONDecoder().raw_decode
+# Many tasks have the same rubric, and the arms of one task all have.
+_rubric = lru_cache(maxsize=256)(json.loads)
 
 
 def lone_texts(episodes: Iterable[Episode]) -> set[str | None]:
@@ -107,7 +111,7 @@ def decode(stored: bytes, texts: Texts, arm: str, task: str, repeat: int, *, pro
     first = stream.decompress(stored)
     if not stream.eof:
         raise zlib.error("an episode is cut short")
-    body = json.loads(first.decode())
+    body = _from_text(first.decode())[0]
     has_exchanges = prompts and stream.unused_data
     exchanges = json.loads(zlib.decompress(stream.unused_data)) if has_exchanges else [()] * len(body["attempts"])
     attempts = [
@@ -122,15 +126,24 @@ def decode(stored: bytes, texts: Texts, arm: str, task: str, repeat: int, *, pro
             [{"role": role, "content": unpack(text)} for role, text in item["prompt"]] if prompts else (),
             {role: Usage(*numbers) for role, numbers in item["usage"].items()},
             tuple(item["incidents"]),
-            tuple(map(exchange, calls)),
+            tuple(map(exchange, calls)) if calls else (),
             tuple(item.get("critical", ())),
-            *map(item.get, (*OCCASIONAL, "context", "latency")),
+            item.get("revises"),
+            item.get("confirmed"),
+            item.get("second_score"),
+            item.get("context"),
+            item.get("latency"),
         )
         for item, calls in zip(body["attempts"], exchanges, strict=True)
     ]
     return Episode(
-        *(arm, task, repeat, attempts, body["error"], body["out_of_context"]),
-        rubric=json.loads(unpack(body["rubric"])),
+        arm,
+        task,
+        repeat,
+        attempts,
+        body["error"],
+        body["out_of_context"],
+        rubric=_rubric(unpack(body["rubric"])),
         metadata=json.loads(unpack(body["metadata"])) if "metadata" in body else {},
         feedback_status=body.get("feedback_status", {}),
         attachments=tuple(Attachment(*each) for each in body.get("attachments", ())),

@@ -61,7 +61,7 @@ class Texts:
         if isinstance(packed, str):
             return packed
         names = self.unpack(packed["names"]).split() if isinstance(packed, dict) else packed
-        return "".join(map(self._piece, names))
+        return self._piece(names[0]) if len(names) == 1 else "".join(map(self._piece, names))
 
     def messages(self, packed: Iterable[tuple[Any, list[Packed]]]) -> list[Message]:
         """Each is a role, and its text in the parts that `pack_around` gave."""
