@@ -6,9 +6,13 @@ from feedback_lab.errors import InputError, suggestion
 from feedback_lab.types import variable_name
 
 Category = str | int | float | bool | None
+TaskCategories = Mapping[str, Mapping[str, list[Category]]]
+"""By task and key."""
 
 MOST_CATEGORIES = 100
 _LONGEST_CATEGORY = 200
+_MOST_IN_A_FILTER = 30
+_MOST_UNASKED, _FEWEST_TASKS_IN_EACH = 12, 3
 
 
 def categories_of(metadata: Mapping[str, object]) -> dict[str, list[Category]]:
@@ -23,9 +27,7 @@ def categories_of(metadata: Mapping[str, object]) -> dict[str, list[Category]]:
     return found
 
 
-def tasks_by_category(
-    categories: Mapping[str, Mapping[str, list[Category]]], tasks: Iterable[str], key: str
-) -> dict[Category, list[str]]:
+def tasks_by_category(categories: TaskCategories, tasks: Iterable[str], key: str) -> dict[Category, list[str]]:
     """In order of value. Tasks that have none come last, under None."""
     known = list(dict.fromkeys(name for each in categories.values() for name in each))
     names = [name for name in known if name == key] or [
@@ -34,17 +36,38 @@ def tasks_by_category(
     if not names:
         fix = suggestion(key, known) if known else "Give them some, and run again: stored calls are reused."
         raise InputError(f"--by: no task has the metadata {key!r}. {fix}")
-    groups: dict[Category, list[str]] = {}
-    spellings: dict[str, Category] = {}
-    for task in tasks:
-        for value in categories.get(task, {}).get(names[0]) or [None]:
-            # People type "Billing" and "billing" for the same category.
-            first = spellings.setdefault(value.strip().casefold(), value) if isinstance(value, str) else value
-            groups.setdefault(first, []).append(task)
+    groups = _grouped(categories, tasks, names[0])
     if len(groups) > MOST_CATEGORIES:
         raise InputError(
             f"--by: {key} has {len(groups):,} values, and the limit is {MOST_CATEGORIES}. Choose a broader key."
         )
+    return groups
+
+
+def groupings(categories: TaskCategories) -> dict[str, dict[Category, list[str]]]:
+    """The keys that sort the tasks into a few groups, with those groups."""
+    keys = dict.fromkeys(name for each in categories.values() for name in each)
+    found = {key: _grouped(categories, categories, key) for key in keys}
+    most = min(_MOST_IN_A_FILTER, len(categories) - 1)
+    return {key: groups for key, groups in found.items() if 1 < len(groups.keys() - {None}) <= most}
+
+
+def main_key(categories: TaskCategories) -> str | None:
+    """The key that is named category, or else the first whose groups are few and not tiny."""
+    sizes = {key: len(groups) for key, groups in groupings(categories).items()}
+    named = [key for key in sizes if variable_name(key) == "category"]
+    most = min(_MOST_UNASKED, len(categories) / _FEWEST_TASKS_IN_EACH)
+    return next(iter(named or [key for key, size in sizes.items() if size <= most]), None)
+
+
+def _grouped(categories: TaskCategories, tasks: Iterable[str], key: str) -> dict[Category, list[str]]:
+    groups: dict[Category, list[str]] = {}
+    spellings: dict[str, Category] = {}
+    for task in tasks:
+        for value in categories.get(task, {}).get(key) or [None]:
+            # People type "Billing" and "billing" for the same category.
+            first = spellings.setdefault(value.strip().casefold(), value) if isinstance(value, str) else value
+            groups.setdefault(first, []).append(task)
     order = sorted(
         groups,
         key=lambda value: (value is None, (0, value, "") if isinstance(value, int | float) else (1, 0, str(value))),

@@ -7,9 +7,16 @@ from itertools import pairwise
 from typing import Literal, NamedTuple, cast, get_args
 
 from feedback_lab.analysis.schema import CountName, RequirementRow, RequirementTotals
-from feedback_lab.analysis.transitions import RequirementKey, bare_answers, requirement_key, requirement_labels
+from feedback_lab.analysis.transitions import (
+    WORDING_SHOWN,
+    RequirementKey,
+    bare_answers,
+    requirement_key,
+    requirement_labels,
+)
 from feedback_lab.loop.attempts import lineage, until_solved
 from feedback_lab.loop.unrepaired import feedback_status, still_failing
+from feedback_lab.support.text import shortened
 from feedback_lab.types import Attempt, Episode, FeedbackStatus, is_independent
 
 COUNTS: tuple[CountName, ...] = get_args(CountName)
@@ -98,13 +105,16 @@ class FateCounts:
 
     def __init__(self) -> None:
         self._fates: Counter[tuple[RequirementKey, tuple[CountName, ...]]] = Counter()
-        self._keys: dict[str, list[RequirementKey]] = {}
+        self._tasks: set[str] = set()
+        self._wordings: dict[RequirementKey, set[str]] = defaultdict(set)
         self._revised = self._returned = self._swinging = 0
 
     def add(self, episode: Episode) -> None:
-        if episode.attempts and episode.task not in self._keys:
+        if episode.attempts and episode.task not in self._tasks:
+            self._tasks.add(episode.task)
             # Those that never fail are named too, so that every arm gives a requirement the same label.
-            self._keys[episode.task] = [requirement_key(episode, name) for name in episode.attempts[0].requirements]
+            for name in {**episode.attempts[0].requirements, **episode.rubric}.keys() - episode.attempts[0].held_out:
+                self._wordings[requirement_key(episode, name)].update(episode.rubric.get(name, ())[:1])
         found, returned = fates(episode), returned_at(episode) is not None
         for fate in found:
             self._fates[requirement_key(episode, fate.requirement), fate.counts] += 1
@@ -114,9 +124,7 @@ class FateCounts:
 
     @cached_property
     def _labels(self) -> dict[RequirementKey, str]:
-        return requirement_labels(
-            [*(key for keys in self._keys.values() for key in keys), *(k for k, _ in self._fates)]
-        )
+        return requirement_labels([*self._wordings, *(key for key, _ in self._fates)])
 
     @property
     def names(self) -> set[str]:
@@ -130,11 +138,17 @@ class FateCounts:
     def rows(self) -> list[RequirementRow]:
         """Those that the final answers fail most come first."""
         counts: dict[str, dict[CountName, int]] = defaultdict(lambda: dict.fromkeys(COUNTS, 0))
+        wordings: dict[str, set[str]] = defaultdict(set)
         for (key, names), times in self._fates.items():
             row = counts[self._labels[key]]
+            wordings[self._labels[key]] |= self._wordings.get(key, set())
             for name in names:
                 row[name] += times
         rows = [cast(RequirementRow, {"requirement": label, **row}) for label, row in counts.items()]
+        for each in rows:
+            words, *others = wordings[each["requirement"]] or {""}
+            if not others and shortened(words, WORDING_SHOWN) not in each["requirement"]:
+                each["description"] = words
         return sorted(rows, key=lambda r: (-r["still_failing"] - r["broken"], -r["failed_at_first"], r["requirement"]))
 
     def totals(self) -> RequirementTotals:

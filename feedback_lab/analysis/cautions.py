@@ -36,12 +36,13 @@ _DENIAL_FIXES = {
     "more output": "If it needs more, raise output_mb under [sandbox].",
 }
 _COMMON = 0.1
+_ARMS_NAMED = 6
 _SUBJECTS = {
-    NOT_APPLIED: "Edits that were not applied",
-    "out of context": "Prompts that ran out of context",
-    "test timeout": "Tests that timed out",
+    NOT_APPLIED: "Some edits could not be applied",
+    "out of context": "Some prompts were too long for the model",
+    "test timeout": "Some tests timed out",
 }
-_REPLIES = {"truncated": "Truncated", "refused": "Refused", "empty": "Empty"}
+_REPLIES = {"truncated": "were cut off at the token limit", "refused": "were refusals", "empty": "were empty"}
 
 
 def error_summary(tallies: Sequence[Tally]) -> list[ErrorCount]:
@@ -60,22 +61,27 @@ def denial_warnings(incidents: Mapping[str, int]) -> Iterator[str]:
 
 
 def cautions(tallies: Sequence[Tally], names: Mapping[str, str]) -> Iterator[str]:
+    def counted(incident: str, among: Sequence[Tally]) -> str:
+        counts = [f"{t.incidents[incident]:,} under {names[t.name]}" for t in among if t.incidents[incident]]
+        if len(counts) > _ARMS_NAMED:
+            return f"{sum(t.incidents[incident] for t in among):,} in all, under {len(counts)} designs"
+        return ", ".join(counts)
+
     totals = sum((tally.incidents for tally in tallies), Counter[str]())
     if totals.pop(RECORDED_ANSWER, 0):
         yield (
-            "These tasks were chosen by their first answers, which were recorded and not sampled. So Seq@K says how "
-            "many of these answers each design brings to a pass. It is not your product's own rate."
+            "Every design started from your recorded answers. So the figures say how many of those answers each "
+            "design can mend. They are not your product's own pass rate."
         )
     if abandoned := totals.pop(ABANDONED, 0):
         yield (
-            f"In {plural(abandoned, 'episode')} the recorded conversation ended before attempt {tallies[0].k} with no "
-            "pass. They count as unsolved, though more attempts might have solved them."
+            f"{plural(abandoned, 'recorded conversation')} ended before attempt {tallies[0].k} with no pass. They "
+            "count as unsolved, though more attempts might have solved them."
         )
     for limit in (DEADLINE_REACHED, COST_LIMIT_REACHED):
         if totals.pop(limit, 0):
-            cut = (f"{t.incidents[limit]:,} of {names[t.name]}" for t in tallies if t.incidents[limit])
             name = limit.removesuffix(" reached")
-            yield f"The {name} ended some episodes, which count as unsolved: {', '.join(cut)}."
+            yield f"The {name} ended some tasks early, and they count as unsolved: {counted(limit, tallies)}."
     if dropped := totals.pop("context dropped", 0):
         yield (
             f"On {plural(dropped, 'attempt')} the history grew while the reported prompt tokens fell: the server "
@@ -83,49 +89,42 @@ def cautions(tallies: Sequence[Tally], names: Mapping[str, str]) -> Iterator[str
             "and run into a new directory."
         )
     if totals.pop(ANSWER_DROPPED, 0):
-        counts = ((names[tally.name], tally.incidents[ANSWER_DROPPED]) for tally in tallies)
-        listed = ", ".join(f"{name} in {plural(count, 'revision')}" for name, count in counts if count)
-        yield f"A history's max_tokens left nothing of the answer to revise ({listed}). Raise it."
+        yield (
+            "In some revisions, the history's max_tokens left no room for the answer that was to be revised: "
+            f"{counted(ANSWER_DROPPED, tallies)}. Raise it."
+        )
     del totals[SHOWN_GOLD], totals[QUOTES_REFERENCE]
     if gold := [names[tally.name] for tally in tallies if tally.shown_gold]:
         yield (
-            f"The gold answer was shown under {', '.join(gold)}. Production has none, so that cannot be recommended. "
-            "Have the critic do without it: no reference in its prompt or code, no sees_reference, and no "
+            f"{', '.join(gold)} saw the gold answer. Production has none, so such a design is never recommended. "
+            "Take the reference out of the critic's prompt or code, and remove any sees_reference or "
             "hide_reference = false."
         )
     yield from denial_warnings({name: totals.pop(name) for name in list(totals) if name.startswith(DENIED)})
     if estimated := totals.pop("usage estimated", 0):
-        yield f"No usage was reported for {plural(estimated, 'attempt')}, so tokens there are estimated from text."
+        yield f"No usage was reported for {plural(estimated, 'attempt')}, so their tokens are estimated from the text."
     if never_began := max(int((tally.columns["samples"] == 0).sum()) for tally in tallies):
         yield (
-            f"In {plural(never_began, 'episode')} of an arm the task alone outgrew the context, before any feedback. "
+            f"For {plural(never_began, 'task')}, the first prompt was already too long for the model's context. "
             "They count as unsolved. Use a larger context, or a lower max_tokens."
         )
     values = {t.name: evidence.value for t in tallies if (evidence := of_arm(t, Metric("seq", t.k)))}
     for incident in sorted(totals):
         # Each incident could have cost its arm one episode. That matters if it could have cost it the lead.
         suspects = [
-            f"{names[tally.name]} {tally.incidents[incident]}"
+            tally
             for tally in tallies
             if tally.name in values
             and 0 < max(values.values()) - values[tally.name] <= tally.incidents[incident] / tally.episodes + 1e-9
         ]
-        effect = "could explain a difference between arms"
-        if not suspects:
-            suspects = [
-                f"{names[t.name]} {t.incidents[incident]}"
-                for t in tallies
-                if t.incidents[incident] > _COMMON * t.episodes
-            ]
-            effect = "are common enough to lower the figures"
-        if suspects:
+        effect = "which could explain a difference between designs" if suspects else "often enough to lower the figures"
+        if suspects := suspects or [t for t in tallies if t.incidents[incident] > _COMMON * t.episodes]:
             fix = _FIXES.get(incident) or _FIXES.get(incident.partition(" ")[2], "")
-            listed = ", ".join(suspects[:6]) + (", ..." if len(suspects) > 6 else "")
-            yield f"{_subject(incident)} {effect} ({listed}). {fix}".strip()
+            yield f"{_subject(incident)}, {effect}: {counted(incident, suspects)}. {fix}".strip()
 
 
 def _subject(incident: str) -> str:
     role, _, kind = incident.rpartition(" ")
     if incident in _SUBJECTS or kind not in _REPLIES:
-        return _SUBJECTS.get(incident, f'Attempts marked "{incident}"')
-    return f"{_REPLIES[kind]} {role + ' replies' if role else 'answers'}"
+        return _SUBJECTS.get(incident, f'Some attempts are marked "{incident}"')
+    return f"Some {f'replies of the {role}' if role else 'answers'} {_REPLIES[kind]}"

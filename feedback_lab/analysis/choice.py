@@ -7,8 +7,9 @@ from dataclasses import dataclass, field, replace
 from feedback_lab.analysis import costs
 from feedback_lab.analysis.comparison import Difference
 from feedback_lab.analysis.decisions import Pairs, Ranking, in_order, rank, stopped_early, value_of
+from feedback_lab.analysis.histories import possible_loss
 from feedback_lab.analysis.live import split_is_unsound
-from feedback_lab.analysis.metrics import Metric, solved_metric
+from feedback_lab.analysis.metrics import HELD_OUT, LATENCY, SCORE, Metric, solved_metric
 from feedback_lab.analysis.schema import Certainty, Reason
 from feedback_lab.analysis.stopping import ALPHA
 from feedback_lab.analysis.tally import Tally
@@ -16,8 +17,6 @@ from feedback_lab.store import NOT_RUN
 from feedback_lab.types import MARGIN
 
 _FEW_SOLVED = 0.5
-
-HELD_OUT, SCORE, LATENCY = Metric("held_out"), Metric("shipped_score"), Metric("latency")
 
 _REASONS: dict[str, Reason] = {"held_out": "held_out", "shipped_score": "score", "regression": "regressions"}
 _FAR_DEARER, _SAME_COST = 2.0, 1.02
@@ -41,7 +40,7 @@ class Choice:
     comparisons: Sequence[Difference] = ()
     """Of `arm` against each other arm, on that share."""
     deciding: Difference | None = None
-    """Against the runner-up, if it is a later measure that settles the choice or keeps it open."""
+    """Against the runner-up, if a later measure or a stricter test settles the choice or keeps it open."""
     passed_over: Mapping[str, Reason] = field(default_factory=dict)
     tied: Sequence[Tally] = ()
     """The leader, and those shown to be within the margin of it."""
@@ -214,10 +213,14 @@ class _Rivals:
         certainty = self._certainty()
         runner_up = self._runner_up(certainty)
         deciding = self._deciding(runner_up, certainty)
+        # Of many histories, one may tie by luck. The table of histories allows for that, so a tie must too.
+        doubt = possible_loss(self._arm, self._started, self._margin) if certainty == "tie" else None
         # However many more tasks it solves, a shown loss on held-out requirements is for the user to weigh.
         if HELD_OUT in self._measures and (losses := shown_losses(self._arm, self._started, HELD_OUT, self._pairs)):
-            certainty, deciding = "unsettled", min(losses, key=lambda each: each.difference or 0)
-            runner_up = next(tally for tally in self._started if tally.name == deciding.b)
+            doubt = min(losses, key=lambda each: each.difference or 0)
+        if doubt:
+            certainty, deciding = "unsettled", doubt
+            runner_up = next(tally for tally in self._started if tally.name == doubt.b)
         # Stopping a run when it looks good, and going on when it does not, would find too many winners.
         if not self._arm.sequential and any(tally.errors[NOT_RUN] for tally in self._ranking.arms):
             certainty = "unsettled"

@@ -5,11 +5,10 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from feedback_lab.analysis.choice import HELD_OUT, SCORE
 from feedback_lab.analysis.comparison import Difference
 from feedback_lab.analysis.costs import cost_ratio
 from feedback_lab.analysis.decisions import success, value_of
-from feedback_lab.analysis.metrics import Metric, Paired, solved_metric
+from feedback_lab.analysis.metrics import HELD_OUT, SCORE, Metric, Paired, solved_metric
 from feedback_lab.analysis.schema import HistoryAdvice, HistoryOption, Interaction, Safety
 from feedback_lab.analysis.stopping import ALPHA
 from feedback_lab.analysis.tally import Tally
@@ -67,8 +66,23 @@ def _full_history(arms: Sequence[Tally]) -> Tally | None:
     return max(arms, key=sizes.__getitem__) if all(sizes.values()) else None
 
 
+def _corrected_alpha(groups: Sequence[Group]) -> float:
+    """The results choose the critic too, so each history under each critic is one more chance to look safe by luck."""
+    return ALPHA / sum(each.comparisons for each in groups)
+
+
+def possible_loss(arm: Tally, tallies: Sequence[Tally], margin: float) -> Difference | None:
+    """The arm against its full history, if that could be more than `margin` ahead."""
+    groups = history_groups(tallies)
+    for full in (group.full for group in groups if arm in group.others):
+        found = Difference.between(arm, full, solved_metric([arm, full]), margin, _corrected_alpha(groups))
+        if (found.low or 0) < -margin:
+            return found
+    return None
+
+
 def history_advice(
-    tallies: Sequence[Tally], groups: Sequence[Group], recommended: Tally | None
+    tallies: Sequence[Tally], groups: Sequence[Group], recommended: Tally | None, winner: str | None = None
 ) -> HistoryAdvice | None:
     """Judged under the recommended critic and model, or else the best: feedback that says little has little to lose."""
     if not groups:
@@ -76,9 +90,9 @@ def history_advice(
     group = min(
         groups, key=lambda g: (not (recommended and _alike(g.full, recommended)), -success(g.full), g.full.name)
     )
-    # The results choose the critic too, so each history under each critic is one more chance to look safe by luck.
-    alpha = ALPHA / sum(each.comparisons for each in groups)
-    options = [option for other in group.others if (option := _against_full(other, group.full, alpha))]
+    # An arm that beats every other needs no correction, as in the ranking.
+    alphas = {other: ALPHA if other.name == winner else _corrected_alpha(groups) for other in group.others}
+    options = [option for other, alpha in alphas.items() if (option := _against_full(other, group.full, alpha))]
     if not options:
         return None
     options.sort(key=lambda option: (-option["share_saved"], option["history"]))

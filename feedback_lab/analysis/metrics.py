@@ -111,6 +111,9 @@ class Metric:
         return columns["held_out_last" if self.kind == "held_out" else self.kind]
 
 
+HELD_OUT, SCORE, LATENCY = Metric("held_out"), Metric("shipped_score"), Metric("latency")
+
+
 def _kind_in(name: str) -> str:
     return name.lower().replace("-", "_").partition("@")[0].removesuffix("_rate")
 

@@ -111,6 +111,8 @@ class RequirementCounts(TypedDict):
 
 class RequirementRow(RequirementCounts):
     requirement: str
+    description: NotRequired[str]
+    """Its words, if they are the same in every task and say more than its name."""
 
 
 class RequirementTotals(RequirementCounts):

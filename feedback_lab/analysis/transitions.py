@@ -19,7 +19,7 @@ _WORD = re.compile(r"\w+")
 _ASCII_GAPS = {code: " " for code in range(128) if not _WORD.match(chr(code))}
 _SHORTEST_TELLING_VALUE = 3
 
-_WORDING_SHOWN = 60
+WORDING_SHOWN = 60
 
 
 def regressions(episode: Episode) -> Iterator[tuple[int, str]]:
@@ -144,6 +144,6 @@ def requirement_labels(keys: Iterable[RequirementKey]) -> dict[RequirementKey, s
     def label(key: RequirementKey) -> str:
         if key.task and not (key.wording and tasks[key.id, key.wording] > 1):
             return f"{key.task}: {key.id}"
-        return key.id if wordings[key.id] == 1 else f"{key.id} ({shortened(key.wording, _WORDING_SHOWN)})"
+        return key.id if wordings[key.id] == 1 else f"{key.id} ({shortened(key.wording, WORDING_SHOWN)})"
 
     return {key: label(key) for key in distinct}

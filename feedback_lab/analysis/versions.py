@@ -6,10 +6,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from feedback_lab.analysis.across_runs import design_differences, differences, edited_tasks, run_differences
-from feedback_lab.analysis.choice import HELD_OUT
 from feedback_lab.analysis.comparison import Difference
 from feedback_lab.analysis.decisions import Pairs
-from feedback_lab.analysis.metrics import solved_metric
+from feedback_lab.analysis.metrics import HELD_OUT, solved_metric
 from feedback_lab.analysis.schema import VersionFigures
 from feedback_lab.analysis.stopping import ALPHA
 from feedback_lab.analysis.stored_run import StoredRun

@@ -31,7 +31,7 @@ _FIRST_COMMANDS = (
 _BY_KEY = {"ANTHROPIC_API_KEY": "anthropic/claude-haiku-5-5", "OPENAI_API_KEY": "openai/gpt-6-luna"}
 _LOCAL = "local/HuggingFaceTB/SmolLM2-360M-Instruct"
 # The tiny model solves none of the starter's tasks, so it gets the demo's.
-_LOCAL_FILES = {"tasks.jsonl": "demo/tasks.jsonl", "prompts/coach.j2": "demo/coach.j2"}
+_LOCAL_FILES = {"tasks.jsonl": "demo/demo-tasks.jsonl", "prompts/coach.j2": "demo/coach.j2"}
 _LOCAL_TOP, _LOCAL_SETTINGS = 'revise_note = "Write a new slogan."\n', "temperature = 0.5\nmax_tokens = 200\n"
 
 

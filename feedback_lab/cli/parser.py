@@ -79,8 +79,8 @@ def _add_argument(parser: argparse.ArgumentParser, usage: str, purpose: str | No
 
 
 def _for_setting_up(command: AddCommand) -> None:
-    add = command("demo:demo", "run a real ablation on a small local model, with no key", "")
-    add("--out DIR", "default: runs/demo", default="runs/demo")
+    add = command("demo:demo", "write a small lab here, and run it on a local model that needs no key", "")
+    add("--out DIR", "default: runs/demo")
 
     add = command("init:init", "write a small lab that runs as it is", "lab", "--github")
     add("directory DIR", "default: this folder", nargs="?", default=Path())

@@ -6,6 +6,7 @@ import warnings
 from argparse import Namespace
 
 from feedback_lab.analysis.stored_run import StoredRun
+from feedback_lab.analysis.versions import is_version, version_named
 from feedback_lab.cli import DONE, GATE_FAILED, INCOMPLETE
 from feedback_lab.errors import InputError
 from feedback_lab.reports import markdown
@@ -78,27 +79,36 @@ def _as_comment(found: Comparison) -> str:
     return comment(change["verdict"], [*changes_markdown([change]), by_category])
 
 
+def _run_and_arm(arguments: Namespace) -> tuple[StoredRun, str | None]:
+    """--arm may name an earlier version, as in coach:v3."""
+    run = StoredRun.open(arguments.directory)
+    if arguments.arm and is_version(run, arguments.arm):
+        version = version_named(run, arguments.arm)
+        return version.run, version.arm
+    return run, arguments.arm
+
+
 def show(arguments: Namespace) -> int:
     from feedback_lab.reports.transcripts import print_task
 
     if (arguments.task is None) == (arguments.count is None):
         raise InputError("Give either a TASK to read, or --count NAME to list the episodes behind a count.")
+    run, arm = _run_and_arm(arguments)
     if arguments.count is not None:
-        found = count_lines(StoredRun.open(arguments.directory), arguments.count, arguments.arm, arguments.requirement)
+        found = count_lines(run, arguments.count, arm, arguments.requirement)
         print("\n".join(found) or "This count is 0.")
         return DONE
     if arguments.requirement is not None:
         raise InputError("--requirement goes with --count. Leave it out to read a task.")
-    episodes = Result(StoredRun.open(arguments.directory)).episodes(arguments.arm, arguments.task)
-    print_task(list(episodes), prompts=arguments.prompts)
+    print_task(list(Result(run).episodes(arm, arguments.task)), prompts=arguments.prompts)
     return DONE
 
 
 def pin(arguments: Namespace) -> int:
     from feedback_lab.reports.pins import pinned
 
-    run = StoredRun.open(arguments.directory)
-    print(pinned(run, arguments.task, arguments.arm, arguments.attempt, arguments.repeat, arguments.experiment))
+    run, arm = _run_and_arm(arguments)
+    print(pinned(run, arguments.task, arm, arguments.attempt, arguments.repeat, arguments.experiment))
     return DONE
 
 

@@ -36,10 +36,10 @@ def finish(result: Result, report_format: str = "brief") -> int:
     directory = Path(from_here(result.directory or Path()))
     page = directory / "report.html"
     quoted, task = shlex.quote(str(directory)), shlex.quote(next(result.episodes(prompts=False)).task)
-    lines = ["", f"All figures:  feedback-lab report {quoted}", f"One task:  feedback-lab show {quoted} {task}"]
+    lines = ["", f"All figures:    feedback-lab report {quoted}", f"One task:       feedback-lab show {quoted} {task}"]
     try:
         replace_text(page, result.report("html"))
-        lines.append(f"Charts and transcripts:  {page}")
+        lines.append(f"In a browser:   {page}")
     except OSError as error:
         lines.append(f"Cannot write {page} ({error.strerror}).")
     stopped = result.data["stopped"]

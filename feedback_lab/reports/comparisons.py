@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from feedback_lab.analysis.categories import Category, category_label
 from feedback_lab.analysis.comparison import Difference
 from feedback_lab.analysis.schema import Amount, Selection, VersionFigures
-from feedback_lab.reports.figures import amount, listed, measured, percent, span
-from feedback_lab.reports.tables import EACH_USER_ONCE, Table, seq_text
+from feedback_lab.reports.figures import amount, listed, measured, percent, seq_text, span
+from feedback_lab.reports.tables import EACH_USER_ONCE, Table
 from feedback_lab.reports.terminal import table_text, wrapped
 from feedback_lab.support.text import plural
 
@@ -60,8 +60,8 @@ def comparison_lines(found: Difference) -> list[str]:
     lines += [CHECKS_CHANGED] * found.checks_changed + [CONFIRMED] * (found.measure.kind == "confirmed")
     if found.unfinished:
         lines.append(
-            f"Incomplete: {plural(found.unfinished, 'episode')} did not finish. Trials that have not run are "
-            "left out of both arms, and the interval allows for any result of those that met an error."
+            f"Incomplete: {plural(found.unfinished, 'episode')} did not finish. Tasks that have not run are left out "
+            "on both sides. For those that met an error, the interval allows for a pass or a failure."
         )
     if found.at_least is not None and found.at_most is not None:
         ends = span(found.at_least, found.at_most)
@@ -72,7 +72,7 @@ def comparison_lines(found: Difference) -> list[str]:
 def other_scope_sentence(found: Difference) -> str | None:
     if not (other := found.other_scope) or other["verdict"] == found.verdict:
         return None
-    where = "On these very tasks" if other["scope"] == "these tasks" else "For new tasks like these"
+    where = "On just the tasks that you ran" if other["scope"] == "these tasks" else "For new tasks like these"
     verdict = {"inconclusive": "it is not settled", "equivalent": "they tie"}.get(
         other["verdict"], f"it is {other['verdict']}"
     )
@@ -85,8 +85,8 @@ def look_sentence(found: Difference) -> str | None:
     if found.live:
         return f"The log holds {found.look} splits. Each is another chance of a false winner, so the test is stricter."
     return (
-        f"This is look {found.look} at these arms as the run grew. Each look is another chance of a false winner, "
-        "so the test is stricter than at the first."
+        f"You compared these designs before, on fewer trials, and this is look {found.look}. Each look is another "
+        "chance of a false winner, so the test is stricter than the first time."
     )
 
 
@@ -142,7 +142,11 @@ def selection_text(choice: Selection) -> str:
         f"Choosing a model on {plural(choice['calibration'], 'calibration task')}, judged by {choice['metric']} "
         f"under {choice['design']} on the other half of {choice['tasks']} tasks"
     )
-    table = Table(title, ["chosen by", "usual choice", "loss, in points", "calibration cost"], rows)
+    note = (
+        "Each row is a way to choose. Usual choice: the model that it picks most often. Loss: how much less its pick "
+        "solves than the best model. Calibration cost: what the trial would cost."
+    )
+    table = Table(title, ["chosen by", "usual choice", "loss, in points", "calibration cost"], rows, note)
     advice = f"Deploy {choice['model']}: over all tasks it beats every other model on {choice['metric']}."
     if choice["contenders"]:
         advice = f"Over all tasks {choice['model']} is ahead of {listed(choice['contenders'])}. That could be chance."

@@ -4,9 +4,10 @@ import json
 from collections.abc import Iterator, Mapping
 
 from feedback_lab.analysis.categories import category_label
-from feedback_lab.analysis.schema import ArmFigures, HeldOut, Report, Reversal, Shipping
+from feedback_lab.analysis.schema import ArmFigures, Gain, HeldOut, Report, Reversal, Shipping
 from feedback_lab.reports.failures import main_cause
-from feedback_lab.reports.figures import listed, percent, points, span
+from feedback_lab.reports.figures import gains_or_loses, listed, percent
+from feedback_lab.reports.tables import axes_worth_telling
 from feedback_lab.support.text import plural
 from feedback_lab.types import RECORDED
 
@@ -31,16 +32,18 @@ def held_out_warning(report: Report) -> Iterator[str]:
     shown, hidden = held["shown"]["gain"], held["held_out"]["gain"]
     if hidden["high"] < shown["low"] and hidden["value"] < shown["value"] / 2:
         yield (
-            f"The gain may not carry over to what you do not check. {_gains(arm['label'], held)} The actor may be "
-            "fixing only what the feedback names."
+            f"{_gains(arm['label'], held)} Revisions fixed what the feedback named, so the gain may not carry over to "
+            "what you do not check."
         )
 
 
 def _gains(label: str, held: HeldOut) -> str:
-    gain = held["held_out"]["gain"]
+    def moved(side: Gain) -> str:
+        return f"from {percent(side['first'])} to {percent(side['last'])} met"
+
     return (
-        f"Under {label}, shown requirements moved {points(held['shown']['gain']['value'])} points and "
-        f"held-out ones {points(gain['value'])} ({span(gain['low'], gain['high'])})."
+        f"Under {label}, the requirements that feedback may name went {moved(held['shown'])}. The held-out ones, "
+        f"which it never mentions, went {moved(held['held_out'])}."
     )
 
 
@@ -68,8 +71,9 @@ def _incomplete(report: Report) -> Iterator[str]:
     if not report["complete"]:
         errors, finished = (sum(arm[key] for arm in report["arms"]) for key in ("errors", "episodes"))
         yield (
-            f"This run is incomplete: {errors:,} of {plural(errors + finished, 'episode')} did not finish. "
-            + ("What follows rests on the rest, and may change." if finished else "There is nothing to conclude yet.")
+            f"This run is incomplete: {errors:,} of {plural(errors + finished, 'episode')} (one design's attempts at "
+            "one task) did not finish. "
+            + ("The figures may change when they do." if finished else "There is nothing to conclude yet.")
         )
 
 
@@ -82,7 +86,7 @@ def _best(report: Report) -> Iterator[str]:
     def names(arms: list[str]) -> str:
         return listed([labels[name] for name in arms], most=4)
 
-    beats = f" It beats {names(best['beaten'])}." if best["beaten"] else ""
+    beats = f" It is shown to beat {names(best['beaten'])}." if best["beaten"] else ""
     yield f"{labels[best['leader']]} is not shown to beat {names(best['contenders'])}.{beats}"
 
 
@@ -92,33 +96,21 @@ def _why_it_fails(report: Report) -> Iterator[str]:
 
 
 def _axes(report: Report) -> Iterator[str]:
-    # With two designs, the recommendation has said it all.
-    for effect in report["axes"] if sum(not arm["independent"] for arm in report["arms"]) > 2 else ():
-        # An average over critics could contradict what was said of each history under the recommended one.
-        if effect["axis"] == "history" and report["history"]:
-            continue
+    for effect in axes_worth_telling(report):
         best, *rest = effect["levels"]
-        figures = ", ".join(f"{level['level']} {percent(level['value'])}" for level in effect["levels"])
-        clear = [
-            f"{level['level']} by {gap['value'] * 100:.1f} points ({span(gap['low'], gap['high'])})"
-            for level in rest
-            if (gap := level["behind"]) and gap["low"] > 0
-        ]
-        verdict = f"{best['level']} beats {listed(clear)}." if clear else "The differences could be chance."
-        averaged = ", averaged over the other axes" if len(report["axes"]) > 1 else ""
-        if not report["complete"]:
-            averaged += f", on the {plural(effect['tasks'], 'task')} that finished"
-        elif effect["tasks"] < max(arm["tasks"] for arm in report["arms"]):
-            averaged += f", on the {plural(effect['tasks'], 'task')} that every design ran"
-        yield f"By {effect['axis']}{averaged}: {figures}. {verdict}"
+        if beaten := [level["level"] for level in rest if level["behind"] and level["behind"]["low"] > 0]:
+            average = "On average, the" if len(report["axes"]) > 1 else "The"
+            yield f"{average} {effect['axis']} {best['level']} solves more tasks than {listed(beaten)}."
+        else:
+            yield f"No {effect['axis']} is shown to be the best on average: the leader's edge could be chance."
 
 
 def _interactions(report: Report) -> Iterator[str]:
     advice = report["history"]
     for found in advice["interactions"] if advice else ():
-        effects = listed([f"{points(effect)} points under {critic}" for critic, effect in found["effects"].items()])
+        effects = listed([f"{gains_or_loses(effect)} with {critic}" for critic, effect in found["effects"].items()])
         full = "largest" if advice and advice["stands_in"] else "full"
-        yield f"What {found['history']} does depends on the critic. Against the {full} history it is {effects}."
+        yield f"The effect of {found['history']} depends on the critic. Against the {full} history, it {effects}."
 
 
 def _regressions(report: Report) -> Iterator[str]:
@@ -128,8 +120,8 @@ def _regressions(report: Report) -> Iterator[str]:
         for floor in (False, True)
     )
     if designs:
-        floor = f", against {floors} for resampling alone" if floors else ""
-        yield f"Revisions broke {designs} of the requirements that had passed{floor}."
+        floor = f" Asking again, with no feedback, broke {floors} by chance alone." if floors else ""
+        yield f"Revisions broke {designs} of the requirements that had passed.{floor}"
     yield from judge_noise(report)
 
 
@@ -139,7 +131,8 @@ def judge_noise(report: Report) -> Iterator[str]:
         yield (
             f"Asked again about {plural(regrade['answers'], 'identical answer')}, the judge flipped "
             f"{regrade['flips']} of {plural(regrade['verdicts'], 'verdict')} "
-            f"({percent(regrade['flips'] / regrade['verdicts'])}). That alone is a regression rate of {percent(noise)}."
+            f"({percent(regrade['flips'] / regrade['verdicts'])}). That alone makes {percent(noise)} of passing "
+            "requirements seem to break."
         )
 
 
@@ -154,8 +147,9 @@ def _is_the_gain_real(report: Report) -> Iterator[str]:
             yield _gains(arm["label"], held)
     elif (arm["recited"]["value"] or 0) > _MOSTLY and arm["gain"]:
         yield (
-            f"{percent(arm['recited']['value'])} of the feedback under {arm['label']} recites a requirement or an "
-            "expected value, so its gain may not carry over to what is not checked. Set hold_out to find out."
+            f"{percent(arm['recited']['value'])} of the feedback under {arm['label']} quotes a requirement or an "
+            "expected value, so its gain may not carry over to what you do not check. To find out, set hold_out, "
+            "which keeps some requirements out of the feedback."
         )
 
 
@@ -165,8 +159,9 @@ def _models(report: Report) -> Iterator[str]:
         return
     for found in ranking["reversals"][:3]:
         yield (
-            f"pass@{k} puts {found['better_sampler']} ahead of {found['better_reviser']}, but Seq@{k} under "
-            f"{ranking['design']} reverses them. Both gaps are more than chance. The select command weighs the choice."
+            f"With {k} fresh tries (pass@{k}), {found['better_sampler']} beats {found['better_reviser']}. With "
+            f"feedback from {ranking['design']} (Seq@{k}), it is the other way round. Both gaps are more than chance. "
+            "The select command helps you choose."
         )
 
 

@@ -1,9 +1,9 @@
 """Why a design fails, in words: the cells of its tables, an arm's main cause, and the episodes behind a count."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 
 from feedback_lab.analysis.causes import COUNTS, Fate, fates, returned_at
-from feedback_lab.analysis.schema import ArmFigures, CountName, RequirementCounts
+from feedback_lab.analysis.schema import ArmFigures, CountName, Report, RequirementCounts
 from feedback_lab.analysis.stored_run import StoredRun
 from feedback_lab.errors import InputError, suggestion
 from feedback_lab.support.text import plural, printable_line, shortened
@@ -23,7 +23,7 @@ CAUSE_WORDS: Mapping[CountName, str] = {
     "broken": "a revision broke what had passed",
 }
 
-_LONGEST_NAME = 40
+_LONGEST_NAME = 120
 _RETURNED = "returned"
 
 
@@ -41,15 +41,25 @@ def main_cause(arm: ArmFigures) -> str | None:
     missed = totals["still_failing"] + totals["broken"]
     absent: tuple[CountName, ...] = ("not_in_prompt", "summarized")
     return (
-        f"The commonest cause of failure under {arm['label']}: {CAUSE_WORDS[first]} "
-        f"({totals[first]} of the {plural(missed, 'requirement')} that its last answers miss)."
+        f"The last answers of {arm['label']} miss {plural(missed, 'requirement')}. The commonest cause, for "
+        f"{totals[first]} of them, is that {CAUSE_WORDS[first]}."
     ) + "".join(f" For {totals[name]} of the {missed}, {STATUS_WORDS[name]}." for name in absent if totals[name])
+
+
+def in_words(requirement: str, description: str | None) -> str:
+    return shortened(f"{requirement} ({description})" if description else requirement, _LONGEST_NAME)
+
+
+def descriptions(report: Report) -> Callable[[str], str]:
+    """Gives a requirement's name with its words, since a name such as r3 says nothing."""
+    known = {row["requirement"]: row.get("description") for arm in report["arms"] for row in arm["requirements"]}
+    return lambda requirement: in_words(requirement, known.get(requirement))
 
 
 def requirement_rows(arm: ArmFigures) -> list[list[str]]:
     """The arm's totals, then its worst requirements."""
     worst = arm["requirements"][:ROWS_FOR_EACH_ARM]
-    rows = [[f"- {shortened(row['requirement'], _LONGEST_NAME)}", *_cells(row)] for row in worst]
+    rows = [[f"- {in_words(row['requirement'], row.get('description'))}", *_cells(row)] for row in worst]
     return [[arm["label"], *_cells(arm["requirement_totals"])], *rows] if rows else []
 
 

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from feedback_lab.analysis.schema import ArmFigures, Figure, Rate, Report
+from feedback_lab.analysis.schema import Figure, Point, Rate, Report
 from feedback_lab.support.text import dollars, plural
 
 ABSENT = "-"
@@ -33,6 +33,10 @@ def span(low: float, high: float) -> str:
 def in_points(share: float, *, up: bool = False) -> str:
     """A bound is rounded `up`, so that it still holds."""
     return plural(max(1, math.ceil(round(share * 100, 6))) if up else round(share * 100), "point")
+
+
+def gains_or_loses(change: float) -> str:
+    return f"{'loses' if change < 0 else 'gains'} {in_points(abs(change))}"
 
 
 def with_interval(figure: Figure) -> str:
@@ -81,25 +85,17 @@ def listed(names: Sequence[str], most: int = 6) -> str:
     return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
 
-def ranked(report: Report) -> list[ArmFigures]:
-    """The recommended arm, then the rest by tasks solved. Those that saw the gold answer or stopped early come last."""
-    advice, trials = report["recommendation"], trials_of_a_race(report)
+def seq_text(point: Point) -> str:
+    """With its interval, or else the range that unfinished episodes leave open."""
+    return share_solved(point) if "at_least" in point else with_interval(point)
 
-    def place(arm: ArmFigures) -> tuple[float, ...]:
-        name, solved = arm["name"], advice["standings"][arm["name"]]["solved"]
-        level = solved.get("at_least", solved["value"] or 0)
-        return name != advice["arm"], arm["shown_gold"], -trials.get(name, 0), -level, name != advice["runner_up"]
 
-    return sorted((arm for arm in report["arms"] if arm["name"] in advice["standings"]), key=place)
+def share_solved(point: Point) -> str:
+    if "at_least" in point:
+        return f"{whole_percent(point['at_least'])} to {percent(point['at_most'])}"
+    return percent(point["value"])
 
 
 def units(report: Report) -> str:
     """What the intervals are taken over."""
     return "users" if "live" in report and report["protocol"]["sequential"] else "tasks"
-
-
-def trials_of_a_race(report: Report) -> dict[str, int]:
-    """By arm, if a race stopped some early. They may owe their figures to a few easy tasks, so they are listed last."""
-    trials = {arm["name"]: arm["episodes"] + arm["errors"] for arm in report["arms"]}
-    raced = report["protocol"].get("sequential") and "live" not in report
-    return trials if raced and len(set(trials.values())) > 1 else {}

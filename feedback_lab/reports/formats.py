@@ -11,15 +11,16 @@ from feedback_lab.errors import InputError, suggestion
 from feedback_lab.reports import markdown, spreadsheet, terminal
 from feedback_lab.reports.conclusions import further_conclusions
 from feedback_lab.reports.histories import history_tables
+from feedback_lab.reports.json_report import with_usual_slices
 from feedback_lab.reports.protocol import protocol_lines
-from feedback_lab.reports.tables import tables
+from feedback_lab.reports.tables import grid_tables, live_tables, tables
 
 
 def render(name: str, run: StoredRun, report: Report) -> str:
     formats = {
-        "table": lambda: terminal.render(report),
+        "table": lambda: terminal.render(with_usual_slices(report, run)),
         "brief": lambda: terminal.render(report, detail=False),
-        "markdown": lambda: markdown.render(report),
+        "markdown": lambda: markdown.render(with_usual_slices(report, run)),
         "csv": lambda: spreadsheet.render(report),
         "html": lambda: _page(run, report),
         "json": lambda: json.dumps(report, indent=2, allow_nan=False),
@@ -44,7 +45,7 @@ def notebook_html(report: Report) -> str:
     parts += [f"<p>{escape(text)}</p>" for text in texts]
     if ship := report["ship"]:
         parts.append(f"<p>{escape(ship['title'])}</p><pre>{escape(ship['code'])}</pre>")
-    for table in (*history_tables(report), *tables(report)):
+    for table in (*live_tables(report), *grid_tables(report), *history_tables(report), *tables(report)):
         if not table.detail:
             parts.append(f"<p><b>{escape(table.title)}</b></p>")
             parts.append(tabulate(table.rows, table.headers, tablefmt="html", disable_numparse=True))

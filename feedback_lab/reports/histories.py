@@ -18,14 +18,24 @@ from feedback_lab.analysis.schema import (
     Safety,
 )
 from feedback_lab.analysis.stored_run import StoredRun
-from feedback_lab.reports.figures import ABSENT, amount, cost_words, in_points, listed, percent, points
-from feedback_lab.reports.tables import Table, seq_text
+from feedback_lab.reports.failures import descriptions
+from feedback_lab.reports.figures import (
+    ABSENT,
+    amount,
+    cost_words,
+    gains_or_loses,
+    in_points,
+    listed,
+    percent,
+    share_solved,
+)
+from feedback_lab.reports.tables import Table
 from feedback_lab.support.text import plural, shortened
 from feedback_lab.types import ANSWER_DROPPED
 
 _SAFETY: dict[Safety, str] = {
     "safe": "yes",
-    "not shown": "not shown",
+    "not shown": "too few tasks",
     "solves fewer": "no",
     "worse answers": "no, worse answers",
 }
@@ -49,54 +59,57 @@ def history_notes(
             f'To learn what {full} itself loses, add "full" to the histories.'
         )
     several_models = len({tally.arm.model for tally in run.tallies} - {None}) > 1
-    yield f"Under {f'{arm.critic}@{arm.model}' if several_models else arm.critic}, {_answer(advice, full, choice)}"
+    critic = f"{arm.critic}@{arm.model}" if several_models else arm.critic
+    yield f"With the critic {critic}, {_answer(advice, full, choice)}"
     if by_arm := _by_arm([*lost.forgotten, *lost.unrepaired]):
         arms = sorted(by_arm, key=lambda name: not choice or name != choice.arm.name)
         said = [f"{run.short_names[name]} forgets {_requirements(by_arm[name])}." for name in arms[:_ARMS_IN_A_NOTE]]
         if more := len(arms) - len(said):
-            said.append(f"Requirements are also forgotten under {plural(more, 'other arm')}.")
+            said.append(f"Requirements are also forgotten under {plural(more, 'other design')}.")
         yield " ".join([*said, "The full report has examples."])
 
 
 def _answer(advice: HistoryAdvice, full: str, choice: Choice | None) -> str:
     options = advice["options"]
     if len(options) == 1:
-        return f"{options[0]['history']} {_verdict(options[0], full)}."
+        return _verdict(options[0], full)
     if smallest := next((each for each in options if each["history"] == advice["smallest_safe"]), None):
-        answer = f"the smallest history that is shown to be safe is {smallest['history']}: {_trade(smallest, full)}."
+        answer = f"the smallest history that is safe to use in place of {full} is {smallest['history']}. "
+        answer += _trade(smallest)
     else:
-        answer = f"no history that is smaller than {full} is shown to be safe."
+        answer = f"no smaller history is shown to be safe to use in place of {full}."
     least = saving(smallest) if smallest else 0
     open_ = [each for each in options if each["safety"] == "not shown" and each["more_tasks"] and saving(each) > least]
     if nearest := min(open_, key=lambda each: each["more_tasks"] or 0, default=None):
         more = plural(nearest["more_tasks"] or 0, "more task")
-        answer += f" About {more} like these would show that {nearest['history']} is."
-    # The recommendation is the best guess, which needs less proof.
+        answer += f" About {more} with results like these would show that {nearest['history']} is safe."
+    # A recommendation that is not settled is the best guess, which needs less proof.
     for each in options:
         if choice and each["arm"] == choice.arm.name and each["safety"] != "safe":
-            answer += f" The recommended {each['history']} {_verdict(each, full)}."
+            answer += f" As for the recommended design, {_verdict(each, full)}"
     return answer
 
 
 def _verdict(option: HistoryOption, full: str) -> str:
-    words = {"safe": "is safe", "not shown": "is not shown to be safe"}.get(option["safety"], "is not safe")
-    return f"{words}: {_trade(option, full)}"
+    safe = f"the history {option['history']} is {'not ' * (option['safety'] not in ('safe', 'not shown'))}safe"
+    doubt = "there are too few tasks to tell whether " * (option["safety"] == "not shown")
+    return f"{doubt}{safe} to use in place of {full}. {_trade(option)}"
 
 
-def _trade(option: HistoryOption, full: str) -> str:
+def _trade(option: HistoryOption) -> str:
     gap, low = option["change"]["value"], option["change"]["low"]
     effects: dict[Safety, str] = {
-        "safe": f"gains {in_points(gap)}" if low > 0 else f"loses at most {in_points(-low, up=True)}",
-        "not shown": f"may lose {in_points(-low, up=True)} (measured: {points(gap)})",
-        "solves fewer": f"loses {in_points(-gap)}",
+        "safe": gains_or_loses(gap) if low > 0 else f"loses at most {in_points(-low, up=True)}",
+        "not shown": f"could lose up to {in_points(-low, up=True)}",
+        "solves fewer": gains_or_loses(gap),
         "worse answers": "solves as many tasks with answers that meet fewer requirements",
     }
     parts = [effects[option["safety"]]]
     if (saved := option["context_saved"]) and abs(saved) >= 0.01:
-        parts.append(f"needs {percent(abs(saved))} {'less' if saved > 0 else 'more'} context")
+        parts.append(f"has {percent(abs(saved))} {'shorter' if saved > 0 else 'longer'} prompts")
     if option["unit"] != "unknown":
         parts.append(cost_words(1 - option["share_saved"], option["unit"]))
-    return f"against {full}, it {listed(parts)}"
+    return f"It {listed(parts)}."
 
 
 def _by_arm(findings: Iterable[Finding]) -> dict[str, list[Finding]]:
@@ -159,17 +172,17 @@ def compression_table(report: Report) -> Table | None:
         return [
             row.history,
             ", ".join(flags) or ABSENT,
-            seq_text(row.solved) if "at_least" in row.solved else percent(row.solved["value"]),
+            share_solved(row.solved),
             _in_whole_points(row.option["change"]) if row.option else ABSENT,
             *(amount(value, unit).removesuffix(" tokens") for unit, value in row.amounts.items()),
         ]
 
     note = (
-        f"Safe means shown to solve at most {in_points(advice['margin'])} less than {full.history}. The change is in "
-        "points, with a 95% interval that allows for the number of histories tried."
+        f"Safe means that we are 95% sure that it loses at most {in_points(advice['margin'])} against {full.history}. "
+        "The change is in percentage points of tasks solved. Its interval allows for the number of histories tried."
     )
     if "context" in full.amounts:
-        note += " Context is the tokens of an episode's largest prompt."
+        note += " Context is the size of a task's largest prompt, in tokens. The other amounts are for one task."
     if any(ANSWER_DROPPED in row.arm["incidents"] for row in rows):
         note += " Drops the answer: in some revisions, the token budget left nothing of the answer to revise."
     if any(each["comparison"]["scope"] == "these tasks" for each in advice["options"]):
@@ -180,7 +193,9 @@ def compression_table(report: Report) -> Table | None:
     if len({arm["model"] for arm in report["arms"]} - {None}) < 2:
         under = str(full.arm["critic"])
     headers = ["history", "safe", "solved", "change", *full.amounts]
-    return Table(f"How far the history can be compressed, under {under}", headers, list(map(cells, rows)), note)
+    return Table(
+        f"How far the history can be compressed, with the critic {under}", headers, list(map(cells, rows)), note
+    )
 
 
 def _in_whole_points(change: Interval) -> str:
@@ -199,10 +214,11 @@ def forgetting_table(report: Report) -> Table | None:
     labels = {arm["name"]: arm["label"] for arm in report["arms"]}
     counts = {(f["arm"], f["requirement"]): f"broke again {f['relapses']}" for f in report["forgotten"]}
     counts |= {(f["arm"], f["requirement"]): f"repaired {f['repairs']}" for f in report["unrepaired"]}
+    words = descriptions(report)
     rows = [
         [
             labels[each["arm"]],
-            each["requirement"],
+            words(each["requirement"]),
             f"{counts[each['arm'], each['requirement']]}/{each['chances']}",
             f"{each['under_full']}/{each['chances_under_full']}",
             f"{each['examples'][0]['task']}, attempt {each['examples'][0]['attempt']}",
@@ -214,8 +230,8 @@ def forgetting_table(report: Report) -> Table | None:
         "Broke again: of the revisions made after it was repaired, those that broke it. " * bool(report["forgotten"])
         + "Repaired: of the revisions made while it failed, those that fixed it. " * bool(report["unrepaired"])
         + "Each gap is more than chance would explain, allowing for the number of requirements and histories. "
-        + f"These are each arm's clearest, and the JSON has all {len(counts)}. " * (len(counts) > len(rows))
+        + f"These are each design's clearest, and the JSON has all {len(counts)}. " * (len(counts) > len(rows))
         + "To read an example: feedback-lab show DIR TASK --arm ARM --prompts"
     )
-    headers = ["arm", "requirement", "revisions", f"under {full}", "example"]
+    headers = ["design", "requirement", "revisions", f"under {full}", "example"]
     return Table("What each history forgets", headers, rows, note) if rows else None

@@ -1,5 +1,6 @@
 """What a search for a better prompt found, in words."""
 
+import re
 from collections.abc import Iterator, Mapping
 
 from feedback_lab.analysis.schema import ComparisonFigures, ImprovementFigures
@@ -28,7 +29,7 @@ def trades(besides: Mapping[str, ComparisonFigures]) -> list[str]:
 def sealed_words(solved: ComparisonFigures, old: str = "yours") -> str:
     gain, low, high = (solved[key] or 0.0 for key in ("difference", "low", "high"))
     return (
-        f"solved {percent(solved['value_a'])} of {plural(solved['tasks'], 'sealed task')}, against "
+        f"solved {percent(solved['value_a'])} of {plural(solved['tasks'], 'task')} that the search never saw, against "
         f"{percent(solved['value_b'])} for {old}: {points(gain)} points (95% interval {span(low, high)})"
     )
 
@@ -38,7 +39,11 @@ def improvement_text(found: ImprovementFigures) -> str:
     if found["stopped"]:
         return f"No verdict yet, so keep your prompt. {found['stopped']} Run the same command to continue."
     if solved is None or solved["p"] is None:
-        why = "no trial on the sealed tasks finished" if found["finalist"] else "no candidate was fit to be tested"
+        why = (
+            "the final test of its best candidate did not finish"
+            if found["finalist"]
+            else "the search found no candidate worth testing"
+        )
         ended = f"The search ended because {found['ended']}."
         return f"Keep your prompt: {why}, so no gain is shown or ruled out. {ended}"
     gain, low, high = (solved[key] or 0.0 for key in ("difference", "low", "high"))
@@ -70,6 +75,11 @@ def improvement_text(found: ImprovementFigures) -> str:
 def improvement_notes(found: ImprovementFigures) -> Iterator[str]:
     solved, sealed = found["comparison"], found["sealed"]
     here = solved and solved["other_scope"]
+    if solved:
+        yield (
+            "Those tasks were sealed: they were kept from the search, for one fair test of its best candidate. That "
+            f"test took {plural(sealed['trials'], 'trial')}."
+        )
     if found["verdict"] == "keep" and not found.get("refused") and here and here["verdict"] == "better":
         yield "It is better on the sealed tasks themselves, but they are too few to show that for new ones. Add tasks."
     if broke := found["besides"].get("regression"):
@@ -80,8 +90,8 @@ def improvement_notes(found: ImprovementFigures) -> Iterator[str]:
         yield f"It {cost_words(_ratio(cost), cost['metric'].partition('@')[0])}."
     if sealed["use"] > 1:
         yield (
-            f"This is use {sealed['use']} of the sealed tasks. Each use is another chance of a false gain, so the "
-            "test is stricter than at the first. New tasks in a new directory would start afresh."
+            f"You have now tested a prompt on these sealed tasks {sealed['use']} times. Each test is another chance of "
+            "a false gain, so this one was stricter than the first. New tasks in a new directory would start afresh."
         )
     if found["errors"]:
         yield (
@@ -90,7 +100,13 @@ def improvement_notes(found: ImprovementFigures) -> Iterator[str]:
         )
     yield from found["warnings"]
     if solved:
-        yield f"The search ended because {found['ended']}. The sealed test took {plural(sealed['trials'], 'trial')}."
+        yield f"The search ended because {found['ended']}."
+
+
+def diff_lines(found: ImprovementFigures) -> list[str]:
+    """From the user's prompt to the best candidate, with dots where lines are left out."""
+    lines = found["diff"].split("\n")[2:]
+    return ["..." if line[0:1] == "@" else line for line in lines if not re.match(r"@@ -[01][ ,]", line)]
 
 
 def candidates_table(found: ImprovementFigures) -> Table:
@@ -104,8 +120,8 @@ def candidates_table(found: ImprovementFigures) -> Table:
         for each in found["candidates"]
     ]
     note = (
-        "A case is a failed first answer. Solved is against the prompt that it was made from, on the same cases. These "
-        "counts steered the search, so they flatter the winners: trust only the sealed test."
+        "Each candidate and the prompt that it was made from revised the same failed answers. Solved says how many "
+        "each mended. These counts steered the search, so they flatter the winners. Trust only the final test."
     )
-    finalist = " * marks the finalist." if found["finalist"] else ""
+    finalist = " * marks the best candidate." if found["finalist"] else ""
     return Table("Candidates", ["number", "made from", "solved", "outcome"], rows, note + finalist)

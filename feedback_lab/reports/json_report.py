@@ -5,6 +5,7 @@ from typing import cast
 
 from feedback_lab.analysis import decisions, model_choice
 from feedback_lab.analysis.attempts import fair_k
+from feedback_lab.analysis.categories import main_key
 from feedback_lab.analysis.cautions import cautions, error_summary
 from feedback_lab.analysis.choice import choose
 from feedback_lab.analysis.comparison import Difference, reversals
@@ -27,7 +28,8 @@ def report_data(run: StoredRun) -> Report:
     choice = choose(judged.tallies, manifest.margin)
     ranking = choice.ranking if choice else decisions.rank(judged.tallies)
     groups = history_groups(tallies)
-    history = history_advice(tallies, groups, choice.arm if choice else None)
+    best = ranking.as_json() if ranking else None
+    history = history_advice(tallies, groups, choice.arm if choice else None, best["winner"] if best else None)
     lost = forgetting([(other, group.full) for group in groups for other in group.others])
     report: Report = {
         "recommendation": recommend(run, judged, choice, list(history_notes(run, history, lost, choice))),
@@ -36,7 +38,7 @@ def report_data(run: StoredRun) -> Report:
         "protocol": {**manifest.protocol, "sequential": manifest.sequential},
         "spent": cast(Spent, asdict(run.spent)),
         "arms": [summarise(tally, run.short_names[tally.name]) for tally in tallies],
-        "best": ranking.as_json() if ranking else None,
+        "best": best,
         "axes": decisions.axis_effects(tallies),
         "history": history,
         "forgotten": lost.forgotten,
@@ -59,6 +61,12 @@ def report_data(run: StoredRun) -> Report:
     return {**report, "conclusions": conclusions(report), "ship": how_to_ship(report, experiment_file(run))}
 
 
+def with_usual_slices(report: Report, run: StoredRun) -> Report:
+    """For a reader, who should not have to ask for the figures by category. A live test has no paired tasks."""
+    key = None if "by" in report or "live" in report else main_key(run.categories)
+    return with_slices(report, run, key) if key else report
+
+
 def with_slices(report: Report, run: StoredRun, key: str) -> Report:
     slices, best = run.slices(key), report["best"]
     rows: list[Slice] = [
@@ -79,8 +87,8 @@ def with_slices(report: Report, run: StoredRun, key: str) -> Report:
     sentences = [reversal_sentence(each, key, run.short_names) for each in found]
     if best and not found:
         sentences.append(
-            f"In no category of {key} is {run.short_names[best['leader']]} shown to lose. A small category could "
-            f"hide a loss."
+            f"Split by {key}, no category shows {run.short_names[best['leader']]} losing to another design. A category "
+            "with few tasks could hide a loss."
         )
     return {
         **report,

@@ -5,36 +5,39 @@ import re
 from tabulate import tabulate
 
 from feedback_lab.analysis.schema import Report
+from feedback_lab.reports import ranking
 from feedback_lab.reports.conclusions import further_conclusions
-from feedback_lab.reports.figures import ranked
 from feedback_lab.reports.histories import history_tables
 from feedback_lab.reports.protocol import protocol_lines
-from feedback_lab.reports.tables import Table, tables
-from feedback_lab.reports.terminal import indented, notes, notices, ranking_columns
+from feedback_lab.reports.tables import Table, grid_tables, live_tables, tables
+from feedback_lab.reports.terminal import indented, notes, notices
 from feedback_lab.support.text import fence_for, printable, printable_line
 
 _MARKUP = re.compile(r"[\\`*_\[\]|~#!$]")
+# GitHub links addresses, accounts and issues by itself. A word joiner, which is not drawn, prevents that.
+_STARTS_A_LINK = re.compile(r":(?=//)|\bwww(?=\.)|(?<!\w)@(?=\w)|@(?=[\w-]+\.\w)|\\#(?=\d)", re.IGNORECASE)
 _OPEN_TABLES = 2
 
 
 def render(report: Report) -> str:
-    arms = ranked(report)
-    columns = ranking_columns(report, arms)
-    rows = [[arm["label"], *cells] for arm, *cells in zip(arms, *columns.values(), strict=True)]
-    # With Seq@K and regressions alone, the tables that follow say it all.
-    weighed = [Table("What the recommendation weighed", ["arm", *columns], rows)] * (len(columns) > 2)
-    every = [table(each) for each in (*weighed, *tables(report))]
+    columns = ranking.columns(report)
+    labels = (arm["label"] for arm in ranking.ranked(report))
+    rows = list(map(list, zip(labels, *(each.cells for each in columns), strict=True)))
+    first = Table("", ["design", *(each.heading for each in columns)], rows, ranking.key(report))
+    every = list(map(table, tables(report)))
     blocks = [
         "### feedback-lab" + (f": {escaped(name)}" if (name := report["protocol"].get("experiment")) else ""),
         escaped(report["recommendation"]["text"]),
         indented(command) if (command := report["recommendation"]["command"]) else "",
+        table(first) if rows else "",
         "\n".join(f"- {escaped(note)}" for note in notes(report)),
         *(f"> **Note:** {escaped(notice)}" for notice in notices(report)),
+        *map(table, (*live_tables(report), *grid_tables(report))),
         *every[:_OPEN_TABLES],
         *map(table, history_tables(report)),
         "\n".join(f"- {escaped(sentence)}" for sentence in further_conclusions(report)),
         f"{escaped(ship['title'])}\n\n{indented(ship['code'])}" if (ship := report["ship"]) else "",
-        "<details><summary>The protocol, and more figures</summary>",
+        "<details><summary>How the run was set up, and more figures</summary>",
         "\n".join(f"- **{label}:** {escaped(text)}" for label, text in protocol_lines(report)),
         *every[_OPEN_TABLES:],
         "</details>",
@@ -56,5 +59,4 @@ def fenced(text: str, language: str = "text") -> str:
 def escaped(text: str) -> str:
     text = _MARKUP.sub(r"\\\g<0>", printable_line(text))
     text = text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
-    # A word joiner keeps "@name" from notifying whoever has that account.
-    return re.sub(r"(?<!\w)@(?=\w)", "@&#8288;", text)
+    return _STARTS_A_LINK.sub(r"\g<0>&#8288;", text)

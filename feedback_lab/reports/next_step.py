@@ -66,14 +66,18 @@ def to_settle(run: StoredRun, a: Tally, b: Tally, racing: Sequence[Tally], margi
 
 
 def to_settle_by_more_tasks(run: StoredRun, found: Difference) -> NextStep:
-    """For a doubt on held-out requirements or the score, which a race does not look at."""
+    """For a doubt that a race does not look at: on held-out requirements, the score, or one of many histories."""
     a, b = run.short_names[found.a], run.short_names[found.b]
-    if found.verdict in ("better", "worse"):
+    if found.verdict in ("better", "worse") and not found.measure.is_solved:
         loser = a if found.verdict == "worse" else b
-        advice = f"More trials will not settle a trade. Find what the actor gives up under {loser}, and mend that."
+        advice = (
+            f"Each is better at something, so more tasks will not settle it. Find what {loser} gives up, and mend that."
+        )
         return NextStep("decide which matters more", advice, to_compare(run, a, b, "--metric", found.metric))
     if any(arm.stopped_after for arm in run.manifest.arms):
-        return NextStep("run all the tasks", "The race stopped on tasks solved alone.", _command(run, None))
+        return NextStep(
+            "run all the tasks", "The race stopped early, since it looks only at tasks solved.", _command(run, None)
+        )
     if not (more := found.more_tasks):
         return NextStep("add tasks until it is settled", command=_command(run, None))
     unit, cost = price_of(run.tallies, lambda tally: more * tally.episodes / len(tally.tasks))
@@ -89,10 +93,10 @@ def to_compare(run: StoredRun, a: str, b: str, *flags: str) -> str | None:
 def _sentences(found: Outlook, tasks: int) -> Iterator[str]:
     size, cost = _rounded(found["more_trials"]), _at_a_cost(found["cost"], found["unit"])
     if found["remedy"] == "tasks":
-        yield "Repeats will not help, since they would give much the same results."
+        yield "Running the same tasks again will not help, since they would give much the same results."
         yield f"Settling this should take about {plural(size, 'more task')}{cost}."
         return
-    yield f"Settling this should take about {plural(size, 'more trial')}{cost}."
+    yield f"Settling this should take about {plural(size, 'more trial')} (runs of one task){cost}."
     if tasks < _FEW_TASKS:
         yield f"That verdict would be about your {plural(tasks, 'task')} only, so add more if you can."
 

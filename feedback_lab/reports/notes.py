@@ -3,9 +3,10 @@
 import math
 from collections.abc import Iterator
 
-from feedback_lab.analysis.choice import SCORE, Choice, shown_losses
+from feedback_lab.analysis.choice import Choice, shown_losses
 from feedback_lab.analysis.costs import cost_ratio, has_prices, unpriced_roles
 from feedback_lab.analysis.decisions import Pairs
+from feedback_lab.analysis.metrics import SCORE
 from feedback_lab.analysis.schema import Attempts
 from feedback_lab.analysis.stored_run import StoredRun
 from feedback_lab.analysis.tally import Tally
@@ -32,14 +33,14 @@ def notes_on_the_evidence(run: StoredRun, k: int) -> Iterator[str]:
         copy, original = next(iter(manifest.copies.items()))
         yield (
             f"The {len(manifest.tasks):,} tasks count as {len(manifest.tasks) - copies:,}. The rest are copies, or "
-            f"differ only in a detail such as an order number: {copy} is like {original}, for one."
+            f"differ only in a detail such as an order number: for example, {copy} is like {original}."
         )
     if manifest.one_pattern:
         yield "The tasks differ only in a number or a name, so this holds for that one problem alone."
     if k < manifest.k:
         yield (
-            f"Your recorded loop had {plural(k, 'attempt')}, so every design is compared at {k}. The full report "
-            f"has their figures up to K = {manifest.k}."
+            f"Your recorded loop had {plural(k, 'attempt')}, so every design is compared after {k}. The full "
+            f"report has their figures up to attempt {manifest.k}."
         )
     if overturned := sum(int(tally.columns["overturned"].sum()) for tally in run.tallies):
         yield (
@@ -89,7 +90,7 @@ def _asking_again(run: StoredRun, choice: Choice) -> str | None:
             return "Asking again, with no feedback, does better than every design with feedback."
         if choice.certainty == "tie":
             return "Asking again, with no feedback, does as well as feedback here."
-        return "No feedback here is shown to do better than simply asking again."
+        return "None of these critics is shown to do better than simply asking again."
     baseline = next((t for t in choice.open if t.independent and t.arm.model == choice.arm.arm.model), None)
     baseline = baseline or next((t for t in choice.tied if t.independent), None)
     if not (baseline and (found := choice.against(baseline))) or (found.low or 0) > 0:
@@ -102,7 +103,10 @@ def _asking_again(run: StoredRun, choice: Choice) -> str | None:
         return f"Asking again, with no feedback, was set aside before it was shown to be worse: {figures} on {tasks}."
     if found.verdict == "equivalent":
         return f"Asking again, with no feedback, does as well as feedback here ({figures})."
-    return f"Feedback is not shown to do better than simply asking again, which solved {figures}."
+    return (
+        f"There are too few tasks to tell whether feedback helps. With it, {percent(found.value_a)} were solved. By "
+        f"simply asking again, {percent(found.value_b)} were."
+    )
 
 
 def _set_aside(run: StoredRun, choice: Choice) -> Iterator[str]:
@@ -113,7 +117,7 @@ def _set_aside(run: StoredRun, choice: Choice) -> Iterator[str]:
     after = " to ".join(dict.fromkeys(f"{size:,}" for size in (sizes[0], sizes[-1])))
     note = (
         f"The race set aside {plural(len(choice.set_aside), 'design')} after {after} {unit}, as unlikely to be the "
-        "best. That is no proof, and a figure taken when a design was behind tends to be low."
+        "best. That does not prove them worse, and their figures are probably a little too low."
     )
     margin, cheaper = run.manifest.margin, []
     for tally in choice.set_aside:
@@ -122,7 +126,7 @@ def _set_aside(run: StoredRun, choice: Choice) -> Iterator[str]:
             cheaper.append((found.difference or 0, run.short_names[tally.name]))
     if cheaper:
         names = listed([name for _, name in sorted(cheaper)], most=3)
-        note += f" Cheaper, and not shown to be over {in_points(margin)} behind: {names}."
+        note += f" These are cheaper, and could be within {in_points(margin)} of the best: {names}."
         note += " To test one, name it and the recommended design after --until-decided."
     yield note
 
@@ -134,10 +138,10 @@ def _attempts(found: Attempts | None, run: StoredRun) -> Iterator[str]:
     gain, enough, k = found["gain"], found["enough"], run.manifest.k
     cost = f", for {percent(found['share_of_cost'])} of the cost" if found["share_of_cost"] else ""
     if enough == k:
-        pay = "still pay" if gain["low"] > 0.01 else "may still pay"
-        yield f"Attempts {pay} at K = {k}: the last one added {in_points(gain['value'])}{cost}."
+        more = "would probably" if gain["low"] > 0.01 else "may"
+        yield f"Attempt {k}, the last, still added {in_points(gain['value'])}{cost}. A higher k {more} solve more."
         return
     # A model that is told of K may answer differently under another.
     sure = "is" if gain["high"] <= MARGIN and not run.manifest.protocol.get("horizon") else "may be"
     added = f"{in_points(gain['value'])} (at most {math.ceil(gain['high'] * 100)})"
-    yield f"K = {enough} {sure} enough: later attempts added {added}{cost}."
+    yield f"Setting k = {enough} {sure} enough. Attempts after that added only {added}{cost}."

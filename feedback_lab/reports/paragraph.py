@@ -3,12 +3,21 @@
 import math
 from functools import cached_property
 
-from feedback_lab.analysis.choice import HELD_OUT, LATENCY, SCORE, Choice
+from feedback_lab.analysis.choice import Choice
 from feedback_lab.analysis.comparison import Difference
 from feedback_lab.analysis.costs import cost_ratio
 from feedback_lab.analysis.decisions import success, value_of
 from feedback_lab.analysis.live import split_is_unsound
-from feedback_lab.analysis.metrics import Metric, Paired, of_arm, planned_tasks, range_if_finished
+from feedback_lab.analysis.metrics import (
+    HELD_OUT,
+    LATENCY,
+    SCORE,
+    Metric,
+    Paired,
+    of_arm,
+    planned_tasks,
+    range_if_finished,
+)
 from feedback_lab.analysis.stored_run import StoredRun
 from feedback_lab.analysis.tally import Tally
 from feedback_lab.reports.figures import amount, cost_words, in_points, percent, whole_percent
@@ -56,7 +65,7 @@ def _why_nothing(run: StoredRun) -> str:
     if all(tally.shown_gold for tally in run.tallies):
         return "every design was shown the gold answer, which production does not have"
     if not any(tally.episodes for tally in run.tallies):
-        return "no episode has finished"
+        return "no task has finished"
     gold = any(tally.shown_gold for tally in run.tallies)
     return f"no design solved any task{' without being shown the gold answer' * gold}"
 
@@ -141,23 +150,23 @@ class _Words:
                 *(value_of(each, SCORE) or 0 for each in (tally, arm))
             )
         waits = Paired.of([tally, arm], LATENCY).first_minus_second() if reason == "latency" else None
-        slower = waits and "is slower: {} an episode, against {}".format(*(amount(s, "latency") for s in waits[:2]))
+        slower = waits and "is slower: {} a task, against {}".format(*(amount(s, "latency") for s in waits[:2]))
         if success(tally, self._solved) > success(arm, self._solved):
             if reason == "solved":
                 return "on too few trials to count"
             small = (
                 "by too little to matter"
                 if tally in self._choice.tied and arm in self._choice.tied
-                else "within the noise"
+                else "that could be chance"
             )
             ratio = cost_ratio(tally, arm)
             dearer = cost_words(*ratio) if ratio and ratio[0] > 1 else "costs more"
-            return f"{small}, and {'breaks more requirements' if reason == 'regressions' else slower or dearer}"
+            return f"{small}, and it {'breaks more requirements' if reason == 'regressions' else slower or dearer}"
         if slower:
             return slower
         seq = Metric("seq", arm.k)
         if success(tally, seq) > success(arm, seq):
-            return "many of its passes did not hold"
+            return "many of its passes failed when they were graded again"
         return "only with more attempts" if arm.k < self._run.manifest.k else "only on copies of the same tasks"
 
     def certainty(self, found: Difference) -> str:
@@ -180,7 +189,10 @@ class _Words:
             return ""
         it = self.name(self._arm) if self.reason else "It"
         if deciding:
-            return f"{it} could be {in_points(-(deciding.low or 0), up=True)} worse {_ON[deciding.measure]}."
+            worse = f"could be {in_points(-(deciding.low or 0), up=True)} worse"
+            if deciding.measure.is_solved:
+                return f"One of many histories may tie by luck, so {self._it()} {worse}."
+            return f"{it} {worse} {_ON[deciding.measure]}."
         if low > 0:
             return f"Among {len(self._run.tallies)} designs, that could be luck."
         return "" if high < 0 else f"{it} could be {in_points(-low, up=True)} worse."
@@ -196,6 +208,7 @@ class _Words:
         broke = Paired.of([self._arm, rival], Metric("regression")).first_minus_second()
         if broke and not (broke.first or broke.second):
             return f"{f'It {parts[0]}, and neither' if parts else 'Neither'} broke a requirement that had passed."
+        said = [f"It {part}." for part in parts]
         if broke:
-            parts.append(f"breaks {percent(broke.first)} of passing requirements, against {percent(broke.second)}")
-        return f"It {' and '.join(parts)}." if parts else ""
+            said.append(f"It breaks {percent(broke.first)} of passing requirements, against {percent(broke.second)}.")
+        return " ".join(said)

@@ -1,4 +1,4 @@
-"""The protocol in words: a Seq@K figure means something only beside it."""
+"""How a run was set up, in words: a Seq@K figure means something only beside that."""
 
 from collections.abc import Mapping
 from typing import cast
@@ -17,26 +17,28 @@ def protocol_lines(report: Report) -> list[tuple[str, str]]:
     tasks = protocol["tasks"]
     chosen = _settings({key: value for key, value in tasks.items() if key not in _TASK_FACTS})
     held = f"; {tasks['hold_out']:.0%} of requirements held out" if tasks.get("hold_out") else ""
-    attempts = f"K = {protocol['k']}, {'up to ' * ('max_repeats' in protocol)}{plural(protocol['repeats'], 'repeat')}"
+    attempts = f"up to K = {protocol['k']}"
+    if protocol["repeats"] > 1:
+        attempts += f", and each task is run {'up to ' * ('max_repeats' in protocol)}{protocol['repeats']} times"
     if protocol["sequential"] and "live" in report:
-        attempts += "; each task is a request of a live test, so intervals are sequential and over users"
+        attempts += "; each task is a live request, so the intervals are over users, and hold however often you look"
     elif protocol["sequential"]:
-        attempts += "; stopped by a sequential test, so intervals are sequential"
+        attempts += "; the run could stop early, so the intervals are the wider, sequential kind"
     units = {"deadline": "{:g} s", "max_cost": "${:g}"}
     if limits := [units[name].format(value) for name, value in protocol.get("limits", {}).items()]:
-        attempts += f"; at most {' and '.join(limits)} an episode"
+        attempts += f"; at most {' and '.join(limits)} a task"
     if "first_answers" in protocol:
         attempts += f"; first answers from {protocol['first_answers']}"
     lines = [("Tasks", f"{tasks['count']:,} from {tasks['source']}{chosen}{held}"), ("Attempts", attempts)]
     if "imported" in protocol:
-        return [*lines, ("Verifier, feedback, history, decoding", _NOT_RECORDED)]
+        return [*lines, ("Checks, critics, histories, models", _NOT_RECORDED)]
     layout = "as chat turns" if protocol["layout"] == "chat" else "in one user message"
-    horizon = "with" if protocol["horizon"] else "no"
+    horizon = "; the model is told how many attempts it has" * bool(protocol["horizon"])
     return [
         *lines,
-        ("Verifier", _verifier(protocol)),
-        ("Feedback", _components(protocol["feedback"])),
-        ("History", f"{_components(protocol['history'])}; {layout}, {horizon} horizon note"),
+        ("Checks", _verifier(protocol)),
+        ("Critics", _components(protocol["feedback"])),
+        ("Histories", f"{_components(protocol['history'])}; sent {layout}{horizon}"),
         *(("Design", _design(name, settings)) for name, settings in protocol.get("designs", {}).items()),
         *(("Model", _model(model, name)) for name, model in protocol["models"].items()),
         ("Spent", spent_text(report["spent"])),
@@ -70,7 +72,7 @@ def _components(components: Mapping[str, Settings]) -> str:
 def _model(model: ModelDescription, name: str | None = None) -> str:
     label = model["id"] if name in (None, model["id"]) else f"{name} = {model['id']}"
     endpoint = f" at {model['endpoint']}" if "endpoint" in model else ""
-    return f"{label}{endpoint}{_settings(model['decoding']) or ' (default decoding)'}"
+    return f"{label}{endpoint}{_settings(model['decoding']) or ' (default settings)'}"
 
 
 def _settings(settings: Settings) -> str:

@@ -3,10 +3,10 @@
 from dataclasses import replace
 
 from feedback_lab.analysis.attempts import enough_attempts
-from feedback_lab.analysis.choice import HELD_OUT, SCORE, Choice
+from feedback_lab.analysis.choice import Choice
 from feedback_lab.analysis.decisions import value_of
 from feedback_lab.analysis.live import split_is_unsound
-from feedback_lab.analysis.metrics import Metric, solved_metric
+from feedback_lab.analysis.metrics import HELD_OUT, SCORE, Metric, solved_metric
 from feedback_lab.analysis.schema import Recommendation, Standing
 from feedback_lab.analysis.stored_run import StoredRun
 from feedback_lab.analysis.summary import solved_curve
@@ -101,7 +101,7 @@ def _next_step(run: StoredRun, choice: Choice | None) -> NextStep:
         return next_step.to_finish(run)
     if choice is None:
         if all(tally.shown_gold for tally in run.tallies):
-            return NextStep("add a critic that does without it")
+            return NextStep("add a critic that does not need it")
         return NextStep("compare them with --metric repair, or use easier tasks")
     if choice.runner_up is None:
         return NextStep("add another critic or history")
@@ -111,5 +111,5 @@ def _next_step(run: StoredRun, choice: Choice | None) -> NextStep:
         rivals = [choice.runner_up, *(tally for tally in choice.open if tally is not choice.runner_up)]
         return next_step.to_settle(run, choice.arm, choice.runner_up, [choice.arm, *rivals], run.manifest.margin)
     if "gold_checks" in run.manifest.protocol:
-        return NextStep("make that check held out")
+        return NextStep("change the checks as the note below says")
     return NextStep("try another critic" if choice.arm.name == RECORDED else "run it in production")

@@ -7,19 +7,22 @@ from typing import Literal
 
 from feedback_lab.analysis.categories import category_label
 from feedback_lab.analysis.causes import STATUSES
-from feedback_lab.analysis.schema import ArmFigures, CostPoint, CountName, LiveComparison, Point, Report
-from feedback_lab.reports.failures import ROWS_FOR_EACH_ARM, SHOWN_COUNTS, heading, requirement_rows
+from feedback_lab.analysis.schema import ArmFigures, AxisEffect, CostPoint, CountName, LiveComparison, Point, Report
+from feedback_lab.reports.failures import ROWS_FOR_EACH_ARM, SHOWN_COUNTS, descriptions, heading, requirement_rows
 from feedback_lab.reports.figures import (
     ABSENT,
     amount,
     measured,
     percent,
     points,
+    seq_text,
+    share_solved,
+    span,
     units,
-    whole_percent,
     with_counts,
     with_interval,
 )
+from feedback_lab.reports.grids import critic_by_history
 from feedback_lab.store import NOT_RUN
 from feedback_lab.support.text import dollars, plural
 from feedback_lab.types import ABANDONED, QUOTES_REFERENCE, RECORDED_ANSWER, SHOWN_GOLD
@@ -50,6 +53,7 @@ def tables(report: Report) -> Iterator[Table]:
     makers = (
         _success,
         _smaller_run,
+        _averages,
         _categories,
         _revisions,
         _scores,
@@ -63,11 +67,19 @@ def tables(report: Report) -> Iterator[Table]:
         _causes,
         _incidents,
     )
-    yield from live_tables(report)
     for make in makers:
         if (table := make(report)) and table.rows:
             unfinished = not report["complete"] and make not in (_success, _smaller_run)
             yield replace(table, title=f"{table.title} (finished episodes only)") if unfinished else table
+
+
+def grid_tables(report: Report) -> Iterator[Table]:
+    for grid in critic_by_history(report):
+        rows = [
+            [critic, *(share_solved(arm["seq"][-1]) if arm and arm["seq"] else ABSENT for arm in arms)]
+            for critic, arms in grid.rows.items()
+        ]
+        yield Table(grid.title, [grid.corner, *grid.columns], rows)
 
 
 def live_tables(report: Report) -> Iterator[Table]:
@@ -110,17 +122,11 @@ def _by_arm(report: Report, title: str, columns: Cells, note: str = "", *, detai
     cells = {header: [cell(arm) for arm in report["arms"]] for header, cell in columns.items()}
     cells = {header: column for header, column in cells.items() if set(column) != {ABSENT}}
     rows = [[arm["label"], *row] for arm, *row in zip(report["arms"], *cells.values(), strict=True)]
-    return Table(title, ["arm", *cells], [row for row in rows if set(row[1:]) - {ABSENT}], note, detail)
+    return Table(title, ["design", *cells], [row for row in rows if set(row[1:]) - {ABSENT}], note, detail)
 
 
 def _at(curve: Literal["seq", "score", "last_score"], k: int, show: Callable[[Point], str]) -> Cell:
     return lambda arm: show(arm[curve][k - 1]) if arm[curve] else ABSENT
-
-
-def seq_text(point: Point) -> str:
-    if "at_least" in point:
-        return f"{whole_percent(point['at_least'])} to {percent(point['at_most'])}"
-    return with_interval(point)
 
 
 def _seq_columns(report: Report, show: Callable[[Point], str]) -> Cells:
@@ -150,8 +156,25 @@ def _success(report: Report) -> Table | None:
         note = "Confirmed leaves out the passes that did not hold when the judge graded them again."
     if not report["complete"]:
         columns["unfinished"] = lambda arm: str(arm["errors"])
-        note = "Ranges run from every unfinished episode failing to every one passing."
-    return _by_arm(report, f"Solved by attempt k, with 95% intervals over {units(report)}", columns, note)
+        note = "A range runs from every unfinished task failing to every one passing."
+    return _by_arm(report, f"Solved by each attempt, with 95% intervals over {units(report)}", columns, note)
+
+
+def axes_worth_telling(report: Report) -> list[AxisEffect]:
+    """With two designs, the recommendation has said it all. The histories have a table of their own."""
+    several = sum(not arm["independent"] for arm in report["arms"]) > 2
+    return [each for each in report["axes"] if several and not (each["axis"] == "history" and report["history"])]
+
+
+def _averages(report: Report) -> Table:
+    rows, effects = [], axes_worth_telling(report) if len(report["axes"]) > 1 else []
+    for effect in effects:
+        for level in effect["levels"]:
+            gap = level["behind"]
+            behind = f"{gap['value'] * 100:.1f} ({span(gap['low'], gap['high'])})" if gap else "the best"
+            rows.append([f"{effect['axis']} {level['level']}", percent(level["value"]), behind, str(effect["tasks"])])
+    note = "Each row is the average of the designs that use it. Brackets are 95% intervals."
+    return Table("Each part on average", ["part", "solved", "points behind the best", "tasks"], rows, note)
 
 
 def _categories(report: Report) -> Table | None:
@@ -160,7 +183,7 @@ def _categories(report: Report) -> Table | None:
         for arm in (arm for arm in part["arms"] if arm["seq"]):
             figures = seq_text(arm["seq"][-1]), with_counts(arm["regression"])
             rows.append([category_label(part["value"]), str(part["tasks"]), arm["label"], *figures])
-    headers = ["category", "tasks", "arm", f"Seq@{report['protocol']['k']}", "regressions"]
+    headers = ["category", "tasks", "design", f"Seq@{report['protocol']['k']}", "regressions"]
     return Table(f"By {report.get('by')}", headers, rows)
 
 
@@ -171,7 +194,10 @@ def _revisions(report: Report) -> Table | None:
         "unchanged": lambda arm: with_counts(arm["unchanged"]),
     }
     floor = any(arm["independent"] for arm in report["arms"])
-    note = "independent gets no feedback, so it shows what asking again breaks and repairs by chance." if floor else ""
+    note = (
+        "Regressions: passing requirements that the next attempt broke. Repairs: failing ones that it fixed. "
+        "Unchanged: revisions that gave the same answer again."
+    ) + " independent gets no feedback, so it shows what happens by chance." * floor
     return _by_arm(report, "What revisions did to requirements", columns, note)
 
 
@@ -192,7 +218,13 @@ def _scores(report: Report) -> Table | None:
         "early share": lambda arm: percent(arm["egs"]),
         "late share": lambda arm: percent(arm["lgs"]),
     }
-    return _by_arm(report, "Scores, and when the gain came", columns, detail=True)
+    note = (
+        f"A score is partial credit, where 1 is every requirement met. score@{k} is the best by attempt {k}. "
+        + f"pass@{k} is the share of tasks solved by {k} fresh tries. " * any(arm["pass"] for arm in report["arms"])
+        + "Gain is the points of tasks solved that revisions added. The early share of it came from attempt 2, and the "
+        "late share from the last."
+    )
+    return _by_arm(report, "Scores, and when the gain came", columns, note, detail=True)
 
 
 def _first_attempts(report: Report) -> Table | None:
@@ -202,8 +234,12 @@ def _first_attempts(report: Report) -> Table | None:
         "fixed but broke": lambda arm: with_counts(arm["fixed_but_broke"]),
         "recites": lambda arm: with_counts(arm["recited"]),
     }
-    title = "The best revision against attempt 1, and feedback that recites a requirement"
-    return _by_arm(report, title, columns, detail=True)
+    note = (
+        "First repair and first breakage: the requirements that the best revision fixed and broke, against attempt 1. "
+        "Fixed but broke: revisions that fixed every failure and broke something else. Recites: feedback that quotes "
+        "a requirement or an expected value."
+    )
+    return _by_arm(report, "More on revisions and feedback", columns, note, detail=True)
 
 
 def _held_out(report: Report) -> Table | None:
@@ -214,8 +250,9 @@ def _held_out(report: Report) -> Table | None:
         interval = f"[{figures['gain']['low'] * 100:+.0f}, {figures['gain']['high'] * 100:+.0f}]"
         return f"{percent(figures['first'])} to {percent(figures['last'])} {interval}"
 
-    title = "Requirements satisfied, from the first answer to the one that ships, with the interval of the gain"
-    return _by_arm(report, title, {"shown": partial(cell, "shown"), "held out": partial(cell, "held_out")})
+    title = "Requirements met, from the first answer to the final one"
+    note = "Feedback may name the shown ones, and never the held-out ones. Brackets are the gain's 95% interval."
+    return _by_arm(report, title, {"shown": partial(cell, "shown"), "held out": partial(cell, "held_out")}, note)
 
 
 def _cost(report: Report) -> Table | None:
@@ -235,7 +272,11 @@ def _cost(report: Report) -> Table | None:
         "cost": at_the_end(lambda point: dollars(point["cost"]) if priced else ABSENT),
         **{name: at_the_end(partial(role, name)) for name in _ROLES},
     }
-    return _by_arm(report, "Cost of an episode, had the arm run alone and stopped at its first pass", columns)
+    note = (
+        "This is what each design would spend by itself, stopping at its first pass. The last columns split it by who "
+        "made the call. The actor is the model that answers."
+    )
+    return _by_arm(report, "Cost of one task", columns, note)
 
 
 def _frontier(report: Report) -> Table | None:
@@ -250,8 +291,8 @@ def _frontier(report: Report) -> Table | None:
     for (cost, value, k), (first, *others) in sorted(steps.items()):
         name = f"{first} and {len(others)} more" if others else first
         rows.append([name, str(k), percent(value), amount(cost, frontier["unit"])])
-    title = "The frontier: nothing else solved as much for less"
-    return Table(title, ["arm", "k", "solved", "cost"], rows, detail=True)
+    title = "The best buys: nothing else solved as much for less"
+    return Table(title, ["design", "attempts", "solved", "cost"], rows, detail=True)
 
 
 def _rankings(report: Report) -> Table | None:
@@ -269,21 +310,25 @@ def _rankings(report: Report) -> Table | None:
     )
     if not ranking["reversals"]:
         note = "No two models are shown to swap places: any change of rank could be chance."
-    title = f"Models by sampling, and by revising under {ranking['design']}"
+    title = f"Models with {k} fresh tries (pass@{k}), and with feedback from {ranking['design']} (Seq@{k})"
     headers = ["model", f"pass@{k}", "rank", f"Seq@{k}", "rank"]
     return Table(title, headers, rows, note, detail=not ranking["reversals"])
 
 
 def _broken(report: Report) -> Table:
-    rows = [[each["requirement"], f"{each['count']}/{each['of']}"] for each in report["breaks_most"][:5]]
-    return Table("Requirements that revisions broke most", ["requirement", "broken"], rows)
+    words = descriptions(report)
+    rows = [[words(each["requirement"]), f"{each['count']} of {each['of']}"] for each in report["breaks_most"][:5]]
+    return Table("Requirements that revisions broke most", ["requirement", "revisions that broke it"], rows)
 
 
 def _fates(report: Report) -> Table:
-    headers = ["arm, requirement", *map(heading, SHOWN_COUNTS)]
-    note = "To list the episodes behind a count: feedback-lab show DIR --arm ARM --count never-repaired"
+    headers = ["design, requirement", *map(heading, SHOWN_COUNTS)]
+    note = (
+        "Relapsed: it was repaired, and then broke again. Broken: it passed at first, and fails at the end. "
+        "To list the cases behind a count: feedback-lab show DIR --arm ARM --count never-repaired"
+    )
     if any(len(arm["requirements"]) > ROWS_FOR_EACH_ARM for arm in report["arms"]):
-        note = f"Each arm's totals, then its {ROWS_FOR_EACH_ARM} worst requirements. The JSON has them all. {note}"
+        note = f"Each design's totals, then its {ROWS_FOR_EACH_ARM} worst requirements. The JSON has them all. {note}"
     rows = [row for arm in report["arms"] for row in requirement_rows(arm)] if report["protocol"]["k"] > 1 else []
     return Table("What became of requirements, from the first answer to the last", headers, rows, note, detail=True)
 
@@ -298,11 +343,11 @@ def _causes(report: Report) -> Table | None:
 
     columns = {heading(status): cell(status) for status in STATUSES} | {"swinging": swinging}
     note = (
-        "The feedback is the latest on an answer that failed the requirement, whether or not it names it. In prompt "
-        "means word for word. A summary may or may not have kept the point. "
-        "Swinging: of the revised episodes, those in which an answer or a verdict changed and changed back."
+        "In prompt: the prompt held, word for word, the latest feedback on an answer that failed the requirement. That "
+        "feedback may not have named it. Summarized: a summary replaced the feedback, and may have kept its point. "
+        "Swinging: the revised tasks in which an answer or a verdict changed and then changed back."
     )
-    title = "Whether the feedback was in the prompt, for requirements that were never repaired or relapsed"
+    title = "For requirements that still fail: was the feedback still in the prompt?"
     return _by_arm(report, title, columns, note, detail=True) if report["protocol"]["k"] > 1 else None
 
 
@@ -311,4 +356,4 @@ def _incidents(report: Report) -> Table | None:
         found = [f"{name} {count}" for name, count in arm["incidents"].items() if name not in _NOT_INCIDENTS]
         return ", ".join(found) or ABSENT
 
-    return _by_arm(report, "Attempts that met an incident", {"incidents": cell})
+    return _by_arm(report, "Attempts in which something went wrong", {"what, and how often": cell})

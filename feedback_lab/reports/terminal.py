@@ -2,39 +2,43 @@
 
 import re
 import textwrap
-from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import Any
 
 from tabulate import tabulate
 
-from feedback_lab.analysis.schema import ArmFigures, ImprovementFigures, Point, Report, Standing
+from feedback_lab.analysis.schema import ImprovementFigures, Point, Report
+from feedback_lab.reports import ranking
 from feedback_lab.reports.conclusions import further_conclusions, judge_noise
-from feedback_lab.reports.figures import percent, ranked, trials_of_a_race
 from feedback_lab.reports.histories import compression_table, history_tables
-from feedback_lab.reports.improvement import candidates_table, improvement_notes
+from feedback_lab.reports.improvement import candidates_table, diff_lines, improvement_notes
 from feedback_lab.reports.protocol import protocol_lines, spent_text
-from feedback_lab.reports.tables import Table, live_tables, seq_text, tables
-from feedback_lab.support.text import plural, printable, printable_line, shortened
+from feedback_lab.reports.tables import Table, grid_tables, live_tables, tables
+from feedback_lab.support.text import plural, printable, printable_line
 
 WIDTH = 100
 
 _NARROWEST_COLUMN = 14
 _ARMS_ON_A_SCREEN = 7
 _BAR = 21
-# Where an arm's name may break: before its model, or before the settings of a sweep.
-_JOINT = re.compile(r"(?=@|\(\w+=)")
+# Where an arm's name may break: after its critic, before its model, or before the settings of a sweep.
+_JOINT = re.compile(r"(?=@|\(\w+=)|(?<=/)")
+# A tab marks such a place while a cell is wrapped. No cell has a tab of its own.
+_KEEP_TABS: dict[str, Any] = {"expand_tabs": False, "replace_whitespace": False, "break_on_hyphens": False}
 
 
 def render(report: Report, *, detail: bool = True) -> str:
     """Without `detail`, it fits one screen."""
     advice = report["recommendation"]
+    cut = len(advice["standings"]) > _ARMS_ON_A_SCREEN
     blocks = [
         wrapped(advice["text"]),
         # The whole report ends with the code that ships it.
         indented(code) if (code := advice["command"] if detail else _next_code(report)) else "",
+        _ranking(report, most=len(report["arms"]) if detail else _ARMS_ON_A_SCREEN),
+        *map(table_text, grid_tables(report) if detail or cut else ()),
         "\n".join(wrapped(note, "* ") for note in [*notes(report), *(() if detail else judge_noise(report))]),
-        _ranking(report),
-        *(() if detail else map(table_text, live_tables(report))),
+        *map(table_text, live_tables(report)),
         *(map(table_text, history_tables(report)) if detail else _histories_in_brief(report)),
         "\n".join(wrapped(text, "! ") for text in notices(report)),
     ]
@@ -61,7 +65,7 @@ def render_improvement(found: ImprovementFigures) -> str:
         if found["prompt"]
         else "",
         "\n".join(wrapped(note, "* ") for note in improvement_notes(found)),
-        printable(found["diff"]),
+        printable("\n".join(diff_lines(found))),
         table_text(candidates) if candidates.rows else "",
         wrapped(spent_text(found["spent"]), "Spent     "),
     ]
@@ -78,41 +82,25 @@ def _next_code(report: Report) -> str | None:
     return report["recommendation"]["command"] or (report["ship"] and report["ship"]["code"])
 
 
-def ranking_columns(report: Report, shown: Sequence[ArmFigures]) -> dict[str, list[str]]:
-    """The figures that the recommendation weighed, by heading."""
-    advice, k = report["recommendation"], report["protocol"]["k"]
-    standings, sizes = advice["standings"], trials_of_a_race(report)
-    measure, _, within = advice["measure"].partition("@")
-
-    def column(cell: Callable[[Standing, ArmFigures], str]) -> list[str]:
-        return [cell(standings[arm["name"]], arm) for arm in shown]
-
-    columns = {
-        f"Seq@{within}" if measure == "seq" else measure: column(lambda standing, _: seq_text(standing["solved"])),
-        f"Seq@{k} ": column(lambda _, arm: percent(arm["seq"][-1]["value"]) * (advice["measure"] != f"seq@{k}")),
-        "held out": column(lambda standing, _: "" if standing["held_out"] is None else percent(standing["held_out"])),
-        "score": column(lambda standing, _: "" if standing["score"] is None else f"{standing['score']:.2f}"),
-        "regressions": column(lambda _, arm: percent(arm["regression"]["value"])),
-        "trials": column(lambda _, arm: f"{sizes[arm['name']]:,}" if sizes else ""),
-        "": column(lambda _, arm: "saw gold" * arm["shown_gold"]),
-    }
-    return {header.strip(): cells for header, cells in columns.items() if any(cells)}
-
-
-def _ranking(report: Report) -> str:
-    advice, arms = report["recommendation"], ranked(report)
-    chosen, within = advice["arm"], advice["measure"].partition("@")[2]
-    if not (shown := [arm for place, arm in enumerate(arms) if place < _ARMS_ON_A_SCREEN or arm["name"] == chosen]):
+def _ranking(report: Report, most: int) -> str:
+    advice, arms = report["recommendation"], ranking.ranked(report)
+    if not arms:
         return ""
-    bars = [f"0{'100%':>{_BAR - 1}}", *(_bar(advice["standings"][arm["name"]]["solved"]) for arm in shown)]
-    table = [bars, *([header, *cells] for header, cells in ranking_columns(report, shown).items())]
-    room = WIDTH - 2 - sum(max(map(len, cells)) + 2 for cells in table)
-    labels = (shortened(printable_line(arm["label"]), max(room, _NARROWEST_COLUMN)) for arm in shown)
-    names = [f"{'>' if arm['name'] == chosen else ' '} {label}" for arm, label in zip(shown, labels, strict=True)]
-    table.insert(0, [f"  Solved by attempt {within}", *names])
+    marks = (">" if arm["name"] == advice["arm"] else " " for arm in arms)
+    names = ["  design", *(f"{mark} {printable_line(arm['label'])}" for mark, arm in zip(marks, arms, strict=True))]
+    bars = [f"0{'100%':>{_BAR - 1}}", *(_bar(advice["standings"][arm["name"]]["solved"]) for arm in arms)]
+    table = [cells[: most + 1] for cells in (names, bars, *([c.heading, *c.cells] for c in ranking.columns(report)))]
+    # A name is never cut short. The bars give way first, and then a long name gets a line of its own.
+    if sum(max(map(len, cells)) + 2 for cells in table) - 2 > WIDTH:
+        del table[1]
     widths = [max(map(len, cells)) for cells in table]
-    lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in zip(*table, strict=True)]
-    return "\n".join(lines + [f"  and {len(arms) - len(shown)} more"] * (len(arms) > len(shown)))
+    widths[0] = min(widths[0], WIDTH - sum(width + 2 for width in widths[1:]))
+    lines = []
+    for name, *cells in zip(*table, strict=True):
+        alone = len(name) > widths[0]
+        lines += [*[name] * alone, "  ".join(map(str.ljust, ["" if alone else name, *cells], widths)).rstrip()]
+    lines += [f"  and {len(arms) - most} more"] * (len(arms) > most)
+    return "\n".join([*lines, wrapped(ranking.key(report), "  ")])
 
 
 def _histories_in_brief(report: Report) -> list[str]:
@@ -155,7 +143,7 @@ def table_text(table: Table) -> str:
         widths[widest] = min(room, widths[widest])
         for row in rows:
             if len(row[widest]) > room:
-                text = _JOINT.sub(" ", row[widest])
-                row[widest] = "\n".join(textwrap.wrap(text, room, break_on_hyphens=False))
+                lines = textwrap.wrap(_JOINT.sub("\t", row[widest]), room, **_KEEP_TABS)
+                row[widest] = "\n".join(lines).replace("\t", "")
     body = tabulate(rows, table.headers, disable_numparse=True)
     return "\n".join(filter(None, [wrapped(table.title), body, wrapped(table.note)]))

@@ -2,31 +2,31 @@
 
 import json
 import shlex
-from functools import cache
 from pathlib import Path
-from urllib.parse import urlencode
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from feedback_lab.analysis.categories import Category
+from feedback_lab.analysis.categories import groupings
 from feedback_lab.analysis.schema import ImprovementFigures, Report
 from feedback_lab.analysis.stored_run import StoredRun
+from feedback_lab.reports import ranking
 from feedback_lab.reports.conclusions import further_conclusions
+from feedback_lab.reports.failures import descriptions
 from feedback_lab.reports.figures import units
 from feedback_lab.reports.histories import compression_table, forgetting_table, shown_findings
 from feedback_lab.reports.html import assets, summary
 from feedback_lab.reports.html.archive import Archive
+from feedback_lab.reports.html.markup import template
 from feedback_lab.reports.html.outcomes import Outcomes
-from feedback_lab.reports.improvement import candidates_table, improvement_notes
+from feedback_lab.reports.improvement import candidates_table, diff_lines, improvement_notes
+from feedback_lab.reports.json_report import with_usual_slices
 from feedback_lab.reports.protocol import protocol_lines, spent_text
 from feedback_lab.reports.tables import live_tables, tables
 from feedback_lab.reports.terminal import notices
 from feedback_lab.support.files.writing import replace_text, writing_to
 from feedback_lab.support.garbage import collecting_seldom
-from feedback_lab.support.text import plural, printable
+from feedback_lab.types import JsonObject
 
-_MOST_VALUES_IN_A_FILTER = 30
 _REQUIREMENTS_IN_THE_SUMMARY = 8
 
 
@@ -56,6 +56,7 @@ def write_folder(run: StoredRun, report: Report, folder: Path) -> Path:
 
 def _filled(run: StoredRun, report: Report, outcomes: Outcomes, archive: Archive, chunks: list[str] | None) -> str:
     """With no `chunks`, the page loads them from files beside it."""
+    report, categories = with_usual_slices(report, run), _categories(run, outcomes.tasks)
     arms, protocol, scripts = summary.standings(report), report["protocol"], assets.scripts()
     charts = {
         "standings": arms,
@@ -77,16 +78,14 @@ def _filled(run: StoredRun, report: Report, outcomes: Outcomes, archive: Archive
         "worstRequirements": report["arms"][order[0]]["requirements"][:_REQUIREMENTS_IN_THE_SUMMARY],
         "tasks": outcomes.tasks,
         "outcomes": outcomes.as_json(),
-        "categories": _categories(run, outcomes.tasks),
+        "categories": categories,
         "chunkEnds": archive.ends,
         "sideFiles": chunks is None,
         "folderCommand": command,
         "directory": directory and str(directory),
         **charts,
     }
-    live = list(live_tables(report))
-    template = _environment().get_template("page.html.j2")
-    page = template.render(
+    page = template("page.html.j2").render(
         **charts,
         report=report,
         name=protocol.get("experiment") or protocol["tasks"]["source"],
@@ -95,15 +94,18 @@ def _filled(run: StoredRun, report: Report, outcomes: Outcomes, archive: Archive
         notices=notices(report),
         conclusions=further_conclusions(report),
         improvement=_search(report["improvement"]) if "improvement" in report else None,
-        tables=[table for table in tables(report) if table not in live],
-        live=live,
+        tables=list(tables(report)),
+        live=list(live_tables(report)),
+        key=ranking.key(report),
+        in_words=descriptions(report),
         units=units(report),
         compression=compression_table(report),
         forgetting=forgetting_table(report),
         findings=shown_findings(report),
         labels={arm["name"]: arm["label"] for arm in report["arms"]},
         errors={arm["label"]: arm["errors"] for arm in report["arms"]},
-        heat_maps=summary.heat_maps(report, arms),
+        heat_maps=summary.heat_maps(report),
+        by_category=summary.category_map(report, [each["label"] for each in categories]),
         examples=archive.index.examples,
         kept=archive.tasks,
         tasks=len(outcomes.tasks),
@@ -124,14 +126,19 @@ def _filled(run: StoredRun, report: Report, outcomes: Outcomes, archive: Archive
 
 def render_improvement(found: ImprovementFigures) -> str:
     """For a directory that holds a search and no run. It needs no script."""
-    template = _environment().get_template("improvement-page.html.j2")
-    policy = assets.security_policy([], side_files=False)
-    return template.render(name=found["arm"], improvement=_search(found), policy=policy, styles=Markup(assets.styles()))
+    page, policy = template("improvement-page.html.j2"), assets.security_policy([], side_files=False)
+    return page.render(name=found["arm"], improvement=_search(found), policy=policy, styles=Markup(assets.styles()))
 
 
 def _search(found: ImprovementFigures) -> dict[str, object]:
     notes, spent = list(improvement_notes(found)), spent_text(found["spent"])
-    return {"figures": found, "notes": notes, "spent": spent, "caption": candidates_table(found).note}
+    return {
+        "figures": found,
+        "diff": diff_lines(found),
+        "notes": notes,
+        "spent": spent,
+        "caption": candidates_table(found).note,
+    }
 
 
 def _whole_path(run: StoredRun) -> Path | None:
@@ -140,35 +147,12 @@ def _whole_path(run: StoredRun) -> Path | None:
     return directory and directory.resolve()
 
 
-def _categories(run: StoredRun, tasks: list[str]) -> list[dict[str, object]]:
-    """For the filter: each value of the keys that sort the tasks into a few groups, with its tasks' positions."""
-    groups: dict[str, dict[Category, list[int]]] = {}
-    for position, task in enumerate(tasks):
-        for key, values in run.categories.get(task, {}).items():
-            for value in values:
-                groups.setdefault(key, {}).setdefault(value, []).append(position)
-    most = min(_MOST_VALUES_IN_A_FILTER, len(tasks) - 1)
+def _categories(run: StoredRun, tasks: list[str]) -> list[JsonObject]:
+    """For the filter: each category, with its tasks' positions."""
+    position = {task: at for at, task in enumerate(tasks)}
     return [
-        {"label": f"{key}: {value}", "tasks": found[value]}
-        for key, found in groups.items()
-        for value in (sorted(found, key=str) if 1 < len(found) <= most else ())
+        {"label": f"{key}: {value}", "tasks": sorted(position[task] for task in members if task in position)}
+        for key, groups in groupings(run.categories).items()
+        for value, members in groups.items()
+        if value is not None
     ]
-
-
-@cache
-def _environment() -> Environment:
-    environment = Environment(
-        loader=FileSystemLoader(assets.FOLDER / "templates"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        finalize=lambda value: printable(value) if type(value) is str else value,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.globals |= {"link": _link, "plural": plural}
-    return environment
-
-
-def _link(**place: object) -> str:
-    """An address that scripts/router.js understands."""
-    return f"#{urlencode(place, errors='replace')}"

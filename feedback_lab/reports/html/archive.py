@@ -155,10 +155,16 @@ class Index:
             key for tally in run.tallies if not tally.independent for key in tally.at_risk
         )
         self._openings: dict[int, list[int | None]] = {}
+        self._rules: dict[int, int | None] = {}
+        """By task, its requirements' names and words, for the search."""
         self._cases: list[list[tuple[object, ...]]] = [[] for _ in run.tallies]
 
     def add(self, episode: Episode, arm: int, task: int) -> None:
         tally, place = self._run.tallies[arm], (task, episode.repeat)
+        if task not in self._rules and episode.attempts:
+            names = {**episode.attempts[0].requirements, **episode.attempts[0].held_out, **episode.rubric}
+            lines = (" ".join([name, *episode.rubric.get(name, ())[:1]]) for name in names)
+            self._rules[task] = self._texts.number("\n".join(lines))
         if task not in self._openings and episode.attempts and (prompt := episode.attempts[0].prompt):
             self._openings[task] = [self._texts.number(message["content"]) for message in prompt]
         for fate in fates(episode):
@@ -173,4 +179,5 @@ class Index:
 
     def packed(self, report: Report) -> str:
         rows = [arm["requirements"] for arm in report["arms"]]
-        return self._texts.packed_with({"openings": self._openings, "cases": self._cases, "requirements": rows})
+        index = {"openings": self._openings, "rules": self._rules, "cases": self._cases, "requirements": rows}
+        return self._texts.packed_with(index)

@@ -1,20 +1,24 @@
 """The JSON report's figures, arranged as the summary and its charts show them."""
 
 import re
+from collections.abc import Sequence
 
-from feedback_lab.analysis.schema import Point, Report
-from feedback_lab.reports.figures import amount, percent, ranked, trials_of_a_race, with_counts, with_interval
+from feedback_lab.analysis.schema import ArmFigures, Point, Report
+from feedback_lab.reports.figures import amount, percent, with_counts, with_interval
+from feedback_lab.reports.grids import Grid, critic_by_history, design_by_category
 from feedback_lab.reports.histories import history_rows
+from feedback_lab.reports.ranking import ranked, spent_on_a_task, trials_of_a_race
 from feedback_lab.types import JsonObject
 
 # Such as "truncated(last=2)".
 _SWEPT = re.compile(r"([^()]+)\((\w+=[^()]*)\)")
+# Over a narrower range of shares, noise would look like a pattern.
+_NARROWEST_SHADING = 0.2
 
 
 def standings(report: Report) -> list[JsonObject]:
     """The arms, best first, each with its curve."""
-    advice, unit = report["recommendation"], report["frontier"] and report["frontier"]["unit"]
-    spent = {point["arm"]: point["cost"] for point in report["frontier"]["points"]} if report["frontier"] else {}
+    advice, spent = report["recommendation"], spent_on_a_task(report)
     sampled = {arm["model"]: arm["pass"] for arm in report["arms"] if arm["independent"] and not arm["errors"]}
     trials = trials_of_a_race(report)
     return [
@@ -25,7 +29,7 @@ def standings(report: Report) -> list[JsonObject]:
             "recommended": arm["name"] == advice["arm"],
             "stopped_after": size if (size := trials.get(arm["name"], 0)) < max(trials.values(), default=0) else None,
             "runner_up": arm["name"] == advice["runner_up"],
-            "spent": amount(spent[arm["name"]], unit) if unit and arm["name"] in spent else None,
+            "spent": spent.get(arm["name"]),
             "seq": (curve := [_success(point) for point in arm["seq"]]),
             "final": curve[-1],
             "pass": [_success(point) for point in sampled.get(arm["model"], ())],
@@ -58,23 +62,30 @@ def _success(point: Point) -> JsonObject:
     return {"k": point["k"], "value": value, "low": low, "high": high, "level": level, "short": short, "text": text}
 
 
-def heat_maps(report: Report, arms: list[JsonObject]) -> list[JsonObject]:
-    """For each model, critics by histories, where both vary."""
-    designs = [arm for arm in report["arms"] if arm["critic"] and arm["history"]]
-    models, critics, histories = (
-        list(dict.fromkeys(arm[axis] for arm in designs)) for axis in ("model", "critic", "history")
-    )
-    if len(critics) < 2 or len(histories) < 2:
-        return []
-    cells = {(arm["model"], arm["critic"], arm["history"]): arm for arm in arms}
-    return [
-        {
-            "model": model if len(models) > 1 else None,
-            "histories": histories,
-            "rows": [(critic, [cells.get((model, critic, history)) for history in histories]) for critic in critics],
-        }
-        for model in models
-    ]
+def heat_maps(report: Report) -> list[JsonObject]:
+    return [_heat_map(grid, [None] * len(grid.columns), report) for grid in critic_by_history(report)]
+
+
+def category_map(report: Report, filters: Sequence[str]) -> JsonObject | None:
+    """Each cell links to its tasks, if the task list has a filter for its category."""
+    if not (grid := design_by_category(report)):
+        return None
+    known = {label.casefold(): label for label in filters}
+    labels = (f"{report['by']}: {part['value']}".casefold() for part in report["slices"])
+    return _heat_map(grid, list(map(known.get, labels)), report)
+
+
+def _heat_map(grid: Grid, categories: Sequence[str | None], report: Report) -> JsonObject:
+    def cell(arm: ArmFigures | None, category: str | None) -> JsonObject | None:
+        if not (arm and arm["seq"]):
+            return None
+        chosen = arm["name"] == report["recommendation"]["arm"] and grid.corner == "critic"
+        return {**_success(arm["seq"][-1]), "label": arm["label"], "category": category, "recommended": chosen}
+
+    rows = {name: list(map(cell, arms, categories)) for name, arms in grid.rows.items()}
+    levels = [each["level"] for cells in rows.values() for each in cells if each] or [0]
+    shades = {"least": min(levels), "span": max(max(levels) - min(levels), _NARROWEST_SHADING)}
+    return {**grid._asdict(), "rows": rows, **shades}
 
 
 def frontier(report: Report) -> JsonObject | None:

@@ -89,5 +89,5 @@ function unpackEpisode(episode, requirements, textOf) {
       identity: JSON.stringify([before?.feedback, prompt, answer, passed, score, marks]),
     });
   }
-  return { ...episode, requirements, attempts };
+  return { ...episode, requirements, attempts, solved: attempts.some(({ passed }) => passed) };
 }

@@ -133,7 +133,7 @@ function revisionsChart(width) {
     { stroke: MUTED, strokeDasharray: DASHES },
     { stroke: ACCENT, strokeOpacity: 0.3, strokeWidth: 1.5 },
   ];
-  return labelledScatter("Repair rate against regression rate, by arm", width, {
+  return labelledScatter("Repair rate against regression rate, by design", width, {
     x: { label: "Regressions: passing requirements that broke", domain: domain("regression"), tickFormat: "%" },
     y: { label: "Repairs: failing requirements that were fixed", domain: domain("repair"), tickFormat: "%" },
     points,
@@ -171,8 +171,8 @@ function costChart(width) {
   const [cheapest, dearest] = d3.extent([...points, ...earlier], ({ x }) => x);
   const logarithmic = cheapest > 0 && dearest > WIDEST_LINEAR_RATIO * cheapest;
   const room = (dearest - cheapest) / 10 || dearest / 10 || 1;
-  const unit = priced ? "Cost of an episode" : "Tokens in an episode";
-  return labelledScatter("Share solved against the cost of an episode, by arm", width, {
+  const unit = priced ? "Cost of a task" : "Tokens for a task";
+  return labelledScatter("Share solved against the cost of a task, by design", width, {
     x: {
       type: logarithmic ? "log" : "linear",
       label: logarithmic ? `${unit} (logarithmic)` : unit,
@@ -223,9 +223,9 @@ function ranksChart(width) {
 
 const AMOUNTS = {
   context: ["Context: tokens in the largest prompt", "", ""],
-  cost: ["Cost of an episode", "$", ""],
-  tokens: ["Tokens in an episode", "", ""],
-  latency: ["Latency of an episode", "", " s"],
+  cost: ["Cost of a task", "$", ""],
+  tokens: ["Tokens for a task", "", ""],
+  latency: ["Time for a task", "", " s"],
 };
 // Histories that were not swept are circles. The page's legend has the same order.
 const SHAPES = ["square", "triangle", "diamond", "cross"];

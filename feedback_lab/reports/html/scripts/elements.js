@@ -1,15 +1,24 @@
 // Builds elements. Text only ever becomes a text node, so markup in it stays text.
 
 const { document } = globalThis;
+const HOLDS_NAMES = new Set(["a", "h2", "h3", "th", "span"]);
+const JOINT = /(?<=[/,_])(?=\S)|(?<=\S)(?=[@(])/;
 
 export function element(tag, attributes, ...children) {
   const node = document.createElement(tag);
   for (const [name, value] of Object.entries(attributes)) {
     if (typeof value === "function") node.addEventListener(name, value);
-    else if (value || value === 0) node.setAttribute(name, value === true ? "" : value);
+    else if (![undefined, null, false].includes(value)) node.setAttribute(name, value === true ? "" : value);
   }
-  for (const child of children.flat(Infinity)) if (child) node.append(child);
+  for (const child of children.flat(Infinity).filter(Boolean)) {
+    node.append(...(typeof child === "string" && HOLDS_NAMES.has(tag) ? breakable(child) : [child]));
+  }
   return node;
+}
+
+// A long name then breaks between its parts, and not within a word.
+function breakable(text) {
+  return text.split(JOINT).flatMap((part, at) => (at ? [document.createElement("wbr"), part] : [part]));
 }
 
 export function address(place) {

@@ -11,9 +11,15 @@ export function listView({ place, search, menus, entries, noun = "task", headers
   const more = element("button", { click: () => showMore()[0].querySelector("a").focus() }, "Show more");
   let [query, matching] = [place.q, []];
 
+  // The address keeps the search and the row that was opened, so Back finds them even after a reload.
+  function remember(at) {
+    globalThis.history.replaceState(globalThis.history.state, "", address({ ...place, q: query, at }));
+  }
+
   function row(entry) {
+    const href = address({ ...entry.place, q: query, at: undefined });
     const name = [
-      link({ ...entry.place, q: query, at: undefined }, run.tasks[entry.task]),
+      element("a", { href, click: () => remember(matching.indexOf(entry)) }, run.tasks[entry.task]),
       !hasTranscript(entry.task) && element("span", { class: "tag" }, "left out"),
     ];
     return element(
@@ -36,7 +42,7 @@ export function listView({ place, search, menus, entries, noun = "task", headers
   }
 
   function showMatches() {
-    matching = entries.filter(search.matching(query));
+    matching = search.among(entries, query);
     body.replaceChildren();
     showMore();
   }
@@ -44,7 +50,7 @@ export function listView({ place, search, menus, entries, noun = "task", headers
   function input({ target }) {
     query = target.value || undefined;
     showMatches();
-    globalThis.history.replaceState(globalThis.history.state, "", address({ ...place, q: query, at: undefined }));
+    remember();
   }
 
   showMatches();
@@ -55,10 +61,10 @@ export function listView({ place, search, menus, entries, noun = "task", headers
   const finder = element(
     "label",
     {},
-    element("span", {}, hasTranscript(run.tasks.length - 1) ? "Find by id or text" : "Find (by id only, if left out)"),
+    element("span", {}, hasTranscript(run.tasks.length - 1) ? "Find by id, prompt or requirement" : "Find (by id only, if left out)"),
     element("input", { type: "search", value: query, input }),
   );
-  const columns = ["Task", "", ...headers].map((text) => element(text ? "th" : "td", { scope: text && "col" }, text));
+  const columns = ["Task", "", ...headers].map((text) => element(text ? "th" : "td", { scope: Boolean(text) && "col" }, text));
   return [
     element("div", { class: "controls" }, menus, finder),
     element("table", { class: "tasks" }, element("thead", {}, element("tr", {}, columns)), body),
@@ -68,7 +74,7 @@ export function listView({ place, search, menus, entries, noun = "task", headers
 
 // The way back to a list, and to an entry's neighbours in it.
 export function trail({ place, search, entries, noun = "task" }, isCurrent) {
-  const matching = entries.filter(search.matching(place.q));
+  const matching = search.among(entries, place.q);
   const at = matching.findIndex(isCurrent);
   const step = (text, entry) => at >= 0 && entry && link({ ...entry.place, q: place.q }, text);
   return element(

@@ -68,13 +68,13 @@ export function sentView({ attempts }, { before, prompt, summarised }) {
   if (!prompt.length || (sent && !summarised)) return textBlock(title, before.feedback, "feedback");
   const heading = (
     role,
-  ) => (role === "assistant" ? "An earlier answer that the actor was shown" : "What the actor was sent");
+  ) => (role === "assistant" ? "An earlier answer that the model was shown" : "What the model was sent");
   return [
     added.map(({ role, text }) => textBlock(heading(role), text, "sent")),
-    !added.length && element("h5", {}, "The actor was sent only the task"),
+    !added.length && element("h5", {}, "The model was sent only the task"),
     !sent &&
     folded(
-      `${title}, which the actor did not get in these words`,
+      `${title}, which the model did not get in these words`,
       () => element("div", { class: "text feedback" }, before.feedback),
     ),
   ];

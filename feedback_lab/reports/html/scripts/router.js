@@ -26,7 +26,7 @@ let shown;
 
 function unknownArm(place, key) {
   const item = (arm) => element("li", {}, link({ ...place, [key]: run.arms[arm] }, run.arms[arm]));
-  return [notice(`This run has no arm “${place[key]}”. Choose one:`), element("ul", {}, run.readingOrder.map(item))];
+  return [notice(`This run has no design “${place[key]}”. Choose one:`), element("ul", {}, run.readingOrder.map(item))];
 }
 
 async function drawn(place) {
@@ -46,12 +46,12 @@ async function route(event) {
   const place = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
   const [inSummary, focused] = [[undefined, "summary"].includes(place.view), document.activeElement];
   if (shown) Object.assign(shown, { scroll: globalThis.scrollY, focused });
-  const earlier = visits.get(history.state);
-  if (!earlier) history.replaceState(Math.random(), "");
-  const entry = history.state;
+  if (!history.state) history.replaceState({ entry: Math.random() }, "");
+  const { entry, scroll } = history.state;
+  const earlier = visits.get(entry);
   const visit = earlier ?? { content: inSummary ? null : element("div", {}, await drawn(place)) };
   // The reader may have moved on while a transcript was unpacked.
-  if (history.state !== entry) return;
+  if (history.state?.entry !== entry) return;
   visits.delete(entry);
   visits.set(entry, shown = visit);
   if (visits.size > VISITS_KEPT) visits.delete(visits.keys().next().value);
@@ -68,7 +68,13 @@ async function route(event) {
     globalThis.scrollTo(0, visit.scroll);
   } else {
     arrive(inSummary ? summary : holder, place, focused, event);
+    if (!earlier && scroll) globalThis.scrollTo(0, scroll);
   }
+}
+
+// A reload forgets the visits, but not the browser's own state for each entry.
+function keepScroll() {
+  if (history.state) history.replaceState({ ...history.state, scroll: globalThis.scrollY }, "");
 }
 
 // Focus follows the reader, so that the keyboard goes on from where the eye is.
@@ -88,8 +94,10 @@ function arrive(root, place, focused, event) {
 
 history.scrollRestoration = "manual";
 addEventListener("hashchange", route);
+addEventListener("beforeunload", keepScroll);
 addEventListener("click", (event) => {
   const clicked = event.target.closest("a");
+  if (clicked) keepScroll();
   // Not every browser gives a clicked link the focus that Back returns to.
   clicked?.focus({ preventScroll: true });
   // A link to the present address fires no hashchange, but should still bring its attempt into view.

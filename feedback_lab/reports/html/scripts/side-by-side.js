@@ -5,7 +5,7 @@ import { element, folded, menu, notice, plural } from "./elements.js";
 import { attemptView, endingView, gridView, outcomeBadges } from "./episode.js";
 import { listView, trail } from "./list.js";
 import { advantage, ARM_OPTIONS, armNamed, run } from "./run.js";
-import { missingTranscript, taskHeading, taskPrompt } from "./task.js";
+import { disagree, missingTranscript, repeatAttributes, taskHeading, taskPrompt } from "./task.js";
 import { filteredTasks, independentNote } from "./task-list.js";
 
 const { d3 } = globalThis;
@@ -29,10 +29,10 @@ export async function compareView(asked) {
   const { a, b } = list.place;
   return [
     element("h2", {}, `${a} beside ${b}`),
-    element("p", { class: "caption" }, "Two arms disagree on a task when one solved it more often than the other."),
+    element("p", { class: "caption" }, "Two designs disagree on a task when one solved it more often than the other."),
     independentNote(...list.arms),
     list.notices,
-    listView({ ...list, menus: [menu("Arm A", "a", a, ARM_OPTIONS), menu("Arm B", "b", b, ARM_OPTIONS), list.menus] }),
+    listView({ ...list, menus: [menu("Design A", "a", a, ARM_OPTIONS), menu("Design B", "b", b, ARM_OPTIONS), list.menus] }),
   ];
 }
 
@@ -47,12 +47,14 @@ export async function pairView(asked) {
   if (missing) return [heading, missing];
   const [ours, theirs] = list.arms.map(await loadTask(task));
   const pairs = d3.cross(ours, theirs).filter(([a, b]) => a.repeat === b.repeat);
-  if (!pairs.length) return [heading, notice("These arms did not both run this task.")];
+  if (!pairs.length) return [heading, notice("These designs did not both run this task.")];
   const unpaired = ours.length + theirs.length - 2 * pairs.length;
+  const better = { a: 0, b: 1 }[list.place.filter];
+  const wanted = pairs.find((pair) => disagree(...pair) && (better === undefined || pair[better].solved));
   const section = (pair) =>
     element(
       "section",
-      { class: "episode" },
+      repeatAttributes(pair === wanted && pairs.length > 1),
       pairs.length > 1 && element("h3", {}, `Repeat ${pair[0].repeat}`),
       forkView(pair),
     );
@@ -60,7 +62,7 @@ export async function pairView(asked) {
     heading,
     taskPrompt(ours),
     pairs.map(section),
-    unpaired && notice(`Not shown: ${plural(unpaired, "repeat")} that only one of these arms ran.`),
+    unpaired && notice(`Not shown: ${plural(unpaired, "repeat")} that only one of these designs ran.`),
   ];
 }
 
@@ -88,7 +90,7 @@ function forkView(pair) {
       `${plural(shared, "attempt")} in common`,
       () => a.attempts.slice(0, shared).map((each) => attemptView(a, each)),
     ),
-    element("p", { class: "fork" }, shared < longest ? `They fork at attempt ${shared + 1}` : "They never fork"),
+    element("p", { class: "fork" }, shared < longest ? `They differ from attempt ${shared + 1}` : "They never differ"),
     d3.range(shared, longest).map((at) => both(attemptAt(at))),
     both(endingView),
   ];

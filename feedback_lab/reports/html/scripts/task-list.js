@@ -10,7 +10,7 @@ const TASK_FILTERS = new Map([
   ["all", ["All", () => true]],
   ["regressed", ["With regressions", (arm, task) => outcomeOf(arm, task).regressions]],
   ["unsolved", ["Unsolved", (arm, task) => outcomeOf(arm, task).solved < outcomeOf(arm, task).finished]],
-  ["disputed", ["Another arm disagrees", (arm, task) => run.arms.some((_, other) => advantage(arm, other, task))]],
+  ["disputed", ["Another design disagrees", (arm, task) => run.arms.some((_, other) => advantage(arm, other, task))]],
   ["unfinished", ["Unfinished", (arm, task) => outcomeOf(arm, task).unfinished]],
   ["left-out", ["Transcript left out", (_, task) => !hasTranscript(task)]],
 ]);
@@ -62,9 +62,9 @@ export async function tasksView(asked) {
   const list = await tasksOfArm(asked, arm);
   return [
     element("h2", {}, `Tasks under ${run.arms[arm]}`),
-    element("p", { class: "caption" }, "Tasks with regressions or disagreements, under any arm, come first."),
+    element("p", { class: "caption" }, "Tasks with regressions or disagreements, under any design, come first."),
     independentNote(arm),
     list.notices,
-    listView({ ...list, menus: [menu("Arm", "arm", run.arms[arm], ARM_OPTIONS), list.menus] }),
+    listView({ ...list, menus: [menu("Design", "arm", run.arms[arm], ARM_OPTIONS), list.menus] }),
   ];
 }

@@ -33,6 +33,21 @@ export function taskPrompt(episodes) {
   return attempts.length && element("p", { class: "caption" }, `The imported log holds ${missing} for this task.`);
 }
 
+export function repeatAttributes(isWanted) {
+  return { class: "episode", tabindex: -1, "data-target": isWanted && "start" };
+}
+
+// With repeats, only some may show what put the task in the list that the reader came from.
+function showsWhy(filter, episode, episodesOf) {
+  const differs = (other) => other.repeat === episode.repeat && disagree(episode, other);
+  if (filter === "disputed") return run.arms.some((_, arm) => episodesOf(arm).some(differs));
+  return { regressed: episode.broke.length, unsolved: !episode.solved && !episode.error, unfinished: episode.error }[filter];
+}
+
+export function disagree(one, other) {
+  return !one.error && !other.error && one.solved !== other.solved;
+}
+
 export async function taskView(asked) {
   const [arm, task] = [armNamed(asked.arm), run.tasks.indexOf(asked.task)];
   const place = { ...asked, arm: run.arms[arm], repeat: undefined, attempt: undefined };
@@ -47,12 +62,14 @@ export async function taskView(asked) {
   ];
   const missing = missingTranscript(place.task);
   if (missing) return [heading, missing];
-  const episodes = (await loadTask(task))(arm);
+  const episodesOf = await loadTask(task);
+  const episodes = episodesOf(arm);
+  const wanted = !asked.attempt && episodes.find((episode) => showsWhy(asked.filter, episode, episodesOf));
   const found = episodes.some(({ repeat, attempts }) => attempts.some(({ number }) => isAsked(repeat, number)));
   const episodeView = (episode) =>
     element(
       "section",
-      { class: "episode" },
+      repeatAttributes(episode === wanted && episodes.length > 1),
       element("h3", {}, place.arm, episodes.length > 1 && `, repeat ${episode.repeat}`),
       gridView(episode, (attempt) => ({ ...place, repeat: episode.repeat, attempt })),
       episode.attempts.map((attempt) =>
@@ -63,7 +80,7 @@ export async function taskView(asked) {
       ),
       endingView(episode),
     );
-  const shown = episodes.length ? episodes.map(episodeView) : notice("This arm did not run this task.");
+  const shown = episodes.length ? episodes.map(episodeView) : notice("This design did not run this task.");
   const elsewhere = { ...place, count: undefined, requirement: undefined, about: undefined };
   return [
     heading,
@@ -88,7 +105,7 @@ function armsOnTask(place, current, task) {
   return element(
     "aside",
     {},
-    element("h3", { class: "eyebrow" }, "Every arm on this task"),
+    element("h3", { class: "eyebrow" }, "Every design on this task"),
     element("ul", {}, run.arms.map(item)),
   );
 }

@@ -32,9 +32,10 @@ const COUNTS = new Map([
   ["returned_episodes", [GROUPS.later, "went back to an earlier answer", false]],
 ]);
 const METHOD =
-  "A requirement counts once in each finished episode. Broken ones held at first and fail at the end. A requirement’s " +
-  "feedback is the latest on an answer that failed it, whether or not it names it. “In the prompt” means word for " +
-  "word. Each count links to its transcripts.";
+  "What became of each requirement, from the first answer to the last. Each count links to its transcripts.";
+const TERMS =
+  "Broken: it passed at first, and fails at the end. Swung: it changed, and then changed back. In the prompt: the " +
+  "latest feedback on an answer that failed it was still there, word for word. That feedback may not have named it.";
 
 // Each row has a `name` to show, its `counts`, and the `arm` and any `requirement` that they are of.
 function countsTable(label, heading, rows) {
@@ -43,7 +44,9 @@ function countsTable(label, heading, rows) {
   const edge = (name) => groups.some(([, members]) => members[0][0] === name) && "edge";
   const cell = ({ counts, arm, requirement }, [count]) => {
     const href = address({ view: "cases", arm: run.arms[arm], requirement, count });
-    const text = (counts[count] ?? "").toLocaleString("en");
+    // A log with no prompts cannot say where the feedback was, and 0 would read as an answer.
+    const unknown = counts.unknown && counts[count] === 0 && COUNTS.get(count)[0] === GROUPS.feedback;
+    const text = unknown ? "unknown" : (counts[count] ?? "").toLocaleString("en");
     const title = `${requirement ?? run.arms[arm]}, ${countWords(count)}: ${text}`;
     return element(
       "td",
@@ -78,7 +81,7 @@ function countsTable(label, heading, rows) {
 
 function requirementsTable(arm, requirements, withTotals) {
   const rows = requirements.map((counts) => ({
-    name: counts.requirement,
+    name: [counts.requirement, counts.description && element("small", {}, counts.description)],
     counts,
     arm,
     requirement: counts.requirement,
@@ -97,11 +100,12 @@ export function whySummary() {
   }));
   return [
     element("p", { class: "caption" }, METHOD),
-    countsTable("Requirements, by arm", "Arm", rows),
+    countsTable("Requirements, by design", "Design", rows),
+    element("p", { class: "caption" }, TERMS),
     run.worstRequirements.length && [
       element("h3", {}, `What fails most under ${run.arms[first]}`),
       requirementsTable(first, run.worstRequirements),
-      element("p", { class: "caption" }, whole(first, "Every requirement, for any arm")),
+      element("p", { class: "caption" }, whole(first, "Every requirement, for any design")),
     ],
   ];
 }
@@ -112,8 +116,9 @@ export async function whyView(asked) {
     element("h2", {}, `Why ${run.arms[arm]} fails`),
     element("p", { class: "caption" }, METHOD),
     independentNote(arm),
-    element("div", { class: "controls" }, menu("Arm", "arm", run.arms[arm], ARM_OPTIONS)),
+    element("div", { class: "controls" }, menu("Design", "arm", run.arms[arm], ARM_OPTIONS)),
     requirementsTable(arm, (await loadIndex()).requirements[arm], true),
+    element("p", { class: "caption" }, TERMS),
   ];
 }
 
