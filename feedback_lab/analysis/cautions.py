@@ -61,11 +61,11 @@ def denial_warnings(incidents: Mapping[str, int]) -> Iterator[str]:
 
 
 def cautions(tallies: Sequence[Tally], names: Mapping[str, str]) -> Iterator[str]:
-    def counted(incident: str, among: Sequence[Tally]) -> str:
-        counts = [f"{t.incidents[incident]:,} under {names[t.name]}" for t in among if t.incidents[incident]]
-        if len(counts) > _ARMS_NAMED:
-            return f"{sum(t.incidents[incident] for t in among):,} in all, under {len(counts)} designs"
-        return ", ".join(counts)
+    def counted(counts: Mapping[Tally, int], noun: str) -> str:
+        found = {names[tally.name]: count for tally, count in counts.items() if count}
+        if len(found) > _ARMS_NAMED:
+            return f"{plural(sum(found.values()), noun)} in all, under {len(found)} designs"
+        return ", ".join(f"{plural(count, noun)} under {name}" for name, count in found.items())
 
     totals = sum((tally.incidents for tally in tallies), Counter[str]())
     if totals.pop(RECORDED_ANSWER, 0):
@@ -81,7 +81,8 @@ def cautions(tallies: Sequence[Tally], names: Mapping[str, str]) -> Iterator[str
     for limit in (DEADLINE_REACHED, COST_LIMIT_REACHED):
         if totals.pop(limit, 0):
             name = limit.removesuffix(" reached")
-            yield f"The {name} ended some tasks early, and they count as unsolved: {counted(limit, tallies)}."
+            cut = counted({tally: tally.incidents[limit] for tally in tallies}, "task")
+            yield f"The {name} ended some tasks early, and they count as unsolved: {cut}."
     if dropped := totals.pop("context dropped", 0):
         yield (
             f"On {plural(dropped, 'attempt')} the history grew while the reported prompt tokens fell: the server "
@@ -89,10 +90,8 @@ def cautions(tallies: Sequence[Tally], names: Mapping[str, str]) -> Iterator[str
             "and run into a new directory."
         )
     if totals.pop(ANSWER_DROPPED, 0):
-        yield (
-            "In some revisions, the history's max_tokens left no room for the answer that was to be revised: "
-            f"{counted(ANSWER_DROPPED, tallies)}. Raise it."
-        )
+        cut = counted({tally: tally.incidents[ANSWER_DROPPED] for tally in tallies}, "revision")
+        yield f"The history's max_tokens left no room for the answer that was to be revised: {cut}. Raise it."
     del totals[SHOWN_GOLD], totals[QUOTES_REFERENCE]
     if gold := [names[tally.name] for tally in tallies if tally.shown_gold]:
         yield (
@@ -110,17 +109,14 @@ def cautions(tallies: Sequence[Tally], names: Mapping[str, str]) -> Iterator[str
         )
     values = {t.name: evidence.value for t in tallies if (evidence := of_arm(t, Metric("seq", t.k)))}
     for incident in sorted(totals):
-        # Each incident could have cost its arm one episode. That matters if it could have cost it the lead.
-        suspects = [
-            tally
-            for tally in tallies
-            if tally.name in values
-            and 0 < max(values.values()) - values[tally.name] <= tally.incidents[incident] / tally.episodes + 1e-9
-        ]
-        effect = "which could explain a difference between designs" if suspects else "often enough to lower the figures"
-        if suspects := suspects or [t for t in tallies if t.incidents[incident] > _COMMON * t.episodes]:
+        # It could have cost an arm each unsolved episode that met it. That matters if it could have cost it the lead.
+        lost = {tally: tally.unsolved_after[incident] for tally in tallies if tally.name in values}
+        top = max(values.values(), default=0)
+        decisive = {t: n for t, n in lost.items() if 0 < top - values[t.name] <= n / t.episodes + 1e-9}
+        if suspects := decisive or {t: n for t, n in lost.items() if n > _COMMON * t.episodes}:
+            effect = "could explain a difference between designs" if decisive else "may have lowered the figures"
             fix = _FIXES.get(incident) or _FIXES.get(incident.partition(" ")[2], "")
-            yield f"{_subject(incident)}, {effect}: {counted(incident, suspects)}. {fix}".strip()
+            yield f"{_subject(incident)}, which {effect}: {counted(suspects, 'unsolved task')}. {fix}".strip()
 
 
 def _subject(incident: str) -> str:

@@ -63,6 +63,8 @@ class Tally:
         """The unfinished trials that may be missing because of how they were going."""
         self.errors: Counter[str] = Counter()
         self.incidents: Counter[str] = Counter()
+        self.unsolved_after: Counter[str] = Counter()
+        """By incident, the unsolved episodes that met it."""
         self.broken: Counter[RequirementKey] = Counter()
         self.at_risk: Counter[RequirementKey] = Counter()
         self.fates, self.chances = FateCounts(), Chances()
@@ -146,11 +148,10 @@ class Tally:
     def _count(self, episode: Episode) -> None:
         looped = until_solved(episode)
         self.attempts += len(episode.attempts)
-        for attempt in episode.attempts:
-            for name in attempt.incidents:
-                self.incidents[name] += 1
-        if episode.out_of_context:
-            self.incidents["out of context"] += 1
+        met = [name for attempt in episode.attempts for name in attempt.incidents]
+        if met := met + ["out of context"] * episode.out_of_context:
+            self.incidents.update(met)
+            self.unsolved_after.update(() if episode.solved else set(met))
         for _, before, after in revisions(looped):
             for name, was in before.requirements.items():
                 if was and name in after.requirements:

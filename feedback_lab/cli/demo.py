@@ -16,7 +16,7 @@ from feedback_lab.types import ArmId, Episode
 _LAB = Path(__file__).parent / "labs" / "demo"
 _EXPERIMENT, _TASKS = "demo.toml", "demo-tasks.jsonl"
 _OPENING = """\
-A small model writes 30 slogans, in up to 4 attempts each. The first run downloads it (725 MB).
+A small model writes 36 slogans, in up to 4 attempts each. The first run downloads it (725 MB).
 A slogan must include a certain name or word, and have at most 12 words. The prompt mentions
 neither rule, so only feedback can reveal them. A model wrote these tasks for the demo.
 
