@@ -204,11 +204,12 @@ class _Words:
     def trade(self, rival: Tally) -> str:
         if self.reason:
             return ""
-        parts = [cost_words(*ratio)] if (ratio := cost_ratio(self._arm, rival)) else []
+        ratio = cost_ratio(self._arm, rival)
         broke = Paired.of([self._arm, rival], Metric("regression")).first_minus_second()
-        if broke and not (broke.first or broke.second):
-            return f"{f'It {parts[0]}, and neither' if parts else 'Neither'} broke a requirement that had passed."
-        said = [f"It {part}." for part in parts]
-        if broke:
-            said.append(f"It breaks {percent(broke.first)} of passing requirements, against {percent(broke.second)}.")
-        return " ".join(said)
+        cost = f"It {cost_words(*ratio)}" if ratio else ""
+        if not broke:
+            return cost and f"{cost}."
+        if not (broke.first or broke.second):
+            return f"{f'{cost}, and neither' if cost else 'Neither'} broke a requirement that had passed."
+        opening = f"{cost}, {'but' if (ratio[0] > 1) != (broke.first > broke.second) else 'and'}" if ratio else "It"
+        return f"{opening} breaks {percent(broke.first)} of passing requirements, against {percent(broke.second)}."

@@ -7,6 +7,9 @@ from feedback_lab.analysis.schema import ArmFigures, Report, Standing
 from feedback_lab.reports.figures import ABSENT, amount, percent, seq_text
 from feedback_lab.support.text import plural
 
+_NAMES = "A design is a critic (what the feedback says) / a history (what the model sees of earlier attempts)."
+_SURE = "We are 95% sure that the true share lies within the brackets"
+
 
 class Column(NamedTuple):
     heading: str
@@ -55,7 +58,7 @@ def columns(report: Report) -> list[Column]:
     if measure != "seq":
         heading, meaning = measure, f"{meaning}, if the judge still passed the answer when asked again"
     found = [
-        column(heading, f"{meaning}, with its 95% interval", lambda standing, _: seq_text(standing["solved"])),
+        column(heading, f"{meaning}. {_SURE}", lambda standing, _: seq_text(standing["solved"])),
         column(
             f"Seq@{k}",
             f"{solved_within(k)}, counting every pass",
@@ -89,11 +92,9 @@ def columns(report: Report) -> list[Column]:
 
 def key(report: Report) -> str:
     """Explains the ranking's terms, since it is the first table that a reader meets."""
-    said = [
-        f"{each.heading[0].upper()}{each.heading[1:]} is {each.meaning}." for each in columns(report) if each.meaning
-    ]
+    said = [f"{each.heading[0].upper()}{each.heading[1:]}: {each.meaning}." for each in columns(report) if each.meaning]
     if any(arm["critic"] and f"{arm['critic']}/" in arm["label"] for arm in report["arms"]):
-        said.insert(0, "Each design is a critic, then a history.")
+        said.insert(0, _NAMES)
     if not report["complete"]:
         said.append("A range such as 40 to 60% runs from every unfinished task failing to every one passing.")
     return " ".join(said)

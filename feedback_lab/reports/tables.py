@@ -270,12 +270,11 @@ def _cost(report: Report) -> Table | None:
         "calls": at_the_end(lambda point: f"{point['calls']:.1f}"),
         "tokens": at_the_end(lambda point: f"{point['tokens']:,.0f}"),
         "cost": at_the_end(lambda point: dollars(point["cost"]) if priced else ABSENT),
-        **{name: at_the_end(partial(role, name)) for name in _ROLES},
     }
-    note = (
-        "This is what each design would spend by itself, stopping at its first pass. The last columns split it by who "
-        "made the call. The actor is the model that answers."
-    )
+    note = "This is what each design would spend by itself, stopping at its first pass."
+    if any(len(point["roles"]) > 1 for arm in report["arms"] for point in arm["cost"]):
+        columns |= {name: at_the_end(partial(role, name)) for name in _ROLES}
+        note += " The last columns split it by who made the call. The actor is the model that answers."
     return _by_arm(report, "Cost of one task", columns, note)
 
 
@@ -354,6 +353,7 @@ def _causes(report: Report) -> Table | None:
 def _incidents(report: Report) -> Table | None:
     def cell(arm: ArmFigures) -> str:
         found = [f"{name} {count}" for name, count in arm["incidents"].items() if name not in _NOT_INCIDENTS]
-        return ", ".join(found) or ABSENT
+        # The stored word would be taken for the history of that name.
+        return ", ".join(found).replace("truncated", "cut off") or ABSENT
 
     return _by_arm(report, "Attempts in which something went wrong", {"what, and how often": cell})

@@ -143,7 +143,7 @@ def table_text(table: Table) -> str:
         widths[widest] = min(room, widths[widest])
         for row in rows:
             if len(row[widest]) > room:
-                lines = textwrap.wrap(_JOINT.sub("\t", row[widest]), room, **_KEEP_TABS)
+                lines = textwrap.wrap(_JOINT.sub("\t", row[widest]), room, subsequent_indent="  ", **_KEEP_TABS)
                 row[widest] = "\n".join(lines).replace("\t", "")
     body = tabulate(rows, table.headers, disable_numparse=True)
     return "\n".join(filter(None, [wrapped(table.title), body, wrapped(table.note)]))

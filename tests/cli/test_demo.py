@@ -2,15 +2,14 @@
 
 import json
 import re
-from dataclasses import replace
+import shutil
 
 import pytest
 
-import feedback_lab
 from helpers.lab import ROOT
 
 DEMO = ROOT / "feedback_lab" / "cli" / "labs" / "demo"
-TASKS = [json.loads(line) for line in (DEMO / "tasks.jsonl").read_text().splitlines()]
+TASKS = [json.loads(line) for line in (DEMO / "demo-tasks.jsonl").read_text().splitlines()]
 
 
 def does_as_told(seen):
@@ -19,23 +18,39 @@ def does_as_told(seen):
 
 
 @pytest.fixture
-def output(lab, server, monkeypatch):
-    demo = feedback_lab.Experiment.load(DEMO / "experiment.toml")
-    monkeypatch.setattr("feedback_lab.cli.demo._DEMO", replace(demo, model={"smol": {"id": "openai/stand-in"}}))
+def output(lab, server, monkeypatch, tmp_path_factory):
+    copy = shutil.copytree(DEMO, tmp_path_factory.mktemp("demo"), dirs_exist_ok=True)
+    text = re.sub(r'(?s)id = "local/.*', 'id = "openai/stand-in"\n', (DEMO / "demo.toml").read_text())
+    (copy / "demo.toml").write_text(text)
+    monkeypatch.setattr("feedback_lab.cli.demo._LAB", copy)
     server.respond = does_as_told
     return lab.cli("demo")
 
 
-def test_the_demo_tells_of_each_task_and_only_diagnostics_reveal_the_house_rules(lab, output):
+def test_the_demo_runs_a_matrix_and_tells_of_each_task(lab, output):
     assert output.status == 0
     lines = output.err.splitlines()
-    assert max(map(len, lines)) <= 100
-    rows = [re.split(r" {2,}", line) for line in lines]
-    assert rows.count(["task", "verdict", "diagnostics", "independent"]) == 1
+    assert max(map(len, lines)) <= 100 and f"writes {len(TASKS)} slogans" in output.err
+    rows = [re.split(r" {2,}", line.strip()) for line in lines]
+    assert rows.count(["verdict", "verdict", "diagnostics", "diagnostics", "independent"]) == 1
+    assert rows.count(["task", "full", "feedback-only", "full", "feedback-only"]) == 1
     for task in TASKS:
-        assert [task["id"], "1 1 1", "1 2 pass", "1 1 1"] in rows
-    assert lab.report("runs/demo")["best"]["winner"]
-    assert "hold_out" not in output.out
+        assert [task["id"], "-", "-", "2", "2", "-"] in rows
+    assert lab.report("runs/demo")["recommendation"]["arm"].startswith("diagnostics/")
+
+
+def test_the_demo_leaves_a_lab_to_edit_and_never_runs_or_replaces_an_edited_one(lab, server, output):
+    assert 'Loop.load("demo.toml", ' in lab.report("runs/demo")["ship"]["code"]
+    calls = len(server.seen)
+    assert lab.cli("demo").status == 0 and len(server.seen) == calls
+
+    text = (lab.folder / "demo.toml").read_text().replace('"diagnostics"]', '"diagnostics", "mine"]')
+    edited = re.sub(r"(?m)^# (?=\[critic|type|text)", "", text)
+    lab.write("demo.toml", edited)
+    refusal = lab.cli("demo")
+    assert refusal.status == 2 and "feedback-lab run demo.toml" in refusal.words
+    assert (lab.folder / "demo.toml").read_text() == edited and len(server.seen) == calls
+    assert "mine/full" in lab.cli("run", "demo.toml").out
 
 
 def test_no_prompt_gives_away_its_keyword():

@@ -48,3 +48,19 @@ def test_a_design_that_wins_overall_and_loses_in_one_category_is_named(lab):
 def test_chance_seldom_makes_a_category_a_loss(lab):
     rates = {f"c{n}": (0.5, 0.5) for n in range(12)}
     assert sum(bool(result_of(lab, log(rates, 20, seed), 1).by("team")["reversals"]) for seed in range(60)) <= 3
+
+
+@pytest.mark.parametrize("form", ["table", "markdown", "html"])
+def test_a_reader_gets_the_figures_by_category_unasked_and_a_program_does_not(lab, form):
+    result = result_of(lab, log({"billing": (1, 0), "delivery": (1, 0), "legal": (0, 1)}), 1)
+    assert "By Team" in result.report(form) and "Team is legal" in " ".join(result.report(form).split())
+    assert "slices" not in result.data and "legal" not in result.report("csv")
+
+
+def test_a_column_named_category_comes_first_and_one_of_free_text_is_passed_over(lab):
+    def report(metadata):
+        lines = [line for task in range(12) for line in episode("a", task, "1", metadata=metadata(task))]
+        return result_of(lab, lines, 1).report()
+
+    assert "By Category" in report(lambda task: {"lang": f"l{task % 2}", "Category": f"c{task % 6}"})
+    assert "By question" not in report(lambda task: {"question": f"Where is parcel {task % 11}?"})

@@ -125,3 +125,18 @@ def test_a_history_that_drops_the_answer_is_flagged_within_100_columns(lab):
     result = result_of(lab, [line | {"context": 9, "latency": 1.0, "usage": usage} for line in lines], 3)
     assert "no, forgets, drops the answer" in result.report("markdown")
     assert max(map(len, result.report("table").splitlines())) <= 100
+
+
+@pytest.mark.parametrize(("sizes", "certainty"), [(1, "tie"), (6, "unsettled")])
+def test_a_tie_is_not_settled_on_a_history_that_is_not_shown_to_be_safe(lab, sizes, certainty):
+    lines = sized("full", 30, 45, 1000) + [line for n in range(sizes) for line in sized(f"s{n}", 30, 45, 100 + n)]
+    found = result_of(lab, lines, 2).data["recommendation"]
+    assert (found["arm"], found["certainty"]) == ("c/s0@m", certainty)
+    if certainty == "unsettled":
+        assert "may tie by luck" in found["text"] and "more tasks" in found["advice"]
+
+
+def test_a_history_that_beats_every_other_design_is_safe(lab):
+    lines = sized("full", 8, 20, 1000) + sized("best", 14, 20, 100)
+    result = result_of(lab, lines + [line for n in range(12) for line in sized(f"s{n}", 1, 20, 500)], 2)
+    assert result.data["recommendation"]["certainty"] == "shown" and result.data["history"]["smallest_safe"] == "best"

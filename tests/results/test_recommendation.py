@@ -155,3 +155,36 @@ def test_the_recommendation_is_short_and_never_names_a_design_shown_to_be_much_w
     assert len(found["text"].split()) <= 60
     others = [name for name in result.arms if found["arm"] not in (name, None)]
     assert "worse" not in [result.compare(found["arm"], name).verdict for name in others]
+
+
+def test_the_ranking_follows_the_recommendation_and_explains_its_columns(lab):
+    cells = {"coach/full": 45, "coach/short": 30, "verdict/full": 20, "verdict/short": 10}
+    lines = [line for name, solved in cells.items() for line in solving(f"{name}@m", solved, 50, tokens=10)]
+    _, ranking, grid, *_ = result_of(lab, lines, 2).report().split("\n\n")
+    assert [line[2:].split()[0] for line in ranking.splitlines()[1:5]] == list(cells)
+    assert "Seq@2: the share of tasks solved within 2 attempts" in " ".join(ranking.split())
+    assert [line.split() for line in grid.splitlines()[-2:]] == [["coach", "90%", "60%"], ["verdict", "40%", "20%"]]
+
+
+@pytest.mark.parametrize("length", [10, 50, 90])
+def test_no_name_is_cut_short_in_the_terminal(lab, length):
+    names = [f"{'x' * length}{n}" for n in range(2)]
+    brief = result_of(lab, solving(names[0], 9, 10, tokens=9) + solving(names[1], 1, 10, tokens=9), 2).report("brief")
+    assert f"> {names[0]}" in brief and f"\n  {names[1]}" in brief and max(map(len, brief.splitlines())) <= 100
+
+
+def test_tables_of_failures_give_a_numbered_requirements_words(lab):
+    lines = [
+        line | {"requirements": {"r3": line["requirements"]["a"], "r4": False}, "rubric": {"r3": [words, ""]}}
+        for task, words in {"t250": "Names the deadline", "t251": "Offers a refund"}.items()
+        for line in episode("a", task, "10", "00")
+    ]
+    text = " ".join(result_of(lab, lines, 2).report("markdown").split())
+    assert text.count("t250: r3 (Names the deadline)") == 2
+
+
+@pytest.mark.parametrize("name", ["https://example.com/x", "www.example.com", "help@example.com", "#12", "@ops"])
+def test_nothing_in_a_name_becomes_a_link_in_markdown(lab, name):
+    lines = [line | {"requirements": {name: line["attempt"] == 1, "b": False}} for line in episode("a", 0, "0", "0")]
+    text = result_of(lab, lines, 2).report("markdown")
+    assert name not in text and name in text.replace("&#8288;", "")

@@ -33,13 +33,13 @@ def test_a_priced_run_with_repeats_opens_on_the_decision(open_report, priced, si
     expect(page.locator(".ship").first).to_have_text(advice["command"])
     expect(page.locator(".notes li")).to_have_text([advice["advice"], *advice["notes"]])
     expect(page.locator(".recommended .name a")).to_have_text(advice["arm"].removesuffix("@m"))
-    expect(page.locator(".notes")).to_contain_text(re.compile("summarized is .*safe"))
+    expect(page.locator(".notes")).to_contain_text(re.compile("summarized is .*safe to use in place of full"))
     expect(page.locator(".recommended .spent")).to_contain_text("$0.00")
-    for part in (".advice", ".certainty", ".ship", ".notes", ".recommended", *["#arms"] * (size is DESKTOP)):
+    for part in (".advice", ".certainty", ".ship", ".recommended", *["#arms", ".notes"] * (size is DESKTOP)):
         expect(page.locator(part).first).to_be_in_viewport(ratio=0.99)
     expect(page.locator("#conclusions li")).to_have_text(further_conclusions(priced.data))
-    charts = ["why", "curves", "revisions", "cost", "heat", "broken", "tables"]
-    assert sections(page)[-len(charts) - 3 :] == ["histories", "conclusions", "protocol", *charts]
+    early, late = ["heat", "curves", "categories", "histories"], ["why", "revisions", "cost", "broken", "tables"]
+    assert sections(page) == ["recommendation", "arms", *early, "conclusions", *late, "protocol"]
     expect(page.locator("#curves svg")).to_have_count(len(priced.arms))
     expect(page.locator("#revisions svg, #cost svg")).to_have_count(2)
     expect(page.locator("#left-out")).to_have_count(0)
@@ -152,7 +152,7 @@ def test_a_count_opens_the_attempt_that_shows_it(open_report, small):
 
 def test_sections_without_data_are_left_out(open_report, tmp_path):
     page = open_report(imported(tmp_path, [{"arm": "a", "task": "t", "attempt": 1, "passed": True}], k=1))
-    assert sections(page) == ["recommendation", "arms", "protocol", "tables"]
+    assert sections(page) == ["recommendation", "arms", "tables", "protocol"]
     click(page, "a")
     click(page, "t")
     expect(page.locator(".attempt")).to_contain_text("passed")
@@ -205,3 +205,54 @@ def test_a_sweep_is_drawn_as_a_curve_and_what_is_forgotten_links_to_its_revision
     assert page.evaluate("document.documentElement.scrollWidth") <= size["width"]
     page.locator("#forgotten td a").first.click()
     expect(page.locator("#view [data-target]")).to_contain_text("Attempt 3")
+
+
+@both_widths
+def test_a_categorys_figure_leads_to_its_tasks_and_all_leads_back(open_report, priced, size):
+    page = open_report(priced, size=size)
+    expect(page.locator("#categories th[scope=col]")).to_have_text(["billing (3 tasks)", "returns (3 tasks)"])
+    page.locator("#categories td a").nth(1).click()
+    expect(page.locator(".tasks a")).to_have_count(3)
+    assert sorted(page.locator(".tasks a").all_inner_texts()) == ["t1", "t3", "t5"]
+    page.get_by_label("Category").select_option(label="All")
+    expect(page.locator(".tasks a")).to_have_count(6)
+    expect(page.locator("#view .notice")).to_have_count(0)
+
+
+WORDS_THAT_ARE_BROKEN = """() => {
+    const found = [], walker = document.createTreeWalker(document.querySelector("main"), NodeFilter.SHOW_TEXT);
+    while (walker.nextNode()) {
+        if (walker.currentNode.parentElement.closest("pre, code, svg, .advice")) continue;
+        for (const word of walker.currentNode.data.matchAll(/[a-z]+/g)) {
+            const range = new Range();
+            range.setStart(walker.currentNode, word.index);
+            range.setEnd(walker.currentNode, word.index + word[0].length);
+            if (new Set([...range.getClientRects()].map((box) => Math.round(box.top))).size > 1) found.push(word[0]);
+        }
+    }
+    return found;
+}"""
+
+
+@both_widths
+def test_long_names_break_between_words_and_the_ranking_keeps_every_figure(open_report, tmp_path, size):
+    critics, histories = ("supportive_reviewer_second", "diagnostics"), ("full", "truncated(last=2,max_tokens=4000)")
+    names = [f"{c}/{h}@{m}" for c in critics for h in histories for m in ("anthropic/claudesonnet", "openai/gptluna")]
+    lines = [line for name in names for task in range(9) for line in episode(name, task, "10", "01", usage=usage(9))]
+    page = open_report(imported(tmp_path, lines), size=size)
+    row = page.locator("#arms .standings li").nth(1)
+    for part in (".figure span", ".spent", ".more a"):
+        expect(row.locator(part)).to_be_visible()
+    for view, part in {"summary": "#why td", "tasks": "#view .tasks", "task&task=0": "#view aside"}.items():
+        page.evaluate("view => { location.hash = view }", f"view={view}")
+        expect(page.locator(part).first).to_be_visible()
+        assert page.evaluate(WORDS_THAT_ARE_BROKEN) == []
+        assert page.evaluate("document.documentElement.scrollWidth") <= size["width"]
+
+
+def test_failures_have_their_words_and_a_log_with_no_prompts_gives_no_zero_for_a_cause(open_report, tmp_path):
+    rubric = {"b": ["Names the deadline", ""]}
+    lines = episode("a", "t", "10", "10", rubric=rubric, feedback="No.") + episode("independent", "t", "10", "10")
+    page = open_report(imported(tmp_path, lines))
+    expect(page.locator("#why")).to_contain_text("Names the deadline")
+    expect(page.locator("#why tbody tr").first).to_contain_text("unknown")

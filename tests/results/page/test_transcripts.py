@@ -64,13 +64,13 @@ def test_from_the_summary_to_a_regressions_diff_by_keyboard(open_report, small):
 def test_two_arms_are_read_from_their_fork_on_the_tasks_where_they_disagree(open_report, small):
     page = open_report(small)
     click(page, "Side by side")
-    page.get_by_label("Arm B").focus()
-    page.get_by_label("Arm B").select_option("terse")
+    page.get_by_label("Design B").focus()
+    page.get_by_label("Design B").select_option("terse")
     expect(page.locator("#view h2")).to_have_text("coach beside terse")
-    expect(page.get_by_label("Arm B")).to_be_focused()
+    expect(page.get_by_label("Design B")).to_be_focused()
     expect(page.locator(".tasks tbody th")).to_have_text(["refund"])
     click(page, "refund")
-    expect(page.locator(".fork")).to_have_text("They fork at attempt 2")
+    expect(page.locator(".fork")).to_have_text("They differ from attempt 2")
     expect(page.locator(".fork + .sides .feedback")).to_have_text(["Keep the apology.", "Name the window."])
 
 
@@ -153,7 +153,7 @@ def test_an_attempt_shows_what_the_actor_was_sent_where_that_is_not_the_feedback
     expect(summarized.locator(".sent")).to_contain_text("They were too vague.")
     for absent in ("Complaint 1.", "Reply to"):
         expect(summarized).not_to_contain_text(absent)
-    summarized.get_by_text("which the actor did not get").click()
+    summarized.get_by_text("which the model did not get").click()
     expect(summarized.locator(".feedback")).to_have_text("Complaint 1.")
 
 
@@ -196,8 +196,8 @@ def test_going_back_to_a_list_keeps_the_place_the_search_the_added_rows_and_the_
 def test_a_link_to_something_unknown_says_so(open_report, small):
     page = open_report(small)
     for address, words in {
-        "tasks&arm=gone": "no arm “gone”",
-        "pair&task=easy&b=lost": "no arm “lost”",
+        "tasks&arm=gone": "no design “gone”",
+        "pair&task=easy&b=lost": "no design “lost”",
         "task&task=gone": "no results for a task",
         "task&task=easy&attempt=9": "no attempt 9",
         "tasks&category=gone": "no category “gone”",
@@ -223,7 +223,7 @@ def test_an_import_with_no_text_and_unequal_repeats_says_what_it_holds(open_repo
     page.get_by_role("link", name="a, attempt 2: broke").last.click()
     expect(page.locator(".episode:has(:focus) h3")).to_have_text("a, repeat 2")
     click(page, "compare")
-    expect(page.locator("#view .notice")).to_contain_text("1 repeat that only one of these arms ran")
+    expect(page.locator("#view .notice")).to_contain_text("1 repeat that only one of these designs ran")
 
 
 def test_a_secret_that_was_stored_is_not_packed_into_the_page(open_report, tmp_path):
@@ -315,3 +315,58 @@ def test_a_regression_shows_the_command_that_pins_it(open_report, tmp_path, caps
     capsys.readouterr()
     assert main(shlex.split(command.inner_text())[1:]) == 0
     assert "case.assert_breaks_nothing()" in capsys.readouterr().out
+
+
+@both_widths
+@pytest.mark.parametrize(
+    ("listing", "heading"),
+    [
+        ("tasks&arm=a&filter=regressed", "a, repeat 3"),
+        ("tasks&arm=a&filter=unsolved", "a, repeat 3"),
+        ("tasks&arm=a&filter=disputed", "a, repeat 2"),
+        ("compare&a=a&b=b", "Repeat 2"),
+        ("compare&a=b&b=a&filter=b", "Repeat 2"),
+    ],
+)
+def test_a_task_with_repeats_opens_on_the_one_that_was_asked_for(open_report, tmp_path, listing, heading, size):
+    paths = {"a": ["11", "11", "01"], "b": ["11", "10", "10"]}
+    lines = [
+        line
+        for arm, ends in paths.items()
+        for repeat, end in enumerate(ends, 1)
+        for line in episode(arm, "t", "10", end, repeat=repeat)
+    ]
+    page = open_report(imported(tmp_path, lines), f"#view={listing}", size)
+    click(page, "t")
+    expect(page.locator(".episode:focus > h3")).to_have_text(heading)
+    expect(page.locator(".episode:focus > h3")).to_be_in_viewport()
+
+
+def test_a_search_puts_the_task_with_that_id_first_and_finds_a_requirements_words(open_report, tmp_path):
+    def lines_of(n):
+        return episode("a", f"t{n}", "10", "01" if n > 1 else "10", rubric={"a": [f"Names parcel x{n}y", ""]})
+
+    page = open_report(imported(tmp_path, [line for n in range(200) for line in lines_of(n)]), "#view=tasks")
+    page.get_by_label("Find").fill("T1")
+    expect(page.get_by_role("status")).to_have_text("100 of 111 tasks")
+    expect(page.locator(".tasks tbody a").first).to_have_text("t1")
+    page.get_by_label("Find").fill("parcel x17y")
+    expect(page.locator(".tasks tbody a")).to_have_text(["t17"])
+    expect(page.locator(".excerpt")).to_contain_text("Names parcel x17y")
+
+
+def test_back_keeps_the_place_after_a_reload(open_report, small, tmp_path):
+    lines = [line for n in range(150) for line in episode("a", f"t{n}", "1")]
+
+    def leave_reload_and_return(page, link):
+        page.locator(link).first.click()
+        expect(page.locator(".grid")).to_be_visible()
+        page.reload()
+        expect(page.locator(".grid")).to_be_visible()
+        page.go_back()
+        expect(page.locator(link).first).to_be_in_viewport()
+
+    page = open_report(imported(tmp_path, lines, k=1), "#view=tasks")
+    page.get_by_role("button", name="Show more").click()
+    leave_reload_and_return(page, ".tasks a:text-is('t140')")
+    leave_reload_and_return(open_report(small, size=PHONE), "#broken a")
