@@ -1,4 +1,4 @@
-"""Runs each page's examples against the loopback server: the README's in an empty folder, the rest after `init`.
+"""Runs each page's examples against the loopback server: the tutorial's in an empty folder, the rest after `init`.
 
 A block with a title is a file. The examples of tasks.md and datasets.md are loaded by the readers' own tests,
 and those of frameworks.md are run by agents/test_frameworks.py.
@@ -23,7 +23,7 @@ from helpers.suites import FEWER_TRIALS, git
 pytestmark = pytest.mark.slow
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-SETTINGS_ONLY = ("tasks", "datasets", "sandbox", "commands", "frameworks")
+SETTINGS_ONLY = ("tasks", "datasets", "sandbox", "frameworks")
 RUNNABLE = [page for page in PAGES if "```" in page.read_text() and page.stem not in SETTINGS_ONLY]
 
 
@@ -62,7 +62,7 @@ def test_examples_run(lab, server, monkeypatch, page):
     server.respond = mends_when_told_how
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
     monkeypatch.delenv("ANTHROPIC_API_KEY")
-    assert page.stem == "README" or lab.cli("init").status == 0
+    assert page.stem in ("README", "tutorial") or lab.cli("init").status == 0
     monkeypatch.setenv("ANTHROPIC_API_KEY", "test")
     for language, title, text in BLOCK.findall(page.read_text()):
         if title:
@@ -73,16 +73,15 @@ def test_examples_run(lab, server, monkeypatch, page):
             assert language == "sh", f"no test runs this block: {text}"
             for line in text.splitlines():
                 run_line(lab, line)
-    assert server.seen
+    assert server.seen or page.stem in ("README", "study")
 
 
-@pytest.mark.parametrize("page", ["sandbox", "commands"])
-def test_the_sandbox_pages_settings_are_valid(page):
-    blocks = BLOCK.findall((ROOT / "docs" / f"{page}.md").read_text())
+def test_the_sandbox_pages_settings_are_valid():
+    blocks = BLOCK.findall((ROOT / "docs" / "sandbox.md").read_text())
     assert [Sandbox(**tomllib.loads(text)["sandbox"]) for _, _, text in blocks]
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda page: page.stem)
 def test_links_lead_somewhere(page):
     for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
         target = page.parent / path if path else page
