@@ -144,4 +144,4 @@ def _attempts(found: Attempts | None, run: StoredRun) -> Iterator[str]:
     # A model that is told of K may answer differently under another.
     sure = "is" if gain["high"] <= MARGIN and not run.manifest.protocol.get("horizon") else "may be"
     added = f"{in_points(gain['value'])} (at most {math.ceil(gain['high'] * 100)})"
-    yield f"Setting k = {enough} {sure} enough. Attempts after that added only {added}{cost}."
+    yield f"Setting k = {enough} {sure} enough. Attempts after that added {added}{cost}."

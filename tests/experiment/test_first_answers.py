@@ -24,7 +24,7 @@ def test_every_arm_starts_from_the_recorded_answer(lab, server):
         ("t2", PASSING),
     }
     assert sorted(len(seen.messages) for seen in server.seen) == [1, 3]
-    assert "chosen by their first answers" in words
+    assert "started from your recorded answers" in words
     assert "Left out 1 task with no first answer" in words
     arms = by_label(lab.report())
     assert [each["value"] for each in arms["independent"]["seq"]] == [0.5, 1, 1]
@@ -45,7 +45,7 @@ def test_recorded_retries_are_an_arm_and_an_abandoned_one_is_unsolved(lab, serve
         for number, answer in enumerate(answers, 1)
     ]
     start_from(lab, records[::-1])
-    assert "In 1 episode the recorded conversation ended" in lab.run().words
+    assert "1 recorded conversation ended" in lab.run().words
     for report in (lab.report(), lab.report(lab.imported(lab.log(), 3))):
         assert report["complete"]
         assert set(by_label(report)) == {"diagnostics", "independent", "recorded"}

@@ -98,14 +98,17 @@ def test_a_better_prompt_is_found_proved_on_sealed_tasks_and_written_to_a_new_fi
     assert (
         len(server.seen) == paid and printed.out.startswith("Improved.") and "Candidate 1: took the lead" in printed.err
     )
-    for text in (printed.out, lab.cli("report", "out").out, (lab.folder / "out" / "report.html").read_text()):
-        assert "+Name each fault." in text and "it has been tried already" in text and "sealed tasks" in text
+    added = "<ins>Name each fault.</ins>"
+    texts = printed.out, lab.cli("report", "out").out, (lab.folder / "out" / "report.html").read_text()
+    for text, line in zip(texts, ("+Name each fault.", "+Name each fault.", added), strict=True):
+        assert line in text and "it has been tried already" in text and "were sealed: they were kept" in text
+        assert "@@" not in text
 
     assert (lab.folder / "out" / "report.html").read_text().startswith("<!doctype html>")
     lab.experiment(tasks(30), critics=["coach.j2", found["prompt"]], k=2, independent=False)
     lab.run()
     assert lab.report()["recommendation"]["arm"].startswith("coach-new") and lab.report()["improvement"] == found
-    assert "+Name each fault." in (lab.folder / "out" / "report.html").read_text()
+    assert added in (lab.folder / "out" / "report.html").read_text()
     assert not any("{#" in seen.text or seen.text.startswith("\n") for seen in server.seen)
 
     # A review leads with the sealed figure, since the other tasks are those that the prompt was tuned on.
@@ -113,7 +116,9 @@ def test_a_better_prompt_is_found_proved_on_sealed_tasks_and_written_to_a_new_fi
         lab.write("coach.j2", Path(found["prompt"]).read_text() + edit)
         lab.run()
         review = lab.cli("compare", "out", f"coach:v{version}", "coach:v1", "--format", "markdown").out
-        assert review.split("\n\n")[1].startswith(f"{opening} prompt from improve solved 100% of 15 sealed tasks")
+        assert review.split("\n\n")[1].startswith(
+            f"{opening} prompt from improve solved 100% of 15 tasks that the search"
+        )
 
 
 @pytest.mark.parametrize("rows", [tasks(4), tasks(18), [tasks(4)[n % 4] | {"id": n} for n in range(40)]])
@@ -131,7 +136,7 @@ def test_keep_says_what_gain_is_ruled_out_and_each_use_of_the_sealed_tasks_is_co
         found = improve("--candidates", 1, "--max-calls", 220, "--proposer-prompt", "mine.j2")
         assert (found["verdict"], found["prompt"], found["sealed"]["use"]) == ("keep", None, use)
         assert f"more than {found['comparison']['high'] * 100:.1f} points is ruled out" in found["text"]
-    assert found["comparison"]["look"] >= 2 and "This is use 2 of the sealed tasks" in lab.cli("report", "out").words
+    assert found["comparison"]["look"] >= 2 and "on these sealed tasks 2 times" in lab.cli("report", "out").words
     renumbered = [task | {"id": f"t{39 - number}"} for number, task in enumerate(tasks(40))]
     lab.experiment(renumbered, critics=["coach.j2"], k=2, seed=7)
     later = {f"t{39 - int(task[1:])}" for task in improve("--max-calls", 0)["sealed"]["tasks"]}

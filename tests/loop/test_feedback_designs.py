@@ -88,7 +88,7 @@ def test_the_hybrid_masks_until_its_budget_and_only_then_summarises(lab):
 def test_a_budget_that_leaves_nothing_of_the_answer_is_reported(lab, server):
     server.respond = lambda seen: "A long answer. " * 30
     lab.experiment(2, histories=["truncated"], history={"truncated": {"max_tokens": [50, 400]}}, independent=False)
-    assert "left nothing of the answer to revise (truncated(max_tokens=50) in 4 revisions)" in lab.run().words
+    assert "to be revised: 4 revisions under truncated(max_tokens=50)" in lab.run().words
 
 
 MINE = """

@@ -126,7 +126,7 @@ def test_a_prompt_that_outgrows_the_context_is_the_designs_own_failure(lab, serv
 
     server.respond = respond
     one_model(lab, model, histories=["full", "truncated"], k=3)
-    assert "ran out of context could explain a difference" in lab.run().words
+    assert "too long for the model, which could explain a difference" in lab.run().words
     full, truncated = lab.report()["arms"]
     assert (full["errors"], full["seq"][-1]["value"], full["incidents"]) == (0, 0, {"out of context": 1})
     assert truncated["seq"][-1]["value"] == 1

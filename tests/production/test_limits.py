@@ -94,7 +94,7 @@ def test_a_cost_limit_holds_and_an_experiment_stops_where_the_loop_does(lab, ser
     assert log()[-1]["spent"]["cost"] <= limit
     assert log()[-1]["spent"]["calls"] == len(server.seen)
 
-    assert "The cost limit ended some episodes, which count as unsolved" in lab.run().words
+    assert "The cost limit ended some tasks early, and they count as unsolved" in lab.run().words
     tested = [line for line in lab.log() if line["arm"].startswith("diagnostics")]
     assert sum(line["answer"] is not None for line in tested) == answers
     assert lab.report(lab.imported(lab.log(), 5))["arms"][0]["seq"] == lab.report()["arms"][0]["seq"]
@@ -121,7 +121,7 @@ def test_an_experiments_deadline_goes_by_the_time_that_calls_took(lab):
     assert solved(deadline=12.5)[0] == 1
     value, report = solved(deadline=11.5)
     assert value == 0
-    assert "at most 11.5 s an episode" in " ".join(report.split())
+    assert "at most 11.5 s a task" in " ".join(report.split())
     assert solved(deadline=1)[0] == 0
 
 

@@ -48,10 +48,14 @@ def counts(arm):
 @pytest.mark.parametrize(
     ("design", "status", "words"),
     [
-        ({"critic": omits_the_apology}, "in_prompt", "answers miss)."),
-        ({"actor": ignores_the_apology}, "in_prompt", "answers miss)."),
+        ({"critic": omits_the_apology}, "in_prompt", "never repaired."),
+        ({"actor": ignores_the_apology}, "in_prompt", "never repaired."),
         ({"history": Summarized(model=forgets_the_apology)}, "summarized", "a summary stood in for the feedback."),
-        ({"actor": ignores_the_apology, "history": Summarized(1, model=forgets_the_apology)}, "in_prompt", "miss)."),
+        (
+            {"actor": ignores_the_apology, "history": Summarized(1, model=forgets_the_apology)},
+            "in_prompt",
+            "never repaired.",
+        ),
     ],
 )
 def test_the_counts_say_where_the_feedback_was_and_not_what_it_meant(tmp_path, design, settings, status, words):
@@ -160,7 +164,9 @@ def test_an_older_run_gets_its_counts_from_its_prompts_and_they_add_up(lab, samp
         for row in rows:
             assert row["failed_at_first"] == row["repaired"] + row["still_failing"]
             assert row["still_failing"] == row["never_repaired"] + row["relapsed"] == sum(map(row.get, STATUSES))
-        assert all(totals[key] == sum(row[key] for row in rows) for key in rows[0].keys() - {"requirement"})
+        assert all(
+            totals[key] == sum(row[key] for row in rows) for key in rows[0].keys() - {"requirement", "description"}
+        )
 
 
 @pytest.fixture(scope="module")
@@ -174,7 +180,7 @@ def omitted(tmp_path_factory):
 
 def test_reports_give_each_arms_worst_requirements_and_say_that_there_are_more(omitted):
     words = omitted("report").words
-    assert "- apology 3 0 3 0 0" in words
+    assert '- apology (Contains "Sorry") 3 0 3 0 0' in words
     assert "its 3 worst requirements" in words and "zulu" not in words
     assert "never repaired" in omitted("report", "--format", "markdown").out
 

@@ -103,8 +103,8 @@ def test_the_conclusions_name_the_best_design_each_axis_and_the_cheapest_safe_hi
     report = result_of(lab, lines, 2).data
     assert (report["best"]["leader"], report["best"]["contenders"]) == ("coach/truncated@m", ["coach/full@m"])
     text = " ".join(report["conclusions"])
-    assert "coach beats verdict by 45.0 points" in text
-    assert "shown to be safe is truncated: against full, it loses at most 2 points and uses 40% fewer tokens" in text
+    assert "the critic coach solves more tasks than verdict" in text
+    assert "in place of full is truncated. It loses at most 2 points and uses 40% fewer tokens" in text
     found = {each["history"]: (each["safety"], each["change"]["value"]) for each in report["history"]["options"]}
     assert found == {"truncated": ("safe", 0), "summarized": ("solves fewer", -0.3)} and "By history" not in text
     optimal = {
@@ -139,7 +139,7 @@ def test_a_good_sampler_and_a_good_reviser_swap_ranks_and_select_picks_the_revis
     server.respond = planted
     lab.experiment(80, models=["openai/sampler", "openai/reviser"], k=5)
     lab.run()
-    assert "puts openai/sampler ahead of openai/reviser, but Seq@5" in lab.cli("report", "out").words
+    assert "(pass@5), openai/sampler beats openai/reviser. With feedback" in lab.cli("report", "out").words
     ranking = lab.report()["rankings"]
     assert ranking["correlation"] == -1 and min(ranking["pass_gap"], ranking["seq_gap"]) > 0.25
     choice = lab.cli("select", "out", "--format", "json").json

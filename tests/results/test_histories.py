@@ -90,8 +90,8 @@ def test_the_smallest_safe_history_is_chosen_by_context(lab):
         lines += sized(name, solved - (name == "t(last=1)") * 4, 200, context, latency=1.0)
     result = result_of(lab, lines, 2)
     assert result.data["history"]["smallest_safe"] == "t(last=2)"
-    assert "safe is t(last=2): against full, it loses at most 2 points, needs 50% less context" in notes(result)
-    assert "more tasks like these would show that t(last=1) is." in notes(result)
+    assert "in place of full is t(last=2). It loses at most 2 points, has 50% shorter prompts" in notes(result)
+    assert "with results like these would show that t(last=1) is safe." in notes(result)
     for name in ("brief", "table"):
         assert "t(last=2) yes 90% +0 [-2, +2] 500 1,000 2.00 s" in " ".join(result.report(name).split())
 
@@ -113,7 +113,7 @@ def test_a_history_that_solves_as_many_with_worse_answers_is_not_safe(lab):
 def test_without_full_the_largest_stands_in_or_the_report_says_what_to_add(lab):
     result = result_of(lab, sized("small", 90, 100, 100) + sized("large", 90, 100, 900), 2)
     assert [result.data["history"][key] for key in ("full", "stands_in")] == ["c/large@m", True]
-    assert "compared with large" in notes(result) and "small is safe: against large" in notes(result)
+    assert "compared with large" in notes(result) and "small is safe to use in place of large" in notes(result)
     unknown = result_of(lab, solving("c/small@m", 9, 10) + solving("c/large@m", 9, 10), 2)
     assert unknown.data["history"] is None and 'add "full" to the histories' in notes(unknown)
 

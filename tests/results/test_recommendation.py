@@ -26,7 +26,7 @@ def test_a_clear_winner_is_shown_with_what_it_costs_and_breaks(lab):
     assert summary(found) == ("a", "b", "shown")
     assert found["text"] == (
         "Ship a. It solved 80% of 50 tasks, against 40% for b. We are 95% sure that it is better, by 24 to 53 points. "
-        "It uses 3.0 times the tokens and breaks 0% of passing requirements, against 60%. Next, run it in production."
+        "It uses 3.0 times the tokens, but breaks 0% of passing requirements, against 60%. Next, run it in production."
     )
 
 
@@ -64,7 +64,7 @@ def test_too_few_tasks_give_a_best_guess_and_say_so(lab):
     [
         ((150, 150), 200, "independent@m", "does as well as feedback"),
         ((10, 40), 50, "independent@m", "does better than every design with feedback"),
-        ((8, 5), 10, "coach/full@m", "not shown to do better than simply asking again"),
+        ((8, 5), 10, "coach/full@m", "too few tasks to tell whether feedback helps"),
     ],
 )
 def test_it_says_when_asking_again_does_as_well(lab, solved, tasks, arm, said):
@@ -86,8 +86,8 @@ def test_each_history_is_judged_under_the_recommended_critic_with_any_interactio
         for line in solving(f"{critic}/{history}@m", solved, 200, tokens=22 if history == "summarized" else 10)
     ]
     said = " ".join(result_of(lab, lines, 2).data["conclusions"])
-    assert "Under coach, summarized is not safe: against full, it loses 48 points and uses 2.2 times" in said
-    assert "-48.0 points under coach and -2.0 points under verdict" in said
+    assert "coach, the history summarized is not safe to use in place of full. It loses 48 points and uses 2.2" in said
+    assert "loses 48 points with coach and loses 2 points with verdict" in said
 
 
 def test_a_history_that_acts_alike_under_each_critic_has_no_interaction(lab):
@@ -98,7 +98,7 @@ def test_a_history_that_acts_alike_under_each_critic_has_no_interaction(lab):
 
 @pytest.mark.parametrize(
     ("solved_at", "enough", "said"),
-    [(2, 2, "K = 2 is enough"), (4, 4, "Attempts still pay at K = 4: the last one added 50")],
+    [(2, 2, "k = 2 is enough"), (4, 4, "Attempt 4, the last, still added 50")],
 )
 def test_it_says_after_which_attempt_more_stop_paying(lab, solved_at, enough, said):
     paths = ["10"] * (solved_at - 1) + ["11"], ["10"] * 4
@@ -113,7 +113,7 @@ def test_a_gain_that_held_out_requirements_do_not_share_is_a_warning(lab):
             line["held_out"] = {"h": carries_over and line["passed"]}
         return " ".join(result_of(lab, lines, 2).data["warnings"])
 
-    assert "may not carry over" in run(False) and "+46.0 points and held-out ones +0.0" in run(False)
+    assert "may not carry over" in run(False) and "never mentions, went from 0% to 0% met" in run(False)
     assert not run(True)
 
 
@@ -138,7 +138,7 @@ def test_every_format_opens_with_the_recommendation_and_a_run_ends_on_one_screen
     assert next(csv.DictReader(io.StringIO(result.report("csv"))))["recommendation"] == text
     assert result._repr_html_().index(text) < 60
     brief = result.report("brief").splitlines()
-    assert len(brief) <= 20 and max(map(len, brief)) <= 100 and any(line.startswith("> c0") for line in brief)
+    assert len(brief) <= 24 and max(map(len, brief)) <= 100 and any(line.startswith("> c0") for line in brief)
 
 
 @settings(max_examples=25, derandomize=True, deadline=None)
@@ -188,3 +188,10 @@ def test_nothing_in_a_name_becomes_a_link_in_markdown(lab, name):
     lines = [line | {"requirements": {name: line["attempt"] == 1, "b": False}} for line in episode("a", 0, "0", "0")]
     text = result_of(lab, lines, 2).report("markdown")
     assert name not in text and name in text.replace("&#8288;", "")
+
+
+@pytest.mark.parametrize(("last", "warned"), [("11", False), ("10", True)])
+def test_a_cut_off_answer_is_a_warning_only_where_its_task_went_unsolved(lab, last, warned):
+    lines = [line for task in range(10) for line in episode("a", task, "10", last, incidents=["truncated"])]
+    warning = "Some answers were cut off at the token limit, which may have lowered the figures: 10 unsolved tasks"
+    assert [text.startswith(warning) for text in result_of(lab, lines, 2).data["warnings"]] == [True] * warned

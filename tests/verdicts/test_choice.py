@@ -36,7 +36,7 @@ def test_a_design_that_wrecks_the_held_out_checks_is_passed_over_with_the_reason
     found = result.data["recommendation"]
     assert (found["arm"], found["runner_up"], found["certainty"]) == ("b", "a", "unsettled")
     assert "a passed more often, but met 0% of held-out requirements, against 100%." in found["text"]
-    assert found["text"].endswith("Next, decide which matters more.") and "gives up under a" in found["advice"]
+    assert found["text"].endswith("Next, decide which matters more.") and "Find what a gives up" in found["advice"]
     assert "held out" in result.report("brief") and "held out" in result.report("markdown").split("<details>")[0]
 
 
@@ -76,7 +76,7 @@ def test_partial_credit_decides_where_few_tasks_are_solved(lab, lucky):
     found = result.data["recommendation"]
     assert found["arm"] == "a" and (found["certainty"] == "shown") == (lucky < 2)
     assert not any("enough" in note for note in found["notes"])
-    assert "lower score" in found["text"] and "0.90" in result.report("brief").split("Solved by")[1]
+    assert "lower score" in found["text"] and "0.90" in result.report("brief").split("\n\n")[1]
 
 
 def test_a_tie_goes_to_the_design_whose_failures_come_closer(lab):
@@ -114,7 +114,9 @@ def test_a_lead_inside_the_noise_does_not_buy_a_far_dearer_design(lab, solved, p
     dear = priced(shuffled(solving("dear", solved, 100), 100), actor=(10, price))
     found = advice(lab, dear + priced(solving("cheap", 70, 100), actor=(10, 1)))
     assert found["arm"] == arm
-    assert ("dear passed more often, but within the noise, and costs 20.0 times" in found["text"]) == (arm == "cheap")
+    assert ("dear passed more often, but that could be chance, and it costs 20.0 times" in found["text"]) == (
+        arm == "cheap"
+    )
 
 
 @pytest.mark.parametrize("dear_has_a_critic", [True, False])
@@ -170,7 +172,7 @@ def test_latency_breaks_a_tie_only_where_it_is_shown_to_matter(lab, tokens, seco
     slow = timed(solving("a", 80, 100, tokens=100), lambda task: 3.0)
     found = advice(lab, slow + timed(solving("b", 80, 100, tokens=tokens), seconds))
     assert (found["arm"], found["certainty"]) == (chosen, "tie")
-    assert ("a is slower: 6.00 s an episode, against" in found["text"]) == (chosen == "b")
+    assert ("a is slower: 6.00 s a task, against" in found["text"]) == (chosen == "b")
 
 
 def test_tenths_of_a_second_break_no_tie(lab):

@@ -47,7 +47,10 @@ def test_a_design_that_only_rewords_is_not_named(lab, server, flags):
     reword, mend = report["arms"]
     assert reword["seq"][-1]["value"] > mend["seq"][-1]["value"]
     assert report["recommendation"]["arm"] == mend["name"]
-    assert "reword passed more often, but many of its passes did not hold" in said and "confirmed" in said
+    assert (
+        "reword passed more often, but many of its passes failed when they were graded again" in said
+        and "confirmed" in said
+    )
     assert lab.cli("compare", "out", "reword", "mend", "--format", "json").json["difference"] < 0
     assert lab.report(lab.imported(lab.log(), 5))["recommendation"]["arm"] == mend["name"]
 

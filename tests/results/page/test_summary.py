@@ -6,6 +6,8 @@ from playwright.sync_api import expect
 
 from feedback_lab.cli import main
 from feedback_lab.reports.conclusions import further_conclusions
+from feedback_lab.reports.html import render_improvement
+from feedback_lab.support.text import text_diff
 from helpers.logs import episode, solving
 from helpers.pages import DESKTOP, MARKUP, PHONE, click, imported, run_lab, sections, support_agent, usage
 
@@ -256,3 +258,22 @@ def test_failures_have_their_words_and_a_log_with_no_prompts_gives_no_zero_for_a
     page = open_report(imported(tmp_path, lines))
     expect(page.locator("#why")).to_contain_text("Names the deadline")
     expect(page.locator("#why tbody tr").first).to_contain_text("unknown")
+
+
+def test_the_page_of_a_search_marks_the_words_that_changed(open_report, tmp_path):
+    middle = "".join(f"Rule {n}.\n" for n in range(9))
+    before, after = (
+        f"Be very brief. {MARKUP}\n{middle}The end.",
+        f"Be quite brief. {MARKUP}\n{middle}The end.\nSign it.",
+    )
+    found = {
+        **dict.fromkeys(("prompt", "comparison", "finalist")),
+        **{"verdict": "keep", "text": "", "name": "coach", "arm": "coach", "besides": {}, "errors": 0},
+        **{"warnings": [], "candidates": [], "sealed": {"use": 1}, "diff": text_diff(before, after, "yours", "new")},
+        "spent": {"calls": 0, "input_tokens": 0, "output_tokens": 0, "cost": None},
+    }
+    (file := tmp_path / "search.html").write_text(render_improvement(found), encoding="utf-8")
+    page = open_report(file)
+    expect(page.locator(".diff mark")).to_have_text(["very", "quite"])
+    expect(page.locator(".diff ins")).to_have_text([f"Be quite brief. {MARKUP}", "Sign it."])
+    expect(page.locator(".diff")).not_to_contain_text("@@")
