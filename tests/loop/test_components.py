@@ -10,6 +10,7 @@ from hypothesis import given, settings
 import feedback_lab
 from feedback_lab import critics, history_strategies
 from feedback_lab.support.plugins import load_object
+from feedback_lab.tasks.datasets import DATASETS
 from feedback_lab.testing import check_critic, check_history_strategy, verdicts
 from helpers.lab import ROOT, word_tasks
 
@@ -125,7 +126,7 @@ def test_the_labs_experiments_run(lab, server, name):
 
 @pytest.mark.parametrize(
     "path",
-    [path for path in sorted((ROOT / "experiments").glob("*.toml")) if "benchmark =" in path.read_text()],
+    [ROOT / "experiments" / f"{name}.toml" for name in DATASETS],
     ids=lambda path: path.stem,
 )
 def test_each_benchmarks_experiment_follows_the_studys_protocol(lab, server, path):

@@ -39,9 +39,12 @@ def run(folder, actor=obeys, critic="diagnostics", history="full", tasks=TASKS, 
     )
 
 
+WORDS = ("requirement", "description")
+
+
 def counts(arm):
     rows = {row["requirement"]: row for row in arm["requirements"]}
-    return {name: {key: n for key, n in row.items() if n and key != "requirement"} for name, row in rows.items()}
+    return {name: {key: n for key, n in row.items() if n and key not in WORDS} for name, row in rows.items()}
 
 
 @pytest.mark.parametrize("settings", [{}, {"layout": "single", "horizon": True}], ids=["chat", "single"])
@@ -64,7 +67,9 @@ def test_the_counts_say_where_the_feedback_was_and_not_what_it_meant(tmp_path, d
         "apology": {"failed_at_first": 3, "still_failing": 3, "never_repaired": 3, status: 3},
         "window": {"failed_at_first": 3, "repaired": 3},
     }
-    assert main_cause(arm).endswith(words) and "never repaired (3 of the 3 requirements" in main_cause(arm)
+    assert main_cause(arm).endswith(
+        words
+    ) and "miss 3 requirements. The commonest cause, for 3 of them, is that a fault was never" in main_cause(arm)
 
 
 def test_an_actor_that_swings_is_counted_as_relapsing_under_any_history(tmp_path):

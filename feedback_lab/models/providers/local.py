@@ -74,6 +74,8 @@ class _LocalClient:
         for threads in (settings.cpuparams, settings.cpuparams_batch):
             threads.n_threads = min(cores(), 8)
             threads.poll = 0
+        # By default it keeps up to 8 GB of old prompts.
+        settings.cache_ram_mib = 1024
         settings.verbosity = -1
         # The library also listens on a loopback port, which no other program should be able to use.
         settings.api_keys = [secrets.token_hex(16)]

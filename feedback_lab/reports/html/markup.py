@@ -15,7 +15,7 @@ from feedback_lab.reports.html import assets
 from feedback_lab.support.text import plural, printable
 
 # scripts/elements.js has the same places.
-_JOINT = re.compile(r"(?<=[/,_])(?=\S)|(?<=\S)(?=[@(])")
+_JOINT = re.compile(r"(?<=[/,_])(?=[^\s\d])|(?<=\S)(?=[@(])")
 _WORD = re.compile(r"\w+|\W")
 _TAGS = {"+": "ins", "-": "del"}
 

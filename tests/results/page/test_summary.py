@@ -39,9 +39,9 @@ def test_a_priced_run_with_repeats_opens_on_the_decision(open_report, priced, si
     expect(page.locator(".recommended .spent")).to_contain_text("$0.00")
     for part in (".advice", ".certainty", ".ship", ".recommended", *["#arms", ".notes"] * (size is DESKTOP)):
         expect(page.locator(part).first).to_be_in_viewport(ratio=0.99)
-    expect(page.locator("#conclusions li")).to_have_text(further_conclusions(priced.data))
+    expect(page.locator("#conclusions li")).to_have_text(further_conclusions(priced.by("team")))
     early, late = ["heat", "curves", "categories", "histories"], ["why", "revisions", "cost", "broken", "tables"]
-    assert sections(page) == ["recommendation", "arms", *early, "conclusions", *late, "protocol"]
+    assert sections(page) == ["recommendation", "arms", "warnings", *early, "conclusions", *late, "protocol"]
     expect(page.locator("#curves svg")).to_have_count(len(priced.arms))
     expect(page.locator("#revisions svg, #cost svg")).to_have_count(2)
     expect(page.locator("#left-out")).to_have_count(0)
@@ -104,7 +104,7 @@ def test_the_cost_chart_tells_close_arms_apart_and_has_a_readable_axis(open_repo
     expect(page.locator("#cost .key span", has_text="dear")).to_contain_text("4,000 tokens")
     if size is PHONE:
         expect(page.locator("#arms .name:visible", has_text="dear")).to_have_count(0)
-        page.get_by_label("Show all 13 arms").check()
+        page.get_by_label("Show all 13 designs").check()
     expect(page.locator("#arms .name:visible")).to_have_count(13)
 
 
@@ -224,7 +224,7 @@ def test_a_categorys_figure_leads_to_its_tasks_and_all_leads_back(open_report, p
 WORDS_THAT_ARE_BROKEN = """() => {
     const found = [], walker = document.createTreeWalker(document.querySelector("main"), NodeFilter.SHOW_TEXT);
     while (walker.nextNode()) {
-        if (walker.currentNode.parentElement.closest("pre, code, svg, .advice")) continue;
+        if (walker.currentNode.parentElement.closest("pre, code, svg")) continue;
         for (const word of walker.currentNode.data.matchAll(/[a-z]+/g)) {
             const range = new Range();
             range.setStart(walker.currentNode, word.index);

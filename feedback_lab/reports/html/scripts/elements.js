@@ -1,8 +1,8 @@
 // Builds elements. Text only ever becomes a text node, so markup in it stays text.
 
 const { document } = globalThis;
-const HOLDS_NAMES = new Set(["a", "h2", "h3", "th", "span"]);
-const JOINT = /(?<=[/,_])(?=\S)|(?<=\S)(?=[@(])/;
+const HOLDS_NAMES = new Set(["a", "h2", "h3", "th", "span", "p"]);
+const JOINT = /(?<=[/,_])(?=[^\s\d])|(?<=\S)(?=[@(])/;
 
 export function element(tag, attributes, ...children) {
   const node = document.createElement(tag);
