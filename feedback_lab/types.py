@@ -21,7 +21,7 @@ MARGIN = 0.05
 Role = Literal["actor", "critic", "history", "judge", "proposer"]
 Stop = Literal["done", "truncated", "refused", "out_of_context"]
 FeedbackStatus = Literal["in_prompt", "not_in_prompt", "summarized", "no_feedback", "unknown"]
-"""Whether the feedback on a requirement that still fails was in the prompt. docs/failures.md defines each."""
+"""Whether the feedback on a requirement that still fails was in the prompt. docs/reports.md defines each."""
 
 
 CACHE_FROM_CHARACTERS = 4000

@@ -2,13 +2,16 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
 from feedback_lab.api import run_blocking
-from feedback_lab.loop.arm import blinded
+from feedback_lab.experiment.definition import Experiment
+from feedback_lab.experiment.plan import make_plan
+from feedback_lab.loop.arm import Arm, blinded
 from feedback_lab.loop.conversation import message_problem
 from feedback_lab.protocols import CriticContext, HistoryContext, Turn
 from feedback_lab.support.text import estimate_tokens
@@ -51,13 +54,23 @@ def _require(holds: object, breach: str) -> None:
         raise AssertionError(breach)
 
 
+def _arm_with(**parts: Any) -> Arm:
+    """Names are resolved as an experiment resolves them, from the working directory."""
+    task = {"id": "sample", "prompt": "Say something.", "min_words": 1}
+    return make_plan(Experiment([task], [lambda messages: ""], **parts)).design.arms[0]
+
+
 def check_history_strategy(
-    strategy: Callable[..., Any], *, max_tokens: int | None = None, reply: str = "A reply.", examples: int = 50
+    strategy: Callable[..., Any] | str, *, max_tokens: int | None = None, reply: str = "A reply.", examples: int = 50
 ) -> None:
     """It keeps the task, yields valid messages, gives the same ones each time, and stays in its budget.
 
     `max_tokens` is what it may add to the task, by default its own `max_tokens`. Any model it asks says `reply`.
     """
+    if not callable(strategy):
+        named = _arm_with(histories=[strategy]).history
+        assert named
+        strategy = named.given
     budget = max_tokens or getattr(strategy, "max_tokens", None)
 
     def check(case: Case) -> None:
@@ -81,8 +94,15 @@ def check_history_strategy(
     _for_every_case(check, examples)
 
 
-def check_critic(critic: Callable[..., Any], *, reply: str = "A reply.", examples: int = 50) -> None:
-    """It returns text, the same each time. If it is declared blind, it reveals no requirement even when handed them."""
+def check_critic(critic: Callable[..., Any] | str | Path, *, reply: str = "A reply.", examples: int = 50) -> None:
+    """It returns text, the same each time. If it is declared blind, it reveals no requirement even when handed them.
+
+    It may be named as in an experiment's `critics`, such as "coach.j2".
+    """
+    if not callable(critic):
+        named = _arm_with(critics=[str(critic)]).critic
+        assert named
+        critic = named.given
 
     def check(case: Case) -> None:
         task, (*earlier, last) = case

@@ -416,3 +416,10 @@ def test_no_proposal_is_paid_for_if_no_summary_is_ever_written(lab, server, impr
 )
 def test_bad_input_is_refused_with_nothing_spent(server, improve, flags, said):
     assert said in improve(*flags, target=(), expect=2).err and not server.seen
+
+
+def test_the_proposer_may_be_a_model_table_that_nothing_else_names(lab, server, improve):
+    server.respond = World(SEED + "Name each fault.")
+    lab.experiment(tasks(30), critics=["coach.j2"], k=2, independent=False, model={"big": {"id": PROPOSER}})
+    improve("--proposer", "big", "--candidates", 1)
+    assert {seen.body["model"] for seen in server.seen if "<current_prompt>" in seen.text} == {PROPOSER.split("/")[1]}

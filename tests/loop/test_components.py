@@ -133,3 +133,13 @@ def test_each_benchmarks_experiment_follows_the_studys_protocol(lab, server, pat
     settings = {**vars(feedback_lab.Experiment.load(path)), "tasks": word_tasks(1)}
     protocol = feedback_lab.run(feedback_lab.Experiment(**settings), "out").data["protocol"]
     assert (protocol["k"], protocol["horizon"], protocol["layout"]) == (5, True, "single")
+
+
+def test_the_contracts_take_the_names_that_an_experiment_takes(lab):
+    lab.write("coach.j2", "Mend this: {{ answer }}")
+    check_critic("coach.j2", examples=3)
+    check_history_strategy("truncated", examples=3)
+    with pytest.raises(AssertionError, match="over its 1"):
+        check_history_strategy("full", max_tokens=1, examples=10)
+    with pytest.raises(feedback_lab.InputError, match=r"lost\.j2"):
+        check_critic("lost.j2")

@@ -53,8 +53,8 @@ def test_versions_that_do_not_exist_or_cannot_be_paired_are_refused(lab):
 def test_an_old_version_can_be_shown_and_pinned(lab):
     for prompt in ("Be kind.", "Be firm."):
         run(lab, prompt)
-    old, new = (lab.cli("show", "out", "t0", "--arm", arm).out for arm in ("coach:v1", "coach"))
+    old, new = (lab.cli("show", "out", "t1", "--arm", arm).out for arm in ("coach:v1", "coach"))
     assert "Be kind." in old and "Be firm." not in old and "Be firm." in new
     assert len(lab.cli("show", "out", "--arm", "coach:v1", "--count", "never-repaired").out.splitlines()) > 11
-    assert "assert_repairs(" in lab.cli("pin", "out", "t0", "--arm", "coach:v1").out
-    assert "coach has 2 versions" in lab.cli("show", "out", "t0", "--arm", "coach:v3").err
+    assert "assert_repairs(" in lab.cli("pin", "out", "t1", "--arm", "coach:v1").out
+    assert "coach has 2 versions" in lab.cli("show", "out", "t1", "--arm", "coach:v3").err
