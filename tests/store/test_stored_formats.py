@@ -17,6 +17,7 @@ import yaml  # noqa: F401  (Pytester forgets what its tests import, and PyYAML c
 
 from feedback_lab import Reply
 from feedback_lab.calls.clients import Clients
+from feedback_lab.checks import verifier
 from feedback_lab.support.text import shortened
 from feedback_lab.types import ANSWER_DROPPED, as_text
 from helpers.lab import ROOT
@@ -49,7 +50,7 @@ def called(request, monkeypatch):
 def of_the_first_release(request, monkeypatch):
     """Its agents are called again. It cut a long detail at the end, and with that wording each request comes again."""
     if first := "format-1" in request.node.callspec.id:
-        monkeypatch.setattr("feedback_lab.checks.verifier.start_and_end", shortened)
+        monkeypatch.setattr(verifier, "start_and_end", shortened)
     return first
 
 
