@@ -5,10 +5,9 @@ import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pydantic
-from pydantic.fields import FieldInfo
 from pydantic_core import ErrorDetails
 
 from feedback_lab.checks.check import Check
@@ -17,7 +16,11 @@ from feedback_lab.errors import InputError
 from feedback_lab.support.values import shown
 from feedback_lab.types import Outcome, Requirement, Task
 
-Schema = type[pydantic.BaseModel]
+if TYPE_CHECKING:
+    from pydantic.fields import FieldInfo
+
+# In quotes, since to touch BaseModel loads most of pydantic, which a run with no such check does not need.
+Schema = type["pydantic.BaseModel"]
 
 _MOST_ERRORS_A_FIELD = 5
 
@@ -71,7 +74,7 @@ def _as_model(adapter: Any) -> Schema:
     return type(adapter.validator.title, (base,), members)  # type: ignore[arg-type]
 
 
-def _paths(name: str, about: FieldInfo) -> list[tuple[str | int, ...]]:
+def _paths(name: str, about: "FieldInfo") -> list[tuple[str | int, ...]]:
     """Those under which the JSON may give a field, the usual one first."""
     alias = about.validation_alias
     choices = alias.choices if isinstance(alias, pydantic.AliasChoices) else [alias] if alias else []

@@ -82,7 +82,8 @@ class Ablation:
         if inconclusive is not None and inconclusive not in _ON_INCONCLUSIVE:
             refuse(f"inconclusive is {inconclusive!r}. {suggestion(inconclusive, _ON_INCONCLUSIVE)}")
         with failing_plainly(), replay.stand_in_keys():
-            checked("max_repeats", max_repeats, Annotated[int | None, Range(1, 1000)])
+            if max_repeats is not None:
+                checked("max_repeats", max_repeats, Annotated[int, Range(1, 1000)])
             plan = make_plan(self._beside_the_test(experiment), pin=False)
             varies = not all(map(is_repeatable, plan.design.models.in_use()))
             enough = default_repeats(len(plan.tasks.tasks)) if varies else 1

@@ -4,11 +4,11 @@ import json
 import os
 import re
 import shutil
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
-
-from pydantic import TypeAdapter
 
 from feedback_lab.coding.sandbox.copies import SCRATCH
 from feedback_lab.coding.test_runs import tap
@@ -36,8 +36,15 @@ _TRACES = re.compile(
     rf"|^  File \".*/{_HOME}/.*\n(?:    .*\n)*|^ +at .*/{_HOME}/.*\n",
     re.MULTILINE,
 )
-_CASES = TypeAdapter(list[CaseResult])
 _JEST_STATUSES: dict[str, Status] = {"passed": "passed", "failed": "failed"}
+
+
+@cache
+def _case_reader() -> Callable[[object], list[CaseResult]]:
+    # pydantic takes a tenth of a second to load, which a run with no repository need not wait for.
+    from pydantic import TypeAdapter
+
+    return TypeAdapter(list[CaseResult]).validate_python
 
 
 def without_traces(text: str) -> str:
@@ -92,7 +99,7 @@ class Reports:
                     cases += (case for each in json.loads(data)["testResults"] for case in self._of_jest(each))
                 else:
                     # Python writes text that is not valid Unicode as it is, which pydantic's own parser refuses.
-                    cases += _CASES.validate_python(json.loads(data))
+                    cases += _case_reader()(json.loads(data))
             except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
                 raise Unreadable(f"the report of {runner} is malformed") from None
         return cases
