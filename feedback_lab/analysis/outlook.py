@@ -44,14 +44,20 @@ def outlook(a: Tally, b: Tally, racing: Sequence[Tally], margin: float, *, answe
     alpha = ALPHA / strictness(look + (not (a.sequential and by_repeats)), sequential=True)
     sizes = _futures(seen, most, margin, alpha)
     more, longest = max(1, round(float(np.median(sizes))) - len(seen)), max(tally.episodes for tally in racing)
-    # An arm that a race has set aside is expected to go on taking the same share of the trials.
-    unit, cost = price_of(racing, lambda tally: more * (tally.episodes / longest if tally.sequential else 1))
+
+    def more_of(tally: Tally) -> float:
+        """An arm that a race has set aside is expected to go on taking the same share of the trials."""
+        return more * (tally.episodes / longest if tally.sequential else 1)
+
+    unit, cost = price_of(racing, more_of)
     _, most_cost = price_of(racing, lambda tally: most - min(len(seen), tally.episodes))
     return {
         "remedy": "repeats" if by_repeats else "tasks",
         "sampling_share": share,
         "max_repeats": cap if by_repeats else 1,
         "more_trials": more,
+        "may_stay_open": len(seen) + more >= most,
+        "calls": round(_sharing_first_answers({t: _calls_by_attempt(t) * more_of(t) for t in racing if t.episodes})),
         "unit": unit,
         "cost": cost,
         "most_cost": most_cost if by_repeats else None,
@@ -92,15 +98,23 @@ def _futures(seen: Values, most: int, margin: float, alpha: float) -> list[int]:
 
 
 def price_of(tallies: Sequence[Tally], trials: Callable[[Tally], float]) -> tuple[str | None, float | None]:
-    """Of so many more trials of each arm. The arms of a model share their first answer, so it is counted once."""
+    """Of so many more trials of each arm."""
     finished = [tally for tally in tallies if tally.episodes]
     if not (spending := spending_metric(finished)):
         return None, None
-    first: dict[str | None, float] = defaultdict(float)
-    revisions = 0.0
-    for tally in finished:
-        by_attempt = (tally.costs if spending.kind == "cost" else tally.tokens).mean(axis=0) * trials(tally)
-        first[tally.arm.model] = max(float(by_attempt[0]), first[tally.arm.model])
-        revisions += float(by_attempt[1:].sum())
-    price = sum(first.values()) + revisions
+    price = _sharing_first_answers(
+        {t: (t.costs if spending.kind == "cost" else t.tokens).mean(axis=0) * trials(t) for t in finished}
+    )
     return (spending.kind, price) if math.isfinite(price) else (None, None)
+
+
+def _calls_by_attempt(tally: Tally) -> Values:
+    return np.array([sum(used.calls for used in step.values()) / tally.episodes for step in tally.usage])
+
+
+def _sharing_first_answers(by_attempt: Mapping[Tally, Values]) -> float:
+    """The total of what arms spend. Those of one model share their first answer, so it is counted once."""
+    first: dict[str | None, float] = defaultdict(float)
+    for tally, spent in by_attempt.items():
+        first[tally.arm.model] = max(float(spent[0]), first[tally.arm.model])
+    return sum(first.values()) + sum(float(spent[1:].sum()) for spent in by_attempt.values())

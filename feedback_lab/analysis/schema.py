@@ -394,6 +394,10 @@ class Outlook(TypedDict):
     sampling_share: float | None
     max_repeats: int
     more_trials: int
+    may_stay_open: bool
+    """It is likely to be open still when `max_repeats` is reached."""
+    calls: int
+    """0 if the run does not say how many it made."""
     unit: str | None
     cost: float | None
     most_cost: float | None

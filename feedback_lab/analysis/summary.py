@@ -61,7 +61,7 @@ def summarise(tally: Tally, label: str) -> ArmFigures:
 
 def solved_curve(tally: Tally, kind: str) -> list[Point]:
     curve = _curve(tally, kind)
-    if tally.unfinished:
+    if tally.is_open:
         curve = curve or [{"k": k, "value": None, "low": None, "high": None} for k in range(1, tally.k + 1)]
         for point in curve:
             point["at_least"], point["at_most"] = range_if_finished(tally, Metric(kind, point["k"]))

@@ -207,6 +207,11 @@ class Tally:
         return [(self.tasks[task], int(repeat)) for task, repeat in rows]
 
     @property
+    def is_open(self) -> bool:
+        """Whether its figures are only a range. A sequential test may stop anywhere, so it needs no more trials."""
+        return bool(self.unfinished) and not (self.sequential and self.episodes and not self.errored)
+
+    @property
     def went_round(self) -> bool:
         """Whether a sequential test came back to a task, or to a copy of one."""
         return self.by_trial and self.episodes > self.problems

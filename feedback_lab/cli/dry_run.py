@@ -134,9 +134,9 @@ def _forecast_text(plan: Plan, new: Forecast, waves: int | None) -> str:
     basis = (
         "Pass rates and the lengths of replies are those of this directory's last run."
         if new.from_past_rates
-        else f"With no earlier run to go by, {ASSUMED_PASS_RATE:.0%} of attempts are expected to pass, in "
-        f"{ASSUMED_TOKENS} tokens, and the most has every reply fill max_tokens. Where that is unset it is the "
-        f"provider's default, or else {ASSUMED_CAP:,}."
+        else f"With no earlier run to go by, the expected row assumes that {ASSUMED_PASS_RATE:.0%} of attempts pass, "
+        f"and that a reply has {ASSUMED_TOKENS} tokens. The last row assumes that every reply is as long as max_tokens "
+        f"allows, or {ASSUMED_CAP:,} tokens if there is no limit."
     )
     note = f"Least: every new answer passes. Most: none does. {basis}"
     if plan.design.confirmations and plan.design.model_checks:

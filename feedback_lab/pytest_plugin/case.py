@@ -138,7 +138,10 @@ class Case:
         if hear := listener.get():
             hear(GateResult(claim, "passed" if met >= needed else "failed", count, {"met": met, "samples": total}))
         if met < needed:
-            lines = [f"In {count} {claim}, and at least {needed} must.", *self._examples(faults, prompts)]
+            lines = [
+                f"In {count} {claim}, and at least {needed} must. at_least={at_least:g} sets that share.",
+                *self._examples(faults, prompts),
+            ]
             raise GateFailed("\n".join(lines))
 
     def _examples(self, faults: Sequence[Sequence[str]], prompts: bool) -> Iterator[str]:

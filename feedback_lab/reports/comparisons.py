@@ -43,11 +43,10 @@ def comparison_lines(found: Difference) -> list[str]:
     else:
         difference, low, high = (figure(found, each, signed=True) for each in (found.difference, found.low, found.high))
         unit, kind = " points" * (not found.measure.is_spending), "sequential " * found.sequential
-        p = "p < 0.001" if found.p < 0.001 else f"p = {found.p:.3f}"
         size = plural(found.tasks, "user" if found.live else "paired task")
         lines.append(
             f"{figure(found, found.value_a)} against {figure(found, found.value_b)}: {difference}{unit} "
-            f"({kind}95% interval {low} to {high}, {p}) over {size}."
+            f"({kind}95% interval {low} to {high}) over {size}."
         )
         if found.live:
             lines.append(EACH_USER_ONCE)

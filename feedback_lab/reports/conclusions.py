@@ -146,9 +146,15 @@ def _is_the_gain_real(report: Report) -> Iterator[str]:
         if not any(held_out_warning(report)):
             yield _gains(arm["label"], held)
     elif (arm["recited"]["value"] or 0) > _MOSTLY and arm["gain"]:
+        rival = next((each for each in report["arms"] if each["name"] == report["recommendation"]["runner_up"]), None)
+        also = (
+            f" ({percent(rival['recited']['value'])} under {rival['label']})"
+            if rival and rival["recited"]["of"]
+            else ""
+        )
         yield (
             f"{percent(arm['recited']['value'])} of the feedback under {arm['label']} quotes a requirement or an "
-            "expected value, so its gain may not carry over to what you do not check. To find out, set hold_out, "
+            f"expected value{also}, so the gain may not carry over to what you do not check. To find out, set hold_out, "
             "which keeps some requirements out of the feedback."
         )
 
@@ -175,5 +181,10 @@ def how_to_ship(report: Report, file: str) -> Shipping | None:
     source = json.dumps(file, ensure_ascii=False) if protocol["file"] else "experiment"
     # The whole name, since a run of only some arms has labels that may fit others in the experiment.
     name = json.dumps(leader, ensure_ascii=False)
-    lines = ["from feedback_lab import Loop", f"loop = Loop.load({source}, {name})", "answer = loop.run(task).answer"]
+    lines = [
+        "from feedback_lab import Loop",
+        f"loop = Loop.load({source}, {name})",
+        "outcome = loop.run(task)  # a dict, like one of your tasks",
+        "print(outcome.passed, outcome.answer)",
+    ]
     return {"arm": leader, "title": f"To run {arm['label']} in production:", "code": "\n".join(lines)}

@@ -35,6 +35,11 @@ def in_points(share: float, *, up: bool = False) -> str:
     return plural(max(1, math.ceil(round(share * 100, 6))) if up else round(share * 100), "point")
 
 
+def rounded(estimate: float) -> int:
+    """To two digits, so that it does not look exact."""
+    return int(float(f"{estimate:.2g}"))
+
+
 def gains_or_loses(change: float) -> str:
     return f"{'loses' if change < 0 else 'gains'} {in_points(abs(change))}"
 

@@ -27,6 +27,7 @@ from feedback_lab.reports.figures import (
     in_points,
     listed,
     percent,
+    rounded,
     share_solved,
 )
 from feedback_lab.reports.tables import Table
@@ -75,13 +76,13 @@ def _answer(advice: HistoryAdvice, full: str, choice: Choice | None) -> str:
         return _verdict(options[0], full)
     if smallest := next((each for each in options if each["history"] == advice["smallest_safe"]), None):
         answer = f"the smallest history that is safe to use in place of {full} is {smallest['history']}. "
-        answer += _trade(smallest)
+        answer += _trade(smallest, full)
     else:
         answer = f"no smaller history is shown to be safe to use in place of {full}."
     least = saving(smallest) if smallest else 0
     open_ = [each for each in options if each["safety"] == "not shown" and each["more_tasks"] and saving(each) > least]
     if nearest := min(open_, key=lambda each: each["more_tasks"] or 0, default=None):
-        more = plural(nearest["more_tasks"] or 0, "more task")
+        more = plural(rounded(nearest["more_tasks"] or 0), "more task")
         answer += f" About {more} with results like these would show that {nearest['history']} is safe."
     # A recommendation that is not settled is the best guess, which needs less proof.
     for each in options:
@@ -93,13 +94,13 @@ def _answer(advice: HistoryAdvice, full: str, choice: Choice | None) -> str:
 def _verdict(option: HistoryOption, full: str) -> str:
     safe = f"the history {option['history']} is {'not ' * (option['safety'] not in ('safe', 'not shown'))}safe"
     doubt = "there are too few tasks to tell whether " * (option["safety"] == "not shown")
-    return f"{doubt}{safe} to use in place of {full}. {_trade(option)}"
+    return f"{doubt}{safe} to use in place of {full}. {_trade(option, full)}"
 
 
-def _trade(option: HistoryOption) -> str:
+def _trade(option: HistoryOption, full: str) -> str:
     gap, low = option["change"]["value"], option["change"]["low"]
     effects: dict[Safety, str] = {
-        "safe": gains_or_loses(gap) if low > 0 else f"loses at most {in_points(-low, up=True)}",
+        "safe": gains_or_loses(gap) if low > 0 else f"very likely loses at most {in_points(-low, up=True)}",
         "not shown": f"could lose up to {in_points(-low, up=True)}",
         "solves fewer": gains_or_loses(gap),
         "worse answers": "solves as many tasks with answers that meet fewer requirements",
@@ -109,7 +110,7 @@ def _trade(option: HistoryOption) -> str:
         parts.append(f"has {percent(abs(saved))} {'shorter' if saved > 0 else 'longer'} prompts")
     if option["unit"] != "unknown":
         parts.append(cost_words(1 - option["share_saved"], option["unit"]))
-    return f"It {listed(parts)}."
+    return f"Against {full}, it {listed(parts)}."
 
 
 def _by_arm(findings: Iterable[Finding]) -> dict[str, list[Finding]]:

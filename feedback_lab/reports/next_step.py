@@ -12,7 +12,7 @@ from feedback_lab.analysis.outlook import outlook, price_of
 from feedback_lab.analysis.schema import Outlook
 from feedback_lab.analysis.stored_run import StoredRun
 from feedback_lab.analysis.tally import Tally
-from feedback_lab.reports.figures import amount
+from feedback_lab.reports.figures import amount, rounded
 from feedback_lab.store.manifest import design_of
 from feedback_lab.support.text import plural
 from feedback_lab.types import MARGIN
@@ -31,14 +31,14 @@ class NextStep:
 
 def to_finish(run: StoredRun) -> NextStep:
     if run.manifest.sequential:
-        return NextStep("run the same command again to finish")
+        return NextStep("run it again to finish, with a higher budget if that ran out")
     return NextStep("mend any error and finish the run", command=_command(run, None))
 
 
 def to_go_on(found: Difference | None) -> NextStep:
     """For a live test."""
     more = found and found.more_tasks
-    advice = f"If they go like these, about {plural(_rounded(more), 'more user')} should settle it." if more else None
+    advice = f"If they go like these, about {plural(rounded(more), 'more user')} should settle it." if more else None
     return NextStep("let the test run, and import its log again", advice)
 
 
@@ -81,7 +81,7 @@ def to_settle_by_more_tasks(run: StoredRun, found: Difference) -> NextStep:
     if not (more := found.more_tasks):
         return NextStep("add tasks until it is settled", command=_command(run, None))
     unit, cost = price_of(run.tallies, lambda tally: more * tally.episodes / len(tally.tasks))
-    advice = f"Settling this should take about {plural(_rounded(more), 'more task')}{_at_a_cost(cost, unit)}."
+    advice = f"Settling this should take about {plural(rounded(more), 'more task')}{_at_a_cost(cost, unit)}."
     return NextStep("add tasks until it is settled", advice, _command(run, None))
 
 
@@ -91,23 +91,21 @@ def to_compare(run: StoredRun, a: str, b: str, *flags: str) -> str | None:
 
 
 def _sentences(found: Outlook, tasks: int) -> Iterator[str]:
-    size, cost = _rounded(found["more_trials"]), _at_a_cost(found["cost"], found["unit"])
+    size, cost = rounded(found["more_trials"]), _at_a_cost(found["cost"], found["unit"])
+    calls = f" ({plural(rounded(found['calls']), 'call')})" * bool(found["calls"])
     if found["remedy"] == "tasks":
         yield "Running the same tasks again will not help, since they would give much the same results."
-        yield f"Settling this should take about {plural(size, 'more task')}{cost}."
+        yield f"Settling this should take about {plural(size, 'more task')}{calls}{cost}."
         return
-    yield f"Settling this should take about {plural(size, 'more trial')} (runs of one task){cost}."
+    yield f"Settling this should take about {plural(size, 'more run')} of a task{calls}{cost}."
+    if found["may_stay_open"]:
+        yield "The designs are so close that even that may not settle it. It is reasonable to choose by cost."
     if tasks < _FEW_TASKS:
         yield f"That verdict would be about your {plural(tasks, 'task')} only, so add more if you can."
 
 
 def _at_a_cost(cost: float | None, unit: str | None) -> str:
     return f", and {'cost' if unit == 'cost' else 'use'} about {amount(cost, unit or '')}" if cost else ""
-
-
-def _rounded(count: int) -> int:
-    """To two digits, since it is an estimate."""
-    return int(float(f"{count:.2g}"))
 
 
 def _answers_vary(run: StoredRun, a: Tally, b: Tally) -> bool:

@@ -117,7 +117,7 @@ def _set_aside(run: StoredRun, choice: Choice) -> Iterator[str]:
     after = " to ".join(dict.fromkeys(f"{size:,}" for size in (sizes[0], sizes[-1])))
     note = (
         f"The race set aside {plural(len(choice.set_aside), 'design')} after {after} {unit}, as unlikely to be the "
-        "best. That does not prove them worse, and their figures are probably a little too low."
+        "best. A design that is set aside is not proven worse, and its figure is probably a little too low."
     )
     margin, cheaper = run.manifest.margin, []
     for tally in choice.set_aside:
@@ -126,7 +126,7 @@ def _set_aside(run: StoredRun, choice: Choice) -> Iterator[str]:
             cheaper.append((found.difference or 0, run.short_names[tally.name]))
     if cheaper:
         names = listed([name for _, name in sorted(cheaper)], most=3)
-        note += f" These are cheaper, and could be within {in_points(margin)} of the best: {names}."
+        note += f" Cheaper, and perhaps within {in_points(margin)} of the best: {names}."
         note += " To test one, name it and the recommended design after --until-decided."
     yield note
 

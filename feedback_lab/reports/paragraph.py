@@ -103,7 +103,7 @@ class _Words:
     def solved(self) -> str:
         """Unfinished episodes could go either way, so they make it a range."""
         share = percent(success(self._arm, self._solved))
-        if self._arm.unfinished:
+        if self._arm.is_open:
             least, most = range_if_finished(self._arm, self._solved)
             share = f"{whole_percent(least)} to {percent(most)}"
         if self._arm.share:
@@ -195,7 +195,11 @@ class _Words:
             return f"{it} {worse} {_ON[deciding.measure]}."
         if low > 0:
             return f"Among {len(self._run.tallies)} designs, that could be luck."
-        return "" if high < 0 else f"{it} could be {in_points(-low, up=True)} worse."
+        return (
+            ""
+            if high < 0
+            else f"{it} could be from {in_points(-low, up=True)} worse to {math.ceil(high * 100)} better."
+        )
 
     def _it(self) -> str:
         """After a sentence on another arm, "it" would be read as that arm."""
@@ -211,5 +215,8 @@ class _Words:
             return cost and f"{cost}."
         if not (broke.first or broke.second):
             return f"{f'{cost}, and neither' if cost else 'Neither'} broke a requirement that had passed."
-        opening = f"{cost}, {'but' if (ratio[0] > 1) != (broke.first > broke.second) else 'and'}" if ratio else "It"
-        return f"{opening} breaks {percent(broke.first)} of passing requirements, against {percent(broke.second)}."
+        ours, theirs = percent(broke.first), percent(broke.second)
+        how = "as many" if ours == theirs else "more" if broke.first > broke.second else "fewer"
+        is_a_trade = ratio and ours != theirs and (ratio[0] > 1) != (how == "more")
+        opening = f"{cost}, {'but' if is_a_trade else 'and'}" if ratio else "It"
+        return f"{opening} breaks {how} passing requirements: {ours} against {theirs}."

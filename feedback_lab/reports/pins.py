@@ -47,6 +47,7 @@ def pinned(
             "        ],",
             f"        samples={samples},",
             "    )",
+            "    # Every sample must pass. To allow a few to fail, add at_least=0.8.",
             *(f"    case.{line}" for line in _assertions(episode, number)),
         ]
     )

@@ -83,7 +83,7 @@ def columns(report: Report) -> list[Column]:
         column(
             "trials",
             "the tasks that it ran, counting repeats",
-            lambda _, arm: f"{trials[arm['name']]:,}" if trials else "",
+            lambda _, arm: f"{arm['episodes']:,}" if trials else "",
         ),
         column("", "", lambda _, arm: "saw gold" * arm["shown_gold"]),
     ]
@@ -95,6 +95,6 @@ def key(report: Report) -> str:
     said = [f"{each.heading[0].upper()}{each.heading[1:]}: {each.meaning}." for each in columns(report) if each.meaning]
     if any(arm["critic"] and f"{arm['critic']}/" in arm["label"] for arm in report["arms"]):
         said.insert(0, _NAMES)
-    if not report["complete"]:
+    if any("at_least" in each["solved"] for each in report["recommendation"]["standings"].values()):
         said.append("A range such as 40 to 60% runs from every unfinished task failing to every one passing.")
     return " ".join(said)

@@ -12,6 +12,7 @@ from feedback_lab.reports.failures import ROWS_FOR_EACH_ARM, SHOWN_COUNTS, descr
 from feedback_lab.reports.figures import (
     ABSENT,
     amount,
+    listed,
     measured,
     percent,
     points,
@@ -137,7 +138,7 @@ def _seq_columns(report: Report, show: Callable[[Point], str]) -> Cells:
 
 def _smaller_run(report: Report) -> Table | None:
     """The trials that count after a stop are a random sample, so they give figures of their own."""
-    if not any(each["error"] == NOT_RUN for each in report["errors"]):
+    if report["protocol"]["sequential"] or not any(each["error"] == NOT_RUN for each in report["errors"]):
         return None
     columns, sizes = _seq_columns(report, with_interval), {arm["episodes"] for arm in report["arms"]}
     if len(sizes) > 1:
@@ -154,7 +155,7 @@ def _success(report: Report) -> Table | None:
     if any(arm["confirmed"] != arm["seq"] for arm in arms):
         columns["confirmed"] = lambda arm: seq_text(arm["confirmed"][-1]) if arm["confirmed"] else ABSENT
         note = "Confirmed leaves out the passes that did not hold when the judge graded them again."
-    if not report["complete"]:
+    if any("at_least" in point for arm in arms for point in arm["seq"]):
         columns["unfinished"] = lambda arm: str(arm["errors"])
         note = "A range runs from every unfinished task failing to every one passing."
     return _by_arm(report, f"Solved by each attempt, with 95% intervals over {units(report)}", columns, note)
@@ -288,7 +289,7 @@ def _frontier(report: Report) -> Table | None:
             steps.setdefault((point["cost"], point["value"], point["k"]), []).append(labels[point["arm"]])
     rows = []
     for (cost, value, k), (first, *others) in sorted(steps.items()):
-        name = f"{first} and {len(others)} more" if others else first
+        name = "every design" if len(others) + 1 == len(labels) else listed([first, *others], most=2)
         rows.append([name, str(k), percent(value), amount(cost, frontier["unit"])])
     title = "The best buys: nothing else solved as much for less"
     return Table(title, ["design", "attempts", "solved", "cost"], rows, detail=True)
@@ -340,11 +341,11 @@ def _causes(report: Report) -> Table | None:
         totals = arm["requirement_totals"]
         return f"{totals['swinging_episodes']}/{totals['revised_episodes']}" if totals["revised_episodes"] else ABSENT
 
-    columns = {heading(status): cell(status) for status in STATUSES} | {"swinging": swinging}
+    columns = {heading(status): cell(status) for status in STATUSES} | {"tasks that swung": swinging}
     note = (
-        "In prompt: the prompt held, word for word, the latest feedback on an answer that failed the requirement. That "
-        "feedback may not have named it. Summarized: a summary replaced the feedback, and may have kept its point. "
-        "Swinging: the revised tasks in which an answer or a verdict changed and then changed back."
+        "In prompt: the model could still see the feedback on that failure, word for word, though it may not have "
+        "named the requirement. Summarized: a summary had replaced it. A task swung if an answer or a verdict "
+        "changed and then changed back."
     )
     title = "For requirements that still fail: was the feedback still in the prompt?"
     return _by_arm(report, title, columns, note, detail=True) if report["protocol"]["k"] > 1 else None

@@ -4,6 +4,7 @@ A version is kept so that an edit can be compared with what it replaced. A look 
 size or by a sequential test. Every look is another chance of a false winner, but to run one again is no new look.
 """
 
+import heapq
 from collections.abc import Collection, Sequence
 from datetime import date
 from itertools import takewhile
@@ -51,6 +52,16 @@ class ArmRecords:
         """The number of trials in each that shares a task with this run."""
         before = takewhile(lambda look: look["name"] != self._this_look, self._looks_by_key.get(key, ()))
         return {look["name"]: look["trials"] for look in before if manifest.tasks.keys() & look["tasks"]}
+
+    def earlier_repeats(self, manifest: Manifest) -> int:
+        """The most repeats of these tasks that an earlier look at two of these arms had, if that is more than now."""
+        by_arm = (self._looks_by_key.get(key, ()) for key in self._keys.values())
+        trials = (
+            max((look["trials"] for look in looks if manifest.tasks.keys() >= {*look["tasks"]}), default=0)
+            for looks in by_arm
+        )
+        repeats = min(heapq.nlargest(2, trials)) // len(manifest.tasks)
+        return repeats if repeats > manifest.repeats else 0
 
     def save_look(self, manifest: Manifest) -> None:
         tasks = sorted(manifest.tasks, key=digest)[:_TASKS_KEPT]

@@ -34,11 +34,17 @@ async def execute(session: Session) -> Manifest:
     session.memory.grading = manifest.grading
     records = ArmRecords(store, plan.design.arms, manifest)
     names = {arm.name for arm in manifest.arms}
-    if previous and (dropped := sum(arm.name not in names for arm in previous.arms)):
+    if previous and (dropped := [arm.name for arm in previous.arms if arm.name not in names]):
         progress.tell(
-            f"{plural(dropped, 'earlier arm')} will leave the report. Their calls stay stored, so it costs nothing "
-            "to bring them back."
+            f"The report will leave out {', '.join(dropped[:3])}{' and more' * (len(dropped) > 3)}, which the last run "
+            "had. The calls stay stored, so it costs nothing to bring a design back."
         )
+    if repeats := records.earlier_repeats(manifest):
+        warning = (
+            f"An earlier run here repeated these tasks {repeats} times, so it had more to go on than this one. To use "
+            f"those repeats, run that command again, or set repeats = {repeats}. Stored calls are free."
+        )
+        manifest = replace(manifest, warnings=[*manifest.warnings, warning])
     for warning in manifest.warnings:
         progress.tell(f"Warning: {warning}")
     async with _where_trials_run(session) as run_trial:

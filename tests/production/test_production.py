@@ -186,7 +186,7 @@ def test_the_report_ends_with_lines_that_work(lab, server):
     scope = {"task": TASK}
     exec(textwrap.dedent(lab.cli("report", "out").out.partition("in production:\n")[2]), scope)
     for form in ("markdown", "html"):
-        assert "answer = loop.run(task).answer" in lab.cli("report", "out", "--format", form).out
+        assert "outcome = loop.run(task)" in lab.cli("report", "out", "--format", form).out
     assert scope["answer"]
 
 

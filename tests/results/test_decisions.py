@@ -104,7 +104,9 @@ def test_the_conclusions_name_the_best_design_each_axis_and_the_cheapest_safe_hi
     assert (report["best"]["leader"], report["best"]["contenders"]) == ("coach/truncated@m", ["coach/full@m"])
     text = " ".join(report["conclusions"])
     assert "the critic coach solves more tasks than verdict" in text
-    assert "in place of full is truncated. It loses at most 2 points and uses 40% fewer tokens" in text
+    assert (
+        "in place of full is truncated. Against full, it very likely loses at most 2 points and uses 40% fewer" in text
+    )
     found = {each["history"]: (each["safety"], each["change"]["value"]) for each in report["history"]["options"]}
     assert found == {"truncated": ("safe", 0), "summarized": ("solves fewer", -0.3)} and "By history" not in text
     optimal = {

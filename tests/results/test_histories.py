@@ -90,7 +90,10 @@ def test_the_smallest_safe_history_is_chosen_by_context(lab):
         lines += sized(name, solved - (name == "t(last=1)") * 4, 200, context, latency=1.0)
     result = result_of(lab, lines, 2)
     assert result.data["history"]["smallest_safe"] == "t(last=2)"
-    assert "in place of full is t(last=2). It loses at most 2 points, has 50% shorter prompts" in notes(result)
+    assert (
+        "in place of full is t(last=2). Against full, it very likely loses at most 2 points, has 50% shorter"
+        in notes(result)
+    )
     assert "with results like these would show that t(last=1) is safe." in notes(result)
     for name in ("brief", "table"):
         assert "t(last=2) yes 90% +0 [-2, +2] 500 1,000 2.00 s" in " ".join(result.report(name).split())

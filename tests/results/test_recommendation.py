@@ -26,7 +26,8 @@ def test_a_clear_winner_is_shown_with_what_it_costs_and_breaks(lab):
     assert summary(found) == ("a", "b", "shown")
     assert found["text"] == (
         "Ship a. It solved 80% of 50 tasks, against 40% for b. We are 95% sure that it is better, by 24 to 53 points. "
-        "It uses 3.0 times the tokens, but breaks 0% of passing requirements, against 60%. Next, run it in production."
+        "It uses 3.0 times the tokens, but breaks fewer passing requirements: 0% against 60%. "
+        "Next, run it in production."
     )
 
 
@@ -86,7 +87,7 @@ def test_each_history_is_judged_under_the_recommended_critic_with_any_interactio
         for line in solving(f"{critic}/{history}@m", solved, 200, tokens=22 if history == "summarized" else 10)
     ]
     said = " ".join(result_of(lab, lines, 2).data["conclusions"])
-    assert "coach, the history summarized is not safe to use in place of full. It loses 48 points and uses 2.2" in said
+    assert "coach, the history summarized is not safe to use in place of full. Against full, it loses 48" in said
     assert "loses 48 points with coach and loses 2 points with verdict" in said
 
 

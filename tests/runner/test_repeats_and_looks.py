@@ -80,7 +80,7 @@ def test_the_limit_on_repeats_holds_and_raising_it_is_no_new_look(lab, server):
 
 @pytest.mark.parametrize(
     ("model", "repeats", "said"),
-    [({"temperature": 0, "effort": "none"}, 1, "Repeats will not help"), ({}, 3, "more trials")],
+    [({"temperature": 0, "effort": "none"}, 1, "again will not help"), ({}, 3, "more runs of a task")],
 )
 def test_advice_follows_how_much_of_the_noise_is_sampling(lab, server, model, repeats, said):
     server.respond = repairing(lambda task: 0.5, lambda task: 0.5)
@@ -140,3 +140,34 @@ def test_with_one_attempt_the_next_step_is_to_allow_more(lab, server):
 def test_max_repeats_needs_until_decided(lab, server):
     two_critics(lab, 3)
     assert "--max-repeats limits --until-decided" in lab.run("--max-repeats", 3, expect=2).err and not server.seen
+
+
+def test_the_advice_gives_the_calls_that_it_will_take(lab, server):
+    server.respond = repairing(lambda task: task % 2, lambda task: 1 - task % 2)
+    two_critics(lab, 10)
+    words = lab.run().words
+    outlook = lab.report()["recommendation"]["outlook"]
+    # One shared first answer, and a revision for each critic.
+    assert outlook["calls"] == 3 * outlook["more_trials"] and " calls), and cost about $" in words
+    assert outlook["may_stay_open"] and "may not settle it" in words
+
+
+def test_a_race_that_its_budget_stopped_reports_the_trials_that_it_ran(lab, server):
+    server.respond = repairing(lambda task: 0.5, lambda task: 0.5)
+    two_critics(lab, 10, model={GPT: {"price": {"input": 1000, "output": 1000}, "max_tokens": 20}})
+    output = lab.cli("run", "experiment.toml", "--out", "out", *RACE, "--max-repeats", 50, "--max-cost", 5)
+    report = lab.report()
+    assert output.status == 3 and report["recommendation"]["certainty"] == "unsettled"
+    for arm in report["arms"]:
+        assert 0 < arm["episodes"] < 500 and "at_least" not in arm["seq"][-1]
+        assert f"{arm['seq'][-1]['value']:.0%} [" in output.out
+
+
+def test_a_run_with_fewer_repeats_than_an_earlier_one_says_so(lab, server):
+    server.respond = repairing(lambda task: task % 2, lambda task: 1 - task % 2)
+    two_critics(lab, 10, independent=True)
+    assert "An earlier run" not in lab.run(*RACE, "--max-repeats", 3).words
+    for _ in range(2):
+        assert "repeated these tasks 3 times" in " ".join(lab.run().out.split())
+    two_critics(lab, 10, repeats=3)
+    assert "An earlier run" not in lab.run().words

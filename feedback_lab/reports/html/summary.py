@@ -23,7 +23,8 @@ def standings(report: Report) -> list[JsonObject]:
     trials = trials_of_a_race(report)
     return [
         {
-            **{key: arm[key] for key in ("label", "model", "critic", "history", "independent", "errors", "shown_gold")},
+            **{key: arm[key] for key in ("label", "model", "critic", "history", "independent", "shown_gold")},
+            "errors": arm["errors"] * ("at_least" in arm["seq"][-1]),
             **advice["standings"][arm["name"]],
             "solved": _success(advice["standings"][arm["name"]]["solved"]),
             "recommended": arm["name"] == advice["arm"],

@@ -102,7 +102,9 @@ class Comparison(Difference):
     def __str__(self) -> str:
         lines = comparison_lines(self)
         if self.verdict in ("better", "worse") and (arms := len(self.runs[0].manifest.arms)) > 2:
-            lines.append(f"This holds for a comparison planned beforehand. To pick among {arms} arms, use the report.")
+            lines.append(
+                f"It holds only if you chose these two beforehand. To pick among {arms} designs, use the report."
+            )
         lines += [reversal_sentence(each, str(self.by), {}) for each in self.reversals]
         step = self._next_step()
         lines = [wrapped(line) for line in [*lines, step.advice] if line]
@@ -121,8 +123,8 @@ class Comparison(Difference):
         if not self.more_tasks:
             return NextStep("")
         advice = (
-            f"A fresh run with about {plural(self.more_tasks, 'more task')} would settle it, if they go like these. "
-            "Choose the number first and look once: each further look is another chance of a false winner."
+            f"If they go like these, about {plural(self.more_tasks, 'more task')} would settle it. Add them all at "
+            "once, and run with a new --out. Each further look is another chance of a false winner."
         )
         return NextStep("", advice)
 

@@ -171,6 +171,8 @@ function costChart(width) {
   const [cheapest, dearest] = d3.extent([...points, ...earlier], ({ x }) => x);
   const logarithmic = cheapest > 0 && dearest > WIDEST_LINEAR_RATIO * cheapest;
   const room = (dearest - cheapest) / 10 || dearest / 10 || 1;
+  // On a narrower axis, a gap that is only noise would look large.
+  const padding = Math.max(0.03, (0.3 - (highest - lowest)) / 2);
   const unit = priced ? "Cost of a task" : "Tokens for a task";
   return labelledScatter("Share solved against the cost of a task, by design", width, {
     x: {
@@ -180,7 +182,7 @@ function costChart(width) {
       // Plot's own format gives every tick the largest one's prefix, which turns 200 into "0k".
       tickFormat: (tick) => `${priced ? "$" : ""}${tick.toLocaleString("en", { maximumSignificantDigits: 6 })}`,
     },
-    y: { label: "Solved", domain: [Math.max(0, lowest - 0.03), Math.min(1, highest + 0.03)], tickFormat: "%" },
+    y: { label: "Solved", domain: [Math.max(0, lowest - padding), Math.min(1, highest + padding)], tickFormat: "%" },
     points: points.map((point) => ({ ...point, figures: point.spent })),
     unlabelled: earlier,
     marks: [

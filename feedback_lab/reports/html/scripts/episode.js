@@ -23,8 +23,8 @@ export function outcomeBadges({ finished, solved, solvedAt, unfinished }) {
   return solved ? badge("met", `✓ solved at ${solvedAt}`) : badge("unmet", "✗ unsolved");
 }
 
-export function regressionBadge({ regressions }) {
-  return regressions && badge("broke", `${MARKS.broke} broke ${regressions}`);
+export function regressionBadge({ regressions, finished }) {
+  return regressions && badge("broke", `${MARKS.broke} broke ${regressions}${finished > 1 ? " in all" : ""}`);
 }
 
 export function gridView({ requirements, attempts }, placeOf) {

@@ -35,7 +35,7 @@ const METHOD =
   "What became of each requirement, from the first answer to the last. Each count links to its transcripts.";
 const TERMS =
   "Broken: it passed at first, and fails at the end. Swung: it changed, and then changed back. In the prompt: the " +
-  "latest feedback on an answer that failed it was still there, word for word. That feedback may not have named it.";
+  "model could still see the feedback on that failure, though the feedback may not have named the requirement.";
 
 // Each row has a `name` to show, its `counts`, and the `arm` and any `requirement` that they are of.
 function countsTable(label, heading, rows) {
