@@ -154,8 +154,8 @@ def _is_the_gain_real(report: Report) -> Iterator[str]:
         )
         yield (
             f"{percent(arm['recited']['value'])} of the feedback under {arm['label']} quotes a requirement or an "
-            f"expected value{also}, so the gain may not carry over to what you do not check. To find out, set hold_out, "
-            "which keeps some requirements out of the feedback."
+            f"expected value{also}, so the gain may not carry over to what you do not check. To find out, set "
+            "hold_out, which keeps some requirements out of the feedback."
         )
 
 

@@ -159,14 +159,6 @@ def test_a_budget_needs_the_price_of_the_model_that_an_agent_calls(lab, server):
     assert lab.report()["spent"]["cost"] == pytest.approx(sum(server.tokens()) / 1e6)
 
 
-def test_an_agents_price_is_only_for_the_models_that_have_no_other(lab, server):
-    code = "def agent(m):\n    gpt.chat.completions.create(model='in-house', messages=m)\n    return say('Hi.')"
-    set_up(lab, code, 1, {"price": {"input": 1e6, "output": 0}}, k=1)
-    lab.run()
-    in_house, _ = server.seen
-    assert in_house.tokens[0] < lab.report()["spent"]["cost"] < in_house.tokens[0] + 0.01
-
-
 CATCHING = "def agent(m):\n    try:\n        return say('Hi.')\n    except Exception:\n        return 'Sorry.'"
 
 

@@ -73,7 +73,7 @@ def test_an_unknown_price_is_unknown_until_the_user_gives_one(lab, server, model
 def test_missing_usage_makes_the_cost_unknown_and_still_counts_against_the_budget(lab, server):
     server.respond = lambda seen: Say("no", usage=False)
     priced(lab)
-    assert "tokens there are estimated" in lab.run("--max-cost", 3, expect=3).words
+    assert "their tokens are estimated" in lab.run("--max-cost", 3, expect=3).words
     assert lab.report()["spent"]["cost"] is None
     assert len(server.seen) < 3 / 0.02
 

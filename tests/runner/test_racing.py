@@ -55,7 +55,9 @@ def test_arms_that_fall_behind_are_set_aside_and_not_called_beaten(raced):
 
 def test_the_report_says_what_was_set_aside_and_which_of_it_is_cheaper(raced):
     [note] = [note for note in raced.data["recommendation"]["notes"] if "set aside" in note]
-    assert "no proof" in note and any(name in note.partition("Cheaper")[2] for name in ("poor", "worse", "worst"))
+    assert "not proven worse" in note and any(
+        name in note.partition("Cheaper")[2] for name in ("poor", "worse", "worst")
+    )
     assert "regressions  trials" in raced.report("brief") and "that every design ran" in raced.report("markdown")
 
 

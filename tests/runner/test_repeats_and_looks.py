@@ -98,7 +98,7 @@ def test_a_run_that_has_grown_is_held_to_a_stricter_test_and_says_so(lab, server
     small = compared(lab)
     two_critics(lab, 40)
     lab.run(out="fresh")
-    assert "This is look 2" in lab.run().words
+    assert "this is look 2" in lab.run().words
     grown, fresh = compared(lab), compared(lab, "fresh")
     assert (small["look"], grown["look"], grown["verdict"], fresh["verdict"]) == (1, 2, "inconclusive", "better")
     assert grown["p"] > 0.05 > fresh["p"]

@@ -5,7 +5,7 @@ import json
 import re
 from collections.abc import Mapping
 from contextlib import suppress
-from functools import lru_cache, partial
+from functools import lru_cache
 from urllib.parse import urlsplit
 
 from feedback_lab.errors import InputError
@@ -89,16 +89,14 @@ def _as_text(value: object) -> str:
 
 
 def model_of(http: HttpRequest, prices: Mapping[str, Price], otherwise: Price | None) -> Model:
-    """`prices` are the user's own, by a model's name. `otherwise` is for a model that has no published price either."""
+    """`prices` are the user's own, by a model's name. `otherwise` is the agent's, for any other model."""
     wire, parts, name = format_at(http.url), urlsplit(http.url), http.body["model"]
     assert wire
     root = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path.removesuffix(wire.path)}"
     limit = next((value for field in TOKEN_LIMITS if isinstance(value := http.body.get(field), int)), None)
     providers = ["anthropic"] if wire is MESSAGES else _SPEAK_LIKE_OPENAI
     known = next((each for each in providers if BUILT_IN[each].url().rstrip("/") == root), None)
-    priced_at = partial(_model, known or providers[0], name, root, limit, is_known=bool(known))
-    model = priced_at(prices.get(name))
-    return priced_at(otherwise) if otherwise and not model.has_price else model
+    return _model(known or providers[0], name, root, limit, prices.get(name, otherwise), is_known=bool(known))
 
 
 @lru_cache(maxsize=256)

@@ -53,7 +53,7 @@ class Watch:
         *,
         is_a_trial: bool,
     ) -> None:
-        """`prices` are the user's own, by a model's name, and `price` is for a model that has no other."""
+        """`prices` are the user's own, by a model's name, and `price` is for any other model."""
         self._place, self._source, self._prices, self._price = place, source, prices, price
         self._before_a_call, self._is_a_trial = before_a_call, is_a_trial
         self.loop = asyncio.get_running_loop()
