@@ -91,12 +91,12 @@ async def _look_ahead(plan: Plan, options: Options, store: Store, sources: Seque
 
 def _about_racing(plan: Plan, options: Options) -> str:
     if options.until_decided is not None:
-        return "These figures are for every arm on every trial. --until-decided stops sooner if it can."
+        return "These figures are for every design on every task. --until-decided stops sooner if it can."
     arms, trials = len(plan.design.arms), len(plan.tasks.tasks) * plan.experiment.repeats
     if options.batch or arms < _ARMS_WORTH_A_RACE or trials < _TRIALS_WORTH_A_RACE:
         return ""
     return (
-        f"If you only need the best of these {arms} arms, add --until-decided. It sets aside those that fall behind, "
+        f"If you only need the best of these {arms} designs, add --until-decided. It sets aside those that fall behind, "
         "and a full run afterwards reuses its calls."
     )
 
@@ -123,7 +123,7 @@ def _arms_text(plan: Plan) -> str:
     experiment, arms = plan.experiment, plan.design.arms
     size = f"{plural(len(plan.tasks.tasks), 'task')}, K = {experiment.k}, {plural(experiment.repeats, 'repeat')}"
     names = (wrapped(arm.name + _BASELINE * (not arm.critic), "  ") for arm in arms)
-    return "\n".join([f"{plural(len(arms), 'arm')} on {size}:", *names])
+    return "\n".join([f"{plural(len(arms), 'design')} on {size}:", *names])
 
 
 def _forecast_text(plan: Plan, new: Forecast, waves: int | None) -> str:

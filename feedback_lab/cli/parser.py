@@ -16,6 +16,8 @@ examples:
   feedback-lab run experiment.toml
   feedback-lab compare runs/experiment coach diagnostics
 
+An arm is one design: a model with one critic and one history.
+
 exit status: 0 done, 1 a gate failed, 2 bad input (nothing spent), 3 incomplete
 """
 # By the word that stands for a value in the help. Any other value is text.
@@ -190,7 +192,7 @@ def _for_reading_runs(command: AddCommand) -> None:
 
     add = command(
         "results:compare",
-        "compare two arms: A minus B, paired by task",
+        "compare two designs on the same tasks",
         "runs/experiment coach diagnostics --metric regression",
         "runs/experiment coach:v5 coach:v2",
         "runs/new coach coach --against runs/old --gate not-worse --format markdown",
@@ -208,7 +210,7 @@ def _for_reading_runs(command: AddCommand) -> None:
     add("--inconclusive", "what a gate does with too little evidence", choices=("fail", "warn"), default="fail")
     add("--format", choices=("table", "markdown", "json"), default="table")
 
-    add = command("results:show", "show a task's episodes, attempt by attempt", "runs/experiment refund --arm coach")
+    add = command("results:show", "show one task, attempt by attempt", "runs/experiment refund --arm coach")
     add("directory DIR")
     add("task TASK", nargs="?")
     add("--arm ARM", "only this arm")

@@ -19,7 +19,7 @@ async def cost_notice(
 ) -> Callable[[int], str]:
     """It takes the repeat of that first call. `repeating` names the arms that a gate is about to repeat, if any."""
     plan, own = session.plan, session.plan.experiment.repeats
-    limit = f"up to {plural(most_repeats * len(plan.tasks.tasks), 'trial')} for each arm"
+    limit = f"up to {plural(most_repeats * len(plan.tasks.tasks), 'trial')} for each design"
     caveat = _AGENTS * any(model.function for model in plan.design.models.in_use())
     if not repeating:
         new = (await forecast(plan, session.store, sources, session.verifier)).value

@@ -8,8 +8,7 @@ from typing import Annotated, Literal
 
 import pytest
 
-from feedback_lab.analysis.cautions import cautions
-from feedback_lab.analysis.metrics import Metric, of_arm
+from feedback_lab.analysis.metrics import HELD_OUT, Metric, of_arm
 from feedback_lab.analysis.stored_run import StoredRun
 from feedback_lab.errors import suggestion
 from feedback_lab.experiment.cases import GivenTask, plan_of_a_case
@@ -32,6 +31,7 @@ from feedback_lab.pytest_plugin.failing import command, failing_plainly, refuse
 from feedback_lab.pytest_plugin.files import mark_as_generated, stem_of
 from feedback_lab.pytest_plugin.replay import Replay, ReplayedRun
 from feedback_lab.reports.figures import listed
+from feedback_lab.reports.json_report import warnings_on
 from feedback_lab.reports.review import Change, changes_text
 from feedback_lab.results.gates.outcomes import (
     GatedRun,
@@ -147,10 +147,8 @@ class Ablation:
         run = result._run
         self._runs += 1
         # The whole report is slow to work out, and only its warning on held-out requirements needs it.
-        if any(of_arm(tally, Metric("held_out")) for tally in run.tallies):
-            self._activity.warnings += result.data["warnings"]
-        else:
-            self._activity.warnings += [*run.manifest.warnings, *cautions(run.tallies, run.short_names)]
+        holds_out = any(of_arm(tally, HELD_OUT) for tally in run.tallies)
+        self._activity.warnings += result.data["warnings"] if holds_out else warnings_on(run)
         for tally in run.tallies:
             metrics = {f"seq@{tally.k}": Metric("seq", tally.k), "regression": Metric("regression")}
             figures = {name: (found := of_arm(tally, metric)) and found.value for name, metric in metrics.items()}

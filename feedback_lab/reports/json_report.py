@@ -48,7 +48,7 @@ def report_data(run: StoredRun) -> Report:
         "breaks_most": breaks_most([tally for tally in tallies if not tally.independent]),
         "regrade": manifest.regrade,
         "errors": error_summary(tallies),
-        "warnings": [*manifest.warnings, *cautions(tallies, run.short_names)],
+        "warnings": warnings_on(run),
         "conclusions": [],
         "ship": None,
     }
@@ -59,6 +59,11 @@ def report_data(run: StoredRun) -> Report:
         report["improvement"] = improvement
     report["warnings"] += held_out_warning(report)
     return {**report, "conclusions": conclusions(report), "ship": how_to_ship(report, experiment_file(run))}
+
+
+def warnings_on(run: StoredRun) -> list[str]:
+    """Those that do not depend on which design is recommended."""
+    return [*run.manifest.warnings, *cautions(run.tallies, run.short_names)]
 
 
 def with_usual_slices(report: Report, run: StoredRun) -> Report:

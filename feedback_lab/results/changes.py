@@ -19,11 +19,11 @@ from feedback_lab.support.text import plural
 _LABELS = {
     "regression": "Regressions",
     "held_out": "Held-out requirements met",
-    "cost": "Cost of an episode",
-    "tokens": "Tokens of an episode",
+    "cost": "Cost of a task",
+    "tokens": "Tokens of a task",
     "relapse": "Repairs that broke again",
-    "context": "Largest prompt of an episode",
-    "latency": "Latency of an episode",
+    "context": "Largest prompt of a task",
+    "latency": "Latency of a task",
 }
 
 

@@ -29,7 +29,7 @@ def test_it_says_the_cost_first_pays_only_for_what_can_differ_and_accepts_a_loss
     server.respond = lambda seen: first_tasks_need_advice(seen, needy=10)
     suite.prepare(DEFAULT, 50, critics=["coach.j2"], independent=False)
     output = suite.pytest("--feedback-accept", passed=1)
-    assert re.search(r"Recording will take about \d+ calls \(\$.* up to 400 trials for each arm", output)
+    assert re.search(r"Recording will take about \d+ calls \(\$.* up to 400 trials for each design", output)
     assert len(server.seen) == 400 + 8 * 10 * 2
     assert int(re.search(r"all the rest would take about (\d+) calls", output)[1]) == pytest.approx(7 * 70, rel=0.1)
     git("init", "--initial-branch", "main")

@@ -75,7 +75,7 @@ def test_two_branches_record_and_merge_and_the_reviewer_sees_the_one_that_is_wor
     rows = {cells[1]: cells[2:-1] for line in text.splitlines() if len(cells := re.split(r" *\| *", line)) == 7}
     assert rows["Seq@2"][:2] == ["100.0%", "0.0%"] and rows["Seq@2"][2].startswith("-100.0")
     assert rows["Regressions"][:2] == ["0.0%", "50.0%"] and rows["Regressions"][3] == "worse"
-    assert all(cost.startswith("\\$0.0") for cost in rows["Cost of an episode"][:2])
+    assert all(cost.startswith("\\$0.0") for cost in rows["Cost of a task"][:2])
     assert "Tasks that coach lost (30): t1, t10" in text and "No change: tutor." in text
     assert "````diff\n" in text and "\n-Coach well:\n+Coach @everyone <b>badly</b>:\n+```\n" in text
     assert "has accepted the result as its new baseline" in text and len(text) < 2500

@@ -122,7 +122,7 @@ def test_compare_writes_markdown_and_can_warn(suite, server, monkeypatch):
     command = ["compare", "new", "coach", "coach", "--against", "old", "--format", "markdown", "--gate", "not-worse"]
     worse = suite.cli(*command, "--inconclusive", "warn")
     assert worse.status == 1 and worse.out.startswith("### feedback-lab: worse\n")
-    expected = ("Seq@2 went from 100.0% to 0.0%", "| Cost of an episode", "lost (20)", "-Coach well:\n+Coach badly:")
+    expected = ("Seq@2 went from 100.0% to 0.0%", "| Cost of a task", "lost (20)", "-Coach well:\n+Coach badly:")
     assert all(text in worse.out for text in expected)
     command[2:4] = ["verdict", "verdict"]
     assert suite.cli(*command).status == 1
