@@ -96,8 +96,8 @@ def _about_racing(plan: Plan, options: Options) -> str:
     if options.batch or arms < _ARMS_WORTH_A_RACE or trials < _TRIALS_WORTH_A_RACE:
         return ""
     return (
-        f"If you only need the best of these {arms} designs, add --until-decided. It sets aside those that fall behind, "
-        "and a full run afterwards reuses its calls."
+        f"If you only need the best of these {arms} designs, add --until-decided. It sets aside those that fall "
+        "behind, and a full run afterwards reuses its calls."
     )
 
 
