@@ -13,6 +13,7 @@ from feedback_lab.analysis.schema import Outlook
 from feedback_lab.analysis.stored_run import StoredRun
 from feedback_lab.analysis.tally import Tally
 from feedback_lab.reports.figures import amount, rounded
+from feedback_lab.store import NOT_RUN
 from feedback_lab.store.manifest import design_of
 from feedback_lab.support.text import plural
 from feedback_lab.types import MARGIN
@@ -32,7 +33,8 @@ class NextStep:
 def to_finish(run: StoredRun) -> NextStep:
     if run.manifest.sequential:
         return NextStep("run it again to finish, with a higher budget if that ran out")
-    return NextStep("mend any error and finish the run", command=_command(run, None))
+    met_an_error = any(error != NOT_RUN for tally in run.tallies for error in tally.errors)
+    return NextStep(f"{'mend the errors below, and ' * met_an_error}finish the run", command=_command(run, None))
 
 
 def to_go_on(found: Difference | None) -> NextStep:

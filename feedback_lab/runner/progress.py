@@ -74,7 +74,8 @@ class TerminalProgress(Progress):
         parts += [plural(self._errors, "error")] if self._errors else []
         parts += [plural(made, "new call")]
         parts += [f"{dollars(spent.cost)} spent in all" if spent.cost else f"{tokens:,} tokens"]
-        if fresh and made and not ended:
+        # Easy tasks finish first, so the pace is known only once finished episodes made most of the calls.
+        if made and self._calls_of_done > made / 2 and not ended:
             # Counted in calls, since many episodes are part done at any moment.
             expected = self._calls_of_done / fresh * (self._total - self._replayed)
             left = (time.monotonic() - self._started) * max(0, expected - made) / made

@@ -133,7 +133,8 @@ def _end_of_cut_line(text: str, start: int) -> int | None:
 
 def rows_of(conversations: Sequence[Conversation]) -> tuple[list[JsonObject], list[JsonObject]]:
     """The tasks and the answers. Ids made from the prompt stay the same in next week's export."""
-    digests = [hashlib.sha256(json.dumps(each.prompt).encode()).hexdigest()[:12] for each in conversations]
+    inputs = ([each.prompt, each.columns] if each.columns else each.prompt for each in conversations)
+    digests = [hashlib.sha256(json.dumps(each).encode()).hexdigest()[:12] for each in inputs]
     prompts_by_id = defaultdict(set)
     for conversation, digest in zip(conversations, digests, strict=True):
         prompts_by_id[conversation.id].add(digest)
@@ -144,7 +145,11 @@ def rows_of(conversations: Sequence[Conversation]) -> tuple[list[JsonObject], li
         name, prompt = conversation.id, conversation.prompt
         if name is None or len(prompts_by_id[name]) > 1:
             name = f"{name or 'task'}-{digest}"
-        tasks[name] = {"id": name, "prompt": prompt[0]["content"] if len(prompt) == 1 else prompt}
+        tasks[name] = {
+            "id": name,
+            "prompt": prompt[0]["content"] if len(prompt) == 1 else prompt,
+            **conversation.columns,
+        }
         repeats[name] += 1
         for attempt, answer in enumerate(conversation.answers, 1):
             row: JsonObject = {"task": name, "repeat": repeats[name], "attempt": attempt, "answer": answer.text}

@@ -5,7 +5,7 @@ from enum import Enum
 from functools import cached_property
 from typing import Literal
 
-from feedback_lab.types import Message
+from feedback_lab.types import JsonObject, Message
 
 Role = Literal["system", "user", "assistant"]
 
@@ -98,3 +98,5 @@ class Conversation:
     prompt: list[Message]
     answers: list[Answer]
     used_tools: bool = False
+    columns: JsonObject = field(default_factory=dict)
+    """What else a `Loop` was given: a task's checks, or the cells that fill them in."""

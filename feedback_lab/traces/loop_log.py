@@ -9,6 +9,7 @@ from feedback_lab.traces.conversation import Answer, Conversation, Skip
 from feedback_lab.types import Message
 
 LINE_START = '{"arm": '
+_IN_THE_PROMPT_OR_ID = ("id", "prompt", "system", "attachments")
 
 
 class LoopLog:
@@ -44,6 +45,8 @@ class LoopLog:
         conversation.answers.append(answer)
         if attempt == 1:
             conversation.prompt = _prompt(line.get("prompt"))
+            if isinstance(given := line.get("input"), Mapping):
+                conversation.columns = {key: given[key] for key in given if key not in _IN_THE_PROMPT_OR_ID}
         answer.text = read("answer", line.get("answer"), as_model_text)
         if line.get("feedback"):
             answer.feedback.append(read("feedback", line["feedback"], as_model_text))

@@ -3,6 +3,7 @@ import re
 
 import pytest
 
+from feedback_lab import Loop
 from helpers.forked import run_python
 from helpers.lab import GPT, KEY, ROOT
 
@@ -56,6 +57,17 @@ def test_the_guides_new_critic_beats_the_recorded_retries(lab, server):
         assert [line["passed"] for line in log if line["arm"].startswith(arm)] == passes * 2
     assert printed == "Sorry. Team Juniper\n"
     assert "Read 1 conversation, 1 with retries." in lab.cli("traces", "live.jsonl", "--out", "next").words
+
+
+def test_a_loops_checks_and_columns_go_on_to_the_next_round(lab, server):
+    server.respond = lambda seen: "Order A1."
+    loop = Loop(GPT, k=1, log="live.jsonl")
+    for order in ("A1", "B2"):
+        loop.run({"id": "same", "system": "Be brief.", "prompt": "Name my order.", "contains": order})
+    printed = lab.cli("traces", "live.jsonl", "--out", "next").out
+    lab.write("experiment.toml", f'models = ["{GPT}"]\nk = 2\n{printed[printed.index("first_answers") :]}')
+    lab.run()
+    assert sorted(line["passed"] for line in lab.log() if "independent" in line["arm"]) == [False, False, True]
 
 
 def test_a_chat_needs_an_option_and_what_is_not_read_is_named(lab):

@@ -40,6 +40,7 @@ def test_a_new_arm_that_the_budget_cuts_short_takes_nothing_from_the_finished_on
     lab.run("--max-cost", before["spent"]["cost"] + extra, expect=3)
     after = lab.report()
     assert figures(after) == figures(before)
+    assert after["recommendation"]["text"].endswith("Next, finish the run.")
     found = lab.cli("compare", "out", "diagnostics", "verdict", "--format", "json").json
     assert (found["tasks"], found["complete"]) == (60, True)
     new = after["arms"][2]
