@@ -14,7 +14,7 @@ from feedback_lab.analysis.schema import Certainty, Reason
 from feedback_lab.analysis.stopping import ALPHA
 from feedback_lab.analysis.tally import Tally
 from feedback_lab.store import NOT_RUN
-from feedback_lab.types import MARGIN
+from feedback_lab.types import MARGIN, RECORDED
 
 _FEW_SOLVED = 0.5
 
@@ -55,7 +55,7 @@ class Choice:
 
 def choose(tallies: Sequence[Tally], margin: float = MARGIN) -> Choice | None:
     """None if no arm can run in production, or if nothing can tell them apart, as when none solved anything."""
-    if split_is_unsound(tallies):
+    if split_is_unsound(tallies) or nothing_was_revised(tallies):
         return None
     # 1. An arm that was shown the gold answer cannot run in production.
     arms = [tally for tally in tallies if not tally.shown_gold]
@@ -88,6 +88,14 @@ def choose(tallies: Sequence[Tally], margin: float = MARGIN) -> Choice | None:
     shortlist.drop_those_shown_behind(Metric("regression"))
     arm, passed_over = shortlist.last(), shortlist.passed_over
     return _Rivals(arm, ranking, [solved, *later], passed_over, pairs).choice()
+
+
+def nothing_was_revised(tallies: Sequence[Tally]) -> bool:
+    """Whether the arms share their first answers, and all of those passed."""
+    shared = len({tally.arm.model for tally in tallies} - {None}) == 1 and all(
+        tally.arm.critic or tally.independent or tally.name == RECORDED for tally in tallies
+    )
+    return shared and len(tallies) > 1 and all(t.episodes and (t.columns["solved_at"] == 1).all() for t in tallies)
 
 
 def shown_losses(arm: Tally, arms: Sequence[Tally], measure: Metric, pairs: Pairs) -> list[Difference]:

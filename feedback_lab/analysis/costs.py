@@ -6,6 +6,7 @@ import numpy as np
 
 from feedback_lab.analysis.metrics import Metric, Paired, spending_metric
 from feedback_lab.analysis.tally import Tally
+from feedback_lab.types import RECORDED
 
 
 def unpriced_roles(tally: Tally) -> set[str]:
@@ -31,6 +32,9 @@ def for_ranking(tallies: Sequence[Tally]) -> dict[str, float]:
 
 def cost_ratio(one: Tally, other: Tally) -> tuple[float, str] | None:
     """What an episode of one arm costs over one of the other, and the unit that was compared."""
+    # A recording does not show what its feedback cost, so it would look cheap beside the very same design.
+    if RECORDED in (one.name, other.name):
+        return None
     spending = spending_metric([one, other])
     if has_prices(one) and has_prices(other) and unpriced_roles(one) == unpriced_roles(other):
         spending = Metric("known_cost")

@@ -41,6 +41,8 @@ def init(arguments: Namespace) -> int:
         texts = {} if (folder / _TEST).exists() else {_TEST: _starter(_TEST)}
         notes: list[str] = []
         commands = []
+    elif arguments.github and not arguments.source and (others := _experiments_in(folder)):
+        raise InputError(f"--github guards experiment.toml. Give that name to the one to guard: {', '.join(others)}.")
     else:
         texts, notes = _new_lab(folder, arguments.source)
         commands = [*_FIRST_COMMANDS]
@@ -63,6 +65,11 @@ def init(arguments: Namespace) -> int:
     commands = [f"cd {shlex.quote(str(folder))}"] * (folder != Path()) + commands
     print(printable("\n".join([*lines, *(f"  {command}" for command in commands)])))
     return DONE
+
+
+def _experiments_in(folder: Path) -> list[str]:
+    """Those that have been run, each into the folder that is named after it."""
+    return sorted(file.name for file in folder.glob("*.toml") if (folder / "runs" / file.stem).is_dir())
 
 
 def _keep_out_of_git(gitignore: Path) -> bool:

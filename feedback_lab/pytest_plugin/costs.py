@@ -31,6 +31,8 @@ async def cost_notice(
     design = replace(plan.design, arms=tuple(arm for arm in plan.design.arms if arm.name in repeating))
     plan = replace(plan, design=design, experiment=replace(plan.experiment, repeats=most_repeats))
     last = (await forecast(plan, session.store, sources, session.verifier, first_repeat=most_repeats)).value
+    if len(design.arms) > 1 and any(arm.id.independent for arm in design.arms):
+        caveat += " If you will not ship asking again with no feedback, set independent = false to save its calls."
     return lambda repeat: (
         f"Repeating {listed([names[arm] for arm in repeating])}, {limit}. To record all the rest would take "
         f"{_about(last, most_repeats - max(repeat, own + 1) + 1)}.{caveat}"

@@ -71,6 +71,9 @@ def comparison_lines(found: Difference) -> list[str]:
 def other_scope_sentence(found: Difference) -> str | None:
     if not (other := found.other_scope) or other["verdict"] == found.verdict:
         return None
+    if other["scope"] != "these tasks" and other["verdict"] == "inconclusive":
+        gap = span(other["low"], other["high"])
+        return f"On other tasks like yours, the difference could be {gap} points. Only more tasks can narrow that."
     where = "On just the tasks that you ran" if other["scope"] == "these tasks" else "For new tasks like these"
     verdict = {"inconclusive": "it is not settled", "equivalent": "they tie"}.get(
         other["verdict"], f"it is {other['verdict']}"
@@ -84,7 +87,7 @@ def look_sentence(found: Difference) -> str | None:
     if found.live:
         return f"The log holds {found.look} splits. Each is another chance of a false winner, so the test is stricter."
     return (
-        f"You compared these designs before, on fewer trials, and this is look {found.look}. Each look is another "
+        f"You compared these designs before, and this is look {found.look}. Each look is another "
         "chance of a false winner, so the test is stricter than the first time."
     )
 

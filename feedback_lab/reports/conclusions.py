@@ -184,7 +184,7 @@ def how_to_ship(report: Report, file: str) -> Shipping | None:
     lines = [
         "from feedback_lab import Loop",
         f"loop = Loop.load({source}, {name})",
-        "outcome = loop.run(task)  # a dict, like one of your tasks",
+        "outcome = loop.run(task)  # a dict, like a row of your tasks file",
         "print(outcome.passed, outcome.answer)",
     ]
     return {"arm": leader, "title": f"To run {arm['label']} in production:", "code": "\n".join(lines)}

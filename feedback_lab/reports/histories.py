@@ -30,6 +30,7 @@ from feedback_lab.reports.figures import (
     rounded,
     share_solved,
 )
+from feedback_lab.reports.ranking import trials_of_a_race
 from feedback_lab.reports.tables import Table
 from feedback_lab.support.text import plural, shortened
 from feedback_lab.types import ANSWER_DROPPED
@@ -81,13 +82,16 @@ def _answer(advice: HistoryAdvice, full: str, choice: Choice | None) -> str:
         answer = f"no smaller history is shown to be safe to use in place of {full}."
     least = saving(smallest) if smallest else 0
     open_ = [each for each in options if each["safety"] == "not shown" and each["more_tasks"] and saving(each) > least]
+    # A recommendation that is not settled is the best guess, which needs less proof.
+    chosen = [each for each in options if choice and each["arm"] == choice.arm.name and each["safety"] != "safe"]
+    if chosen and chosen[0]["safety"] != "not shown":
+        return f"{answer} As for the recommended design, {_verdict(chosen[0], full)}"
+    if chosen:
+        loss = in_points(-chosen[0]["change"]["low"], up=True)
+        return f"{answer} The recommended one, {chosen[0]['history']}, could still lose up to {loss}."
     if nearest := min(open_, key=lambda each: each["more_tasks"] or 0, default=None):
         more = plural(rounded(nearest["more_tasks"] or 0), "more task")
         answer += f" About {more} with results like these would show that {nearest['history']} is safe."
-    # A recommendation that is not settled is the best guess, which needs less proof.
-    for each in options:
-        if choice and each["arm"] == choice.arm.name and each["safety"] != "safe":
-            answer += f" As for the recommended design, {_verdict(each, full)}"
     return answer
 
 
@@ -165,9 +169,12 @@ def compression_table(report: Report) -> Table | None:
         return None
     rows = history_rows(report, advice)
     full, forgetful = rows[0], _by_arm([*report["forgotten"], *report["unrepaired"]])
+    trials = trials_of_a_race(report)
 
     def cells(row: HistoryRow) -> list[str]:
         flags = [_SAFETY[row.option["safety"]]] if row.option else []
+        if flags == [_SAFETY["not shown"]] and trials.get(row.arm["name"], 0) < max(trials.values(), default=0):
+            flags = ["stopped too early"]
         flags += ["forgets"] * (row.arm["name"] in forgetful)
         flags += ["drops the answer"] * (ANSWER_DROPPED in row.arm["incidents"])
         return [

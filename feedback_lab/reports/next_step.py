@@ -1,6 +1,7 @@
 """What to do about a comparison that is still open, in words and as a command."""
 
 import json
+import math
 import os
 import shlex
 from collections.abc import Iterator, Sequence
@@ -19,6 +20,7 @@ from feedback_lab.support.text import plural
 from feedback_lab.types import MARGIN
 
 _FEW_TASKS = 20
+_ADD_TASKS = "add more tasks, and then run it again"
 
 
 @dataclass(frozen=True)
@@ -57,13 +59,13 @@ def to_settle(run: StoredRun, a: Tally, b: Tally, racing: Sequence[Tally], margi
     names = run.short_names[a.name], run.short_names[b.name]
     # A sequential run may have only some of the experiment's arms, and a short name could fit the others too.
     arms = (a.name, b.name) if run.manifest.sequential else names
-    advice = " ".join(_sentences(found, a.problems))
+    advice = " ".join(_sentences(found, a))
     if run.manifest.imported and not run.manifest.sequential:
         advice += (
             ' To import this log again as it grows, put "stopping": "sequential" and "by_trial": true on its first '
             "line. Without them, each further look is another chance of a false winner."
         )
-    short = "repeat the tasks until it is settled" if found["remedy"] == "repeats" else "add tasks until it is settled"
+    short = "repeat the tasks until it is settled" if found["remedy"] == "repeats" else _ADD_TASKS
     return NextStep(short, advice, _command(run, arms if len(racing) == 2 else (), found["max_repeats"], margin), found)
 
 
@@ -81,10 +83,10 @@ def to_settle_by_more_tasks(run: StoredRun, found: Difference) -> NextStep:
             "run all the tasks", "The race stopped early, since it looks only at tasks solved.", _command(run, None)
         )
     if not (more := found.more_tasks):
-        return NextStep("add tasks until it is settled", command=_command(run, None))
+        return NextStep(_ADD_TASKS, command=_command(run, None))
     unit, cost = price_of(run.tallies, lambda tally: more * tally.episodes / len(tally.tasks))
     advice = f"Settling this should take about {plural(rounded(more), 'more task')}{_at_a_cost(cost, unit)}."
-    return NextStep("add tasks until it is settled", advice, _command(run, None))
+    return NextStep(_ADD_TASKS, advice, _command(run, None))
 
 
 def to_compare(run: StoredRun, a: str, b: str, *flags: str) -> str | None:
@@ -92,18 +94,19 @@ def to_compare(run: StoredRun, a: str, b: str, *flags: str) -> str | None:
     return directory and shlex.join(["feedback-lab", "compare", directory, a, b, *flags])
 
 
-def _sentences(found: Outlook, tasks: int) -> Iterator[str]:
+def _sentences(found: Outlook, arm: Tally) -> Iterator[str]:
     size, cost = rounded(found["more_trials"]), _at_a_cost(found["cost"], found["unit"])
     calls = f" ({plural(rounded(found['calls']), 'call')})" * bool(found["calls"])
     if found["remedy"] == "tasks":
         yield "Running the same tasks again will not help, since they would give much the same results."
         yield f"Settling this should take about {plural(size, 'more task')}{calls}{cost}."
         return
-    yield f"Settling this should take about {plural(size, 'more run')} of a task{calls}{cost}."
+    repeats = plural(math.ceil(size / len(arm.tasks)), "more repeat")
+    yield f"Settling this should take about {repeats} of your tasks{calls}{cost}."
     if found["may_stay_open"]:
         yield "The designs are so close that even that may not settle it. It is reasonable to choose by cost."
-    if tasks < _FEW_TASKS:
-        yield f"That verdict would be about your {plural(tasks, 'task')} only, so add more if you can."
+    if arm.problems < _FEW_TASKS:
+        yield f"That verdict would be about your {plural(arm.problems, 'task')} only, so add more if you can."
 
 
 def _at_a_cost(cost: float | None, unit: str | None) -> str:

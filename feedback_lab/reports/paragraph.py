@@ -3,7 +3,7 @@
 import math
 from functools import cached_property
 
-from feedback_lab.analysis.choice import Choice
+from feedback_lab.analysis.choice import Choice, nothing_was_revised
 from feedback_lab.analysis.comparison import Difference
 from feedback_lab.analysis.costs import cost_ratio
 from feedback_lab.analysis.decisions import success, value_of
@@ -66,6 +66,8 @@ def _why_nothing(run: StoredRun) -> str:
         return "every design was shown the gold answer, which production does not have"
     if not any(tally.episodes for tally in run.tallies):
         return "no task has finished"
+    if nothing_was_revised(run.tallies):
+        return "every first answer passed, so no feedback was tested"
     gold = any(tally.shown_gold for tally in run.tallies)
     return f"no design solved any task{' without being shown the gold answer' * gold}"
 
@@ -159,6 +161,8 @@ class _Words:
                 if tally in self._choice.tied and arm in self._choice.tied
                 else "that could be chance"
             )
+            if arm.name == RECORDED and reason == "cost":
+                return small
             ratio = cost_ratio(tally, arm)
             dearer = cost_words(*ratio) if ratio and ratio[0] > 1 else "costs more"
             return f"{small}, and it {'breaks more requirements' if reason == 'regressions' else slower or dearer}"
@@ -172,13 +176,13 @@ class _Words:
     def certainty(self, found: Difference) -> str:
         choice, deciding = self._choice, self._choice.deciding
         low, high = found.low or 0, found.high or 0
+        where = " on these tasks" * (found.scope == "these tasks")
         if choice.certainty == "shown":
             if deciding:
                 return f"We are 95% sure that {self.name(self._arm)} is better {_ON[deciding.measure]}."
-            where = " on them" * (found.scope == "these tasks")
             return f"We are 95% sure that {self._it()} is better{where}{_lead(found)}."
         if choice.certainty == "tie":
-            return f"We are 95% sure that the two are within {in_points(max(-low, high), up=True)}."
+            return f"We are 95% sure that the two are within {in_points(max(-low, high), up=True)}{where}."
         if not self._run.complete:
             return "The run is incomplete."
         if deciding and deciding.verdict == "worse" and deciding.measure == HELD_OUT:
@@ -215,8 +219,6 @@ class _Words:
             return cost and f"{cost}."
         if not (broke.first or broke.second):
             return f"{f'{cost}, and neither' if cost else 'Neither'} broke a requirement that had passed."
-        ours, theirs = percent(broke.first), percent(broke.second)
-        how = "as many" if ours == theirs else "more" if broke.first > broke.second else "fewer"
-        is_a_trade = ratio and ours != theirs and (ratio[0] > 1) != (how == "more")
-        opening = f"{cost}, {'but' if is_a_trade else 'and'}" if ratio else "It"
-        return f"{opening} breaks {how} passing requirements: {ours} against {theirs}."
+        # Only the figures, since the gap may be chance.
+        rates = f"{percent(broke.first)} of the requirements that had passed, against {percent(broke.second)}"
+        return f"{f'{cost}, and' if cost else 'It'} broke {rates}."

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from feedback_lab.analysis.schema import ArmFigures, Report, Standing
 from feedback_lab.reports.figures import ABSENT, amount, percent, seq_text
 from feedback_lab.support.text import plural
+from feedback_lab.types import RECORDED
 
 _NAMES = "A design is a critic (what the feedback says) / a history (what the model sees of earlier attempts)."
 _SURE = "We are 95% sure that the true share lies within the brackets"
@@ -37,9 +38,12 @@ def trials_of_a_race(report: Report) -> dict[str, int]:
 
 
 def spent_on_a_task(report: Report) -> dict[str, str]:
-    """By arm, in money if every call has a price, and else in tokens."""
-    frontier = report["frontier"]
-    return {point["arm"]: amount(point["cost"], frontier["unit"]) for point in frontier["points"]} if frontier else {}
+    """By arm, in money if every call has a price, and else in tokens. What a recorded loop spent is not known."""
+    if not (frontier := report["frontier"]):
+        return {}
+    return {
+        each["arm"]: amount(each["cost"], frontier["unit"]) for each in frontier["points"] if each["arm"] != RECORDED
+    }
 
 
 def columns(report: Report) -> list[Column]:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from feedback_lab.analysis.attempts import enough_attempts
-from feedback_lab.analysis.choice import Choice
+from feedback_lab.analysis.choice import Choice, nothing_was_revised
 from feedback_lab.analysis.decisions import value_of
 from feedback_lab.analysis.live import split_is_unsound
 from feedback_lab.analysis.metrics import HELD_OUT, SCORE, Metric, solved_metric
@@ -102,6 +102,8 @@ def _next_step(run: StoredRun, choice: Choice | None) -> NextStep:
     if choice is None:
         if all(tally.shown_gold for tally in run.tallies):
             return NextStep("add a critic that does not need it")
+        if nothing_was_revised(run.tallies):
+            return NextStep("add harder tasks or stricter checks")
         return NextStep("compare them with --metric repair, or use easier tasks")
     if choice.runner_up is None:
         return NextStep("add another critic or history")

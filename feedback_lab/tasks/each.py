@@ -93,6 +93,9 @@ class Each:
         """False for a whole task, which has a prompt that these templates would replace."""
         return "prompt" not in given or "prompt" not in self._table or "prompt" in self._used
 
+    def how_to_give_a_row(self) -> str:
+        return f"To use the experiment's own prompt and checks, give a row with: {', '.join(sorted(self._used))}."
+
     def live_task(self, row: Record) -> dict[str, object]:
         """A live row may lack the columns that only name a task, or that hold its gold answer."""
         spellings = {variable_name(name): str(name) for name in row.data}

@@ -38,12 +38,18 @@ class LiveTasks:
             example = '{"prompt": "...", "max_words": 60}'
             raise InputError(f"{shown(given)} is not a task. Give a prompt and its checks, as in {example}.")
         problems, fields = Problems(), task_fields(given) if isinstance(given, Task) else dict(given)
-        if self._each and not isinstance(given, Task) and self._each.is_row(fields):
+        each = None if isinstance(given, Task) else self._each
+        if is_row := each and each.is_row(fields):
             with problems.at(self._place):
-                fields = self._each.live_task(Record(self._place, fields))
+                fields = each.live_task(Record(self._place, fields))
             problems.raise_any()
         record = self.layout.record(self._place, {"id": default_id or uuid.uuid4().hex, **fields}, problems)
-        [task] = self._builder.build_all([record] if record else [], self._place, problems)
+        try:
+            [task] = self._builder.build_all([record] if record else [], self._place, problems)
+        except InputError as error:
+            if is_row or not each:
+                raise
+            raise InputError(f"{error} {each.how_to_give_a_row()}") from None
         return self._gradable(task)
 
     def _gradable(self, task: Task) -> Task:

@@ -162,6 +162,14 @@ def test_init_falls_back_to_the_local_model(lab):
     assert "coach/full@actor" in lab.cli("run", "new lab/experiment.toml", "--dry-run").out
 
 
+def test_init_writes_no_sample_to_guard_beside_an_experiment_of_another_name(lab, server):
+    lab.experiment(2)
+    (lab.folder / "experiment.toml").rename(lab.folder / "mine.toml")
+    assert lab.cli("run", "mine.toml").status == 0
+    assert "Give that name to the one to guard: mine.toml" in lab.cli("init", "--github").words
+    assert not (lab.folder / "test_feedback.py").exists()
+
+
 def test_a_terminal_shows_live_progress_with_the_spend(lab, server):
     lab.experiment(5)
     ours, theirs = pty.openpty()

@@ -134,6 +134,8 @@ def test_a_row_gets_the_prompt_and_the_checks_of_the_table(lab, server):
     assert loop.run({"prompt": "Hi", "max_words": 5}).passed
     with pytest.raises(InputError, match="uses question"):
         loop.run({"ticket": "7"})
+    with pytest.raises(InputError, match="give a row with: gold, question, ticket"):
+        loop.run({"prompt": "Hi"})
 
 
 @pytest.mark.slow

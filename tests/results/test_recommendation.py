@@ -26,7 +26,7 @@ def test_a_clear_winner_is_shown_with_what_it_costs_and_breaks(lab):
     assert summary(found) == ("a", "b", "shown")
     assert found["text"] == (
         "Ship a. It solved 80% of 50 tasks, against 40% for b. We are 95% sure that it is better, by 24 to 53 points. "
-        "It uses 3.0 times the tokens, but breaks fewer passing requirements: 0% against 60%. "
+        "It uses 3.0 times the tokens, and broke 0% of the requirements that had passed, against 60%. "
         "Next, run it in production."
     )
 
@@ -51,6 +51,22 @@ def test_a_sure_lead_that_is_too_small_to_matter_is_a_tie_as_in_compare(lab):
     result = result_of(lab, solving("a", 210, 400) + solving("b", 202, 400), 2)
     assert result.data["best"]["winner"] == "a" and result.compare("a", "b").verdict == "equivalent"
     assert summary(result.data["recommendation"]) == ("a", "b", "tie")
+
+
+def test_no_design_is_recommended_if_every_first_answer_passed(lab):
+    def passing(*arms):
+        return [line for arm in arms for task in range(200) for line in episode(arm, task, "1")]
+
+    found = advice(lab, passing("coach/full@m", "verdict/full@m", "independent@m"))
+    assert found["arm"] is None and found["text"] == (
+        "Nothing to ship yet: every first answer passed, so no feedback was tested. "
+        "Next, add harder tasks or stricter checks."
+    )
+
+
+def test_a_recorded_loop_is_not_said_to_be_cheaper_since_its_bill_is_not_known(lab):
+    found = advice(lab, solving("recorded", 150, 200, tokens=10) + solving("coach/full@m", 150, 200, tokens=30))
+    assert found["arm"] == "recorded" and "tokens" not in found["text"] and "cheapest" not in found["text"]
 
 
 def test_too_few_tasks_give_a_best_guess_and_say_so(lab):

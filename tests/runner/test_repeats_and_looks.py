@@ -45,9 +45,7 @@ def test_the_advised_command_settles_it_for_these_tasks_and_reuses_what_was_paid
 
     said = lab.cli(*shlex.split(command)[1:], "--concurrency", 1)
     found, report = compared(lab), lab.report()
-    assert (
-        said.status == 0 and "of these 16 tasks" in said.words and "For new tasks like these, it is not" in said.words
-    )
+    assert said.status == 0 and "of these 16 tasks" in said.words and "On other tasks like yours, the" in said.words
     assert (found["verdict"], found["scope"], found["look"]) == ("better", "these tasks", 2)
     assert (found["other_scope"]["scope"], found["other_scope"]["verdict"]) == ("tasks like these", "inconclusive")
     trials = report["arms"][0]["episodes"]
@@ -80,7 +78,7 @@ def test_the_limit_on_repeats_holds_and_raising_it_is_no_new_look(lab, server):
 
 @pytest.mark.parametrize(
     ("model", "repeats", "said"),
-    [({"temperature": 0, "effort": "none"}, 1, "again will not help"), ({}, 3, "more runs of a task")],
+    [({"temperature": 0, "effort": "none"}, 1, "again will not help"), ({}, 3, "more repeats of your tasks")],
 )
 def test_advice_follows_how_much_of_the_noise_is_sampling(lab, server, model, repeats, said):
     server.respond = repairing(lambda task: 0.5, lambda task: 0.5)

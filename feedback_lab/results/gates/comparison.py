@@ -48,7 +48,8 @@ class Comparison(Difference):
         """The interval rules out A being worse than B by more than `margin`."""
         allowed = self.margin if margin is None else margin
         read("margin", allowed, as_share)
-        claim = f"no worse than {self.names[1]} on {self.metric}, within {allowed:g}"
+        within = f"{allowed * 100:g}{'%' if self.measure.is_spending else ' points'}"
+        claim = f"no worse than {self.names[1]} on {self.metric}, within {within}"
         self._gate(claim, lambda found, low, high: found.no_worse(allowed, low, high), may_go_by_estimate=True)
 
     def assert_better(self) -> None:
@@ -101,10 +102,9 @@ class Comparison(Difference):
 
     def __str__(self) -> str:
         lines = comparison_lines(self)
-        if self.verdict in ("better", "worse") and (arms := len(self.runs[0].manifest.arms)) > 2:
-            lines.append(
-                f"It holds only if you chose these two beforehand. To pick among {arms} designs, use the report."
-            )
+        arms = sum(not arm.independent or arm.name in (self.a, self.b) for arm in self.runs[0].manifest.arms)
+        if self.verdict in ("better", "worse") and arms > 2:
+            lines.append(f"This tests one pair. To pick the best of all {arms} designs, use the report.")
         lines += [reversal_sentence(each, str(self.by), {}) for each in self.reversals]
         step = self._next_step()
         lines = [wrapped(line) for line in [*lines, step.advice] if line]
@@ -124,7 +124,7 @@ class Comparison(Difference):
             return NextStep("")
         advice = (
             f"If they go like these, about {plural(self.more_tasks, 'more task')} would settle it. Add them all at "
-            "once, and run with a new --out. Each further look is another chance of a false winner."
+            "once, since each further look is another chance of a false winner."
         )
         return NextStep("", advice)
 

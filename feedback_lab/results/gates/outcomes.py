@@ -92,7 +92,8 @@ def conclude(result: GateResult, explanation: Iterable[str] = ()) -> None:
         hear(result)
     if result.outcome == "passed":
         return
-    message = "\n".join([f"{result.outcome}: could not show that {result.gate}", *explanation])
+    how = "expected that" if result.outcome == "failed" else "could not show that"
+    message = "\n".join([f"{result.outcome}: {how} {result.gate}", *explanation])
     if not result.only_warns:
         raise GateFailed(message, result.outcome)
     warnings.warn(printable(message), InconclusiveGate, stacklevel=1)
