@@ -13,10 +13,10 @@ def pytest_configure():
     # Without bytecode, every process that a test starts would compile the package and pytest's plug-ins again.
     sys.dont_write_bytecode = False
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-    # The threads that numpy and scipy start would spin on the other worker's core.
+    # The threads that numpy starts would spin on the other worker's core.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Neither numpy nor the price list can be loaded twice, and pytester forgets what its tests import.
-    importlib.import_module("scipy.special")
+    importlib.import_module("numpy")
     importlib.import_module("genai_prices.data")
     # The command sets this too, but only after the tests' imports have paid for the default.
     gc.set_threshold(50_000)

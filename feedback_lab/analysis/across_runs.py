@@ -2,9 +2,8 @@
 
 from collections.abc import Collection
 
-from scipy.special import bdtr
-
 from feedback_lab.analysis.attempts import fair_k
+from feedback_lab.analysis.distributions import at_most_heads
 from feedback_lab.analysis.metrics import Metric, solved_metric
 from feedback_lab.analysis.stored_run import StoredRun
 from feedback_lab.analysis.tally import Tally
@@ -100,7 +99,7 @@ def run_differences(ours: StoredRun, a: ArmEntry, theirs: StoredRun, b: ArmEntry
         return found
     now, then = _credit(ours, a), _credit(theirs, b)
     moves = [now[key] > then[key] for key in now.keys() & then.keys() if abs(now[key] - then[key]) > 1e-9]
-    if moves and bdtr(min(sum(moves), len(moves) - sum(moves)), len(moves), 0.5) < _BY_CHANCE:
+    if moves and at_most_heads(min(sum(moves), len(moves) - sum(moves)), len(moves)) < _BY_CHANCE:
         found["verifier"] = f"{len(moves)} answers that are in both runs were graded differently"
     return found
 

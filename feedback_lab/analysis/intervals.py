@@ -7,8 +7,8 @@ from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import stdtr, stdtrit
 
+from feedback_lab.analysis.distributions import t_reach, t_tail
 from feedback_lab.analysis.schema import Interval, Rate
 from feedback_lab.analysis.stopping import ALPHA, Bets, strictness
 
@@ -67,7 +67,7 @@ class Evidence:
             low, high = bets.interval(alpha)
         else:
             centre, error, count = self._moments(copies)
-            reach = float(stdtrit(count - 1, 1 - alpha / 2))
+            reach = t_reach(alpha, count - 1)
             if self.sequential:
                 mix = count * _MIXTURE
                 reach = max(reach, math.sqrt((1 + 1 / mix) * (math.log1p(mix) - 2 * math.log(alpha))))
@@ -84,7 +84,7 @@ class Evidence:
             return min(1.0, bets.p(0.0) * self.strictness)
         centre, error, count = self._moments(1.0)
         z = abs(centre) / error if error else 0.0
-        p = 2 * float(stdtr(count - 1, -z))
+        p = t_tail(z, count - 1)
         if self.sequential:
             mix = count * _MIXTURE
             p = max(p, math.exp(math.log1p(mix) / 2 - z * z * mix / (2 + 2 * mix)))

@@ -7,9 +7,9 @@ from itertools import permutations
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import stdtrit
 
 from feedback_lab.analysis.decisions import corrected_alpha, rank, success
+from feedback_lab.analysis.distributions import t_reach
 from feedback_lab.analysis.intervals import AROUND_A_SHARE, Evidence, Values, scaled
 from feedback_lab.analysis.metrics import Metric, Paired, of_arm, solved_metric, spending_metric
 from feedback_lab.analysis.schema import Amount, Interval, Rankings, Selection, SelectionRule
@@ -155,7 +155,7 @@ def selection_loss(trial: Values, goal: Values, calibration: int, seed: int) -> 
     draws = random.multinomial(tasks, np.full(tasks, 1 / tasks), _RESAMPLES)
     spreads = np.nanstd([over_splits(copies, _SPLITS_PER_RESAMPLE)[0] for copies in draws], axis=0)
     # One pseudo-observation keeps the interval open when no resample disagrees.
-    below, above = stdtrit(tasks - 1, 1 - ALPHA / 2) * np.hypot(spreads, 1 / (tasks + 2))
+    below, above = t_reach(ALPHA, tasks - 1) * np.hypot(spreads, 1 / (tasks + 2))
     low, high = max(0.0, float(least - below)), min(1.0, float(loss + above))
     return {"value": float(loss), "low": low, "high": high}, chosen
 

@@ -6,8 +6,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
-from scipy.special import ndtri
 
+from feedback_lab.analysis.distributions import NORMAL
 from feedback_lab.analysis.intervals import Values
 from feedback_lab.analysis.metrics import Paired, shared_looks, solved_metric, spending_metric
 from feedback_lab.analysis.schema import Outlook
@@ -19,7 +19,7 @@ _WORTH_REPEATING = 0.2
 _FEWEST_TASKS_FOR_A_SHARE = 10
 # Designs that are worth comparing seldom differ by much more than this, so a lucky lead is not taken at face value.
 _USUAL_DIFFERENCE = 0.1
-_LUCK = ndtri(np.linspace(0.005, 0.995, 100))
+_LUCK = np.array([NORMAL.inv_cdf(share) for share in np.linspace(0.005, 0.995, 100)])
 _CAPS = (2, 5, 10, 20, 50, 100, 200, 500, 1000)
 _TRIALS_TO_ALLOW, _LARGEST_FIRST_CAP = 1000, 50
 _TASKS_TO_ALLOW = 5000

@@ -21,7 +21,8 @@ _VERBOSE = re.compile(r"\(\?[a-wyz]*x")
 
 
 def composed(text: str) -> str:
-    return unicodedata.normalize("NFC", text).replace("\r\n", "\n")
+    text = unicodedata.normalize("NFC", text)
+    return text.replace("\r\n", "\n") if "\r" in text else text
 
 
 def as_plain_as(phrase: str, answer: str) -> str:

@@ -23,7 +23,7 @@ DONE, GATE_FAILED, BAD_INPUT, INCOMPLETE, INTERRUPTED = 0, 1, 2, 3, 130
 @collecting_seldom()
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = build_parser().parse_args(argv)
-    # By default, numpy's and scipy's idle threads each spin for a tenth of a second as they start.
+    # By default, numpy's idle threads each spin for a tenth of a second as they start.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
     # The last collection would only free memory that the system is about to take back.
     atexit.register(gc.freeze)

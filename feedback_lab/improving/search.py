@@ -7,8 +7,8 @@ from itertools import islice
 from statistics import fmean
 
 import numpy as np
-from scipy.special import ndtr
 
+from feedback_lab.analysis.distributions import NORMAL
 from feedback_lab.analysis.intervals import Values
 from feedback_lab.analysis.schema import CandidateFigures
 from feedback_lab.errors import RunStopped
@@ -306,4 +306,4 @@ class Estimates:
 
     def chance_ahead(self, one: int, other: int) -> float:
         spread = self._covariance[one, one] + self._covariance[other, other] - 2 * self._covariance[one, other]
-        return float(ndtr((self.gains[one] - self.gains[other]) / np.sqrt(max(spread, 1e-12))))
+        return NORMAL.cdf((self.gains[one] - self.gains[other]) / np.sqrt(max(spread, 1e-12)))

@@ -13,8 +13,8 @@ from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import ndtr
 
+from feedback_lab.analysis.distributions import NORMAL
 from feedback_lab.analysis.intervals import Values
 from feedback_lab.analysis.stopping import ALPHA, log_winnings, p_of_wealth, strictness
 from feedback_lab.analysis.tally import Mask
@@ -137,7 +137,8 @@ class Race:
         error = np.sqrt((self._squares[leader] - self._steps * lead**2 + 1) / (self._steps + 1) / self._steps)
         z = lead / error
         # How far each arm is expected to be ahead of the leader, counting nothing where it is behind.
-        loss = np.where(unbeaten, error * (np.exp(-(z**2) / 2) / math.sqrt(2 * math.pi) - z * ndtr(-z)), -1)
+        shortfall = np.array([NORMAL.pdf(each) - each * NORMAL.cdf(-each) for each in z])
+        loss = np.where(unbeaten, error * shortfall, -1)
         return np.asarray(unbeaten & (loss >= min(_NEGLIGIBLE_LOSS, loss.max())))
 
     def _shorter_sides(self, pairs: Mask) -> Mask:

@@ -17,7 +17,7 @@ from types import ModuleType
 
 import pytest
 
-LIBRARIES = ["aiohttp", "anthropic", "openai", "genai_prices.data", "jinja2", "scipy.special", "yaml", "pytest"]
+LIBRARIES = ["aiohttp", "anthropic", "openai", "genai_prices.data", "jinja2", "numpy", "yaml", "pytest"]
 
 _SERVER = multiprocessing.get_context("forkserver")
 _SERVER.set_forkserver_preload(LIBRARIES)
