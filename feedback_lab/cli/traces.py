@@ -5,6 +5,7 @@ import os
 from argparse import Namespace
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from feedback_lab.cli import DONE
@@ -12,6 +13,9 @@ from feedback_lab.errors import InputError
 from feedback_lab.support.files.writing import replace_text, writing_to
 from feedback_lab.support.secrets import keep_secret, secrets_in_environment
 from feedback_lab.support.text import plural, printable
+from feedback_lab.tasks.answer_form import AnswerForm
+from feedback_lab.tasks.building import TaskBuilder
+from feedback_lab.tasks.kinds import built_in_checks
 from feedback_lab.traces import Conversation, Meaning, Skip, Traces, read_traces, rows_of
 
 
@@ -28,7 +32,7 @@ def traces(arguments: Namespace) -> int:
     if not arguments.force and (taken := [str(path) for path in paths if os.path.lexists(path)]):
         raise InputError(f"This would replace {' and '.join(taken)}. Choose another --out, or add --force.")
     conversations = [each for each in read.found if isinstance(each, Conversation)]
-    tasks, answers = rows_of(conversations)
+    tasks, answers = rows_of(_with_rows_as_data(conversations))
     with writing_to(folder, "Choose another --out."):
         for path, rows in zip(paths, (tasks, answers), strict=True):
             replace_text(path, "".join(f"{json.dumps(row, ensure_ascii=False)}\n" for row in rows))
@@ -50,6 +54,17 @@ def traces(arguments: Namespace) -> int:
     ]
     print(printable("\n".join(lines)))
     return DONE
+
+
+def _with_rows_as_data(conversations: Sequence[Conversation]) -> list[Conversation]:
+    """A row's column "contains" may only have filled the prompt. With no template to use it, it would be a check."""
+    task_keys = TaskBuilder(built_in_checks(), AnswerForm(), Path(), Path()).layout
+    return [
+        replace(each, columns={name: cell for name, cell in each.columns.items() if not task_keys.match(name)})
+        if each.is_a_row
+        else each
+        for each in conversations
+    ]
 
 
 def _counts(conversations: Sequence[Conversation], read: Traces) -> list[str]:

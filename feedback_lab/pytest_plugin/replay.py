@@ -3,6 +3,7 @@
 import copy
 import os
 import sys
+import tempfile
 from collections.abc import AsyncIterator, Callable, Coroutine, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, asynccontextmanager, contextmanager, nullcontext
 from dataclasses import replace
@@ -151,13 +152,12 @@ class Replay:
                 mark_as_generated(self._item)
 
     def _one_recorder_at_a_time(self) -> AbstractContextManager[object]:
-        """xdist workers that record the same experiment would each pay for it."""
-        if not (self.record and hasattr(self._item.config, "workerinput") and self._flags.basetemp):
+        """xdist workers, or two sessions, that record the same experiment would each pay for it."""
+        if not self.record:
             return nullcontext()
         from filelock import FileLock
 
-        # The workers' temporary folders lie in one that pytest itself clears away.
-        return FileLock(Path(self._flags.basetemp).with_name(f"feedback-{digest(str(self._item.path.parent))}.lock"))
+        return FileLock(Path(tempfile.gettempdir(), f"feedback-lab-{digest(str(self._item.path.parent))}.lock"))
 
 
 class ReplayedRun:

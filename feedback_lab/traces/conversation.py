@@ -100,3 +100,4 @@ class Conversation:
     used_tools: bool = False
     columns: JsonObject = field(default_factory=dict)
     """What else a `Loop` was given: a task's checks, or the cells that fill them in."""
+    is_a_row: bool = False

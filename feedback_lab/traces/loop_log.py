@@ -47,6 +47,8 @@ class LoopLog:
             conversation.prompt = _prompt(line.get("prompt"))
             if isinstance(given := line.get("input"), Mapping):
                 conversation.columns = {key: given[key] for key in given if key not in _IN_THE_PROMPT_OR_ID}
+                # Every column of a row is also in its metadata.
+                conversation.is_a_row = (line.get("metadata") or {}) != (given.get("metadata") or {})
         answer.text = read("answer", line.get("answer"), as_model_text)
         if line.get("feedback"):
             answer.feedback.append(read("feedback", line["feedback"], as_model_text))

@@ -70,6 +70,14 @@ def test_a_loops_checks_and_columns_go_on_to_the_next_round(lab, server):
     assert sorted(line["passed"] for line in lab.log() if "independent" in line["arm"]) == [False, False, True]
 
 
+def test_a_column_that_filled_the_prompt_does_not_become_a_check(lab, server):
+    lab.experiment({"path": "gone.csv", "each": {"prompt": "Sell {{ name }}, of {{ contains }}.", "max_words": 500}})
+    Loop.load("experiment.toml", log="live.jsonl").run({"name": "Bar", "contains": "oats"})
+    assert lab.cli("traces", "live.jsonl", "--out", "next").status == 0
+    task = json.loads((lab.folder / "next/tasks.jsonl").read_text())
+    assert task == {"id": task["id"], "prompt": "Sell Bar, of oats.", "name": "Bar"}
+
+
 def test_a_chat_needs_an_option_and_what_is_not_read_is_named(lab):
     more = [{"role": "user", "content": "And Al."}, {"role": "assistant", "content": "Hi.", "reasoning": "Hm."}]
     lab.write("log.jsonl", [{"messages": CHAT + more, "critique": "Too long."}])

@@ -391,6 +391,14 @@ def test_a_redirect_is_followed(lab, server):
     assert server.seen[-1].headers["authorization"] == f"Bearer {KEY}"
 
 
+def test_a_call_whose_reply_is_to_be_fetched_elsewhere_is_sent_once(lab, server):
+    server.files["reply"] = json.dumps({"choices": [{"message": {"content": GOOD}, "finish_reason": "stop"}]})
+    server.respond = lambda seen: Raw(303, headers={"Location": f"{server.url}/reply/content"})
+    one_model(lab)
+    lab.run()
+    assert [line["answer"] for line in lab.log()] == [GOOD] and len(server.seen) == 1
+
+
 def test_a_function_in_place_of_a_models_id_is_refused_with_the_fix():
     with pytest.raises(InputError, match=r'write Model\("my-agent", function=agent\)'):
         Model(lambda messages: GOOD)

@@ -2,6 +2,7 @@
 
 import gzip
 import re
+import time
 from xml.etree import ElementTree
 
 import pytest
@@ -155,13 +156,17 @@ def test_nine_tests_under_xdist_give_nine_recordings_and_one_summary(suite, serv
     assert output.count("= feedback-lab =") == 1 and len(re.findall(r"^test_\d\d +passed", output, re.MULTILINE)) == 9
 
 
-@pytest.mark.parametrize("workers", [0, 2])
-def test_recording_leaves_no_lock_file_in_the_temporary_folder(suite, server, tmp_path, monkeypatch, workers):
-    monkeypatch.setenv("TMPDIR", str(tmp_path))
-    suite.prepare(PLAIN + "    import tempfile; assert tempfile.gettempdir() == " + repr(str(tmp_path)))
-    suite.write("conftest.py", "import tempfile\ntempfile.tempdir = None\n")
-    suite.pytest("-n", str(workers), "--feedback-record", passed=1)
-    assert not list(tmp_path.glob("*.lock"))
+def test_two_sessions_that_record_at_once_pay_once(suite, server):
+    suite.prepare(gate_tests(["arm('coach').assert_cost(at_most=1)"] * 2))
+    answer = server.respond
+    # Slow enough that the sessions overlap. If they do not, the second finds the first's calls all the same.
+    server.respond = lambda seen: time.sleep(0.5) or answer(seen)
+    with (
+        Forked("-m", "pytest", "--feedback-record", "-k", "test_00") as one,
+        Forked("-m", "pytest", "--feedback-record", "-k", "test_01") as other,
+    ):
+        assert (one.wait(), other.wait()) == (0, 0)
+    assert len(server.seen) == 15
 
 
 def test_a_suite_that_never_uses_it_gets_no_files_no_output_and_no_heavy_import(suite):

@@ -43,8 +43,6 @@ class OpenAIClient(SdkClient):
         self._timeout = aiohttp.ClientTimeout(
             sock_connect=sdk.timeout.connect, sock_read=sdk.timeout.read, connect=sdk.timeout.pool
         )
-        # Proxies and redirects are left to httpx, which knows where credentials may go.
-        self._is_direct = not self._transport.proxy
 
     async def post(self, body: JsonObject) -> JsonObject:
         reply = None
@@ -74,12 +72,9 @@ class OpenAIClient(SdkClient):
         return ollama_chat.as_chat_completion(self.parsed(content))
 
     async def send(self, body: JsonObject, url: str = "") -> bytes:
-        is_direct = self._is_direct
-        send = self._send_directly if is_direct else self._send_through_httpx
+        # A proxy is left to httpx, which knows where its credentials may go.
+        send = self._send_through_httpx if self._transport.proxy else self._send_directly
         status, headers, content = await send(url or self._url, json.dumps(body).encode())
-        if is_direct and 300 <= status < 400:
-            self._is_direct = False
-            return await self.send(body, url)
         if status >= 300:
             lowered = {name.lower(): value for name, value in headers.items()}
             raise ErrorStatus(HttpReply(status, lowered, content.decode(errors="replace")))
@@ -88,9 +83,7 @@ class OpenAIClient(SdkClient):
     async def _send_directly(self, url: str, content: bytes) -> tuple[int, Mapping[str, str], bytes]:
         if not isinstance(session := self._transport.client, aiohttp.ClientSession):
             session = self._transport.client = self._transport.get_client()
-        async with session.post(
-            url, data=content, headers=self._headers, timeout=self._timeout, allow_redirects=False
-        ) as response:
+        async with session.post(url, data=content, headers=self._headers, timeout=self._timeout) as response:
             return response.status, response.headers, await response.read()
 
     async def _send_through_httpx(self, url: str, content: bytes) -> tuple[int, Mapping[str, str], bytes]:

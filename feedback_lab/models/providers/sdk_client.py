@@ -79,7 +79,8 @@ def _session(transport: Any) -> aiohttp.ClientSession:
         keepalive_timeout=transport.limits.keepalive_expiry,
         socket_factory=_socket,
     )
-    return aiohttp.ClientSession(connector=connector)
+    # A load balancer may set a cookie, and aiohttp's default drops those of a server that is named by its address.
+    return aiohttp.ClientSession(connector=connector, cookie_jar=aiohttp.CookieJar(unsafe=True))
 
 
 def _socket(address: aiohttp.AddrInfoType) -> socket.socket:
