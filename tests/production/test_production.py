@@ -189,7 +189,7 @@ def test_the_report_ends_with_lines_that_work(lab, server):
     exec(textwrap.dedent(lab.cli("report", "out").out.partition("in production:\n")[2]), scope)
     for form in ("markdown", "html"):
         assert "outcome = loop.run(task)" in lab.cli("report", "out", "--format", form).out
-    assert scope["answer"]
+    assert scope["outcome"].answer
 
 
 @pytest.mark.slow

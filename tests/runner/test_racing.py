@@ -58,7 +58,7 @@ def test_the_report_says_what_was_set_aside_and_which_of_it_is_cheaper(raced):
     assert "not proven worse" in note and any(
         name in note.partition("Cheaper")[2] for name in ("poor", "worse", "worst")
     )
-    assert "regressions  trials" in raced.report("brief") and "that every design ran" in raced.report("markdown")
+    assert "  trials\n" in raced.report("brief") and "that every design ran" in raced.report("markdown")
 
 
 def test_a_race_ends_the_same_whatever_runs_ahead_and_after_an_import(raced, tmp_path):

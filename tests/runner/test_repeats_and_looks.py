@@ -131,7 +131,8 @@ def test_recorded_retries_are_never_repeated_as_if_they_were_new_trials(lab, ser
 
 def test_with_one_attempt_the_next_step_is_to_allow_more(lab, server):
     two_critics(lab, 3, k=1)
-    server.respond = lambda seen: GOOD
+    answers = iter([GOOD])
+    server.respond = lambda seen: next(answers, "no")
     assert "Next, raise k" in lab.run().words and lab.report()["recommendation"]["command"] is None
 
 

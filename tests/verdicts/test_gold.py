@@ -179,7 +179,7 @@ def test_the_judge_sees_the_reference_only_for_criteria_that_are_about_it(lab, s
     sums(lab, server, {"requirements": criteria, **WITH_REFERENCE}, judge={"sees_reference": True})
     lab.run()
     asked = {("booking" in seen.text, "<reference>" in seen.text) for seen in server.seen if "<criterion" in seen.text}
-    assert asked == {(True, False), (False, True)} and lab.report()["recommendation"]["production"]
+    assert asked == {(True, False), (False, True)} and "gold_checks" not in lab.report()["protocol"]
 
 
 def test_a_judge_that_is_shown_all_the_metadata_cannot_pass_it_on(lab, server):
@@ -258,7 +258,7 @@ def test_init_writes_a_lab_that_grades_by_the_gold_answer_and_runs_without_it(la
     with (lab.folder / "experiment.toml").open("a") as file:
         file.write(f"per_criterion = {str(per_criterion).lower()}\n")
     report = feedback_lab.run("experiment.toml").data
-    assert report["recommendation"]["production"] and report["arms"][0]["held_out"]["held_out"]["last"] == 0
+    assert "gold_checks" not in report["protocol"] and report["arms"][0]["held_out"]["held_out"]["last"] == 0
     with_gold = [seen.text for seen in server.seen if "<reference>" in seen.text]
     assert len(with_gold) == 20 and not any("correctly and in full" in text for text in with_gold)
     server.seen.clear()
