@@ -7,6 +7,7 @@ from feedback_lab.analysis.categories import category_label
 from feedback_lab.analysis.schema import ArmFigures, Gain, HeldOut, Report, Reversal, Shipping
 from feedback_lab.reports.failures import main_cause
 from feedback_lab.reports.figures import gains_or_loses, listed, percent
+from feedback_lab.reports.ranking import trials_of_a_race
 from feedback_lab.reports.tables import axes_worth_telling
 from feedback_lab.support.text import plural
 from feedback_lab.types import RECORDED
@@ -98,11 +99,12 @@ def _why_it_fails(report: Report) -> Iterator[str]:
 def _axes(report: Report) -> Iterator[str]:
     for effect in axes_worth_telling(report):
         best, *rest = effect["levels"]
+        shared = f", on the {plural(effect['tasks'], 'task')} that every design ran" * bool(trials_of_a_race(report))
         if beaten := [level["level"] for level in rest if level["behind"] and level["behind"]["low"] > 0]:
             average = "On average, the" if len(report["axes"]) > 1 else "The"
-            yield f"{average} {effect['axis']} {best['level']} solves more tasks than {listed(beaten)}."
+            yield f"{average} {effect['axis']} {best['level']} solves more tasks than {listed(beaten)}{shared}."
         else:
-            yield f"No {effect['axis']} is shown to be the best on average: the leader's edge could be chance."
+            yield f"No {effect['axis']} is shown to be the best on average{shared}: the leader's edge could be chance."
 
 
 def _interactions(report: Report) -> Iterator[str]:

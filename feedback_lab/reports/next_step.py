@@ -13,10 +13,10 @@ from feedback_lab.analysis.outlook import outlook, price_of
 from feedback_lab.analysis.schema import Outlook
 from feedback_lab.analysis.stored_run import StoredRun
 from feedback_lab.analysis.tally import Tally
-from feedback_lab.reports.figures import amount, rounded
+from feedback_lab.reports.figures import rounded
 from feedback_lab.store import NOT_RUN
 from feedback_lab.store.manifest import design_of
-from feedback_lab.support.text import plural
+from feedback_lab.support.text import dollars, plural
 from feedback_lab.types import MARGIN
 
 _FEW_TASKS = 20
@@ -110,7 +110,9 @@ def _sentences(found: Outlook, arm: Tally) -> Iterator[str]:
 
 
 def _at_a_cost(cost: float | None, unit: str | None) -> str:
-    return f", and {'cost' if unit == 'cost' else 'use'} about {amount(cost, unit or '')}" if cost else ""
+    if not cost:
+        return ""
+    return f", and cost about {dollars(cost)}" if unit == "cost" else f", and use about {rounded(cost):,} tokens"
 
 
 def _answers_vary(run: StoredRun, a: Tally, b: Tally) -> bool:
