@@ -82,7 +82,11 @@ def possible_loss(arm: Tally, tallies: Sequence[Tally], margin: float) -> Differ
 
 
 def history_advice(
-    tallies: Sequence[Tally], groups: Sequence[Group], recommended: Tally | None, winner: str | None = None
+    tallies: Sequence[Tally],
+    groups: Sequence[Group],
+    recommended: Tally | None,
+    winner: str | None = None,
+    margin: float = MARGIN,
 ) -> HistoryAdvice | None:
     """Judged under the recommended critic and model, or else the best: feedback that says little has little to lose."""
     if not groups:
@@ -92,7 +96,7 @@ def history_advice(
     )
     # An arm that beats every other needs no correction, as in the ranking.
     alphas = {other: ALPHA if other.name == winner else _corrected_alpha(groups) for other in group.others}
-    options = [option for other, alpha in alphas.items() if (option := _against_full(other, group.full, alpha))]
+    options = [found for other, alpha in alphas.items() if (found := _against_full(other, group.full, alpha, margin))]
     if not options:
         return None
     options.sort(key=lambda option: (-option["share_saved"], option["history"]))
@@ -100,7 +104,7 @@ def history_advice(
     return {
         "full": group.full.name,
         "stands_in": group.stands_in,
-        "margin": MARGIN,
+        "margin": margin,
         "cheapest_no_worse": next(iter(cheaper), None),
         "smallest_safe": _smallest_safe(options),
         "options": options,
@@ -122,7 +126,7 @@ def _smallest_safe(options: Sequence[HistoryOption]) -> str | None:
     return max(smaller, key=saving)["history"] if smaller else None
 
 
-def _against_full(other: Tally, full: Tally, alpha: float) -> HistoryOption | None:
+def _against_full(other: Tally, full: Tally, alpha: float, margin: float) -> HistoryOption | None:
     solved = solved_metric([other, full])
     found = Difference.between(other, full, solved, alpha=alpha)
     if found.evidence is None or found.for_new_tasks is None:
@@ -130,9 +134,9 @@ def _against_full(other: Tally, full: Tally, alpha: float) -> HistoryOption | No
     tokens, context = (Paired.of([other, full], m).first_minus_second() for m in (Metric("tokens", full.k), _CONTEXT))
     ratio, unit = cost_ratio(other, full) or (1.0, "unknown")
     change = found.evidence.as_json()
-    no_worse = found.no_worse(MARGIN, change["low"], change["high"])
-    more = None if no_worse else found.evidence.more_tasks_until(lambda low, _: low >= -MARGIN)
-    safety: Safety = "safe" if no_worse else "solves fewer" if change["high"] < -MARGIN else "not shown"
+    no_worse = found.no_worse(margin, change["low"], change["high"])
+    more = None if no_worse else found.evidence.more_tasks_until(lambda low, _: low >= -margin)
+    safety: Safety = "safe" if no_worse else "solves fewer" if change["high"] < -margin else "not shown"
     # To solve as many, which may be none, is not enough if the answers that ship are worse.
     later = (Difference.between(other, full, measure, alpha=alpha) for measure in (HELD_OUT, SCORE))
     if no_worse and any(each.verdict == "worse" for each in later):

@@ -36,20 +36,24 @@ _LOCAL_TOP, _LOCAL_SETTINGS = 'revise_note = "Write a new slogan."\n', "temperat
 
 
 def init(arguments: Namespace) -> int:
-    folder: Path = arguments.directory
-    if arguments.github and not arguments.source and (folder / "experiment.toml").exists():
-        texts = {} if (folder / _TEST).exists() else {_TEST: _starter(_TEST)}
-        notes: list[str] = []
+    given: Path = arguments.directory
+    guarded = given if arguments.github and given.is_file() else given / "experiment.toml"
+    folder = guarded.parent
+    if arguments.github and not arguments.source and guarded.exists():
+        test = _starter(_TEST).replace('"experiment.toml"', json.dumps(guarded.name, ensure_ascii=False))
+        texts = {} if (folder / _TEST).exists() else {_TEST: test}
+        notes = [] if texts else [f"{_TEST} is left as it was. The workflow guards only what its tests assert."]
         commands = []
     elif arguments.github and not arguments.source and (others := _experiments_in(folder)):
-        raise InputError(f"--github guards experiment.toml. Give that name to the one to guard: {', '.join(others)}.")
+        raise InputError(f"Name the experiment to guard, as in: feedback-lab init {shlex.quote(others[0])} --github")
     else:
         texts, notes = _new_lab(folder, arguments.source)
         commands = [*_FIRST_COMMANDS]
     if arguments.github:
         requirement, preparation = how_to_install()
         texts |= workflow_for(folder, requirement)
-        reuse = " --feedback-reuse runs/experiment" * bool(commands or (folder / "runs" / "experiment").is_dir())
+        run = Path("runs", guarded.stem)
+        reuse = f" --feedback-reuse {shlex.quote(run.as_posix())}" * bool(commands or (folder / run).is_dir())
         commands += [*preparation, f"pytest --feedback-accept{reuse}    # then commit everything"]
     if taken := [name for name in texts if os.path.lexists(folder / name)]:
         raise InputError(
@@ -69,7 +73,7 @@ def init(arguments: Namespace) -> int:
 
 def _experiments_in(folder: Path) -> list[str]:
     """Those that have been run, each into the folder that is named after it."""
-    return sorted(file.name for file in folder.glob("*.toml") if (folder / "runs" / file.stem).is_dir())
+    return sorted(str(file) for file in folder.glob("*.toml") if (folder / "runs" / file.stem).is_dir())
 
 
 def _keep_out_of_git(gitignore: Path) -> bool:

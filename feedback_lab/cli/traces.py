@@ -52,6 +52,8 @@ def traces(arguments: Namespace) -> int:
         "[tasks.each]",
         'requirements = [{ id = "short", max_words = 80 }]  # An example. Put your own checks here.',
     ]
+    if any(each.is_a_row for each in conversations):
+        lines.append("# The tasks have your rows' columns, so copy the requirements of your Loop's experiment.")
     print(printable("\n".join(lines)))
     return DONE
 

@@ -139,7 +139,8 @@ class Case:
             hear(GateResult(claim, "passed" if met >= needed else "failed", count, {"met": met, "samples": total}))
         if met < needed:
             lines = [
-                f"In {count} {claim}, and at least {needed} must. at_least sets that share, now {at_least:.0%}.",
+                f"Expected that {claim}. That holds in only {count}, and must hold in {needed}.",
+                f"at_least sets that share, which is now {at_least:.0%}.",
                 *self._examples(faults, prompts),
             ]
             raise GateFailed("\n".join(lines))

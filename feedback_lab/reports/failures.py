@@ -41,7 +41,7 @@ def main_cause(arm: ArmFigures) -> str | None:
     missed = totals["still_failing"] + totals["broken"]
     absent: tuple[CountName, ...] = ("not_in_prompt", "summarized")
     return (
-        f"The last answers of {arm['label']} miss {plural(missed, 'requirement')}. The commonest cause, for "
+        f"The last answers of {arm['label']} have {plural(missed, 'failed check')} in all. The commonest cause, for "
         f"{totals[first]} of them, is that {CAUSE_WORDS[first]}."
     ) + "".join(f" For {totals[name]} of the {missed}, {STATUS_WORDS[name]}." for name in absent if totals[name])
 

@@ -29,7 +29,8 @@ def report_data(run: StoredRun) -> Report:
     ranking = choice.ranking if choice else decisions.rank(judged.tallies)
     groups = history_groups(tallies)
     best = ranking.as_json() if ranking else None
-    history = history_advice(tallies, groups, choice.arm if choice else None, best["winner"] if best else None)
+    winner = best["winner"] if best else None
+    history = history_advice(tallies, groups, choice.arm if choice else None, winner, run.manifest.margin)
     lost = forgetting([(other, group.full) for group in groups for other in group.others])
     report: Report = {
         "recommendation": recommend(run, judged, choice, list(history_notes(run, history, lost, choice))),

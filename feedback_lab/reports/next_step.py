@@ -59,7 +59,7 @@ def to_settle(run: StoredRun, a: Tally, b: Tally, racing: Sequence[Tally], margi
     names = run.short_names[a.name], run.short_names[b.name]
     # A sequential run may have only some of the experiment's arms, and a short name could fit the others too.
     arms = (a.name, b.name) if run.manifest.sequential else names
-    advice = " ".join(_sentences(found, a))
+    advice = " ".join(_sentences(found, a, repeatable=a.arm.repeatable and b.arm.repeatable))
     if run.manifest.imported and not run.manifest.sequential:
         advice += (
             ' To import this log again as it grows, put "stopping": "sequential" and "by_trial": true on its first '
@@ -94,11 +94,12 @@ def to_compare(run: StoredRun, a: str, b: str, *flags: str) -> str | None:
     return directory and shlex.join(["feedback-lab", "compare", directory, a, b, *flags])
 
 
-def _sentences(found: Outlook, arm: Tally) -> Iterator[str]:
+def _sentences(found: Outlook, arm: Tally, *, repeatable: bool) -> Iterator[str]:
     size, cost = rounded(found["more_trials"]), _at_a_cost(found["cost"], found["unit"])
     calls = f" ({plural(rounded(found['calls']), 'call')})" * bool(found["calls"])
     if found["remedy"] == "tasks":
-        yield "Running the same tasks again will not help, since they would give much the same results."
+        why = "they would give much the same results" if repeatable else "recorded answers cannot be made again"
+        yield f"Running the same tasks again will not help, since {why}."
         yield f"Settling this should take about {plural(size, 'more task')}{calls}{cost}."
         return
     repeats = plural(math.ceil(size / len(arm.tasks)), "more repeat")

@@ -75,7 +75,7 @@ def notes_on_the_choice(
                 f"{run.short_names[loss.b]} solves fewer tasks, but has a higher score: {loss.value_b:.2f} against "
                 f"{loss.value_a:.2f}. Choose it if answers that are nearly right are of use to you."
             )
-    yield from (*_set_aside(run, choice), *on_histories, *_attempts(attempts, run))
+    yield from (*_set_aside(run, choice), *on_histories, *_attempts(attempts, run, choice.arm))
 
 
 def _asking_again(run: StoredRun, choice: Choice) -> str | None:
@@ -131,7 +131,7 @@ def _set_aside(run: StoredRun, choice: Choice) -> Iterator[str]:
     yield note
 
 
-def _attempts(found: Attempts | None, run: StoredRun) -> Iterator[str]:
+def _attempts(found: Attempts | None, run: StoredRun, arm: Tally) -> Iterator[str]:
     # Attempts that a limit prevented would seem to add nothing.
     if not found or any(t.incidents[DEADLINE_REACHED] or t.incidents[COST_LIMIT_REACHED] for t in run.tallies):
         return
@@ -139,7 +139,8 @@ def _attempts(found: Attempts | None, run: StoredRun) -> Iterator[str]:
     cost = f", for {percent(found['share_of_cost'])} of the cost" if found["share_of_cost"] else ""
     if enough == k:
         more = "would probably" if gain["low"] > 0.01 else "may"
-        yield f"Attempt {k}, the last, still added {in_points(gain['value'])}{cost}. A higher k {more} solve more."
+        higher = f" A higher k {more} solve more." * (not arm.solved[:, -1].all())
+        yield f"Attempt {k}, the last, still added {in_points(gain['value'])}{cost}.{higher}"
         return
     # A model that is told of K may answer differently under another.
     sure = "is" if gain["high"] <= MARGIN and not run.manifest.protocol.get("horizon") else "may be"

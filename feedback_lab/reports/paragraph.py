@@ -195,7 +195,7 @@ class _Words:
         if deciding:
             worse = f"could be {in_points(-(deciding.low or 0), up=True)} worse"
             if deciding.measure.is_solved:
-                return f"One of many histories may tie by luck, so {self._it()} {worse}."
+                return f"Allowing for the number of histories tried, {self._it()} {worse}."
             return f"{it} {worse} {_ON[deciding.measure]}."
         if low > 0:
             return f"Among {len(self._run.tallies)} designs, that could be luck."

@@ -35,7 +35,7 @@ def pinned(
     name = re.sub(r"[^a-z0-9]+", "_", task.lower())[:40].strip("_")
     return "\n".join(
         [
-            f"# Add this to test_feedback.py. Then record it: pytest --feedback-record{reuse}",
+            f"# Put this in test_feedback_pins.py. Then record it: pytest --feedback-record{reuse}",
             *[f"# {file!r} must have this task, or else put the task itself in place of its id."] * lacks_the_task,
             f"def test_{name or 'task'}_attempt_{number}(ablation):",
             "    case = ablation.case(",
@@ -47,7 +47,7 @@ def pinned(
             "        ],",
             f"        samples={samples},",
             "    )",
-            "    # Every sample must pass. If you add at_least, keep it above the share that passes with the fault.",
+            "    # Every sample must pass. If you add at_least, set it so high that the unmended design still fails.",
             *(f"    case.{line}" for line in _assertions(episode, number)),
         ]
     )

@@ -91,7 +91,7 @@ def _with_only(plan: Plan, wanted: Sequence[str]) -> Plan:
     notes = list(plan.notes)
     if any(arm.critic and arm.name not in names for arm in plan.design.arms):
         notes.append(
-            f"Only 2 of the experiment's {len(plan.design.arms)} arms are compared here, so another may be better than "
-            "both. To choose among all, run it without --until-decided. Stored calls are reused."
+            f"Only 2 of the experiment's {len(plan.design.arms)} designs are compared here, so another may be better "
+            "than both. To choose among all, name none after --until-decided. Stored calls are reused."
         )
     return replace(plan, design=replace(plan.design, arms=arms), critics=critics, histories=histories, notes=notes)

@@ -150,9 +150,8 @@ def roles_of(columns: Mapping[str, Column]) -> Roles:
     if not question and not context and len(left) == 1:
         question = left
     if not question and (left or not context):
-        raise InputError(
-            f"none of its columns ({', '.join(columns)}) is named like a question. Rename that one to input."
-        )
+        names = ", ".join(columns)
+        raise InputError(f"none of its columns ({names}) is named like a question. If one holds it, name that input.")
     if gold and len(options) == 1:
         for choices, right in zip(columns[options[0]].cells, columns[gold].cells, strict=True):
             if isinstance(choices, list) and right not in choices and len(str(right)) <= _LONGEST_POSITION:

@@ -166,8 +166,10 @@ def test_init_writes_no_sample_to_guard_beside_an_experiment_of_another_name(lab
     lab.experiment(2)
     (lab.folder / "experiment.toml").rename(lab.folder / "mine.toml")
     assert lab.cli("run", "mine.toml").status == 0
-    assert "Give that name to the one to guard: mine.toml" in lab.cli("init", "--github").words
+    assert "as in: feedback-lab init mine.toml --github" in lab.cli("init", "--github").words
     assert not (lab.folder / "test_feedback.py").exists()
+    assert "--feedback-reuse runs/mine" in lab.cli("init", "mine.toml", "--github").words
+    assert 'ablation("mine.toml")' in (lab.folder / "test_feedback.py").read_text()
 
 
 def test_a_terminal_shows_live_progress_with_the_spend(lab, server):

@@ -35,7 +35,7 @@ def test_a_case_goes_from_red_to_green_by_an_edit_of_the_prompt_and_replays_with
     suite.prepare(suite_of('assert_repairs("charlie")', "assert_breaks_nothing()", 'assert_feedback(contains="three")'))
     suite.write("coach.j2", BAD_COACH)
     red = suite.pytest(RECORD, failed=1)
-    assert "In 0 of 4 samples the revision repairs charlie, and at least 4 must." in red
+    assert "the revision repairs charlie. That holds in only 0 of 4 samples, and must hold in 4." in red
     assert "Drop a word." in red
     assert "-alpha bravo" in red.replace(" +", "+").replace("- ", "-")
     assert "Sample 2" not in red, "samples that are the same are shown once"
@@ -57,7 +57,7 @@ def test_at_least_is_a_share_of_the_samples(suite, server):
     claims = ("assert_repairs(at_least=0.7)", "assert_repairs(at_least=0.71)", "assert_breaks_nothing(at_least=0.7)")
     suite.prepare(each_of(*claims, case=CASE.replace("=4", "=10")))
     out = suite.pytest(RECORD, passed=2, failed=1)
-    assert "In 7 of 10 samples the revision repairs every failure, and at least 8 must." in out
+    assert "repairs every failure. That holds in only 7 of 10 samples, and must hold in 8." in out
     assert len(server.seen) == 20, "tests of one case share its calls"
 
 

@@ -136,7 +136,7 @@ def test_a_tie_is_not_settled_on_a_history_that_is_not_shown_to_be_safe(lab, siz
     found = result_of(lab, lines, 2).data["recommendation"]
     assert (found["arm"], found["certainty"]) == ("c/s0@m", certainty)
     if certainty == "unsettled":
-        assert "may tie by luck" in found["text"] and "more tasks" in found["advice"]
+        assert "number of histories tried" in found["text"] and "more tasks" in found["advice"]
 
 
 def test_a_history_that_beats_every_other_design_is_safe(lab):

@@ -31,7 +31,7 @@ jobs:
 
       - name: Replay and compare
         run: >-
-          python -m pytest test_feedback.py
+          python -m pytest test_feedback*.py
           --feedback-base "origin/$GITHUB_BASE_REF"
           --feedback-markdown "$RUNNER_TEMP/review.md"
 

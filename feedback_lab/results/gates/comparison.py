@@ -76,7 +76,7 @@ class Comparison(Difference):
         lost_cause = misses and found.verdict == "worse"
         warns = only_warns(outcome, self.runs[0]) and not lost_cause
         if outcome == "inconclusive" and lost_cause:
-            advice = ["It is shown to be worse. Only the size of the loss is open."]
+            outcome, advice = "failed", ["It is shown to be worse. Only the size of the loss is open."]
         elif outcome == "inconclusive" and not warns and isinstance(ours := self.runs[0], GatedRun):
             repeats = found.repeats or min(run.manifest.repeats for run in self.runs)
             if may_go_by_estimate and found.evidence and repeats >= ours.enough_repeats:
