@@ -15,9 +15,10 @@ def pytest_configure():
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     # The threads that numpy starts would spin on the other worker's core.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Neither numpy nor the price list can be loaded twice, and pytester forgets what its tests import.
-    importlib.import_module("numpy")
-    importlib.import_module("genai_prices.data")
+    # pytester forgets what its tests import. numpy and the price list cannot be loaded twice, and our classes would
+    # then exist twice.
+    for name in ("numpy", "genai_prices.data", "feedback_lab.api"):
+        importlib.import_module(name)
     # The command sets this too, but only after the tests' imports have paid for the default.
     gc.set_threshold(50_000)
 

@@ -72,8 +72,8 @@ def test_a_case_starts_at_any_depth_and_shows_what_the_history_keeps(suite, serv
     source = "\n".join(each.replace("test_it", f"test_{n}") for n, each in enumerate(tests))
     suite.prepare(source, histories=["full", "truncated"])
     out = suite.pytest(RECORD, passed=2, failed=2)
-    assert "In 0 of 1 sample the prompt meets contains='zulu'" in out
-    assert "In 0 of 1 sample the prompt meets max_tokens=3" in out
+    assert "the prompt meets contains='zulu'. That holds in only 0 of 1 sample" in out
+    assert "the prompt meets max_tokens=3. That holds in only 0 of 1 sample" in out
     assert "Task number 1." in out
 
 
