@@ -9,6 +9,7 @@ import sys
 import tempfile
 from collections import defaultdict
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from benchmarks.loopback import Server, serving
@@ -31,12 +32,16 @@ def prepare(folder: Path, server: Server, variables: Mapping[str, str]) -> None:
     make_experiment(folder / "code", ANSWERS)
 
 
-def one_round(number: int, folder: Path, server: Server, variables: Mapping[str, str]) -> dict[str, float]:
-    options = ["--out", f"run-{number}", "--concurrency", 64]
-    run = measure([*COMMAND, "run", "experiment.toml", *options], server, folder, variables)
+def cpu_for_each_call(number: int, folder: Path, variables: Mapping[str, str]) -> float:
+    with serving() as server:
+        options = ["--out", f"run-{number}", "--concurrency", 64]
+        run = measure([*COMMAND, "run", "experiment.toml", *options], server, folder, variables)
+    return run.cpu_seconds / run.traffic.calls
+
+
+def waits(folder: Path, server: Server, variables: Mapping[str, str]) -> dict[str, float]:
     verify = [*COMMAND, "verify", "experiment.toml", "--answers", "answers.jsonl"]
     return {
-        "CPU for each call": run.cpu_seconds / run.traffic.calls,
         "a replay": measure(PYTEST, server, folder, variables).seconds,
         "verify": measure(verify, server, folder / "code", variables).seconds,
     }
@@ -44,7 +49,7 @@ def one_round(number: int, folder: Path, server: Server, variables: Mapping[str,
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--rounds", type=int, default=7)
     rounds = parser.parse_args().rounds
     ratios: dict[str, list[float]] = defaultdict(list)
     with tempfile.TemporaryDirectory() as name, serving() as server, released(RELEASE) as earlier:
@@ -52,7 +57,11 @@ def main() -> int:
         for folder, variables in versions.items():
             prepare(folder, server, variables)
         for number in range(rounds):
-            now, then = (one_round(number, folder, server, variables) for folder, variables in versions.items())
+            # Both at once, since a shared machine's speed drifts by more than the gap that is looked for.
+            with ThreadPoolExecutor() as pool:
+                ours, theirs = pool.map(cpu_for_each_call, [number] * 2, versions, versions.values())
+            ratios["CPU for each call"].append(ours / theirs)
+            now, then = (waits(folder, server, variables) for folder, variables in versions.items())
             for job in now:
                 ratios[job].append(now[job] / then[job])
     targets = {}

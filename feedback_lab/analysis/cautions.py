@@ -36,7 +36,7 @@ _DENIAL_FIXES = {
     "more output": "If it needs more, raise output_mb under [sandbox].",
 }
 _COMMON = 0.1
-_ARMS_NAMED = 6
+_ARMS_NAMED = 3
 _SUBJECTS = {
     NOT_APPLIED: "Some edits could not be applied",
     "out of context": "Some prompts were too long for the model",
@@ -64,7 +64,7 @@ def cautions(tallies: Sequence[Tally], names: Mapping[str, str]) -> Iterator[str
     def counted(counts: Mapping[Tally, int], noun: str) -> str:
         found = {names[tally.name]: count for tally, count in counts.items() if count}
         if len(found) > _ARMS_NAMED:
-            return f"{plural(sum(found.values()), noun)} in all, under {len(found)} designs"
+            return f"up to {plural(max(found.values()), noun)} under each of {len(found)} designs"
         return ", ".join(f"{plural(count, noun)} under {name}" for name, count in found.items())
 
     totals = sum((tally.incidents for tally in tallies), Counter[str]())
@@ -123,4 +123,5 @@ def _subject(incident: str) -> str:
     role, _, kind = incident.rpartition(" ")
     if incident in _SUBJECTS or kind not in _REPLIES:
         return _SUBJECTS.get(incident, f'Some attempts are marked "{incident}"')
-    return f"Some {f'replies of the {role}' if role else 'answers'} {_REPLIES[kind]}"
+    replies = {"": "answers", "history": "summaries"}.get(role, f"replies of the {role}")
+    return f"Some {replies} {_REPLIES[kind]}"

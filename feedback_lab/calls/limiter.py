@@ -4,8 +4,8 @@ import asyncio
 import math
 from collections import deque
 
-# Seconds between departures: a little more than a call costs this process.
-_WIDEST_GAP = 0.002
+# Seconds between departures: about twice what a call costs this process.
+_WIDEST_GAP = 0.004
 # Close to 1, the calls that pile up in any pause, such as a write to the disk, would take long to clear.
 _HEADROOM = 0.6
 _SHORTEST_PAUSE, _LONGEST_PAUSE = 1.0, 8.0

@@ -17,7 +17,7 @@ _MOSTLY = 0.5
 
 def conclusions(report: Report) -> list[str]:
     advice = report["recommendation"]
-    parts = (_incomplete, _best, _why_it_fails, _axes, _interactions, _regressions, _is_the_gain_real, _models)
+    parts = [_incomplete, _best, _why_it_fails, _stuck, _axes, _interactions, _regressions, _is_the_gain_real, _models]
     return [advice["text"], *advice["notes"], *(sentence for part in parts for sentence in part(report))]
 
 
@@ -94,6 +94,15 @@ def _best(report: Report) -> Iterator[str]:
 def _why_it_fails(report: Report) -> Iterator[str]:
     if sentence := main_cause(_recommended(report)):
         yield sentence
+
+
+def _stuck(report: Report) -> Iterator[str]:
+    stuck = [arm for arm in report["arms"] if not arm["independent"] and (arm["unchanged"]["low"] or 0) > _MOSTLY]
+    if stuck:
+        yield (
+            f"Under {listed([arm['label'] for arm in stuck], most=3)}, most revisions gave the same answer again. "
+            "A history that leaves the old answer out, such as feedback-only, may help."
+        )
 
 
 def _axes(report: Report) -> Iterator[str]:

@@ -21,8 +21,8 @@ WIDTH = 100
 _NARROWEST_COLUMN = 14
 _ARMS_ON_A_SCREEN = 7
 _BAR = 21
-# Where an arm's name may break: after its critic, before its model, or before the settings of a sweep.
-_JOINT = re.compile(r"(?=@|\(\w+=)|(?<=/)")
+# Where a name may break: after its critic, before its model, before the settings of a sweep, or between words.
+_JOINT = re.compile(r"(?=@|\(\w+=)|(?<=[/:_])")
 # A tab marks such a place while a cell is wrapped. No cell has a tab of its own.
 _KEEP_TABS: dict[str, Any] = {"expand_tabs": False, "replace_whitespace": False, "break_on_hyphens": False}
 

@@ -78,8 +78,8 @@ class TerminalProgress(Progress):
         if made and self._calls_of_done > made / 2 and not ended:
             # Counted in calls, since many episodes are part done at any moment.
             expected = self._calls_of_done / fresh * (self._total - self._replayed)
-            left = (time.monotonic() - self._started) * max(0, expected - made) / made
-            parts += [f"{timedelta(seconds=round(left))} left"]
+            left = (time.monotonic() - self._started) * (expected - made) / made
+            parts += [f"{timedelta(seconds=round(left))} left"] * (left >= 1)
         return ", ".join(parts)
 
     def _bar(self) -> "Table":

@@ -6,13 +6,12 @@ from contextlib import contextmanager
 
 # At Python's default, the collector keeps walking the imported libraries and the trials in flight.
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 50_000
-_COLLECTIONS_BETWEEN_DEEPER_ONES = 30
 
 
 @contextmanager
 def collecting_seldom() -> Iterator[None]:
     before = gc.get_threshold()
-    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS, _COLLECTIONS_BETWEEN_DEEPER_ONES)
+    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
     try:
         yield
     finally:

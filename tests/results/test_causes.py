@@ -69,7 +69,9 @@ def test_the_counts_say_where_the_feedback_was_and_not_what_it_meant(tmp_path, d
     }
     assert main_cause(arm).endswith(
         words
-    ) and "have 3 failed checks in all. The commonest cause, for 3 of them, is that a fault was never" in main_cause(arm)
+    ) and "have 3 failed checks in all. The commonest cause, for 3 of them, is that a fault was never" in main_cause(
+        arm
+    )
 
 
 def test_an_actor_that_swings_is_counted_as_relapsing_under_any_history(tmp_path):

@@ -69,6 +69,12 @@ def test_a_recorded_loop_is_not_said_to_be_cheaper_since_its_bill_is_not_known(l
     assert found["arm"] == "recorded" and "tokens" not in found["text"] and "cheapest" not in found["text"]
 
 
+def test_it_says_which_designs_mostly_repeat_their_answer(lab):
+    same = [line | {"answer": "same"} for line in solving("stuck", 0, 30)]
+    fresh = [line | {"answer": str(line["attempt"])} for line in solving("fresh", 10, 30)]
+    assert "Under stuck, most revisions gave the same" in " ".join(result_of(lab, same + fresh, 2).data["conclusions"])
+
+
 def test_too_few_tasks_give_a_best_guess_and_say_so(lab):
     found = advice(lab, solving("a", 4, 6) + solving("b", 3, 6))
     assert summary(found) == ("a", "b", "unsettled")
