@@ -50,6 +50,11 @@ def error_summary(tallies: Sequence[Tally]) -> list[ErrorCount]:
     return [{"error": error, "episodes": errors[error]} for error in sorted(errors, key=lambda e: (-errors[e], e))[:20]]
 
 
+def is_often_cut_off(tally: Tally) -> bool:
+    lost = (count for incident, count in tally.unsolved_after.items() if incident.endswith("truncated"))
+    return max(lost, default=0) > _COMMON * tally.episodes
+
+
 def denial_warnings(incidents: Mapping[str, int]) -> Iterator[str]:
     """However rare, since a right answer that is denied something looks like a wrong one."""
     for incident in sorted(name for name in incidents if name.startswith(DENIED)):

@@ -13,6 +13,7 @@ from feedback_lab.support.text import plural
 from feedback_lab.types import RECORDED
 
 _MOSTLY = 0.5
+_MANY_DESIGNS = 5
 
 
 def conclusions(report: Report) -> list[str]:
@@ -88,6 +89,7 @@ def _best(report: Report) -> Iterator[str]:
         return listed([labels[name] for name in arms], most=4)
 
     beats = f" It is shown to beat {names(best['beaten'])}." if best["beaten"] else ""
+    beats += f" Among {len(labels)} designs, only a large lead counts as shown." * (len(labels) > _MANY_DESIGNS)
     yield f"{labels[best['leader']]} is not shown to beat {names(best['contenders'])}.{beats}"
 
 

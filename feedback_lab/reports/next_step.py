@@ -39,6 +39,10 @@ def to_finish(run: StoredRun) -> NextStep:
     return NextStep(f"{'mend the errors below, and ' * met_an_error}finish the run", command=_command(run, None))
 
 
+def to_allow_longer_replies(run: StoredRun) -> NextStep:
+    return NextStep("raise max_tokens, since many replies were cut off", command=_command(run, None))
+
+
 def to_go_on(found: Difference | None) -> NextStep:
     """For a live test."""
     more = found and found.more_tasks

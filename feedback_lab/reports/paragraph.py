@@ -215,7 +215,8 @@ class _Words:
         ratio = cost_ratio(self._arm, rival)
         broke = Paired.of([self._arm, rival], Metric("regression")).first_minus_second()
         cost = f"It {cost_words(*ratio)}" if ratio else ""
-        if not broke:
+        # Asking again revises nothing, so what it breaks is only chance.
+        if not broke or self._arm.independent or rival.independent:
             return cost and f"{cost}."
         if not (broke.first or broke.second):
             return f"{f'{cost}, and neither' if cost else 'Neither'} broke a requirement that had passed."

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from feedback_lab.analysis.attempts import enough_attempts
+from feedback_lab.analysis.cautions import is_often_cut_off
 from feedback_lab.analysis.choice import Choice, nothing_was_revised
 from feedback_lab.analysis.decisions import value_of
 from feedback_lab.analysis.live import split_is_unsound
@@ -107,6 +108,9 @@ def _next_step(run: StoredRun, choice: Choice | None) -> NextStep:
         return NextStep("compare them with --metric repair, or use easier tasks")
     if choice.runner_up is None:
         return NextStep("add another critic or history")
+    # More trials would only measure the token limit more exactly.
+    if choice.certainty == "unsettled" and any(map(is_often_cut_off, (choice.arm, choice.runner_up))):
+        return next_step.to_allow_longer_replies(run)
     if choice.certainty == "unsettled" and choice.deciding:
         return next_step.to_settle_by_more_tasks(run, choice.deciding)
     if choice.certainty == "unsettled":

@@ -106,7 +106,10 @@ def _ranking(report: Report, most: int) -> str:
 def _histories_in_brief(report: Report) -> list[str]:
     """The notes have said all that there is to say of a single history."""
     table = compression_table(report)
-    return [table_text(replace(table, note=""))] if table and len(table.rows) > 2 else []
+    if not table or len(table.rows) <= 2:
+        return []
+    what_safe_means = table.note.partition(" The change")[0]
+    return [table_text(replace(table, note=what_safe_means))]
 
 
 def _bar(point: Point) -> str:

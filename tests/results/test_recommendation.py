@@ -75,6 +75,12 @@ def test_it_says_which_designs_mostly_repeat_their_answer(lab):
     assert "Under stuck, most revisions gave the same" in " ".join(result_of(lab, same + fresh, 2).data["conclusions"])
 
 
+def test_an_open_choice_is_not_to_be_repeated_while_many_replies_are_cut_off(lab):
+    cut_off = [line | {"incidents": ["truncated"]} for line in solving("b", 9, 20)]
+    found = advice(lab, solving("a", 10, 20) + cut_off)
+    assert found["text"].endswith("Next, raise max_tokens, since many replies were cut off.") and not found["advice"]
+
+
 def test_too_few_tasks_give_a_best_guess_and_say_so(lab):
     found = advice(lab, solving("a", 4, 6) + solving("b", 3, 6))
     assert summary(found) == ("a", "b", "unsettled")
