@@ -38,7 +38,7 @@ def _log_beta(a: float, b: float) -> float:
 
 
 def _incomplete_beta(a: float, b: float, x: float, rest: float) -> float:
-    """Regularised, by the continued fraction in DLMF 8.17.22. `rest` is 1 - x, which is lost when x is near 1."""
+    """Regularised, by its continued fraction. `rest` is 1 - x, which is lost when x is near 1."""
     if not x:
         return 0.0
     if x > (a + 1) / (a + b + 2):

@@ -164,7 +164,7 @@ def history_tables(report: Report) -> list[Table]:
     return [table for table in (compression_table(report), forgetting_table(report)) if table]
 
 
-def compression_table(report: Report) -> Table | None:
+def compression_table(report: Report, *, brief: bool = False) -> Table | None:
     if not (advice := report["history"]):
         return None
     rows = history_rows(report, advice)
@@ -185,10 +185,9 @@ def compression_table(report: Report) -> Table | None:
             *(amount(value, unit).removesuffix(" tokens") for unit, value in row.amounts.items()),
         ]
 
-    note = (
-        f"Safe means that we are 95% sure that it loses at most {in_points(advice['margin'])} against {full.history}. "
-        "The change is in percentage points of tasks solved. Its interval allows for the number of histories tried."
-    )
+    loss = in_points(advice["margin"])
+    safe = f"Safe means that we are 95% sure that it loses at most {loss} against {full.history}."
+    note = f"{safe} The change is in percentage points of tasks solved. Its interval allows for the histories tried."
     if "context" in full.amounts:
         note += " Context is the size of a task's largest prompt, in tokens. The other amounts are for one task."
     if any(ANSWER_DROPPED in row.arm["incidents"] for row in rows):
@@ -201,9 +200,8 @@ def compression_table(report: Report) -> Table | None:
     if len({arm["model"] for arm in report["arms"]} - {None}) < 2:
         under = str(full.arm["critic"])
     headers = ["history", "safe", "solved", "change", *full.amounts]
-    return Table(
-        f"How far the history can be compressed, with the critic {under}", headers, list(map(cells, rows)), note
-    )
+    title = f"How far the history can be compressed, with the critic {under}"
+    return Table(title, headers, list(map(cells, rows)), safe if brief else note)
 
 
 def _in_whole_points(change: Interval) -> str:

@@ -2,7 +2,6 @@
 
 import re
 import textwrap
-from dataclasses import replace
 from typing import Any
 
 from tabulate import tabulate
@@ -105,11 +104,8 @@ def _ranking(report: Report, most: int) -> str:
 
 def _histories_in_brief(report: Report) -> list[str]:
     """The notes have said all that there is to say of a single history."""
-    table = compression_table(report)
-    if not table or len(table.rows) <= 2:
-        return []
-    what_safe_means = table.note.partition(" The change")[0]
-    return [table_text(replace(table, note=what_safe_means))]
+    table = compression_table(report, brief=True)
+    return [table_text(table)] if table and len(table.rows) > 2 else []
 
 
 def _bar(point: Point) -> str:

@@ -1,8 +1,11 @@
 """How far the history can be compressed, and what each history forgets."""
 
+from dataclasses import replace
+
 import pytest
 
 from benchmarks import forgetting
+from feedback_lab.results.result import Result
 from feedback_lab.types import ANSWER_DROPPED
 from helpers.logs import episode, result_of, sized, solving
 
@@ -20,6 +23,12 @@ def named(result):
 
 def notes(result):
     return " ".join(result.data["recommendation"]["notes"])
+
+
+def test_safety_is_judged_by_the_margin_that_the_run_was_given(lab):
+    run = result_of(lab, sized("full", 40, 60, 900) + sized("short", 40, 60, 300), 2)._run
+    strict = replace(run, manifest=replace(run.manifest, margin=0.01))
+    assert [Result(each).data["history"]["smallest_safe"] for each in (run, strict)] == ["short", None]
 
 
 def test_a_forgotten_requirement_is_named_in_every_format_with_a_revision_that_shows_it(lab):

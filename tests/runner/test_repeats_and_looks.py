@@ -111,7 +111,9 @@ def test_a_run_that_has_grown_is_held_to_a_stricter_test_and_says_so(lab, server
 def test_the_command_advised_after_a_race_of_two_runs_and_says_that_others_were_left_out(lab, server):
     server.respond = repairing(lambda task: 0.5, lambda task: 0.5)
     two_critics(lab, 4, histories=["full", "feedback-only"])
-    assert "Only 2 of the experiment's 4 arms" in lab.run("--until-decided", "verdict/full", "diagnostics/full").words
+    assert (
+        "Only 2 of the experiment's 4 designs" in lab.run("--until-decided", "verdict/full", "diagnostics/full").words
+    )
     *command, _ = shlex.split(lab.report()["recommendation"]["command"])
     assert lab.cli(*command[1:], 2).status == 0
 
