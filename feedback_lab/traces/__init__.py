@@ -133,7 +133,7 @@ def _end_of_cut_line(text: str, start: int) -> int | None:
 
 def rows_of(conversations: Sequence[Conversation]) -> tuple[list[JsonObject], list[JsonObject]]:
     """The tasks and the answers. Ids made from the prompt stay the same in next week's export."""
-    inputs = ([each.prompt, each.columns] if each.columns else each.prompt for each in conversations)
+    inputs = ([c.prompt, sorted(c.columns.items())] if c.columns else c.prompt for c in conversations)
     digests = [hashlib.sha256(json.dumps(each).encode()).hexdigest()[:12] for each in inputs]
     prompts_by_id = defaultdict(set)
     for conversation, digest in zip(conversations, digests, strict=True):
