@@ -41,7 +41,7 @@ def traces(arguments: Namespace) -> int:
         *_counts(conversations, read),
         f"Wrote {plural(len(tasks), 'task')} to {tasks_path}, and {plural(len(answers), 'answer')} to {answers_path}.",
         "",
-        "In an experiment file in the current folder, put this after its top-level keys, and remove any `tasks` key:",
+        "In an experiment file in the current folder, put this above any [table], in place of the tasks that it has:",
         "",
         f"first_answers = {_quoted(answers_path)}",
         *[f"repeats = {repeats}  # The most conversations that one task has."] * (repeats > 1),

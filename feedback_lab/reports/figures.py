@@ -13,7 +13,8 @@ _SAME_COST = 0.02
 
 def whole_percent(share: float) -> str:
     """Only all and none are written as 100 and 0."""
-    text = f"{share * 100:.0f}"
+    # Rounded first, or else two equal shares that were summed in another order could be written differently.
+    text = f"{round(share * 100, 6):.0f}"
     return {"0": "<1", "100": ">99"}.get(text, text) if 1e-9 < share < 1 - 1e-9 else text
 
 

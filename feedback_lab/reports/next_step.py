@@ -69,6 +69,9 @@ def to_settle(run: StoredRun, a: Tally, b: Tally, racing: Sequence[Tally], margi
             ' To import this log again as it grows, put "stopping": "sequential" and "by_trial": true on its first '
             "line. Without them, each further look is another chance of a false winner."
         )
+    if found["remedy"] == "tasks" and not run.manifest.sequential:
+        # A race that was started before any tasks were added would only widen the intervals.
+        return NextStep(_ADD_TASKS, advice, _command(run, None), found)
     short = "repeat the tasks until it is settled" if found["remedy"] == "repeats" else _ADD_TASKS
     return NextStep(short, advice, _command(run, arms if len(racing) == 2 else (), found["max_repeats"], margin), found)
 

@@ -85,7 +85,7 @@ def test_advice_follows_how_much_of_the_noise_is_sampling(lab, server, model, re
     two_critics(lab, 12, repeats=repeats, model={GPT: model})
     output = lab.run("--concurrency", 1)
     assert said in output.words and "$" in lab.report()["recommendation"]["advice"]
-    assert ("--max-repeats" in output.out) == (repeats > 1)
+    assert ("--max-repeats" in output.out) == ("--until-decided" in output.out) == (repeats > 1)
 
 
 def test_a_run_that_has_grown_is_held_to_a_stricter_test_and_says_so(lab, server):
